@@ -99,6 +99,10 @@ func (r *result) record(args pulumi.MockResourceArgs) (string, resource.Property
 		state["value"] = resource.MakeSecret(resource.NewProperty("password-of-" + args.Name))
 	case "Revision":
 		state["taskID"] = resource.NewProperty("task")
+	case "Pin":
+		if value, ok := state["value"]; ok {
+			state["pinned"] = value
+		}
 	case "Role":
 		state["arn"], state["name"] = resource.NewProperty("arn:role"), resource.NewProperty("role")
 	case "ConfigMap":

@@ -60,6 +60,23 @@ func TestAKilledUpdateEndsWellWhenRunAgain(t *testing.T) {
 	}
 }
 
+// Without a nudge, the operator would see the spec that it last completed, and stay InProgress for good.
+func TestARefreshUndoesAHandEditThatIsStillBeingApplied(t *testing.T) {
+	slow(t)
+	p := newProgram(t, `{serverSettings: {keep_alive_timeout: 11}, timeout: 4m}`)
+	p.ready()
+	rowsAreKept := p.writeRows()
+	for range 2 {
+		p.kubectl("patch", "chi", "analytics", "--type", "merge", "--patch", `{"spec": {"configuration": {"settings": {"keep_alive_timeout": "22"}}}}`)
+		p.kubectl("wait", "chi", "analytics", "--for=jsonpath={.status.status}=InProgress", "--timeout=4m")
+		p.ready("--refresh")
+		assert.Equal(t, "11", p.setting("keep_alive_timeout", p.hosts()[0]))
+		p.Run("up", "--yes", "--refresh", "--expect-no-changes")
+	}
+	p.restarts(1, `{serverSettings: {keep_alive_timeout: 33}}`)
+	rowsAreKept()
+}
+
 func TestARefreshRepairsWhatWasDoneByHand(t *testing.T) {
 	slow(t)
 	p := newProgram(t, `{keeper: {enabled: true, replicas: 1}, serverSettings: {keep_alive_timeout: 11}}`)
@@ -67,9 +84,6 @@ func TestARefreshRepairsWhatWasDoneByHand(t *testing.T) {
 	rowsAreKept, volumes := p.writeRows(), p.volumes()
 	patch := func(spec string) []string {
 		return []string{"patch", "chi", "analytics", "--type", "merge", "--patch", `{"spec": ` + spec + `}`}
-	}
-	awaitStatus := func(status string) {
-		p.kubectl("wait", "chi", "analytics", "--for=jsonpath={.status.status}="+status, "--timeout=4m")
 	}
 	for _, byHand := range [][]string{
 		{"delete", "jobs", "--all"},
@@ -80,11 +94,6 @@ func TestARefreshRepairsWhatWasDoneByHand(t *testing.T) {
 	} {
 		p.kubectl(byHand...)
 		t.Log(byHand)
-		// An edit that is undone while the operator applies it needs a new reconcileId as well.
-		if byHand[0] == "patch" {
-			awaitStatus("InProgress")
-			awaitStatus("Completed")
-		}
 		p.ready("--refresh")
 		assert.Equal(t, "11", p.setting("keep_alive_timeout", p.hosts()[0]))
 		assert.Equal(t, volumes, p.volumes())

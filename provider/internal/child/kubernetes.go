@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render"
@@ -27,10 +28,23 @@ type Object struct {
 	Status   pulumi.MapOutput `pulumi:"status"`
 }
 
-// Applied changes whenever the object is created or its spec is written. A repaired drift keeps its taskID, but not this.
-func (o *Object) Applied() pulumi.StringOutput {
+// Applied changes whenever the object is created, or the manager of a field in its spec applies a change.
+// A repaired drift keeps its taskID, but not this. Unlike the generation, it ignores what other managers write.
+func (o *Object) Applied(field ...string) pulumi.StringOutput {
+	fieldPath := []string{"fieldsV1", "f:spec"}
+	for _, name := range field {
+		fieldPath = append(fieldPath, "f:"+name)
+	}
 	return o.Metadata.ApplyT(func(metadata map[string]any) string {
-		return render.Sum(metadata["uid"], metadata["generation"])
+		stamps := []any{metadata["uid"]}
+		managers, _ := metadata["managedFields"].([]any)
+		for _, manager := range managers {
+			entry, _ := manager.(map[string]any)
+			if _, owns, _ := unstructured.NestedFieldNoCopy(entry, fieldPath...); owns {
+				stamps = append(stamps, entry["time"])
+			}
+		}
+		return render.Sum(stamps...)
 	}).(pulumi.StringOutput)
 }
 
@@ -94,6 +108,12 @@ func (s *Set) Object(role string, o render.Object, options ...pulumi.ResourceOpt
 // Ensured creates an object if it is missing, and never deletes it.
 func (s *Set) Ensured(role string, o render.Object) *Object {
 	return s.kubernetes(token(o)+"Patch", names.Child(s.name, role), o, pulumi.RetainOnDelete(true), pulumi.Protect(false))
+}
+
+// Patch owns some fields of an object that exists. Its outputs hold the whole object, so they are secret.
+func (s *Set) Patch(role string, o render.Object, options ...pulumi.ResourceOption) *Object {
+	return s.kubernetes(token(o)+"Patch", names.Child(s.name, role), o,
+		append(options, pulumi.AdditionalSecretOutputs([]string{"metadata", "spec", "status"}))...)
 }
 
 // Disposable registers an object that is replaced under a new name at each change, and after a failure.

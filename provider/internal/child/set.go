@@ -20,13 +20,13 @@ type Set struct {
 	ctx          *pulumi.Context
 	parent       pulumi.Resource
 	name         string
-	placeholders map[string]pulumi.StringOutput
+	placeholders map[string]pulumi.Output
 	err          error
 }
 
 // NewSet starts the children of parent, whose name in Pulumi is name.
 func NewSet(ctx *pulumi.Context, parent pulumi.Resource, name string, marks *rule.Marks) *Set {
-	return &Set{Marks: marks, ctx: ctx, parent: parent, name: name, placeholders: map[string]pulumi.StringOutput{}}
+	return &Set{Marks: marks, ctx: ctx, parent: parent, name: name, placeholders: map[string]pulumi.Output{}}
 }
 
 // Err returns what went wrong in registering, so that a component reads as a list of steps.
@@ -47,9 +47,11 @@ func (s *Set) Require(output pulumi.Output) (value any, isKnown bool) {
 }
 
 // Provide fills a placeholder in every child that is registered from now on.
-func (s *Set) Provide(placeholder string, value pulumi.StringOutput) {
+func (s *Set) Provide(placeholder string, value pulumi.Output) {
 	s.placeholders[placeholder] = value
-	s.placeholders[render.Encoded(placeholder)] = value.ApplyT(render.Base64).(pulumi.StringOutput)
+	if text, ok := value.(pulumi.StringOutput); ok {
+		s.placeholders[render.Encoded(placeholder)] = text.ApplyT(render.Base64)
+	}
 }
 
 func (s *Set) register(token, name string, inputs pulumi.Map, resource pulumi.Resource, options ...pulumi.ResourceOption) {
@@ -85,7 +87,7 @@ func (s *Set) filled(value any) pulumi.Input {
 		return elements
 	case reflect.String:
 		if output, ok := s.placeholders[v.String()]; ok {
-			return output
+			return output.(pulumi.Input)
 		}
 		return pulumi.String(v.String())
 	case reflect.Bool:

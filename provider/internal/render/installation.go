@@ -12,6 +12,8 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
+const chiVersion, chiKind = "clickhouse.altinity.com/v1", "ClickHouseInstallation"
+
 // The operator copies an installation's annotations to its pods, so these can never change without a restart.
 var installationAnnotations = map[string]string{
 	// After kubectl edit, the next up takes its fields back.
@@ -67,7 +69,7 @@ func Installation(c *spec.Cluster) Object {
 	if section := zookeeper(c); section != nil {
 		configuration["zookeeper"] = section
 	}
-	return installation(&c.Home, "clickhouse.altinity.com/v1", "ClickHouseInstallation", tree{
+	return installation(&c.Home, chiVersion, chiKind, tree{
 		"taskID":        TaskID,
 		"troubleshoot":  "no",
 		"defaults":      defaults,

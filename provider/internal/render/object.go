@@ -32,6 +32,7 @@ const (
 	InterserverPassword = "\x00interserverPassword"
 	PreflightFiles      = "\x00preflightFiles"
 	Applied             = "\x00applied"
+	NudgeSpec           = "\x00nudgeSpec"
 	OperatorPassword    = "\x00operatorPassword"
 	OperatorHash        = "\x00operatorHash"
 )

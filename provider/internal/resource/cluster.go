@@ -120,8 +120,13 @@ func preflightCluster(c *spec.Cluster, children *child.Set, namespace pulumi.Res
 }
 
 func verifyCluster(c *spec.Cluster, children *child.Set, applied *child.Object, revision *child.Revision) *child.Object {
-	children.Provide(render.Applied, applied.Applied())
-	var access []pulumi.Resource
+	stamp := applied.Applied("taskID")
+	children.Provide(render.Applied, stamp)
+	nudge := pulumi.All(children.Pin("applied", revision.TaskID, stamp), stamp).ApplyT(func(stamps []any) map[string]any {
+		return render.Nudge(stamps[0].(string), stamps[1].(string))
+	})
+	children.Provide(render.NudgeSpec, nudge)
+	access := []pulumi.Resource{children.Patch("nudge", render.NudgePatch(c), pulumi.DeletedWith(applied))}
 	for _, o := range render.VerifyAccess(c) {
 		access = append(access, children.Object("verify", o, child.After(revision)))
 	}

@@ -60,7 +60,7 @@ func runKeeper(k *spec.KeeperInstallation, children *child.Set, revision *child.
 	children.Provide(render.KeeperTaskID, revision.TaskID)
 	installation := render.KeeperInstallation(k)
 	applied := children.Object("keeper", installation, child.After(revision), child.Within(k.Wait()))
-	children.Provide(render.KeeperApplied, applied.Applied())
+	children.Provide(render.KeeperApplied, applied.Applied("taskID"))
 	verified := children.Disposable("keeper-verify", render.KeeperVerify(k), jobTimeout(k.Wait()))
 
 	live := children.Read("keeper-status", installation, verified)

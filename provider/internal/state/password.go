@@ -12,7 +12,7 @@ var password = memory{id: "password", input: "revision", output: "value", genera
 // The operator and many applications put a password into a URL unescaped.
 const alphanumerics = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
 
-func newPassword() property.Value {
+func newPassword(property.Map) property.Value {
 	var text []byte
 	for random := make([]byte, 1); len(text) < 32; {
 		_, _ = rand.Read(random) // it never fails

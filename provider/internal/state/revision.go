@@ -17,7 +17,9 @@ import (
 var revision = guard{memory{id: "revision", input: "digest", output: "taskID", generate: newTaskID}}
 
 // A digest would repeat in A, B, A. If B never completed, the operator would then see nothing to do, and report nothing.
-func newTaskID() property.Value { return property.New("pulumi-" + strings.ToLower(rand.Text())) }
+func newTaskID(property.Map) property.Value {
+	return property.New("pulumi-" + strings.ToLower(rand.Text()))
+}
 
 type guard struct{ memory }
 

@@ -1,4 +1,4 @@
-// Package state holds the two custom resources that components keep their memory in. They are in no public schema.
+// Package state holds the custom resources that components keep their memory in. They are in no public schema.
 package state
 
 import (
@@ -13,12 +13,13 @@ import (
 // The tokens are part of URNs in users' stacks.
 const (
 	PasswordToken = "kubernetes-clickhouse:state:Password"
+	PinToken      = "kubernetes-clickhouse:state:Pin"
 	RevisionToken = "kubernetes-clickhouse:state:Revision"
 )
 
 // Resources returns them by token.
 func Resources() map[tokens.Type]middleware.CustomResource {
-	return map[tokens.Type]middleware.CustomResource{PasswordToken: password, RevisionToken: revision}
+	return map[tokens.Type]middleware.CustomResource{PasswordToken: password, PinToken: pinned, RevisionToken: revision}
 }
 
 // memory is a resource that exists in the stack alone. It holds its inputs and one generated output,
@@ -27,7 +28,9 @@ type memory struct {
 	id       string
 	input    string
 	output   string
-	generate func() property.Value
+	generate func(inputs property.Map) property.Value
+	// isForeseeable is set if a preview can tell the output.
+	isForeseeable bool
 }
 
 func (memory) Check(_ context.Context, req p.CheckRequest) (p.CheckResponse, error) {
@@ -53,11 +56,17 @@ func (memory) Read(_ context.Context, req p.ReadRequest) (p.ReadResponse, error)
 func (memory) Delete(context.Context, p.DeleteRequest) error { return nil }
 
 func (m memory) next(state, inputs property.Map, preview bool) property.Map {
-	switch before, after := state.Get(m.input), inputs.Get(m.input); {
-	case before.IsString() && after.IsString() && before.AsString() == after.AsString():
+	switch {
+	case m.holds(state, inputs):
 		return inputs.Set(m.output, state.Get(m.output))
-	case preview:
+	case preview && (!m.isForeseeable || inputs.Get(m.input).IsComputed()):
 		return inputs.Set(m.output, property.New(property.Computed))
 	}
-	return inputs.Set(m.output, m.generate())
+	return inputs.Set(m.output, m.generate(inputs))
+}
+
+// holds reports whether the output stays as it is.
+func (m memory) holds(state, inputs property.Map) bool {
+	before, after := state.Get(m.input), inputs.Get(m.input)
+	return before.IsString() && after.IsString() && before.AsString() == after.AsString()
 }

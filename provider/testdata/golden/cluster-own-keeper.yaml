@@ -239,6 +239,13 @@ ClickHouseInstallation analytics-installation:
               requests:
                 storage: 10Gi
     troubleshoot: "no"
+ClickHouseInstallationPatch analytics-nudge:
+  apiVersion: clickhouse.altinity.com/v1
+  kind: ClickHouseInstallation
+  metadata:
+    name: analytics
+    namespace: obs
+  spec: {}
 ClickHouseKeeperInstallation analytics-keeper:
   apiVersion: clickhouse-keeper.altinity.com/v1
   kind: ClickHouseKeeperInstallation
@@ -414,6 +421,9 @@ Password analytics-jobs:
   revision: ""
 Password analytics-user-admin:
   revision: ""
+Pin analytics-applied:
+  key: task
+  value: 4927fd6b49705f7f94ea1fe4468a6734
 Revision analytics-keeper-revision:
   digest: 3aae5ef02faea9ce069544d33b101138
   facts: {}

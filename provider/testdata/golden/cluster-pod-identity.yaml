@@ -283,6 +283,13 @@ ClickHouseInstallation analytics-installation:
               requests:
                 storage: 10Gi
     troubleshoot: "no"
+ClickHouseInstallationPatch analytics-nudge:
+  apiVersion: clickhouse.altinity.com/v1
+  kind: ClickHouseInstallation
+  metadata:
+    name: analytics
+    namespace: obs
+  spec: {}
 ConfigMap analytics-backup:
   apiVersion: v1
   data:
@@ -403,6 +410,9 @@ Password analytics-jobs:
   revision: ""
 Password analytics-user-admin:
   revision: ""
+Pin analytics-applied:
+  key: task
+  value: 4927fd6b49705f7f94ea1fe4468a6734
 PodIdentityAssociation analytics-pod-identity:
   clusterName: alpha
   namespace: obs

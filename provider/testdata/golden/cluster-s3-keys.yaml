@@ -319,6 +319,13 @@ ClickHouseInstallation analytics-installation:
               requests:
                 storage: 100Gi
     troubleshoot: "no"
+ClickHouseInstallationPatch analytics-nudge:
+  apiVersion: clickhouse.altinity.com/v1
+  kind: ClickHouseInstallation
+  metadata:
+    name: analytics
+    namespace: obs
+  spec: {}
 ConfigMap analytics-contract:
   apiVersion: v1
   data:
@@ -392,6 +399,9 @@ Password analytics-jobs:
   revision: ""
 Password analytics-user-admin:
   revision: ""
+Pin analytics-applied:
+  key: task
+  value: 4927fd6b49705f7f94ea1fe4468a6734
 Revision analytics-revision:
   digest: 68982174e213e71bc1352ef983603449
   facts:

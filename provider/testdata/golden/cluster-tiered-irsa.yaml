@@ -352,6 +352,13 @@ ClickHouseInstallation analytics-installation:
               requests:
                 storage: 100Gi
     troubleshoot: "no"
+ClickHouseInstallationPatch analytics-nudge:
+  apiVersion: clickhouse.altinity.com/v1
+  kind: ClickHouseInstallation
+  metadata:
+    name: analytics
+    namespace: obs
+  spec: {}
 ConfigMap analytics-backup:
   apiVersion: v1
   data:
@@ -511,6 +518,9 @@ Password analytics-jobs:
   revision: ""
 Password analytics-user-admin:
   revision: ""
+Pin analytics-applied:
+  key: task
+  value: 4927fd6b49705f7f94ea1fe4468a6734
 Revision analytics-revision:
   digest: e4628c3c391b4232eaa595c6329d9218
   facts:

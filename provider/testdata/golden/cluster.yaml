@@ -372,6 +372,13 @@ ClickHouseInstallation analytics-installation:
                 storage: 100Gi
             storageClassName: gp3
     troubleshoot: "no"
+ClickHouseInstallationPatch analytics-nudge:
+  apiVersion: clickhouse.altinity.com/v1
+  kind: ClickHouseInstallation
+  metadata:
+    name: alpha
+    namespace: north
+  spec: {}
 ClickHouseKeeperInstallation analytics-keeper:
   apiVersion: clickhouse-keeper.altinity.com/v1
   kind: ClickHouseKeeperInstallation
@@ -602,6 +609,9 @@ Password analytics-jobs:
   revision: ""
 Password analytics-user-admin:
   revision: "1"
+Pin analytics-applied:
+  key: task
+  value: 4927fd6b49705f7f94ea1fe4468a6734
 Revision analytics-keeper-revision:
   digest: bb0150c81592ce4df37fb5f7c50d9c01
   facts: {}

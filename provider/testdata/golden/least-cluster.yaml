@@ -265,6 +265,13 @@ ClickHouseInstallation analytics-installation:
               requests:
                 storage: 10Gi
     troubleshoot: "no"
+ClickHouseInstallationPatch analytics-nudge:
+  apiVersion: clickhouse.altinity.com/v1
+  kind: ClickHouseInstallation
+  metadata:
+    name: analytics
+    namespace: obs
+  spec: {}
 ConfigMap analytics-contract:
   apiVersion: v1
   data:
@@ -328,6 +335,9 @@ Password analytics-jobs:
   revision: ""
 Password analytics-user-admin:
   revision: ""
+Pin analytics-applied:
+  key: task
+  value: 4927fd6b49705f7f94ea1fe4468a6734
 Revision analytics-revision:
   digest: 4a35409e7927db8b4e90dd3b850f38da
   facts:

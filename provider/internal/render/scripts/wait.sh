@@ -89,7 +89,7 @@ wait_for_operator() {
     Unreadable) if [ "$unreadable" -ge 30 ] || time_is_up; then fail "The verify Job cannot read the Kubernetes API: $(api_failure)"; fi ;;
     Unseen) ! time_is_up || fail "No operator took up this change in $TIMEOUT s. Check that one is running, and watches namespace $NAMESPACE." ;;
     *)
-      ! time_is_up || fail "Not ready after $TIMEOUT s. $(obstacle | grep . || echo 'If the operator is still at work, raise timeout. If it is idle, as after an undone hand edit, give reconcileId a new value.')"
+      ! time_is_up || fail "Not ready after $TIMEOUT s. $(obstacle | grep . || echo 'If the operator is still at work, raise timeout.')"
       [ $((round % 4)) -ne 0 ] || fail_on_crash_loop
       round=$((round + 1))
       ;;

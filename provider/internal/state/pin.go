@@ -1,0 +1,20 @@
+package state
+
+import (
+	"context"
+
+	p "github.com/pulumi/pulumi-go-provider"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+)
+
+// pin keeps a value as it was when a key last changed.
+type pin struct{ memory }
+
+var pinned = pin{memory{
+	id: "pin", input: "key", output: "pinned", isForeseeable: true,
+	generate: func(inputs property.Map) property.Value { return inputs.Get("value") },
+}}
+
+func (m pin) Diff(_ context.Context, req p.DiffRequest) (p.DiffResponse, error) {
+	return p.DiffResponse{HasChanges: !m.holds(req.State, req.Inputs)}, nil
+}
