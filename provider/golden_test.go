@@ -65,6 +65,11 @@ func TestOtherSpellingsRenderTheSame(t *testing.T) {
 			`{objectStore: {bucket: 2024, endpoint: "HTTP://Minio/", auth: {secretRef: {name: k}}},
 				backup: {schedule: "0  2\t* * *\n", prefix: /backups/, bucket: "s3://2024/", databases: [b, a]}, restore: {url: "http://minio/2024/old/"}}`,
 		},
+		{cluster, `{users: [{name: a, password: " long enough "}]}`, `{users: [{name: "a\n", password: "\uFEFF long enough \r\n", networksIp: ["::/0"]}]}`},
+		{cluster, `{quotas: {q: {duration: 60}}}`, `{quotas: {q: {interval/duration: "60", keyed: false}}}`},
+		{user, `{passwordSha256Hex: ` + strings.Repeat("a", 64) + `}`, `{passwordSha256Hex: "` + strings.Repeat("A", 64) + `  -\n"}`},
+		{user, `{grants: [GRANT SHOW ON *.*]}`, `{grants: ["GRANT SHOW ON *.*;\r\n"]}`},
+		{ddl, `{statements: ["SELECT\n1"]}`, `{statements: ["\uFEFFSELECT\r\n1;\r\n"]}`},
 		{operator, `{}`, `{version: v0.27.4, chart: {repository: "https://helm.altinity.com/"}, timeout: 600s}`},
 		{operator, `{watchNamespaces: [a, b]}`, `{watchNamespaces: [b, a, b]}`},
 	} {

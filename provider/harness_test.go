@@ -2,6 +2,7 @@ package provider_test
 
 import (
 	"context"
+	"encoding/base64"
 	"flag"
 	"maps"
 	"os"
@@ -21,6 +22,7 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider"
 )
@@ -29,6 +31,9 @@ const (
 	cluster  = "ClickHouseCluster"
 	keeper   = "ClickHouseKeeper"
 	operator = "ClickHouseOperator"
+	user     = "ClickHouseUser"
+	ddl      = "ClickHouseSchema"
+	aRef     = "cluster.v1.eyJuYW1lIjoiYWxwaGEiLCJuYW1lc3BhY2UiOiJub3J0aCIsImNsdXN0ZXJOYW1lIjoibWFpbiIsImNsdXN0ZXJEb21haW4iOiJjbHVzdGVyLmxvY2FsIiwiaWQiOiJhbHBoIiwiaW1hZ2UiOiJzZXJ2ZXI6MjYuNy4zIiwicHVsbFBvbGljeSI6IkFsd2F5cyIsImRhdGFiYXNlcyI6WyJldmVudHMiXX0"
 )
 
 type tree = map[string]any
@@ -38,6 +43,8 @@ var base = map[string]string{
 	cluster:  `{namespace: obs, version: "26.7.3", storage: {size: 10Gi}}`,
 	keeper:   `{namespace: obs, version: "26.7.3"}`,
 	operator: `{}`,
+	user:     `{cluster: ` + aRef + `}`,
+	ddl:      `{cluster: ` + aRef + `, statements: [SELECT 1]}`,
 }
 
 func TestMain(m *testing.M) {
@@ -105,9 +112,9 @@ func (r *result) record(args pulumi.MockResourceArgs) (string, resource.Property
 		}
 	case "Role":
 		state["arn"], state["name"] = resource.NewProperty("arn:role"), resource.NewProperty("role")
-	case "ConfigMap":
+	case "ConfigMap", "Secret":
 		state["metadata"] = resource.NewPropertyValue(tree{"name": args.Name + "-0123abcd"})
-	case "ClickHouseInstallation", "ClickHouseKeeperInstallation", "Job":
+	case "ClickHouseInstallation", "ClickHouseInstallationPatch", "ClickHouseKeeperInstallation", "Job":
 		state["metadata"] = resource.NewPropertyValue(tree{"uid": "uid", "generation": 1})
 	}
 	return "id", state, nil
@@ -130,11 +137,13 @@ func construct(t require.TestingT, kind string, inputs resource.PropertyMap) *re
 	return constructNamed(t, kind, "analytics", inputs)
 }
 
-// monitor adds reads to the library's fake. They find an empty object.
+// monitor adds reads to the library's fake. They find an object that holds a password under two keys.
 type monitor struct{ *fake.ResourceMonitorServer }
 
 func (monitor) ReadResource(_ context.Context, req *pulumirpc.ReadResourceRequest) (*pulumirpc.ReadResourceResponse, error) {
-	return &pulumirpc.ReadResourceResponse{Urn: string(urn("read:Read", req.GetName()))}, nil
+	password := base64.StdEncoding.EncodeToString([]byte("password-of-source\n"))
+	found, err := structpb.NewStruct(tree{"data": tree{"one": password, "two": password, "short": "c2hvcnQ="}})
+	return &pulumirpc.ReadResourceResponse{Urn: string(urn("read:Read", req.GetName())), Properties: found}, err
 }
 
 func constructNamed(t require.TestingT, kind, name string, inputs resource.PropertyMap) *result {

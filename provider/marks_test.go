@@ -1,6 +1,7 @@
 package provider_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -77,7 +78,8 @@ func (f full) view(t require.TestingT) tree {
 
 // These decide which children exist, or are blocks that hold something that does.
 var structural = regexp.MustCompile(`^(createNamespace|shards|replicas|keeper(\.replicas|\.external)?|.*\.enabled|admin|metrics|crdHook|` +
-	`probes(\.\w+)?|systemLogs(\.tables(\.\w+)?)?|storage\.mode|backup|restore|objectStore(\.createBucket|\.auth(\.\w+)?)?)$`)
+	`probes(\.\w+)?|systemLogs(\.tables(\.\w+)?)?|storage\.mode|backup|restore|` +
+	`users(\[\d\](\.name)?)?|.*passwordSecretRef|passwordSource|objectStore(\.createBucket|\.auth(\.\w+)?)?)$`)
 
 func (f full) mustBeKnown(path resource.PropertyPath) bool {
 	return structural.MatchString(path.String()) || f.Kind == cluster && path.String() == "storage"
@@ -124,7 +126,7 @@ func (f full) checkSecret(t require.TestingT, at ...resource.PropertyPath) {
 	require.NoError(t, a.err, at)
 	require.NoError(t, b.err, at)
 	// Which children exist cannot be hidden.
-	if len(a.children) == len(b.children) {
+	if slices.Equal(slices.Sorted(maps.Keys(a.children)), slices.Sorted(maps.Keys(b.children))) {
 		require.Equal(t, a.view(redacted), b.view(redacted), at)
 	}
 	for _, object := range []string{chi, chk} {
@@ -168,6 +170,10 @@ func TestASecretOfAnyShapeIsInNoMessageOrPlainState(t *testing.T) {
 				}, path)
 				shown, err := json.Marshal(r.view(redacted))
 				require.NoError(t, err)
+				// A user's name is in those of its children, and the warning says so.
+				if strings.Contains(r.warnings, path.String()+": is secret, but names an object") {
+					shown = bytes.ReplaceAll(shown, []byte("analytics-user-canary\":"), nil)
+				}
 				assert.NotContains(t, strings.ToLower(fmt.Sprint(string(shown), r.err, r.warnings)), "canary", path)
 			}
 		}
@@ -183,12 +189,12 @@ func TestConnectionIsKnownWhileOtherInputsAreNot(t *testing.T) {
 }
 
 func TestNoPasswordIsPlainOrMakesAnotherOutputSecret(t *testing.T) {
-	for _, kind := range []string{cluster, operator} {
+	for _, kind := range []string{cluster, operator, user} {
 		r := built(t, kind, `{}`)
 		assert.Contains(t, fmt.Sprint(r.view(revealed)), "password-of-")
 		assert.NotContains(t, fmt.Sprint(r.view(redacted)), "password-of-")
 		for name, output := range r.outputs {
-			assert.Equal(t, name == "passwords", output.ContainsSecrets(), name)
+			assert.Equal(t, strings.HasPrefix(string(name), "password"), output.ContainsSecrets(), name)
 		}
 	}
 }

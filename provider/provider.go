@@ -30,7 +30,7 @@ func New() (p.Provider, error) {
 			"respectSchemaVersion":           true,
 		}}).
 		WithModuleMap(map[tokens.ModuleName]tokens.ModuleName{"resource": "index", "spec": "index"}).
-		WithComponents(resource.Operator(), resource.Cluster(), resource.Keeper()).
+		WithComponents(resource.Operator(), resource.Cluster(), resource.Keeper(), resource.User(), resource.Schema()).
 		// Served from below the schema, so that they stay out of it.
 		WithWrapped(dispatch.Wrap(p.Provider{}, dispatch.Options{Customs: state.Resources()})).
 		Build()

@@ -2,7 +2,6 @@ package provider_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/beevik/etree"
@@ -105,18 +104,6 @@ func TestAnEditOfTheServersLeavesKeeperAlone(t *testing.T) {
 	}
 	assert.Equal(t, digest(`{replicas: 2}`), digest(`{replicas: 3, serverSettings: {mark_cache_size: 1}}`))
 	assert.NotEqual(t, digest(`{replicas: 2}`), digest(`{replicas: 2, reconcileId: again}`))
-}
-
-// Before 4.29 the Kubernetes provider takes over an object that exists, so the lab cannot show the refusal itself.
-func TestSomeoneElsesSecretIsMetBeforeAPasswordChanges(t *testing.T) {
-	r := built(t, cluster, `{}`)
-	comesAfter := func(later, earlier string) {
-		kind, name, _ := strings.Cut(earlier, " ")
-		assert.Contains(t, strings.Join(r.children[later].request.GetDependencies(), " ")+" ", ":"+kind+"::"+name+" ")
-	}
-	comesAfter(chi, "Secret analytics-user-admin")
-	comesAfter("SecretPatch analytics-user-admin", chi)
-	assert.Equal(t, "4.32.0", r.children["Secret analytics-user-admin"].request.GetVersion())
 }
 
 func TestOperatorWatchesExactNames(t *testing.T) {

@@ -29,7 +29,7 @@ func TestSchemaDescribesEverythingAndTakesOutputsEverywhere(t *testing.T) {
 			assert.Empty(t, property.OneOf, "%s.%s", token, name)
 		}
 	}
-	assert.Len(t, spec.Resources, 3)
+	assert.Len(t, spec.Resources, 5)
 	for token, resource := range spec.Resources {
 		assert.True(t, resource.IsComponent, token)
 		check(token, resource.InputProperties)

@@ -34,6 +34,23 @@ func TestPasswordChangesWithItsRevisionAlone(t *testing.T) {
 	}
 }
 
+func TestAPinFollowsItsValueOnlyWithItsKey(t *testing.T) {
+	inputs := func(key, value string) property.Map {
+		return property.Map{}.Set("key", property.New(key)).Set("value", property.New(value))
+	}
+	server, name := serve(t.Context(), t), urn("state:Pin", "r")
+	created, err := server.Create(p.CreateRequest{Urn: name, Properties: inputs("k", "first"), DryRun: true})
+	require.NoError(t, err)
+	for key, want := range map[string]string{"k": "first", "other": "second"} {
+		diff, err := server.Diff(p.DiffRequest{Urn: name, State: created.Properties, Inputs: inputs(key, "second")})
+		require.NoError(t, err)
+		assert.Equal(t, key != "k", diff.HasChanges)
+		updated, err := server.Update(p.UpdateRequest{Urn: name, State: created.Properties, Inputs: inputs(key, "second")})
+		require.NoError(t, err)
+		assert.Equal(t, want, updated.Properties.Get("pinned").AsString())
+	}
+}
+
 func TestTaskIDNeverRepeats(t *testing.T) {
 	a, b := property.New("a"), property.New("b")
 	ids := history(t, "state:Revision", "digest", "taskID", a, a, b, a)

@@ -81,6 +81,9 @@
 - {from: {deletionPolicy: Delete, shards: 3}, to: {shards: 4}}
 - {to: {reconcileId: again, labels: {team: data}, serverSettings: {max_concurrent_queries: 50}, admin: {passwordRevision: "2"}}}
 - {from: {shards: 3}, to: {shards: 2, clusterName: main, version: "26.5"}, tokens: ["clusterName:cluster->main", "shards:3->2", "version:26.7.3->26.5"]}
+- {from: {replicas: 2}, to: {replicas: 2, replicateSqlUsers: true}}
+- {from: {replicas: 2, replicateSqlUsers: true}, to: {replicas: 2}, tokens: ["replicateSqlUsers:true->false"], says: made by SQL}
+- {from: {users: [{name: app}], databases: [{name: events}]}, to: {}}
 
 - {kind: ClickHouseKeeper, to: {name: raft}, tokens: ["name:analytics->raft"]}
 - {kind: ClickHouseKeeper, to: {replicas: 5}, tokens: ["replicas:3->5"]}

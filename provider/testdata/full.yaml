@@ -254,3 +254,100 @@
   kind: ClickHouseOperator
   a: {chart: {path: ./alpha}}
   b: {chart: {path: ./beta}}
+
+- name: cluster-users
+  kind: ClickHouseCluster
+  a:
+    keeper: {enabled: true}
+    replicateSqlUsers: true
+    databases: [{name: events, engine: Replicated}]
+    profiles: {reports: {readonly: 1, profile: default}, batch: {max_threads: 2}}
+    quotas: {hourly: {duration: 3600, queries: 1000}, daily: {interval/duration: 86400}}
+    users:
+      - name: app
+        passwordRevision: "1"
+        networksIp: [10.0.0.0/8]
+        database: events
+        grants: ["GRANT SELECT ON events.*"]
+        profile: reports
+        settings: {max_threads: 4}
+        quota: hourly
+        connectionSecret: {name: login, namespace: shop, prefix: CH_, layout: standard}
+      - {name: Given_one, password: first password}
+      - {name: hashed, passwordSha256Hex: aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa}
+      - {name: mounted, passwordSecretRef: {name: alpha, key: one, sha256: false}, passwordRevision: "1"}
+    admin: {password: first of admin, networksIp: ["::1"], database: events, profile: batch, settings: {max_threads: 1}, quota: daily}
+  b:
+    keeper: {enabled: true}
+    replicateSqlUsers: false
+    databases: [{name: orders, engine: Atomic}]
+    profiles: {reports: {readonly: 2, profile: readonly}, batch: {max_threads: 3}}
+    quotas: {hourly: {duration: 60, queries: 10}, daily: {interval/duration: 90000}}
+    users:
+      - name: shop
+        passwordRevision: "2"
+        networksIp: [192.168.0.1]
+        database: orders
+        grants: ["GRANT INSERT ON orders.*"]
+        profile: batch
+        settings: {max_threads: 8}
+        quota: daily
+        connectionSecret: {name: other, namespace: apps, prefix: DB_, layout: aiven}
+      - {name: given_two, password: second password}
+      - {name: summed, passwordSha256Hex: bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb}
+      - {name: read, passwordSecretRef: {name: beta, key: two, sha256: true}, passwordRevision: "2"}
+    admin: {password: second of admin, networksIp: ["::2"], database: orders, profile: reports, settings: {max_threads: 5}, quota: hourly}
+
+- name: cluster-hashed-admin
+  kind: ClickHouseCluster
+  a: {admin: {passwordSha256Hex: aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa}}
+  b: {admin: {passwordSha256Hex: bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb}}
+
+- name: cluster-mounted-admin
+  kind: ClickHouseCluster
+  a: {admin: {passwordSecretRef: {name: alpha, key: one}}}
+  b: {admin: {passwordSecretRef: {name: beta, key: two}}}
+
+- name: user
+  kind: ClickHouseUser
+  a:
+    cluster: &ref-a cluster.v1.eyJuYW1lIjoiYWxwaGEiLCJuYW1lc3BhY2UiOiJub3J0aCIsImNsdXN0ZXJOYW1lIjoibWFpbiIsImNsdXN0ZXJEb21haW4iOiJjbHVzdGVyLmxvY2FsIiwiaWQiOiJhbHBoIiwiaW1hZ2UiOiJzZXJ2ZXI6MjYuNy4zIiwicHVsbFBvbGljeSI6IkFsd2F5cyIsImRhdGFiYXNlcyI6WyJldmVudHMiXX0
+    name: app
+    passwordRevision: "1"
+    networksIp: [10.0.0.0/8, "::1"]
+    database: events
+    grants: ["GRANT SELECT ON events.*", "GRANT INSERT ON events.log"]
+    profile: reports
+    settings: {max_threads: 4}
+    quota: hourly
+    connectionSecret: {name: login, namespace: shop, prefix: CH_, layout: standard}
+    timeout: 4m
+  b:
+    cluster: &ref-b cluster.v1.eyJuYW1lIjoiYmV0YSIsIm5hbWVzcGFjZSI6InNvdXRoIiwiY2x1c3Rlck5hbWUiOiJtYWluIiwiY2x1c3RlckRvbWFpbiI6ImNsdXN0ZXIubG9jYWwiLCJpZCI6ImJldGEiLCJpbWFnZSI6InNlcnZlcjoyNS44LjQiLCJwdWxsUG9saWN5IjoiQWx3YXlzIiwiZGF0YWJhc2VzIjpbXX0
+    name: shop
+    passwordRevision: "2"
+    networksIp: [192.168.0.1, "::2"]
+    database: orders
+    grants: ["GRANT INSERT ON orders.*", "GRANT SHOW ON *.*"]
+    profile: batch
+    settings: {max_threads: 8}
+    quota: daily
+    connectionSecret: {name: other, namespace: apps, prefix: DB_, layout: aiven}
+    timeout: 3m
+
+- {name: user-given, kind: ClickHouseUser, a: {password: first password}, b: {password: second password}}
+
+- name: user-hashed
+  kind: ClickHouseUser
+  a: {passwordSha256Hex: aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa}
+  b: {passwordSha256Hex: bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb}
+
+- name: user-sourced
+  kind: ClickHouseUser
+  a: {passwordSource: {name: alpha, key: one, namespace: north}}
+  b: {passwordSource: {name: beta, key: two, namespace: south}}
+
+- name: schema
+  kind: ClickHouseSchema
+  a: {cluster: *ref-a, database: events, statements: ["CREATE TABLE a (n Int) ENGINE = Log", "DROP TABLE b"], timeout: 4m}
+  b: {cluster: *ref-b, database: orders, statements: ["CREATE TABLE c (n Int) ENGINE = Log", "DROP TABLE d"], timeout: 3m}

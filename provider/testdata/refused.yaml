@@ -242,3 +242,56 @@
 - {kind: ClickHouseOperator, with: {chart: {repository: charts.example.com}}, path: chart.repository, says: "https://"}
 - {kind: ClickHouseOperator, with: {chart: {repository: "https://charts.example.com", path: ./chart}}, path: chart.path, says: Keep one}
 - {kind: ClickHouseOperator, with: {metrics: {enable: false}}, path: metrics.enable, says: "enabled?"}
+
+# Users
+- {with: {users: [{name: a/networks}]}, path: "users[0].name", says: not a name}
+- {with: {users: [{name: first.last}]}, path: "users[0].name", says: not a name}
+- {with: {users: [{name: clickhouse_operator}]}, path: "users[0].name", says: belongs to the operator}
+- {with: {users: [{name: pulumi_jobs}]}, path: "users[0].name", says: belongs to the operator or to this package}
+- {with: {users: [{name: default}]}, path: "users[0].name", says: the cluster's admin}
+- {with: {users: [{name: admin}]}, path: "users[0].name", says: the cluster's admin}
+- {with: {users: [{}]}, path: "users[0].name", says: is required}
+- {with: {users: [{name: app}, {name: app}]}, path: "users[1].name", says: "also the name of users[0]"}
+- {with: {users: [{name: app_ro}, {name: App-ro}]}, path: "users[1].connectionSecret.name", says: "also the Secret of users[0].connectionSecret"}
+- {with: {users: [{name: app, passwordSecretRef: {name: analytics-user-app, key: p}}]}, path: "users[0].connectionSecret.name", says: passwordSecretRef}
+- {with: {users: [{name: app-ro, passwordSecretRef: {name: a, key: p}}, {name: appro, passwordSecretRef: {name: b, key: p}}]}, path: "users[1].name", says: one environment variable}
+- {with: {users: [{name: app}], files: {users.d/a.xml: <clickhouse><users><app/></users></clickhouse>}}, path: "users[0].name", says: also declared in files}
+- {with: {users: [{name: app, password: ""}]}, path: "users[0].password", says: is too short}
+- {with: {users: [{name: app, password: "äöüäöüä\n"}]}, path: "users[0].password", says: 8 to 256 characters}
+- {with: {users: [{name: app, password: "two\nlines of it"}]}, path: "users[0].password", says: a line break}
+- {with: {users: [{name: app, password: long enough, passwordSecretRef: {name: a, key: p}}]}, path: "users[0].passwordSecretRef", says: a second password}
+- {with: {users: [{name: app, passwordSha256Hex: abc}]}, path: "users[0].passwordSha256Hex", says: 64 hex digits}
+- {with: {admin: {passwordSha256Hex: e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855}}, path: admin.passwordSha256Hex, says: an empty password}
+- {with: {users: [{name: app, passwordSecretRef: {name: a, key: a b}}]}, path: "users[0].passwordSecretRef.key", says: not a Secret's key}
+- {with: {users: [{name: app, networksIp: []}]}, path: "users[0].networksIp", says: nowhere or anywhere}
+- {with: {users: [{name: app, networksIp: ["10.0.0.0/8, ::1"]}]}, path: "users[0].networksIp[0]", says: its own entry}
+- {with: {users: [{name: app, grants: ["SELECT ON a.*"]}]}, path: "users[0].grants[0]", says: a whole statement}
+- {with: {users: [{name: app, database: a.b}]}, path: "users[0].database", says: not a database's name}
+- {with: {users: [{name: app, profile: report}], profiles: {reports: {}}}, path: "users[0].profile", says: "did you mean reports?"}
+- {with: {users: [{name: app, quota: hourly}]}, path: "users[0].quota", says: is not in quotas}
+- {with: {users: [{name: app, settings: {profile: readonly}}]}, path: "users[0].settings.profile", says: Move it up}
+- {with: {users: [{name: app, connectionSecret: {layout: avien}}]}, path: "users[0].connectionSecret.layout", says: "aiven?"}
+- {with: {admin: {grants: []}}, path: admin.grants, says: is not an input}
+- {with: {profiles: {pulumi_jobs: {readonly: 1}}}, path: profiles.pulumi_jobs, says: Use another name}
+- {with: {quotas: {hourly: {queries: 5}}}, path: quotas.hourly, says: has no duration}
+- {with: {quotas: {hourly: {duration: 1h}}}, path: quotas.hourly.duration, says: no unit}
+- {with: {quotas: {hourly: {duration: 60, querys: 5}}}, path: quotas.hourly.querys, says: "queries?"}
+- {with: {replicateSqlUsers: true}, path: replicateSqlUsers, says: "keeper.enabled: true"}
+- {kind: ClickHouseUser, with: {cluster: operator.v1.e30}, path: cluster, says: not a cluster's ref}
+- {kind: ClickHouseUser, with: {name: admin}, path: name, says: the cluster's admin}
+- {kind: ClickHouseUser, with: {name: default}, path: name, says: the cluster's admin}
+- {kind: ClickHouseUser, with: {name: clickhouse_operator}, path: name, says: the cluster's admin}
+- {kind: ClickHouseUser, with: {password: tiny}, path: password, says: 8 to 256}
+- {kind: ClickHouseUser, with: {password: long enough, passwordSource: {name: a, key: p}}, path: passwordSource, says: a second password}
+- {kind: ClickHouseUser, with: {passwordSource: {name: a, key: p}, connectionSecret: {name: a}}, path: passwordSource, says: only written}
+
+# Databases and statements
+- {with: {replicas: 2, databases: [{name: events}]}, path: "databases[0].engine", says: ON CLUSTER and the CLUSTER grant}
+- {with: {databases: [{name: events, engine: Replicated}]}, path: "databases[0].engine", says: needs a Keeper}
+- {with: {replicas: 2, databases: [{name: default, engine: Replicated}]}, path: "databases[0].engine", says: as Atomic}
+- {with: {databases: [{name: "a`b"}]}, path: "databases[0].name", says: not a database's name}
+- {with: {databases: [{name: system}]}, path: "databases[0].name", says: belongs to ClickHouse}
+- {with: {databases: [{name: a}, {name: a}]}, path: "databases[1].name", says: listed twice}
+- {kind: ClickHouseSchema, with: {statements: [SELECT 1, "SELECT 1;\r\n"]}, path: "statements[1]", says: "the same as statements[0]"}
+- {kind: ClickHouseSchema, with: {statements: [";"]}, path: "statements[0]", says: is empty}
+- {kind: ClickHouseSchema, with: {database: "a'"}, path: database, says: not a database's name}

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -67,6 +68,10 @@ func newSite(t *testing.T) site {
 		t.Skip("run this with make test")
 	}
 	t.Parallel()
+	return anotherSite(t)
+}
+
+func anotherSite(t *testing.T) site {
 	s := site{t, "e2e-" + strings.ToLower(rand.Text()[:8])}
 	t.Log("namespace", s.namespace)
 	s.kubectl("create", "namespace", s.namespace)
@@ -127,14 +132,16 @@ const clientPod = `{"spec": {
 	"securityContext": {"runAsNonRoot": true, "runAsUser": 101, "seccompProfile": {"type": "RuntimeDefault"}},
 	"containers": [{"name": "client", "image": "clickhouse/clickhouse-server:` + version + `", "command": ["sleep", "7200"],
 		"securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}},
-		"envFrom": [{"secretRef": {"name": "analytics-user-admin"}}]}]}}`
+		"envFrom": [{"secretRef": {"name": %q}}]}]}}`
 
-// client returns a pod that has the connection Secret, as it is now, in its environment.
-func (s site) client() string {
+func (s site) client() string { return s.clientWith("analytics-user-admin") }
+
+// clientWith returns a pod that has a connection Secret, as it is now, in its environment.
+func (s site) clientWith(secret string) string {
 	s.t.Helper()
-	pod := fmt.Sprintf("client-%.4x", sha256.Sum256([]byte(s.kubectl("get", "secret", "analytics-user-admin", "-o", "jsonpath={.data}"))))
+	pod := fmt.Sprintf("client-%.4x", sha256.Sum256([]byte(s.kubectl("get", "secret", secret, "-o", "jsonpath={.data}"))))
 	if s.kubectl("get", "pod", pod, "--ignore-not-found") == "" {
-		s.kubectl("run", pod, "--image", "replaced", "--overrides", clientPod)
+		s.kubectl("run", pod, "--image", "replaced", "--overrides", fmt.Sprintf(clientPod, secret))
 		s.kubectl("wait", "pod", pod, "--for=condition=Ready", "--timeout=3m")
 	}
 	return pod
@@ -181,4 +188,14 @@ func (s site) keepQuerying() func() {
 		require.Greater(s.t, strings.Count(output.String(), "1000\n"), 10)
 		require.Empty(s.t, strings.ReplaceAll(output.String(), "1000\n", ""), "unanswered queries")
 	}
+}
+
+// awaitAnswer asks until the answer is as wanted.
+func (s site) awaitAnswer(want, sql string, flags ...string) {
+	s.t.Helper()
+	admin := login{s, s.client(), flags}
+	require.Eventually(s.t, func() bool {
+		answer, _ := admin.ask(sql)
+		return answer == want
+	}, 5*time.Minute, time.Second, sql)
 }

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -90,11 +89,7 @@ func TestEachOfThreeRevisionsIsWaitedFor(t *testing.T) {
 	t.Log("going back from a revision that only one host has")
 	p.cluster.Set(`{serverSettings: {keep_alive_timeout: 33}}`)
 	p.killDuring(`Job analytics-verify creating`)
-	require.Eventually(t, func() bool {
-		value, _ := p.try("exec", p.client(), "--", "clickhouse-client", "--host", p.hosts()[0],
-			"--query", "SELECT value FROM system.server_settings WHERE name = 'keep_alive_timeout'")
-		return value == "33"
-	}, 5*time.Minute, time.Second)
+	p.awaitAnswer("33", "SELECT value FROM system.server_settings WHERE name = 'keep_alive_timeout'", "--host", p.hosts()[0])
 	p.cluster.Set(`{serverSettings: {keep_alive_timeout: 11}}`)
 	p.ready()
 	for _, host := range p.hosts() {

@@ -68,6 +68,11 @@ func (s *Stack) Add(name, kind, properties string) *Resource {
 	return s.Resources[name].Set(properties)
 }
 
+// Refer adds a StackReference to another stack.
+func (s *Stack) Refer(name string, other *Stack) {
+	s.Resources[name] = &Resource{Type: "pulumi:pulumi:StackReference", Properties: Tree{"name": "organization/" + other.project + "/test"}, t: s.t}
+}
+
 // Set replaces top-level inputs. A null removes one.
 func (r *Resource) Set(properties string) *Resource {
 	for key, value := range Parse(r.t, properties) {

@@ -15,12 +15,6 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// Text is Marked for an input that is text.
-func (s *Set) Text(value string, reads ...rule.Path) pulumi.StringOutput {
-	marked := Marked(s, render.From[string]{Value: value, Reads: reads})
-	return pulumi.All(marked).ApplyT(func([]any) string { return value }).(pulumi.StringOutput)
-}
-
 // given is Text for an input that may be left out.
 func (s *Set) given(value string, path rule.Path) pulumi.StringPtrInput {
 	if !s.Marks.Given.Touches(path) || value == "" && !s.Marks.Unknown.Touches(path) {

@@ -1,9 +1,7 @@
 package child
 
 import (
-	"errors"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -25,6 +23,7 @@ type Object struct {
 	pulumi.CustomResourceState
 	Metadata pulumi.MapOutput `pulumi:"metadata"`
 	Spec     pulumi.MapOutput `pulumi:"spec"`
+	Data     pulumi.MapOutput `pulumi:"data"`
 	Status   pulumi.MapOutput `pulumi:"status"`
 }
 
@@ -130,32 +129,10 @@ func (s *Set) InPlace(role string, o render.Object, options ...pulumi.ResourceOp
 	o.Annotations.Value = maps.Clone(o.Annotations.Value)
 	o.Annotations.Value["pulumi.com/patchFieldManager"] = "kubernetes-clickhouse"
 	o.Annotations.Value["pulumi.com/patchForce"] = "true"
-	object := s.Object(role, o, append(options, pulumi.IgnoreChanges([]string{"data"}))...)
+	object := s.Object(role, o, append(slices.Clone(options), pulumi.IgnoreChanges([]string{"data"}))...)
 	return object, func(after ...pulumi.Resource) {
-		s.kubernetes(token(o)+"Patch", names.Child(s.name, role), o, After(append(after, object)...), pulumi.DeletedWith(object))
+		s.kubernetes(token(o)+"Patch", names.Child(s.name, role), o, append(options, After(append(after, object)...), pulumi.DeletedWith(object))...)
 	}
-}
-
-// Read reads an object after another exists, and fails if there is none. It reads nothing in a preview that
-// would create the other, nor if that is rendered to a file, where it has no uid and there may be no cluster.
-func (s *Set) Read(role string, o render.Object, after *Object) *Object {
-	location := render.From[string]{Value: path.Join(o.Namespace.Value, o.Name.Value), Reads: slices.Concat(o.Namespace.Reads, o.Name.Reads)}
-	id := pulumi.All(Marked(s, location), after.Metadata, after.ID()).ApplyT(func(values []any) pulumi.IDOutput {
-		if values[1].(map[string]any)["uid"] == nil {
-			return pulumi.UnsafeUnknownOutput(nil).ApplyT(func(any) pulumi.ID { return "" }).(pulumi.IDOutput)
-		}
-		return pulumi.ID(values[0].(string)).ToIDOutput()
-	})
-
-	// The provider cannot know which parts of an object that it only reads were secret.
-	secrets := []string{"__inputs", "metadata", "spec"}
-	if s.Marks.Secret.Touches(o.Reads()...) {
-		secrets = append(secrets, "status")
-	}
-	var object Object
-	s.err = errors.Join(s.err, s.ctx.ReadResource(token(o), names.Child(s.name, role), id.(pulumi.IDOutput), nil, &object,
-		pulumi.Parent(s.parent), pulumi.Version(KubernetesVersion), pulumi.AdditionalSecretOutputs(secrets)))
-	return &object
 }
 
 // Release registers a Helm release. Unlike a v4 Chart it runs the chart's hooks, and never deletes the CRDs.

@@ -9,12 +9,12 @@ import (
 )
 
 // Password generates a password, and another whenever revision changes.
-func (s *Set) Password(role string, revision render.From[string]) pulumi.StringOutput {
+func (s *Set) Password(role string, revision render.From[string], options ...pulumi.ResourceOption) pulumi.StringOutput {
 	var password struct {
 		pulumi.CustomResourceState
 		Value pulumi.StringOutput `pulumi:"value"`
 	}
-	s.register(state.PasswordToken, names.Child(s.name, role), pulumi.Map{"revision": Marked(s, revision)}, &password)
+	s.register(state.PasswordToken, names.Child(s.name, role), pulumi.Map{"revision": Marked(s, revision)}, &password, options...)
 	return pulumi.ToSecret(password.Value).(pulumi.StringOutput)
 }
 

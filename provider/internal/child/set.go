@@ -3,7 +3,9 @@ package child
 
 import (
 	"errors"
+	"path"
 	"reflect"
+	"regexp"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/internals"
@@ -31,6 +33,13 @@ func NewSet(ctx *pulumi.Context, parent pulumi.Resource, name string, marks *rul
 
 // Err returns what went wrong in registering, so that a component reads as a list of steps.
 func (s *Set) Err() error { return s.err }
+
+// Address tells this component from those of other stacks. It holds nothing that XML or a shell would act on.
+func (s *Set) Address() string {
+	return unsafeInAddress.ReplaceAllString(path.Join(s.ctx.Project(), s.ctx.Stack(), s.name), "_")
+}
+
+var unsafeInAddress = regexp.MustCompile(`[^\w./-]`)
 
 // Preview reports whether nothing is being changed.
 func (s *Set) Preview() bool { return s.ctx.DryRun() }
@@ -64,10 +73,26 @@ func Marked[T any](s *Set, rendered render.From[T]) pulumi.Input {
 	if s.Marks.Unknown.Touches(rendered.Reads...) {
 		value = pulumi.UnsafeUnknownOutput(nil)
 	}
-	if s.Marks.Secret.Touches(rendered.Reads...) {
-		value = pulumi.ToSecret(value)
+	return s.SecretIf(value, rendered.Reads...)
+}
+
+// SecretIf makes a value secret if one of the inputs is.
+func (s *Set) SecretIf(value pulumi.Input, reads ...rule.Path) pulumi.Input {
+	if s.Marks.Secret.Touches(reads...) {
+		return pulumi.ToSecret(value)
 	}
 	return value
+}
+
+// Text is Marked for an input that is text.
+func (s *Set) Text(value string, reads ...rule.Path) pulumi.StringOutput {
+	marked := Marked(s, render.From[string]{Value: value, Reads: reads})
+	return pulumi.All(marked).ApplyT(func([]any) string { return value }).(pulumi.StringOutput)
+}
+
+// UnknownText stands for what only an update can tell.
+func (*Set) UnknownText() pulumi.StringOutput {
+	return pulumi.UnsafeUnknownOutput(nil).ApplyT(func(any) string { return "" }).(pulumi.StringOutput)
 }
 
 // filled keeps each Output at its leaf, so that a preview shows everything around it.

@@ -8,6 +8,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
 // Decode reads inputs over the defaults of I, and returns them with the resources that they came from.
@@ -78,7 +79,10 @@ func (d *decoder) block(path rule.Path, values property.Map, target reflect.Valu
 		if f.required && v.IsNull() {
 			d.On(at).Refuse("is required. Add it.")
 		}
-		d.value(at, trimmed(v), into, f.known)
+		if f.typ != reflect.TypeFor[spec.Password]() {
+			v = trimmed(v)
+		}
+		d.value(at, v, into, f.known)
 	}
 	for key := range values.AllStable {
 		if slices.Contains(names, key) {

@@ -79,13 +79,39 @@ func BackupRun(c *spec.Cluster) string { return c.Name + "-backup-run" }
 // Verifier is the ServiceAccount, Role and RoleBinding of the verify Job.
 func Verifier(c *spec.Cluster) string { return c.Name + "-clickhouse-verify" }
 
+// LiveUsers is the operator's ConfigMap with the servers' users.d.
+func LiveUsers(c *spec.Cluster) string { return "chi-" + c.Name + "-common-usersd" }
+
 // ConnectionSecret is where a user's login is published.
-func ConnectionSecret(c *spec.Cluster, user string, given *spec.ConnectionSecret) spec.SecretLocation {
+func ConnectionSecret(c *spec.Cluster, a *spec.Account) spec.SecretLocation {
+	user := strings.ToLower(strings.ReplaceAll(a.Name, "_", "-"))
 	return spec.SecretLocation{
-		Name:      cmp.Or(given.Name, c.Name+"-user-"+user),
-		Namespace: cmp.Or(given.Namespace, c.Namespace),
+		Name:      cmp.Or(a.ConnectionSecret.Name, strings.TrimRight(c.Name+"-user-"+user, "-")),
+		Namespace: cmp.Or(a.ConnectionSecret.Namespace, c.Namespace),
 	}
 }
+
+// PasswordSource is where a ClickHouseUser's password is read.
+func PasswordSource(u *spec.AppUser) spec.SecretLocation {
+	return spec.SecretLocation{
+		Name:      u.PasswordSource.Name,
+		Namespace: cmp.Or(u.PasswordSource.Namespace, ConnectionSecret(u.Target(), u.Account()).Namespace),
+	}
+}
+
+// OwnProfile holds the settings of one user.
+func OwnProfile(user string) string {
+	if user == spec.AdminUser {
+		return spec.OwnPrefix + user
+	}
+	return spec.OwnPrefix + "user_" + user
+}
+
+// Mark is a profile that nobody has. It says which resource owns a ClickHouseUser, and which revision of it a server has loaded.
+func Mark(user string) string { return spec.OwnPrefix + "mark_" + user }
+
+// UserFile holds the whole of a ClickHouseUser.
+func UserFile(user string) string { return spec.UsersFolder + "pulumi-user-" + user + ".xml" }
 
 // Child is a child's name in Pulumi. It starts with its parent's, so that it follows an alias.
 func Child(parent, role string) string { return parent + "-" + role }

@@ -60,7 +60,7 @@ func backupPod(c *spec.Cluster, jobs jobs, scripts ...string) corev1.PodSpec {
 	pod.Containers[0].Image = c.Backup.PruneImage
 	admitToStore(&pod, c, "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
 
-	backup := jobs.pod("backup", backupSettings(c), append(scripts, "transfer", "backup")...)
+	backup := jobs.pod("backup", backupSettings(c), append(scripts, "client", "transfer", "backup")...)
 	logIn(&backup, c)
 	pod.InitContainers = backup.Containers
 	return pod
@@ -116,7 +116,7 @@ func readRecords(container *corev1.Container, c *spec.Cluster) {
 // BackupFirst is the Job that takes the backup for a new runId before an update, as the servers stand.
 func BackupFirst(c *spec.Cluster, marks *rule.Marks) Object {
 	jobs := serverJobs(c, marks)
-	pod := jobs.pod("backup", nil, "backup-first", "transfer", "backup")
+	pod := jobs.pod("backup", nil, "backup-first", "client", "transfer", "backup")
 	// At the first update there is no Secret yet, and nothing to do.
 	logIn(&pod, c).Optional = new(true)
 	readRecords(&pod.Containers[0], c)
@@ -137,7 +137,7 @@ func Restore(c *spec.Cluster, marks *rule.Marks) Object {
 	settings["BACKUP"], settings["OWN_DATABASE"] = c.Restore.Backup, spec.OwnDatabase
 	settings["SOURCE"] = Sum(c.RestorePlace().URL(), c.Restore.Backup, c.Restore.Databases)
 	jobs := serverJobs(c, marks)
-	pod := jobs.pod("restore", settings, "transfer", "restore")
+	pod := jobs.pod("restore", settings, "client", "transfer", "restore")
 	logIn(&pod, c)
 	return jobs.job(pod, c.Wait(), transferInputs(c, "restore")...)
 }

@@ -24,7 +24,7 @@ type config struct {
 }
 
 func configInputs(c *spec.Cluster) []rule.Path {
-	return append(storeInputs(c), "version", "serverSettings", "files", "systemLogs")
+	return slices.Concat(storeInputs(c), accessInputs(c), []rule.Path{"name", "serverSettings", "files", "systemLogs", "replicateSqlUsers"})
 }
 
 func serverConfig(c *spec.Cluster) config {
@@ -37,6 +37,8 @@ func serverConfig(c *spec.Cluster) config {
 	}
 	addSystemLogs(result, c)
 	addStorage(result, c)
+	addSharedAccess(result, c)
+	addFirstUsersFile(result, c)
 	maps.Copy(result.settings, settingTexts(c.ServerSettings))
 	maps.Copy(result.files, c.Files)
 	return result
@@ -90,51 +92,19 @@ func interserverFile() string {
 	})
 }
 
-func xmlFile(fill func(root *etree.Element)) string {
-	document := etree.NewDocument()
-	document.WriteSettings.CanonicalText = true // leaves SQL's quotes readable
-	fill(document.CreateElement("clickhouse"))
-	document.IndentWithSettings(&etree.IndentSettings{Spaces: 2, PreserveLeafWhitespace: true})
-	text, _ := document.WriteToString() // memory takes every write
-	return text
-}
-
-// settingsFile is what the operator makes of settings.
-func settingsFile(settings map[string]string) string {
-	return xmlFile(func(root *etree.Element) { addSettings(root, settings) })
-}
-
-func addSettings(parent *etree.Element, settings map[string]string) {
-	sections := map[string]*etree.Element{}
-	for _, name := range slices.Sorted(maps.Keys(settings)) {
-		element, path := parent, ""
-		for tag := range strings.SplitSeq(name, "/") {
-			if path += "/" + tag; sections[path] == nil {
-				sections[path] = element.CreateElement(tag)
-			}
-			element = sections[path]
-		}
-		element.SetText(settings[name])
-	}
-}
-
-// A ConfigMap holds 1 MiB, and the operator adds files of its own.
-const maxConfigBytes = 900 << 10
-
 // CheckSize refuses configuration that Kubernetes could not hold.
 func CheckSize(c *spec.Cluster, check *rule.Check) {
-	config := serverConfig(c)
-	settings, files := len(settingsFile(config.settings)), 0
-	for name, text := range config.files {
-		files += len(name) + len(text)
-	}
-	if settings+files <= maxConfigBytes {
+	if check.Err() != nil {
 		return
 	}
-	path := rule.Path("files")
-	if settings > files {
-		path = "serverSettings"
+	config := serverConfig(c)
+	sizes := map[rule.Path]int{"serverSettings": len(settingsFile(config.settings)), "users": len(declaredAccess(c, locked).file())}
+	for name, text := range config.files {
+		sizes["files"] += len(name) + len(text)
 	}
-	check.OnKey(path).Refuse("brings the rendered configuration to %d KiB, and the limit is 900 KiB. "+
-		"Keep bulk data in a table or a bucket.", (settings+files+1023)>>10)
+	if total := sizes["serverSettings"] + sizes["users"] + sizes["files"]; total > spec.MaxRenderedBytes {
+		largest := slices.MaxFunc(slices.Sorted(maps.Keys(sizes)), func(a, b rule.Path) int { return sizes[a] - sizes[b] })
+		check.OnKey(largest).Refuse("brings the rendered configuration to %d KiB, and the limit is 900 KiB. "+
+			"Keep bulk data in a table or a bucket.", (total+1023)>>10)
+	}
 }

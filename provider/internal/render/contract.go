@@ -15,22 +15,33 @@ import (
 var addressInputs = []rule.Path{"name", "namespace", "clusterName", "clusterDomain"}
 
 // Ref is the cluster's output of that name.
-func Ref(c *spec.Cluster) From[string] { return from(c.Ref(), addressInputs...) }
+func Ref(c *spec.Cluster, id string) From[string] { return from(c.Ref(id), spec.RefInputs...) }
 
-// Connection is how to reach the cluster, from its inputs alone.
+// Connection is how to reach the cluster as its first user, from its inputs alone.
 func Connection(c *spec.Cluster) From[spec.Connection] {
+	connection := address(c)
+	if accounts := c.Accounts(); len(accounts) > 0 {
+		connection = ConnectionAs(c, accounts[0])
+	}
+	return from(connection.Value, append(connection.Reads, "admin.enabled")...)
+}
+
+// ConnectionAs is how to reach the cluster as one user.
+func ConnectionAs(c *spec.Cluster, a *spec.Account) From[spec.Connection] {
+	connection := address(c)
+	connection.Value.User, connection.Value.Database = &a.Name, a.Database
+	return from(connection.Value, slices.Concat(connection.Reads, a.Reads("database"))...)
+}
+
+func address(c *spec.Cluster) From[spec.Connection] {
 	host := names.ServiceHost(c)
-	connection := spec.Connection{
+	return from(spec.Connection{
 		Host: host, Port: names.NativePort, HTTPPort: names.HTTPPort,
 		NativeURL:   fmt.Sprintf("clickhouse://%s:%d", host, names.NativePort),
 		HTTPURL:     fmt.Sprintf("http://%s:%d", host, names.HTTPPort),
 		ClusterName: c.ClusterName,
-		Database:    "default",
-	}
-	if c.Admin.Enabled {
-		connection.User = new(spec.AdminUser)
-	}
-	return from(connection, slices.Concat(addressInputs, []rule.Path{"admin.enabled"})...)
+		Database:    spec.DefaultDatabase,
+	}, c.Via(addressInputs...)...)
 }
 
 // Promise is the part of the status that the inputs decide.

@@ -59,12 +59,16 @@ func Installation(c *spec.Cluster) Object {
 		// A StatefulSet replaces a lost volume by itself, where the operator waits for the next change. The price is a restart when it grows.
 		defaults["storageManagement"].(tree)["provisioner"] = "StatefulSet"
 	}
+	access := installedAccess(c)
 	configuration := tree{
 		"clusters": list{only},
-		"users":    Users(c),
-		"profiles": profiles(c),
+		"users":    access.users,
+		"profiles": access.profiles,
 		"settings": config.settings,
 		"files":    config.files,
+	}
+	if len(access.quotas) > 0 {
+		configuration["quotas"] = access.quotas
 	}
 	if section := zookeeper(c); section != nil {
 		configuration["zookeeper"] = section
@@ -78,8 +82,8 @@ func Installation(c *spec.Cluster) Object {
 			"podTemplates":         podTemplates,
 			"volumeClaimTemplates": list{claimTemplate(c.Storage.ClaimName, c.Storage.Size, c.Storage.StorageClassName)},
 		},
-	}, slices.Concat(configInputs(c), authInputs, spec.KeeperChoice, []rule.Path{
-		"namespace", "clusterName", "zones", "image", "storage", "podResources", "probes", "admin.enabled", "allowChanges",
+	}, slices.Concat(configInputs(c), mountedInputs(c), authInputs, spec.KeeperChoice, []rule.Path{
+		"namespace", "clusterName", "zones", "image", "storage", "podResources", "probes", "allowChanges",
 		"keeper.replicas", "keeper.clusterName",
 	}))
 }
@@ -118,6 +122,7 @@ func serverPod(c *spec.Cluster) (pod corev1.PodSpec, digest string) {
 		ReadinessProbe: probe(c.Probes.Readiness),
 	}, c.Image, c.Version)
 	admitToStore(&pod, c, keyIDVariable, secretKeyVariable)
+	mountPasswords(&pod.Containers[0], c)
 	digest = Sum(untyped(&pod), labels(&c.Home), startupDigest(c))
 	pod.Containers[0].Env = append(pod.Containers[0].Env, corev1.EnvVar{Name: "PULUMI_POD_TEMPLATE_DIGEST", Value: digest})
 	return pod, digest

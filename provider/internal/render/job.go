@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -20,13 +21,18 @@ type jobs struct {
 	home    *spec.Home
 	image   *spec.Image
 	version spec.Version
-	reads   []rule.Path
+	// reference stands in for the image and version, where those are not inputs.
+	reference string
+	reads     []rule.Path
 	// ClickHouse quotes the configuration in its errors, and Pulumi shows and stores a Job's last line.
 	hideDetails bool
 }
 
 func serverJobs(c *spec.Cluster, marks *rule.Marks) jobs {
-	return jobs{&c.Home, c.Image, c.Version, []rule.Path{"version", "image"}, marks.Secret.Touches(append(configInputs(c), "backup.databases", "restore")...)}
+	return jobs{
+		home: &c.Home, image: c.Image, version: c.Version, reads: []rule.Path{"version", "image"},
+		hideDetails: marks.Secret.Touches(append(configInputs(c), "backup.databases", "restore")...),
+	}
 }
 
 // pod runs scripts, which take every value from the environment.
@@ -49,6 +55,7 @@ func (j jobs) pod(name string, env map[string]string, scripts ...string) corev1.
 		container.Env = append(container.Env, corev1.EnvVar{Name: variable, Value: env[variable]})
 	}
 	pod := podOf(container, j.image, j.version)
+	pod.Containers[0].Image = cmp.Or(j.reference, pod.Containers[0].Image)
 	pod.RestartPolicy = corev1.RestartPolicyNever
 	// A shell as process 1 ignores SIGTERM, and the scripts have nothing to finish.
 	pod.TerminationGracePeriodSeconds = new(int64(1))
@@ -62,7 +69,7 @@ func logIn(pod *corev1.PodSpec, c *spec.Cluster) *corev1.SecretKeySelector {
 	return password.ValueFrom.SecretKeyRef
 }
 
-func (j jobs) inputs() []rule.Path { return append([]rule.Path{"name", "labels"}, j.reads...) }
+func (j jobs) inputs() []rule.Path { return append(j.home.Via("name", "labels"), j.reads...) }
 
 // job runs a pod once, under a name that Pulumi chooses.
 func (j jobs) job(pod corev1.PodSpec, deadline time.Duration, reads ...rule.Path) Object {

@@ -24,13 +24,14 @@ const (
 	BackupID            = "\x00backupID"
 	KeeperApplied       = "\x00keeperApplied"
 	UsersDigest         = "\x00usersDigest"
-	AdminPassword       = "\x00adminPassword"
-	AdminHash           = "\x00adminHash"
 	JobsPassword        = "\x00jobsPassword"
 	JobsHash            = "\x00jobsHash"
 	ClusterSecret       = "\x00clusterSecret"
 	InterserverPassword = "\x00interserverPassword"
-	PreflightFiles      = "\x00preflightFiles"
+	MountedFiles        = "\x00mountedFiles"
+	PinnedImage         = "\x00pinnedImage"
+	Owner               = "\x00owner"
+	UserFileText        = "\x00userFileText"
 	Applied             = "\x00applied"
 	NudgeSpec           = "\x00nudgeSpec"
 	OperatorPassword    = "\x00operatorPassword"
@@ -69,9 +70,9 @@ type (
 func object(home *spec.Home, apiVersion, kind, name string) Object {
 	return Object{
 		APIVersion: apiVersion, Kind: kind,
-		Name:      from(name, "name"),
-		Namespace: from(home.Namespace, "namespace"),
-		Labels:    from(labels(home), "name", "labels"),
+		Name:      from(name, home.Via("name")...),
+		Namespace: from(home.Namespace, home.Via("namespace")...),
+		Labels:    from(labels(home), home.Via("name", "labels")...),
 	}
 }
 

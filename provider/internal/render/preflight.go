@@ -19,33 +19,24 @@ const shortWait = 5 * time.Minute
 
 // Preflight returns the Job that loads the configuration in the target image, and the ConfigMap that it reads.
 func Preflight(c *spec.Cluster, marks *rule.Marks) (configMap, check Object) {
-	files := preflightFiles(c)
-	data := map[string]string{}
-	volume := corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: PreflightFiles}}
-	for _, path := range slices.Sorted(maps.Keys(files)) {
-		key := strings.Replace(path, "/", "_", 1)
-		data[key] = files[path]
-		volume.Items = append(volume.Items, corev1.KeyToPath{Key: key, Path: path})
+	env, scripts := map[string]string{interserverVariable: "unused"}, []string{"passwords", "rehearse", "preflight"}
+	for _, a := range c.Accounts() {
+		env["USER_NAMES"] += a.Name + " "
 	}
-	configMap = object(&c.Home, "v1", "ConfigMap", "")
-	configMap.Name.Reads = nil
-	configMap.Content = from(tree{"data": data}, configInputs(c)...)
-
-	env, scripts := map[string]string{
-		interserverVariable: "unused",
-		// A provider with enableConfigMapMutable keeps the ConfigMap's name when its files change.
-		"FILES": Sum(files),
-	}, []string{"preflight"}
 	for purpose, place := range places(c) {
-		env[strings.ToUpper(purpose)+"_URL"], scripts = place.URL(), []string{"preflight", "bucket"}
+		env[strings.ToUpper(purpose)+"_URL"] = place.URL()
+	}
+	if len(places(c)) > 0 {
+		scripts = append(scripts, "bucket")
 	}
 	if UsesRole(c) {
 		env["POLICIES"] = Sum(Policy(c).Value, TrustPolicy(c).Value)
 	}
 	jobs := serverJobs(c, marks)
 	pod := jobs.pod("preflight", env, scripts...)
-	pod.Volumes = []corev1.Volume{{Name: "config", VolumeSource: corev1.VolumeSource{ConfigMap: &volume}}}
-	pod.Containers[0].VolumeMounts = []corev1.VolumeMount{{Name: "config", MountPath: strings.TrimSuffix(configRoot, "/")}}
+	configMap = mountFiles(&pod, &c.Home, preflightFiles(c), configInputs(c))
+	mountLiveUsers(&pod, c)
+	mountPasswords(&pod.Containers[0], c)
 	admitToStore(&pod, c, keyIDVariable, secretKeyVariable)
 
 	job := jobs.spec(pod, c.Timeout.Or(shortWait))
@@ -57,7 +48,26 @@ func Preflight(c *spec.Cluster, marks *rule.Marks) (configMap, check Object) {
 			OnExitCodes: &batchv1.PodFailurePolicyOnExitCodesRequirement{Operator: batchv1.PodFailurePolicyOnExitCodesOpIn, Values: []int32{1}},
 		})
 	}
-	return configMap, jobs.object(job, append(configInputs(c), "objectStore.auth", "objectStore.kmsKeyArn")...)
+	return configMap, jobs.object(job, slices.Concat(configInputs(c), mountedInputs(c), []rule.Path{"objectStore.auth", "objectStore.kmsKeyArn"})...)
+}
+
+// mountFiles makes files a pod's whole configuration folder, and returns the ConfigMap that holds them.
+func mountFiles(pod *corev1.PodSpec, home *spec.Home, files map[string]string, reads []rule.Path) Object {
+	data := map[string]string{}
+	volume := corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: MountedFiles}}
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		key := strings.Replace(path, "/", "_", 1)
+		data[key] = files[path]
+		volume.Items = append(volume.Items, corev1.KeyToPath{Key: key, Path: path})
+	}
+	mount(pod, "config", strings.TrimSuffix(configRoot, "/"), corev1.VolumeSource{ConfigMap: &volume})
+	// A provider with enableConfigMapMutable keeps the ConfigMap's name when its files change.
+	pod.Containers[0].Env = append(pod.Containers[0].Env, corev1.EnvVar{Name: "FILES", Value: Sum(files)})
+
+	configMap := object(home, "v1", "ConfigMap", "")
+	configMap.Name.Reads = nil
+	configMap.Content = from(tree{"data": data}, reads...)
+	return configMap
 }
 
 // preflightFiles is a whole configuration folder. It replaces the image's, which is written for a server.
@@ -68,14 +78,13 @@ func preflightFiles(c *spec.Cluster) map[string]string {
 	files := config.files
 	// A disk may be opened by its server alone. bucket.sh tries the same logins under a scratch key.
 	delete(files, storageFile)
+	delete(files, directoriesFile)
 	delete(config.settings, policySetting)
 	files["bucket.xml"] = xmlFile(func(root *etree.Element) { addEndpoints(root, c, places(c), "storage", "backup", "restore") })
 	files[spec.ConfigFolder+"chop-generated-settings.xml"] = settingsFile(config.settings)
 	files["config.xml"] = settingsFile(nil)
-	files["users.xml"] = settingsFile(map[string]string{
-		"profiles/default": "", "profiles/readonly/readonly": "1", "quotas/default": "",
-		"users/default/password": "", "users/default/networks/ip": "::/0", "users/default/profile": "default",
-	})
+	maps.Copy(files, rehearsalFiles())
+	files[spec.UsersFolder+"chop-generated-users.xml"] = declaredAccess(c, locked).file()
 	files["logs.sql"] = logRehearsal(&local) + "SELECT version();\n"
 	// Only a name with no section can be compared with the server's own lists.
 	files["settings.txt"] = strings.Join(slices.DeleteFunc(c.ServerSettings.Names(), func(name string) bool {

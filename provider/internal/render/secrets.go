@@ -27,32 +27,49 @@ func InternalSecret(c *spec.Cluster) Object {
 	return o
 }
 
-// AdminSecret is the connection Secret of admin.
-func AdminSecret(c *spec.Cluster) Object {
-	const path = rule.Path("admin.connectionSecret")
-	given, connection := c.Admin.ConnectionSecret, Connection(c)
-	location := names.ConnectionSecret(c, spec.AdminUser, given)
+// ConnectionSecret is a user's login.
+func ConnectionSecret(c *spec.Cluster, a *spec.Account) Object {
+	path, given, connection := a.Path.Key("connectionSecret"), a.ConnectionSecret, ConnectionAs(c, a)
+	to := connection.Value
+	values, prefixes := map[string]string{"HOST": to.Host, "PORT": strconv.Itoa(to.Port)}, []string{given.Prefix}
+	if a.Kind.IsKnown() {
+		values["PASSWORD"] = PasswordOf(a)
+	}
+	if *given.Layout == spec.AivenLayout {
+		values["USERNAME"], prefixes = a.Name, append(prefixes, "")
+	} else {
+		maps.Copy(values, map[string]string{
+			"HTTP_PORT": strconv.Itoa(to.HTTPPort), "URL": to.HTTPURL, "NATIVE_URL": to.NativeURL, "USER": a.Name, "DB": to.Database, "CLUSTER": to.ClusterName,
+		})
+	}
 	data := map[string]string{}
-	for key, value := range map[string]string{
-		"HOST":       connection.Value.Host,
-		"PORT":       strconv.Itoa(connection.Value.Port),
-		"HTTP_PORT":  strconv.Itoa(connection.Value.HTTPPort),
-		"URL":        connection.Value.HTTPURL,
-		"NATIVE_URL": connection.Value.NativeURL,
-		"USER":       spec.AdminUser,
-		"PASSWORD":   AdminPassword,
-		"DB":         connection.Value.Database,
-		"CLUSTER":    connection.Value.ClusterName,
-	} {
-		data[given.Prefix+key] = value
+	for _, prefix := range prefixes {
+		for key, value := range values {
+			data[prefix+key] = value
+		}
 	}
 
-	o := object(&c.Home, "v1", "Secret", "")
-	o.Name = from(location.Name, "name", path.Key("name"))
-	o.Namespace = from(location.Namespace, "namespace", path.Key("namespace"))
-	o.Annotations = keysAnnotation(data, path.Key("prefix"))
-	o.Content = from(secretData(data), append(connection.Reads, path.Key("prefix"))...)
+	o, location := object(&c.Home, "v1", "Secret", ""), names.ConnectionSecret(c, a)
+	o.Name = from(location.Name, slices.Concat(o.Name.Reads, a.Reads(), []rule.Path{path.Key("name")})...)
+	o.Namespace = from(location.Namespace, append(o.Namespace.Reads, path.Key("namespace"))...)
+	o.Annotations = keysAnnotation(data, path.Key("prefix"), path.Key("layout"))
+	o.Content = from(secretData(data), slices.Concat(connection.Reads, o.Annotations.Reads)...)
 	return o
+}
+
+// SourcedPassword finds a ClickHouseUser's password in the data of its source.
+func SourcedPassword(u *spec.AppUser, marks *rule.Marks, data map[string]any) (string, error) {
+	check, source := rule.Check{Marks: *marks}, names.PasswordSource(u)
+	encoded, isThere := data[u.PasswordSource.Key].(string)
+	text, _ := base64.StdEncoding.DecodeString(encoded) // Kubernetes has checked it
+	password, err := spec.Password(text).Cleaned()
+	switch on := check.On("passwordSource", "connectionSecret.namespace", "cluster"); {
+	case !isThere:
+		on.Refuse("Secret %s/%s has no key %q. Add it, or name one that it has.", source.Namespace, source.Name, u.PasswordSource.Key)
+	case err != nil:
+		on.Refuse("the password in Secret %s/%s %s. %s", source.Namespace, source.Name, rule.Public(err.Error()), spec.PasswordRemedy)
+	}
+	return string(password), check.Err()
 }
 
 // keysAnnotation changes whenever the set of keys does, in an object that changes in place.

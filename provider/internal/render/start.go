@@ -31,7 +31,7 @@ const startScript = spec.ConfigFolder + "pulumi-start.sh"
 // ClickHouse ignores them, and a change to them restarts nothing.
 func startFiles(c *spec.Cluster) map[string]string {
 	const record, allowed = spec.ConfigFolder + "pulumi-storage.txt", spec.ConfigFolder + "pulumi-allowed.txt"
-	files, tokens := map[string]string{startScript: script("start")}, slices.Clone(c.AllowChanges)
+	files, tokens := map[string]string{startScript: script("passwords", "start")}, slices.Clone(c.AllowChanges)
 	if *c.Storage.Mode == spec.ModeTiered {
 		tokens = append(tokens, "storage.mode:pvc->tiered")
 	}

@@ -2,59 +2,144 @@ package render
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// Users is the installation's users section. It holds hashes, never a password.
-func Users(c *spec.Cluster) map[string]any {
-	// The operator always lets default in from the servers' addresses, so it gets a hash that no password has.
-	users := tree{spec.DefaultUser + "/password_sha256_hex": strings.Repeat("0", 64)}
-	addSuperuser(users, spec.JobsUser, JobsHash)
-	users[spec.JobsUser+"/profile"] = spec.JobsUser
-	if c.Admin.Enabled {
-		addSuperuser(users, spec.AdminUser, AdminHash)
-		if lendsRole(c) {
-			users[spec.AdminUser+"/profile"] = spec.AdminProfile
+// lockedHash is one that no password has.
+var lockedHash = strings.Repeat("0", 64)
+
+func locked(*spec.Account) string { return lockedHash }
+
+// PasswordOf is the placeholder for a user's password.
+func PasswordOf(a *spec.Account) string { return "\x00password:" + a.Name }
+
+// HashOf is the placeholder for its hash.
+func HashOf(a *spec.Account) string { return "\x00hash:" + a.Name }
+
+// access is who may log in, and with what limits: three sections of paths, as the installation holds them.
+type access struct{ users, profiles, quotas tree }
+
+// accountInputs decide what a server knows of a user, its password aside.
+func accountInputs(a *spec.Account) []rule.Path {
+	return a.Reads("networksIp", "database", "profile", "settings", "quota", "grants", "passwordSecretRef")
+}
+
+func accessInputs(c *spec.Cluster) []rule.Path {
+	reads := []rule.Path{"admin.enabled", "profiles", "quotas", "databases", "version", "storage.mode"}
+	for _, a := range c.Accounts() {
+		reads = append(reads, accountInputs(a)...)
+	}
+	return reads
+}
+
+// declaredAccess is what the inputs ask for.
+func declaredAccess(c *spec.Cluster, hash func(*spec.Account) string) access {
+	all := access{tree{}, tree{}, tree{}}
+	for name, profile := range c.Profiles {
+		// Setting nothing else, this makes a profile that is empty exist.
+		all.profiles[name] = ""
+		addSection(all.profiles, name, profile)
+	}
+	for name, quota := range c.Quotas {
+		addSection(all.quotas, name, quota)
+	}
+	if c.Storage.InBucket() && c.Profiles["default"][cacheOnWrite] == nil {
+		addSection(all.profiles, "default", spec.Settings{cacheOnWrite: "1"})
+	}
+	for _, a := range c.Accounts() {
+		settings := spec.Settings{}
+		if a.Name == spec.AdminUser {
+			addRights(all.users, a.Name)
+			maps.Copy(settings, lentRole(c))
 		}
+		all.add(c, a, hash(a), settings)
 	}
-	return users
+	return all
 }
 
-// From 26.7 a statement may use the server's role only with this setting. Earlier servers do not start with it.
-const lendRoleSetting = "/s3_allow_server_credentials_in_user_queries"
+// The disk's own cache_on_write_operations does nothing without it.
+const cacheOnWrite = "enable_filesystem_cache_on_write_operations"
 
-func lendsRole(c *spec.Cluster) bool {
-	return UsesRole(c) && (c.Backup != nil || c.Restore != nil) && !c.Version.Series().Before(spec.Series{Major: 26, Minor: 7})
+// add gives a user its own settings on top of those passed.
+func (all access) add(c *spec.Cluster, a *spec.Account, hash string, settings spec.Settings) {
+	user := spec.Settings{"password_sha256_hex": hash}
+	if maps.Copy(settings, a.Settings); a.Profile != "" {
+		user["profile"] = a.Profile
+	}
+	if len(settings.Names()) > 0 {
+		settings[spec.ParentProfile], user["profile"] = user["profile"], names.OwnProfile(a.Name)
+		addSection(all.profiles, names.OwnProfile(a.Name), settings)
+	}
+	if a.Quota != "" {
+		user["quota"] = a.Quota
+	}
+	// Nobody can log in to a default database that is missing, not even to create it.
+	if c.Creates(a.Database) {
+		user["default_database"] = a.Database
+	}
+	addSection(all.users, a.Name, user)
+	all.users[a.Name+"/networks/ip"] = a.NetworksIP
+	if len(a.Grants) > 0 {
+		all.users[a.Name+"/grants/query"] = a.Grants
+	} else if a.Grants != nil {
+		// To ClickHouse, no grants are all of them.
+		all.users[a.Name+"/grants/query"] = []string{"GRANT USAGE ON *.*"}
+	}
 }
 
-func profiles(c *spec.Cluster) tree {
-	settings := tree{spec.JobsUser + "/log_comment": UsersDigest}
-	if c.Storage.InBucket() {
-		// The disk's own cache_on_write_operations does nothing without it.
-		settings["default/enable_filesystem_cache_on_write_operations"] = "1"
+func addSection(section tree, name string, settings spec.Settings) {
+	for setting, text := range settingTexts(settings) {
+		delete(section, name)
+		section[name+"/"+setting] = text
 	}
-	if lendsRole(c) {
-		settings[spec.JobsUser+lendRoleSetting], settings[spec.AdminProfile+lendRoleSetting] = "1", "1"
-	}
-	return settings
 }
 
-func addSuperuser(users tree, name, hash string) {
-	users[name+"/password_sha256_hex"] = hash
-	users[name+"/networks/ip"] = list{"::/0"}
+func addRights(users tree, name string) {
 	for _, right := range []string{"access_management", "named_collection_control", "show_named_collections_secrets"} {
 		users[name+"/"+right] = "1"
 	}
 }
 
+// lentRole lets a statement use the server's role, which from 26.7 takes a setting. Earlier servers do not start with it.
+func lentRole(c *spec.Cluster) spec.Settings {
+	if !UsesRole(c) || c.Backup == nil && c.Restore == nil || c.Version.Series().Before(spec.Series{Major: 26, Minor: 7}) {
+		return nil
+	}
+	return spec.Settings{"s3_allow_server_credentials_in_user_queries": "1"}
+}
+
+// installedAccess adds the users that every cluster has. It holds hashes, never a password.
+func installedAccess(c *spec.Cluster) access {
+	all := declaredAccess(c, func(a *spec.Account) string {
+		if a.Kind == spec.MountedPassword {
+			return lockedHash
+		}
+		return HashOf(a)
+	})
+	// The operator always lets default in from the servers' addresses.
+	all.users[spec.DefaultUser+"/password_sha256_hex"] = lockedHash
+
+	addSection(all.users, spec.JobsUser, spec.Settings{"password_sha256_hex": JobsHash, "profile": spec.JobsUser})
+	all.users[spec.JobsUser+"/networks/ip"] = list{"::/0"}
+	addRights(all.users, spec.JobsUser)
+	// The profile default applies to the Jobs too.
+	addSection(all.profiles, spec.JobsUser, spec.Settings{"log_comment": UsersDigest, "readonly": "0", "allow_ddl": "1"})
+	addSection(all.profiles, spec.JobsUser, lentRole(c))
+	if c.Version.Series().Major < 25 {
+		all.profiles[spec.JobsUser+"/allow_experimental_database_replicated"] = "1"
+	}
+	return all
+}
+
 // UsersConfig sums up all that the operator puts in users.d, with placeholders as they stand.
 func UsersConfig(c *spec.Cluster) From[string] {
-	files := maps.Clone(c.Files)
+	files := serverConfig(c).files
 	maps.DeleteFunc(files, func(name, _ string) bool { return !strings.HasPrefix(name, spec.UsersFolder) })
-	if len(files) == 0 {
-		files = nil
-	}
-	return from(Sum(Users(c), profiles(c), files), "admin.enabled", "files", "version", "storage.mode")
+	all := installedAccess(c)
+	return from(Sum(all.users, all.profiles, all.quotas, files), slices.Concat(accessInputs(c), []rule.Path{"files"})...)
 }

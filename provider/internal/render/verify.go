@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
@@ -38,12 +39,14 @@ func Verify(c *spec.Cluster, marks *rule.Marks) Object {
 		"CONFIG_DIGEST": configDigest(c),
 		"POD_DIGEST":    podDigest,
 		"USERS_DIGEST":  UsersDigest,
-	}, "kubernetes", "wait", "volumes", "verify")
-	pod.ServiceAccountName = names.Verifier(c)
-	pod.AutomountServiceAccountToken = new(true)
+	}, "client", "kubernetes", "wait", "volumes", "verify")
+	asVerifier(&pod, c)
 	logIn(&pod, c)
-	return jobs.job(pod, c.Wait()+JobMargin,
-		Installation(c).Reads()...)
+	return jobs.job(pod, c.Wait()+JobMargin, Installation(c).Reads()...)
+}
+
+func asVerifier(pod *corev1.PodSpec, c *spec.Cluster) {
+	pod.ServiceAccountName, pod.AutomountServiceAccountToken = names.Verifier(c), new(true)
 }
 
 // VerifyAccess lets the verify Job read what explains a failure, and change nothing.

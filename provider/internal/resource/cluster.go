@@ -8,6 +8,7 @@ import (
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/component"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
@@ -29,8 +30,8 @@ func (c *ClickHouseCluster) Annotate(a infer.Annotator) {
 	a.Describe(&c.Status, "The state of the cluster and all that it offers. It is unknown in the preview of a change.")
 	a.Describe(&c.Connection, "The same value as `status.clickhouse`, but made from the inputs alone, so it is known at every preview.")
 	a.Describe(&c.ConnectionSecrets, "Each user's connection Secret.")
-	a.Describe(&c.Passwords, "Each user's password.")
-	a.Describe(&c.Ref, "Identifies the cluster. It holds no secret, and can cross stacks.")
+	a.Describe(&c.Passwords, "The password of each user whose password it knows.")
+	a.Describe(&c.Ref, "Pass this as the `cluster` of a `ClickHouseUser` or `ClickHouseSchema`. It holds no secret, and can cross stacks.")
 }
 
 // Cluster is the ClickHouseCluster component.
@@ -38,6 +39,7 @@ func Cluster() infer.InferredComponent {
 	return component.New[*ClickHouseCluster](component.Definition[spec.Cluster]{
 		Check: func(c *spec.Cluster, resourceName string, check *rule.Check) {
 			c.Check(resourceName, check)
+			names.CheckSecrets(c, check)
 			render.CheckSize(c, check)
 		},
 		Build: buildCluster,
@@ -45,7 +47,7 @@ func Cluster() infer.InferredComponent {
 }
 
 func buildCluster(c *spec.Cluster, children *child.Set) (pulumi.Map, error) {
-	passwords, usersDigest := generatePasswords(c, children)
+	passwords, usersDigest, clusterID := providePasswords(c, children)
 	namespace := ensureNamespace(&c.Home, children)
 	store, roleARN := prepareStore(c, children, namespace)
 	if err := children.Err(); err != nil {
@@ -68,15 +70,11 @@ func buildCluster(c *spec.Cluster, children *child.Set) (pulumi.Map, error) {
 	children.Provide(render.TaskID, revision.TaskID)
 	recordRun(c, children, revision)
 
-	// Someone else's Secret stops the update before a password changes, and ours changes as soon as the password has.
 	needs := []pulumi.Resource{children.Object("internal", render.InternalSecret(c), child.After(revision))}
-	secrets, publish := pulumi.Map{}, func(...pulumi.Resource) {}
-	if c.Admin.Enabled {
-		var object *child.Object
-		secret := render.AdminSecret(c)
-		object, publish = children.InPlace("user-"+spec.AdminUser, secret, child.After(revision))
-		needs = append(needs, object)
-		secrets[spec.AdminUser] = pulumi.Map{"name": child.Marked(children, secret.Name), "namespace": child.Marked(children, secret.Namespace)}
+	secrets, publishers, userNames := pulumi.Map{}, []func(...pulumi.Resource){}, []rule.Path{}
+	for _, a := range c.Accounts() {
+		secret, location, publish := connectionSecret(c, a, children, "user-"+a.Name, revision)
+		secrets[a.Name], needs, publishers, userNames = location, append(needs, secret), append(publishers, publish), append(userNames, a.Reads()...)
 	}
 	if keeper != nil {
 		// With a revision of its own, Keeper is left alone by an edit of the servers.
@@ -90,26 +88,32 @@ func buildCluster(c *spec.Cluster, children *child.Set) (pulumi.Map, error) {
 		}
 		needs = append(needs, serving)
 	}
-	applied := children.Object("installation", installation, child.After(needs...), child.Within(c.Wait()))
-	publish(applied)
+	// Its spec comes back with the hashes of other stacks' users.
+	applied := children.Object("installation", installation, child.After(needs...), child.Within(c.Wait()), pulumi.AdditionalSecretOutputs([]string{"spec"}))
+	// A password is dead from here on, even if the rest fails.
+	for _, publish := range publishers {
+		publish(applied)
+	}
 	verified := verifyCluster(c, children, applied, revision)
-	restoreAndBackUp(c, children, verified)
+	fillAndBackUp(c, children, verified)
 
 	_, updateContract := children.InPlace("contract", render.Contract(c), child.After(verified))
 	updateContract()
 	return pulumi.Map{
 		"status":            clusterStatus(c, children, children.Read("status", installation, verified), revision, roleARN),
 		"connection":        child.Marked(children, render.Connection(c)),
-		"connectionSecrets": secrets,
+		"connectionSecrets": children.SecretIf(secrets, userNames...),
 		"passwords":         pulumi.ToSecret(passwords),
-		"ref":               child.Marked(children, render.Ref(c)),
+		"ref": pulumi.All(clusterID, child.Marked(children, render.Ref(c, ""))).ApplyT(func(values []any) string {
+			return render.Ref(c, values[0].(string)).Value
+		}),
 	}, nil
 }
 
 // preflightCluster returns the Jobs that must succeed before a server is touched.
 func preflightCluster(c *spec.Cluster, children *child.Set, namespace pulumi.Resource, store []pulumi.Resource) []pulumi.Resource {
 	files, check := render.Preflight(c, children.Marks)
-	children.Provide(render.PreflightFiles, children.Disposable("preflight", files, child.After(namespace)).Name())
+	children.Provide(render.MountedFiles, children.Disposable("preflight", files, child.After(namespace)).Name())
 	preflight := children.Disposable("preflight", check, child.After(store...), jobTimeout(c.Wait()))
 	jobs := []pulumi.Resource{preflight}
 	if keeper := c.ManagedKeeper(); keeper != nil {
@@ -131,33 +135,6 @@ func verifyCluster(c *spec.Cluster, children *child.Set, applied *child.Object, 
 		access = append(access, children.Object("verify", o, child.After(revision)))
 	}
 	return children.Disposable("verify", render.Verify(c, children.Marks), child.After(access...), jobTimeout(c.Wait()))
-}
-
-// generatePasswords returns the users' passwords, and a digest of all that decides who may log in.
-func generatePasswords(c *spec.Cluster, children *child.Set) (pulumi.StringMap, pulumi.StringOutput) {
-	var never render.From[string]
-	children.Provide(render.ClusterSecret, children.Password("cluster-secret", never))
-	children.Provide(render.InterserverPassword, children.Password("interserver", never))
-	jobs := children.Password("jobs", never)
-	children.Provide(render.JobsPassword, jobs)
-	children.Provide(render.JobsHash, child.Hash(jobs))
-	// That password is made once for a cluster, and a digest of it gives nothing away.
-	children.Provide(render.BackupID, pulumi.Unsecret(jobs).ApplyT(func(password any) string {
-		return render.Sum("backup", password)[:8]
-	}).(pulumi.StringOutput))
-
-	passwords := pulumi.StringMap{}
-	if c.Admin.Enabled {
-		admin := children.Password("user-"+spec.AdminUser,
-			render.From[string]{Value: c.Admin.PasswordRevision, Reads: []rule.Path{"admin.passwordRevision"}})
-		children.Provide(render.AdminPassword, admin)
-		children.Provide(render.AdminHash, child.Hash(admin))
-		passwords[spec.AdminUser] = admin
-	}
-	// The password of the Jobs salts the digest, so that it gives nothing away.
-	digest := child.Sum(child.Marked(children, render.UsersConfig(c)), jobs, passwords)
-	children.Provide(render.UsersDigest, digest)
-	return passwords, digest
 }
 
 func clusterStatus(c *spec.Cluster, children *child.Set, live *child.Object, revision *child.Revision, roleARN pulumi.StringOutput) pulumi.Output {

@@ -47,10 +47,13 @@ func recordRun(c *spec.Cluster, children *child.Set, revision pulumi.Resource) {
 	}
 }
 
-// restoreAndBackUp follows the verify Job, so that no backup is taken of a cluster that is half filled.
-func restoreAndBackUp(c *spec.Cluster, children *child.Set, last pulumi.Resource) {
+// fillAndBackUp follows the verify Job, so that no backup is taken of a cluster that is half filled.
+func fillAndBackUp(c *spec.Cluster, children *child.Set, last pulumi.Resource) {
 	if c.Restore != nil {
 		last = children.Disposable("restore", render.Restore(c, children.Marks), child.After(last), jobTimeout(c.Wait()))
+	}
+	if children.Marks.Given.Has("databases") {
+		last = children.Disposable("databases", render.Databases(c, children.Marks), child.After(last), jobTimeout(c.Wait()))
 	}
 	if c.Backup == nil {
 		return

@@ -17,27 +17,33 @@ import (
 type Cluster struct {
 	Home
 
-	Version        Version           `pulumi:"version"`
-	Image          *Image            `pulumi:"image,optional"`
-	ClusterName    string            `pulumi:"clusterName,optional"`
-	Shards         int               `pulumi:"shards,optional" input:"known"`
-	Replicas       int               `pulumi:"replicas,optional" input:"known"`
-	Zones          []string          `pulumi:"zones,optional"`
-	Keeper         *Keeper           `pulumi:"keeper,optional"`
-	Storage        Storage           `pulumi:"storage"`
-	ObjectStore    *ObjectStore      `pulumi:"objectStore,optional"`
-	Backup         *Backup           `pulumi:"backup,optional" input:"known"`
-	Restore        *Restore          `pulumi:"restore,optional" input:"known"`
-	PodResources   *Resources        `pulumi:"podResources,optional"`
-	Admin          *Admin            `pulumi:"admin,optional"`
-	ServerSettings Settings          `pulumi:"serverSettings,optional"`
-	Files          map[string]string `pulumi:"files,optional"`
-	SystemLogs     *SystemLogs       `pulumi:"systemLogs,optional"`
-	Probes         *Probes           `pulumi:"probes,optional"`
-	ReconcileID    string            `pulumi:"reconcileId,optional"`
-	Timeout        Duration          `pulumi:"timeout,optional"`
+	Version           Version             `pulumi:"version"`
+	Image             *Image              `pulumi:"image,optional"`
+	ClusterName       string              `pulumi:"clusterName,optional"`
+	Shards            int                 `pulumi:"shards,optional" input:"known"`
+	Replicas          int                 `pulumi:"replicas,optional" input:"known"`
+	Zones             []string            `pulumi:"zones,optional"`
+	Keeper            *Keeper             `pulumi:"keeper,optional"`
+	Storage           Storage             `pulumi:"storage"`
+	ObjectStore       *ObjectStore        `pulumi:"objectStore,optional"`
+	Backup            *Backup             `pulumi:"backup,optional" input:"known"`
+	Restore           *Restore            `pulumi:"restore,optional" input:"known"`
+	PodResources      *Resources          `pulumi:"podResources,optional"`
+	Admin             *Admin              `pulumi:"admin,optional"`
+	Users             []User              `pulumi:"users,optional"`
+	Profiles          map[string]Settings `pulumi:"profiles,optional"`
+	Quotas            map[string]Settings `pulumi:"quotas,optional"`
+	ReplicateSQLUsers bool                `pulumi:"replicateSqlUsers,optional"`
+	Databases         []Database          `pulumi:"databases,optional"`
+	ServerSettings    Settings            `pulumi:"serverSettings,optional"`
+	Files             map[string]string   `pulumi:"files,optional"`
+	SystemLogs        *SystemLogs         `pulumi:"systemLogs,optional"`
+	Probes            *Probes             `pulumi:"probes,optional"`
+	ReconcileID       string              `pulumi:"reconcileId,optional"`
+	Timeout           Duration            `pulumi:"timeout,optional"`
 
 	managedKeeper *KeeperInstallation
+	accounts      []*Account
 }
 
 // Annotate declares descriptions and defaults.
@@ -62,8 +68,14 @@ func (c *Cluster) Annotate(a infer.Annotator) {
 	a.Describe(&c.Restore, "Fills the cluster from a backup, if it is empty, once.")
 	a.Describe(&c.PodResources, "CPU and memory of each server.")
 	a.SetDefault(&c.PodResources, Resources{})
-	a.Describe(&c.Admin, "The user `admin`, who has every right and a generated password.")
+	a.Describe(&c.Admin, "The user `admin`, who has every right.")
 	a.SetDefault(&c.Admin, Admin{})
+	a.Describe(&c.Users, "Users, each with a connection Secret. The first is the one in `connection`.")
+	a.Describe(&c.Profiles, "Query settings by profile: `reports: {readonly: 1, max_threads: 4}`. `default` applies to everyone.")
+	a.Describe(&c.Quotas, "Limits by quota, for a number of seconds: `hourly: {duration: 3600, queries: 1000}`.")
+	a.Describe(&c.ReplicateSQLUsers, "Keeps users and roles that are made by SQL in Keeper, so that every host has them. A change restarts the servers.")
+	a.SetDefault(&c.ReplicateSQLUsers, false)
+	a.Describe(&c.Databases, "Databases to create on every host. One that is taken off the list stays.")
 	a.Describe(&c.ServerSettings, "Server settings, by path: `merge_tree/max_suspicious_broken_parts: 5`. "+
 		"A value is text, a number or a boolean. Most changes restart the servers.")
 	a.Describe(&c.Files, "Configuration files, from a path such as `config.d/tuning.xml` or `users.d/roles.xml` to its text. "+
@@ -90,15 +102,15 @@ func (c *Cluster) Check(resourceName string, check *rule.Check) {
 	c.checkBackup(check)
 	c.checkRestore(check)
 	c.PodResources.check(check, "podResources")
-	c.Admin.check(check, "admin")
 	checkServerSettings(check, c.ServerSettings)
 	checkFiles(check, c.Files)
+	c.checkUsers(check)
+	c.checkDatabases(check)
 	c.SystemLogs.check(check, c.Version, c.Storage.PolicyName)
 	c.Probes.check(check)
 	c.Timeout.check(check, "timeout")
 	c.checkKeeper(check)
-	warnOfSecretNames(check, "name", "namespace", "storage.storageClassName", "keeper.clusterName", "keeper.storage.storageClassName",
-		"admin.connectionSecret.name", "admin.connectionSecret.namespace")
+	warnOfSecretNames(check, "name", "namespace", "storage.storageClassName", "keeper.clusterName", "keeper.storage.storageClassName")
 	if c.ObjectStore != nil && c.ObjectStore.CreateBucket {
 		warnOfSecretNames(check, "objectStore.bucket")
 	}

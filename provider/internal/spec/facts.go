@@ -58,6 +58,7 @@ func (c *Cluster) Guarded() Guarded {
 	for _, input := range c.StorageRecord() {
 		g.own(string(input.Path), input.Value)
 	}
+	g.own("replicateSqlUsers", strconv.FormatBool(c.ReplicateSQLUsers))
 	g.own("storage.claimName", c.Storage.ClaimName)
 	g.own("storage.size", string(c.Storage.Size))
 	g.own("storage.storageClassName", classFact(c.Storage.StorageClassName))

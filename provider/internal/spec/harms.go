@@ -35,6 +35,7 @@ var harms = []struct {
 	{"storage.storageClassName", always(otherClass)},
 	{"zones", movedPin("replicas", "replica", "Keep each existing replica's zone where it is in the list, unless it has never started.")},
 	{"deletionPolicy", otherDeletionPolicy},
+	{"replicateSqlUsers", hiddenUsers},
 
 	{"keeper", otherKeeper},
 	{"keeper.external.root", always(lostMetadata)},
@@ -146,6 +147,13 @@ func otherDeletionPolicy(c change) string {
 		return "comes too late for the volumes that this same edit gives up, which would still be deleted. Apply it alone first."
 	}
 	return ""
+}
+
+func hiddenUsers(c change) string {
+	if c.to.Value == "true" {
+		return ""
+	}
+	return "takes away every user, role and row policy that was made by SQL since, as they are kept in Keeper. Declare them in users first."
 }
 
 func dropsVolumes(c change) bool {

@@ -27,6 +27,16 @@ type Home struct {
 	ClusterDomain   string            `pulumi:"clusterDomain,optional"`
 	DeletionPolicy  *DeletionPolicy   `pulumi:"deletionPolicy,optional"`
 	AllowChanges    []string          `pulumi:"allowChanges,optional"`
+
+	isFromRef bool
+}
+
+// Via returns the inputs that some of an installation's own reach this resource by.
+func (h *Home) Via(inputs ...rule.Path) []rule.Path {
+	if h.isFromRef {
+		return []rule.Path{"cluster"}
+	}
+	return inputs
 }
 
 // Annotate declares descriptions and defaults.

@@ -22,10 +22,30 @@ type operatorRef struct {
 }
 
 type clusterRef struct {
-	Name          string `json:"name"`
-	Namespace     string `json:"namespace"`
-	ClusterName   string `json:"clusterName"`
-	ClusterDomain string `json:"clusterDomain"`
+	Name          string     `json:"name"`
+	Namespace     string     `json:"namespace"`
+	ClusterName   string     `json:"clusterName"`
+	ClusterDomain string     `json:"clusterDomain"`
+	ID            string     `json:"id"`
+	Image         string     `json:"image"`
+	PullPolicy    PullPolicy `json:"pullPolicy"`
+	PullSecrets   []string   `json:"pullSecrets,omitempty"`
+	Databases     []string   `json:"databases,omitempty"`
+}
+
+// RefInputs are those that a cluster's ref is made from.
+var RefInputs = []rule.Path{"name", "namespace", "clusterName", "clusterDomain", "version", "image", "databases"}
+
+func (r *clusterRef) cluster() *Cluster {
+	c := &Cluster{
+		Home:        Home{Name: r.Name, Namespace: r.Namespace, ClusterDomain: r.ClusterDomain, isFromRef: true},
+		ClusterName: r.ClusterName,
+		Image:       &Image{PullPolicy: &r.PullPolicy, PullSecrets: r.PullSecrets},
+	}
+	for _, name := range r.Databases {
+		c.Databases = append(c.Databases, Database{Name: name})
+	}
+	return c
 }
 
 // Ref identifies the operator to a cluster.
@@ -34,8 +54,15 @@ func (o *Operator) Ref() string {
 }
 
 // Ref identifies the cluster to resources in other stacks.
-func (c *Cluster) Ref() string {
-	return encodeRef(clusterRefPrefix, clusterRef{c.Name, c.Namespace, c.ClusterName, c.ClusterDomain})
+func (c *Cluster) Ref(id string) string {
+	ref := clusterRef{
+		Name: c.Name, Namespace: c.Namespace, ClusterName: c.ClusterName, ClusterDomain: c.ClusterDomain, ID: id,
+		Image: c.Image.Reference(c.Version), PullPolicy: *c.Image.PullPolicy, PullSecrets: c.Image.PullSecrets,
+	}
+	for _, d := range c.Databases {
+		ref.Databases = append(ref.Databases, d.Name)
+	}
+	return encodeRef(clusterRefPrefix, ref)
 }
 
 func encodeRef(prefix string, content any) string {

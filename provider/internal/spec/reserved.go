@@ -9,6 +9,9 @@ import (
 // ConfigurationMacro holds the digest by which the verify Job knows that a server has loaded its configuration.
 const ConfigurationMacro = "pulumi_configuration"
 
+// ClusterCollection is the named collection with which the hosts of a Replicated database log in to each other.
+const ClusterCollection = OwnPrefix + "cluster"
+
 // reservation is a group of configuration paths that users may not set. Its reason completes a sentence about the path.
 type reservation struct {
 	paths  []string
@@ -40,17 +43,19 @@ var reservedServerSettings = reservations{
 		[]string{"tcp_port", "http_port", "tcp_port_secure", "https_port", "mysql_port", "postgresql_port", "openSSL/server", "prometheus"},
 		"decides how the server is reached, which the Service and the outputs depend on. Remove it.",
 	},
-	{[]string{"interserver_http_credentials", "users_config"}, "is set by this package, so that only known users and servers get in. Remove it."},
+	{[]string{"interserver_http_credentials", "users_config", "named_collections/" + ClusterCollection}, "is set by this package, so that only known users and servers get in. Remove it."},
 	{systemLogSections(), "configures a system log. Use systemLogs."},
 }
 
 var reservedUserSettings = reservations{{
 	[]string{
 		"users/" + DefaultUser, "users/" + AdminUser, "users/" + JobsUser, "users/" + OperatorUser,
-		"profiles/" + JobsUser, "profiles/" + AdminProfile, "profiles/" + OperatorUser,
+		"profiles/" + JobsUser, "profiles/" + OwnPrefix + AdminUser, "profiles/" + OperatorUser,
 	},
 	"belongs to this package or to the operator. Use another name.",
 }}
+
+var reservedOwnSettings = reservations{{[]string{ParentProfile}, "is an input of the user itself. Move it up one level."}}
 
 var reservedKeeperSettings = reservations{
 	{

@@ -32,6 +32,14 @@ ClickHouseInstallation analytics-installation:
               <level>information</level>
             </logger>
           </clickhouse>
+        config.d/pulumi-cluster.xml: |
+          <clickhouse>
+            <named_collections>
+              <pulumi_cluster>
+                <cluster_secret from_env="CLICKHOUSE_INTERNODE_CLUSTER_SECRET"/>
+              </pulumi_cluster>
+            </named_collections>
+          </clickhouse>
         config.d/pulumi-interserver.xml: |
           <clickhouse>
             <interserver_http_credentials>
@@ -40,7 +48,40 @@ ClickHouseInstallation analytics-installation:
             </interserver_http_credentials>
           </clickhouse>
         config.d/pulumi-start.sh: |
-          #!/bin/sh
+          # shellcheck shell=sh
+          # Turns each mounted password into its hash, which is all that ClickHouse gets: it would read the password itself as XML.
+
+          # hash_passwords ACTION calls ACTION with the user and the reason for one that cannot work. Nobody can then log in as that user.
+          hash_passwords() {
+            for entry in ${PULUMI_PASSWORDS:-}; do
+              id=${entry%%:*} entry=${entry#*:} flaw=
+              eval "password=\${PULUMI_PASSWORD_$id:-}"
+              # Bytes that continue a UTF-8 character do not count.
+              length=$(printf %s "$password" | LC_ALL=C tr -d '\200-\277' | wc -c)
+              if [ -z "$password" ]; then
+                flaw='is missing or empty. Create the Secret with that key, beside the cluster.'
+              elif [ "${entry#*:true:}" != "$entry" ]; then
+                hash=$(printf %s "$password" | tr -d ' \r\n-' | tr A-F a-f)
+                printf %s "$hash" | grep -qx '[0-9a-f]\{64\}' || flaw='is not a SHA-256 hash. Write its 64 hex digits, or leave sha256 out.'
+                [ "$hash  -" != "$(printf '' | sha256sum)" ] || flaw='is the hash of an empty password. Check what was hashed.'
+              elif [ "$(printf %s "$password" | LC_ALL=C tr -cd '\001-\037\177' | wc -c)" -gt 0 ]; then
+                flaw='holds a line end, as echo adds one, or a control character. Write the Secret without it.'
+              elif [ "${password#"$(printf '\357\273\277')"}" != "$password" ]; then
+                flaw='starts with a byte-order mark. Write the Secret without it.'
+              elif [ "$length" -lt 8 ] || [ "$length" -gt 256 ]; then
+                flaw='is too short or too long. Use 8 to 256 characters.'
+              else
+                hash=$(printf %s "$password" | sha256sum | cut -c1-64)
+              fi
+              unset "PULUMI_PASSWORD_$id"
+              if [ -n "$flaw" ]; then
+                "$1" "The passwordSecretRef of user ${entry%%:*} $flaw"
+              else
+                export "PULUMI_HASH_$id=<password_sha256_hex>$hash</password_sha256_hex>"
+              fi
+            done
+          }
+          # shellcheck shell=sh
           # Starts the server, unless its volume was written under other storage inputs: it would show empty tables and no error.
           set -euf
           config=/etc/clickhouse-server/config.d
@@ -75,6 +116,7 @@ ClickHouseInstallation analytics-installation:
             cat "$config/pulumi-storage.txt" >"$record.new"
             mv "$record.new" "$record"
           fi
+          hash_passwords echo
           exec /entrypoint.sh
         config.d/pulumi-storage.txt: |
           storage.mode=pvc
@@ -117,7 +159,9 @@ ClickHouseInstallation analytics-installation:
           </clickhouse>
       profiles:
         pulumi_admin/s3_allow_server_credentials_in_user_queries: "1"
-        pulumi_jobs/log_comment: 9958af2fe81ccc34194a122a47d590cc
+        pulumi_jobs/allow_ddl: "1"
+        pulumi_jobs/log_comment: 7dd69736b2edf44f4f76e6142f2a2760
+        pulumi_jobs/readonly: "0"
         pulumi_jobs/s3_allow_server_credentials_in_user_queries: "1"
       settings:
         aggregated_zookeeper_log/storage_policy: default
@@ -140,7 +184,7 @@ ClickHouseInstallation analytics-installation:
         error_log/ttl: event_date + INTERVAL 14 DAY DELETE
         iceberg_metadata_log/storage_policy: default
         iceberg_metadata_log/ttl: event_date + INTERVAL 14 DAY DELETE
-        macros/pulumi_configuration: 0b5785a060ea422a15258cf3a61a028c
+        macros/pulumi_configuration: d1b09fed8d47d8bf61223f435ce8d083
         metric_log/settings: min_bytes_for_wide_part = 1099511627776
         metric_log/storage_policy: default
         metric_log/ttl: event_date + INTERVAL 14 DAY DELETE
@@ -220,7 +264,7 @@ ClickHouseInstallation analytics-installation:
                   - name: PULUMI_S3_IRSA
                     value: "false"
                   - name: PULUMI_POD_TEMPLATE_DIGEST
-                    value: 8a33ac520fbcda444d97e7b63b5b6e39
+                    value: 0647184aa3824eecc15a51a0ac08d5f7
                 image: clickhouse/clickhouse-server:26.7.3
                 imagePullPolicy: IfNotPresent
                 livenessProbe:
@@ -419,7 +463,7 @@ PodIdentityAssociation analytics-pod-identity:
   roleArn: arn:aws-us-gov:iam::123456789012:role/a
   serviceAccount: alpha
 Revision analytics-revision:
-  digest: 750120a2e187355879c90ae458d93dc3
+  digest: 645c6f2e34526f30687a00d138603b9f
   facts:
     clusterName:
       path: clusterName
@@ -449,6 +493,10 @@ Revision analytics-revision:
       path: replicas
       secret: false
       value: "1"
+    replicateSqlUsers:
+      path: replicateSqlUsers
+      secret: false
+      value: "false"
     shards:
       path: shards
       secret: false
@@ -622,7 +670,7 @@ outputs:
       namespace: obs
   passwords:
     admin: password-of-analytics-user-admin
-  ref: cluster.v1.eyJuYW1lIjoiYW5hbHl0aWNzIiwibmFtZXNwYWNlIjoib2JzIiwiY2x1c3Rlck5hbWUiOiJjbHVzdGVyIiwiY2x1c3RlckRvbWFpbiI6ImNsdXN0ZXIubG9jYWwifQ
+  ref: cluster.v1.eyJuYW1lIjoiYW5hbHl0aWNzIiwibmFtZXNwYWNlIjoib2JzIiwiY2x1c3Rlck5hbWUiOiJjbHVzdGVyIiwiY2x1c3RlckRvbWFpbiI6ImNsdXN0ZXIubG9jYWwiLCJpZCI6ImQ2NjZmNGY2IiwiaW1hZ2UiOiJjbGlja2hvdXNlL2NsaWNraG91c2Utc2VydmVyOjI2LjcuMyIsInB1bGxQb2xpY3kiOiJJZk5vdFByZXNlbnQifQ
   status:
     clickhouse:
       clusterName: cluster

@@ -32,6 +32,14 @@ ClickHouseInstallation analytics-installation:
               <level>information</level>
             </logger>
           </clickhouse>
+        config.d/pulumi-cluster.xml: |
+          <clickhouse>
+            <named_collections>
+              <pulumi_cluster>
+                <cluster_secret from_env="CLICKHOUSE_INTERNODE_CLUSTER_SECRET"/>
+              </pulumi_cluster>
+            </named_collections>
+          </clickhouse>
         config.d/pulumi-interserver.xml: |
           <clickhouse>
             <interserver_http_credentials>
@@ -40,7 +48,40 @@ ClickHouseInstallation analytics-installation:
             </interserver_http_credentials>
           </clickhouse>
         config.d/pulumi-start.sh: |
-          #!/bin/sh
+          # shellcheck shell=sh
+          # Turns each mounted password into its hash, which is all that ClickHouse gets: it would read the password itself as XML.
+
+          # hash_passwords ACTION calls ACTION with the user and the reason for one that cannot work. Nobody can then log in as that user.
+          hash_passwords() {
+            for entry in ${PULUMI_PASSWORDS:-}; do
+              id=${entry%%:*} entry=${entry#*:} flaw=
+              eval "password=\${PULUMI_PASSWORD_$id:-}"
+              # Bytes that continue a UTF-8 character do not count.
+              length=$(printf %s "$password" | LC_ALL=C tr -d '\200-\277' | wc -c)
+              if [ -z "$password" ]; then
+                flaw='is missing or empty. Create the Secret with that key, beside the cluster.'
+              elif [ "${entry#*:true:}" != "$entry" ]; then
+                hash=$(printf %s "$password" | tr -d ' \r\n-' | tr A-F a-f)
+                printf %s "$hash" | grep -qx '[0-9a-f]\{64\}' || flaw='is not a SHA-256 hash. Write its 64 hex digits, or leave sha256 out.'
+                [ "$hash  -" != "$(printf '' | sha256sum)" ] || flaw='is the hash of an empty password. Check what was hashed.'
+              elif [ "$(printf %s "$password" | LC_ALL=C tr -cd '\001-\037\177' | wc -c)" -gt 0 ]; then
+                flaw='holds a line end, as echo adds one, or a control character. Write the Secret without it.'
+              elif [ "${password#"$(printf '\357\273\277')"}" != "$password" ]; then
+                flaw='starts with a byte-order mark. Write the Secret without it.'
+              elif [ "$length" -lt 8 ] || [ "$length" -gt 256 ]; then
+                flaw='is too short or too long. Use 8 to 256 characters.'
+              else
+                hash=$(printf %s "$password" | sha256sum | cut -c1-64)
+              fi
+              unset "PULUMI_PASSWORD_$id"
+              if [ -n "$flaw" ]; then
+                "$1" "The passwordSecretRef of user ${entry%%:*} $flaw"
+              else
+                export "PULUMI_HASH_$id=<password_sha256_hex>$hash</password_sha256_hex>"
+              fi
+            done
+          }
+          # shellcheck shell=sh
           # Starts the server, unless its volume was written under other storage inputs: it would show empty tables and no error.
           set -euf
           config=/etc/clickhouse-server/config.d
@@ -75,6 +116,7 @@ ClickHouseInstallation analytics-installation:
             cat "$config/pulumi-storage.txt" >"$record.new"
             mv "$record.new" "$record"
           fi
+          hash_passwords echo
           exec /entrypoint.sh
         config.d/pulumi-storage.txt: |
           storage.mode=s3
@@ -147,7 +189,9 @@ ClickHouseInstallation analytics-installation:
           </clickhouse>
       profiles:
         default/enable_filesystem_cache_on_write_operations: "1"
-        pulumi_jobs/log_comment: 424747479dd363d1a1a870caeb0822d3
+        pulumi_jobs/allow_ddl: "1"
+        pulumi_jobs/log_comment: 4732fcfbc2196fa8a3acf5491c21a7c4
+        pulumi_jobs/readonly: "0"
       settings:
         aggregated_zookeeper_log/storage_policy: default
         aggregated_zookeeper_log/ttl: event_date + INTERVAL 14 DAY DELETE
@@ -169,7 +213,7 @@ ClickHouseInstallation analytics-installation:
         error_log/ttl: event_date + INTERVAL 14 DAY DELETE
         iceberg_metadata_log/storage_policy: default
         iceberg_metadata_log/ttl: event_date + INTERVAL 14 DAY DELETE
-        macros/pulumi_configuration: ff15adcf5eda27237dcf12f9d1fee165
+        macros/pulumi_configuration: 04d95d36f1e479f45917455e96a97399
         merge_tree/storage_policy: s3_main
         metric_log/settings: min_bytes_for_wide_part = 1099511627776
         metric_log/storage_policy: default
@@ -257,7 +301,7 @@ ClickHouseInstallation analytics-installation:
                   - name: PULUMI_S3_KEYS_REVISION
                     value: 43de3a417d75f4818c5a553268b80ce3
                   - name: PULUMI_POD_TEMPLATE_DIGEST
-                    value: 86613a23f6c3b09b072ff13eb04c9120
+                    value: 73b5df05f6b3cd96b3af2af61d9df475
                 image: clickhouse/clickhouse-server:26.7.3
                 imagePullPolicy: IfNotPresent
                 livenessProbe:
@@ -403,7 +447,7 @@ Pin analytics-applied:
   key: task
   value: 4927fd6b49705f7f94ea1fe4468a6734
 Revision analytics-revision:
-  digest: 68982174e213e71bc1352ef983603449
+  digest: 11862e9e767e16a146ae840a0ba420b3
   facts:
     clusterName:
       path: clusterName
@@ -441,6 +485,10 @@ Revision analytics-revision:
       path: replicas
       secret: false
       value: "1"
+    replicateSqlUsers:
+      path: replicateSqlUsers
+      secret: false
+      value: "false"
     shards:
       path: shards
       secret: false
@@ -617,7 +665,7 @@ outputs:
       namespace: obs
   passwords:
     admin: password-of-analytics-user-admin
-  ref: cluster.v1.eyJuYW1lIjoiYW5hbHl0aWNzIiwibmFtZXNwYWNlIjoib2JzIiwiY2x1c3Rlck5hbWUiOiJjbHVzdGVyIiwiY2x1c3RlckRvbWFpbiI6ImNsdXN0ZXIubG9jYWwifQ
+  ref: cluster.v1.eyJuYW1lIjoiYW5hbHl0aWNzIiwibmFtZXNwYWNlIjoib2JzIiwiY2x1c3Rlck5hbWUiOiJjbHVzdGVyIiwiY2x1c3RlckRvbWFpbiI6ImNsdXN0ZXIubG9jYWwiLCJpZCI6ImQ2NjZmNGY2IiwiaW1hZ2UiOiJjbGlja2hvdXNlL2NsaWNraG91c2Utc2VydmVyOjI2LjcuMyIsInB1bGxQb2xpY3kiOiJJZk5vdFByZXNlbnQifQ
   status:
     clickhouse:
       clusterName: cluster

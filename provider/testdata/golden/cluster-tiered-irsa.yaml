@@ -59,6 +59,14 @@ ClickHouseInstallation analytics-installation:
           </clickhouse>
         config.d/pulumi-allowed.txt: |
           storage.mode:pvc->tiered
+        config.d/pulumi-cluster.xml: |
+          <clickhouse>
+            <named_collections>
+              <pulumi_cluster>
+                <cluster_secret from_env="CLICKHOUSE_INTERNODE_CLUSTER_SECRET"/>
+              </pulumi_cluster>
+            </named_collections>
+          </clickhouse>
         config.d/pulumi-interserver.xml: |
           <clickhouse>
             <interserver_http_credentials>
@@ -67,7 +75,40 @@ ClickHouseInstallation analytics-installation:
             </interserver_http_credentials>
           </clickhouse>
         config.d/pulumi-start.sh: |
-          #!/bin/sh
+          # shellcheck shell=sh
+          # Turns each mounted password into its hash, which is all that ClickHouse gets: it would read the password itself as XML.
+
+          # hash_passwords ACTION calls ACTION with the user and the reason for one that cannot work. Nobody can then log in as that user.
+          hash_passwords() {
+            for entry in ${PULUMI_PASSWORDS:-}; do
+              id=${entry%%:*} entry=${entry#*:} flaw=
+              eval "password=\${PULUMI_PASSWORD_$id:-}"
+              # Bytes that continue a UTF-8 character do not count.
+              length=$(printf %s "$password" | LC_ALL=C tr -d '\200-\277' | wc -c)
+              if [ -z "$password" ]; then
+                flaw='is missing or empty. Create the Secret with that key, beside the cluster.'
+              elif [ "${entry#*:true:}" != "$entry" ]; then
+                hash=$(printf %s "$password" | tr -d ' \r\n-' | tr A-F a-f)
+                printf %s "$hash" | grep -qx '[0-9a-f]\{64\}' || flaw='is not a SHA-256 hash. Write its 64 hex digits, or leave sha256 out.'
+                [ "$hash  -" != "$(printf '' | sha256sum)" ] || flaw='is the hash of an empty password. Check what was hashed.'
+              elif [ "$(printf %s "$password" | LC_ALL=C tr -cd '\001-\037\177' | wc -c)" -gt 0 ]; then
+                flaw='holds a line end, as echo adds one, or a control character. Write the Secret without it.'
+              elif [ "${password#"$(printf '\357\273\277')"}" != "$password" ]; then
+                flaw='starts with a byte-order mark. Write the Secret without it.'
+              elif [ "$length" -lt 8 ] || [ "$length" -gt 256 ]; then
+                flaw='is too short or too long. Use 8 to 256 characters.'
+              else
+                hash=$(printf %s "$password" | sha256sum | cut -c1-64)
+              fi
+              unset "PULUMI_PASSWORD_$id"
+              if [ -n "$flaw" ]; then
+                "$1" "The passwordSecretRef of user ${entry%%:*} $flaw"
+              else
+                export "PULUMI_HASH_$id=<password_sha256_hex>$hash</password_sha256_hex>"
+              fi
+            done
+          }
+          # shellcheck shell=sh
           # Starts the server, unless its volume was written under other storage inputs: it would show empty tables and no error.
           set -euf
           config=/etc/clickhouse-server/config.d
@@ -102,6 +143,7 @@ ClickHouseInstallation analytics-installation:
             cat "$config/pulumi-storage.txt" >"$record.new"
             mv "$record.new" "$record"
           fi
+          hash_passwords echo
           exec /entrypoint.sh
         config.d/pulumi-storage.txt: |
           storage.mode=tiered
@@ -185,7 +227,9 @@ ClickHouseInstallation analytics-installation:
       profiles:
         default/enable_filesystem_cache_on_write_operations: "1"
         pulumi_admin/s3_allow_server_credentials_in_user_queries: "1"
-        pulumi_jobs/log_comment: e01fe70cdaeb9e448bbfc98284b9bf13
+        pulumi_jobs/allow_ddl: "1"
+        pulumi_jobs/log_comment: df7b65fe831e097fee89f085849fef4f
+        pulumi_jobs/readonly: "0"
         pulumi_jobs/s3_allow_server_credentials_in_user_queries: "1"
       settings:
         aggregated_zookeeper_log/storage_policy: default
@@ -208,7 +252,7 @@ ClickHouseInstallation analytics-installation:
         error_log/ttl: event_date + INTERVAL 14 DAY DELETE
         iceberg_metadata_log/storage_policy: default
         iceberg_metadata_log/ttl: event_date + INTERVAL 14 DAY DELETE
-        macros/pulumi_configuration: e66cf37a82e220bc5cefc5a65a287c9d
+        macros/pulumi_configuration: 5cbedb1a0937d0ed250b02b9f5c0efd4
         merge_tree/storage_policy: warm
         metric_log/settings: min_bytes_for_wide_part = 1099511627776
         metric_log/storage_policy: default
@@ -289,7 +333,7 @@ ClickHouseInstallation analytics-installation:
                   - name: PULUMI_S3_IRSA
                     value: "true"
                   - name: PULUMI_POD_TEMPLATE_DIGEST
-                    value: efcbea50320aab2923e5ac4e05c9799d
+                    value: e68fb51d45d961e1fbb69f16ff76fe81
                 image: clickhouse/clickhouse-server:26.7.3
                 imagePullPolicy: IfNotPresent
                 livenessProbe:
@@ -522,7 +566,7 @@ Pin analytics-applied:
   key: task
   value: 4927fd6b49705f7f94ea1fe4468a6734
 Revision analytics-revision:
-  digest: e4628c3c391b4232eaa595c6329d9218
+  digest: 2409908e1c29f7a81943332304776092
   facts:
     clusterName:
       path: clusterName
@@ -560,6 +604,10 @@ Revision analytics-revision:
       path: replicas
       secret: false
       value: "1"
+    replicateSqlUsers:
+      path: replicateSqlUsers
+      secret: false
+      value: "false"
     shards:
       path: shards
       secret: false
@@ -757,7 +805,7 @@ outputs:
       namespace: obs
   passwords:
     admin: password-of-analytics-user-admin
-  ref: cluster.v1.eyJuYW1lIjoiYW5hbHl0aWNzIiwibmFtZXNwYWNlIjoib2JzIiwiY2x1c3Rlck5hbWUiOiJjbHVzdGVyIiwiY2x1c3RlckRvbWFpbiI6ImNsdXN0ZXIubG9jYWwifQ
+  ref: cluster.v1.eyJuYW1lIjoiYW5hbHl0aWNzIiwibmFtZXNwYWNlIjoib2JzIiwiY2x1c3Rlck5hbWUiOiJjbHVzdGVyIiwiY2x1c3RlckRvbWFpbiI6ImNsdXN0ZXIubG9jYWwiLCJpZCI6ImQ2NjZmNGY2IiwiaW1hZ2UiOiJjbGlja2hvdXNlL2NsaWNraG91c2Utc2VydmVyOjI2LjcuMyIsInB1bGxQb2xpY3kiOiJJZk5vdFByZXNlbnQifQ
   status:
     clickhouse:
       clusterName: cluster

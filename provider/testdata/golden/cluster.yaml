@@ -40,6 +40,14 @@ ClickHouseInstallation analytics-installation:
           </clickhouse>
         config.d/pulumi-allowed.txt: |
           storage.mode:s3->pvc
+        config.d/pulumi-cluster.xml: |
+          <clickhouse>
+            <named_collections>
+              <pulumi_cluster>
+                <cluster_secret from_env="CLICKHOUSE_INTERNODE_CLUSTER_SECRET"/>
+              </pulumi_cluster>
+            </named_collections>
+          </clickhouse>
         config.d/pulumi-interserver.xml: |
           <clickhouse>
             <interserver_http_credentials>
@@ -48,7 +56,40 @@ ClickHouseInstallation analytics-installation:
             </interserver_http_credentials>
           </clickhouse>
         config.d/pulumi-start.sh: |
-          #!/bin/sh
+          # shellcheck shell=sh
+          # Turns each mounted password into its hash, which is all that ClickHouse gets: it would read the password itself as XML.
+
+          # hash_passwords ACTION calls ACTION with the user and the reason for one that cannot work. Nobody can then log in as that user.
+          hash_passwords() {
+            for entry in ${PULUMI_PASSWORDS:-}; do
+              id=${entry%%:*} entry=${entry#*:} flaw=
+              eval "password=\${PULUMI_PASSWORD_$id:-}"
+              # Bytes that continue a UTF-8 character do not count.
+              length=$(printf %s "$password" | LC_ALL=C tr -d '\200-\277' | wc -c)
+              if [ -z "$password" ]; then
+                flaw='is missing or empty. Create the Secret with that key, beside the cluster.'
+              elif [ "${entry#*:true:}" != "$entry" ]; then
+                hash=$(printf %s "$password" | tr -d ' \r\n-' | tr A-F a-f)
+                printf %s "$hash" | grep -qx '[0-9a-f]\{64\}' || flaw='is not a SHA-256 hash. Write its 64 hex digits, or leave sha256 out.'
+                [ "$hash  -" != "$(printf '' | sha256sum)" ] || flaw='is the hash of an empty password. Check what was hashed.'
+              elif [ "$(printf %s "$password" | LC_ALL=C tr -cd '\001-\037\177' | wc -c)" -gt 0 ]; then
+                flaw='holds a line end, as echo adds one, or a control character. Write the Secret without it.'
+              elif [ "${password#"$(printf '\357\273\277')"}" != "$password" ]; then
+                flaw='starts with a byte-order mark. Write the Secret without it.'
+              elif [ "$length" -lt 8 ] || [ "$length" -gt 256 ]; then
+                flaw='is too short or too long. Use 8 to 256 characters.'
+              else
+                hash=$(printf %s "$password" | sha256sum | cut -c1-64)
+              fi
+              unset "PULUMI_PASSWORD_$id"
+              if [ -n "$flaw" ]; then
+                "$1" "The passwordSecretRef of user ${entry%%:*} $flaw"
+              else
+                export "PULUMI_HASH_$id=<password_sha256_hex>$hash</password_sha256_hex>"
+              fi
+            done
+          }
+          # shellcheck shell=sh
           # Starts the server, unless its volume was written under other storage inputs: it would show empty tables and no error.
           set -euf
           config=/etc/clickhouse-server/config.d
@@ -83,6 +124,7 @@ ClickHouseInstallation analytics-installation:
             cat "$config/pulumi-storage.txt" >"$record.new"
             mv "$record.new" "$record"
           fi
+          hash_passwords echo
           exec /entrypoint.sh
         config.d/pulumi-storage.txt: |
           storage.mode=pvc
@@ -119,7 +161,9 @@ ClickHouseInstallation analytics-installation:
         users.d/roles.xml: |
           <clickhouse><roles><reader/></roles></clickhouse>
       profiles:
-        pulumi_jobs/log_comment: 275fca9f123c4559744809133dd4f884
+        pulumi_jobs/allow_ddl: "1"
+        pulumi_jobs/log_comment: b93c421db2f58e9e7337103676ceae4f
+        pulumi_jobs/readonly: "0"
       settings:
         aggregated_zookeeper_log/storage_policy: default
         aggregated_zookeeper_log/ttl: event_date + INTERVAL 7 DAY DELETE
@@ -142,7 +186,7 @@ ClickHouseInstallation analytics-installation:
         error_log/ttl: event_date + INTERVAL 7 DAY DELETE
         iceberg_metadata_log/storage_policy: default
         iceberg_metadata_log/ttl: event_date + INTERVAL 7 DAY DELETE
-        macros/pulumi_configuration: 9710d06ee82f73271cecb0ebd4fdec09
+        macros/pulumi_configuration: 7e5b4d65dd68e0453565542a48b8a1d4
         max_concurrent_queries: "200"
         memory_worker_correct_memory_tracker: "1"
         metric_log/settings: min_bytes_for_wide_part = 1099511627776
@@ -234,7 +278,7 @@ ClickHouseInstallation analytics-installation:
                         key: interserverPassword
                         name: alpha-clickhouse-internal
                   - name: PULUMI_POD_TEMPLATE_DIGEST
-                    value: 7e01a955fb49f3ae2bbc43362328b1a6
+                    value: ed1a0db73312065957925ba9a7662fb4
                 image: registry.example.com/clickhouse-server:26.7.3@sha256:aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa
                 imagePullPolicy: Always
                 name: clickhouse
@@ -318,7 +362,7 @@ ClickHouseInstallation analytics-installation:
                         key: interserverPassword
                         name: alpha-clickhouse-internal
                   - name: PULUMI_POD_TEMPLATE_DIGEST
-                    value: 7e01a955fb49f3ae2bbc43362328b1a6
+                    value: ed1a0db73312065957925ba9a7662fb4
                 image: registry.example.com/clickhouse-server:26.7.3@sha256:aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa
                 imagePullPolicy: Always
                 name: clickhouse
@@ -618,7 +662,7 @@ Revision analytics-keeper-revision:
 Revision analytics-revision:
   allowChanges:
     - storage.mode:s3->pvc
-  digest: bbadb300331001bfa13067037d508ea7
+  digest: f6930c2c4de725072358d12dd2bb5c13
   facts:
     clusterName:
       path: clusterName
@@ -668,6 +712,10 @@ Revision analytics-revision:
       path: replicas
       secret: false
       value: "2"
+    replicateSqlUsers:
+      path: replicateSqlUsers
+      secret: false
+      value: "false"
     shards:
       path: shards
       secret: false
@@ -841,7 +889,7 @@ outputs:
       namespace: shop
   passwords:
     admin: password-of-analytics-user-admin
-  ref: cluster.v1.eyJuYW1lIjoiYWxwaGEiLCJuYW1lc3BhY2UiOiJub3J0aCIsImNsdXN0ZXJOYW1lIjoibWFpbiIsImNsdXN0ZXJEb21haW4iOiJhbHBoYS5pbnRlcm5hbCJ9
+  ref: cluster.v1.eyJuYW1lIjoiYWxwaGEiLCJuYW1lc3BhY2UiOiJub3J0aCIsImNsdXN0ZXJOYW1lIjoibWFpbiIsImNsdXN0ZXJEb21haW4iOiJhbHBoYS5pbnRlcm5hbCIsImlkIjoiZDY2NmY0ZjYiLCJpbWFnZSI6InJlZ2lzdHJ5LmV4YW1wbGUuY29tL2NsaWNraG91c2Utc2VydmVyOjI2LjcuM0BzaGEyNTY6YWFhYWFhYWFhYWFhYWFhYWFhYWFhYWFhYWFhYWFhYWFhYWFhYWFhYWFhYWFhYWFhYWFhYWFhYWFhYWFhYWFhYSIsInB1bGxQb2xpY3kiOiJBbHdheXMiLCJwdWxsU2VjcmV0cyI6WyJsb2dpbiJdfQ
   status:
     clickhouse:
       clusterName: main

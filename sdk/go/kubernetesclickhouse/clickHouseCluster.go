@@ -20,9 +20,9 @@ type ClickHouseCluster struct {
 	Connection ConnectionOutput `pulumi:"connection"`
 	// Each user's connection Secret.
 	ConnectionSecrets SecretLocationMapOutput `pulumi:"connectionSecrets"`
-	// Each user's password.
+	// The password of each user whose password it knows.
 	Passwords pulumi.StringMapOutput `pulumi:"passwords"`
-	// Identifies the cluster. It holds no secret, and can cross stacks.
+	// Pass this as the `cluster` of a `ClickHouseUser` or `ClickHouseSchema`. It holds no secret, and can cross stacks.
 	Ref pulumi.StringOutput `pulumi:"ref"`
 	// The state of the cluster and all that it offers. It is unknown in the preview of a change.
 	Status ClusterStatusOutput `pulumi:"status"`
@@ -58,7 +58,7 @@ func NewClickHouseCluster(ctx *pulumi.Context,
 }
 
 type clickHouseClusterArgs struct {
-	// The user `admin`, who has every right and a generated password.
+	// The user `admin`, who has every right.
 	Admin *Admin `pulumi:"admin"`
 	// Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
 	AllowChanges []string `pulumi:"allowChanges"`
@@ -70,6 +70,8 @@ type clickHouseClusterArgs struct {
 	ClusterName *string `pulumi:"clusterName"`
 	// Creates the namespace if it is missing. It is never deleted. Default: `false`.
 	CreateNamespace *bool `pulumi:"createNamespace"`
+	// Databases to create on every host. One that is taken off the list stays.
+	Databases []Database `pulumi:"databases"`
 	// What happens to the volumes when the resource is destroyed, or a host is removed. Default: `Retain`.
 	DeletionPolicy *DeletionPolicy `pulumi:"deletionPolicy"`
 	// Configuration files, from a path such as `config.d/tuning.xml` or `users.d/roles.xml` to its text. What `serverSettings` may not set, a file may not set either.
@@ -92,10 +94,16 @@ type clickHouseClusterArgs struct {
 	PodResources *Resources `pulumi:"podResources"`
 	// The server container's probes.
 	Probes *Probes `pulumi:"probes"`
+	// Query settings by profile: `reports: {readonly: 1, max_threads: 4}`. `default` applies to everyone.
+	Profiles map[string]map[string]interface{} `pulumi:"profiles"`
+	// Limits by quota, for a number of seconds: `hourly: {duration: 3600, queries: 1000}`.
+	Quotas map[string]map[string]interface{} `pulumi:"quotas"`
 	// Any text. A new value reconciles and verifies the cluster again with no other change, which refills a replica that has lost its volume.
 	ReconcileId *string `pulumi:"reconcileId"`
 	// The number of replicas of each shard. Default: `1`.
 	Replicas *int `pulumi:"replicas"`
+	// Keeps users and roles that are made by SQL in Keeper, so that every host has them. A change restarts the servers. Default: `false`.
+	ReplicateSqlUsers *bool `pulumi:"replicateSqlUsers"`
 	// Fills the cluster from a backup, if it is empty, once.
 	Restore *Restore `pulumi:"restore"`
 	// Server settings, by path: `merge_tree/max_suspicious_broken_parts: 5`. A value is text, a number or a boolean. Most changes restart the servers.
@@ -108,6 +116,8 @@ type clickHouseClusterArgs struct {
 	SystemLogs *SystemLogs `pulumi:"systemLogs"`
 	// How long each wait may take in total, deleting included, such as `30m`. Default: 15 minutes, and 5 more for each host.
 	Timeout *string `pulumi:"timeout"`
+	// Users, each with a connection Secret. The first is the one in `connection`.
+	Users []User `pulumi:"users"`
 	// The server's image tag. It starts with major.minor, 24.3 or later, such as `26.7.3`.
 	Version string `pulumi:"version"`
 	// Pins replica *r* of every shard to zone *r* mod *n*. With none, a shard's replicas are spread where possible.
@@ -116,7 +126,7 @@ type clickHouseClusterArgs struct {
 
 // The set of arguments for constructing a ClickHouseCluster resource.
 type ClickHouseClusterArgs struct {
-	// The user `admin`, who has every right and a generated password.
+	// The user `admin`, who has every right.
 	Admin AdminPtrInput
 	// Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
 	AllowChanges pulumi.StringArrayInput
@@ -128,6 +138,8 @@ type ClickHouseClusterArgs struct {
 	ClusterName pulumi.StringPtrInput
 	// Creates the namespace if it is missing. It is never deleted. Default: `false`.
 	CreateNamespace pulumi.BoolPtrInput
+	// Databases to create on every host. One that is taken off the list stays.
+	Databases DatabaseArrayInput
 	// What happens to the volumes when the resource is destroyed, or a host is removed. Default: `Retain`.
 	DeletionPolicy DeletionPolicyPtrInput
 	// Configuration files, from a path such as `config.d/tuning.xml` or `users.d/roles.xml` to its text. What `serverSettings` may not set, a file may not set either.
@@ -150,10 +162,16 @@ type ClickHouseClusterArgs struct {
 	PodResources ResourcesPtrInput
 	// The server container's probes.
 	Probes ProbesPtrInput
+	// Query settings by profile: `reports: {readonly: 1, max_threads: 4}`. `default` applies to everyone.
+	Profiles pulumi.MapMapInput
+	// Limits by quota, for a number of seconds: `hourly: {duration: 3600, queries: 1000}`.
+	Quotas pulumi.MapMapInput
 	// Any text. A new value reconciles and verifies the cluster again with no other change, which refills a replica that has lost its volume.
 	ReconcileId pulumi.StringPtrInput
 	// The number of replicas of each shard. Default: `1`.
 	Replicas pulumi.IntPtrInput
+	// Keeps users and roles that are made by SQL in Keeper, so that every host has them. A change restarts the servers. Default: `false`.
+	ReplicateSqlUsers pulumi.BoolPtrInput
 	// Fills the cluster from a backup, if it is empty, once.
 	Restore RestorePtrInput
 	// Server settings, by path: `merge_tree/max_suspicious_broken_parts: 5`. A value is text, a number or a boolean. Most changes restart the servers.
@@ -166,6 +184,8 @@ type ClickHouseClusterArgs struct {
 	SystemLogs SystemLogsPtrInput
 	// How long each wait may take in total, deleting included, such as `30m`. Default: 15 minutes, and 5 more for each host.
 	Timeout pulumi.StringPtrInput
+	// Users, each with a connection Secret. The first is the one in `connection`.
+	Users UserArrayInput
 	// The server's image tag. It starts with major.minor, 24.3 or later, such as `26.7.3`.
 	Version pulumi.StringInput
 	// Pins replica *r* of every shard to zone *r* mod *n*. With none, a shard's replicas are spread where possible.
@@ -269,12 +289,12 @@ func (o ClickHouseClusterOutput) ConnectionSecrets() SecretLocationMapOutput {
 	return o.ApplyT(func(v *ClickHouseCluster) SecretLocationMapOutput { return v.ConnectionSecrets }).(SecretLocationMapOutput)
 }
 
-// Each user's password.
+// The password of each user whose password it knows.
 func (o ClickHouseClusterOutput) Passwords() pulumi.StringMapOutput {
 	return o.ApplyT(func(v *ClickHouseCluster) pulumi.StringMapOutput { return v.Passwords }).(pulumi.StringMapOutput)
 }
 
-// Identifies the cluster. It holds no secret, and can cross stacks.
+// Pass this as the `cluster` of a `ClickHouseUser` or `ClickHouseSchema`. It holds no secret, and can cross stacks.
 func (o ClickHouseClusterOutput) Ref() pulumi.StringOutput {
 	return o.ApplyT(func(v *ClickHouseCluster) pulumi.StringOutput { return v.Ref }).(pulumi.StringOutput)
 }

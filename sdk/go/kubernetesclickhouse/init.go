@@ -27,6 +27,10 @@ func (m *module) Construct(ctx *pulumi.Context, name, typ, urn string) (r pulumi
 		r = &ClickHouseKeeper{}
 	case "kubernetes-clickhouse:index:ClickHouseOperator":
 		r = &ClickHouseOperator{}
+	case "kubernetes-clickhouse:index:ClickHouseSchema":
+		r = &ClickHouseSchema{}
+	case "kubernetes-clickhouse:index:ClickHouseUser":
+		r = &ClickHouseUser{}
 	default:
 		return nil, fmt.Errorf("unknown resource type: %s", typ)
 	}

@@ -10,6 +10,173 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 )
 
+type DatabaseEngine string
+
+const (
+	// DDL reaches one host, unless it says `ON CLUSTER`.
+	DatabaseEngineAtomic = DatabaseEngine("Atomic")
+	// DDL reaches every host by itself. It needs a Keeper.
+	DatabaseEngineReplicated = DatabaseEngine("Replicated")
+)
+
+func (DatabaseEngine) ElementType() reflect.Type {
+	return reflect.TypeOf((*DatabaseEngine)(nil)).Elem()
+}
+
+func (e DatabaseEngine) ToDatabaseEngineOutput() DatabaseEngineOutput {
+	return pulumi.ToOutput(e).(DatabaseEngineOutput)
+}
+
+func (e DatabaseEngine) ToDatabaseEngineOutputWithContext(ctx context.Context) DatabaseEngineOutput {
+	return pulumi.ToOutputWithContext(ctx, e).(DatabaseEngineOutput)
+}
+
+func (e DatabaseEngine) ToDatabaseEnginePtrOutput() DatabaseEnginePtrOutput {
+	return e.ToDatabaseEnginePtrOutputWithContext(context.Background())
+}
+
+func (e DatabaseEngine) ToDatabaseEnginePtrOutputWithContext(ctx context.Context) DatabaseEnginePtrOutput {
+	return DatabaseEngine(e).ToDatabaseEngineOutputWithContext(ctx).ToDatabaseEnginePtrOutputWithContext(ctx)
+}
+
+func (e DatabaseEngine) ToStringOutput() pulumi.StringOutput {
+	return pulumi.ToOutput(pulumi.String(e)).(pulumi.StringOutput)
+}
+
+func (e DatabaseEngine) ToStringOutputWithContext(ctx context.Context) pulumi.StringOutput {
+	return pulumi.ToOutputWithContext(ctx, pulumi.String(e)).(pulumi.StringOutput)
+}
+
+func (e DatabaseEngine) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return pulumi.String(e).ToStringPtrOutputWithContext(context.Background())
+}
+
+func (e DatabaseEngine) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return pulumi.String(e).ToStringOutputWithContext(ctx).ToStringPtrOutputWithContext(ctx)
+}
+
+type DatabaseEngineOutput struct{ *pulumi.OutputState }
+
+func (DatabaseEngineOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*DatabaseEngine)(nil)).Elem()
+}
+
+func (o DatabaseEngineOutput) ToDatabaseEngineOutput() DatabaseEngineOutput {
+	return o
+}
+
+func (o DatabaseEngineOutput) ToDatabaseEngineOutputWithContext(ctx context.Context) DatabaseEngineOutput {
+	return o
+}
+
+func (o DatabaseEngineOutput) ToDatabaseEnginePtrOutput() DatabaseEnginePtrOutput {
+	return o.ToDatabaseEnginePtrOutputWithContext(context.Background())
+}
+
+func (o DatabaseEngineOutput) ToDatabaseEnginePtrOutputWithContext(ctx context.Context) DatabaseEnginePtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v DatabaseEngine) *DatabaseEngine {
+		return &v
+	}).(DatabaseEnginePtrOutput)
+}
+
+func (o DatabaseEngineOutput) ToStringOutput() pulumi.StringOutput {
+	return o.ToStringOutputWithContext(context.Background())
+}
+
+func (o DatabaseEngineOutput) ToStringOutputWithContext(ctx context.Context) pulumi.StringOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e DatabaseEngine) string {
+		return string(e)
+	}).(pulumi.StringOutput)
+}
+
+func (o DatabaseEngineOutput) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return o.ToStringPtrOutputWithContext(context.Background())
+}
+
+func (o DatabaseEngineOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e DatabaseEngine) *string {
+		v := string(e)
+		return &v
+	}).(pulumi.StringPtrOutput)
+}
+
+type DatabaseEnginePtrOutput struct{ *pulumi.OutputState }
+
+func (DatabaseEnginePtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**DatabaseEngine)(nil)).Elem()
+}
+
+func (o DatabaseEnginePtrOutput) ToDatabaseEnginePtrOutput() DatabaseEnginePtrOutput {
+	return o
+}
+
+func (o DatabaseEnginePtrOutput) ToDatabaseEnginePtrOutputWithContext(ctx context.Context) DatabaseEnginePtrOutput {
+	return o
+}
+
+func (o DatabaseEnginePtrOutput) Elem() DatabaseEngineOutput {
+	return o.ApplyT(func(v *DatabaseEngine) DatabaseEngine {
+		if v != nil {
+			return *v
+		}
+		var ret DatabaseEngine
+		return ret
+	}).(DatabaseEngineOutput)
+}
+
+func (o DatabaseEnginePtrOutput) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return o.ToStringPtrOutputWithContext(context.Background())
+}
+
+func (o DatabaseEnginePtrOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e *DatabaseEngine) *string {
+		if e == nil {
+			return nil
+		}
+		v := string(*e)
+		return &v
+	}).(pulumi.StringPtrOutput)
+}
+
+// DatabaseEngineInput is an input type that accepts values of the DatabaseEngine enum
+// A concrete instance of `DatabaseEngineInput` can be one of the following:
+//
+//	DatabaseEngineAtomic
+//	DatabaseEngineReplicated
+type DatabaseEngineInput interface {
+	pulumi.Input
+
+	ToDatabaseEngineOutput() DatabaseEngineOutput
+	ToDatabaseEngineOutputWithContext(context.Context) DatabaseEngineOutput
+}
+
+var databaseEnginePtrType = reflect.TypeOf((**DatabaseEngine)(nil)).Elem()
+
+type DatabaseEnginePtrInput interface {
+	pulumi.Input
+
+	ToDatabaseEnginePtrOutput() DatabaseEnginePtrOutput
+	ToDatabaseEnginePtrOutputWithContext(context.Context) DatabaseEnginePtrOutput
+}
+
+type databaseEnginePtr string
+
+func DatabaseEnginePtr(v string) DatabaseEnginePtrInput {
+	return (*databaseEnginePtr)(&v)
+}
+
+func (*databaseEnginePtr) ElementType() reflect.Type {
+	return databaseEnginePtrType
+}
+
+func (in *databaseEnginePtr) ToDatabaseEnginePtrOutput() DatabaseEnginePtrOutput {
+	return pulumi.ToOutput(in).(DatabaseEnginePtrOutput)
+}
+
+func (in *databaseEnginePtr) ToDatabaseEnginePtrOutputWithContext(ctx context.Context) DatabaseEnginePtrOutput {
+	return pulumi.ToOutputWithContext(ctx, in).(DatabaseEnginePtrOutput)
+}
+
 type DeletionPolicy string
 
 const (
@@ -610,6 +777,173 @@ func (in *pullPolicyPtr) ToPullPolicyPtrOutputWithContext(ctx context.Context) P
 	return pulumi.ToOutputWithContext(ctx, in).(PullPolicyPtrOutput)
 }
 
+type SecretLayout string
+
+const (
+	// The prefix and `HOST`, `PORT`, `HTTP_PORT`, `URL`, `NATIVE_URL`, `USER`, `PASSWORD`, `DB` and `CLUSTER`.
+	SecretLayoutStandard = SecretLayout("standard")
+	// `HOST`, `PORT`, `USERNAME` and `PASSWORD`, with the prefix and without, as Aiven's operator writes them.
+	SecretLayoutAiven = SecretLayout("aiven")
+)
+
+func (SecretLayout) ElementType() reflect.Type {
+	return reflect.TypeOf((*SecretLayout)(nil)).Elem()
+}
+
+func (e SecretLayout) ToSecretLayoutOutput() SecretLayoutOutput {
+	return pulumi.ToOutput(e).(SecretLayoutOutput)
+}
+
+func (e SecretLayout) ToSecretLayoutOutputWithContext(ctx context.Context) SecretLayoutOutput {
+	return pulumi.ToOutputWithContext(ctx, e).(SecretLayoutOutput)
+}
+
+func (e SecretLayout) ToSecretLayoutPtrOutput() SecretLayoutPtrOutput {
+	return e.ToSecretLayoutPtrOutputWithContext(context.Background())
+}
+
+func (e SecretLayout) ToSecretLayoutPtrOutputWithContext(ctx context.Context) SecretLayoutPtrOutput {
+	return SecretLayout(e).ToSecretLayoutOutputWithContext(ctx).ToSecretLayoutPtrOutputWithContext(ctx)
+}
+
+func (e SecretLayout) ToStringOutput() pulumi.StringOutput {
+	return pulumi.ToOutput(pulumi.String(e)).(pulumi.StringOutput)
+}
+
+func (e SecretLayout) ToStringOutputWithContext(ctx context.Context) pulumi.StringOutput {
+	return pulumi.ToOutputWithContext(ctx, pulumi.String(e)).(pulumi.StringOutput)
+}
+
+func (e SecretLayout) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return pulumi.String(e).ToStringPtrOutputWithContext(context.Background())
+}
+
+func (e SecretLayout) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return pulumi.String(e).ToStringOutputWithContext(ctx).ToStringPtrOutputWithContext(ctx)
+}
+
+type SecretLayoutOutput struct{ *pulumi.OutputState }
+
+func (SecretLayoutOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*SecretLayout)(nil)).Elem()
+}
+
+func (o SecretLayoutOutput) ToSecretLayoutOutput() SecretLayoutOutput {
+	return o
+}
+
+func (o SecretLayoutOutput) ToSecretLayoutOutputWithContext(ctx context.Context) SecretLayoutOutput {
+	return o
+}
+
+func (o SecretLayoutOutput) ToSecretLayoutPtrOutput() SecretLayoutPtrOutput {
+	return o.ToSecretLayoutPtrOutputWithContext(context.Background())
+}
+
+func (o SecretLayoutOutput) ToSecretLayoutPtrOutputWithContext(ctx context.Context) SecretLayoutPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v SecretLayout) *SecretLayout {
+		return &v
+	}).(SecretLayoutPtrOutput)
+}
+
+func (o SecretLayoutOutput) ToStringOutput() pulumi.StringOutput {
+	return o.ToStringOutputWithContext(context.Background())
+}
+
+func (o SecretLayoutOutput) ToStringOutputWithContext(ctx context.Context) pulumi.StringOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e SecretLayout) string {
+		return string(e)
+	}).(pulumi.StringOutput)
+}
+
+func (o SecretLayoutOutput) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return o.ToStringPtrOutputWithContext(context.Background())
+}
+
+func (o SecretLayoutOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e SecretLayout) *string {
+		v := string(e)
+		return &v
+	}).(pulumi.StringPtrOutput)
+}
+
+type SecretLayoutPtrOutput struct{ *pulumi.OutputState }
+
+func (SecretLayoutPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**SecretLayout)(nil)).Elem()
+}
+
+func (o SecretLayoutPtrOutput) ToSecretLayoutPtrOutput() SecretLayoutPtrOutput {
+	return o
+}
+
+func (o SecretLayoutPtrOutput) ToSecretLayoutPtrOutputWithContext(ctx context.Context) SecretLayoutPtrOutput {
+	return o
+}
+
+func (o SecretLayoutPtrOutput) Elem() SecretLayoutOutput {
+	return o.ApplyT(func(v *SecretLayout) SecretLayout {
+		if v != nil {
+			return *v
+		}
+		var ret SecretLayout
+		return ret
+	}).(SecretLayoutOutput)
+}
+
+func (o SecretLayoutPtrOutput) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return o.ToStringPtrOutputWithContext(context.Background())
+}
+
+func (o SecretLayoutPtrOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e *SecretLayout) *string {
+		if e == nil {
+			return nil
+		}
+		v := string(*e)
+		return &v
+	}).(pulumi.StringPtrOutput)
+}
+
+// SecretLayoutInput is an input type that accepts values of the SecretLayout enum
+// A concrete instance of `SecretLayoutInput` can be one of the following:
+//
+//	SecretLayoutStandard
+//	SecretLayoutAiven
+type SecretLayoutInput interface {
+	pulumi.Input
+
+	ToSecretLayoutOutput() SecretLayoutOutput
+	ToSecretLayoutOutputWithContext(context.Context) SecretLayoutOutput
+}
+
+var secretLayoutPtrType = reflect.TypeOf((**SecretLayout)(nil)).Elem()
+
+type SecretLayoutPtrInput interface {
+	pulumi.Input
+
+	ToSecretLayoutPtrOutput() SecretLayoutPtrOutput
+	ToSecretLayoutPtrOutputWithContext(context.Context) SecretLayoutPtrOutput
+}
+
+type secretLayoutPtr string
+
+func SecretLayoutPtr(v string) SecretLayoutPtrInput {
+	return (*secretLayoutPtr)(&v)
+}
+
+func (*secretLayoutPtr) ElementType() reflect.Type {
+	return secretLayoutPtrType
+}
+
+func (in *secretLayoutPtr) ToSecretLayoutPtrOutput() SecretLayoutPtrOutput {
+	return pulumi.ToOutput(in).(SecretLayoutPtrOutput)
+}
+
+func (in *secretLayoutPtr) ToSecretLayoutPtrOutputWithContext(ctx context.Context) SecretLayoutPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, in).(SecretLayoutPtrOutput)
+}
+
 type StorageMode string
 
 const (
@@ -781,14 +1115,20 @@ func (in *storageModePtr) ToStorageModePtrOutputWithContext(ctx context.Context)
 }
 
 func init() {
+	pulumi.RegisterInputType(reflect.TypeOf((*DatabaseEngineInput)(nil)).Elem(), DatabaseEngine("Atomic"))
+	pulumi.RegisterInputType(reflect.TypeOf((*DatabaseEnginePtrInput)(nil)).Elem(), DatabaseEngine("Atomic"))
 	pulumi.RegisterInputType(reflect.TypeOf((*DeletionPolicyInput)(nil)).Elem(), DeletionPolicy("Retain"))
 	pulumi.RegisterInputType(reflect.TypeOf((*DeletionPolicyPtrInput)(nil)).Elem(), DeletionPolicy("Retain"))
 	pulumi.RegisterInputType(reflect.TypeOf((*DiskTypeInput)(nil)).Elem(), DiskType("s3"))
 	pulumi.RegisterInputType(reflect.TypeOf((*DiskTypePtrInput)(nil)).Elem(), DiskType("s3"))
 	pulumi.RegisterInputType(reflect.TypeOf((*PullPolicyInput)(nil)).Elem(), PullPolicy("Always"))
 	pulumi.RegisterInputType(reflect.TypeOf((*PullPolicyPtrInput)(nil)).Elem(), PullPolicy("Always"))
+	pulumi.RegisterInputType(reflect.TypeOf((*SecretLayoutInput)(nil)).Elem(), SecretLayout("standard"))
+	pulumi.RegisterInputType(reflect.TypeOf((*SecretLayoutPtrInput)(nil)).Elem(), SecretLayout("standard"))
 	pulumi.RegisterInputType(reflect.TypeOf((*StorageModeInput)(nil)).Elem(), StorageMode("pvc"))
 	pulumi.RegisterInputType(reflect.TypeOf((*StorageModePtrInput)(nil)).Elem(), StorageMode("pvc"))
+	pulumi.RegisterOutputType(DatabaseEngineOutput{})
+	pulumi.RegisterOutputType(DatabaseEnginePtrOutput{})
 	pulumi.RegisterOutputType(DeletionPolicyOutput{})
 	pulumi.RegisterOutputType(DeletionPolicyPtrOutput{})
 	pulumi.RegisterOutputType(DiskTypeOutput{})
@@ -797,6 +1137,8 @@ func init() {
 	pulumi.RegisterOutputType(PhasePtrOutput{})
 	pulumi.RegisterOutputType(PullPolicyOutput{})
 	pulumi.RegisterOutputType(PullPolicyPtrOutput{})
+	pulumi.RegisterOutputType(SecretLayoutOutput{})
+	pulumi.RegisterOutputType(SecretLayoutPtrOutput{})
 	pulumi.RegisterOutputType(StorageModeOutput{})
 	pulumi.RegisterOutputType(StorageModePtrOutput{})
 }

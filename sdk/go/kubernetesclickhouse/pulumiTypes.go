@@ -17,10 +17,26 @@ var _ = internal.GetEnvOrDefault
 type Admin struct {
 	// The Secret that holds the user's login.
 	ConnectionSecret *ConnectionSecret `pulumi:"connectionSecret"`
+	// The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
+	Database *string `pulumi:"database"`
 	// Whether the user and its connection Secret exist. Default: `true`.
 	Enabled *bool `pulumi:"enabled"`
-	// Any text. A new value generates a new password, and restarts nothing.
+	// The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
+	NetworksIp []string `pulumi:"networksIp"`
+	// A password of 8 to 256 characters. With no kind of password given, one is generated.
+	Password *string `pulumi:"password"`
+	// Any text. A new value generates a new password, or has the servers read `passwordSecretRef` again.
 	PasswordRevision *string `pulumi:"passwordRevision"`
+	// A password in a Secret. Adding or removing one, or a new `passwordRevision`, restarts the servers.
+	PasswordSecretRef *PasswordSecretRef `pulumi:"passwordSecretRef"`
+	// The SHA-256 hash of a password that this package is not to know.
+	PasswordSha256Hex *string `pulumi:"passwordSha256Hex"`
+	// One of the cluster's `profiles`, or `readonly`.
+	Profile *string `pulumi:"profile"`
+	// One of the cluster's `quotas`.
+	Quota *string `pulumi:"quota"`
+	// Query settings, which win over those of `profile`. A value is text, a number or a boolean.
+	Settings map[string]interface{} `pulumi:"settings"`
 }
 
 // AdminInput is an input type that accepts AdminArgs and AdminOutput values.
@@ -38,10 +54,26 @@ type AdminInput interface {
 type AdminArgs struct {
 	// The Secret that holds the user's login.
 	ConnectionSecret ConnectionSecretPtrInput `pulumi:"connectionSecret"`
+	// The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
+	Database pulumi.StringPtrInput `pulumi:"database"`
 	// Whether the user and its connection Secret exist. Default: `true`.
 	Enabled pulumi.BoolPtrInput `pulumi:"enabled"`
-	// Any text. A new value generates a new password, and restarts nothing.
+	// The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
+	NetworksIp pulumi.StringArrayInput `pulumi:"networksIp"`
+	// A password of 8 to 256 characters. With no kind of password given, one is generated.
+	Password pulumi.StringPtrInput `pulumi:"password"`
+	// Any text. A new value generates a new password, or has the servers read `passwordSecretRef` again.
 	PasswordRevision pulumi.StringPtrInput `pulumi:"passwordRevision"`
+	// A password in a Secret. Adding or removing one, or a new `passwordRevision`, restarts the servers.
+	PasswordSecretRef PasswordSecretRefPtrInput `pulumi:"passwordSecretRef"`
+	// The SHA-256 hash of a password that this package is not to know.
+	PasswordSha256Hex pulumi.StringPtrInput `pulumi:"passwordSha256Hex"`
+	// One of the cluster's `profiles`, or `readonly`.
+	Profile pulumi.StringPtrInput `pulumi:"profile"`
+	// One of the cluster's `quotas`.
+	Quota pulumi.StringPtrInput `pulumi:"quota"`
+	// Query settings, which win over those of `profile`. A value is text, a number or a boolean.
+	Settings pulumi.MapInput `pulumi:"settings"`
 }
 
 func (AdminArgs) ElementType() reflect.Type {
@@ -127,14 +159,54 @@ func (o AdminOutput) ConnectionSecret() ConnectionSecretPtrOutput {
 	return o.ApplyT(func(v Admin) *ConnectionSecret { return v.ConnectionSecret }).(ConnectionSecretPtrOutput)
 }
 
+// The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
+func (o AdminOutput) Database() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v Admin) *string { return v.Database }).(pulumi.StringPtrOutput)
+}
+
 // Whether the user and its connection Secret exist. Default: `true`.
 func (o AdminOutput) Enabled() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v Admin) *bool { return v.Enabled }).(pulumi.BoolPtrOutput)
 }
 
-// Any text. A new value generates a new password, and restarts nothing.
+// The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
+func (o AdminOutput) NetworksIp() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v Admin) []string { return v.NetworksIp }).(pulumi.StringArrayOutput)
+}
+
+// A password of 8 to 256 characters. With no kind of password given, one is generated.
+func (o AdminOutput) Password() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v Admin) *string { return v.Password }).(pulumi.StringPtrOutput)
+}
+
+// Any text. A new value generates a new password, or has the servers read `passwordSecretRef` again.
 func (o AdminOutput) PasswordRevision() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Admin) *string { return v.PasswordRevision }).(pulumi.StringPtrOutput)
+}
+
+// A password in a Secret. Adding or removing one, or a new `passwordRevision`, restarts the servers.
+func (o AdminOutput) PasswordSecretRef() PasswordSecretRefPtrOutput {
+	return o.ApplyT(func(v Admin) *PasswordSecretRef { return v.PasswordSecretRef }).(PasswordSecretRefPtrOutput)
+}
+
+// The SHA-256 hash of a password that this package is not to know.
+func (o AdminOutput) PasswordSha256Hex() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v Admin) *string { return v.PasswordSha256Hex }).(pulumi.StringPtrOutput)
+}
+
+// One of the cluster's `profiles`, or `readonly`.
+func (o AdminOutput) Profile() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v Admin) *string { return v.Profile }).(pulumi.StringPtrOutput)
+}
+
+// One of the cluster's `quotas`.
+func (o AdminOutput) Quota() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v Admin) *string { return v.Quota }).(pulumi.StringPtrOutput)
+}
+
+// Query settings, which win over those of `profile`. A value is text, a number or a boolean.
+func (o AdminOutput) Settings() pulumi.MapOutput {
+	return o.ApplyT(func(v Admin) map[string]interface{} { return v.Settings }).(pulumi.MapOutput)
 }
 
 type AdminPtrOutput struct{ *pulumi.OutputState }
@@ -171,6 +243,16 @@ func (o AdminPtrOutput) ConnectionSecret() ConnectionSecretPtrOutput {
 	}).(ConnectionSecretPtrOutput)
 }
 
+// The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
+func (o AdminPtrOutput) Database() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *Admin) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Database
+	}).(pulumi.StringPtrOutput)
+}
+
 // Whether the user and its connection Secret exist. Default: `true`.
 func (o AdminPtrOutput) Enabled() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *Admin) *bool {
@@ -181,7 +263,27 @@ func (o AdminPtrOutput) Enabled() pulumi.BoolPtrOutput {
 	}).(pulumi.BoolPtrOutput)
 }
 
-// Any text. A new value generates a new password, and restarts nothing.
+// The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
+func (o AdminPtrOutput) NetworksIp() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *Admin) []string {
+		if v == nil {
+			return nil
+		}
+		return v.NetworksIp
+	}).(pulumi.StringArrayOutput)
+}
+
+// A password of 8 to 256 characters. With no kind of password given, one is generated.
+func (o AdminPtrOutput) Password() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *Admin) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Password
+	}).(pulumi.StringPtrOutput)
+}
+
+// Any text. A new value generates a new password, or has the servers read `passwordSecretRef` again.
 func (o AdminPtrOutput) PasswordRevision() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Admin) *string {
 		if v == nil {
@@ -189,6 +291,56 @@ func (o AdminPtrOutput) PasswordRevision() pulumi.StringPtrOutput {
 		}
 		return v.PasswordRevision
 	}).(pulumi.StringPtrOutput)
+}
+
+// A password in a Secret. Adding or removing one, or a new `passwordRevision`, restarts the servers.
+func (o AdminPtrOutput) PasswordSecretRef() PasswordSecretRefPtrOutput {
+	return o.ApplyT(func(v *Admin) *PasswordSecretRef {
+		if v == nil {
+			return nil
+		}
+		return v.PasswordSecretRef
+	}).(PasswordSecretRefPtrOutput)
+}
+
+// The SHA-256 hash of a password that this package is not to know.
+func (o AdminPtrOutput) PasswordSha256Hex() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *Admin) *string {
+		if v == nil {
+			return nil
+		}
+		return v.PasswordSha256Hex
+	}).(pulumi.StringPtrOutput)
+}
+
+// One of the cluster's `profiles`, or `readonly`.
+func (o AdminPtrOutput) Profile() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *Admin) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Profile
+	}).(pulumi.StringPtrOutput)
+}
+
+// One of the cluster's `quotas`.
+func (o AdminPtrOutput) Quota() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *Admin) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Quota
+	}).(pulumi.StringPtrOutput)
+}
+
+// Query settings, which win over those of `profile`. A value is text, a number or a boolean.
+func (o AdminPtrOutput) Settings() pulumi.MapOutput {
+	return o.ApplyT(func(v *Admin) map[string]interface{} {
+		if v == nil {
+			return nil
+		}
+		return v.Settings
+	}).(pulumi.MapOutput)
 }
 
 // Full backups of every shard, kept as `<prefix>/<namespace>/<name>/<timestamp>-<id>`.
@@ -944,13 +1096,15 @@ func (o ConnectionOutput) User() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Connection) *string { return v.User }).(pulumi.StringPtrOutput)
 }
 
-// A Secret for `envFrom`. Its keys are the prefix and `HOST`, `PORT`, `HTTP_PORT`, `URL`, `NATIVE_URL`, `USER`, `PASSWORD`, `DB` and `CLUSTER`.
+// A Secret for `envFrom`. It changes in place, and leaves out a password that this package does not know.
 type ConnectionSecret struct {
-	// The Secret's name. Default: `<name>-user-<user>`.
+	// Which keys the Secret has. Default: `standard`.
+	Layout *SecretLayout `pulumi:"layout"`
+	// The Secret's name. Default: `<cluster>-user-<user>`, in lower case and with dashes for underscores.
 	Name *string `pulumi:"name"`
 	// A namespace that exists. Default: the cluster's.
 	Namespace *string `pulumi:"namespace"`
-	// The start of every key. Default: `CLICKHOUSE_`.
+	// The start of every key. Default: `CLICKHOUSE_`, and `CLICKHOUSEUSER_` in the `aiven` layout.
 	Prefix *string `pulumi:"prefix"`
 }
 
@@ -965,13 +1119,15 @@ type ConnectionSecretInput interface {
 	ToConnectionSecretOutputWithContext(context.Context) ConnectionSecretOutput
 }
 
-// A Secret for `envFrom`. Its keys are the prefix and `HOST`, `PORT`, `HTTP_PORT`, `URL`, `NATIVE_URL`, `USER`, `PASSWORD`, `DB` and `CLUSTER`.
+// A Secret for `envFrom`. It changes in place, and leaves out a password that this package does not know.
 type ConnectionSecretArgs struct {
-	// The Secret's name. Default: `<name>-user-<user>`.
+	// Which keys the Secret has. Default: `standard`.
+	Layout SecretLayoutPtrInput `pulumi:"layout"`
+	// The Secret's name. Default: `<cluster>-user-<user>`, in lower case and with dashes for underscores.
 	Name pulumi.StringPtrInput `pulumi:"name"`
 	// A namespace that exists. Default: the cluster's.
 	Namespace pulumi.StringPtrInput `pulumi:"namespace"`
-	// The start of every key. Default: `CLICKHOUSE_`.
+	// The start of every key. Default: `CLICKHOUSE_`, and `CLICKHOUSEUSER_` in the `aiven` layout.
 	Prefix pulumi.StringPtrInput `pulumi:"prefix"`
 }
 
@@ -1028,7 +1184,7 @@ func (i *connectionSecretPtrType) ToConnectionSecretPtrOutputWithContext(ctx con
 	return pulumi.ToOutputWithContext(ctx, i).(ConnectionSecretPtrOutput)
 }
 
-// A Secret for `envFrom`. Its keys are the prefix and `HOST`, `PORT`, `HTTP_PORT`, `URL`, `NATIVE_URL`, `USER`, `PASSWORD`, `DB` and `CLUSTER`.
+// A Secret for `envFrom`. It changes in place, and leaves out a password that this package does not know.
 type ConnectionSecretOutput struct{ *pulumi.OutputState }
 
 func (ConnectionSecretOutput) ElementType() reflect.Type {
@@ -1053,7 +1209,12 @@ func (o ConnectionSecretOutput) ToConnectionSecretPtrOutputWithContext(ctx conte
 	}).(ConnectionSecretPtrOutput)
 }
 
-// The Secret's name. Default: `<name>-user-<user>`.
+// Which keys the Secret has. Default: `standard`.
+func (o ConnectionSecretOutput) Layout() SecretLayoutPtrOutput {
+	return o.ApplyT(func(v ConnectionSecret) *SecretLayout { return v.Layout }).(SecretLayoutPtrOutput)
+}
+
+// The Secret's name. Default: `<cluster>-user-<user>`, in lower case and with dashes for underscores.
 func (o ConnectionSecretOutput) Name() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v ConnectionSecret) *string { return v.Name }).(pulumi.StringPtrOutput)
 }
@@ -1063,7 +1224,7 @@ func (o ConnectionSecretOutput) Namespace() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v ConnectionSecret) *string { return v.Namespace }).(pulumi.StringPtrOutput)
 }
 
-// The start of every key. Default: `CLICKHOUSE_`.
+// The start of every key. Default: `CLICKHOUSE_`, and `CLICKHOUSEUSER_` in the `aiven` layout.
 func (o ConnectionSecretOutput) Prefix() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v ConnectionSecret) *string { return v.Prefix }).(pulumi.StringPtrOutput)
 }
@@ -1092,7 +1253,17 @@ func (o ConnectionSecretPtrOutput) Elem() ConnectionSecretOutput {
 	}).(ConnectionSecretOutput)
 }
 
-// The Secret's name. Default: `<name>-user-<user>`.
+// Which keys the Secret has. Default: `standard`.
+func (o ConnectionSecretPtrOutput) Layout() SecretLayoutPtrOutput {
+	return o.ApplyT(func(v *ConnectionSecret) *SecretLayout {
+		if v == nil {
+			return nil
+		}
+		return v.Layout
+	}).(SecretLayoutPtrOutput)
+}
+
+// The Secret's name. Default: `<cluster>-user-<user>`, in lower case and with dashes for underscores.
 func (o ConnectionSecretPtrOutput) Name() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *ConnectionSecret) *string {
 		if v == nil {
@@ -1112,7 +1283,7 @@ func (o ConnectionSecretPtrOutput) Namespace() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// The start of every key. Default: `CLICKHOUSE_`.
+// The start of every key. Default: `CLICKHOUSE_`, and `CLICKHOUSEUSER_` in the `aiven` layout.
 func (o ConnectionSecretPtrOutput) Prefix() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *ConnectionSecret) *string {
 		if v == nil {
@@ -1260,6 +1431,115 @@ func (o CrdHookPtrOutput) Enabled() pulumi.BoolPtrOutput {
 		}
 		return v.Enabled
 	}).(pulumi.BoolPtrOutput)
+}
+
+// A database that is created on every host, and never dropped.
+type Database struct {
+	// It is required with several hosts, and cannot change later. Default: `Atomic`.
+	Engine *DatabaseEngine `pulumi:"engine"`
+	// Letters, digits, underscores and dashes.
+	Name string `pulumi:"name"`
+}
+
+// DatabaseInput is an input type that accepts DatabaseArgs and DatabaseOutput values.
+// You can construct a concrete instance of `DatabaseInput` via:
+//
+//	DatabaseArgs{...}
+type DatabaseInput interface {
+	pulumi.Input
+
+	ToDatabaseOutput() DatabaseOutput
+	ToDatabaseOutputWithContext(context.Context) DatabaseOutput
+}
+
+// A database that is created on every host, and never dropped.
+type DatabaseArgs struct {
+	// It is required with several hosts, and cannot change later. Default: `Atomic`.
+	Engine DatabaseEnginePtrInput `pulumi:"engine"`
+	// Letters, digits, underscores and dashes.
+	Name pulumi.StringInput `pulumi:"name"`
+}
+
+func (DatabaseArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*Database)(nil)).Elem()
+}
+
+func (i DatabaseArgs) ToDatabaseOutput() DatabaseOutput {
+	return i.ToDatabaseOutputWithContext(context.Background())
+}
+
+func (i DatabaseArgs) ToDatabaseOutputWithContext(ctx context.Context) DatabaseOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(DatabaseOutput)
+}
+
+// DatabaseArrayInput is an input type that accepts DatabaseArray and DatabaseArrayOutput values.
+// You can construct a concrete instance of `DatabaseArrayInput` via:
+//
+//	DatabaseArray{ DatabaseArgs{...} }
+type DatabaseArrayInput interface {
+	pulumi.Input
+
+	ToDatabaseArrayOutput() DatabaseArrayOutput
+	ToDatabaseArrayOutputWithContext(context.Context) DatabaseArrayOutput
+}
+
+type DatabaseArray []DatabaseInput
+
+func (DatabaseArray) ElementType() reflect.Type {
+	return reflect.TypeOf((*[]Database)(nil)).Elem()
+}
+
+func (i DatabaseArray) ToDatabaseArrayOutput() DatabaseArrayOutput {
+	return i.ToDatabaseArrayOutputWithContext(context.Background())
+}
+
+func (i DatabaseArray) ToDatabaseArrayOutputWithContext(ctx context.Context) DatabaseArrayOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(DatabaseArrayOutput)
+}
+
+// A database that is created on every host, and never dropped.
+type DatabaseOutput struct{ *pulumi.OutputState }
+
+func (DatabaseOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*Database)(nil)).Elem()
+}
+
+func (o DatabaseOutput) ToDatabaseOutput() DatabaseOutput {
+	return o
+}
+
+func (o DatabaseOutput) ToDatabaseOutputWithContext(ctx context.Context) DatabaseOutput {
+	return o
+}
+
+// It is required with several hosts, and cannot change later. Default: `Atomic`.
+func (o DatabaseOutput) Engine() DatabaseEnginePtrOutput {
+	return o.ApplyT(func(v Database) *DatabaseEngine { return v.Engine }).(DatabaseEnginePtrOutput)
+}
+
+// Letters, digits, underscores and dashes.
+func (o DatabaseOutput) Name() pulumi.StringOutput {
+	return o.ApplyT(func(v Database) string { return v.Name }).(pulumi.StringOutput)
+}
+
+type DatabaseArrayOutput struct{ *pulumi.OutputState }
+
+func (DatabaseArrayOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*[]Database)(nil)).Elem()
+}
+
+func (o DatabaseArrayOutput) ToDatabaseArrayOutput() DatabaseArrayOutput {
+	return o
+}
+
+func (o DatabaseArrayOutput) ToDatabaseArrayOutputWithContext(ctx context.Context) DatabaseArrayOutput {
+	return o
+}
+
+func (o DatabaseArrayOutput) Index(i pulumi.IntInput) DatabaseOutput {
+	return pulumi.All(o, i).ApplyT(func(vs []interface{}) Database {
+		return vs[0].([]Database)[vs[1].(int)]
+	}).(DatabaseOutput)
 }
 
 // How to reach a Keeper or ZooKeeper that may be shared.
@@ -3194,6 +3474,362 @@ func (o OperatorStatusOutput) Ready() pulumi.BoolOutput {
 // The version of the installed chart.
 func (o OperatorStatusOutput) Version() pulumi.StringOutput {
 	return o.ApplyT(func(v OperatorStatus) string { return v.Version }).(pulumi.StringOutput)
+}
+
+// A password in a Secret beside the cluster. It is never read into the stack: each server reads it as it starts.
+type PasswordSecretRef struct {
+	// The key in it.
+	Key string `pulumi:"key"`
+	// The Secret's name.
+	Name string `pulumi:"name"`
+	// Whether the key holds the password's SHA-256 hash, in hex, instead. Default: `false`.
+	Sha256 *bool `pulumi:"sha256"`
+}
+
+// PasswordSecretRefInput is an input type that accepts PasswordSecretRefArgs and PasswordSecretRefOutput values.
+// You can construct a concrete instance of `PasswordSecretRefInput` via:
+//
+//	PasswordSecretRefArgs{...}
+type PasswordSecretRefInput interface {
+	pulumi.Input
+
+	ToPasswordSecretRefOutput() PasswordSecretRefOutput
+	ToPasswordSecretRefOutputWithContext(context.Context) PasswordSecretRefOutput
+}
+
+// A password in a Secret beside the cluster. It is never read into the stack: each server reads it as it starts.
+type PasswordSecretRefArgs struct {
+	// The key in it.
+	Key pulumi.StringInput `pulumi:"key"`
+	// The Secret's name.
+	Name pulumi.StringInput `pulumi:"name"`
+	// Whether the key holds the password's SHA-256 hash, in hex, instead. Default: `false`.
+	Sha256 pulumi.BoolPtrInput `pulumi:"sha256"`
+}
+
+func (PasswordSecretRefArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*PasswordSecretRef)(nil)).Elem()
+}
+
+func (i PasswordSecretRefArgs) ToPasswordSecretRefOutput() PasswordSecretRefOutput {
+	return i.ToPasswordSecretRefOutputWithContext(context.Background())
+}
+
+func (i PasswordSecretRefArgs) ToPasswordSecretRefOutputWithContext(ctx context.Context) PasswordSecretRefOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(PasswordSecretRefOutput)
+}
+
+func (i PasswordSecretRefArgs) ToPasswordSecretRefPtrOutput() PasswordSecretRefPtrOutput {
+	return i.ToPasswordSecretRefPtrOutputWithContext(context.Background())
+}
+
+func (i PasswordSecretRefArgs) ToPasswordSecretRefPtrOutputWithContext(ctx context.Context) PasswordSecretRefPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(PasswordSecretRefOutput).ToPasswordSecretRefPtrOutputWithContext(ctx)
+}
+
+// PasswordSecretRefPtrInput is an input type that accepts PasswordSecretRefArgs, PasswordSecretRefPtr and PasswordSecretRefPtrOutput values.
+// You can construct a concrete instance of `PasswordSecretRefPtrInput` via:
+//
+//	        PasswordSecretRefArgs{...}
+//
+//	or:
+//
+//	        nil
+type PasswordSecretRefPtrInput interface {
+	pulumi.Input
+
+	ToPasswordSecretRefPtrOutput() PasswordSecretRefPtrOutput
+	ToPasswordSecretRefPtrOutputWithContext(context.Context) PasswordSecretRefPtrOutput
+}
+
+type passwordSecretRefPtrType PasswordSecretRefArgs
+
+func PasswordSecretRefPtr(v *PasswordSecretRefArgs) PasswordSecretRefPtrInput {
+	return (*passwordSecretRefPtrType)(v)
+}
+
+func (*passwordSecretRefPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**PasswordSecretRef)(nil)).Elem()
+}
+
+func (i *passwordSecretRefPtrType) ToPasswordSecretRefPtrOutput() PasswordSecretRefPtrOutput {
+	return i.ToPasswordSecretRefPtrOutputWithContext(context.Background())
+}
+
+func (i *passwordSecretRefPtrType) ToPasswordSecretRefPtrOutputWithContext(ctx context.Context) PasswordSecretRefPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(PasswordSecretRefPtrOutput)
+}
+
+// A password in a Secret beside the cluster. It is never read into the stack: each server reads it as it starts.
+type PasswordSecretRefOutput struct{ *pulumi.OutputState }
+
+func (PasswordSecretRefOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*PasswordSecretRef)(nil)).Elem()
+}
+
+func (o PasswordSecretRefOutput) ToPasswordSecretRefOutput() PasswordSecretRefOutput {
+	return o
+}
+
+func (o PasswordSecretRefOutput) ToPasswordSecretRefOutputWithContext(ctx context.Context) PasswordSecretRefOutput {
+	return o
+}
+
+func (o PasswordSecretRefOutput) ToPasswordSecretRefPtrOutput() PasswordSecretRefPtrOutput {
+	return o.ToPasswordSecretRefPtrOutputWithContext(context.Background())
+}
+
+func (o PasswordSecretRefOutput) ToPasswordSecretRefPtrOutputWithContext(ctx context.Context) PasswordSecretRefPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v PasswordSecretRef) *PasswordSecretRef {
+		return &v
+	}).(PasswordSecretRefPtrOutput)
+}
+
+// The key in it.
+func (o PasswordSecretRefOutput) Key() pulumi.StringOutput {
+	return o.ApplyT(func(v PasswordSecretRef) string { return v.Key }).(pulumi.StringOutput)
+}
+
+// The Secret's name.
+func (o PasswordSecretRefOutput) Name() pulumi.StringOutput {
+	return o.ApplyT(func(v PasswordSecretRef) string { return v.Name }).(pulumi.StringOutput)
+}
+
+// Whether the key holds the password's SHA-256 hash, in hex, instead. Default: `false`.
+func (o PasswordSecretRefOutput) Sha256() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v PasswordSecretRef) *bool { return v.Sha256 }).(pulumi.BoolPtrOutput)
+}
+
+type PasswordSecretRefPtrOutput struct{ *pulumi.OutputState }
+
+func (PasswordSecretRefPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**PasswordSecretRef)(nil)).Elem()
+}
+
+func (o PasswordSecretRefPtrOutput) ToPasswordSecretRefPtrOutput() PasswordSecretRefPtrOutput {
+	return o
+}
+
+func (o PasswordSecretRefPtrOutput) ToPasswordSecretRefPtrOutputWithContext(ctx context.Context) PasswordSecretRefPtrOutput {
+	return o
+}
+
+func (o PasswordSecretRefPtrOutput) Elem() PasswordSecretRefOutput {
+	return o.ApplyT(func(v *PasswordSecretRef) PasswordSecretRef {
+		if v != nil {
+			return *v
+		}
+		var ret PasswordSecretRef
+		return ret
+	}).(PasswordSecretRefOutput)
+}
+
+// The key in it.
+func (o PasswordSecretRefPtrOutput) Key() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *PasswordSecretRef) *string {
+		if v == nil {
+			return nil
+		}
+		return &v.Key
+	}).(pulumi.StringPtrOutput)
+}
+
+// The Secret's name.
+func (o PasswordSecretRefPtrOutput) Name() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *PasswordSecretRef) *string {
+		if v == nil {
+			return nil
+		}
+		return &v.Name
+	}).(pulumi.StringPtrOutput)
+}
+
+// Whether the key holds the password's SHA-256 hash, in hex, instead. Default: `false`.
+func (o PasswordSecretRefPtrOutput) Sha256() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *PasswordSecretRef) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.Sha256
+	}).(pulumi.BoolPtrOutput)
+}
+
+// A password in a Secret. It is read at every `pulumi up`, and kept in the stack as a secret.
+type PasswordSource struct {
+	// The key in it.
+	Key string `pulumi:"key"`
+	// The Secret's name.
+	Name string `pulumi:"name"`
+	// The Secret's namespace. Default: that of the connection Secret.
+	Namespace *string `pulumi:"namespace"`
+}
+
+// PasswordSourceInput is an input type that accepts PasswordSourceArgs and PasswordSourceOutput values.
+// You can construct a concrete instance of `PasswordSourceInput` via:
+//
+//	PasswordSourceArgs{...}
+type PasswordSourceInput interface {
+	pulumi.Input
+
+	ToPasswordSourceOutput() PasswordSourceOutput
+	ToPasswordSourceOutputWithContext(context.Context) PasswordSourceOutput
+}
+
+// A password in a Secret. It is read at every `pulumi up`, and kept in the stack as a secret.
+type PasswordSourceArgs struct {
+	// The key in it.
+	Key pulumi.StringInput `pulumi:"key"`
+	// The Secret's name.
+	Name pulumi.StringInput `pulumi:"name"`
+	// The Secret's namespace. Default: that of the connection Secret.
+	Namespace pulumi.StringPtrInput `pulumi:"namespace"`
+}
+
+func (PasswordSourceArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*PasswordSource)(nil)).Elem()
+}
+
+func (i PasswordSourceArgs) ToPasswordSourceOutput() PasswordSourceOutput {
+	return i.ToPasswordSourceOutputWithContext(context.Background())
+}
+
+func (i PasswordSourceArgs) ToPasswordSourceOutputWithContext(ctx context.Context) PasswordSourceOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(PasswordSourceOutput)
+}
+
+func (i PasswordSourceArgs) ToPasswordSourcePtrOutput() PasswordSourcePtrOutput {
+	return i.ToPasswordSourcePtrOutputWithContext(context.Background())
+}
+
+func (i PasswordSourceArgs) ToPasswordSourcePtrOutputWithContext(ctx context.Context) PasswordSourcePtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(PasswordSourceOutput).ToPasswordSourcePtrOutputWithContext(ctx)
+}
+
+// PasswordSourcePtrInput is an input type that accepts PasswordSourceArgs, PasswordSourcePtr and PasswordSourcePtrOutput values.
+// You can construct a concrete instance of `PasswordSourcePtrInput` via:
+//
+//	        PasswordSourceArgs{...}
+//
+//	or:
+//
+//	        nil
+type PasswordSourcePtrInput interface {
+	pulumi.Input
+
+	ToPasswordSourcePtrOutput() PasswordSourcePtrOutput
+	ToPasswordSourcePtrOutputWithContext(context.Context) PasswordSourcePtrOutput
+}
+
+type passwordSourcePtrType PasswordSourceArgs
+
+func PasswordSourcePtr(v *PasswordSourceArgs) PasswordSourcePtrInput {
+	return (*passwordSourcePtrType)(v)
+}
+
+func (*passwordSourcePtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**PasswordSource)(nil)).Elem()
+}
+
+func (i *passwordSourcePtrType) ToPasswordSourcePtrOutput() PasswordSourcePtrOutput {
+	return i.ToPasswordSourcePtrOutputWithContext(context.Background())
+}
+
+func (i *passwordSourcePtrType) ToPasswordSourcePtrOutputWithContext(ctx context.Context) PasswordSourcePtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(PasswordSourcePtrOutput)
+}
+
+// A password in a Secret. It is read at every `pulumi up`, and kept in the stack as a secret.
+type PasswordSourceOutput struct{ *pulumi.OutputState }
+
+func (PasswordSourceOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*PasswordSource)(nil)).Elem()
+}
+
+func (o PasswordSourceOutput) ToPasswordSourceOutput() PasswordSourceOutput {
+	return o
+}
+
+func (o PasswordSourceOutput) ToPasswordSourceOutputWithContext(ctx context.Context) PasswordSourceOutput {
+	return o
+}
+
+func (o PasswordSourceOutput) ToPasswordSourcePtrOutput() PasswordSourcePtrOutput {
+	return o.ToPasswordSourcePtrOutputWithContext(context.Background())
+}
+
+func (o PasswordSourceOutput) ToPasswordSourcePtrOutputWithContext(ctx context.Context) PasswordSourcePtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v PasswordSource) *PasswordSource {
+		return &v
+	}).(PasswordSourcePtrOutput)
+}
+
+// The key in it.
+func (o PasswordSourceOutput) Key() pulumi.StringOutput {
+	return o.ApplyT(func(v PasswordSource) string { return v.Key }).(pulumi.StringOutput)
+}
+
+// The Secret's name.
+func (o PasswordSourceOutput) Name() pulumi.StringOutput {
+	return o.ApplyT(func(v PasswordSource) string { return v.Name }).(pulumi.StringOutput)
+}
+
+// The Secret's namespace. Default: that of the connection Secret.
+func (o PasswordSourceOutput) Namespace() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v PasswordSource) *string { return v.Namespace }).(pulumi.StringPtrOutput)
+}
+
+type PasswordSourcePtrOutput struct{ *pulumi.OutputState }
+
+func (PasswordSourcePtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**PasswordSource)(nil)).Elem()
+}
+
+func (o PasswordSourcePtrOutput) ToPasswordSourcePtrOutput() PasswordSourcePtrOutput {
+	return o
+}
+
+func (o PasswordSourcePtrOutput) ToPasswordSourcePtrOutputWithContext(ctx context.Context) PasswordSourcePtrOutput {
+	return o
+}
+
+func (o PasswordSourcePtrOutput) Elem() PasswordSourceOutput {
+	return o.ApplyT(func(v *PasswordSource) PasswordSource {
+		if v != nil {
+			return *v
+		}
+		var ret PasswordSource
+		return ret
+	}).(PasswordSourceOutput)
+}
+
+// The key in it.
+func (o PasswordSourcePtrOutput) Key() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *PasswordSource) *string {
+		if v == nil {
+			return nil
+		}
+		return &v.Key
+	}).(pulumi.StringPtrOutput)
+}
+
+// The Secret's name.
+func (o PasswordSourcePtrOutput) Name() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *PasswordSource) *string {
+		if v == nil {
+			return nil
+		}
+		return &v.Name
+	}).(pulumi.StringPtrOutput)
+}
+
+// The Secret's namespace. Default: that of the connection Secret.
+func (o PasswordSourcePtrOutput) Namespace() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *PasswordSource) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Namespace
+	}).(pulumi.StringPtrOutput)
 }
 
 // An IAM role through EKS Pod Identity. The association is created.
@@ -5261,6 +5897,205 @@ func (o SystemLogsPtrOutput) Ttl() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
+// A user, and the Secret with its login.
+type User struct {
+	// The Secret that holds the user's login.
+	ConnectionSecret *ConnectionSecret `pulumi:"connectionSecret"`
+	// The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
+	Database *string `pulumi:"database"`
+	// Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users.
+	Grants []string `pulumi:"grants"`
+	// Up to 63 letters, digits, underscores and dashes, with a letter first.
+	Name string `pulumi:"name"`
+	// The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
+	NetworksIp []string `pulumi:"networksIp"`
+	// A password of 8 to 256 characters. With no kind of password given, one is generated.
+	Password *string `pulumi:"password"`
+	// Any text. A new value generates a new password, or has the servers read `passwordSecretRef` again.
+	PasswordRevision *string `pulumi:"passwordRevision"`
+	// A password in a Secret. Adding or removing one, or a new `passwordRevision`, restarts the servers.
+	PasswordSecretRef *PasswordSecretRef `pulumi:"passwordSecretRef"`
+	// The SHA-256 hash of a password that this package is not to know.
+	PasswordSha256Hex *string `pulumi:"passwordSha256Hex"`
+	// One of the cluster's `profiles`, or `readonly`.
+	Profile *string `pulumi:"profile"`
+	// One of the cluster's `quotas`.
+	Quota *string `pulumi:"quota"`
+	// Query settings, which win over those of `profile`. A value is text, a number or a boolean.
+	Settings map[string]interface{} `pulumi:"settings"`
+}
+
+// UserInput is an input type that accepts UserArgs and UserOutput values.
+// You can construct a concrete instance of `UserInput` via:
+//
+//	UserArgs{...}
+type UserInput interface {
+	pulumi.Input
+
+	ToUserOutput() UserOutput
+	ToUserOutputWithContext(context.Context) UserOutput
+}
+
+// A user, and the Secret with its login.
+type UserArgs struct {
+	// The Secret that holds the user's login.
+	ConnectionSecret ConnectionSecretPtrInput `pulumi:"connectionSecret"`
+	// The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
+	Database pulumi.StringPtrInput `pulumi:"database"`
+	// Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users.
+	Grants pulumi.StringArrayInput `pulumi:"grants"`
+	// Up to 63 letters, digits, underscores and dashes, with a letter first.
+	Name pulumi.StringInput `pulumi:"name"`
+	// The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
+	NetworksIp pulumi.StringArrayInput `pulumi:"networksIp"`
+	// A password of 8 to 256 characters. With no kind of password given, one is generated.
+	Password pulumi.StringPtrInput `pulumi:"password"`
+	// Any text. A new value generates a new password, or has the servers read `passwordSecretRef` again.
+	PasswordRevision pulumi.StringPtrInput `pulumi:"passwordRevision"`
+	// A password in a Secret. Adding or removing one, or a new `passwordRevision`, restarts the servers.
+	PasswordSecretRef PasswordSecretRefPtrInput `pulumi:"passwordSecretRef"`
+	// The SHA-256 hash of a password that this package is not to know.
+	PasswordSha256Hex pulumi.StringPtrInput `pulumi:"passwordSha256Hex"`
+	// One of the cluster's `profiles`, or `readonly`.
+	Profile pulumi.StringPtrInput `pulumi:"profile"`
+	// One of the cluster's `quotas`.
+	Quota pulumi.StringPtrInput `pulumi:"quota"`
+	// Query settings, which win over those of `profile`. A value is text, a number or a boolean.
+	Settings pulumi.MapInput `pulumi:"settings"`
+}
+
+func (UserArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*User)(nil)).Elem()
+}
+
+func (i UserArgs) ToUserOutput() UserOutput {
+	return i.ToUserOutputWithContext(context.Background())
+}
+
+func (i UserArgs) ToUserOutputWithContext(ctx context.Context) UserOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(UserOutput)
+}
+
+// UserArrayInput is an input type that accepts UserArray and UserArrayOutput values.
+// You can construct a concrete instance of `UserArrayInput` via:
+//
+//	UserArray{ UserArgs{...} }
+type UserArrayInput interface {
+	pulumi.Input
+
+	ToUserArrayOutput() UserArrayOutput
+	ToUserArrayOutputWithContext(context.Context) UserArrayOutput
+}
+
+type UserArray []UserInput
+
+func (UserArray) ElementType() reflect.Type {
+	return reflect.TypeOf((*[]User)(nil)).Elem()
+}
+
+func (i UserArray) ToUserArrayOutput() UserArrayOutput {
+	return i.ToUserArrayOutputWithContext(context.Background())
+}
+
+func (i UserArray) ToUserArrayOutputWithContext(ctx context.Context) UserArrayOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(UserArrayOutput)
+}
+
+// A user, and the Secret with its login.
+type UserOutput struct{ *pulumi.OutputState }
+
+func (UserOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*User)(nil)).Elem()
+}
+
+func (o UserOutput) ToUserOutput() UserOutput {
+	return o
+}
+
+func (o UserOutput) ToUserOutputWithContext(ctx context.Context) UserOutput {
+	return o
+}
+
+// The Secret that holds the user's login.
+func (o UserOutput) ConnectionSecret() ConnectionSecretPtrOutput {
+	return o.ApplyT(func(v User) *ConnectionSecret { return v.ConnectionSecret }).(ConnectionSecretPtrOutput)
+}
+
+// The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
+func (o UserOutput) Database() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v User) *string { return v.Database }).(pulumi.StringPtrOutput)
+}
+
+// Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users.
+func (o UserOutput) Grants() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v User) []string { return v.Grants }).(pulumi.StringArrayOutput)
+}
+
+// Up to 63 letters, digits, underscores and dashes, with a letter first.
+func (o UserOutput) Name() pulumi.StringOutput {
+	return o.ApplyT(func(v User) string { return v.Name }).(pulumi.StringOutput)
+}
+
+// The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
+func (o UserOutput) NetworksIp() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v User) []string { return v.NetworksIp }).(pulumi.StringArrayOutput)
+}
+
+// A password of 8 to 256 characters. With no kind of password given, one is generated.
+func (o UserOutput) Password() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v User) *string { return v.Password }).(pulumi.StringPtrOutput)
+}
+
+// Any text. A new value generates a new password, or has the servers read `passwordSecretRef` again.
+func (o UserOutput) PasswordRevision() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v User) *string { return v.PasswordRevision }).(pulumi.StringPtrOutput)
+}
+
+// A password in a Secret. Adding or removing one, or a new `passwordRevision`, restarts the servers.
+func (o UserOutput) PasswordSecretRef() PasswordSecretRefPtrOutput {
+	return o.ApplyT(func(v User) *PasswordSecretRef { return v.PasswordSecretRef }).(PasswordSecretRefPtrOutput)
+}
+
+// The SHA-256 hash of a password that this package is not to know.
+func (o UserOutput) PasswordSha256Hex() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v User) *string { return v.PasswordSha256Hex }).(pulumi.StringPtrOutput)
+}
+
+// One of the cluster's `profiles`, or `readonly`.
+func (o UserOutput) Profile() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v User) *string { return v.Profile }).(pulumi.StringPtrOutput)
+}
+
+// One of the cluster's `quotas`.
+func (o UserOutput) Quota() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v User) *string { return v.Quota }).(pulumi.StringPtrOutput)
+}
+
+// Query settings, which win over those of `profile`. A value is text, a number or a boolean.
+func (o UserOutput) Settings() pulumi.MapOutput {
+	return o.ApplyT(func(v User) map[string]interface{} { return v.Settings }).(pulumi.MapOutput)
+}
+
+type UserArrayOutput struct{ *pulumi.OutputState }
+
+func (UserArrayOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*[]User)(nil)).Elem()
+}
+
+func (o UserArrayOutput) ToUserArrayOutput() UserArrayOutput {
+	return o
+}
+
+func (o UserArrayOutput) ToUserArrayOutputWithContext(ctx context.Context) UserArrayOutput {
+	return o
+}
+
+func (o UserArrayOutput) Index(i pulumi.IntInput) UserOutput {
+	return pulumi.All(o, i).ApplyT(func(vs []interface{}) User {
+		return vs[0].([]User)[vs[1].(int)]
+	}).(UserOutput)
+}
+
 func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*AdminInput)(nil)).Elem(), AdminArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*AdminPtrInput)(nil)).Elem(), AdminArgs{})
@@ -5274,6 +6109,8 @@ func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*ConnectionSecretPtrInput)(nil)).Elem(), ConnectionSecretArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*CrdHookInput)(nil)).Elem(), CrdHookArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*CrdHookPtrInput)(nil)).Elem(), CrdHookArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*DatabaseInput)(nil)).Elem(), DatabaseArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*DatabaseArrayInput)(nil)).Elem(), DatabaseArray{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ExternalKeeperInput)(nil)).Elem(), ExternalKeeperArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ExternalKeeperPtrInput)(nil)).Elem(), ExternalKeeperArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ImageInput)(nil)).Elem(), ImageArgs{})
@@ -5292,6 +6129,10 @@ func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*ObjectStorePtrInput)(nil)).Elem(), ObjectStoreArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*OperatorMetricsInput)(nil)).Elem(), OperatorMetricsArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*OperatorMetricsPtrInput)(nil)).Elem(), OperatorMetricsArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*PasswordSecretRefInput)(nil)).Elem(), PasswordSecretRefArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*PasswordSecretRefPtrInput)(nil)).Elem(), PasswordSecretRefArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*PasswordSourceInput)(nil)).Elem(), PasswordSourceArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*PasswordSourcePtrInput)(nil)).Elem(), PasswordSourceArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*PodIdentityInput)(nil)).Elem(), PodIdentityArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*PodIdentityPtrInput)(nil)).Elem(), PodIdentityArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ProbeInput)(nil)).Elem(), ProbeArgs{})
@@ -5313,6 +6154,8 @@ func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*SystemLogTableMapInput)(nil)).Elem(), SystemLogTableMap{})
 	pulumi.RegisterInputType(reflect.TypeOf((*SystemLogsInput)(nil)).Elem(), SystemLogsArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*SystemLogsPtrInput)(nil)).Elem(), SystemLogsArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*UserInput)(nil)).Elem(), UserArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*UserArrayInput)(nil)).Elem(), UserArray{})
 	pulumi.RegisterOutputType(AdminOutput{})
 	pulumi.RegisterOutputType(AdminPtrOutput{})
 	pulumi.RegisterOutputType(BackupOutput{})
@@ -5327,6 +6170,8 @@ func init() {
 	pulumi.RegisterOutputType(ConnectionSecretPtrOutput{})
 	pulumi.RegisterOutputType(CrdHookOutput{})
 	pulumi.RegisterOutputType(CrdHookPtrOutput{})
+	pulumi.RegisterOutputType(DatabaseOutput{})
+	pulumi.RegisterOutputType(DatabaseArrayOutput{})
 	pulumi.RegisterOutputType(ExternalKeeperOutput{})
 	pulumi.RegisterOutputType(ExternalKeeperPtrOutput{})
 	pulumi.RegisterOutputType(ImageOutput{})
@@ -5350,6 +6195,10 @@ func init() {
 	pulumi.RegisterOutputType(OperatorMetricsOutput{})
 	pulumi.RegisterOutputType(OperatorMetricsPtrOutput{})
 	pulumi.RegisterOutputType(OperatorStatusOutput{})
+	pulumi.RegisterOutputType(PasswordSecretRefOutput{})
+	pulumi.RegisterOutputType(PasswordSecretRefPtrOutput{})
+	pulumi.RegisterOutputType(PasswordSourceOutput{})
+	pulumi.RegisterOutputType(PasswordSourcePtrOutput{})
 	pulumi.RegisterOutputType(PodIdentityOutput{})
 	pulumi.RegisterOutputType(PodIdentityPtrOutput{})
 	pulumi.RegisterOutputType(ProbeOutput{})
@@ -5374,4 +6223,6 @@ func init() {
 	pulumi.RegisterOutputType(SystemLogTableMapOutput{})
 	pulumi.RegisterOutputType(SystemLogsOutput{})
 	pulumi.RegisterOutputType(SystemLogsPtrOutput{})
+	pulumi.RegisterOutputType(UserOutput{})
+	pulumi.RegisterOutputType(UserArrayOutput{})
 }

@@ -1,6 +1,5 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2154
 # Loads the new configuration in the new image, away from any server and any data.
-config=/etc/clickhouse-server
 
 # load WHAT ARGUMENT... runs the engine in a folder of its own. Each step adds one input, so that its error can name it.
 load() {
@@ -22,7 +21,7 @@ load 'serverSettings or files' --config-file "$config/config.xml" --format TabSe
     arraySort(other -> editDistance(other, given), known)[1] AS nearest,
     given IN (SELECT name FROM system.settings WHERE NOT is_obsolete) AS per_user
   SELECT concat(given, if(per_user,
-    ' is a setting of users, not of the server. Put it in a profile, with a file in users.d.',
+    ' is a setting of users, not of the server. Put it in profiles.',
     concat(' is not a server setting. Did you mean ', nearest, '? If not, set it with a file in config.d.')))
   FROM (SELECT arrayJoin(splitByChar(' ', {names:String})) AS given)
   WHERE (SELECT count() FROM system.merge_tree_settings) > 0
@@ -30,9 +29,12 @@ load 'serverSettings or files' --config-file "$config/config.xml" --format TabSe
   LIMIT 1"
 [ ! -s answer ] || fail "serverSettings: $(reason <answer)"
 
-# Alone, as a profile may forbid what the other steps do.
-if [ -d "$config/users.d" ]; then
-  echo "<clickhouse><users_config>$config/users.xml</users_config></clickhouse>" >users-only.xml
-  load 'the files in users.d' --config-file users-only.xml --query 'SELECT 1'
+hash_passwords fail
+for user in ${USER_NAMES:-}; do
+  [ ! -f "/live/pulumi-user-$user.xml" ] || fail "users: $user belongs to a ClickHouseUser. Use another name, or remove it there first."
+done
+rehearse "ClickHouse $SERIES refuses users, profiles, quotas or the files in users.d" 'SELECT 1'
+if cp /live/pulumi-user-*.xml users.d/ 2>/dev/null; then
+  rehearse 'A ClickHouseUser of this cluster would no longer load. Change it first' 'SELECT 1'
 fi
 echo "ClickHouse $SERIES loads this configuration."

@@ -1,4 +1,4 @@
-#!/bin/sh
+# shellcheck shell=sh
 # Starts the server, unless its volume was written under other storage inputs: it would show empty tables and no error.
 set -euf
 config=/etc/clickhouse-server/config.d
@@ -33,4 +33,5 @@ if [ "$(cat "$config/pulumi-storage.txt")" != "$(cat "$record" 2>/dev/null)" ]; 
   cat "$config/pulumi-storage.txt" >"$record.new"
   mv "$record.new" "$record"
 fi
+hash_passwords echo
 exec /entrypoint.sh

@@ -1,15 +1,10 @@
-# shellcheck shell=sh disable=SC2034
+# shellcheck shell=sh disable=SC2034,SC2154
 # What backup and restore share. The server does the work, with its own login to the store.
 
 # On one host alone, a backup would succeed and hold one shard.
 ON_CLUSTER=${CLUSTER:+" ON CLUSTER '$CLUSTER'"}
 TABLES=system.tables
 [ -z "$CLUSTER" ] || TABLES="clusterAllReplicas('$CLUSTER', system.tables)"
-
-try_sql() { clickhouse-client --host "$HOST" --connect_timeout 5 --format TabSeparatedRaw --query "$1" 2>errors </dev/null; }
-
-# sql WHAT STATEMENT leaves the result in $answer.
-sql() { answer=$(try_sql "$2") || fail "Could not $1: $(reason <errors)"; }
 
 # each FORMAT NAMES joins the names, each in that format, with commas.
 each() {

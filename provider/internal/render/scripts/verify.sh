@@ -3,8 +3,7 @@
 
 # ask HOST FAILURE SQL prints what SQL finds wrong, or else FAILURE and why it could not run.
 ask() {
-  clickhouse-client --host "$1" --connect_timeout 5 --format TabSeparatedRaw --query "$3" 2>errors </dev/null ||
-    echo "$2: $(reason <errors)"
+  client "$1" --query "$3" </dev/null || echo "$2: $(reason <errors)"
 }
 
 # fault HOST prints the first thing that is wrong with it, if any.

@@ -1,0 +1,49 @@
+package child
+
+import (
+	"errors"
+	"path"
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render"
+)
+
+// Read reads an object after another exists, and fails if there is none. It reads nothing in a preview that
+// would create the other, nor if that is rendered to a file, where it has no uid and there may be no cluster.
+func (s *Set) Read(role string, o render.Object, after *Object) *Object {
+	return s.ReadOnceKnown(role, o, pulumi.All(after.Metadata, after.ID()).ApplyT(func(values []any) pulumi.StringOutput {
+		if values[0].(map[string]any)["uid"] == nil {
+			return s.UnknownText()
+		}
+		return s.Text("")
+	}))
+}
+
+// RequireInUpdate is Read for an object that must exist before the next child is registered.
+// A preview does not look, as the same program may yet bring it back.
+func (s *Set) RequireInUpdate(role string, o render.Object, after *Object) {
+	if s.Preview() {
+		s.ReadOnceKnown(role, o, s.UnknownText())
+		return
+	}
+	s.Require(s.Read(role, o, after).Metadata)
+}
+
+// ReadOnceKnown reads an object unless gate is unknown, and fails if there is none.
+func (s *Set) ReadOnceKnown(role string, o render.Object, gate pulumi.Output) *Object {
+	location := render.From[string]{Value: path.Join(o.Namespace.Value, o.Name.Value), Reads: slices.Concat(o.Namespace.Reads, o.Name.Reads)}
+	id := pulumi.All(Marked(s, location), gate).ApplyT(func(values []any) pulumi.ID { return pulumi.ID(values[0].(string)) })
+
+	// The provider cannot know which parts of an object that it only reads were secret.
+	secrets := []string{"__inputs", "metadata", "spec", "data"}
+	if s.Marks.Secret.Touches(o.Reads()...) {
+		secrets = append(secrets, "status")
+	}
+	var object Object
+	s.err = errors.Join(s.err, s.ctx.ReadResource(token(o), names.Child(s.name, role), id.(pulumi.IDOutput), nil, &object,
+		pulumi.Parent(s.parent), pulumi.Version(KubernetesVersion), pulumi.AdditionalSecretOutputs(secrets)))
+	return &object
+}

@@ -1,0 +1,27 @@
+package render
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// Databases is the Job that creates the databases on every host.
+func Databases(c *spec.Cluster, marks *rule.Marks) Object {
+	var entries []string
+	for _, d := range c.Databases {
+		entries = append(entries, d.Name+":"+string(*d.Engine))
+	}
+	jobs := serverJobs(c, marks)
+	pod := jobs.pod("databases", map[string]string{
+		"DATABASES": strings.Join(entries, " "), "COLLECTION": spec.ClusterCollection, "NAME": c.Name,
+		"HOST_PREFIX": names.HostPrefix(c), "SHARDS": strconv.Itoa(c.Shards), "REPLICAS": strconv.Itoa(c.Replicas),
+		// After either, a host may be on a new volume.
+		"VOLUMES": Sum(c.ReconcileID, c.Storage.ClaimName),
+	}, "client", "databases")
+	logIn(&pod, c)
+	return jobs.job(pod, c.Wait(), "databases", "clusterName", "shards", "replicas", "reconcileId", "storage.claimName")
+}

@@ -1,0 +1,130 @@
+package render
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/beevik/etree"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// ClickHouse applies a profile's settings in order, and the operator sorts them. So a parent would undo what sorts before it.
+func (all access) addParents(root *etree.Element) {
+	parents := maps.Clone(all.profiles)
+	maps.DeleteFunc(parents, func(name string, _ any) bool {
+		return strings.Count(name, "/") != 1 || path.Base(name) != spec.ParentProfile
+	})
+	addPaths(root, "profiles/", parents)
+}
+
+// file is what the operator makes of the sections.
+func (all access) file() string {
+	return xmlFile(func(root *etree.Element) {
+		all.addParents(root)
+		addPaths(root, "profiles/", all.profiles)
+		addPaths(root, "quotas/", all.quotas)
+		addPaths(root, "users/", all.users)
+	})
+}
+
+// addFirstUsersFile holds what must come before the operator's sections, if anything must.
+//
+// A mounted password is a second hash, ahead of the locked one. A server that was started without it leaves it out,
+// and so goes on loading its users, and lets nobody in as that one.
+func addFirstUsersFile(config config, c *spec.Cluster) {
+	isNeeded := false
+	text := xmlFile(func(root *etree.Element) {
+		declaredAccess(c, HashOf).addParents(root)
+		for _, a := range mountedAccounts(c) {
+			include := elementAt(root, "users/"+a.Name+"/include")
+			include.CreateAttr("from_env", "PULUMI_HASH_"+a.VariableID())
+			include.CreateAttr("optional", "true")
+		}
+		isNeeded = len(root.Child) > 0
+	})
+	if isNeeded {
+		config.files[spec.UsersFolder+"02-pulumi-users.xml"] = text
+	}
+}
+
+func mountedAccounts(c *spec.Cluster) []*spec.Account {
+	var mounted []*spec.Account
+	for _, a := range c.Accounts() {
+		if a.Kind == spec.MountedPassword {
+			mounted = append(mounted, a)
+		}
+	}
+	// Reordering users must restart nothing.
+	slices.SortFunc(mounted, func(a, b *spec.Account) int { return strings.Compare(a.Name, b.Name) })
+	return mounted
+}
+
+// mountPasswords gives a container what passwords.sh reads. A Secret that has gone locks its user, and stops no server.
+func mountPasswords(container *corev1.Container, c *spec.Cluster) {
+	var entries []string
+	for _, a := range mountedAccounts(c) {
+		password := envFromSecret("PULUMI_PASSWORD_"+a.VariableID(), a.SecretRef.Name, a.SecretRef.Key)
+		password.ValueFrom.SecretKeyRef.Optional = new(true)
+		container.Env = append(container.Env, password)
+		entries = append(entries, fmt.Sprintf("%s:%s:%t:%.8s", a.VariableID(), a.Name, a.SecretRef.SHA256, Sum(a.PasswordRevision)))
+	}
+	if entries != nil {
+		container.Env = append(container.Env, corev1.EnvVar{Name: "PULUMI_PASSWORDS", Value: strings.Join(entries, " ")})
+	}
+}
+
+func mountedInputs(c *spec.Cluster) []rule.Path {
+	var reads []rule.Path
+	for _, a := range mountedAccounts(c) {
+		reads = append(reads, a.Reads("passwordSecretRef", "passwordRevision")...)
+	}
+	return reads
+}
+
+// addSharedAccess configures what hosts share through Keeper.
+func addSharedAccess(config config, c *spec.Cluster) {
+	// Every cluster has it, so that a first Replicated database restarts nothing.
+	config.files[spec.ConfigFolder+"pulumi-cluster.xml"] = xmlFile(func(root *etree.Element) {
+		secret := elementAt(root, "named_collections/"+spec.ClusterCollection+"/cluster_secret")
+		secret.CreateAttr("from_env", "CLICKHOUSE_INTERNODE_CLUSTER_SECRET") // the operator's variable
+	})
+	if !c.ReplicateSQLUsers {
+		return
+	}
+	config.files[directoriesFile] = xmlFile(func(root *etree.Element) {
+		directories := root.CreateElement("user_directories")
+		directories.CreateAttr("replace", "1")
+		// A new user goes to the first that can be written. The last keeps those that each host had before.
+		elementAt(directories, "users_xml/path").SetText("users.xml")
+		elementAt(directories, "replicated/zookeeper_path").SetText("/clickhouse/" + c.Name + "/access/")
+		elementAt(directories, "local_directory/path").SetText("/var/lib/clickhouse/access/")
+	})
+}
+
+const directoriesFile = spec.ConfigFolder + "pulumi-user-directories.xml"
+
+// rehearsalFiles stand in for the image's users.xml, and let the engine's own session in whatever the users' files say.
+func rehearsalFiles() map[string]string {
+	return map[string]string{
+		"users.xml": settingsFile(map[string]string{"profiles/default": "", "profiles/readonly/readonly": "1", "quotas/default": ""}),
+		spec.UsersFolder + "zz-session.xml": xmlFile(func(root *etree.Element) {
+			session := elementAt(root, "users/default")
+			session.CreateAttr("replace", "1")
+			addPaths(session, "", tree{"password": "", "networks/ip": "::/0", "profile": "default", "access_management": "1"})
+		}),
+	}
+}
+
+// mountLiveUsers shows a preflight the users that the servers have now, if there are servers.
+func mountLiveUsers(pod *corev1.PodSpec, c *spec.Cluster) {
+	mount(pod, "live", "/live", corev1.VolumeSource{ConfigMap: &corev1.ConfigMapVolumeSource{
+		LocalObjectReference: corev1.LocalObjectReference{Name: names.LiveUsers(c)}, Optional: new(true),
+	}})
+}

@@ -1,0 +1,57 @@
+package render
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/beevik/etree"
+)
+
+func xmlFile(fill func(root *etree.Element)) string {
+	document := etree.NewDocument()
+	document.WriteSettings.CanonicalText = true // leaves SQL's quotes readable
+	fill(document.CreateElement("clickhouse"))
+	document.IndentWithSettings(&etree.IndentSettings{Spaces: 2, PreserveLeafWhitespace: true})
+	text, _ := document.WriteToString() // memory takes every write
+	return text
+}
+
+// settingsFile is what the operator makes of settings.
+func settingsFile(settings map[string]string) string {
+	return xmlFile(func(root *etree.Element) { addSettings(root, settings) })
+}
+
+func addSettings(parent *etree.Element, settings map[string]string) { addPaths(parent, "", settings) }
+
+// addPaths writes each text at its path, and a list as one element for each of its texts.
+func addPaths[V any](parent *etree.Element, prefix string, values map[string]V) {
+	for _, path := range slices.Sorted(maps.Keys(values)) {
+		element := elementAt(parent, prefix+path)
+		texts, isList := any(values[path]).([]string)
+		if !isList {
+			texts = []string{any(values[path]).(string)}
+		}
+		for i, text := range texts {
+			if i > 0 {
+				element = element.Parent().CreateElement(element.Tag)
+			}
+			element.SetText(text)
+		}
+	}
+}
+
+// elementAt creates what is missing of a path. It looks from the end, where sorted paths find their sections.
+func elementAt(element *etree.Element, path string) *etree.Element {
+next:
+	for tag := range strings.SplitSeq(path, "/") {
+		for _, token := range slices.Backward(element.Child) {
+			if child, ok := token.(*etree.Element); ok && child.Tag == tag {
+				element = child
+				continue next
+			}
+		}
+		element = element.CreateElement(tag)
+	}
+	return element
+}

@@ -1,0 +1,67 @@
+package resource
+
+import (
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// ownPassword returns the password of a user, if it is generated or given, and its hash, unless it is mounted.
+func ownPassword(a *spec.Account, children *child.Set, role string) (password, hash pulumi.StringOutput) {
+	secret := func(text string) pulumi.StringOutput {
+		return pulumi.ToSecret(children.Text(text, a.Path.Key(string(a.Kind)))).(pulumi.StringOutput)
+	}
+	switch a.Kind {
+	case spec.GeneratedPassword:
+		revision := render.From[string]{Value: a.PasswordRevision, Reads: []rule.Path{a.Path.Key("passwordRevision")}}
+		password = children.Password(role, revision, routine)
+	case spec.GivenPassword:
+		password = secret(string(a.Password))
+	default:
+		return password, secret(a.PasswordSHA256Hex)
+	}
+	return password, child.Hash(password)
+}
+
+// routine marks a child that holds no data and goes with an everyday edit, which protect would forbid.
+var routine = pulumi.Protect(false)
+
+// connectionSecret creates a user's Secret, so that someone else's stops the update before a password changes.
+// It returns the Secret, where it is, and the function that brings it up to date.
+func connectionSecret(c *spec.Cluster, a *spec.Account, children *child.Set, role string, after pulumi.Resource,
+) (object pulumi.Resource, location pulumi.Map, publish func(after ...pulumi.Resource)) {
+	secret := render.ConnectionSecret(c, a)
+	object, publish = children.InPlace(role, secret, child.After(after), routine)
+	return object, pulumi.Map{"name": child.Marked(children, secret.Name), "namespace": child.Marked(children, secret.Namespace)}, publish
+}
+
+// providePasswords makes a cluster's passwords. It returns those of its users, and a digest of all that decides who may log in.
+func providePasswords(c *spec.Cluster, children *child.Set) (passwords pulumi.StringMap, digest, clusterID pulumi.StringOutput) {
+	var never render.From[string]
+	children.Provide(render.ClusterSecret, children.Password("cluster-secret", never))
+	children.Provide(render.InterserverPassword, children.Password("interserver", never))
+	jobs := children.Password("jobs", never)
+	children.Provide(render.JobsPassword, jobs)
+	children.Provide(render.JobsHash, child.Hash(jobs))
+	// That password is made once for a cluster, and a digest of it gives nothing away.
+	clusterID = pulumi.Unsecret(jobs).ApplyT(func(password any) string { return render.Sum("backup", password)[:8] }).(pulumi.StringOutput)
+	children.Provide(render.BackupID, clusterID)
+
+	passwords, hashes := pulumi.StringMap{}, pulumi.StringMap{}
+	for _, a := range c.Accounts() {
+		password, hash := ownPassword(a, children, "user-"+a.Name)
+		if a.Kind.IsKnown() {
+			children.Provide(render.PasswordOf(a), password)
+			passwords[a.Name] = password
+		}
+		children.Provide(render.HashOf(a), hash)
+		hashes[a.Name] = hash
+	}
+	// The password of the Jobs salts the digest, so that it gives nothing away.
+	digest = child.Sum(child.Marked(children, render.UsersConfig(c)), jobs, hashes)
+	children.Provide(render.UsersDigest, digest)
+	return passwords, digest, clusterID
+}

@@ -1,0 +1,48 @@
+package spec
+
+import (
+	"github.com/pulumi/pulumi-go-provider/infer"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+)
+
+// AppUser is the inputs of ClickHouseUser.
+type AppUser struct {
+	Attached
+	Name string `pulumi:"name,optional"`
+	Login
+	Grants         []string        `pulumi:"grants,optional"`
+	PasswordSource *PasswordSource `pulumi:"passwordSource,optional" input:"known"`
+
+	account *Account
+}
+
+// Annotate declares descriptions and defaults.
+func (u *AppUser) Annotate(a infer.Annotator) {
+	u.Attached.Annotate(a)
+	a.Describe(&u.Name, "Up to 63 letters, digits, underscores and dashes, with a letter first. Default: the resource's name.")
+	u.Login.Annotate(a)
+	a.Describe(&u.Grants, grantsDescription)
+	a.Describe(&u.PasswordSource, "A Secret that the password follows.")
+}
+
+// Check applies the rules and brings the inputs into canonical form.
+func (u *AppUser) Check(resourceName string, check *rule.Check) {
+	u.check(check)
+	if !check.Given.Has("name") {
+		u.Name = resourceName
+	}
+	checkUserName(check, "name", u.Name)
+	u.account = &Account{Login: &u.Login, Name: u.Name, Grants: u.Grants}
+	u.account.check(check)
+	if source := u.PasswordSource; source != nil {
+		checkSecretKey(check, "passwordSource", source.Name, source.Key)
+		if check.Given.Has("passwordSource.namespace") {
+			checkDNSLabel(check, "passwordSource.namespace", source.Namespace)
+		}
+		warnOfSecretNames(check, "passwordSource.name", "passwordSource.namespace")
+	}
+}
+
+// Account returns the user.
+func (u *AppUser) Account() *Account { return u.account }

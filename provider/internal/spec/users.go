@@ -1,0 +1,82 @@
+package spec
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi-go-provider/infer"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+)
+
+// Admin is the user who has every right.
+type Admin struct {
+	Enabled bool `pulumi:"enabled,optional" input:"known"`
+	Login
+	PasswordSecretRef *PasswordSecretRef `pulumi:"passwordSecretRef,optional" input:"known"`
+}
+
+// Annotate declares descriptions and defaults.
+func (u *Admin) Annotate(a infer.Annotator) {
+	a.Describe(u, "The user `admin`, who has every right.")
+	a.Describe(&u.Enabled, "Whether the user and its connection Secret exist.")
+	a.SetDefault(&u.Enabled, true)
+	u.Login.Annotate(a)
+	a.Describe(&u.PasswordSecretRef, passwordSecretRefDescription)
+}
+
+// User is a user that is declared with its cluster.
+type User struct {
+	Name string `pulumi:"name" input:"known"`
+	Login
+	Grants            []string           `pulumi:"grants,optional"`
+	PasswordSecretRef *PasswordSecretRef `pulumi:"passwordSecretRef,optional" input:"known"`
+}
+
+// Annotate declares descriptions and defaults.
+func (u *User) Annotate(a infer.Annotator) {
+	a.Describe(u, "A user, and the Secret with its login.")
+	a.Describe(&u.Name, "Up to 63 letters, digits, underscores and dashes, with a letter first.")
+	u.Login.Annotate(a)
+	a.Describe(&u.Grants, grantsDescription)
+	a.Describe(&u.PasswordSecretRef, passwordSecretRefDescription)
+}
+
+// Accounts returns the cluster's users in order, and then admin if there is one.
+func (c *Cluster) Accounts() []*Account { return c.accounts }
+
+// VariableID is the account's part in the names of environment variables.
+func (a *Account) VariableID() string { return strings.ToUpper(strings.ReplaceAll(a.Name, "-", "")) }
+
+func (c *Cluster) checkUsers(check *rule.Check) {
+	for i := range c.Users {
+		u, path := &c.Users[i], rule.Path("users").Index(i)
+		checkUserName(check, path.Key("name"), u.Name)
+		c.accounts = append(c.accounts, &Account{Login: &u.Login, Name: u.Name, Grants: u.Grants, SecretRef: u.PasswordSecretRef, Path: path})
+	}
+	if c.Admin.Enabled {
+		c.accounts = append(c.accounts, &Account{Login: &c.Admin.Login, Name: AdminUser, SecretRef: c.Admin.PasswordSecretRef, Path: "admin"})
+	}
+	byName, byVariable, inFiles := map[string]*Account{}, map[string]*Account{}, c.namesInFiles()
+	for _, a := range c.accounts {
+		a.check(check)
+		at := a.Path.Key("name")
+		if first := byName[a.Name]; first != nil {
+			check.On(at, first.Reads()...).Refuse("%q is also the name of %s. Keep one of them.", a.Name, rule.Public(first.Path))
+		}
+		if first := byVariable[a.VariableID()]; first != nil && a.SecretRef != nil {
+			check.On(at, first.Reads()...).Refuse("%q and %q would read their passwords from one environment variable. "+
+				"Make the names differ in more than case and dashes.", a.Name, first.Name)
+		}
+		if slices.Contains(inFiles["users"], a.Name) {
+			check.On(at, "files").Refuse("%q is also declared in files, and the two would be merged. Keep one of them.", a.Name)
+		}
+		if byName[a.Name] = a; a.SecretRef != nil {
+			byVariable[a.VariableID()] = a
+		}
+	}
+	c.checkProfilesAndQuotas(check, inFiles)
+	if c.ReplicateSQLUsers && !c.hasKeeper() {
+		check.On("replicateSqlUsers", KeeperChoice...).Refuse("keeps users in Keeper, and this cluster has none. Set keeper.enabled: true.")
+	}
+}
