@@ -22,6 +22,12 @@ resources:
         createBucket: true
         auth: {irsa: {oidcProviderArn: "${oidcProviderArn}"}}
       backup: {schedule: "0 2 * * *", retention: {days: 14}}
+      databases: [{name: events, engine: Replicated}]
+      users:
+        - name: app
+          database: events
+          grants: ["GRANT ALL ON events.*"]
+          connectionSecret: {namespace: shop}
 outputs:
   clickhouse: ${analytics.connection}
   backups: ${analytics.status.storage.backupUrl}

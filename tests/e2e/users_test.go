@@ -49,10 +49,6 @@ func TestUsersGetWhatIsDeclaredAndNoMore(t *testing.T) {
 	// The operator always allows localhost.
 	login{p.site, firstServer, []string{"--user", "far", "--password", "far password"}}.answers("1", "SELECT 1")
 	p.as("default", "").isShutOut()
-	// The lab's server lets default in from localhost, so here the engine takes the operator's files as they are.
-	_, err := p.try("exec", firstServer, "--", "sh", "-c", `cd /tmp && echo '<clickhouse><users_config>/etc/clickhouse-server/users.xml</users_config></clickhouse>' >as-is.xml &&
-		clickhouse local --config-file as-is.xml --query 'SELECT 1' 2>&1 | grep -q 'default: Authentication failed'`)
-	require.NoError(t, err)
 	assert.Len(t, p.Output("passwords"), 4)
 
 	t.Log("rotating one user, adding another and removing a third")

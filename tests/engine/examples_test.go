@@ -1,13 +1,10 @@
 package engine
 
 import (
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
-	"go.yaml.in/yaml/v3"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/tests/stack"
 )
@@ -19,13 +16,7 @@ func TestTheStorageExamplesRender(t *testing.T) {
 		"minio": "http://minio.minio.svc.cluster.local:9000/analytics",
 	} {
 		t.Run(name, func(t *testing.T) {
-			text, err := os.ReadFile("../../examples/" + name + "/Pulumi.yaml")
-			require.NoError(t, err)
-			var example struct {
-				Resources map[string]*stack.Resource
-				Outputs   map[string]string
-			}
-			require.NoError(t, yaml.Unmarshal([]byte(strings.ReplaceAll(string(text), "${oidcProviderArn}", oidcProvider)), &example))
+			example := stack.Example(t, name, "${oidcProviderArn}", oidcProvider)
 
 			// A Helm release cannot be rendered, so the operator is left out.
 			p := rendered(t, clusterKind, `{}`)

@@ -1,0 +1,28 @@
+name: application
+description: An application's tables, and its login in the Secret clickhouse of the namespace shop.
+runtime: yaml
+config:
+  platformStack: {type: string, default: organization/platform/production}
+resources:
+  platform:
+    type: pulumi:pulumi:StackReference
+    properties:
+      name: ${platformStack}
+  tables:
+    type: kubernetes-clickhouse:index:ClickHouseSchema
+    properties:
+      cluster: ${platform.outputs["clickhouse"]}
+      database: events
+      statements:
+        - CREATE TABLE orders (at DateTime, total Decimal(12, 2)) ENGINE = MergeTree ORDER BY at
+        - ALTER TABLE orders ADD COLUMN country LowCardinality(String)
+  checkout:
+    type: kubernetes-clickhouse:index:ClickHouseUser
+    properties:
+      cluster: ${platform.outputs["clickhouse"]}
+      database: events
+      grants: ["GRANT SELECT, INSERT ON events.orders"]
+      quota: hourly
+      connectionSecret: {name: clickhouse, namespace: shop}
+outputs:
+  clickhouse: ${checkout.connection}

@@ -1,0 +1,23 @@
+name: platform
+description: A cluster that application stacks add their own users and tables to.
+runtime: yaml
+resources:
+  operator:
+    type: kubernetes-clickhouse:index:ClickHouseOperator
+  analytics:
+    type: kubernetes-clickhouse:index:ClickHouseCluster
+    properties:
+      operator: ${operator.ref}
+      namespace: observability
+      createNamespace: true
+      version: "26.7.3"
+      storage: {size: 10Gi}
+      databases: [{name: events}]
+      profiles:
+        reports: {readonly: 1, max_execution_time: 60}
+      quotas:
+        hourly: {duration: 3600, queries: 10000}
+      users:
+        - {name: dashboards, database: events, grants: ["GRANT SELECT ON events.*"], profile: reports, quota: hourly}
+outputs:
+  clickhouse: ${analytics.ref}

@@ -1,0 +1,28 @@
+package stack
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
+)
+
+// Program is the part of a Pulumi.yaml that tests run.
+type Program struct {
+	Resources map[string]*Resource
+	Outputs   map[string]string
+}
+
+// Example reads one of the examples, with each old text replaced by its new one.
+func Example(t *testing.T, name string, oldAndNew ...string) Program {
+	text, err := os.ReadFile("../../examples/" + name + "/Pulumi.yaml")
+	require.NoError(t, err)
+	var example Program
+	require.NoError(t, yaml.Unmarshal([]byte(strings.NewReplacer(oldAndNew...).Replace(string(text))), &example))
+	for _, resource := range example.Resources {
+		resource.t = t
+	}
+	return example
+}
