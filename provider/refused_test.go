@@ -81,6 +81,7 @@ func TestInputsAtTheEdgeAreAccepted(t *testing.T) {
 			`{files: {config.d/notes.txt: "<", config.d/a_function.xml: <functions/>}}`,
 			`{files: {config.d/x.xml: "<?xml version='1.0' encoding='utf-8'?>\n<clickhouse/>\n<!-- end -->\n"}}`,
 		},
+		ddl: {`{statements: ["SELECT 'a;b\\';c' /* ; d */ -- ; e", "SELECT 1; -- end", "INSERT INTO a FORMAT CSV x;y", "SELECT $$;a$$"]}`},
 		keeper: {`{clusterName: 9keeper}`, `{clusterName: -keeper}`, `{clusterName: keeper-}`, `{clusterName: 2024}`, `{name: coordination-production-eu-central1}`},
 	} {
 		for _, keys := range cases {

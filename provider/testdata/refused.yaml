@@ -295,3 +295,4 @@
 - {kind: ClickHouseSchema, with: {statements: [SELECT 1, "SELECT 1;\r\n"]}, path: "statements[1]", says: "the same as statements[0]"}
 - {kind: ClickHouseSchema, with: {statements: [";"]}, path: "statements[0]", says: is empty}
 - {kind: ClickHouseSchema, with: {database: "a'"}, path: database, says: not a database's name}
+- {kind: ClickHouseSchema, with: {statements: ["INSERT INTO a VALUES ('--'); DROP TABLE b"]}, path: "statements[0]", says: more than one statement}

@@ -47,7 +47,7 @@ func TestTwoShardsOfTwoReplicasOverThreeZones(t *testing.T) {
 		{`{serverSettings: {max_threads: 1}}`, `{serverSettings: null}`, "serverSettings: max_threads is a setting of users"},
 		{
 			`{files: {users.d/a.xml: "<clickhouse><profiles><default><max_thread>1</max_thread></default></profiles></clickhouse>"}}`,
-			`{files: null}`, "refuses the files in users.d: .*max_thread",
+			`{files: null}`, "refuses users, .* or the files in users.d: .*max_thread",
 		},
 		{`{keeper: {version: "26.7.999"}, timeout: 30s}`, `{keeper: null, timeout: 15m}`, `(?i)pull.*clickhouse-keeper:26\.7\.999`},
 		{`{shards: 1}`, `{shards: 2}`, `rows on shard 1 .*allowChanges: \["shards:2->1"\]`},

@@ -82,6 +82,9 @@ func Verifier(c *spec.Cluster) string { return c.Name + "-clickhouse-verify" }
 // LiveUsers is the operator's ConfigMap with the servers' users.d.
 func LiveUsers(c *spec.Cluster) string { return "chi-" + c.Name + "-common-usersd" }
 
+// LiveConfig is the one with their config.d.
+func LiveConfig(c *spec.Cluster) string { return "chi-" + c.Name + "-common-configd" }
+
 // ConnectionSecret is where a user's login is published.
 func ConnectionSecret(c *spec.Cluster, a *spec.Account) spec.SecretLocation {
 	user := strings.ToLower(strings.ReplaceAll(a.Name, "_", "-"))

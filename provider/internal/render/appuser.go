@@ -64,7 +64,8 @@ func UserPreflight(u *spec.AppUser, marks *rule.Marks) (configMap, check Object)
 	pod := attachedPod(&u.Attached, jobs, "preflight", map[string]string{
 		"USER_NAME": u.Name, "OWNER": Owner, "PROFILE": u.Profile, "QUOTA": u.Quota, "HOST": names.ServiceHost(c),
 	}, "client", "rehearse", "user-preflight")
-	mountLiveUsers(&pod, c)
+	mountLive(&pod, "live", names.LiveUsers(c))
+	mountLive(&pod, "live-config", names.LiveConfig(c))
 	configMap = mountFiles(&pod, &c.Home, files, appUserInputs(u))
 	return configMap, jobs.job(pod, min(u.Wait(), shortWait), appUserInputs(u)...)
 }

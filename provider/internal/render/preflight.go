@@ -10,6 +10,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
@@ -35,7 +36,7 @@ func Preflight(c *spec.Cluster, marks *rule.Marks) (configMap, check Object) {
 	jobs := serverJobs(c, marks)
 	pod := jobs.pod("preflight", env, scripts...)
 	configMap = mountFiles(&pod, &c.Home, preflightFiles(c), configInputs(c))
-	mountLiveUsers(&pod, c)
+	mountLive(&pod, "live", names.LiveUsers(c))
 	mountPasswords(&pod.Containers[0], c)
 	admitToStore(&pod, c, keyIDVariable, secretKeyVariable)
 

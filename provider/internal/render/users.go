@@ -130,8 +130,9 @@ func installedAccess(c *spec.Cluster) access {
 	// The profile default applies to the Jobs too.
 	addSection(all.profiles, spec.JobsUser, spec.Settings{"log_comment": UsersDigest, "readonly": "0", "allow_ddl": "1"})
 	addSection(all.profiles, spec.JobsUser, lentRole(c))
-	if c.Version.Series().Major < 25 {
-		all.profiles[spec.JobsUser+"/allow_experimental_database_replicated"] = "1"
+	// The operator needs it as well as the Jobs, to give a new host the database.
+	if c.Version.Series().Major < 25 && slices.ContainsFunc(c.Databases, func(d spec.Database) bool { return *d.Engine == spec.ReplicatedEngine }) {
+		addSection(all.profiles, "default", spec.Settings{"allow_experimental_database_replicated": "1"})
 	}
 	return all
 }

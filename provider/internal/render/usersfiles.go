@@ -10,7 +10,6 @@ import (
 	"github.com/beevik/etree"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
@@ -122,9 +121,9 @@ func rehearsalFiles() map[string]string {
 	}
 }
 
-// mountLiveUsers shows a preflight the users that the servers have now, if there are servers.
-func mountLiveUsers(pod *corev1.PodSpec, c *spec.Cluster) {
-	mount(pod, "live", "/live", corev1.VolumeSource{ConfigMap: &corev1.ConfigMapVolumeSource{
-		LocalObjectReference: corev1.LocalObjectReference{Name: names.LiveUsers(c)}, Optional: new(true),
+// mountLive shows a preflight one of the folders that the servers have now, if there are servers.
+func mountLive(pod *corev1.PodSpec, folder, configMap string) {
+	mount(pod, folder, "/"+folder, corev1.VolumeSource{ConfigMap: &corev1.ConfigMapVolumeSource{
+		LocalObjectReference: corev1.LocalObjectReference{Name: configMap}, Optional: new(true),
 	}})
 }

@@ -1,6 +1,8 @@
 package spec
 
 import (
+	"regexp"
+
 	"github.com/pulumi/pulumi-go-provider/infer"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
@@ -27,6 +29,17 @@ func (s *Schema) Annotate(a infer.Annotator) {
 	a.Describe(&s.Statements, "One statement an entry. Each runs once in that database, known by its text, so an edited one runs again.")
 }
 
+var (
+	quotedOrComment = regexp.MustCompile(`(?s)'(\\.|[^'\\])*'|"(\\.|[^"\\])*"|\x60(\\.|[^\x60\\])*\x60|\$\w*\$.*?\$\w*\$|(--|# |#!)[^\n]*|/\*.*?\*/`)
+	inlineData      = regexp.MustCompile(`(?i)^\s*INSERT\b[^;]*\bFORMAT\s+\w`)
+	nextStatement   = regexp.MustCompile(`;\s*[^\s;]`)
+)
+
+func holdsSeveral(statement string) bool {
+	code := quotedOrComment.ReplaceAllString(statement, " ")
+	return nextStatement.MatchString(code) && !inlineData.MatchString(code)
+}
+
 // Check applies the rules and brings the inputs into canonical form.
 func (s *Schema) Check(_ string, check *rule.Check) {
 	s.check(check)
@@ -36,6 +49,8 @@ func (s *Schema) Check(_ string, check *rule.Check) {
 		at, statement := rule.Path("statements").Index(i), Statement(text)
 		if statement == "" {
 			check.On(at).Refuse("is empty. Write a statement, or remove it.")
+		} else if holdsSeveral(statement) {
+			check.On(at).Refuse("holds more than one statement, and if a later one failed, the first would run twice. Give each its own entry.")
 		} else if other := first[statement]; other != "" {
 			check.On(at, other).Refuse("is the same as %s, and a statement runs only once. To run it again, add a comment to it.", rule.Public(other))
 		}

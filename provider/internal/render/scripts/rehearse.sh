@@ -4,13 +4,14 @@ config=/etc/clickhouse-server
 mkdir users.d
 cp "$config/users.xml" .
 cp "$config"/users.d/* users.d/
-# The image allows SQL_, and the cluster's settings may name others.
-prefixes=$(grep -rhs -m 1 -o '<custom_settings_prefixes>.*</custom_settings_prefixes>' "$config/config.d/" | tail -n 1)
-echo "<clickhouse><users_config>$PWD/users.xml</users_config>
-  ${prefixes:-<custom_settings_prefixes>SQL_</custom_settings_prefixes>}</clickhouse>" >users-only.xml
+echo "<clickhouse><users_config>$PWD/users.xml</users_config></clickhouse>" >users-only.xml
+# The image allows custom settings that start with SQL_, and a cluster may name other prefixes.
+prefixes=$(cat "$config"/config.d/*.xml /live-config/*.xml 2>/dev/null | sed -n 's/.*<custom_settings_prefixes>\([^<]*\)<.*/\1/p' | tr -c 'A-Za-z0-9_' ' ')
 
 # rehearse FAILURE SQL loads the folder users.d, and leaves the result in the file `answer`.
 rehearse() {
+  # Unlike a server, an older clickhouse local takes no custom setting.
+  for prefix in ${prefixes:-SQL_}; do sed -i "s|<\(${prefix}[A-Za-z0-9_]*\)>[^<]*</\1>||g" users.d/*.xml; done
   clickhouse local --path "$(mktemp -d)" --config-file users-only.xml --format TabSeparatedRaw --query "$2" >answer 2>errors ||
     fail "$1: $(reason <errors)"
 }

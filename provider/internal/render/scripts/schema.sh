@@ -24,16 +24,22 @@ claim() {
   done
 }
 
-# After these the server may have gone on: the connection was lost, or distributed DDL is still queued.
-UNDECIDED='^Code: \(32\|159\|209\|210\)\. '
+# is_undone says whether the error in the file `errors` shows that a statement had no effect. With these codes it may have had one:
+# the connection or Keeper was lost, the server was stopping, or the work is still queued.
+is_undone() {
+  case $(grep -o 'Code: [0-9]*' errors | head -n 1 | cut -c7-) in
+  '' | 32 | 159 | 209 | 210 | 236 | 319 | 341 | 394 | 999) return 1 ;;
+  esac
+}
 
 # run INPUT ID FILE
 run() {
   claim "$1" "$2"
   sql 'read the record' "EXISTS TABLE $RECORD.done_$2"
-  if [ "$answer" = 0 ] && ! client "$HOST" --database "$DATABASE" --query_id "$2" <"$3" >/dev/null; then
+  # An older client cancels a statement that is silent for receive_timeout, and reports success.
+  if [ "$answer" = 0 ] && ! client "$HOST" --database "$DATABASE" --query_id "$2" --receive_timeout $((TIMEOUT * 2)) <"$3" >/dev/null; then
     message=$(reason <errors)
-    if grep -q '^Code: ' errors && ! grep -q "$UNDECIDED" errors; then try_sql "DROP VIEW $RECORD.started_$2" || true; fi
+    ! is_undone || try_sql "DROP VIEW $RECORD.started_$2" || true
     fail "$1: $message"
   fi
   sql "record $1" "CREATE VIEW IF NOT EXISTS $RECORD.done_$2 AS SELECT 1"
