@@ -8,10 +8,12 @@ PULUMI=v3.277.0
 YAML=v1.25.0
 PROVIDER=v4.0.0-20260115033456-f47bc2d6f199
 OPERATOR=v0.0.0-20260924113527-82498653e845
+KUBE_ROUTER=v2.1.0
+KUBE_STATE_METRICS=v2.18.0
 KUBERNETES=1.34.3
 MINIO=2025.01.20.14.49.07
 CHDB=26.7.3-stable.1
-PACKAGES=(etcd-server containerd runc containernetworking-plugins iproute2 iptables conntrack busybox-static openssl procps
+PACKAGES=(etcd-server containerd runc containernetworking-plugins iproute2 iptables ipset conntrack busybox-static openssl procps
   libzookeeper-java)
 
 # Each Go tool gets a module of its own, as their dependencies conflict.
@@ -40,8 +42,10 @@ debian() {
   mkdir -p "$DEBIAN"/apt/{archives,lists}/partial
   "${apt[@]}" update
   "${apt[@]}" install -y --download-only --reinstall --no-install-recommends "${PACKAGES[@]}"
+  (cd "$DEBIAN/apt/archives" && "${apt[@]}" download prometheus) # for promtool, which needs none of its dependencies
   for file in "$DEBIAN"/apt/archives/*.deb; do dpkg-deb -x "$file" "$DEBIAN"; done
   for tool in ip{,6}tables{,-save,-restore}; do ln -sf xtables-nft-multi "$DEBIAN/usr/sbin/$tool"; done
+  ln -sf "$DEBIAN/usr/bin/promtool" "$BIN/"
   rm -rf "$DEBIAN/apt"
 }
 
@@ -89,6 +93,21 @@ operator() {
   cp -r --no-preserve=mode "$(go list -m -f '{{.Dir}}' $mod)/deploy/helm/clickhouse-operator/." "$LAB_CHART"
 }
 
+# kube-router has reported flaws, so it is in no go.mod of the project's, and runs only inside the lab.
+policies() {
+  module policies
+  go get "github.com/cloudnativelabs/kube-router/v2/pkg/controllers/netpol@$KUBE_ROUTER"
+  install -m 644 "$HERE/policies/main.go" .
+  build lab-policies main.go
+}
+
+# Its source is only read, for the names of the metrics that alerts use.
+state_metrics() {
+  module state-metrics
+  go get "k8s.io/kube-state-metrics/v2@$KUBE_STATE_METRICS"
+  cat "$(go list -m -f '{{.Dir}}' k8s.io/kube-state-metrics/v2)"/internal/store/{cronjob,pod}.go >"$LAB_CACHE/kube-state-metrics.txt"
+}
+
 tools_cli() {
   if ! PATH=${PATH//$BIN:/} command -v pulumi >/dev/null; then
     step pulumi "$PULUMI $YAML" "building the Pulumi CLI $PULUMI and its YAML host (about 9 minutes)" pulumi_cli
@@ -101,13 +120,15 @@ tools_pulumi() {
 }
 
 tools_lab() {
-  step debian "${PACKAGES[*]}" "unpacking Debian's ${PACKAGES[*]}" debian
+  step debian "${PACKAGES[*]} prometheus" "unpacking Debian's ${PACKAGES[*]} prometheus" debian
   step kubernetes "$KUBERNETES 17" "unpacking conda-forge's Kubernetes $KUBERNETES, CoreDNS, Helm and Java" conda kubernetes \
     coredns kubernetes-helm openjdk=17 "kubernetes-server=$KUBERNETES" "kubernetes-node=$KUBERNETES" "kubernetes-client=$KUBERNETES"
   step minio "$MINIO" "unpacking conda-forge's MinIO and its client" conda minio "minio-server=$MINIO" minio-client
   step awscli "$AWS_CLI" "unpacking conda-forge's AWS CLI $AWS_CLI" conda awscli "awscli=$AWS_CLI"
   step chdb "$CHDB" "unpacking chDB $CHDB, the ClickHouse engine, from npm" chdb
   step operator "$OPERATOR" "building the Altinity operator $OPERATOR_VERSION (about 3 minutes)" operator
+  step policies "$KUBE_ROUTER" "building kube-router's NetworkPolicy controller (about 3 minutes)" policies
+  step state-metrics "$KUBE_STATE_METRICS" "fetching the source of kube-state-metrics" state_metrics
   step images "$(cd "$HERE" && find images.sh cmd etc "$LAB_CACHE"/done/{debian,kubernetes,chdb,awscli,operator} -type f -print0 |
     sort -z | xargs -0 cat | cksum)" "making the container images" "$HERE/images.sh"
 }

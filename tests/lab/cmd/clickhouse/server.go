@@ -22,6 +22,7 @@ const (
 func supervise() error {
 	stop := make(chan os.Signal, 1)
 	signal.Notify(stop, syscall.SIGTERM, syscall.SIGINT)
+	serveTLS(readConfig())
 	for {
 		loaded := readConfig()
 		engine, err := start(loaded)
@@ -74,7 +75,7 @@ func start(files config) (*exec.Cmd, error) {
 	// An endless query would show in system.processes, which the operator waits to drain before a restart.
 	engine := exec.Command("/proc/self/exe", append([]string{
 		"engine", "--path", dataDir, "--config-file", configFile,
-		"--listen_host", "0.0.0.0", "--http_port", "8123", "--tcp_port", "9000",
+		"--listen_host", files.listenHost(), "--http_port", "8123", "--tcp_port", "9000",
 		"--queries-file", "/usr/share/lab/" + prepare, "/usr/share/lab/start.sql", "/usr/share/lab/forever",
 	}, options...)...)
 	engine.Stdout, engine.Stderr = os.Stdout, os.Stderr
