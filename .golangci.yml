@@ -7,7 +7,7 @@ linters:
     presets: [std-error-handling]
   settings:
     depguard:
-      # Imports point down: resource, component, child, state, render, names, spec, rule.
+      # Imports point down: resource, adopt, component, child, state, render, names, spec, rule.
       rules:
         component:
           files: ["**/provider/internal/component/**", "**/provider/internal/child/**", "**/provider/internal/state/**", "**/provider/internal/render/**", "**/provider/internal/names/**", "**/provider/internal/spec/**", "**/provider/internal/rule/**"]
@@ -17,6 +17,10 @@ linters:
           files: ["**/provider/internal/child/**", "**/provider/internal/state/**", "**/provider/internal/render/**", "**/provider/internal/names/**", "**/provider/internal/spec/**", "**/provider/internal/rule/**"]
           deny:
             - {pkg: github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/component, desc: imports point down}
+        adopt:
+          files: ["**/provider/internal/component/**", "**/provider/internal/child/**", "**/provider/internal/state/**", "**/provider/internal/render/**", "**/provider/internal/names/**", "**/provider/internal/spec/**", "**/provider/internal/rule/**"]
+          deny:
+            - {pkg: github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/adopt, desc: imports point down}
         state:
           files: ["**/provider/internal/state/**", "**/provider/internal/render/**", "**/provider/internal/names/**", "**/provider/internal/spec/**", "**/provider/internal/rule/**"]
           deny:
@@ -38,7 +42,7 @@ linters:
           deny:
             - {pkg: github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec, desc: imports point down}
         pure:
-          files: ["**/provider/internal/render/**", "**/provider/internal/names/**", "**/provider/internal/spec/**", "**/provider/internal/rule/**"]
+          files: ["**/provider/internal/adopt/**", "**/provider/internal/render/**", "**/provider/internal/names/**", "**/provider/internal/spec/**", "**/provider/internal/rule/**"]
           deny:
             - {pkg: github.com/pulumi/pulumi/, desc: rules and rendering know nothing of Pulumi's runtime}
 formatters:

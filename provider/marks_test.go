@@ -79,7 +79,7 @@ func (f full) view(t require.TestingT) tree {
 // These decide which children exist, or are blocks that hold something that does.
 var structural = regexp.MustCompile(`^(createNamespace|shards|replicas|keeper(\.replicas|\.external)?|.*\.enabled|admin|metrics|crdHook|` +
 	`probes(\.\w+)?|systemLogs(\.tables(\.\w+)?)?|storage\.mode|backup|restore|` +
-	`users(\[\d\](\.name)?)?|.*passwordSecretRef|passwordSource|objectStore(\.createBucket|\.auth(\.\w+)?)?)$`)
+	`users(\[\d\](\.name)?)?|.*passwordSecretRef|passwordSource|paused|adoptExisting|networkPolicy|(monitoring\.)?(monitoring|serviceMonitor|alerts)|objectStore(\.createBucket|\.auth(\.\w+)?)?)$`)
 
 func (f full) mustBeKnown(path resource.PropertyPath) bool {
 	return structural.MatchString(path.String()) || f.Kind == cluster && path.String() == "storage"

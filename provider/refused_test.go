@@ -81,7 +81,7 @@ func TestInputsAtTheEdgeAreAccepted(t *testing.T) {
 			`{files: {config.d/notes.txt: "<", config.d/a_function.xml: <functions/>}}`,
 			`{files: {config.d/x.xml: "<?xml version='1.0' encoding='utf-8'?>\n<clickhouse/>\n<!-- end -->\n"}}`,
 		},
-		ddl: {`{statements: ["SELECT 'a;b\\';c' /* ; d */ -- ; e", "SELECT 1; -- end", "INSERT INTO a FORMAT CSV x;y", "SELECT $$;a$$"]}`},
+		ddl:    {`{statements: ["SELECT 'a;b\\';c' /* ; d */ -- ; e", "SELECT 1; -- end", "INSERT INTO a FORMAT CSV x;y", "SELECT $$;a$$"]}`},
 		keeper: {`{clusterName: 9keeper}`, `{clusterName: -keeper}`, `{clusterName: keeper-}`, `{clusterName: 2024}`, `{name: coordination-production-eu-central1}`},
 	} {
 		for _, keys := range cases {
@@ -123,12 +123,17 @@ func TestNamespaceThatTheOperatorDoesNotWatch(t *testing.T) {
 
 func TestWarnings(t *testing.T) {
 	for keys, want := range map[string]string{
-		`{probes: {startup: {failureThreshold: 180}}}`:            "probes.startup: allows more than the 18 minutes",
-		`{keeper: {replicas: 1}}`:                                 "keeper.replicas: has no effect, as one host gets no Keeper",
-		`{replicas: 2, keeper: {enabled: false}}`:                 "keeper.enabled: without a Keeper nothing is replicated",
-		`{systemLogs: {tables: {latency_log: {enabled: false}}}}`: "ClickHouse 26.7 does not write this log",
+		`{probes: {startup: {failureThreshold: 180}}}`:                                   "probes.startup: allows more than the 18 minutes",
+		`{service: {type: LoadBalancer}}`:                                                "service.loadBalancerSourceRanges: the load balancer lets in every address",
+		`{service: {type: LoadBalancer, loadBalancerSourceRanges: [10.0.0.1, "::/0"]}}`:  "lets in every address",
+		`{networkPolicy: {allowFrom: [{namespace: a}]}}`:                                 "networkPolicy.allowFrom: has no effect",
+		`{networkPolicy: {enabled: true}, admin: {connectionSecret: {namespace: shop}}}`: "shuts out the pods of shop",
+		`{monitoring: {alerts: {enabled: true}}}`:                                        "Enable serviceMonitor too",
+		`{keeper: {replicas: 1}}`:                                                        "keeper.replicas: has no effect, as one host gets no Keeper",
+		`{replicas: 2, keeper: {enabled: false}}`:                                        "keeper.enabled: without a Keeper nothing is replicated",
+		`{systemLogs: {tables: {latency_log: {enabled: false}}}}`:                        "ClickHouse 26.7 does not write this log",
 	} {
 		assert.Contains(t, built(t, cluster, keys).warnings, want)
 	}
-	assert.Empty(t, built(t, cluster, `{replicas: 2, keeper: {replicas: 1}}`).warnings)
+	assert.Empty(t, built(t, cluster, `{replicas: 2, keeper: {replicas: 1}, service: {type: LoadBalancer, loadBalancerSourceRanges: [10.0.0.0/8]}}`).warnings)
 }

@@ -94,6 +94,7 @@
       zones: [zone-a]
       settings: {keeper_server/coordination_settings/snapshot_distance: 50000}
       podResources: *resources-a
+      pod: {nodeSelector: {disk: ssd}}
   b:
     replicas: 3
     systemLogs: {manageRetention: true, pinStorage: true}
@@ -106,6 +107,7 @@
       zones: [zone-b]
       settings: {keeper_server/coordination_settings/snapshot_distance: 70000}
       podResources: *resources-b
+      pod: {nodeSelector: {disk: hdd}}
 
 - name: cluster-external-keeper
   kind: ClickHouseCluster
@@ -233,6 +235,9 @@
     crdHook: {enabled: false}
     resources: *resources-a
     customValues: {nodeSelector: {disk: ssd}, operator: {env: [{name: A, value: one}]}}
+    serviceMonitor: {enabled: true, labels: {release: alpha}}
+    alerts: {enabled: true, labels: {release: alpha}}
+    adoptExisting: false
     shared: false
     allowChanges: ["name:a->alpha"]
     timeout: 4m
@@ -246,6 +251,9 @@
     crdHook: {enabled: true}
     resources: *resources-b
     customValues: {nodeSelector: {disk: hdd}, operator: {env: [{name: B, value: two}]}}
+    serviceMonitor: {enabled: false, labels: {release: beta}}
+    alerts: {enabled: false, labels: {release: beta}}
+    adoptExisting: true
     shared: true
     allowChanges: ["name:b->beta"]
     timeout: 3m
@@ -351,3 +359,89 @@
   kind: ClickHouseSchema
   a: {cluster: *ref-a, database: events, statements: ["CREATE TABLE a (n Int) ENGINE = Log", "DROP TABLE b"], timeout: 4m}
   b: {cluster: *ref-b, database: orders, statements: ["CREATE TABLE c (n Int) ENGINE = Log", "DROP TABLE d"], timeout: 3m}
+
+- name: cluster-pod
+  kind: ClickHouseCluster
+  a:
+    keeper: {enabled: true}
+    pod:
+      labels: {tier: alpha}
+      annotations: {example.com/owner: alpha}
+      nodeSelector: {disk: alpha}
+      tolerations: [{key: alpha, operator: Exists}]
+      affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: alpha, operator: Exists}]}]}}}
+      topologySpreadConstraints: [{maxSkew: 1, topologyKey: alpha, whenUnsatisfiable: ScheduleAnyway}]
+      priorityClassName: alpha
+      serviceAccountName: alpha
+      securityContext: {fsGroup: 101}
+      containerSecurityContext: {runAsUser: 101}
+      env: [{name: TZ, value: UTC}]
+      envFrom: [{secretRef: {name: alpha}}]
+      volumes: [{name: scripts, configMap: {name: alpha}}]
+      volumeMounts: [{name: scripts, mountPath: /alpha}]
+      initContainers: [{name: fetch, image: alpha}]
+  b:
+    keeper: {enabled: true}
+    pod:
+      labels: {tier: beta}
+      annotations: {example.com/owner: beta}
+      nodeSelector: {disk: beta}
+      tolerations: [{key: beta, operator: Exists}]
+      affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: beta, operator: Exists}]}]}}}
+      topologySpreadConstraints: [{maxSkew: 2, topologyKey: beta, whenUnsatisfiable: ScheduleAnyway}]
+      priorityClassName: beta
+      serviceAccountName: beta
+      securityContext: {fsGroup: 102}
+      containerSecurityContext: {runAsUser: 102}
+      env: [{name: TZ, value: CET}]
+      envFrom: [{secretRef: {name: beta}}]
+      volumes: [{name: scripts, configMap: {name: beta}}]
+      volumeMounts: [{name: scripts, mountPath: /beta}]
+      initContainers: [{name: fetch, image: beta}]
+
+- name: cluster-production
+  kind: ClickHouseCluster
+  a:
+    replicas: 2
+    zones: [zone-a]
+    service: {name: alpha, type: LoadBalancer, labels: {tier: alpha}, annotations: {scheme: alpha}, loadBalancerSourceRanges: [10.0.0.0/8], ipFamilyPolicy: PreferDualStack}
+    tls: {secretName: alpha, required: true}
+    networkPolicy: {enabled: true, allowFrom: [{namespace: alpha, podLabels: {app: alpha}}, {cidr: 10.0.0.0/8}]}
+    monitoring:
+      enabled: true
+      scrapeNamespace: alpha
+      serviceMonitor: {enabled: true, interval: 10s, labels: {release: alpha}}
+      alerts: {enabled: true, labels: {release: alpha}}
+    objectStore: {bucket: alpha, region: us-east-2, auth: {secretRef: {name: keys}}}
+    backup: {schedule: 0 1 * * *}
+    paused: false
+    adoptExisting: false
+    overrides:
+      installation:
+        metadata: {annotations: {owner: alpha}}
+        spec:
+          configuration: {settings: {max_connections: 100}}
+          templates: {podTemplates: [{name: server, spec: {terminationGracePeriodSeconds: 100}}]}
+      keeper: {spec: {configuration: {clusters: [{name: keeper, pdbMaxUnavailable: 1}]}}}
+  b:
+    replicas: 2
+    zones: [zone-a]
+    service: {name: beta, type: LoadBalancer, labels: {tier: beta}, annotations: {scheme: beta}, loadBalancerSourceRanges: [192.168.0.0/16], ipFamilyPolicy: SingleStack}
+    tls: {secretName: beta, required: false}
+    networkPolicy: {enabled: true, allowFrom: [{namespace: beta, podLabels: {app: beta}}, {cidr: 192.168.0.0/16}]}
+    monitoring:
+      enabled: true
+      scrapeNamespace: beta
+      serviceMonitor: {enabled: true, interval: 20s, labels: {release: beta}}
+      alerts: {enabled: true, labels: {release: beta}}
+    objectStore: {bucket: alpha, region: us-east-2, auth: {secretRef: {name: keys}}}
+    backup: {schedule: 0 2 * * 1}
+    paused: true
+    adoptExisting: false
+    overrides:
+      installation:
+        metadata: {annotations: {owner: beta}}
+        spec:
+          configuration: {settings: {max_connections: 200}}
+          templates: {podTemplates: [{name: server, spec: {terminationGracePeriodSeconds: 200}}]}
+      keeper: {spec: {configuration: {clusters: [{name: keeper, pdbMaxUnavailable: 2}]}}}

@@ -296,3 +296,63 @@
 - {kind: ClickHouseSchema, with: {statements: [";"]}, path: "statements[0]", says: is empty}
 - {kind: ClickHouseSchema, with: {database: "a'"}, path: database, says: not a database's name}
 - {kind: ClickHouseSchema, with: {statements: ["INSERT INTO a VALUES ('--'); DROP TABLE b"]}, path: "statements[0]", says: more than one statement}
+
+# Pods
+- {with: {pod: {toleration: []}}, path: pod.toleration, says: "tolerations?"}
+- {with: {pod: {tolerations: [{key: a, efect: NoSchedule}]}}, path: "pod.tolerations[0].efect", says: "effect?"}
+- {with: {pod: {affinity: {nodeAffinity: {requiredDuringScheduling: {}}}}}, path: pod.affinity.nodeAffinity.requiredDuringScheduling, says: "IgnoredDuringExecution?"}
+- {with: {pod: {volumes: [{name: a, configMap: {name: a, item: []}}]}}, path: "pod.volumes[0].configMap.item", says: "items?"}
+- {with: {pod: {initContainers: [{name: a, Image: b}]}}, path: "pod.initContainers[0].Image", says: "image?"}
+- {with: {pod: {volumes: [{name: a, emptyDir: {sizeLimit: 1GB}}]}}, path: "pod.volumes[0].emptyDir.sizeLimit", says: Quantity}
+- {with: {pod: {securityContext: {runAsUser: root}}}, path: pod.securityContext.runAsUser, says: a whole number}
+- {with: {pod: {env: [{name: A, value: 1.10}]}}, path: "pod.env[0].value", says: in quotes}
+- {with: {pod: {env: [{name: CLICKHOUSE_CONFIG, value: /a.xml}]}}, path: "pod.env[0].name", says: Use another name}
+- {with: {pod: {volumes: [{name: data, emptyDir: {}}]}}, path: "pod.volumes[0].name", says: the data volume}
+- {with: {pod: {volumeMounts: [{name: a, mountPath: /var/lib/clickhouse/}]}}, path: "pod.volumeMounts[0].mountPath", says: would hide data}
+- {with: {pod: {volumeMounts: [{name: a, mountPath: /var/lib/clickhouse/tmp/../store}]}}, path: "pod.volumeMounts[0].mountPath", says: would hide data}
+- {with: {pod: {volumeMounts: [{name: a, mountPath: /etc/clickhouse-server/config.d/a.xml}]}}, path: "pod.volumeMounts[0].mountPath", says: goes in files}
+- {with: {pod: {volumeMounts: [{name: data, mountPath: /data}]}}, path: "pod.volumeMounts[0].name", says: the data volume}
+- {with: {pod: {labels: {clickhouse.altinity.com/ready: "yes"}}}, path: pod.labels, says: Use another key}
+- {with: {pod: {serviceAccountName: a}, objectStore: {bucket: abc, region: us-east-2, auth: {podIdentity: {clusterName: a}}}, backup: {runId: a}}, path: pod.serviceAccountName, says: objectStore.auth}
+- {with: {replicas: 2, keeper: {pod: {tolerations: [{kee: a}]}}}, path: "keeper.pod.tolerations[0].kee", says: "key?"}
+
+# Network and monitoring
+- {with: {service: {name: 1st}}, path: service.name, says: a letter first}
+- {with: {service: {name: keeper-analytics}}, path: service.name, says: other Services}
+- {with: {service: {type: loadbalancer}}, path: service.type, says: "LoadBalancer?"}
+- {with: {service: {loadBalancerSourceRanges: [10.0.0.0/8]}}, path: service.loadBalancerSourceRanges, says: limits nothing}
+- {with: {service: {type: LoadBalancer, loadBalancerSourceRanges: [10.1.2.3/8]}}, path: "service.loadBalancerSourceRanges[0]", says: 10.1.2.3 or 10.0.0.0/8}
+- {with: {tls: {required: true}}, path: tls.secretName, says: is required}
+- {with: {networkPolicy: {enabled: true, allowFrom: [{}]}}, path: "networkPolicy.allowFrom[0]", says: names nobody}
+- {with: {networkPolicy: {enabled: true, allowFrom: [{cidr: 10.0.0.0/8, namespace: a}]}}, path: "networkPolicy.allowFrom[0].cidr", says: of its own}
+- {with: {monitoring: {serviceMonitor: {interval: 30}}}, path: monitoring.serviceMonitor.interval, says: Give a unit}
+
+# Overrides
+- {with: {overrides: {installation: {spec: {defaults: {storageManagement: {reclaimPolicy: Delete}}}}}}, path: "overrides.installation.spec.defaults.storageManagement", says: "cannot be overridden"}
+- {with: {overrides: {installation: {spec: {defaults: null}}}}, path: "overrides.installation.spec.defaults", says: "all of it"}
+- {with: {overrides: {installation: {spec: {Defaults: {}}}}}, path: "overrides.installation.spec.Defaults", says: "cannot be overridden"}
+- {with: {overrides: {installation: {spec: {defaults: {templates: {dataVolumeClaimTemplate: a}}}}}}, path: "overrides.installation.spec.defaults.templates.dataVolumeClaimTemplate", says: "cannot be overridden"}
+- {with: {overrides: {installation: {spec: {useTemplates: [{name: a}]}}}}, path: "overrides.installation.spec.useTemplates", says: "cannot be overridden"}
+- {with: {overrides: {installation: {spec: {reconcile: {cleanup: {unknownObjects: {pvc: Delete}}}}}}}, path: "overrides.installation.spec.reconcile.cleanup", says: "cannot be overridden"}
+- {with: {overrides: {installation: {spec: {configuration: {clusters: [{name: cluster, layout: {shardsCount: 1}}]}}}}}, path: "overrides.installation.spec.configuration.clusters[0].layout", says: "cannot be overridden"}
+- {with: {overrides: {installation: {spec: {configuration: {clusters: [{name: second}]}}}}}, path: "overrides.installation.spec.configuration.clusters[0].name", says: "Use cluster"}
+- {with: {overrides: {installation: {spec: {configuration: {clusters: {name: cluster}}}}}}, path: "overrides.installation.spec.configuration.clusters", says: "all of it"}
+- {with: {overrides: {installation: {spec: {configuration: {zookeeper: {root: /a}}}}}}, path: "overrides.installation.spec.configuration.zookeeper.root", says: "cannot be overridden"}
+- {with: {overrides: {installation: {spec: {configuration: {settings: {path: /tmp}}}}}}, path: "overrides.installation.spec.configuration.settings.path", says: "off the volume"}
+- {with: {overrides: {installation: {spec: {configuration: {settings: null}}}}}, path: "overrides.installation.spec.configuration.settings", says: "all of it"}
+- {with: {overrides: {installation: {spec: {configuration: {files: {config.d/pulumi-storage.txt: null}}}}}}, path: "overrides.installation.spec.configuration.files", says: "would remove"}
+- {with: {overrides: {installation: {spec: {configuration: {files: {conf.d/a.xml: <clickhouse/>}}}}}}, path: "overrides.installation.spec.configuration.files", says: "not a place"}
+- {with: {overrides: {installation: {spec: {configuration: {users: {default/password_sha256_hex: a}}}}}}, path: "overrides.installation.spec.configuration.users", says: "Declare the user"}
+- {with: {overrides: {installation: {spec: {templates: {volumeClaimTemplates: [{name: data, reclaimPolicy: Delete}]}}}}}, path: "overrides.installation.spec.templates.volumeClaimTemplates[0].reclaimPolicy", says: "cannot be overridden"}
+- {with: {overrides: {installation: {spec: {templates: {volumeClaimTemplates: [{name: data, spec: {storageClassName: a}}]}}}}}, path: "overrides.installation.spec.templates.volumeClaimTemplates[0].spec.storageClassName", says: "cannot be overridden"}
+- {with: {overrides: {installation: {spec: {templates: {volumeClaimTemplates: [{name: data, metadata: {labels: {clickhouse.altinity.com/reclaimPolicy: Delete}}}]}}}}}, path: "overrides.installation.spec.templates.volumeClaimTemplates[0].metadata.labels", says: "Use another key"}
+- {with: {overrides: {installation: {spec: {templates: {podTemplates: [{name: server, generateName: a}]}}}}}, path: "overrides.installation.spec.templates.podTemplates[0].generateName", says: "cannot be overridden"}
+- {with: {overrides: {installation: {spec: {templates: {podTemplates: [{name: server, zone: {values: [a]}}]}}}}}, path: "overrides.installation.spec.templates.podTemplates[0].zone", says: "cannot be overridden"}
+- {with: {overrides: {installation: {spec: {templates: {podTemplates: [{name: default}]}}}}}, path: "overrides.installation.spec.templates.podTemplates[0].name", says: "Use server"}
+- {with: {overrides: {installation: {spec: {templates: {podTemplates: [{name: server, spec: {containers: null}}]}}}}}, path: "overrides.installation.spec.templates.podTemplates[0].spec.containers", says: "main container"}
+- {with: {overrides: {installation: {spec: {templates: {podTemplates: [{name: server, spec: {containers: [{image: a}]}}]}}}}}, path: "overrides.installation.spec.templates.podTemplates[0].spec.containers[0].name", says: "is required"}
+- {with: {overrides: {installation: {spec: {templates: {podTemplates: [{name: server, spec: {containers: [{name: clickhouse, image: a}]}}]}}}}}, path: "overrides.installation.spec.templates.podTemplates[0].spec.containers[0].image", says: "cannot be overridden"}
+- {with: {overrides: {installation: {spec: {templates: {podTemplates: [{name: server, spec: {volumes: [{name: data}]}}]}}}}}, path: "overrides.installation.spec.templates.podTemplates[0].spec.volumes", says: "cannot be overridden"}
+- {with: {overrides: {installation: {metadata: {name: a}}}}, path: overrides.installation.metadata.name, says: cannot be overridden}
+- {with: {overrides: {installation: {metadata: {annotations: {pulumi.com/skipAwait: "true"}}}}}, path: overrides.installation.metadata.annotations, says: Remove it}
+- {with: {replicas: 2, overrides: {keeper: {spec: {configuration: {settings: {keeper_server/storage_path: /tmp}}}}}}, path: overrides.keeper, says: off the volume}

@@ -1,7 +1,10 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/tests/stack"
 )
@@ -26,4 +29,84 @@ func TestThePlatformAndApplicationExamples(t *testing.T) {
 
 	shop.from("clickhouse").answers("", "INSERT INTO orders VALUES (now(), 9.5, 'NZ')")
 	p.from("analytics-user-dashboards").answers("9.5\tNZ", "SELECT total, country FROM orders")
+}
+
+func TestLangfuseCanDoWhatItNeeds(t *testing.T) {
+	slow(t)
+	p := newProgram(t, `{}`)
+	app := anotherSite(t)
+	p.useExample("langfuse", "namespace: langfuse", "namespace: "+app.namespace)
+	p.cluster.Set(`{replicas: 2, keeper: {replicas: 1}, podResources: null}`) // what a small machine holds
+	p.Up()
+
+	langfuse := app.from("clickhouse")
+	langfuse.flags = []string{"--host", p.hosts()[0] + "." + p.namespace + ".svc.cluster.local"}
+	langfuse.answers("UTC\t2", "SELECT timezone(), count() FROM clusterAllReplicas('default', system.one)")
+	langfuse.runs(`
+		CREATE TABLE observations_pid_tid_sorting (a Int, b Int) ENGINE = MergeTree ORDER BY a
+		INSERT INTO observations_pid_tid_sorting SETTINGS async_insert = 0 VALUES (1, 2)
+		CREATE TABLE sink (a Int) ENGINE = MergeTree ORDER BY a
+		CREATE MATERIALIZED VIEW feed TO sink AS SELECT a FROM observations_pid_tid_sorting
+		ALTER TABLE feed MODIFY QUERY SELECT b AS a FROM observations_pid_tid_sorting
+		DROP VIEW feed
+		ALTER TABLE observations_pid_tid_sorting UPDATE b = 3 WHERE a = 1
+		ALTER TABLE observations_pid_tid_sorting DELETE WHERE a = 2
+		ALTER TABLE observations_pid_tid_sorting ADD COLUMN c Int, MODIFY COLUMN b Int64
+		ALTER TABLE observations_pid_tid_sorting ADD INDEX i c TYPE minmax
+		ALTER TABLE observations_pid_tid_sorting MATERIALIZE INDEX i
+		ALTER TABLE observations_pid_tid_sorting DROP INDEX i
+		ALTER TABLE observations_pid_tid_sorting MODIFY SETTING merge_with_ttl_timeout = 1
+		SYSTEM STOP MERGES observations_pid_tid_sorting
+		DROP TABLE sink
+		SELECT * FROM system.parts, system.mutations, system.tables, system.processes LIMIT 0`)
+	// The lab's engine cannot use these.
+	for _, right := range []string{"CLUSTER ON *.*", "SYSTEM SYNC REPLICA ON langfuse.observations_pid_tid_sorting", "SELECT ON system.query_log_0"} {
+		langfuse.answers("1", "CHECK GRANT "+right)
+	}
+	langfuse.refuses("ACCESS_DENIED", "DROP DATABASE langfuse")
+}
+
+func TestClickStackCanDoWhatItNeeds(t *testing.T) {
+	slow(t)
+	p := newProgram(t, `{}`)
+	p.useExample("clickstack")
+	p.Up()
+	p.from("analytics-user-otelcollector").runs(`
+		CREATE TABLE otel_logs (Body String, INDEX words Body TYPE text(tokenizer = 'splitByNonAlpha')) ENGINE = MergeTree ORDER BY tuple()
+		INSERT INTO otel_logs VALUES ('hello there')
+		SHOW TABLES`)
+	app := p.from("analytics-user-app")
+	app.answers("hello there", "SELECT Body FROM otel_logs WHERE hasToken(Body, 'hello') SETTINGS hyperdx_query = 'a'")
+	app.answers("['64','100','4096']", `SELECT groupArray(value) FROM (SELECT value FROM system.server_settings
+		WHERE name IN ('keep_alive_timeout', 'max_concurrent_queries', 'max_connections') ORDER BY name)`)
+	app.refuses("ACCESS_DENIED", "INSERT INTO otel_logs VALUES ('a')")
+	assert.Equal(t, "9363", p.kubectl("get", "endpointslices", "--selector", "kubernetes.io/service-name=metrics-analytics", "-o", "jsonpath={.items[*].ports[*].port}"))
+}
+
+func TestSigNozCanDoWhatItNeeds(t *testing.T) {
+	slow(t)
+	s := newStored(t, `{storage: {mode: tiered, size: 2Gi, cache: {size: 1Gi}}, backup: {schedule: "0 2 * * *"}}`)
+	app := anotherSite(t)
+	// The lab cannot download SigNoz's archive. In this one, the program answers each row with its last argument.
+	const archive = `wget() { printf '%s\n' '#!/bin/bash' 'while read -r row; do echo "$${row##*,}"; done' >/tmp/histogram-quantile; tar -C /tmp -cz histogram-quantile; }; `
+	s.useExample("signoz", "namespace: signoz", "namespace: "+app.namespace, "wget -O", archive+"wget -O")
+	s.useBucket(s.namespace)
+	s.Up()
+
+	signoz := app.from("clickhouse")
+	for _, database := range strings.Fields("traces metrics logs metadata analytics meter") {
+		signoz.answers("", "CREATE DATABASE signoz_"+database)
+	}
+	signoz.runs(`
+		CREATE TABLE signoz_logs.logs (at DateTime) ENGINE = MergeTree ORDER BY at
+		ALTER TABLE signoz_logs.logs MODIFY SETTING storage_policy = 'tiered'
+		ALTER TABLE signoz_logs.logs MODIFY TTL at + INTERVAL 1 DAY TO VOLUME 's3'
+		SELECT * FROM system.mutations LIMIT 0
+		CREATE TABLE signoz_traces.spans (n Int) ENGINE = ReplicatedMergeTree('/` + s.namespace + `/{shard}', '{replica}') ORDER BY n`)
+	signoz.answers("1\t0", "SELECT toUInt8(getSetting('allow_nondeterministic_mutations')), getSetting('query_plan_max_limit_for_lazy_materialization')")
+	signoz.answers("0.99", "SELECT histogramQuantile([1., 2.], [3., 4.], 0.99)")
+	signoz.answers("1", "CHECK GRANT CLUSTER ON *.*")
+	signoz.answers("1", "SELECT count() FROM system.clusters WHERE cluster = 'cluster'")
+	signoz.flags = []string{"--host", s.addressOf(firstServer)}
+	signoz.answers("signoz", "SELECT currentUser()")
 }

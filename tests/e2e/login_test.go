@@ -40,6 +40,15 @@ func (l login) answers(want, sql string) {
 	assert.Equal(l.t, want, answer, sql)
 }
 
+// runs takes a statement on each line.
+func (l login) runs(statements string) {
+	l.t.Helper()
+	for statement := range strings.Lines(strings.TrimSpace(statements)) {
+		_, err := l.ask(statement)
+		require.NoError(l.t, err, statement)
+	}
+}
+
 func (l login) refuses(reason, sql string) {
 	l.t.Helper()
 	_, err := l.ask(sql)

@@ -132,7 +132,7 @@ const clientPod = `{"spec": {
 	"securityContext": {"runAsNonRoot": true, "runAsUser": 101, "seccompProfile": {"type": "RuntimeDefault"}},
 	"containers": [{"name": "client", "image": "clickhouse/clickhouse-server:` + version + `", "command": ["sleep", "7200"],
 		"securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}},
-		"envFrom": [{"secretRef": {"name": %q}}]}]}}`
+		"envFrom": [{"secretRef": {"name": %q, "optional": true}}]}]}}`
 
 func (s site) client() string { return s.clientWith("analytics-user-admin") }
 

@@ -24,7 +24,9 @@ type Object struct {
 	Metadata pulumi.MapOutput `pulumi:"metadata"`
 	Spec     pulumi.MapOutput `pulumi:"spec"`
 	Data     pulumi.MapOutput `pulumi:"data"`
-	Status   pulumi.MapOutput `pulumi:"status"`
+	// ResourceNames is what a Helm release holds.
+	ResourceNames pulumi.MapOutput `pulumi:"resourceNames"`
+	Status        pulumi.MapOutput `pulumi:"status"`
 }
 
 // Applied changes whenever the object is created, or the manager of a field in its spec applies a change.
@@ -122,16 +124,19 @@ func (s *Set) Disposable(role string, o render.Object, options ...pulumi.Resourc
 		pulumi.ReplaceOnChanges([]string{"#initerror"}), pulumi.Protect(false), pulumi.RetainOnDelete(false))...)
 }
 
+// Update registers the patch that brings an object's data up to date.
+type Update func(after ...pulumi.Resource) pulumi.Resource
+
 // InPlace creates a Secret or ConfigMap that is never absent, though the provider replaces one whose data changes.
-// It ignores changes to its data. The returned function registers the patch that applies them.
-func (s *Set) InPlace(role string, o render.Object, options ...pulumi.ResourceOption) (*Object, func(after ...pulumi.Resource)) {
+// It ignores changes to its data.
+func (s *Set) InPlace(role string, o render.Object, options ...pulumi.ResourceOption) (*Object, Update) {
 	// As one field manager, the patch can remove a key that the object was created with.
 	o.Annotations.Value = maps.Clone(o.Annotations.Value)
 	o.Annotations.Value["pulumi.com/patchFieldManager"] = "kubernetes-clickhouse"
 	o.Annotations.Value["pulumi.com/patchForce"] = "true"
 	object := s.Object(role, o, append(slices.Clone(options), pulumi.IgnoreChanges([]string{"data"}))...)
-	return object, func(after ...pulumi.Resource) {
-		s.kubernetes(token(o)+"Patch", names.Child(s.name, role), o, append(options, After(append(after, object)...), pulumi.DeletedWith(object))...)
+	return object, func(after ...pulumi.Resource) pulumi.Resource {
+		return s.kubernetes(token(o)+"Patch", names.Child(s.name, role), o, append(options, After(append(after, object)...), pulumi.DeletedWith(object))...)
 	}
 }
 
@@ -147,6 +152,14 @@ func (s *Set) Release(role string, release map[string]render.From[any], options 
 	var object Object
 	s.register("kubernetes:helm.sh/v3:Release", names.Child(s.name, role), inputs, &object, append(options, pulumi.Version(KubernetesVersion))...)
 	return &object
+}
+
+// Adopting takes over the object of that name, if asked to, where Pulumi would create it.
+func (s *Set) Adopting(isAsked bool, o render.Object) pulumi.ResourceOption {
+	if !isAsked {
+		return pulumi.Composite()
+	}
+	return pulumi.Import(s.id(o, s.Text("")))
 }
 
 // Within limits how long Pulumi waits for each operation on a child.

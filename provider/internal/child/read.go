@@ -34,16 +34,18 @@ func (s *Set) RequireInUpdate(role string, o render.Object, after *Object) {
 
 // ReadOnceKnown reads an object unless gate is unknown, and fails if there is none.
 func (s *Set) ReadOnceKnown(role string, o render.Object, gate pulumi.Output) *Object {
-	location := render.From[string]{Value: path.Join(o.Namespace.Value, o.Name.Value), Reads: slices.Concat(o.Namespace.Reads, o.Name.Reads)}
-	id := pulumi.All(Marked(s, location), gate).ApplyT(func(values []any) pulumi.ID { return pulumi.ID(values[0].(string)) })
-
 	// The provider cannot know which parts of an object that it only reads were secret.
 	secrets := []string{"__inputs", "metadata", "spec", "data"}
 	if s.Marks.Secret.Touches(o.Reads()...) {
 		secrets = append(secrets, "status")
 	}
 	var object Object
-	s.err = errors.Join(s.err, s.ctx.ReadResource(token(o), names.Child(s.name, role), id.(pulumi.IDOutput), nil, &object,
+	s.err = errors.Join(s.err, s.ctx.ReadResource(token(o), names.Child(s.name, role), s.id(o, gate), nil, &object,
 		pulumi.Parent(s.parent), pulumi.Version(KubernetesVersion), pulumi.AdditionalSecretOutputs(secrets)))
 	return &object
+}
+
+func (s *Set) id(o render.Object, gate pulumi.Output) pulumi.IDOutput {
+	location := render.From[string]{Value: path.Join(o.Namespace.Value, o.Name.Value), Reads: slices.Concat(o.Namespace.Reads, o.Name.Reads)}
+	return pulumi.All(Marked(s, location), gate).ApplyT(func(values []any) pulumi.ID { return pulumi.ID(values[0].(string)) }).(pulumi.IDOutput)
 }

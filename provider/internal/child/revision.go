@@ -2,6 +2,8 @@ package child
 
 import (
 	"errors"
+	"slices"
+	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
@@ -62,6 +64,35 @@ func (s *Set) Revision(role string, digest pulumi.StringOutput, guarded spec.Gua
 		return nil, errNotTargeted
 	}
 	return &revision, s.err
+}
+
+// GuardAgainst refuses inputs that would be a harmful change to something that the stack has no record of.
+func (s *Set) GuardAgainst(found []map[string]string, guarded spec.Guarded) error {
+	if s.err != nil || s.Marks.Unknown.Touches("allowChanges") {
+		return s.err
+	}
+	var all rule.Problems
+	for _, values := range found {
+		before, after := spec.Facts{}, spec.Facts{}
+		for key, fact := range guarded.Facts {
+			if value, isFound := values[key]; isFound && !s.Marks.Unknown.Touches(guarded.Reads[key]...) {
+				fact.Secret = s.Marks.Secret.Touches(guarded.Reads[key]...)
+				before[key], after[key] = spec.Fact{Value: value, Path: fact.Path, Secret: fact.Secret}, fact
+			}
+		}
+		refusals, _ := spec.Guard(before, after, guarded.AllowChanges)
+		for _, refusal := range refusals {
+			// It ends in its token, which covers every host.
+			token := refusal.Reason[strings.LastIndex(refusal.Reason, " "):]
+			if !slices.ContainsFunc(all, func(p rule.Problem) bool { return strings.HasSuffix(p.Reason, token) }) {
+				all = append(all, refusal)
+			}
+		}
+	}
+	if len(all) == 0 {
+		return nil
+	}
+	return all
 }
 
 func properties(values map[string]any) property.Map {

@@ -41,6 +41,11 @@ func (s *Set) Address() string {
 
 var unsafeInAddress = regexp.MustCompile(`[^\w./-]`)
 
+// Warn shows a warning on the component.
+func (s *Set) Warn(message string) error {
+	return s.ctx.Log.Warn(message, &pulumi.LogArgs{Resource: s.parent})
+}
+
 // Preview reports whether nothing is being changed.
 func (s *Set) Preview() bool { return s.ctx.DryRun() }
 

@@ -13,12 +13,28 @@ import (
 
 // The ports that the operator gives a server.
 const (
-	NativePort = 9000
-	HTTPPort   = 8123
+	NativePort       = 9000
+	HTTPPort         = 8123
+	SecureNativePort = 9440
+	HTTPSPort        = 8443
 )
 
-// ServiceHost is the DNS name of the Service in front of all hosts.
-func ServiceHost(c *spec.Cluster) string { return serviceHost(&c.Home, "clickhouse-"+c.Name) }
+// MetricsPort is ClickHouse's usual one for Prometheus.
+const MetricsPort = 9363
+
+// Service is the one in front of all hosts.
+func Service(c *spec.Cluster) string {
+	if c.Service != nil && c.Service.Name != "" {
+		return c.Service.Name
+	}
+	return "clickhouse-" + c.Name
+}
+
+// Metrics is the Service that is scraped. Unlike a cluster's name, a Service's starts with a letter.
+func Metrics(c *spec.Cluster) string { return "metrics-" + c.Name }
+
+// ServiceHost is the DNS name of Service.
+func ServiceHost(c *spec.Cluster) string { return serviceHost(&c.Home, Service(c)) }
 
 func serviceHost(home *spec.Home, service string) string {
 	return fmt.Sprintf("%s.%s.svc.%s", service, home.Namespace, home.ClusterDomain)
@@ -40,16 +56,18 @@ func Hosts(c *spec.Cluster) []string {
 	return hosts
 }
 
-// KeeperClaimName starts the names of Keeper's volumes.
-const KeeperClaimName = "data"
+// KeeperPrefix starts the name of a member's StatefulSet, which ends in its number.
+func KeeperPrefix(k *spec.KeeperInstallation) string {
+	return fmt.Sprintf("chk-%s-%s-0-", k.Name, strings.Trim(k.ClusterName, "-"))
+}
 
 func keeperMember(k *spec.KeeperInstallation, member int) string {
-	return fmt.Sprintf("chk-%s-%s-0-%d", k.Name, strings.Trim(k.ClusterName, "-"), member)
+	return fmt.Sprint(KeeperPrefix(k), member)
 }
 
 // KeeperClaim is a member's PersistentVolumeClaim.
 func KeeperClaim(k *spec.KeeperInstallation, member int) string {
-	return KeeperClaimName + "-" + keeperMember(k, member) + "-0"
+	return spec.KeeperClaimName + "-" + keeperMember(k, member) + "-0"
 }
 
 // KeeperNodes lists each member's client Service, whose name resolves only while that member is ready.

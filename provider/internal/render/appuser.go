@@ -43,14 +43,14 @@ func UserSource(u *spec.AppUser) Object {
 // attachedJobs work on a cluster that is known by its ref.
 func attachedJobs(r *spec.Attached, hideDetails bool) jobs {
 	c := r.Target()
-	return jobs{home: &c.Home, image: c.Image, reference: PinnedImage, reads: []rule.Path{"cluster"}, hideDetails: hideDetails}
+	return jobs{home: &c.Home, image: c.Image, given: c.Pod, reference: PinnedImage, reads: []rule.Path{"cluster"}, hideDetails: hideDetails}
 }
 
 // attachedPod logs in as the cluster's Jobs do. Without their Secret it starts all the same, to say that the cluster is gone.
 func attachedPod(r *spec.Attached, jobs jobs, name string, env map[string]string, scripts ...string) corev1.PodSpec {
 	c := r.Target()
 	env["NAME"], env["NAMESPACE"], env["CLUSTER_ID"] = c.Name, c.Namespace, r.ClusterID()
-	env["TIMEOUT"] = strconv.Itoa(int(r.Wait().Seconds()))
+	env["TIMEOUT"], env["SECURE"] = strconv.Itoa(int(r.Wait().Seconds())), strconv.FormatBool(c.RequiresTLS())
 	pod := jobs.pod(name, env, slices.Concat([]string{"attached"}, scripts)...)
 	logIn(&pod, c).Optional = new(true)
 	return pod

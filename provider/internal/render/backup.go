@@ -22,7 +22,7 @@ const maxScheduledBackup = 23 * time.Hour
 // transferSettings is the environment of transfer.sh.
 func transferSettings(c *spec.Cluster, place spec.Place, databases []string) map[string]string {
 	settings := map[string]string{
-		"URL": place.URL(), "HOST": names.HostPrefix(c) + "0-0", "SHARDS": strconv.Itoa(c.Shards), "CLUSTER": "",
+		"URL": place.URL(), "HOST": names.HostPrefix(c) + "0-0", "SHARDS": strconv.Itoa(c.Shards), "CLUSTER": "", "SECURE": strconv.FormatBool(c.RequiresTLS()),
 		"DATABASES": strings.Join(databases, " "), "NOT_DATABASES": strings.Join(spec.NotUserDatabases, " "),
 	}
 	if c.Hosts() > 1 {
@@ -32,7 +32,7 @@ func transferSettings(c *spec.Cluster, place spec.Place, databases []string) map
 }
 
 func transferInputs(c *spec.Cluster, more ...rule.Path) []rule.Path {
-	return slices.Concat(storeInputs(c), more, []rule.Path{"clusterName", "shards", "replicas"})
+	return slices.Concat(storeInputs(c), more, []rule.Path{"clusterName", "shards", "replicas", "tls"})
 }
 
 func backupSettings(c *spec.Cluster) map[string]string {
@@ -75,11 +75,11 @@ func BackupSchedule(c *spec.Cluster, marks *rule.Marks) Object {
 	jobs := serverJobs(c, marks)
 	o := object(&c.Home, "batch/v1", "CronJob", names.Backup(c))
 	o.Content = from(tree{"spec": untyped(&batchv1.CronJobSpec{
-		Schedule: *c.Backup.Schedule, TimeZone: &c.Backup.TimeZone, ConcurrencyPolicy: batchv1.ForbidConcurrent,
+		Schedule: *c.Backup.Schedule, TimeZone: &c.Backup.TimeZone, ConcurrencyPolicy: batchv1.ForbidConcurrent, Suspend: &c.Paused,
 		// Without a deadline, a controller that has missed a hundred runs starts no more.
 		StartingDeadlineSeconds: new(int64(time.Hour.Seconds())),
 		JobTemplate:             batchv1.JobTemplateSpec{Spec: jobs.spec(backupPod(c, jobs), maxScheduledBackup)},
-	})}, slices.Concat(backupInputs(c), jobs.inputs(), []rule.Path{"backup.schedule", "backup.timeZone"})...)
+	})}, slices.Concat(backupInputs(c), jobs.inputs(), []rule.Path{"backup.schedule", "backup.timeZone", "paused"})...)
 	return o
 }
 
@@ -87,8 +87,10 @@ func BackupSchedule(c *spec.Cluster, marks *rule.Marks) Object {
 // It is written last, so the next update finds it as this one left the servers.
 func BackupRecord(c *spec.Cluster) Object {
 	data := backupSettings(c)
-	data["CAN_BACK_UP"] = "true"
-	return record(c, names.Backup(c), data, transferInputs(c, "backup.databases")...)
+	if data["CAN_BACK_UP"] = "true"; c.Paused {
+		data["CAN_BACK_UP"] = ""
+	}
+	return record(c, names.Backup(c), data, transferInputs(c, "backup.databases", "paused")...)
 }
 
 // RunRecord is written as soon as a runId has had its backup, so that an update which mends a failed one does not need another.

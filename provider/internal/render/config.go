@@ -23,8 +23,10 @@ type config struct {
 	settings, files map[string]string
 }
 
+const overriddenConfig = rule.Path("overrides.installation.spec.configuration")
+
 func configInputs(c *spec.Cluster) []rule.Path {
-	return slices.Concat(storeInputs(c), accessInputs(c), []rule.Path{"name", "serverSettings", "files", "systemLogs", "replicateSqlUsers"})
+	return slices.Concat(storeInputs(c), accessInputs(c), MonitoringChoice, []rule.Path{"name", "tls", "serverSettings", "files", "systemLogs", "replicateSqlUsers", overriddenConfig})
 }
 
 func serverConfig(c *spec.Cluster) config {
@@ -39,8 +41,20 @@ func serverConfig(c *spec.Cluster) config {
 	addStorage(result, c)
 	addSharedAccess(result, c)
 	addFirstUsersFile(result, c)
+	addTLS(result, c)
+	if c.Monitoring.Enabled {
+		maps.Copy(result.settings, metricsSettings())
+	}
 	maps.Copy(result.settings, settingTexts(c.ServerSettings))
 	maps.Copy(result.files, c.Files)
+	// Taken in here, they get a preflight and a restart like any other.
+	overridden := spec.As[struct {
+		Spec struct {
+			Configuration struct{ Settings, Files map[string]string }
+		}
+	}](c.Overrides.Installation).Spec.Configuration
+	maps.Copy(result.settings, overridden.Settings)
+	maps.Copy(result.files, overridden.Files)
 	return result
 }
 

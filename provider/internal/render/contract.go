@@ -12,8 +12,6 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-var addressInputs = []rule.Path{"name", "namespace", "clusterName", "clusterDomain"}
-
 // Ref is the cluster's output of that name.
 func Ref(c *spec.Cluster, id string) From[string] { return from(c.Ref(id), spec.RefInputs...) }
 
@@ -34,14 +32,13 @@ func ConnectionAs(c *spec.Cluster, a *spec.Account) From[spec.Connection] {
 }
 
 func address(c *spec.Cluster) From[spec.Connection] {
-	host := names.ServiceHost(c)
-	return from(spec.Connection{
-		Host: host, Port: names.NativePort, HTTPPort: names.HTTPPort,
-		NativeURL:   fmt.Sprintf("clickhouse://%s:%d", host, names.NativePort),
-		HTTPURL:     fmt.Sprintf("http://%s:%d", host, names.HTTPPort),
-		ClusterName: c.ClusterName,
-		Database:    spec.DefaultDatabase,
-	}, c.Via(addressInputs...)...)
+	to, scheme := spec.Connection{Port: names.NativePort, HTTPPort: names.HTTPPort}, "http"
+	if c.TLS != nil {
+		to, scheme = spec.Connection{Port: names.SecureNativePort, HTTPPort: names.HTTPSPort, Secure: true}, "https"
+	}
+	to.Host, to.ClusterName, to.Database = names.ServiceHost(c), c.ClusterName, spec.DefaultDatabase
+	to.NativeURL, to.HTTPURL = fmt.Sprintf("clickhouse://%s:%d", to.Host, to.Port), fmt.Sprintf("%s://%s:%d", scheme, to.Host, to.HTTPPort)
+	return from(to, c.Via("name", "namespace", "clusterName", "clusterDomain", "service.name", "tls")...)
 }
 
 // Promise is the part of the status that the inputs decide.
@@ -101,7 +98,7 @@ func phaseOf(reported map[string]any, taskID string) spec.Phase {
 }
 
 // Status adds what the operator reports about the revision taskID. It reports nothing about a cluster rendered to files.
-func Status(status spec.ClusterStatus, reported map[string]any, taskID string) spec.ClusterStatus {
+func Status(status spec.ClusterStatus, reported map[string]any, taskID string, isPaused bool) spec.ClusterStatus {
 	count := func(field string) *int {
 		n, _, _ := unstructured.NestedNumberAsFloat64(reported, field)
 		return new(int(n))
@@ -115,7 +112,9 @@ func Status(status spec.ClusterStatus, reported map[string]any, taskID string) s
 	status.Installation.HostsCount = count("hosts")
 	status.Installation.HostsCompletedCount = count("hostsCompleted")
 	if status.Phase = phaseOf(reported, taskID); status.Phase == spec.Ready {
-		status.Ready = true
+		if status.Ready = !isPaused; isPaused {
+			status.Phase = spec.Paused
+		}
 		// The operator clears its counters when it is done.
 		status.Installation.HostsCompletedCount = count("hosts")
 	}

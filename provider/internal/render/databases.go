@@ -17,7 +17,7 @@ func Databases(c *spec.Cluster, marks *rule.Marks) Object {
 	}
 	jobs := serverJobs(c, marks)
 	pod := jobs.pod("databases", map[string]string{
-		"DATABASES": strings.Join(entries, " "), "COLLECTION": spec.ClusterCollection, "NAME": c.Name,
+		"DATABASES": strings.Join(entries, " "), "COLLECTION": spec.ClusterCollection, "NAME": c.Name, "SECURE": strconv.FormatBool(c.RequiresTLS()),
 		"HOST_PREFIX": names.HostPrefix(c), "SHARDS": strconv.Itoa(c.Shards), "REPLICAS": strconv.Itoa(c.Replicas),
 		// After either, a host may be on a new volume.
 		"VOLUMES": Sum(c.ReconcileID, c.Storage.ClaimName),

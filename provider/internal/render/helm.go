@@ -23,7 +23,7 @@ func Release(o *spec.Operator) map[string]From[any] {
 		"version":         from[any](o.Version, "version"),
 		"timeout":         from[any](int(o.Wait().Seconds()), "timeout"),
 		"values": from[any](helmValues(o),
-			"name", "watchNamespaces", "metrics", "crdHook", "resources", "customValues", "shared"),
+			"name", "watchNamespaces", "metrics", "crdHook", "resources", "customValues", "shared", "namespace", "serviceMonitor", "alerts"),
 	}
 	switch {
 	case o.Chart.Path != "":
@@ -35,6 +35,11 @@ func Release(o *spec.Operator) map[string]From[any] {
 		release["repositoryOpts"] = from[any](tree{"repo": o.Chart.Repository}, "chart")
 	}
 	return release
+}
+
+// ReleaseName names the release.
+func ReleaseName(o *spec.Operator) Object {
+	return Object{Name: from(o.Name, "name"), Namespace: from(o.Namespace, "namespace")}
 }
 
 func helmValues(o *spec.Operator) tree {
@@ -69,7 +74,12 @@ func helmValues(o *spec.Operator) tree {
 		// Helm leaves such objects in place when the release goes, and a new release of the same name takes them back.
 		values["commonAnnotations"] = tree{"helm.sh/resource-policy": "keep"}
 	}
-	return merge(values, o.CustomValues)
+	values = merge(values, o.CustomValues)
+	if ours := operatorMonitoring(o); ours != nil {
+		theirs, _ := values["additionalResources"].(list)
+		values["additionalResources"] = slices.Concat(theirs, ours)
+	}
+	return values
 }
 
 // watchPatterns spells exact names for the operator, which reads unanchored patterns.

@@ -23,15 +23,18 @@ var installationAnnotations = map[string]string{
 }
 
 // installation completes what a ClickHouseInstallation and a ClickHouseKeeperInstallation have in common.
-func installation(home *spec.Home, apiVersion, kind string, content tree, reads []rule.Path) Object {
+func installation(home *spec.Home, apiVersion, kind string, isPaused bool, content tree, reads []rule.Path) Object {
 	// Stated, so that a refresh sees a hand edit of them as drift.
 	content["stop"], content["suspend"] = "no", "no"
+	if isPaused {
+		content["stop"] = "yes"
+	}
 	if home.ClusterDomain != spec.DefaultClusterDomain {
 		content["namespaceDomainPattern"] = "%s.svc." + home.ClusterDomain
 	}
 	o := object(home, apiVersion, kind, home.Name)
 	o.Annotations = from(installationAnnotations)
-	o.Content = from(tree{"spec": content}, append(reads, "name", "labels", "clusterDomain", "deletionPolicy")...)
+	o.Content = from(tree{"spec": content}, append(reads, "name", "labels", "clusterDomain", "deletionPolicy", "paused")...)
 	return o
 }
 
@@ -46,13 +49,16 @@ func Installation(c *spec.Cluster) Object {
 	maps.Copy(config.files, startFiles(c))
 	config.settings["macros/"+spec.ConfigurationMacro] = configDigest(c)
 
-	servers := replicaSet{template: "server", labelPrefix: "clickhouse.altinity.com/", kind: "chi", count: c.Replicas, zones: c.Zones}
+	servers := replicaSet{template: spec.ServerTemplate, labelPrefix: "clickhouse.altinity.com/", kind: "chi", count: c.Replicas, zones: c.Zones, given: c.Pod}
 	pod, _ := serverPod(c)
 	layout, podTemplates := servers.place(&c.Home, pod)
 	layout["shardsCount"] = c.Shards
 	only := cluster(c.ClusterName, layout)
 	// Without it, servers would query each other as the user default.
 	only["secret"] = tree{"valueFrom": untyped(secretKey(names.InternalSecret(c), clusterSecretKey))}
+	if c.RequiresTLS() {
+		only["secure"], only["insecure"] = "yes", "no"
+	}
 
 	defaults := servers.defaults(&c.Home, c.Storage.ClaimName)
 	if c.Storage.SelfDescribing() {
@@ -64,8 +70,8 @@ func Installation(c *spec.Cluster) Object {
 		"clusters": list{only},
 		"users":    access.users,
 		"profiles": access.profiles,
-		"settings": config.settings,
-		"files":    config.files,
+		"settings": untyped(&config.settings),
+		"files":    untyped(&config.files),
 	}
 	if len(access.quotas) > 0 {
 		configuration["quotas"] = access.quotas
@@ -73,19 +79,23 @@ func Installation(c *spec.Cluster) Object {
 	if section := zookeeper(c); section != nil {
 		configuration["zookeeper"] = section
 	}
-	return installation(&c.Home, chiVersion, chiKind, tree{
+	templates := tree{
+		"podTemplates":         podTemplates,
+		"volumeClaimTemplates": list{claimTemplate(c.Storage.ClaimName, c.Storage.Size, c.Storage.StorageClassName)},
+	}
+	if service := serviceTemplate(c); service != nil {
+		templates["serviceTemplates"], defaults["templates"].(tree)["serviceTemplate"] = list{service}, serviceTemplateName
+	}
+	return override(installation(&c.Home, chiVersion, chiKind, c.Paused, tree{
 		"taskID":        TaskID,
 		"troubleshoot":  "no",
 		"defaults":      defaults,
 		"configuration": configuration,
-		"templates": tree{
-			"podTemplates":         podTemplates,
-			"volumeClaimTemplates": list{claimTemplate(c.Storage.ClaimName, c.Storage.Size, c.Storage.StorageClassName)},
-		},
+		"templates":     templates,
 	}, slices.Concat(configInputs(c), mountedInputs(c), authInputs, spec.KeeperChoice, []rule.Path{
 		"namespace", "clusterName", "zones", "image", "storage", "podResources", "probes", "allowChanges",
-		"keeper.replicas", "keeper.clusterName",
-	}))
+		"keeper.replicas", "keeper.clusterName", "pod", "service",
+	})), c.Overrides.Installation, "overrides.installation", spec.ServerTemplate)
 }
 
 // zookeeper lists the members. The operator's own reference to a Keeper goes on with none if it finds none.
@@ -109,7 +119,7 @@ func zookeeper(c *spec.Cluster) tree {
 // delivered the new files, and not at all when going back from a revision that never completed.
 func serverPod(c *spec.Cluster) (pod corev1.PodSpec, digest string) {
 	pod = podOf(corev1.Container{
-		Name:    "clickhouse",
+		Name:    spec.ServerContainer,
 		Command: []string{"sh", configRoot + startScript},
 		Env: []corev1.EnvVar{
 			// The entrypoint would write to users.d, which is read-only. The operator sets this only where there is no command.
@@ -117,23 +127,29 @@ func serverPod(c *spec.Cluster) (pod corev1.PodSpec, digest string) {
 			envFromSecret(interserverVariable, names.InternalSecret(c), interserverPasswordKey),
 		},
 		Resources:      resources(c.PodResources),
-		StartupProbe:   probe(c.Probes.Startup),
-		LivenessProbe:  probe(c.Probes.Liveness),
-		ReadinessProbe: probe(c.Probes.Readiness),
+		StartupProbe:   probe(c, c.Probes.Startup),
+		LivenessProbe:  probe(c, c.Probes.Liveness),
+		ReadinessProbe: probe(c, c.Probes.Readiness),
 	}, c.Image, c.Version)
 	admitToStore(&pod, c, keyIDVariable, secretKeyVariable)
 	mountPasswords(&pod.Containers[0], c)
+	mountCertificate(&pod, c)
+	customize(&pod, c.Pod)
 	digest = Sum(untyped(&pod), labels(&c.Home), startupDigest(c))
 	pod.Containers[0].Env = append(pod.Containers[0].Env, corev1.EnvVar{Name: "PULUMI_POD_TEMPLATE_DIGEST", Value: digest})
 	return pod, digest
 }
 
-func probe(p *spec.Probe) *corev1.Probe {
+func probe(c *spec.Cluster, p *spec.Probe) *corev1.Probe {
 	if !p.Enabled {
 		return nil
 	}
+	ping := &corev1.HTTPGetAction{Path: "/ping", Port: intstr.FromInt32(names.HTTPPort)}
+	if c.RequiresTLS() {
+		ping.Scheme, ping.Port = corev1.URISchemeHTTPS, intstr.FromInt32(names.HTTPSPort)
+	}
 	return &corev1.Probe{
-		ProbeHandler:        corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: "/ping", Port: intstr.FromInt32(names.HTTPPort)}},
+		ProbeHandler:        corev1.ProbeHandler{HTTPGet: ping},
 		InitialDelaySeconds: int32(p.InitialDelaySeconds),
 		PeriodSeconds:       int32(p.PeriodSeconds),
 		TimeoutSeconds:      int32(p.TimeoutSeconds),

@@ -23,6 +23,7 @@ type jobs struct {
 	version spec.Version
 	// reference stands in for the image and version, where those are not inputs.
 	reference string
+	given     *spec.Pod
 	reads     []rule.Path
 	// ClickHouse quotes the configuration in its errors, and Pulumi shows and stores a Job's last line.
 	hideDetails bool
@@ -30,7 +31,7 @@ type jobs struct {
 
 func serverJobs(c *spec.Cluster, marks *rule.Marks) jobs {
 	return jobs{
-		home: &c.Home, image: c.Image, version: c.Version, reads: []rule.Path{"version", "image"},
+		home: &c.Home, image: c.Image, version: c.Version, given: c.Pod, reads: []rule.Path{"version", "image", "pod.tolerations", "tls"},
 		hideDetails: marks.Secret.Touches(append(configInputs(c), "backup.databases", "restore")...),
 	}
 }
@@ -56,6 +57,7 @@ func (j jobs) pod(name string, env map[string]string, scripts ...string) corev1.
 	}
 	pod := podOf(container, j.image, j.version)
 	pod.Containers[0].Image = cmp.Or(j.reference, pod.Containers[0].Image)
+	pod.Tolerations = spec.As[[]corev1.Toleration](j.given.Tolerations)
 	pod.RestartPolicy = corev1.RestartPolicyNever
 	// A shell as process 1 ignores SIGTERM, and the scripts have nothing to finish.
 	pod.TerminationGracePeriodSeconds = new(int64(1))
@@ -66,6 +68,9 @@ func (j jobs) pod(name string, env map[string]string, scripts ...string) corev1.
 func logIn(pod *corev1.PodSpec, c *spec.Cluster) *corev1.SecretKeySelector {
 	password := envFromSecret("CLICKHOUSE_PASSWORD", names.InternalSecret(c), jobsPasswordKey)
 	pod.Containers[0].Env = append(pod.Containers[0].Env, corev1.EnvVar{Name: "CLICKHOUSE_USER", Value: spec.JobsUser}, password)
+	if c.TLS != nil {
+		pod.Containers[0].Env = append(pod.Containers[0].Env, envFromSecret("CA", c.TLS.SecretName, "ca.crt"))
+	}
 	return password.ValueFrom.SecretKeyRef
 }
 
@@ -86,7 +91,7 @@ func (j jobs) object(job batchv1.JobSpec, reads ...rule.Path) Object {
 func (j jobs) spec(pod corev1.PodSpec, deadline time.Duration) batchv1.JobSpec {
 	podLabels, annotations := outsideMesh()
 	maps.Copy(podLabels, labels(j.home))
-	podLabels[spec.LabelPrefix+"job-of"] = j.home.Name
+	podLabels[jobLabel] = j.home.Name
 	return batchv1.JobSpec{
 		ActiveDeadlineSeconds: new(int64(deadline.Seconds())),
 		BackoffLimit:          new(int32(0)),

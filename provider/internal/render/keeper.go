@@ -20,30 +20,38 @@ const (
 	untilReconciled   = "jsonpath={$[?(@.taskID==$.spec.taskID && (@.status=='Completed' || @.status=='Aborted'))].status}"
 )
 
+const chkVersion, chkKind = "clickhouse-keeper.altinity.com/v1", "ClickHouseKeeperInstallation"
+
 // KeeperInstallation is the ClickHouseKeeperInstallation.
 func KeeperInstallation(k *spec.KeeperInstallation) Object {
-	members := replicaSet{template: "keeper", labelPrefix: "clickhouse-keeper.altinity.com/", kind: "chk", count: k.Replicas, zones: k.Zones}
-	layout, podTemplates := members.place(&k.Home, podOf(corev1.Container{
+	members := replicaSet{template: spec.KeeperTemplate, labelPrefix: "clickhouse-keeper.altinity.com/", kind: "chk", count: k.Replicas, zones: k.Zones, given: k.Pod}
+	pod := podOf(corev1.Container{
 		// Beside a container of any other name, the operator adds its own.
-		Name:      "clickhouse-keeper",
+		Name:      spec.KeeperContainer,
 		Env:       []corev1.EnvVar{{Name: "CLICKHOUSE_DATA_DIR", Value: "/var/lib/clickhouse-keeper"}},
 		Resources: resources(k.PodResources),
-	}, k.Image, k.Version))
+	}, k.Image, k.Version)
+	customize(&pod, k.Pod)
+	layout, podTemplates := members.place(&k.Home, pod)
 
 	configuration := tree{"clusters": list{cluster(k.ClusterName, layout)}}
-	if settings := settingTexts(k.Settings); len(settings) > 0 {
-		configuration["settings"] = settings
+	settings := settingTexts(k.Settings)
+	if k.IsMonitored() {
+		maps.Copy(settings, metricsSettings())
 	}
-	o := installation(&k.Home, "clickhouse-keeper.altinity.com/v1", "ClickHouseKeeperInstallation", tree{
+	if len(settings) > 0 {
+		configuration["settings"] = untyped(&settings)
+	}
+	o := installation(&k.Home, chkVersion, chkKind, k.IsPaused(), tree{
 		"taskID":        KeeperTaskID,
-		"defaults":      members.defaults(&k.Home, names.KeeperClaimName),
+		"defaults":      members.defaults(&k.Home, spec.KeeperClaimName),
 		"configuration": configuration,
 		"templates": tree{
 			"podTemplates":         podTemplates,
-			"volumeClaimTemplates": list{claimTemplate(names.KeeperClaimName, k.Storage.Size, k.Storage.StorageClassName)},
+			"volumeClaimTemplates": list{claimTemplate(spec.KeeperClaimName, k.Storage.Size, k.Storage.StorageClassName)},
 		},
-	}, k.Reads("version", "replicas", "clusterName", "image", "storage", "zones", "settings", "podResources"))
-	o.Annotations.Value = maps.Clone(o.Annotations.Value)
+	}, append(k.Reads("version", "replicas", "clusterName", "image", "storage", "zones", "settings", "podResources", "pod"), MonitoringChoice...))
+	o = override(o, k.Overrides(), "overrides.keeper", spec.KeeperTemplate)
 	o.Annotations.Value[waitForAnnotation] = untilReconciled
 	return o
 }
@@ -66,14 +74,15 @@ func nodeList(nodes []spec.KeeperNode) list {
 }
 
 func keeperJobs(k *spec.KeeperInstallation) jobs {
-	return jobs{home: &k.Home, image: k.Image, version: k.Version, reads: k.Reads("version", "image")}
+	return jobs{home: &k.Home, image: k.Image, version: k.Version, given: k.Pod, reads: k.Reads("version", "image", "pod.tolerations")}
 }
 
 // KeeperPreflight is the Job that runs Keeper's target image.
 func KeeperPreflight(k *spec.KeeperInstallation) Object {
 	jobs := keeperJobs(k)
 	pod := jobs.pod("preflight", map[string]string{"INPUT": string(k.Source("version"))}, "keeper-preflight")
-	return jobs.job(pod, k.Timeout.Or(shortWait))
+	rehearsePod(&pod, k.Pod)
+	return jobs.job(pod, k.Timeout.Or(shortWait), k.Reads("pod")...)
 }
 
 // KeeperVerify is the Job that waits until every member serves. The operator waits only until each has started.

@@ -9,18 +9,10 @@ func installationPatch(home *spec.Home) Object {
 	return o
 }
 
-// NudgePatch applies Nudge to the cluster's installation.
-func NudgePatch(c *spec.Cluster) Object {
-	o := installationPatch(&c.Home)
-	o.Content = from(tree{"spec": NudgeSpec})
-	return o
-}
-
-// Nudge is empty unless a revision has been applied again, to undo a hand edit. If the operator was still applying that edit,
+// Nudge follows a revision that was applied again, to undo a hand edit. If the operator was still applying that edit,
 // it would see the spec that it last completed, and stop halfway. So a field changes that means nothing outside a template.
-func Nudge(firstApplied, lastApplied string) map[string]any {
-	if firstApplied == lastApplied {
-		return tree{}
-	}
-	return tree{"templating": tree{"chiSelector": tree{spec.LabelPrefix + "repair": lastApplied}}}
+func Nudge(c *spec.Cluster) Object {
+	o := installationPatch(&c.Home)
+	o.Content = from(tree{"spec": tree{"templating": tree{"chiSelector": tree{spec.LabelPrefix + "repair": Applied}}}})
+	return o
 }

@@ -33,7 +33,6 @@ const (
 	Owner               = "\x00owner"
 	UserFileText        = "\x00userFileText"
 	Applied             = "\x00applied"
-	NudgeSpec           = "\x00nudgeSpec"
 	OperatorPassword    = "\x00operatorPassword"
 	OperatorHash        = "\x00operatorHash"
 )
@@ -122,20 +121,9 @@ func untyped(value any) tree {
 	return converted
 }
 
-// merge lays over on top of base, map by map. A null removes a key.
-func merge(base, over tree) tree {
-	merged := maps.Clone(base)
-	for key, value := range over {
-		baseMap, isBaseMap := merged[key].(tree)
-		overMap, isOverMap := value.(tree)
-		switch {
-		case value == nil:
-			delete(merged, key)
-		case isBaseMap && isOverMap:
-			merged[key] = merge(baseMap, overMap)
-		default:
-			merged[key] = value
-		}
-	}
-	return merged
+// Existing names an object that is only read.
+func Existing(c *spec.Cluster, kind, name string) Object {
+	return object(&c.Home, map[string]string{
+		chiKind: chiVersion, chkKind: chkVersion, "StatefulSet": "apps/v1", "PersistentVolumeClaim": "v1",
+	}[kind], kind, name)
 }

@@ -1,11 +1,10 @@
 package render
 
 import (
-	"maps"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
@@ -18,6 +17,7 @@ type replicaSet struct {
 	labelPrefix, kind string
 	count             int
 	zones             []string
+	given             *spec.Pod
 }
 
 // place returns the replicas' part of a layout, and their pod templates.
@@ -25,7 +25,7 @@ type replicaSet struct {
 func (r replicaSet) place(home *spec.Home, pod corev1.PodSpec) (layout tree, templates list) {
 	layout = tree{"replicasCount": r.count}
 	if len(r.zones) == 0 {
-		return layout, list{podTemplate(r.template, r.placed(home, pod, ""), home.Labels)}
+		return layout, list{r.podTemplate(home, pod, "")}
 	}
 	var replicas list
 	var used []string
@@ -35,7 +35,7 @@ func (r replicaSet) place(home *spec.Home, pod corev1.PodSpec) (layout tree, tem
 		replicas = append(replicas, tree{"templates": tree{"podTemplate": r.template + "-" + zone}})
 		if !slices.Contains(used, zone) {
 			used = append(used, zone)
-			templates = append(templates, podTemplate(r.template+"-"+zone, r.placed(home, pod, zone), home.Labels))
+			templates = append(templates, r.podTemplate(home, pod, zone))
 		}
 	}
 	layout["replicas"] = replicas
@@ -52,38 +52,53 @@ func (r replicaSet) defaults(home *spec.Home, claim string) tree {
 	return tree{"storageManagement": tree{"provisioner": "Operator", "reclaimPolicy": *home.DeletionPolicy}, "templates": templates}
 }
 
+// placed adds our placement to the user's.
 func (r replicaSet) placed(home *spec.Home, template corev1.PodSpec, zone string) corev1.PodSpec {
 	pod := *template.DeepCopy()
 	installation, shard := r.labelPrefix+r.kind, r.labelPrefix+"shard"
 	// Not a second spread constraint: the scheduler ignores them all on nodes that have no zone.
-	pod.Affinity = &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{
-		PreferredDuringSchedulingIgnoredDuringExecution: []corev1.WeightedPodAffinityTerm{{
-			Weight: 100,
-			PodAffinityTerm: corev1.PodAffinityTerm{
-				TopologyKey: corev1.LabelHostname,
-				// The operator fills in the macro.
-				LabelSelector: &metav1.LabelSelector{MatchLabels: map[string]string{installation: home.Name, shard: "{shard}"}},
-			},
-		}},
-	}}
-	if zone == "" {
-		pod.TopologySpreadConstraints = []corev1.TopologySpreadConstraint{{
+	apart := &ensure(&ensure(&pod.Affinity).PodAntiAffinity).PreferredDuringSchedulingIgnoredDuringExecution
+	*apart = append(*apart, corev1.WeightedPodAffinityTerm{
+		Weight: 100,
+		PodAffinityTerm: corev1.PodAffinityTerm{
+			TopologyKey: corev1.LabelHostname,
+			// The operator fills in the macro.
+			LabelSelector: labelled(map[string]string{installation: home.Name, shard: "{shard}"}),
+		},
+	})
+	byZone := func(c corev1.TopologySpreadConstraint) bool { return c.TopologyKey == corev1.LabelTopologyZone }
+	if zone != "" {
+		pin(ensure(&ensure(&pod.Affinity.NodeAffinity).RequiredDuringSchedulingIgnoredDuringExecution), zone)
+	} else if !slices.ContainsFunc(pod.TopologySpreadConstraints, byZone) {
+		pod.TopologySpreadConstraints = append(pod.TopologySpreadConstraints, corev1.TopologySpreadConstraint{
 			MaxSkew: 1, TopologyKey: corev1.LabelTopologyZone, WhenUnsatisfiable: corev1.ScheduleAnyway,
-			LabelSelector:  &metav1.LabelSelector{MatchLabels: map[string]string{installation: home.Name}},
+			LabelSelector:  labelled(map[string]string{installation: home.Name}),
 			MatchLabelKeys: []string{shard},
-		}}
-		return pod
+		})
 	}
-	pod.Affinity.NodeAffinity = &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{
-		NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchExpressions: []corev1.NodeSelectorRequirement{
-			{Key: corev1.LabelTopologyZone, Operator: corev1.NodeSelectorOpIn, Values: []string{zone}},
-		}}},
-	}}
 	return pod
 }
 
-func podTemplate(name string, pod corev1.PodSpec, inherited map[string]string) tree {
-	labels, annotations := outsideMesh()
-	maps.Copy(labels, inherited)
-	return tree{"name": name, "metadata": tree{"labels": labels, "annotations": annotations}, "spec": untyped(&pod)}
+// pin adds the zone to every term, as a node need match only one.
+func pin(nodes *corev1.NodeSelector, zone string) {
+	if len(nodes.NodeSelectorTerms) == 0 {
+		nodes.NodeSelectorTerms = make([]corev1.NodeSelectorTerm, 1)
+	}
+	for i, term := range nodes.NodeSelectorTerms {
+		nodes.NodeSelectorTerms[i].MatchExpressions = append(term.MatchExpressions,
+			corev1.NodeSelectorRequirement{Key: corev1.LabelTopologyZone, Operator: corev1.NodeSelectorOpIn, Values: []string{zone}})
+	}
+}
+
+func ensure[T any](pointer **T) *T {
+	if *pointer == nil {
+		*pointer = new(T)
+	}
+	return *pointer
+}
+
+func (r replicaSet) podTemplate(home *spec.Home, pod corev1.PodSpec, zone string) tree {
+	return tree{
+		"name": strings.TrimSuffix(r.template+"-"+zone, "-"), "metadata": podMetadata(home, r.given), "spec": untyped(new(r.placed(home, pod, zone))),
+	}
 }

@@ -3,6 +3,7 @@ package render
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -20,7 +21,7 @@ const shortWait = 5 * time.Minute
 
 // Preflight returns the Job that loads the configuration in the target image, and the ConfigMap that it reads.
 func Preflight(c *spec.Cluster, marks *rule.Marks) (configMap, check Object) {
-	env, scripts := map[string]string{interserverVariable: "unused"}, []string{"passwords", "rehearse", "preflight"}
+	env, scripts := map[string]string{interserverVariable: "unused", "ADOPT": strconv.FormatBool(c.AdoptExisting)}, []string{"passwords", "rehearse", "preflight"}
 	for _, a := range c.Accounts() {
 		env["USER_NAMES"] += a.Name + " "
 	}
@@ -39,6 +40,8 @@ func Preflight(c *spec.Cluster, marks *rule.Marks) (configMap, check Object) {
 	mountLive(&pod, "live", names.LiveUsers(c))
 	mountPasswords(&pod.Containers[0], c)
 	admitToStore(&pod, c, keyIDVariable, secretKeyVariable)
+	mountCertificate(&pod, c)
+	rehearsePod(&pod, c.Pod)
 
 	job := jobs.spec(pod, c.Timeout.Or(shortWait))
 	if UsesRole(c) {
@@ -49,7 +52,7 @@ func Preflight(c *spec.Cluster, marks *rule.Marks) (configMap, check Object) {
 			OnExitCodes: &batchv1.PodFailurePolicyOnExitCodesRequirement{Operator: batchv1.PodFailurePolicyOnExitCodesOpIn, Values: []int32{1}},
 		})
 	}
-	return configMap, jobs.object(job, slices.Concat(configInputs(c), mountedInputs(c), []rule.Path{"objectStore.auth", "objectStore.kmsKeyArn"})...)
+	return configMap, jobs.object(job, slices.Concat(configInputs(c), mountedInputs(c), []rule.Path{"objectStore.auth", "objectStore.kmsKeyArn", "pod", "adoptExisting"})...)
 }
 
 // mountFiles makes files a pod's whole configuration folder, and returns the ConfigMap that holds them.
@@ -61,7 +64,7 @@ func mountFiles(pod *corev1.PodSpec, home *spec.Home, files map[string]string, r
 		data[key] = files[path]
 		volume.Items = append(volume.Items, corev1.KeyToPath{Key: key, Path: path})
 	}
-	mount(pod, "config", strings.TrimSuffix(configRoot, "/"), corev1.VolumeSource{ConfigMap: &volume})
+	mount(pod, spec.OwnVolumePrefix+"config", strings.TrimSuffix(configRoot, "/"), corev1.VolumeSource{ConfigMap: &volume})
 	// A provider with enableConfigMapMutable keeps the ConfigMap's name when its files change.
 	pod.Containers[0].Env = append(pod.Containers[0].Env, corev1.EnvVar{Name: "FILES", Value: Sum(files)})
 

@@ -30,7 +30,7 @@ const startScript = spec.ConfigFolder + "pulumi-start.sh"
 // startFiles are read by the server's own command, because a restart in place runs no init container.
 // ClickHouse ignores them, and a change to them restarts nothing.
 func startFiles(c *spec.Cluster) map[string]string {
-	const record, allowed = spec.ConfigFolder + "pulumi-storage.txt", spec.ConfigFolder + "pulumi-allowed.txt"
+	const record, allowed = spec.StorageRecordFile, spec.ConfigFolder + "pulumi-allowed.txt"
 	files, tokens := map[string]string{startScript: script("passwords", "start")}, slices.Clone(c.AllowChanges)
 	if *c.Storage.Mode == spec.ModeTiered {
 		tokens = append(tokens, "storage.mode:pvc->tiered")

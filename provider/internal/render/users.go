@@ -30,7 +30,7 @@ func accountInputs(a *spec.Account) []rule.Path {
 }
 
 func accessInputs(c *spec.Cluster) []rule.Path {
-	reads := []rule.Path{"admin.enabled", "profiles", "quotas", "databases", "version", "storage.mode"}
+	reads := []rule.Path{"admin.enabled", "profiles", "quotas", "databases", "version", "storage.mode", overriddenConfig}
 	for _, a := range c.Accounts() {
 		reads = append(reads, accountInputs(a)...)
 	}
@@ -59,7 +59,12 @@ func declaredAccess(c *spec.Cluster, hash func(*spec.Account) string) access {
 		}
 		all.add(c, a, hash(a), settings)
 	}
-	return all
+	overridden := spec.As[struct {
+		Spec struct {
+			Configuration struct{ Users, Profiles, Quotas tree }
+		}
+	}](c.Overrides.Installation).Spec.Configuration
+	return access{merge(all.users, overridden.Users), merge(all.profiles, overridden.Profiles), merge(all.quotas, overridden.Quotas)}
 }
 
 // The disk's own cache_on_write_operations does nothing without it.

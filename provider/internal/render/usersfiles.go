@@ -123,7 +123,7 @@ func rehearsalFiles() map[string]string {
 
 // mountLive shows a preflight one of the folders that the servers have now, if there are servers.
 func mountLive(pod *corev1.PodSpec, folder, configMap string) {
-	mount(pod, folder, "/"+folder, corev1.VolumeSource{ConfigMap: &corev1.ConfigMapVolumeSource{
+	mount(pod, spec.OwnVolumePrefix+folder, "/"+folder, corev1.VolumeSource{ConfigMap: &corev1.ConfigMapVolumeSource{
 		LocalObjectReference: corev1.LocalObjectReference{Name: configMap}, Optional: new(true),
 	}})
 }

@@ -31,6 +31,8 @@ func Verify(c *spec.Cluster, marks *rule.Marks) Object {
 		"REPLICAS":      strconv.Itoa(c.Replicas),
 		"CLUSTER":       c.ClusterName,
 		"KEEPER":        strconv.FormatBool(zookeeper(c) != nil),
+		"SECURE":        strconv.FormatBool(c.TLS != nil),
+		"PAUSED":        strconv.FormatBool(c.Paused),
 		"CLAIM_NAME":    c.Storage.ClaimName,
 		"SIZE":          string(c.Storage.Size),
 		"TIMEOUT":       strconv.Itoa(int(c.Wait().Seconds())),

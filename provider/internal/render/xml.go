@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/beevik/etree"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
 func xmlFile(fill func(root *etree.Element)) string {
@@ -28,9 +30,10 @@ func addSettings(parent *etree.Element, settings map[string]string) { addPaths(p
 func addPaths[V any](parent *etree.Element, prefix string, values map[string]V) {
 	for _, path := range slices.Sorted(maps.Keys(values)) {
 		element := elementAt(parent, prefix+path)
-		texts, isList := any(values[path]).([]string)
-		if !isList {
-			texts = []string{any(values[path]).(string)}
+		text, isOne := any(values[path]).(string)
+		texts := []string{text}
+		if !isOne {
+			texts = spec.As[[]string](values[path])
 		}
 		for i, text := range texts {
 			if i > 0 {

@@ -47,6 +47,10 @@ func Cluster() infer.InferredComponent {
 }
 
 func buildCluster(c *spec.Cluster, children *child.Set) (pulumi.Map, error) {
+	adoptsKeeper, err := adoptCluster(c, children)
+	if err != nil {
+		return nil, err
+	}
 	passwords, usersDigest, clusterID := providePasswords(c, children)
 	namespace := ensureNamespace(&c.Home, children)
 	store, roleARN := prepareStore(c, children, namespace)
@@ -62,43 +66,47 @@ func buildCluster(c *spec.Cluster, children *child.Set) (pulumi.Map, error) {
 
 	// Nothing that a server depends on changes until the preflight and the guard have passed.
 	digest := child.Sum(child.Marked(children, render.Digest(installation)), keeperDigest, usersDigest, roleARN, reconcileID)
-	preflights := preflightCluster(c, children, namespace, store)
+	preflights := preflightCluster(c, children, installation, namespace, store)
 	revision, err := children.Revision("revision", digest, c.Guarded(), child.After(append(preflights, backUpFirst(c, children, preflights))...))
 	if err != nil {
 		return nil, err
 	}
 	children.Provide(render.TaskID, revision.TaskID)
 	recordRun(c, children, revision)
+	policies := guardNetwork(c, children, revision)
 
 	needs := []pulumi.Resource{children.Object("internal", render.InternalSecret(c), child.After(revision))}
-	secrets, publishers, userNames := pulumi.Map{}, []func(...pulumi.Resource){}, []rule.Path{}
+	secrets, publishers, userNames := pulumi.Map{}, []child.Update{}, []rule.Path{}
 	for _, a := range c.Accounts() {
 		secret, location, publish := connectionSecret(c, a, children, "user-"+a.Name, revision)
 		secrets[a.Name], needs, publishers, userNames = location, append(needs, secret), append(publishers, publish), append(userNames, a.Reads()...)
 	}
-	if keeper != nil {
-		// With a revision of its own, Keeper is left alone by an edit of the servers.
-		own, err := children.Revision("keeper-revision", keeperDigest, spec.Guarded{}, child.After(revision))
-		if err != nil {
-			return nil, err
-		}
-		serving, _, err := runKeeper(keeper, children, own)
+	needs = append(needs, policies...)
+	if keeper != nil && !c.Paused {
+		serving, err := runOwnKeeper(keeper, children, keeperDigest, adoptsKeeper, append(policies, revision)...)
 		if err != nil {
 			return nil, err
 		}
 		needs = append(needs, serving)
 	}
 	// Its spec comes back with the hashes of other stacks' users.
-	applied := children.Object("installation", installation, child.After(needs...), child.Within(c.Wait()), pulumi.AdditionalSecretOutputs([]string{"spec"}))
+	applied := children.Object("installation", installation, child.After(needs...), child.Within(c.Wait()),
+		children.Adopting(c.AdoptExisting, installation), pulumi.AdditionalSecretOutputs([]string{"spec"}))
 	// A password is dead from here on, even if the rest fails.
 	for _, publish := range publishers {
 		publish(applied)
 	}
 	verified := verifyCluster(c, children, applied, revision)
-	fillAndBackUp(c, children, verified)
+	if keeper != nil && c.Paused {
+		// Servers need it until they have stopped.
+		if _, err := runOwnKeeper(keeper, children, keeperDigest, adoptsKeeper, verified); err != nil {
+			return nil, err
+		}
+	}
+	filled := fillAndBackUp(c, children, verified)
 
 	_, updateContract := children.InPlace("contract", render.Contract(c), child.After(verified))
-	updateContract()
+	monitor(c, children, append(filled, updateContract())...)
 	return pulumi.Map{
 		"status":            clusterStatus(c, children, children.Read("status", installation, verified), revision, roleARN),
 		"connection":        child.Marked(children, render.Connection(c)),
@@ -111,10 +119,11 @@ func buildCluster(c *spec.Cluster, children *child.Set) (pulumi.Map, error) {
 }
 
 // preflightCluster returns the Jobs that must succeed before a server is touched.
-func preflightCluster(c *spec.Cluster, children *child.Set, namespace pulumi.Resource, store []pulumi.Resource) []pulumi.Resource {
+func preflightCluster(c *spec.Cluster, children *child.Set, installation render.Object, namespace pulumi.Resource, store []pulumi.Resource) []pulumi.Resource {
 	files, check := render.Preflight(c, children.Marks)
 	children.Provide(render.MountedFiles, children.Disposable("preflight", files, child.After(namespace)).Name())
-	preflight := children.Disposable("preflight", check, child.After(store...), jobTimeout(c.Wait()))
+	valid := checkPod(&c.Home, children, "pod", installation, c.Storage.ClaimName, namespace, "pod", "overrides.installation")
+	preflight := children.Disposable("preflight", check, child.After(append(store, valid)...), jobTimeout(c.Wait()))
 	jobs := []pulumi.Resource{preflight}
 	if keeper := c.ManagedKeeper(); keeper != nil {
 		jobs = append(jobs, preflightKeeper(keeper, children, namespace))
@@ -126,11 +135,11 @@ func preflightCluster(c *spec.Cluster, children *child.Set, namespace pulumi.Res
 func verifyCluster(c *spec.Cluster, children *child.Set, applied *child.Object, revision *child.Revision) *child.Object {
 	stamp := applied.Applied("taskID")
 	children.Provide(render.Applied, stamp)
-	nudge := pulumi.All(children.Pin("applied", revision.TaskID, stamp), stamp).ApplyT(func(stamps []any) map[string]any {
-		return render.Nudge(stamps[0].(string), stamps[1].(string))
-	})
-	children.Provide(render.NudgeSpec, nudge)
-	access := []pulumi.Resource{children.Patch("nudge", render.NudgePatch(c), pulumi.DeletedWith(applied))}
+	var access []pulumi.Resource
+	stamps, isKnown := children.Require(pulumi.All(children.Pin("applied", revision.TaskID, stamp), stamp))
+	if isKnown && stamps.([]any)[0] != stamps.([]any)[1] {
+		access = append(access, children.Patch("nudge", render.Nudge(c), pulumi.DeletedWith(applied), routine))
+	}
 	for _, o := range render.VerifyAccess(c) {
 		access = append(access, children.Object("verify", o, child.After(revision)))
 	}
@@ -143,7 +152,7 @@ func clusterStatus(c *spec.Cluster, children *child.Set, live *child.Object, rev
 	return pulumi.All(pulumi.Unsecret(live.Status), revision.TaskID, roleARN, child.Marked(children, promise)).
 		ApplyT(func(values []any) (spec.ClusterStatus, error) {
 			reported, _ := values[0].(map[string]any)
-			status := render.Status(promise.Value, reported, values[1].(string))
+			status := render.Status(promise.Value, reported, values[1].(string), c.Paused)
 			if status.Storage.RoleARN != nil {
 				status.Storage.RoleARN = new(values[2].(string))
 			}

@@ -1,12 +1,14 @@
 package resource
 
 import (
+	"slices"
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
@@ -20,6 +22,16 @@ func ensureNamespace(home *spec.Home, children *child.Set) pulumi.Resource {
 		return nil
 	}
 	return children.Ensured("namespace", render.Namespace(home))
+}
+
+// checkPod has Kubernetes validate an installation's pod, if one of inputs adds to it.
+func checkPod(home *spec.Home, children *child.Set, role string, installation render.Object, claim string, namespace pulumi.Resource, inputs ...rule.Path) pulumi.Resource {
+	if !slices.ContainsFunc(inputs, func(input rule.Path) bool {
+		return children.Marks.Given.Has(input) || children.Marks.Unknown.Touches(input)
+	}) {
+		return nil
+	}
+	return children.Disposable(role, render.PodCheck(home, installation, claim), child.After(namespace))
 }
 
 // requireStorageClass fails an update that names a missing class. A claim keeps its class for good,

@@ -40,7 +40,7 @@ func buildKeeper(k *spec.KeeperInstallation, children *child.Set) (pulumi.Map, e
 	if err != nil {
 		return nil, err
 	}
-	_, status, err := runKeeper(k, children, revision)
+	_, status, err := runKeeper(k, children, revision, pulumi.Composite())
 	// The block itself stays known and plain, as a cluster must know at preview that it is there.
 	connection := render.KeeperConnection(k)
 	nodes := child.Marked(children, render.From[any]{Value: connection.Value["nodes"], Reads: connection.Reads})
@@ -49,17 +49,31 @@ func buildKeeper(k *spec.KeeperInstallation, children *child.Set) (pulumi.Map, e
 
 // preflightKeeper returns the Job that must succeed before Keeper is touched.
 func preflightKeeper(k *spec.KeeperInstallation, children *child.Set, namespace pulumi.Resource) pulumi.Resource {
-	preflight := children.Disposable("keeper-preflight", render.KeeperPreflight(k), child.After(namespace), jobTimeout(k.Wait()))
+	valid := checkPod(&k.Home, children, "keeper-pod", render.KeeperInstallation(k), spec.KeeperClaimName, namespace, append(k.Reads("pod"), "overrides.keeper")...)
+	preflight := children.Disposable("keeper-preflight", render.KeeperPreflight(k), child.After(namespace, valid), jobTimeout(k.Wait()))
 	class := render.StorageClass(k.Storage.StorageClassName, k.Reads("storage.storageClassName")...)
 	requireStorageClass(children, "keeper-storage-class", class, preflight)
 	return preflight
 }
 
+// runOwnKeeper gives a cluster's Keeper a revision of its own, so that an edit of the servers leaves it alone.
+func runOwnKeeper(k *spec.KeeperInstallation, children *child.Set, digest pulumi.StringOutput, adopts bool, after ...pulumi.Resource) (pulumi.Resource, error) {
+	revision, err := children.Revision("keeper-revision", digest, spec.Guarded{}, child.After(after...))
+	if err != nil {
+		return nil, err
+	}
+	serving, _, err := runKeeper(k, children, revision, children.Adopting(adopts, render.KeeperInstallation(k)))
+	return serving, err
+}
+
 // runKeeper applies a revision, and returns once Keeper serves it. The resource is what its clients must come after.
-func runKeeper(k *spec.KeeperInstallation, children *child.Set, revision *child.Revision) (pulumi.Resource, pulumi.Output, error) {
+func runKeeper(k *spec.KeeperInstallation, children *child.Set, revision *child.Revision, adopting pulumi.ResourceOption) (pulumi.Resource, pulumi.Output, error) {
 	children.Provide(render.KeeperTaskID, revision.TaskID)
 	installation := render.KeeperInstallation(k)
-	applied := children.Object("keeper", installation, child.After(revision), child.Within(k.Wait()))
+	applied := children.Object("keeper", installation, child.After(revision), child.Within(k.Wait()), adopting)
+	if k.IsPaused() {
+		return applied, nil, nil
+	}
 	children.Provide(render.KeeperApplied, applied.Applied("taskID"))
 	verified := children.Disposable("keeper-verify", render.KeeperVerify(k), jobTimeout(k.Wait()))
 

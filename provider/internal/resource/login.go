@@ -32,7 +32,7 @@ var routine = pulumi.Protect(false)
 // connectionSecret creates a user's Secret, so that someone else's stops the update before a password changes.
 // It returns the Secret, where it is, and the function that brings it up to date.
 func connectionSecret(c *spec.Cluster, a *spec.Account, children *child.Set, role string, after pulumi.Resource,
-) (object pulumi.Resource, location pulumi.Map, publish func(after ...pulumi.Resource)) {
+) (object pulumi.Resource, location pulumi.Map, publish child.Update) {
 	secret := render.ConnectionSecret(c, a)
 	object, publish = children.InPlace(role, secret, child.After(after), routine)
 	return object, pulumi.Map{"name": child.Marked(children, secret.Name), "namespace": child.Marked(children, secret.Namespace)}, publish

@@ -43,7 +43,16 @@ func buildOperator(o *spec.Operator, children *child.Set) (pulumi.Map, error) {
 	inputs := render.Release(o)
 	// The old release's cluster-wide objects would be in the way of a new one.
 	release := children.Release("release", inputs,
-		child.After(revision), child.Within(o.Wait()+render.JobMargin), pulumi.DeleteBeforeReplace(true))
+		child.After(revision), child.Within(o.Wait()+render.JobMargin), pulumi.DeleteBeforeReplace(true),
+		children.Adopting(o.AdoptExisting, render.ReleaseName(o)))
+	if held, isKnown := children.Require(release.ResourceNames); isKnown {
+		names, _ := held.(map[string]any)
+		for _, warning := range render.MissingCRDs(names) {
+			if err := children.Warn(warning); err != nil {
+				return nil, err
+			}
+		}
+	}
 
 	status := pulumi.All(release.Status, child.Marked(children, inputs["version"])).ApplyT(func(values []any) (spec.OperatorStatus, error) {
 		status := render.OperatorStatus(values[0].(map[string]any))

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
@@ -47,23 +48,23 @@ func recordRun(c *spec.Cluster, children *child.Set, revision pulumi.Resource) {
 	}
 }
 
-// fillAndBackUp follows the verify Job, so that no backup is taken of a cluster that is half filled.
-func fillAndBackUp(c *spec.Cluster, children *child.Set, last pulumi.Resource) {
-	if c.Restore != nil {
-		last = children.Disposable("restore", render.Restore(c, children.Marks), child.After(last), jobTimeout(c.Wait()))
+// fillAndBackUp follows the verify Job, so that no backup is taken of a cluster that is half filled. It returns its last steps.
+func fillAndBackUp(c *spec.Cluster, children *child.Set, last pulumi.Resource) []pulumi.Resource {
+	run := func(isDue bool, role string, job func(*spec.Cluster, *rule.Marks) render.Object) {
+		if isDue && !c.Paused {
+			last = children.Disposable(role, job(c, children.Marks), child.After(last), jobTimeout(c.Wait()))
+		}
 	}
-	if children.Marks.Given.Has("databases") {
-		last = children.Disposable("databases", render.Databases(c, children.Marks), child.After(last), jobTimeout(c.Wait()))
-	}
+	run(c.Restore != nil, "restore", render.Restore)
+	run(children.Marks.Given.Has("databases"), "databases", render.Databases)
 	if c.Backup == nil {
-		return
+		return []pulumi.Resource{last}
 	}
-	if c.Backup.RunID != nil {
-		last = children.Disposable("backup-last", render.BackupLast(c, children.Marks), child.After(last), jobTimeout(c.Wait()))
-	}
+	run(c.Backup.RunID != nil, "backup-last", render.BackupLast)
 	_, updateRecord := children.InPlace("backup", render.BackupRecord(c), child.After(last))
-	updateRecord()
+	steps := []pulumi.Resource{updateRecord()}
 	if c.Backup.Schedule != nil {
-		children.Object("backup", render.BackupSchedule(c, children.Marks), child.After(last))
+		steps = append(steps, children.Object("backup", render.BackupSchedule(c, children.Marks), child.After(last)))
 	}
+	return steps
 }

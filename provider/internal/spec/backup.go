@@ -151,3 +151,18 @@ func checkedDatabases(check *rule.Check, path rule.Path, names []string) []strin
 	}
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
+
+// LongestGap is the longest time between two scheduled backups.
+func (b *Backup) LongestGap() (gap time.Duration) {
+	schedule, err := cron.ParseStandard(*b.Schedule)
+	if err != nil {
+		return 0 // unknown as yet
+	}
+	// From a fixed Monday, so that the same inputs give the same. A schedule this dense repeats within a week.
+	run := schedule.Next(time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC))
+	for n := 0; n < 20_000 && !run.IsZero() && run.Year() < 2029; n++ {
+		next := schedule.Next(run)
+		gap, run = max(gap, next.Sub(run)), next
+	}
+	return gap
+}

@@ -39,6 +39,14 @@ type Cluster struct {
 	Files             map[string]string   `pulumi:"files,optional"`
 	SystemLogs        *SystemLogs         `pulumi:"systemLogs,optional"`
 	Probes            *Probes             `pulumi:"probes,optional"`
+	Pod               *Pod                `pulumi:"pod,optional"`
+	Service           *Service            `pulumi:"service,optional"`
+	TLS               *Tls                `pulumi:"tls,optional"`
+	NetworkPolicy     *NetworkPolicy      `pulumi:"networkPolicy,optional"`
+	Monitoring        *Monitoring         `pulumi:"monitoring,optional"`
+	Paused            bool                `pulumi:"paused,optional" input:"known"`
+	Overrides         *Overrides          `pulumi:"overrides,optional"`
+	AdoptExisting     bool                `pulumi:"adoptExisting,optional" input:"known"`
 	ReconcileID       string              `pulumi:"reconcileId,optional"`
 	Timeout           Duration            `pulumi:"timeout,optional"`
 
@@ -84,6 +92,21 @@ func (c *Cluster) Annotate(a infer.Annotator) {
 	a.SetDefault(&c.SystemLogs, SystemLogs{})
 	a.Describe(&c.Probes, "The server container's probes.")
 	a.SetDefault(&c.Probes, Probes{})
+	a.Describe(&c.Pod, "Placement of the servers, and other additions to their pods.")
+	a.SetDefault(&c.Pod, Pod{})
+	a.Describe(&c.Service, "The Service in front of all hosts. By default it is reached from inside Kubernetes only.")
+	a.Describe(&c.TLS, "TLS for clients. The outputs and connection Secrets then give the secure ports.")
+	a.Describe(&c.NetworkPolicy, "Who may connect. By default, any pod.")
+	a.SetDefault(&c.NetworkPolicy, NetworkPolicy{})
+	a.Describe(&c.Monitoring, "Metrics and alerts for Prometheus.")
+	a.SetDefault(&c.Monitoring, Monitoring{})
+	a.Describe(&c.Paused, "Stops the pods, the backups and the alerts, and keeps the volumes.")
+	a.SetDefault(&c.Paused, false)
+	a.Describe(&c.Overrides, "Fields of the operator's own resources that no input covers.")
+	a.SetDefault(&c.Overrides, Overrides{})
+	a.Describe(&c.AdoptExisting, "Takes over the ClickHouseInstallation of this name, and its Keeper, unless the inputs would be a harmful change to them. "+
+		"Remove it after that update.")
+	a.SetDefault(&c.AdoptExisting, false)
 	a.Describe(&c.ReconcileID, "Any text. A new value reconciles and verifies the cluster again with no other change, "+
 		"which refills a replica that has lost its volume.")
 	a.Describe(&c.Timeout, "How long each wait may take in total, deleting included, such as `30m`. Default: 15 minutes, and 5 more for each host.")
@@ -103,13 +126,23 @@ func (c *Cluster) Check(resourceName string, check *rule.Check) {
 	c.checkRestore(check)
 	c.PodResources.check(check, "podResources")
 	checkServerSettings(check, c.ServerSettings)
-	checkFiles(check, c.Files)
+	checkFiles(check, "files", c.Files)
 	c.checkUsers(check)
 	c.checkDatabases(check)
 	c.SystemLogs.check(check, c.Version, c.Storage.PolicyName)
 	c.Probes.check(check)
 	c.Timeout.check(check, "timeout")
+	c.checkPod(check)
+	if c.Service != nil {
+		c.Service.check(check)
+	}
+	if c.TLS != nil {
+		checkDNSName(check, "tls.secretName", c.TLS.SecretName)
+	}
+	c.checkNetworkPolicy(check)
+	c.Monitoring.check(check)
 	c.checkKeeper(check)
+	c.checkOverrides(check)
 	warnOfSecretNames(check, "name", "namespace", "storage.storageClassName", "keeper.clusterName", "keeper.storage.storageClassName")
 	if c.ObjectStore != nil && c.ObjectStore.CreateBucket {
 		warnOfSecretNames(check, "objectStore.bucket")

@@ -20,6 +20,9 @@ type KeeperInstallation struct {
 	// In a cluster, Keeper's own inputs have a prefix, and some that are left out follow the cluster's of the same name.
 	prefix  rule.Path
 	follows map[rule.Path]bool
+	// What else a cluster decides for its own.
+	overrides             Shape
+	isPaused, isMonitored bool
 }
 
 // Annotate declares descriptions and defaults.
@@ -43,6 +46,15 @@ func (k *KeeperInstallation) Check(resourceName string, check *rule.Check) {
 
 // Wait is how long each wait may take.
 func (k *KeeperInstallation) Wait() time.Duration { return k.Timeout.Or(defaultWait(k.Replicas)) }
+
+// Overrides returns those that its cluster gives it.
+func (k *KeeperInstallation) Overrides() Shape { return k.overrides }
+
+// IsPaused reports whether its cluster is.
+func (k *KeeperInstallation) IsPaused() bool { return k.isPaused }
+
+// IsMonitored reports whether its cluster is.
+func (k *KeeperInstallation) IsMonitored() bool { return k.isMonitored }
 
 // Source returns the input that decides one of Keeper's own.
 func (k *KeeperInstallation) Source(input rule.Path) rule.Path {
@@ -87,6 +99,7 @@ type Ensemble struct {
 	Zones        []string       `pulumi:"zones,optional"`
 	Settings     Settings       `pulumi:"settings,optional"`
 	PodResources *Resources     `pulumi:"podResources,optional"`
+	Pod          *Pod           `pulumi:"pod,optional"`
 }
 
 // Annotate declares descriptions and defaults.
@@ -104,6 +117,8 @@ func (e *Ensemble) Annotate(a infer.Annotator) {
 		"A value is text, a number or a boolean.")
 	a.Describe(&e.PodResources, "CPU and memory of each member.")
 	a.SetDefault(&e.PodResources, Resources{})
+	a.Describe(&e.Pod, "Placement of the members, and other additions to their pods.")
+	a.SetDefault(&e.Pod, Pod{})
 }
 
 // Unlike a cluster's, this name is never an XML element. The operator trims its dashes, and something must be left.
@@ -131,6 +146,7 @@ func (e *Ensemble) check(check *rule.Check, path rule.Path) {
 	checkZones(check, path.Key("zones"), e.Zones)
 	checkSettingsTree(check, path.Key("settings"), e.Settings, reservedKeeperSettings)
 	e.PodResources.check(check, path.Key("podResources"))
+	e.Pod.check(check, path.Key("pod"), KeeperClaimName)
 }
 
 // KeeperStorage is the volume of each Keeper member.

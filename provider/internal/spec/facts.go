@@ -61,7 +61,7 @@ func (c *Cluster) Guarded() Guarded {
 	g.own("replicateSqlUsers", strconv.FormatBool(c.ReplicateSQLUsers))
 	g.own("storage.claimName", c.Storage.ClaimName)
 	g.own("storage.size", string(c.Storage.Size))
-	g.own("storage.storageClassName", classFact(c.Storage.StorageClassName))
+	g.own("storage.storageClassName", ClassFact(c.Storage.StorageClassName))
 
 	if c.ObjectStore != nil {
 		g.own("objectStore.kmsKeyArn", c.ObjectStore.KMSKeyARN)
@@ -80,6 +80,15 @@ func (c *Cluster) Guarded() Guarded {
 	}
 	g.Facts["keeper"] = Fact{Value: strings.Join(keeper, ","), Path: "keeper"}
 	g.Reads["keeper"] = []rule.Path{"keeper.enabled", "keeper.external.nodes"}
+	return g
+}
+
+// GuardedForAdoption adds what only a cluster that was made some other way can differ in.
+func (c *Cluster) GuardedForAdoption() Guarded {
+	g := c.Guarded()
+	if c.ManagedKeeper() != nil {
+		g.add("keeper.external.root", "keeper.external.root", "/")
+	}
 	return g
 }
 
@@ -112,7 +121,7 @@ func (k *KeeperInstallation) addFacts(g Guarded) {
 		"zones":                    strings.Join(k.Zones, ","),
 		"version":                  string(k.Version),
 		"storage.size":             string(k.Storage.Size),
-		"storage.storageClassName": classFact(k.Storage.StorageClassName),
+		"storage.storageClassName": ClassFact(k.Storage.StorageClassName),
 	} {
 		g.add("keeper."+string(input), k.Source(input), value, k.Reads(input)...)
 	}
@@ -127,8 +136,8 @@ func (o *Operator) Guarded() Guarded {
 	return g
 }
 
-// classFact tells the default class from no class at all.
-func classFact(class *string) string {
+// ClassFact tells the default class from no class at all.
+func ClassFact(class *string) string {
 	if class == nil {
 		return ""
 	}

@@ -22,6 +22,9 @@ const (
 	UsersFolder  = "users.d/"
 )
 
+// StorageRecordFile is what a server compares the record on its volume with.
+const StorageRecordFile = ConfigFolder + "pulumi-storage.txt"
+
 var (
 	filePath = regexp.MustCompile(`^(config|users)\.d/[A-Za-z0-9_][\w.-]{0,199}$`)
 	// The operator's files, and ours.
@@ -33,9 +36,9 @@ var (
 	replacingAttributes = []string{"replace", "remove", "incl", "from_env", "from_zk"}
 )
 
-func checkFiles(check *rule.Check, files map[string]string) {
+func checkFiles(check *rule.Check, input rule.Path, files map[string]string) {
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		at := rule.Path("files").Key(name)
+		at := input.Key(name)
 		switch extension := path.Ext(name); {
 		case !filePath.MatchString(name):
 			check.OnKey(at).Refuse("is not a place for a file. Write config.d/ or users.d/, " +

@@ -106,6 +106,10 @@ func downgrade(c change) string {
 
 // The tiered policy includes the volume, so tables that exist stay where they are.
 func otherMode(c change) string {
+	if c.from.Value == "custom" {
+		return "drops the disks, paths, macros or templates that the installation has now, so its tables may come up empty or fail to load. " +
+			"Restore a backup into a new cluster instead."
+	}
 	if StorageMode(c.from.Value) == ModePVC && StorageMode(c.to.Value) == ModeTiered {
 		return ""
 	}

@@ -109,14 +109,21 @@ func checkDNSName(check *rule.Check, path rule.Path, name string) {
 var reservedLabelPrefixes = []string{"clickhouse.altinity.com/", "clickhouse-keeper.altinity.com/", LabelPrefix}
 
 func checkLabels(check *rule.Check, path rule.Path, labels map[string]string) {
+	checkLabelsOfOthers(check, path, labels)
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		if slices.ContainsFunc(reservedLabelPrefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) }) {
+			check.OnKey(path.Key(key)).Refuse("pods are selected by labels with this prefix. Use another key.")
+		}
+	}
+}
+
+func checkLabelsOfOthers(check *rule.Check, path rule.Path, labels map[string]string) {
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
 		at := path.Key(key)
 		switch {
 		case len(content.IsLabelKey(key)) > 0:
 			check.OnKey(at).Refuse("is not a label key. Use up to 63 letters, digits, dashes, dots and underscores, " +
 				"after an optional prefix such as example.com/.")
-		case slices.ContainsFunc(reservedLabelPrefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) }):
-			check.OnKey(at).Refuse("pods are selected by labels with this prefix. Use another key.")
 		case len(content.IsLabelValue(labels[key])) > 0:
 			check.On(at).Refuse("%q is not a label value. Use up to 63 letters, digits, dashes, dots and underscores, "+
 				"with a letter or digit at each end.", labels[key])

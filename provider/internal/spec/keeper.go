@@ -20,7 +20,7 @@ type Keeper struct {
 // Annotate declares descriptions and defaults.
 func (k *Keeper) Annotate(a infer.Annotator) {
 	a.Describe(k, "The Keeper that replicated tables and `ON CLUSTER` need. Unless set here, a managed one "+
-		"takes its version, image source, storage class and zones from the cluster.")
+		"takes its version, image source, storage class, zones and tolerations from the cluster.")
 	a.Describe(&k.Enabled, "Whether the cluster has a Keeper. Default: true with more than one host, or with `external`.")
 	a.Describe(&k.External, "A Keeper or ZooKeeper that exists, such as the `connection` of a `ClickHouseKeeper`, in place of a managed one.")
 	a.Describe(&k.Version, "Keeper's image tag. Default: the cluster's `version`.")
@@ -48,7 +48,7 @@ func (c *Cluster) hasKeeper() bool {
 	return c.Hosts() > 1 || c.Keeper.External != nil
 }
 
-var managedKeeperInputs = []string{"version", "replicas", "clusterName", "image", "storage", "zones", "settings", "podResources"}
+var managedKeeperInputs = []string{"version", "replicas", "clusterName", "image", "storage", "zones", "settings", "podResources", "pod"}
 
 func (c *Cluster) checkKeeper(check *rule.Check) {
 	const at = rule.Path("keeper")
@@ -81,7 +81,7 @@ func (c *Cluster) checkKeeper(check *rule.Check) {
 func (c *Cluster) resolveKeeper(check *rule.Check) *KeeperInstallation {
 	k := &KeeperInstallation{
 		Home: c.Home, Version: c.Keeper.Version, Ensemble: c.Keeper.Ensemble, Timeout: c.Timeout,
-		prefix: "keeper.", follows: map[rule.Path]bool{},
+		prefix: "keeper.", follows: map[rule.Path]bool{}, isPaused: c.Paused, isMonitored: c.Monitoring.Enabled,
 	}
 	follow := func(input rule.Path) bool {
 		k.follows[input] = !check.Given.Has(k.prefix + input)
@@ -95,6 +95,9 @@ func (c *Cluster) resolveKeeper(check *rule.Check) *KeeperInstallation {
 	}
 	if follow("storage.storageClassName") {
 		k.Storage.StorageClassName = c.Storage.StorageClassName
+	}
+	if follow("pod.tolerations") {
+		k.Pod.Tolerations = c.Pod.Tolerations
 	}
 	if follow("image.repository") {
 		k.Image.Repository = keeperRepository(c.Image.Repository)

@@ -23,6 +23,9 @@ type Operator struct {
 	CRDHook         *CrdHook         `pulumi:"crdHook,optional"`
 	Resources       *Resources       `pulumi:"resources,optional"`
 	CustomValues    map[string]any   `pulumi:"customValues,optional"`
+	ServiceMonitor  *PrometheusKind  `pulumi:"serviceMonitor,optional"`
+	Alerts          *PrometheusKind  `pulumi:"alerts,optional"`
+	AdoptExisting   bool             `pulumi:"adoptExisting,optional" input:"known"`
 	Shared          bool             `pulumi:"shared,optional"`
 	AllowChanges    []string         `pulumi:"allowChanges,optional"`
 	Timeout         Duration         `pulumi:"timeout,optional"`
@@ -46,6 +49,12 @@ func (o *Operator) Annotate(a infer.Annotator) {
 	a.Describe(&o.Resources, "CPU and memory of the operator's container.")
 	a.SetDefault(&o.Resources, Resources{})
 	a.Describe(&o.CustomValues, "Helm values, deep-merged last.")
+	a.Describe(&o.ServiceMonitor, "A ServiceMonitor for the operator and its exporter.")
+	a.SetDefault(&o.ServiceMonitor, PrometheusKind{})
+	a.Describe(&o.Alerts, "A PrometheusRule with alerts on the operator.")
+	a.SetDefault(&o.Alerts, PrometheusKind{})
+	a.Describe(&o.AdoptExisting, "Takes over the Helm release of this name and namespace, which was installed some other way. Remove it after that update.")
+	a.SetDefault(&o.AdoptExisting, false)
 	a.Describe(&o.Shared, "Keeps the operator running after `pulumi destroy`, for other stacks' clusters; the next `up` takes it back. "+
 		"To remove it, set `false` and run `up` first.")
 	a.SetDefault(&o.Shared, true)
@@ -79,6 +88,7 @@ func (o *Operator) Check(_ string, check *rule.Check) {
 	o.Chart.check(check)
 	o.checkWatchNamespaces(check)
 	o.Resources.check(check, "resources")
+	checkPrometheusKinds(check, "", o.ServiceMonitor, o.Alerts)
 	checkAllowChanges(check, o.AllowChanges)
 	o.Timeout.check(check, "timeout")
 	warnOfSecretNames(check, "name", "namespace")

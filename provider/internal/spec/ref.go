@@ -31,16 +31,25 @@ type clusterRef struct {
 	PullPolicy    PullPolicy `json:"pullPolicy"`
 	PullSecrets   []string   `json:"pullSecrets,omitempty"`
 	Databases     []string   `json:"databases,omitempty"`
+	Tolerations   []Shape    `json:"tolerations,omitempty"`
+	Service       string     `json:"service,omitempty"`
+	TLSSecret     string     `json:"tlsSecret,omitempty"`
+	RequiresTLS   bool       `json:"requiresTls,omitempty"`
 }
 
 // RefInputs are those that a cluster's ref is made from.
-var RefInputs = []rule.Path{"name", "namespace", "clusterName", "clusterDomain", "version", "image", "databases"}
+var RefInputs = []rule.Path{"name", "namespace", "clusterName", "clusterDomain", "version", "image", "databases", "pod.tolerations", "service.name", "tls"}
 
 func (r *clusterRef) cluster() *Cluster {
 	c := &Cluster{
 		Home:        Home{Name: r.Name, Namespace: r.Namespace, ClusterDomain: r.ClusterDomain, isFromRef: true},
 		ClusterName: r.ClusterName,
 		Image:       &Image{PullPolicy: &r.PullPolicy, PullSecrets: r.PullSecrets},
+		Pod:         &Pod{Tolerations: r.Tolerations},
+		Service:     &Service{Name: r.Service},
+	}
+	if r.TLSSecret != "" {
+		c.TLS = &Tls{SecretName: r.TLSSecret, Required: r.RequiresTLS}
 	}
 	for _, name := range r.Databases {
 		c.Databases = append(c.Databases, Database{Name: name})
@@ -57,7 +66,13 @@ func (o *Operator) Ref() string {
 func (c *Cluster) Ref(id string) string {
 	ref := clusterRef{
 		Name: c.Name, Namespace: c.Namespace, ClusterName: c.ClusterName, ClusterDomain: c.ClusterDomain, ID: id,
-		Image: c.Image.Reference(c.Version), PullPolicy: *c.Image.PullPolicy, PullSecrets: c.Image.PullSecrets,
+		Image: c.Image.Reference(c.Version), PullPolicy: *c.Image.PullPolicy, PullSecrets: c.Image.PullSecrets, Tolerations: c.Pod.Tolerations,
+	}
+	if c.Service != nil {
+		ref.Service = c.Service.Name
+	}
+	if c.TLS != nil {
+		ref.TLSSecret, ref.RequiresTLS = c.TLS.SecretName, c.TLS.Required
 	}
 	for _, d := range c.Databases {
 		ref.Databases = append(ref.Databases, d.Name)
@@ -66,7 +81,7 @@ func (c *Cluster) Ref(id string) string {
 }
 
 func encodeRef(prefix string, content any) string {
-	data, _ := json.Marshal(content) // only text and lists of it
+	data, _ := json.Marshal(content) // only plain data
 	return prefix + base64.RawURLEncoding.EncodeToString(data)
 }
 
@@ -74,6 +89,13 @@ func decodeRef(ref, prefix string, content any) bool {
 	encoded, ok := strings.CutPrefix(ref, prefix)
 	data, err := base64.RawURLEncoding.DecodeString(encoded)
 	return ok && err == nil && json.Unmarshal(data, content) == nil
+}
+
+// OperatorNamespace is empty if no operator is given.
+func (h *Home) OperatorNamespace() string {
+	var operator operatorRef
+	decodeRef(h.Operator, operatorRefPrefix, &operator)
+	return operator.Namespace
 }
 
 func checkOperatorRef(check *rule.Check, ref, namespace string) {

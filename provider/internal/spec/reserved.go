@@ -57,15 +57,18 @@ var reservedUserSettings = reservations{{
 
 var reservedOwnSettings = reservations{{[]string{ParentProfile}, "is an input of the user itself. Move it up one level."}}
 
+// The settings by which a server and Keeper find their data.
+var (
+	ServerDataSettings = []string{"path", "storage_configuration", "database_disk", "macros", "default_replica_path", "default_replica_name"}
+	KeeperDataSettings = []string{
+		"path", "storage_configuration", "keeper_server/storage_path", "keeper_server/log_storage_path",
+		"keeper_server/snapshot_storage_path", "keeper_server/log_storage_disk", "keeper_server/snapshot_storage_disk",
+		"keeper_server/latest_log_storage_disk", "keeper_server/latest_snapshot_storage_disk", "keeper_server/state_storage_disk",
+	}
+)
+
 var reservedKeeperSettings = reservations{
-	{
-		[]string{
-			"path", "storage_configuration", "keeper_server/storage_path", "keeper_server/log_storage_path",
-			"keeper_server/snapshot_storage_path", "keeper_server/log_storage_disk", "keeper_server/snapshot_storage_disk",
-			"keeper_server/latest_log_storage_disk", "keeper_server/latest_snapshot_storage_disk", "keeper_server/state_storage_disk",
-		},
-		"would move Keeper's data off the volume, where a restart loses it. Remove it.",
-	},
+	{KeeperDataSettings, "would move Keeper's data off the volume, where a restart loses it. Remove it."},
 	{
 		[]string{"keeper_server/server_id", "keeper_server/raft_configuration", "keeper_server/enable_reconfiguration"},
 		"decides who the members are, which is the job of replicas. Remove it.",

@@ -379,6 +379,8 @@ ClickHouseKeeperInstallation analytics-keeper:
             enableServiceLinks: false
             imagePullSecrets:
               - name: login
+            nodeSelector:
+              disk: ssd
             securityContext:
               fsGroup: 101
               fsGroupChangePolicy: OnRootMismatch
@@ -468,11 +470,77 @@ Password analytics-user-admin:
 Pin analytics-applied:
   key: task
   value: 4927fd6b49705f7f94ea1fe4468a6734
+PodTemplate analytics-keeper-pod:
+  apiVersion: v1
+  kind: PodTemplate
+  metadata:
+    labels:
+      app.kubernetes.io/instance: analytics
+      app.kubernetes.io/name: clickhouse
+    namespace: obs
+  template:
+    metadata:
+      annotations:
+        linkerd.io/inject: disabled
+      labels:
+        sidecar.istio.io/inject: "false"
+    spec:
+      affinity:
+        nodeAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+              - matchExpressions:
+                  - key: topology.kubernetes.io/zone
+                    operator: In
+                    values:
+                      - zone-a
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+            - podAffinityTerm:
+                labelSelector:
+                  matchLabels:
+                    clickhouse-keeper.altinity.com/chk: analytics
+                    clickhouse-keeper.altinity.com/shard: "0"
+                topologyKey: kubernetes.io/hostname
+              weight: 100
+      automountServiceAccountToken: false
+      containers:
+        - env:
+            - name: CLICKHOUSE_DATA_DIR
+              value: /var/lib/clickhouse-keeper
+          image: registry.example.com/clickhouse-server:26.5.3@sha256:aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa
+          imagePullPolicy: Always
+          name: clickhouse-keeper
+          resources:
+            limits:
+              memory: 8Gi
+            requests:
+              cpu: 500m
+              memory: 4Gi
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+                - ALL
+          terminationMessagePolicy: FallbackToLogsOnError
+      enableServiceLinks: false
+      imagePullSecrets:
+        - name: login
+      nodeSelector:
+        disk: ssd
+      securityContext:
+        fsGroup: 101
+        fsGroupChangePolicy: OnRootMismatch
+        runAsGroup: 101
+        runAsNonRoot: true
+        runAsUser: 101
+        seccompProfile:
+          type: RuntimeDefault
 Revision analytics-keeper-revision:
-  digest: 3aae5ef02faea9ce069544d33b101138
+  digest: 53794437e490a82f5ccb9e6f6b36a843
   facts: {}
 Revision analytics-revision:
-  digest: aa964df6f90e9945764a728f5f441810
+  digest: 09f1f2b65c94e17e679128bff8fb993b
   facts:
     clusterName:
       path: clusterName

@@ -343,12 +343,13 @@ ConfigMap analytics-backup:
     HOST: chi-analytics-cluster-0-0
     ID: d666f4f6
     NOT_DATABASES: system information_schema INFORMATION_SCHEMA pulumi_internal
+    SECURE: "false"
     SHARDS: "1"
     URL: https://alpha.s3.us-gov-west-1.amazonaws.com/backups/obs/analytics
   kind: ConfigMap
   metadata:
     annotations:
-      kubernetes-clickhouse/keys: 4efa6363bf83a7d73660f4236a588c36
+      kubernetes-clickhouse/keys: 3e418df3eae1076532762cd993771838
       pulumi.com/patchFieldManager: kubernetes-clickhouse
       pulumi.com/patchForce: "true"
     labels:
@@ -398,12 +399,13 @@ ConfigMapPatch analytics-backup:
     HOST: chi-analytics-cluster-0-0
     ID: d666f4f6
     NOT_DATABASES: system information_schema INFORMATION_SCHEMA pulumi_internal
+    SECURE: "false"
     SHARDS: "1"
     URL: https://alpha.s3.us-gov-west-1.amazonaws.com/backups/obs/analytics
   kind: ConfigMap
   metadata:
     annotations:
-      kubernetes-clickhouse/keys: 4efa6363bf83a7d73660f4236a588c36
+      kubernetes-clickhouse/keys: 3e418df3eae1076532762cd993771838
       pulumi.com/patchFieldManager: kubernetes-clickhouse
       pulumi.com/patchForce: "true"
     labels:

@@ -90,6 +90,8 @@ ClickHouseKeeperInstallation analytics-keeper:
             enableServiceLinks: false
             imagePullSecrets:
               - name: login
+            nodeSelector:
+              disk: ssd
             securityContext:
               fsGroup: 101
               fsGroupChangePolicy: OnRootMismatch
@@ -114,10 +116,78 @@ NamespacePatch analytics-namespace:
   kind: Namespace
   metadata:
     name: north
+PodTemplate analytics-keeper-pod:
+  apiVersion: v1
+  kind: PodTemplate
+  metadata:
+    labels:
+      app.kubernetes.io/instance: alpha
+      app.kubernetes.io/name: clickhouse
+      team: data
+    namespace: north
+  template:
+    metadata:
+      annotations:
+        linkerd.io/inject: disabled
+      labels:
+        sidecar.istio.io/inject: "false"
+        team: data
+    spec:
+      affinity:
+        nodeAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+              - matchExpressions:
+                  - key: topology.kubernetes.io/zone
+                    operator: In
+                    values:
+                      - zone-a
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+            - podAffinityTerm:
+                labelSelector:
+                  matchLabels:
+                    clickhouse-keeper.altinity.com/chk: alpha
+                    clickhouse-keeper.altinity.com/shard: "0"
+                topologyKey: kubernetes.io/hostname
+              weight: 100
+      automountServiceAccountToken: false
+      containers:
+        - env:
+            - name: CLICKHOUSE_DATA_DIR
+              value: /var/lib/clickhouse-keeper
+          image: registry.example.com/clickhouse-server:26.5.3@sha256:aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa
+          imagePullPolicy: Always
+          name: clickhouse-keeper
+          resources:
+            limits:
+              memory: 8Gi
+            requests:
+              cpu: 500m
+              memory: 4Gi
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+                - ALL
+          terminationMessagePolicy: FallbackToLogsOnError
+      enableServiceLinks: false
+      imagePullSecrets:
+        - name: login
+      nodeSelector:
+        disk: ssd
+      securityContext:
+        fsGroup: 101
+        fsGroupChangePolicy: OnRootMismatch
+        runAsGroup: 101
+        runAsNonRoot: true
+        runAsUser: 101
+        seccompProfile:
+          type: RuntimeDefault
 Revision analytics-revision:
   allowChanges:
     - replicas:1->3
-  digest: d4e8cbe27e8bc86225829d441afa17b3
+  digest: 4729606a3a2e118240894ff64d6326b5
   facts:
     deletionPolicy:
       path: deletionPolicy

@@ -60,6 +60,8 @@ func NewClickHouseCluster(ctx *pulumi.Context,
 type clickHouseClusterArgs struct {
 	// The user `admin`, who has every right.
 	Admin *Admin `pulumi:"admin"`
+	// Takes over the ClickHouseInstallation of this name, and its Keeper, unless the inputs would be a harmful change to them. Remove it after that update. Default: `false`.
+	AdoptExisting *bool `pulumi:"adoptExisting"`
 	// Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
 	AllowChanges []string `pulumi:"allowChanges"`
 	// Backups to the bucket, in any storage mode.
@@ -82,14 +84,24 @@ type clickHouseClusterArgs struct {
 	Keeper *Keeper `pulumi:"keeper"`
 	// Labels for every object but the namespace. A change restarts the pods. A secret one is left off Secrets.
 	Labels map[string]string `pulumi:"labels"`
+	// Metrics and alerts for Prometheus.
+	Monitoring *Monitoring `pulumi:"monitoring"`
 	// The name in Kubernetes. Volumes are found by it. Default: the resource's name.
 	Name *string `pulumi:"name"`
 	// The Kubernetes namespace. Deleting a namespace deletes the volumes in it, retained ones too.
 	Namespace string `pulumi:"namespace"`
+	// Who may connect. By default, any pod.
+	NetworkPolicy *NetworkPolicy `pulumi:"networkPolicy"`
 	// The bucket for `storage`, `backup` and `restore`, and how the servers get in.
 	ObjectStore *ObjectStore `pulumi:"objectStore"`
 	// The `ref` of a `ClickHouseOperator`. It orders create and destroy, and refuses a namespace that the operator does not watch.
 	Operator *string `pulumi:"operator"`
+	// Fields of the operator's own resources that no input covers.
+	Overrides *Overrides `pulumi:"overrides"`
+	// Stops the pods, the backups and the alerts, and keeps the volumes. Default: `false`.
+	Paused *bool `pulumi:"paused"`
+	// Placement of the servers, and other additions to their pods.
+	Pod *Pod `pulumi:"pod"`
 	// CPU and memory of each server.
 	PodResources *Resources `pulumi:"podResources"`
 	// The server container's probes.
@@ -108,6 +120,8 @@ type clickHouseClusterArgs struct {
 	Restore *Restore `pulumi:"restore"`
 	// Server settings, by path: `merge_tree/max_suspicious_broken_parts: 5`. A value is text, a number or a boolean. Most changes restart the servers.
 	ServerSettings map[string]interface{} `pulumi:"serverSettings"`
+	// The Service in front of all hosts. By default it is reached from inside Kubernetes only.
+	Service *Service `pulumi:"service"`
 	// The number of shards. With the replicas, at most 1,000 hosts. Default: `1`.
 	Shards *int `pulumi:"shards"`
 	// The volume that each host has, and where table data lives.
@@ -116,6 +130,8 @@ type clickHouseClusterArgs struct {
 	SystemLogs *SystemLogs `pulumi:"systemLogs"`
 	// How long each wait may take in total, deleting included, such as `30m`. Default: 15 minutes, and 5 more for each host.
 	Timeout *string `pulumi:"timeout"`
+	// TLS for clients. The outputs and connection Secrets then give the secure ports.
+	Tls *Tls `pulumi:"tls"`
 	// Users, each with a connection Secret. The first is the one in `connection`.
 	Users []User `pulumi:"users"`
 	// The server's image tag. It starts with major.minor, 24.3 or later, such as `26.7.3`.
@@ -128,6 +144,8 @@ type clickHouseClusterArgs struct {
 type ClickHouseClusterArgs struct {
 	// The user `admin`, who has every right.
 	Admin AdminPtrInput
+	// Takes over the ClickHouseInstallation of this name, and its Keeper, unless the inputs would be a harmful change to them. Remove it after that update. Default: `false`.
+	AdoptExisting pulumi.BoolPtrInput
 	// Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
 	AllowChanges pulumi.StringArrayInput
 	// Backups to the bucket, in any storage mode.
@@ -150,14 +168,24 @@ type ClickHouseClusterArgs struct {
 	Keeper KeeperPtrInput
 	// Labels for every object but the namespace. A change restarts the pods. A secret one is left off Secrets.
 	Labels pulumi.StringMapInput
+	// Metrics and alerts for Prometheus.
+	Monitoring MonitoringPtrInput
 	// The name in Kubernetes. Volumes are found by it. Default: the resource's name.
 	Name pulumi.StringPtrInput
 	// The Kubernetes namespace. Deleting a namespace deletes the volumes in it, retained ones too.
 	Namespace pulumi.StringInput
+	// Who may connect. By default, any pod.
+	NetworkPolicy NetworkPolicyPtrInput
 	// The bucket for `storage`, `backup` and `restore`, and how the servers get in.
 	ObjectStore ObjectStorePtrInput
 	// The `ref` of a `ClickHouseOperator`. It orders create and destroy, and refuses a namespace that the operator does not watch.
 	Operator pulumi.StringPtrInput
+	// Fields of the operator's own resources that no input covers.
+	Overrides OverridesPtrInput
+	// Stops the pods, the backups and the alerts, and keeps the volumes. Default: `false`.
+	Paused pulumi.BoolPtrInput
+	// Placement of the servers, and other additions to their pods.
+	Pod PodPtrInput
 	// CPU and memory of each server.
 	PodResources ResourcesPtrInput
 	// The server container's probes.
@@ -176,6 +204,8 @@ type ClickHouseClusterArgs struct {
 	Restore RestorePtrInput
 	// Server settings, by path: `merge_tree/max_suspicious_broken_parts: 5`. A value is text, a number or a boolean. Most changes restart the servers.
 	ServerSettings pulumi.MapInput
+	// The Service in front of all hosts. By default it is reached from inside Kubernetes only.
+	Service ServicePtrInput
 	// The number of shards. With the replicas, at most 1,000 hosts. Default: `1`.
 	Shards pulumi.IntPtrInput
 	// The volume that each host has, and where table data lives.
@@ -184,6 +214,8 @@ type ClickHouseClusterArgs struct {
 	SystemLogs SystemLogsPtrInput
 	// How long each wait may take in total, deleting included, such as `30m`. Default: 15 minutes, and 5 more for each host.
 	Timeout pulumi.StringPtrInput
+	// TLS for clients. The outputs and connection Secrets then give the secure ports.
+	Tls TlsPtrInput
 	// Users, each with a connection Secret. The first is the one in `connection`.
 	Users UserArrayInput
 	// The server's image tag. It starts with major.minor, 24.3 or later, such as `26.7.3`.

@@ -65,6 +65,8 @@ type clickHouseKeeperArgs struct {
 	Namespace string `pulumi:"namespace"`
 	// The `ref` of a `ClickHouseOperator`. It orders create and destroy, and refuses a namespace that the operator does not watch.
 	Operator *string `pulumi:"operator"`
+	// Placement of the members, and other additions to their pods.
+	Pod *Pod `pulumi:"pod"`
 	// CPU and memory of each member.
 	PodResources *Resources `pulumi:"podResources"`
 	// The number of members: 1, 3, 5, 7 or 9. It cannot be changed safely later. Default: `3`.
@@ -103,6 +105,8 @@ type ClickHouseKeeperArgs struct {
 	Namespace pulumi.StringInput
 	// The `ref` of a `ClickHouseOperator`. It orders create and destroy, and refuses a namespace that the operator does not watch.
 	Operator pulumi.StringPtrInput
+	// Placement of the members, and other additions to their pods.
+	Pod PodPtrInput
 	// CPU and memory of each member.
 	PodResources ResourcesPtrInput
 	// The number of members: 1, 3, 5, 7 or 9. It cannot be changed safely later. Default: `3`.

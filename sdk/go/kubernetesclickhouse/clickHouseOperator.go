@@ -38,6 +38,10 @@ func NewClickHouseOperator(ctx *pulumi.Context,
 }
 
 type clickHouseOperatorArgs struct {
+	// Takes over the Helm release of this name and namespace, which was installed some other way. Remove it after that update. Default: `false`.
+	AdoptExisting *bool `pulumi:"adoptExisting"`
+	// A PrometheusRule with alerts on the operator.
+	Alerts *PrometheusKind `pulumi:"alerts"`
 	// Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
 	AllowChanges []string `pulumi:"allowChanges"`
 	// Where the chart comes from.
@@ -54,6 +58,8 @@ type clickHouseOperatorArgs struct {
 	Namespace *string `pulumi:"namespace"`
 	// CPU and memory of the operator's container.
 	Resources *Resources `pulumi:"resources"`
+	// A ServiceMonitor for the operator and its exporter.
+	ServiceMonitor *PrometheusKind `pulumi:"serviceMonitor"`
 	// Keeps the operator running after `pulumi destroy`, for other stacks' clusters; the next `up` takes it back. To remove it, set `false` and run `up` first. Default: `true`.
 	Shared *bool `pulumi:"shared"`
 	// How long an install, upgrade or removal may take. Default: `10m`.
@@ -66,6 +72,10 @@ type clickHouseOperatorArgs struct {
 
 // The set of arguments for constructing a ClickHouseOperator resource.
 type ClickHouseOperatorArgs struct {
+	// Takes over the Helm release of this name and namespace, which was installed some other way. Remove it after that update. Default: `false`.
+	AdoptExisting pulumi.BoolPtrInput
+	// A PrometheusRule with alerts on the operator.
+	Alerts PrometheusKindPtrInput
 	// Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
 	AllowChanges pulumi.StringArrayInput
 	// Where the chart comes from.
@@ -82,6 +92,8 @@ type ClickHouseOperatorArgs struct {
 	Namespace pulumi.StringPtrInput
 	// CPU and memory of the operator's container.
 	Resources ResourcesPtrInput
+	// A ServiceMonitor for the operator and its exporter.
+	ServiceMonitor PrometheusKindPtrInput
 	// Keeps the operator running after `pulumi destroy`, for other stacks' clusters; the next `up` takes it back. To remove it, set `false` and run `up` first. Default: `true`.
 	Shared pulumi.BoolPtrInput
 	// How long an install, upgrade or removal may take. Default: `10m`.

@@ -511,6 +511,176 @@ func (in *diskTypePtr) ToDiskTypePtrOutputWithContext(ctx context.Context) DiskT
 	return pulumi.ToOutputWithContext(ctx, in).(DiskTypePtrOutput)
 }
 
+type FamilyPolicy string
+
+const (
+	// One family.
+	FamilyPolicySingleStack = FamilyPolicy("SingleStack")
+	// Both, where the cluster has both.
+	FamilyPolicyPreferDualStack = FamilyPolicy("PreferDualStack")
+	// Both.
+	FamilyPolicyRequireDualStack = FamilyPolicy("RequireDualStack")
+)
+
+func (FamilyPolicy) ElementType() reflect.Type {
+	return reflect.TypeOf((*FamilyPolicy)(nil)).Elem()
+}
+
+func (e FamilyPolicy) ToFamilyPolicyOutput() FamilyPolicyOutput {
+	return pulumi.ToOutput(e).(FamilyPolicyOutput)
+}
+
+func (e FamilyPolicy) ToFamilyPolicyOutputWithContext(ctx context.Context) FamilyPolicyOutput {
+	return pulumi.ToOutputWithContext(ctx, e).(FamilyPolicyOutput)
+}
+
+func (e FamilyPolicy) ToFamilyPolicyPtrOutput() FamilyPolicyPtrOutput {
+	return e.ToFamilyPolicyPtrOutputWithContext(context.Background())
+}
+
+func (e FamilyPolicy) ToFamilyPolicyPtrOutputWithContext(ctx context.Context) FamilyPolicyPtrOutput {
+	return FamilyPolicy(e).ToFamilyPolicyOutputWithContext(ctx).ToFamilyPolicyPtrOutputWithContext(ctx)
+}
+
+func (e FamilyPolicy) ToStringOutput() pulumi.StringOutput {
+	return pulumi.ToOutput(pulumi.String(e)).(pulumi.StringOutput)
+}
+
+func (e FamilyPolicy) ToStringOutputWithContext(ctx context.Context) pulumi.StringOutput {
+	return pulumi.ToOutputWithContext(ctx, pulumi.String(e)).(pulumi.StringOutput)
+}
+
+func (e FamilyPolicy) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return pulumi.String(e).ToStringPtrOutputWithContext(context.Background())
+}
+
+func (e FamilyPolicy) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return pulumi.String(e).ToStringOutputWithContext(ctx).ToStringPtrOutputWithContext(ctx)
+}
+
+type FamilyPolicyOutput struct{ *pulumi.OutputState }
+
+func (FamilyPolicyOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*FamilyPolicy)(nil)).Elem()
+}
+
+func (o FamilyPolicyOutput) ToFamilyPolicyOutput() FamilyPolicyOutput {
+	return o
+}
+
+func (o FamilyPolicyOutput) ToFamilyPolicyOutputWithContext(ctx context.Context) FamilyPolicyOutput {
+	return o
+}
+
+func (o FamilyPolicyOutput) ToFamilyPolicyPtrOutput() FamilyPolicyPtrOutput {
+	return o.ToFamilyPolicyPtrOutputWithContext(context.Background())
+}
+
+func (o FamilyPolicyOutput) ToFamilyPolicyPtrOutputWithContext(ctx context.Context) FamilyPolicyPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v FamilyPolicy) *FamilyPolicy {
+		return &v
+	}).(FamilyPolicyPtrOutput)
+}
+
+func (o FamilyPolicyOutput) ToStringOutput() pulumi.StringOutput {
+	return o.ToStringOutputWithContext(context.Background())
+}
+
+func (o FamilyPolicyOutput) ToStringOutputWithContext(ctx context.Context) pulumi.StringOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e FamilyPolicy) string {
+		return string(e)
+	}).(pulumi.StringOutput)
+}
+
+func (o FamilyPolicyOutput) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return o.ToStringPtrOutputWithContext(context.Background())
+}
+
+func (o FamilyPolicyOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e FamilyPolicy) *string {
+		v := string(e)
+		return &v
+	}).(pulumi.StringPtrOutput)
+}
+
+type FamilyPolicyPtrOutput struct{ *pulumi.OutputState }
+
+func (FamilyPolicyPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**FamilyPolicy)(nil)).Elem()
+}
+
+func (o FamilyPolicyPtrOutput) ToFamilyPolicyPtrOutput() FamilyPolicyPtrOutput {
+	return o
+}
+
+func (o FamilyPolicyPtrOutput) ToFamilyPolicyPtrOutputWithContext(ctx context.Context) FamilyPolicyPtrOutput {
+	return o
+}
+
+func (o FamilyPolicyPtrOutput) Elem() FamilyPolicyOutput {
+	return o.ApplyT(func(v *FamilyPolicy) FamilyPolicy {
+		if v != nil {
+			return *v
+		}
+		var ret FamilyPolicy
+		return ret
+	}).(FamilyPolicyOutput)
+}
+
+func (o FamilyPolicyPtrOutput) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return o.ToStringPtrOutputWithContext(context.Background())
+}
+
+func (o FamilyPolicyPtrOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e *FamilyPolicy) *string {
+		if e == nil {
+			return nil
+		}
+		v := string(*e)
+		return &v
+	}).(pulumi.StringPtrOutput)
+}
+
+// FamilyPolicyInput is an input type that accepts values of the FamilyPolicy enum
+// A concrete instance of `FamilyPolicyInput` can be one of the following:
+//
+//	FamilyPolicySingleStack
+//	FamilyPolicyPreferDualStack
+//	FamilyPolicyRequireDualStack
+type FamilyPolicyInput interface {
+	pulumi.Input
+
+	ToFamilyPolicyOutput() FamilyPolicyOutput
+	ToFamilyPolicyOutputWithContext(context.Context) FamilyPolicyOutput
+}
+
+var familyPolicyPtrType = reflect.TypeOf((**FamilyPolicy)(nil)).Elem()
+
+type FamilyPolicyPtrInput interface {
+	pulumi.Input
+
+	ToFamilyPolicyPtrOutput() FamilyPolicyPtrOutput
+	ToFamilyPolicyPtrOutputWithContext(context.Context) FamilyPolicyPtrOutput
+}
+
+type familyPolicyPtr string
+
+func FamilyPolicyPtr(v string) FamilyPolicyPtrInput {
+	return (*familyPolicyPtr)(&v)
+}
+
+func (*familyPolicyPtr) ElementType() reflect.Type {
+	return familyPolicyPtrType
+}
+
+func (in *familyPolicyPtr) ToFamilyPolicyPtrOutput() FamilyPolicyPtrOutput {
+	return pulumi.ToOutput(in).(FamilyPolicyPtrOutput)
+}
+
+func (in *familyPolicyPtr) ToFamilyPolicyPtrOutputWithContext(ctx context.Context) FamilyPolicyPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, in).(FamilyPolicyPtrOutput)
+}
+
 type Phase string
 
 const (
@@ -944,6 +1114,176 @@ func (in *secretLayoutPtr) ToSecretLayoutPtrOutputWithContext(ctx context.Contex
 	return pulumi.ToOutputWithContext(ctx, in).(SecretLayoutPtrOutput)
 }
 
+type ServiceType string
+
+const (
+	// Inside Kubernetes only. It is headless: its name resolves to every ready host.
+	ServiceTypeClusterIP = ServiceType("ClusterIP")
+	// Also on a port of every node.
+	ServiceTypeNodePort = ServiceType("NodePort")
+	// Also behind the cloud's load balancer.
+	ServiceTypeLoadBalancer = ServiceType("LoadBalancer")
+)
+
+func (ServiceType) ElementType() reflect.Type {
+	return reflect.TypeOf((*ServiceType)(nil)).Elem()
+}
+
+func (e ServiceType) ToServiceTypeOutput() ServiceTypeOutput {
+	return pulumi.ToOutput(e).(ServiceTypeOutput)
+}
+
+func (e ServiceType) ToServiceTypeOutputWithContext(ctx context.Context) ServiceTypeOutput {
+	return pulumi.ToOutputWithContext(ctx, e).(ServiceTypeOutput)
+}
+
+func (e ServiceType) ToServiceTypePtrOutput() ServiceTypePtrOutput {
+	return e.ToServiceTypePtrOutputWithContext(context.Background())
+}
+
+func (e ServiceType) ToServiceTypePtrOutputWithContext(ctx context.Context) ServiceTypePtrOutput {
+	return ServiceType(e).ToServiceTypeOutputWithContext(ctx).ToServiceTypePtrOutputWithContext(ctx)
+}
+
+func (e ServiceType) ToStringOutput() pulumi.StringOutput {
+	return pulumi.ToOutput(pulumi.String(e)).(pulumi.StringOutput)
+}
+
+func (e ServiceType) ToStringOutputWithContext(ctx context.Context) pulumi.StringOutput {
+	return pulumi.ToOutputWithContext(ctx, pulumi.String(e)).(pulumi.StringOutput)
+}
+
+func (e ServiceType) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return pulumi.String(e).ToStringPtrOutputWithContext(context.Background())
+}
+
+func (e ServiceType) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return pulumi.String(e).ToStringOutputWithContext(ctx).ToStringPtrOutputWithContext(ctx)
+}
+
+type ServiceTypeOutput struct{ *pulumi.OutputState }
+
+func (ServiceTypeOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*ServiceType)(nil)).Elem()
+}
+
+func (o ServiceTypeOutput) ToServiceTypeOutput() ServiceTypeOutput {
+	return o
+}
+
+func (o ServiceTypeOutput) ToServiceTypeOutputWithContext(ctx context.Context) ServiceTypeOutput {
+	return o
+}
+
+func (o ServiceTypeOutput) ToServiceTypePtrOutput() ServiceTypePtrOutput {
+	return o.ToServiceTypePtrOutputWithContext(context.Background())
+}
+
+func (o ServiceTypeOutput) ToServiceTypePtrOutputWithContext(ctx context.Context) ServiceTypePtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v ServiceType) *ServiceType {
+		return &v
+	}).(ServiceTypePtrOutput)
+}
+
+func (o ServiceTypeOutput) ToStringOutput() pulumi.StringOutput {
+	return o.ToStringOutputWithContext(context.Background())
+}
+
+func (o ServiceTypeOutput) ToStringOutputWithContext(ctx context.Context) pulumi.StringOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e ServiceType) string {
+		return string(e)
+	}).(pulumi.StringOutput)
+}
+
+func (o ServiceTypeOutput) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return o.ToStringPtrOutputWithContext(context.Background())
+}
+
+func (o ServiceTypeOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e ServiceType) *string {
+		v := string(e)
+		return &v
+	}).(pulumi.StringPtrOutput)
+}
+
+type ServiceTypePtrOutput struct{ *pulumi.OutputState }
+
+func (ServiceTypePtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**ServiceType)(nil)).Elem()
+}
+
+func (o ServiceTypePtrOutput) ToServiceTypePtrOutput() ServiceTypePtrOutput {
+	return o
+}
+
+func (o ServiceTypePtrOutput) ToServiceTypePtrOutputWithContext(ctx context.Context) ServiceTypePtrOutput {
+	return o
+}
+
+func (o ServiceTypePtrOutput) Elem() ServiceTypeOutput {
+	return o.ApplyT(func(v *ServiceType) ServiceType {
+		if v != nil {
+			return *v
+		}
+		var ret ServiceType
+		return ret
+	}).(ServiceTypeOutput)
+}
+
+func (o ServiceTypePtrOutput) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return o.ToStringPtrOutputWithContext(context.Background())
+}
+
+func (o ServiceTypePtrOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e *ServiceType) *string {
+		if e == nil {
+			return nil
+		}
+		v := string(*e)
+		return &v
+	}).(pulumi.StringPtrOutput)
+}
+
+// ServiceTypeInput is an input type that accepts values of the ServiceType enum
+// A concrete instance of `ServiceTypeInput` can be one of the following:
+//
+//	ServiceTypeClusterIP
+//	ServiceTypeNodePort
+//	ServiceTypeLoadBalancer
+type ServiceTypeInput interface {
+	pulumi.Input
+
+	ToServiceTypeOutput() ServiceTypeOutput
+	ToServiceTypeOutputWithContext(context.Context) ServiceTypeOutput
+}
+
+var serviceTypePtrType = reflect.TypeOf((**ServiceType)(nil)).Elem()
+
+type ServiceTypePtrInput interface {
+	pulumi.Input
+
+	ToServiceTypePtrOutput() ServiceTypePtrOutput
+	ToServiceTypePtrOutputWithContext(context.Context) ServiceTypePtrOutput
+}
+
+type serviceTypePtr string
+
+func ServiceTypePtr(v string) ServiceTypePtrInput {
+	return (*serviceTypePtr)(&v)
+}
+
+func (*serviceTypePtr) ElementType() reflect.Type {
+	return serviceTypePtrType
+}
+
+func (in *serviceTypePtr) ToServiceTypePtrOutput() ServiceTypePtrOutput {
+	return pulumi.ToOutput(in).(ServiceTypePtrOutput)
+}
+
+func (in *serviceTypePtr) ToServiceTypePtrOutputWithContext(ctx context.Context) ServiceTypePtrOutput {
+	return pulumi.ToOutputWithContext(ctx, in).(ServiceTypePtrOutput)
+}
+
 type StorageMode string
 
 const (
@@ -1121,10 +1461,14 @@ func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*DeletionPolicyPtrInput)(nil)).Elem(), DeletionPolicy("Retain"))
 	pulumi.RegisterInputType(reflect.TypeOf((*DiskTypeInput)(nil)).Elem(), DiskType("s3"))
 	pulumi.RegisterInputType(reflect.TypeOf((*DiskTypePtrInput)(nil)).Elem(), DiskType("s3"))
+	pulumi.RegisterInputType(reflect.TypeOf((*FamilyPolicyInput)(nil)).Elem(), FamilyPolicy("SingleStack"))
+	pulumi.RegisterInputType(reflect.TypeOf((*FamilyPolicyPtrInput)(nil)).Elem(), FamilyPolicy("SingleStack"))
 	pulumi.RegisterInputType(reflect.TypeOf((*PullPolicyInput)(nil)).Elem(), PullPolicy("Always"))
 	pulumi.RegisterInputType(reflect.TypeOf((*PullPolicyPtrInput)(nil)).Elem(), PullPolicy("Always"))
 	pulumi.RegisterInputType(reflect.TypeOf((*SecretLayoutInput)(nil)).Elem(), SecretLayout("standard"))
 	pulumi.RegisterInputType(reflect.TypeOf((*SecretLayoutPtrInput)(nil)).Elem(), SecretLayout("standard"))
+	pulumi.RegisterInputType(reflect.TypeOf((*ServiceTypeInput)(nil)).Elem(), ServiceType("ClusterIP"))
+	pulumi.RegisterInputType(reflect.TypeOf((*ServiceTypePtrInput)(nil)).Elem(), ServiceType("ClusterIP"))
 	pulumi.RegisterInputType(reflect.TypeOf((*StorageModeInput)(nil)).Elem(), StorageMode("pvc"))
 	pulumi.RegisterInputType(reflect.TypeOf((*StorageModePtrInput)(nil)).Elem(), StorageMode("pvc"))
 	pulumi.RegisterOutputType(DatabaseEngineOutput{})
@@ -1133,12 +1477,16 @@ func init() {
 	pulumi.RegisterOutputType(DeletionPolicyPtrOutput{})
 	pulumi.RegisterOutputType(DiskTypeOutput{})
 	pulumi.RegisterOutputType(DiskTypePtrOutput{})
+	pulumi.RegisterOutputType(FamilyPolicyOutput{})
+	pulumi.RegisterOutputType(FamilyPolicyPtrOutput{})
 	pulumi.RegisterOutputType(PhaseOutput{})
 	pulumi.RegisterOutputType(PhasePtrOutput{})
 	pulumi.RegisterOutputType(PullPolicyOutput{})
 	pulumi.RegisterOutputType(PullPolicyPtrOutput{})
 	pulumi.RegisterOutputType(SecretLayoutOutput{})
 	pulumi.RegisterOutputType(SecretLayoutPtrOutput{})
+	pulumi.RegisterOutputType(ServiceTypeOutput{})
+	pulumi.RegisterOutputType(ServiceTypePtrOutput{})
 	pulumi.RegisterOutputType(StorageModeOutput{})
 	pulumi.RegisterOutputType(StorageModePtrOutput{})
 }

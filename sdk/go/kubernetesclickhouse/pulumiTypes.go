@@ -2130,7 +2130,7 @@ func (o IrsaPtrOutput) ServiceAccountName() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// The Keeper that replicated tables and `ON CLUSTER` need. Unless set here, a managed one takes its version, image source, storage class and zones from the cluster.
+// The Keeper that replicated tables and `ON CLUSTER` need. Unless set here, a managed one takes its version, image source, storage class, zones and tolerations from the cluster.
 type Keeper struct {
 	// Part of the names of Keeper's pods and volumes: up to 15 lower-case letters, digits and dashes. Default: `keeper`.
 	ClusterName *string `pulumi:"clusterName"`
@@ -2140,6 +2140,8 @@ type Keeper struct {
 	External *ExternalKeeper `pulumi:"external"`
 	// Where Keeper's image comes from.
 	Image *Image `pulumi:"image"`
+	// Placement of the members, and other additions to their pods.
+	Pod *Pod `pulumi:"pod"`
 	// CPU and memory of each member.
 	PodResources *Resources `pulumi:"podResources"`
 	// The number of members: 1, 3, 5, 7 or 9. It cannot be changed safely later. Default: `3`.
@@ -2165,7 +2167,7 @@ type KeeperInput interface {
 	ToKeeperOutputWithContext(context.Context) KeeperOutput
 }
 
-// The Keeper that replicated tables and `ON CLUSTER` need. Unless set here, a managed one takes its version, image source, storage class and zones from the cluster.
+// The Keeper that replicated tables and `ON CLUSTER` need. Unless set here, a managed one takes its version, image source, storage class, zones and tolerations from the cluster.
 type KeeperArgs struct {
 	// Part of the names of Keeper's pods and volumes: up to 15 lower-case letters, digits and dashes. Default: `keeper`.
 	ClusterName pulumi.StringPtrInput `pulumi:"clusterName"`
@@ -2175,6 +2177,8 @@ type KeeperArgs struct {
 	External ExternalKeeperPtrInput `pulumi:"external"`
 	// Where Keeper's image comes from.
 	Image ImagePtrInput `pulumi:"image"`
+	// Placement of the members, and other additions to their pods.
+	Pod PodPtrInput `pulumi:"pod"`
 	// CPU and memory of each member.
 	PodResources ResourcesPtrInput `pulumi:"podResources"`
 	// The number of members: 1, 3, 5, 7 or 9. It cannot be changed safely later. Default: `3`.
@@ -2242,7 +2246,7 @@ func (i *keeperPtrType) ToKeeperPtrOutputWithContext(ctx context.Context) Keeper
 	return pulumi.ToOutputWithContext(ctx, i).(KeeperPtrOutput)
 }
 
-// The Keeper that replicated tables and `ON CLUSTER` need. Unless set here, a managed one takes its version, image source, storage class and zones from the cluster.
+// The Keeper that replicated tables and `ON CLUSTER` need. Unless set here, a managed one takes its version, image source, storage class, zones and tolerations from the cluster.
 type KeeperOutput struct{ *pulumi.OutputState }
 
 func (KeeperOutput) ElementType() reflect.Type {
@@ -2285,6 +2289,11 @@ func (o KeeperOutput) External() ExternalKeeperPtrOutput {
 // Where Keeper's image comes from.
 func (o KeeperOutput) Image() ImagePtrOutput {
 	return o.ApplyT(func(v Keeper) *Image { return v.Image }).(ImagePtrOutput)
+}
+
+// Placement of the members, and other additions to their pods.
+func (o KeeperOutput) Pod() PodPtrOutput {
+	return o.ApplyT(func(v Keeper) *Pod { return v.Pod }).(PodPtrOutput)
 }
 
 // CPU and memory of each member.
@@ -2379,6 +2388,16 @@ func (o KeeperPtrOutput) Image() ImagePtrOutput {
 		}
 		return v.Image
 	}).(ImagePtrOutput)
+}
+
+// Placement of the members, and other additions to their pods.
+func (o KeeperPtrOutput) Pod() PodPtrOutput {
+	return o.ApplyT(func(v *Keeper) *Pod {
+		if v == nil {
+			return nil
+		}
+		return v.Pod
+	}).(PodPtrOutput)
 }
 
 // CPU and memory of each member.
@@ -3016,6 +3035,362 @@ func (o KeysRefPtrOutput) SecretAccessKeyKey() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
+// Metrics for Prometheus, on port 9363 of each server and of a managed Keeper.
+type Monitoring struct {
+	// A PrometheusRule with alerts on hosts, replication, parts, disks, Keeper and backups.
+	Alerts *PrometheusKind `pulumi:"alerts"`
+	// Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor` or `alerts` is enabled.
+	Enabled *bool `pulumi:"enabled"`
+	// The namespace that a NetworkPolicy lets in to that port. Default: `monitoring`.
+	ScrapeNamespace *string `pulumi:"scrapeNamespace"`
+	// A ServiceMonitor for that port.
+	ServiceMonitor *ServiceMonitor `pulumi:"serviceMonitor"`
+}
+
+// MonitoringInput is an input type that accepts MonitoringArgs and MonitoringOutput values.
+// You can construct a concrete instance of `MonitoringInput` via:
+//
+//	MonitoringArgs{...}
+type MonitoringInput interface {
+	pulumi.Input
+
+	ToMonitoringOutput() MonitoringOutput
+	ToMonitoringOutputWithContext(context.Context) MonitoringOutput
+}
+
+// Metrics for Prometheus, on port 9363 of each server and of a managed Keeper.
+type MonitoringArgs struct {
+	// A PrometheusRule with alerts on hosts, replication, parts, disks, Keeper and backups.
+	Alerts PrometheusKindPtrInput `pulumi:"alerts"`
+	// Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor` or `alerts` is enabled.
+	Enabled pulumi.BoolPtrInput `pulumi:"enabled"`
+	// The namespace that a NetworkPolicy lets in to that port. Default: `monitoring`.
+	ScrapeNamespace pulumi.StringPtrInput `pulumi:"scrapeNamespace"`
+	// A ServiceMonitor for that port.
+	ServiceMonitor ServiceMonitorPtrInput `pulumi:"serviceMonitor"`
+}
+
+func (MonitoringArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*Monitoring)(nil)).Elem()
+}
+
+func (i MonitoringArgs) ToMonitoringOutput() MonitoringOutput {
+	return i.ToMonitoringOutputWithContext(context.Background())
+}
+
+func (i MonitoringArgs) ToMonitoringOutputWithContext(ctx context.Context) MonitoringOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(MonitoringOutput)
+}
+
+func (i MonitoringArgs) ToMonitoringPtrOutput() MonitoringPtrOutput {
+	return i.ToMonitoringPtrOutputWithContext(context.Background())
+}
+
+func (i MonitoringArgs) ToMonitoringPtrOutputWithContext(ctx context.Context) MonitoringPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(MonitoringOutput).ToMonitoringPtrOutputWithContext(ctx)
+}
+
+// MonitoringPtrInput is an input type that accepts MonitoringArgs, MonitoringPtr and MonitoringPtrOutput values.
+// You can construct a concrete instance of `MonitoringPtrInput` via:
+//
+//	        MonitoringArgs{...}
+//
+//	or:
+//
+//	        nil
+type MonitoringPtrInput interface {
+	pulumi.Input
+
+	ToMonitoringPtrOutput() MonitoringPtrOutput
+	ToMonitoringPtrOutputWithContext(context.Context) MonitoringPtrOutput
+}
+
+type monitoringPtrType MonitoringArgs
+
+func MonitoringPtr(v *MonitoringArgs) MonitoringPtrInput {
+	return (*monitoringPtrType)(v)
+}
+
+func (*monitoringPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**Monitoring)(nil)).Elem()
+}
+
+func (i *monitoringPtrType) ToMonitoringPtrOutput() MonitoringPtrOutput {
+	return i.ToMonitoringPtrOutputWithContext(context.Background())
+}
+
+func (i *monitoringPtrType) ToMonitoringPtrOutputWithContext(ctx context.Context) MonitoringPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(MonitoringPtrOutput)
+}
+
+// Metrics for Prometheus, on port 9363 of each server and of a managed Keeper.
+type MonitoringOutput struct{ *pulumi.OutputState }
+
+func (MonitoringOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*Monitoring)(nil)).Elem()
+}
+
+func (o MonitoringOutput) ToMonitoringOutput() MonitoringOutput {
+	return o
+}
+
+func (o MonitoringOutput) ToMonitoringOutputWithContext(ctx context.Context) MonitoringOutput {
+	return o
+}
+
+func (o MonitoringOutput) ToMonitoringPtrOutput() MonitoringPtrOutput {
+	return o.ToMonitoringPtrOutputWithContext(context.Background())
+}
+
+func (o MonitoringOutput) ToMonitoringPtrOutputWithContext(ctx context.Context) MonitoringPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v Monitoring) *Monitoring {
+		return &v
+	}).(MonitoringPtrOutput)
+}
+
+// A PrometheusRule with alerts on hosts, replication, parts, disks, Keeper and backups.
+func (o MonitoringOutput) Alerts() PrometheusKindPtrOutput {
+	return o.ApplyT(func(v Monitoring) *PrometheusKind { return v.Alerts }).(PrometheusKindPtrOutput)
+}
+
+// Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor` or `alerts` is enabled.
+func (o MonitoringOutput) Enabled() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v Monitoring) *bool { return v.Enabled }).(pulumi.BoolPtrOutput)
+}
+
+// The namespace that a NetworkPolicy lets in to that port. Default: `monitoring`.
+func (o MonitoringOutput) ScrapeNamespace() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v Monitoring) *string { return v.ScrapeNamespace }).(pulumi.StringPtrOutput)
+}
+
+// A ServiceMonitor for that port.
+func (o MonitoringOutput) ServiceMonitor() ServiceMonitorPtrOutput {
+	return o.ApplyT(func(v Monitoring) *ServiceMonitor { return v.ServiceMonitor }).(ServiceMonitorPtrOutput)
+}
+
+type MonitoringPtrOutput struct{ *pulumi.OutputState }
+
+func (MonitoringPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**Monitoring)(nil)).Elem()
+}
+
+func (o MonitoringPtrOutput) ToMonitoringPtrOutput() MonitoringPtrOutput {
+	return o
+}
+
+func (o MonitoringPtrOutput) ToMonitoringPtrOutputWithContext(ctx context.Context) MonitoringPtrOutput {
+	return o
+}
+
+func (o MonitoringPtrOutput) Elem() MonitoringOutput {
+	return o.ApplyT(func(v *Monitoring) Monitoring {
+		if v != nil {
+			return *v
+		}
+		var ret Monitoring
+		return ret
+	}).(MonitoringOutput)
+}
+
+// A PrometheusRule with alerts on hosts, replication, parts, disks, Keeper and backups.
+func (o MonitoringPtrOutput) Alerts() PrometheusKindPtrOutput {
+	return o.ApplyT(func(v *Monitoring) *PrometheusKind {
+		if v == nil {
+			return nil
+		}
+		return v.Alerts
+	}).(PrometheusKindPtrOutput)
+}
+
+// Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor` or `alerts` is enabled.
+func (o MonitoringPtrOutput) Enabled() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *Monitoring) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.Enabled
+	}).(pulumi.BoolPtrOutput)
+}
+
+// The namespace that a NetworkPolicy lets in to that port. Default: `monitoring`.
+func (o MonitoringPtrOutput) ScrapeNamespace() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *Monitoring) *string {
+		if v == nil {
+			return nil
+		}
+		return v.ScrapeNamespace
+	}).(pulumi.StringPtrOutput)
+}
+
+// A ServiceMonitor for that port.
+func (o MonitoringPtrOutput) ServiceMonitor() ServiceMonitorPtrOutput {
+	return o.ApplyT(func(v *Monitoring) *ServiceMonitor {
+		if v == nil {
+			return nil
+		}
+		return v.ServiceMonitor
+	}).(ServiceMonitorPtrOutput)
+}
+
+// Shuts out everyone but the cluster's own pods and Jobs, the operator, scrapers and `allowFrom`.
+type NetworkPolicy struct {
+	// Who may reach the client ports.
+	AllowFrom []Peer `pulumi:"allowFrom"`
+	// Whether the servers and a managed Keeper get a NetworkPolicy. Default: `false`.
+	Enabled *bool `pulumi:"enabled"`
+}
+
+// NetworkPolicyInput is an input type that accepts NetworkPolicyArgs and NetworkPolicyOutput values.
+// You can construct a concrete instance of `NetworkPolicyInput` via:
+//
+//	NetworkPolicyArgs{...}
+type NetworkPolicyInput interface {
+	pulumi.Input
+
+	ToNetworkPolicyOutput() NetworkPolicyOutput
+	ToNetworkPolicyOutputWithContext(context.Context) NetworkPolicyOutput
+}
+
+// Shuts out everyone but the cluster's own pods and Jobs, the operator, scrapers and `allowFrom`.
+type NetworkPolicyArgs struct {
+	// Who may reach the client ports.
+	AllowFrom PeerArrayInput `pulumi:"allowFrom"`
+	// Whether the servers and a managed Keeper get a NetworkPolicy. Default: `false`.
+	Enabled pulumi.BoolPtrInput `pulumi:"enabled"`
+}
+
+func (NetworkPolicyArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*NetworkPolicy)(nil)).Elem()
+}
+
+func (i NetworkPolicyArgs) ToNetworkPolicyOutput() NetworkPolicyOutput {
+	return i.ToNetworkPolicyOutputWithContext(context.Background())
+}
+
+func (i NetworkPolicyArgs) ToNetworkPolicyOutputWithContext(ctx context.Context) NetworkPolicyOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(NetworkPolicyOutput)
+}
+
+func (i NetworkPolicyArgs) ToNetworkPolicyPtrOutput() NetworkPolicyPtrOutput {
+	return i.ToNetworkPolicyPtrOutputWithContext(context.Background())
+}
+
+func (i NetworkPolicyArgs) ToNetworkPolicyPtrOutputWithContext(ctx context.Context) NetworkPolicyPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(NetworkPolicyOutput).ToNetworkPolicyPtrOutputWithContext(ctx)
+}
+
+// NetworkPolicyPtrInput is an input type that accepts NetworkPolicyArgs, NetworkPolicyPtr and NetworkPolicyPtrOutput values.
+// You can construct a concrete instance of `NetworkPolicyPtrInput` via:
+//
+//	        NetworkPolicyArgs{...}
+//
+//	or:
+//
+//	        nil
+type NetworkPolicyPtrInput interface {
+	pulumi.Input
+
+	ToNetworkPolicyPtrOutput() NetworkPolicyPtrOutput
+	ToNetworkPolicyPtrOutputWithContext(context.Context) NetworkPolicyPtrOutput
+}
+
+type networkPolicyPtrType NetworkPolicyArgs
+
+func NetworkPolicyPtr(v *NetworkPolicyArgs) NetworkPolicyPtrInput {
+	return (*networkPolicyPtrType)(v)
+}
+
+func (*networkPolicyPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**NetworkPolicy)(nil)).Elem()
+}
+
+func (i *networkPolicyPtrType) ToNetworkPolicyPtrOutput() NetworkPolicyPtrOutput {
+	return i.ToNetworkPolicyPtrOutputWithContext(context.Background())
+}
+
+func (i *networkPolicyPtrType) ToNetworkPolicyPtrOutputWithContext(ctx context.Context) NetworkPolicyPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(NetworkPolicyPtrOutput)
+}
+
+// Shuts out everyone but the cluster's own pods and Jobs, the operator, scrapers and `allowFrom`.
+type NetworkPolicyOutput struct{ *pulumi.OutputState }
+
+func (NetworkPolicyOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*NetworkPolicy)(nil)).Elem()
+}
+
+func (o NetworkPolicyOutput) ToNetworkPolicyOutput() NetworkPolicyOutput {
+	return o
+}
+
+func (o NetworkPolicyOutput) ToNetworkPolicyOutputWithContext(ctx context.Context) NetworkPolicyOutput {
+	return o
+}
+
+func (o NetworkPolicyOutput) ToNetworkPolicyPtrOutput() NetworkPolicyPtrOutput {
+	return o.ToNetworkPolicyPtrOutputWithContext(context.Background())
+}
+
+func (o NetworkPolicyOutput) ToNetworkPolicyPtrOutputWithContext(ctx context.Context) NetworkPolicyPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v NetworkPolicy) *NetworkPolicy {
+		return &v
+	}).(NetworkPolicyPtrOutput)
+}
+
+// Who may reach the client ports.
+func (o NetworkPolicyOutput) AllowFrom() PeerArrayOutput {
+	return o.ApplyT(func(v NetworkPolicy) []Peer { return v.AllowFrom }).(PeerArrayOutput)
+}
+
+// Whether the servers and a managed Keeper get a NetworkPolicy. Default: `false`.
+func (o NetworkPolicyOutput) Enabled() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v NetworkPolicy) *bool { return v.Enabled }).(pulumi.BoolPtrOutput)
+}
+
+type NetworkPolicyPtrOutput struct{ *pulumi.OutputState }
+
+func (NetworkPolicyPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**NetworkPolicy)(nil)).Elem()
+}
+
+func (o NetworkPolicyPtrOutput) ToNetworkPolicyPtrOutput() NetworkPolicyPtrOutput {
+	return o
+}
+
+func (o NetworkPolicyPtrOutput) ToNetworkPolicyPtrOutputWithContext(ctx context.Context) NetworkPolicyPtrOutput {
+	return o
+}
+
+func (o NetworkPolicyPtrOutput) Elem() NetworkPolicyOutput {
+	return o.ApplyT(func(v *NetworkPolicy) NetworkPolicy {
+		if v != nil {
+			return *v
+		}
+		var ret NetworkPolicy
+		return ret
+	}).(NetworkPolicyOutput)
+}
+
+// Who may reach the client ports.
+func (o NetworkPolicyPtrOutput) AllowFrom() PeerArrayOutput {
+	return o.ApplyT(func(v *NetworkPolicy) []Peer {
+		if v == nil {
+			return nil
+		}
+		return v.AllowFrom
+	}).(PeerArrayOutput)
+}
+
+// Whether the servers and a managed Keeper get a NetworkPolicy. Default: `false`.
+func (o NetworkPolicyPtrOutput) Enabled() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *NetworkPolicy) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.Enabled
+	}).(pulumi.BoolPtrOutput)
+}
+
 // An S3 bucket, or one in a compatible store, for table data and backups.
 type ObjectStore struct {
 	// How the servers get in.
@@ -3476,6 +3851,165 @@ func (o OperatorStatusOutput) Version() pulumi.StringOutput {
 	return o.ApplyT(func(v OperatorStatus) string { return v.Version }).(pulumi.StringOutput)
 }
 
+// Fields in Altinity's own terms, merged in last; lists merge by `name`. Whatever could lose data is refused.
+type Overrides struct {
+	// Merged into the ClickHouseInstallation: `{spec: {…}}`. Its pod template is `server`.
+	Installation map[string]interface{} `pulumi:"installation"`
+	// Merged into the ClickHouseKeeperInstallation. Its pod template is `keeper`.
+	Keeper map[string]interface{} `pulumi:"keeper"`
+}
+
+// OverridesInput is an input type that accepts OverridesArgs and OverridesOutput values.
+// You can construct a concrete instance of `OverridesInput` via:
+//
+//	OverridesArgs{...}
+type OverridesInput interface {
+	pulumi.Input
+
+	ToOverridesOutput() OverridesOutput
+	ToOverridesOutputWithContext(context.Context) OverridesOutput
+}
+
+// Fields in Altinity's own terms, merged in last; lists merge by `name`. Whatever could lose data is refused.
+type OverridesArgs struct {
+	// Merged into the ClickHouseInstallation: `{spec: {…}}`. Its pod template is `server`.
+	Installation pulumi.MapInput `pulumi:"installation"`
+	// Merged into the ClickHouseKeeperInstallation. Its pod template is `keeper`.
+	Keeper pulumi.MapInput `pulumi:"keeper"`
+}
+
+func (OverridesArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*Overrides)(nil)).Elem()
+}
+
+func (i OverridesArgs) ToOverridesOutput() OverridesOutput {
+	return i.ToOverridesOutputWithContext(context.Background())
+}
+
+func (i OverridesArgs) ToOverridesOutputWithContext(ctx context.Context) OverridesOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(OverridesOutput)
+}
+
+func (i OverridesArgs) ToOverridesPtrOutput() OverridesPtrOutput {
+	return i.ToOverridesPtrOutputWithContext(context.Background())
+}
+
+func (i OverridesArgs) ToOverridesPtrOutputWithContext(ctx context.Context) OverridesPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(OverridesOutput).ToOverridesPtrOutputWithContext(ctx)
+}
+
+// OverridesPtrInput is an input type that accepts OverridesArgs, OverridesPtr and OverridesPtrOutput values.
+// You can construct a concrete instance of `OverridesPtrInput` via:
+//
+//	        OverridesArgs{...}
+//
+//	or:
+//
+//	        nil
+type OverridesPtrInput interface {
+	pulumi.Input
+
+	ToOverridesPtrOutput() OverridesPtrOutput
+	ToOverridesPtrOutputWithContext(context.Context) OverridesPtrOutput
+}
+
+type overridesPtrType OverridesArgs
+
+func OverridesPtr(v *OverridesArgs) OverridesPtrInput {
+	return (*overridesPtrType)(v)
+}
+
+func (*overridesPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**Overrides)(nil)).Elem()
+}
+
+func (i *overridesPtrType) ToOverridesPtrOutput() OverridesPtrOutput {
+	return i.ToOverridesPtrOutputWithContext(context.Background())
+}
+
+func (i *overridesPtrType) ToOverridesPtrOutputWithContext(ctx context.Context) OverridesPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(OverridesPtrOutput)
+}
+
+// Fields in Altinity's own terms, merged in last; lists merge by `name`. Whatever could lose data is refused.
+type OverridesOutput struct{ *pulumi.OutputState }
+
+func (OverridesOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*Overrides)(nil)).Elem()
+}
+
+func (o OverridesOutput) ToOverridesOutput() OverridesOutput {
+	return o
+}
+
+func (o OverridesOutput) ToOverridesOutputWithContext(ctx context.Context) OverridesOutput {
+	return o
+}
+
+func (o OverridesOutput) ToOverridesPtrOutput() OverridesPtrOutput {
+	return o.ToOverridesPtrOutputWithContext(context.Background())
+}
+
+func (o OverridesOutput) ToOverridesPtrOutputWithContext(ctx context.Context) OverridesPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v Overrides) *Overrides {
+		return &v
+	}).(OverridesPtrOutput)
+}
+
+// Merged into the ClickHouseInstallation: `{spec: {…}}`. Its pod template is `server`.
+func (o OverridesOutput) Installation() pulumi.MapOutput {
+	return o.ApplyT(func(v Overrides) map[string]interface{} { return v.Installation }).(pulumi.MapOutput)
+}
+
+// Merged into the ClickHouseKeeperInstallation. Its pod template is `keeper`.
+func (o OverridesOutput) Keeper() pulumi.MapOutput {
+	return o.ApplyT(func(v Overrides) map[string]interface{} { return v.Keeper }).(pulumi.MapOutput)
+}
+
+type OverridesPtrOutput struct{ *pulumi.OutputState }
+
+func (OverridesPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**Overrides)(nil)).Elem()
+}
+
+func (o OverridesPtrOutput) ToOverridesPtrOutput() OverridesPtrOutput {
+	return o
+}
+
+func (o OverridesPtrOutput) ToOverridesPtrOutputWithContext(ctx context.Context) OverridesPtrOutput {
+	return o
+}
+
+func (o OverridesPtrOutput) Elem() OverridesOutput {
+	return o.ApplyT(func(v *Overrides) Overrides {
+		if v != nil {
+			return *v
+		}
+		var ret Overrides
+		return ret
+	}).(OverridesOutput)
+}
+
+// Merged into the ClickHouseInstallation: `{spec: {…}}`. Its pod template is `server`.
+func (o OverridesPtrOutput) Installation() pulumi.MapOutput {
+	return o.ApplyT(func(v *Overrides) map[string]interface{} {
+		if v == nil {
+			return nil
+		}
+		return v.Installation
+	}).(pulumi.MapOutput)
+}
+
+// Merged into the ClickHouseKeeperInstallation. Its pod template is `keeper`.
+func (o OverridesPtrOutput) Keeper() pulumi.MapOutput {
+	return o.ApplyT(func(v *Overrides) map[string]interface{} {
+		if v == nil {
+			return nil
+		}
+		return v.Keeper
+	}).(pulumi.MapOutput)
+}
+
 // A password in a Secret beside the cluster. It is never read into the stack: each server reads it as it starts.
 type PasswordSecretRef struct {
 	// The key in it.
@@ -3830,6 +4364,530 @@ func (o PasswordSourcePtrOutput) Namespace() pulumi.StringPtrOutput {
 		}
 		return v.Namespace
 	}).(pulumi.StringPtrOutput)
+}
+
+// Some pods, or else a range of addresses.
+type Peer struct {
+	// A range such as `10.0.0.0/8`, for clients outside Kubernetes.
+	Cidr *string `pulumi:"cidr"`
+	// The pods' namespace. Default: the cluster's.
+	Namespace *string `pulumi:"namespace"`
+	// Labels that the pods have. Default: all pods of the namespace.
+	PodLabels map[string]string `pulumi:"podLabels"`
+}
+
+// PeerInput is an input type that accepts PeerArgs and PeerOutput values.
+// You can construct a concrete instance of `PeerInput` via:
+//
+//	PeerArgs{...}
+type PeerInput interface {
+	pulumi.Input
+
+	ToPeerOutput() PeerOutput
+	ToPeerOutputWithContext(context.Context) PeerOutput
+}
+
+// Some pods, or else a range of addresses.
+type PeerArgs struct {
+	// A range such as `10.0.0.0/8`, for clients outside Kubernetes.
+	Cidr pulumi.StringPtrInput `pulumi:"cidr"`
+	// The pods' namespace. Default: the cluster's.
+	Namespace pulumi.StringPtrInput `pulumi:"namespace"`
+	// Labels that the pods have. Default: all pods of the namespace.
+	PodLabels pulumi.StringMapInput `pulumi:"podLabels"`
+}
+
+func (PeerArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*Peer)(nil)).Elem()
+}
+
+func (i PeerArgs) ToPeerOutput() PeerOutput {
+	return i.ToPeerOutputWithContext(context.Background())
+}
+
+func (i PeerArgs) ToPeerOutputWithContext(ctx context.Context) PeerOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(PeerOutput)
+}
+
+// PeerArrayInput is an input type that accepts PeerArray and PeerArrayOutput values.
+// You can construct a concrete instance of `PeerArrayInput` via:
+//
+//	PeerArray{ PeerArgs{...} }
+type PeerArrayInput interface {
+	pulumi.Input
+
+	ToPeerArrayOutput() PeerArrayOutput
+	ToPeerArrayOutputWithContext(context.Context) PeerArrayOutput
+}
+
+type PeerArray []PeerInput
+
+func (PeerArray) ElementType() reflect.Type {
+	return reflect.TypeOf((*[]Peer)(nil)).Elem()
+}
+
+func (i PeerArray) ToPeerArrayOutput() PeerArrayOutput {
+	return i.ToPeerArrayOutputWithContext(context.Background())
+}
+
+func (i PeerArray) ToPeerArrayOutputWithContext(ctx context.Context) PeerArrayOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(PeerArrayOutput)
+}
+
+// Some pods, or else a range of addresses.
+type PeerOutput struct{ *pulumi.OutputState }
+
+func (PeerOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*Peer)(nil)).Elem()
+}
+
+func (o PeerOutput) ToPeerOutput() PeerOutput {
+	return o
+}
+
+func (o PeerOutput) ToPeerOutputWithContext(ctx context.Context) PeerOutput {
+	return o
+}
+
+// A range such as `10.0.0.0/8`, for clients outside Kubernetes.
+func (o PeerOutput) Cidr() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v Peer) *string { return v.Cidr }).(pulumi.StringPtrOutput)
+}
+
+// The pods' namespace. Default: the cluster's.
+func (o PeerOutput) Namespace() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v Peer) *string { return v.Namespace }).(pulumi.StringPtrOutput)
+}
+
+// Labels that the pods have. Default: all pods of the namespace.
+func (o PeerOutput) PodLabels() pulumi.StringMapOutput {
+	return o.ApplyT(func(v Peer) map[string]string { return v.PodLabels }).(pulumi.StringMapOutput)
+}
+
+type PeerArrayOutput struct{ *pulumi.OutputState }
+
+func (PeerArrayOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*[]Peer)(nil)).Elem()
+}
+
+func (o PeerArrayOutput) ToPeerArrayOutput() PeerArrayOutput {
+	return o
+}
+
+func (o PeerArrayOutput) ToPeerArrayOutputWithContext(ctx context.Context) PeerArrayOutput {
+	return o
+}
+
+func (o PeerArrayOutput) Index(i pulumi.IntInput) PeerOutput {
+	return pulumi.All(o, i).ApplyT(func(vs []interface{}) Peer {
+		return vs[0].([]Peer)[vs[1].(int)]
+	}).(PeerOutput)
+}
+
+// Additions to a pod, in Kubernetes' own shapes. A change restarts it.
+type Pod struct {
+	// Affinity. It holds together with a zone pin, never in its place.
+	Affinity map[string]interface{} `pulumi:"affinity"`
+	// Annotations of the pods. They can opt back in to a service mesh.
+	Annotations map[string]string `pulumi:"annotations"`
+	// Merged over the main container's own.
+	ContainerSecurityContext map[string]interface{} `pulumi:"containerSecurityContext"`
+	// More environment variables for the main container.
+	Env []map[string]interface{} `pulumi:"env"`
+	// More sources of them.
+	EnvFrom []map[string]interface{} `pulumi:"envFrom"`
+	// Containers that run first. One with no `securityContext` gets the restricted one.
+	InitContainers []map[string]interface{} `pulumi:"initContainers"`
+	// Labels of the pods alone.
+	Labels map[string]string `pulumi:"labels"`
+	// Labels that a node must have.
+	NodeSelector map[string]string `pulumi:"nodeSelector"`
+	// A PriorityClass that exists.
+	PriorityClassName *string `pulumi:"priorityClassName"`
+	// Merged over the pod's own, which passes the `restricted` level.
+	SecurityContext map[string]interface{} `pulumi:"securityContext"`
+	// A ServiceAccount that exists. With an IAM role, name it in `objectStore.auth` instead.
+	ServiceAccountName *string `pulumi:"serviceAccountName"`
+	// Tolerations. The Jobs get them too, and so does a managed Keeper that has none of its own.
+	Tolerations []map[string]interface{} `pulumi:"tolerations"`
+	// Spread constraints. One on the zone takes the place of the default.
+	TopologySpreadConstraints []map[string]interface{} `pulumi:"topologySpreadConstraints"`
+	// Where the main container mounts them.
+	VolumeMounts []map[string]interface{} `pulumi:"volumeMounts"`
+	// More volumes.
+	Volumes []map[string]interface{} `pulumi:"volumes"`
+}
+
+// PodInput is an input type that accepts PodArgs and PodOutput values.
+// You can construct a concrete instance of `PodInput` via:
+//
+//	PodArgs{...}
+type PodInput interface {
+	pulumi.Input
+
+	ToPodOutput() PodOutput
+	ToPodOutputWithContext(context.Context) PodOutput
+}
+
+// Additions to a pod, in Kubernetes' own shapes. A change restarts it.
+type PodArgs struct {
+	// Affinity. It holds together with a zone pin, never in its place.
+	Affinity pulumi.MapInput `pulumi:"affinity"`
+	// Annotations of the pods. They can opt back in to a service mesh.
+	Annotations pulumi.StringMapInput `pulumi:"annotations"`
+	// Merged over the main container's own.
+	ContainerSecurityContext pulumi.MapInput `pulumi:"containerSecurityContext"`
+	// More environment variables for the main container.
+	Env pulumi.MapArrayInput `pulumi:"env"`
+	// More sources of them.
+	EnvFrom pulumi.MapArrayInput `pulumi:"envFrom"`
+	// Containers that run first. One with no `securityContext` gets the restricted one.
+	InitContainers pulumi.MapArrayInput `pulumi:"initContainers"`
+	// Labels of the pods alone.
+	Labels pulumi.StringMapInput `pulumi:"labels"`
+	// Labels that a node must have.
+	NodeSelector pulumi.StringMapInput `pulumi:"nodeSelector"`
+	// A PriorityClass that exists.
+	PriorityClassName pulumi.StringPtrInput `pulumi:"priorityClassName"`
+	// Merged over the pod's own, which passes the `restricted` level.
+	SecurityContext pulumi.MapInput `pulumi:"securityContext"`
+	// A ServiceAccount that exists. With an IAM role, name it in `objectStore.auth` instead.
+	ServiceAccountName pulumi.StringPtrInput `pulumi:"serviceAccountName"`
+	// Tolerations. The Jobs get them too, and so does a managed Keeper that has none of its own.
+	Tolerations pulumi.MapArrayInput `pulumi:"tolerations"`
+	// Spread constraints. One on the zone takes the place of the default.
+	TopologySpreadConstraints pulumi.MapArrayInput `pulumi:"topologySpreadConstraints"`
+	// Where the main container mounts them.
+	VolumeMounts pulumi.MapArrayInput `pulumi:"volumeMounts"`
+	// More volumes.
+	Volumes pulumi.MapArrayInput `pulumi:"volumes"`
+}
+
+func (PodArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*Pod)(nil)).Elem()
+}
+
+func (i PodArgs) ToPodOutput() PodOutput {
+	return i.ToPodOutputWithContext(context.Background())
+}
+
+func (i PodArgs) ToPodOutputWithContext(ctx context.Context) PodOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(PodOutput)
+}
+
+func (i PodArgs) ToPodPtrOutput() PodPtrOutput {
+	return i.ToPodPtrOutputWithContext(context.Background())
+}
+
+func (i PodArgs) ToPodPtrOutputWithContext(ctx context.Context) PodPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(PodOutput).ToPodPtrOutputWithContext(ctx)
+}
+
+// PodPtrInput is an input type that accepts PodArgs, PodPtr and PodPtrOutput values.
+// You can construct a concrete instance of `PodPtrInput` via:
+//
+//	        PodArgs{...}
+//
+//	or:
+//
+//	        nil
+type PodPtrInput interface {
+	pulumi.Input
+
+	ToPodPtrOutput() PodPtrOutput
+	ToPodPtrOutputWithContext(context.Context) PodPtrOutput
+}
+
+type podPtrType PodArgs
+
+func PodPtr(v *PodArgs) PodPtrInput {
+	return (*podPtrType)(v)
+}
+
+func (*podPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**Pod)(nil)).Elem()
+}
+
+func (i *podPtrType) ToPodPtrOutput() PodPtrOutput {
+	return i.ToPodPtrOutputWithContext(context.Background())
+}
+
+func (i *podPtrType) ToPodPtrOutputWithContext(ctx context.Context) PodPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(PodPtrOutput)
+}
+
+// Additions to a pod, in Kubernetes' own shapes. A change restarts it.
+type PodOutput struct{ *pulumi.OutputState }
+
+func (PodOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*Pod)(nil)).Elem()
+}
+
+func (o PodOutput) ToPodOutput() PodOutput {
+	return o
+}
+
+func (o PodOutput) ToPodOutputWithContext(ctx context.Context) PodOutput {
+	return o
+}
+
+func (o PodOutput) ToPodPtrOutput() PodPtrOutput {
+	return o.ToPodPtrOutputWithContext(context.Background())
+}
+
+func (o PodOutput) ToPodPtrOutputWithContext(ctx context.Context) PodPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v Pod) *Pod {
+		return &v
+	}).(PodPtrOutput)
+}
+
+// Affinity. It holds together with a zone pin, never in its place.
+func (o PodOutput) Affinity() pulumi.MapOutput {
+	return o.ApplyT(func(v Pod) map[string]interface{} { return v.Affinity }).(pulumi.MapOutput)
+}
+
+// Annotations of the pods. They can opt back in to a service mesh.
+func (o PodOutput) Annotations() pulumi.StringMapOutput {
+	return o.ApplyT(func(v Pod) map[string]string { return v.Annotations }).(pulumi.StringMapOutput)
+}
+
+// Merged over the main container's own.
+func (o PodOutput) ContainerSecurityContext() pulumi.MapOutput {
+	return o.ApplyT(func(v Pod) map[string]interface{} { return v.ContainerSecurityContext }).(pulumi.MapOutput)
+}
+
+// More environment variables for the main container.
+func (o PodOutput) Env() pulumi.MapArrayOutput {
+	return o.ApplyT(func(v Pod) []map[string]interface{} { return v.Env }).(pulumi.MapArrayOutput)
+}
+
+// More sources of them.
+func (o PodOutput) EnvFrom() pulumi.MapArrayOutput {
+	return o.ApplyT(func(v Pod) []map[string]interface{} { return v.EnvFrom }).(pulumi.MapArrayOutput)
+}
+
+// Containers that run first. One with no `securityContext` gets the restricted one.
+func (o PodOutput) InitContainers() pulumi.MapArrayOutput {
+	return o.ApplyT(func(v Pod) []map[string]interface{} { return v.InitContainers }).(pulumi.MapArrayOutput)
+}
+
+// Labels of the pods alone.
+func (o PodOutput) Labels() pulumi.StringMapOutput {
+	return o.ApplyT(func(v Pod) map[string]string { return v.Labels }).(pulumi.StringMapOutput)
+}
+
+// Labels that a node must have.
+func (o PodOutput) NodeSelector() pulumi.StringMapOutput {
+	return o.ApplyT(func(v Pod) map[string]string { return v.NodeSelector }).(pulumi.StringMapOutput)
+}
+
+// A PriorityClass that exists.
+func (o PodOutput) PriorityClassName() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v Pod) *string { return v.PriorityClassName }).(pulumi.StringPtrOutput)
+}
+
+// Merged over the pod's own, which passes the `restricted` level.
+func (o PodOutput) SecurityContext() pulumi.MapOutput {
+	return o.ApplyT(func(v Pod) map[string]interface{} { return v.SecurityContext }).(pulumi.MapOutput)
+}
+
+// A ServiceAccount that exists. With an IAM role, name it in `objectStore.auth` instead.
+func (o PodOutput) ServiceAccountName() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v Pod) *string { return v.ServiceAccountName }).(pulumi.StringPtrOutput)
+}
+
+// Tolerations. The Jobs get them too, and so does a managed Keeper that has none of its own.
+func (o PodOutput) Tolerations() pulumi.MapArrayOutput {
+	return o.ApplyT(func(v Pod) []map[string]interface{} { return v.Tolerations }).(pulumi.MapArrayOutput)
+}
+
+// Spread constraints. One on the zone takes the place of the default.
+func (o PodOutput) TopologySpreadConstraints() pulumi.MapArrayOutput {
+	return o.ApplyT(func(v Pod) []map[string]interface{} { return v.TopologySpreadConstraints }).(pulumi.MapArrayOutput)
+}
+
+// Where the main container mounts them.
+func (o PodOutput) VolumeMounts() pulumi.MapArrayOutput {
+	return o.ApplyT(func(v Pod) []map[string]interface{} { return v.VolumeMounts }).(pulumi.MapArrayOutput)
+}
+
+// More volumes.
+func (o PodOutput) Volumes() pulumi.MapArrayOutput {
+	return o.ApplyT(func(v Pod) []map[string]interface{} { return v.Volumes }).(pulumi.MapArrayOutput)
+}
+
+type PodPtrOutput struct{ *pulumi.OutputState }
+
+func (PodPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**Pod)(nil)).Elem()
+}
+
+func (o PodPtrOutput) ToPodPtrOutput() PodPtrOutput {
+	return o
+}
+
+func (o PodPtrOutput) ToPodPtrOutputWithContext(ctx context.Context) PodPtrOutput {
+	return o
+}
+
+func (o PodPtrOutput) Elem() PodOutput {
+	return o.ApplyT(func(v *Pod) Pod {
+		if v != nil {
+			return *v
+		}
+		var ret Pod
+		return ret
+	}).(PodOutput)
+}
+
+// Affinity. It holds together with a zone pin, never in its place.
+func (o PodPtrOutput) Affinity() pulumi.MapOutput {
+	return o.ApplyT(func(v *Pod) map[string]interface{} {
+		if v == nil {
+			return nil
+		}
+		return v.Affinity
+	}).(pulumi.MapOutput)
+}
+
+// Annotations of the pods. They can opt back in to a service mesh.
+func (o PodPtrOutput) Annotations() pulumi.StringMapOutput {
+	return o.ApplyT(func(v *Pod) map[string]string {
+		if v == nil {
+			return nil
+		}
+		return v.Annotations
+	}).(pulumi.StringMapOutput)
+}
+
+// Merged over the main container's own.
+func (o PodPtrOutput) ContainerSecurityContext() pulumi.MapOutput {
+	return o.ApplyT(func(v *Pod) map[string]interface{} {
+		if v == nil {
+			return nil
+		}
+		return v.ContainerSecurityContext
+	}).(pulumi.MapOutput)
+}
+
+// More environment variables for the main container.
+func (o PodPtrOutput) Env() pulumi.MapArrayOutput {
+	return o.ApplyT(func(v *Pod) []map[string]interface{} {
+		if v == nil {
+			return nil
+		}
+		return v.Env
+	}).(pulumi.MapArrayOutput)
+}
+
+// More sources of them.
+func (o PodPtrOutput) EnvFrom() pulumi.MapArrayOutput {
+	return o.ApplyT(func(v *Pod) []map[string]interface{} {
+		if v == nil {
+			return nil
+		}
+		return v.EnvFrom
+	}).(pulumi.MapArrayOutput)
+}
+
+// Containers that run first. One with no `securityContext` gets the restricted one.
+func (o PodPtrOutput) InitContainers() pulumi.MapArrayOutput {
+	return o.ApplyT(func(v *Pod) []map[string]interface{} {
+		if v == nil {
+			return nil
+		}
+		return v.InitContainers
+	}).(pulumi.MapArrayOutput)
+}
+
+// Labels of the pods alone.
+func (o PodPtrOutput) Labels() pulumi.StringMapOutput {
+	return o.ApplyT(func(v *Pod) map[string]string {
+		if v == nil {
+			return nil
+		}
+		return v.Labels
+	}).(pulumi.StringMapOutput)
+}
+
+// Labels that a node must have.
+func (o PodPtrOutput) NodeSelector() pulumi.StringMapOutput {
+	return o.ApplyT(func(v *Pod) map[string]string {
+		if v == nil {
+			return nil
+		}
+		return v.NodeSelector
+	}).(pulumi.StringMapOutput)
+}
+
+// A PriorityClass that exists.
+func (o PodPtrOutput) PriorityClassName() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *Pod) *string {
+		if v == nil {
+			return nil
+		}
+		return v.PriorityClassName
+	}).(pulumi.StringPtrOutput)
+}
+
+// Merged over the pod's own, which passes the `restricted` level.
+func (o PodPtrOutput) SecurityContext() pulumi.MapOutput {
+	return o.ApplyT(func(v *Pod) map[string]interface{} {
+		if v == nil {
+			return nil
+		}
+		return v.SecurityContext
+	}).(pulumi.MapOutput)
+}
+
+// A ServiceAccount that exists. With an IAM role, name it in `objectStore.auth` instead.
+func (o PodPtrOutput) ServiceAccountName() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *Pod) *string {
+		if v == nil {
+			return nil
+		}
+		return v.ServiceAccountName
+	}).(pulumi.StringPtrOutput)
+}
+
+// Tolerations. The Jobs get them too, and so does a managed Keeper that has none of its own.
+func (o PodPtrOutput) Tolerations() pulumi.MapArrayOutput {
+	return o.ApplyT(func(v *Pod) []map[string]interface{} {
+		if v == nil {
+			return nil
+		}
+		return v.Tolerations
+	}).(pulumi.MapArrayOutput)
+}
+
+// Spread constraints. One on the zone takes the place of the default.
+func (o PodPtrOutput) TopologySpreadConstraints() pulumi.MapArrayOutput {
+	return o.ApplyT(func(v *Pod) []map[string]interface{} {
+		if v == nil {
+			return nil
+		}
+		return v.TopologySpreadConstraints
+	}).(pulumi.MapArrayOutput)
+}
+
+// Where the main container mounts them.
+func (o PodPtrOutput) VolumeMounts() pulumi.MapArrayOutput {
+	return o.ApplyT(func(v *Pod) []map[string]interface{} {
+		if v == nil {
+			return nil
+		}
+		return v.VolumeMounts
+	}).(pulumi.MapArrayOutput)
+}
+
+// More volumes.
+func (o PodPtrOutput) Volumes() pulumi.MapArrayOutput {
+	return o.ApplyT(func(v *Pod) []map[string]interface{} {
+		if v == nil {
+			return nil
+		}
+		return v.Volumes
+	}).(pulumi.MapArrayOutput)
 }
 
 // An IAM role through EKS Pod Identity. The association is created.
@@ -4421,6 +5479,165 @@ func (o ProbesPtrOutput) Startup() ProbePtrOutput {
 		}
 		return v.Startup
 	}).(ProbePtrOutput)
+}
+
+// An object for the Prometheus operator, whose CRDs it needs.
+type PrometheusKind struct {
+	// Whether the object exists. Default: `false`.
+	Enabled *bool `pulumi:"enabled"`
+	// Labels by which your Prometheus selects it, such as `release: kube-prometheus-stack`.
+	Labels map[string]string `pulumi:"labels"`
+}
+
+// PrometheusKindInput is an input type that accepts PrometheusKindArgs and PrometheusKindOutput values.
+// You can construct a concrete instance of `PrometheusKindInput` via:
+//
+//	PrometheusKindArgs{...}
+type PrometheusKindInput interface {
+	pulumi.Input
+
+	ToPrometheusKindOutput() PrometheusKindOutput
+	ToPrometheusKindOutputWithContext(context.Context) PrometheusKindOutput
+}
+
+// An object for the Prometheus operator, whose CRDs it needs.
+type PrometheusKindArgs struct {
+	// Whether the object exists. Default: `false`.
+	Enabled pulumi.BoolPtrInput `pulumi:"enabled"`
+	// Labels by which your Prometheus selects it, such as `release: kube-prometheus-stack`.
+	Labels pulumi.StringMapInput `pulumi:"labels"`
+}
+
+func (PrometheusKindArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*PrometheusKind)(nil)).Elem()
+}
+
+func (i PrometheusKindArgs) ToPrometheusKindOutput() PrometheusKindOutput {
+	return i.ToPrometheusKindOutputWithContext(context.Background())
+}
+
+func (i PrometheusKindArgs) ToPrometheusKindOutputWithContext(ctx context.Context) PrometheusKindOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(PrometheusKindOutput)
+}
+
+func (i PrometheusKindArgs) ToPrometheusKindPtrOutput() PrometheusKindPtrOutput {
+	return i.ToPrometheusKindPtrOutputWithContext(context.Background())
+}
+
+func (i PrometheusKindArgs) ToPrometheusKindPtrOutputWithContext(ctx context.Context) PrometheusKindPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(PrometheusKindOutput).ToPrometheusKindPtrOutputWithContext(ctx)
+}
+
+// PrometheusKindPtrInput is an input type that accepts PrometheusKindArgs, PrometheusKindPtr and PrometheusKindPtrOutput values.
+// You can construct a concrete instance of `PrometheusKindPtrInput` via:
+//
+//	        PrometheusKindArgs{...}
+//
+//	or:
+//
+//	        nil
+type PrometheusKindPtrInput interface {
+	pulumi.Input
+
+	ToPrometheusKindPtrOutput() PrometheusKindPtrOutput
+	ToPrometheusKindPtrOutputWithContext(context.Context) PrometheusKindPtrOutput
+}
+
+type prometheusKindPtrType PrometheusKindArgs
+
+func PrometheusKindPtr(v *PrometheusKindArgs) PrometheusKindPtrInput {
+	return (*prometheusKindPtrType)(v)
+}
+
+func (*prometheusKindPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**PrometheusKind)(nil)).Elem()
+}
+
+func (i *prometheusKindPtrType) ToPrometheusKindPtrOutput() PrometheusKindPtrOutput {
+	return i.ToPrometheusKindPtrOutputWithContext(context.Background())
+}
+
+func (i *prometheusKindPtrType) ToPrometheusKindPtrOutputWithContext(ctx context.Context) PrometheusKindPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(PrometheusKindPtrOutput)
+}
+
+// An object for the Prometheus operator, whose CRDs it needs.
+type PrometheusKindOutput struct{ *pulumi.OutputState }
+
+func (PrometheusKindOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*PrometheusKind)(nil)).Elem()
+}
+
+func (o PrometheusKindOutput) ToPrometheusKindOutput() PrometheusKindOutput {
+	return o
+}
+
+func (o PrometheusKindOutput) ToPrometheusKindOutputWithContext(ctx context.Context) PrometheusKindOutput {
+	return o
+}
+
+func (o PrometheusKindOutput) ToPrometheusKindPtrOutput() PrometheusKindPtrOutput {
+	return o.ToPrometheusKindPtrOutputWithContext(context.Background())
+}
+
+func (o PrometheusKindOutput) ToPrometheusKindPtrOutputWithContext(ctx context.Context) PrometheusKindPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v PrometheusKind) *PrometheusKind {
+		return &v
+	}).(PrometheusKindPtrOutput)
+}
+
+// Whether the object exists. Default: `false`.
+func (o PrometheusKindOutput) Enabled() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v PrometheusKind) *bool { return v.Enabled }).(pulumi.BoolPtrOutput)
+}
+
+// Labels by which your Prometheus selects it, such as `release: kube-prometheus-stack`.
+func (o PrometheusKindOutput) Labels() pulumi.StringMapOutput {
+	return o.ApplyT(func(v PrometheusKind) map[string]string { return v.Labels }).(pulumi.StringMapOutput)
+}
+
+type PrometheusKindPtrOutput struct{ *pulumi.OutputState }
+
+func (PrometheusKindPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**PrometheusKind)(nil)).Elem()
+}
+
+func (o PrometheusKindPtrOutput) ToPrometheusKindPtrOutput() PrometheusKindPtrOutput {
+	return o
+}
+
+func (o PrometheusKindPtrOutput) ToPrometheusKindPtrOutputWithContext(ctx context.Context) PrometheusKindPtrOutput {
+	return o
+}
+
+func (o PrometheusKindPtrOutput) Elem() PrometheusKindOutput {
+	return o.ApplyT(func(v *PrometheusKind) PrometheusKind {
+		if v != nil {
+			return *v
+		}
+		var ret PrometheusKind
+		return ret
+	}).(PrometheusKindOutput)
+}
+
+// Whether the object exists. Default: `false`.
+func (o PrometheusKindPtrOutput) Enabled() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *PrometheusKind) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.Enabled
+	}).(pulumi.BoolPtrOutput)
+}
+
+// Labels by which your Prometheus selects it, such as `release: kube-prometheus-stack`.
+func (o PrometheusKindPtrOutput) Labels() pulumi.StringMapOutput {
+	return o.ApplyT(func(v *PrometheusKind) map[string]string {
+		if v == nil {
+			return nil
+		}
+		return v.Labels
+	}).(pulumi.StringMapOutput)
 }
 
 // A container's requests and limits, as in Kubernetes.
@@ -5148,6 +6365,419 @@ func (o SecretLocationMapOutput) MapIndex(k pulumi.StringInput) SecretLocationOu
 	return pulumi.All(o, k).ApplyT(func(vs []interface{}) SecretLocation {
 		return vs[0].(map[string]SecretLocation)[vs[1].(string)]
 	}).(SecretLocationOutput)
+}
+
+// The Service in front of all hosts.
+type Service struct {
+	// Its annotations, such as those that make a load balancer internal.
+	Annotations map[string]string `pulumi:"annotations"`
+	// Whether it has IPv4 and IPv6 addresses. Default: one family.
+	IpFamilyPolicy *FamilyPolicy `pulumi:"ipFamilyPolicy"`
+	// Its labels.
+	Labels map[string]string `pulumi:"labels"`
+	// The ranges that a load balancer lets in. Default: all.
+	LoadBalancerSourceRanges []string `pulumi:"loadBalancerSourceRanges"`
+	// Its name, which starts `connection.host`. Default: `clickhouse-<name>`.
+	Name *string `pulumi:"name"`
+	// Its type. A change makes it anew. Default: `ClusterIP`.
+	Type *ServiceType `pulumi:"type"`
+}
+
+// ServiceInput is an input type that accepts ServiceArgs and ServiceOutput values.
+// You can construct a concrete instance of `ServiceInput` via:
+//
+//	ServiceArgs{...}
+type ServiceInput interface {
+	pulumi.Input
+
+	ToServiceOutput() ServiceOutput
+	ToServiceOutputWithContext(context.Context) ServiceOutput
+}
+
+// The Service in front of all hosts.
+type ServiceArgs struct {
+	// Its annotations, such as those that make a load balancer internal.
+	Annotations pulumi.StringMapInput `pulumi:"annotations"`
+	// Whether it has IPv4 and IPv6 addresses. Default: one family.
+	IpFamilyPolicy FamilyPolicyPtrInput `pulumi:"ipFamilyPolicy"`
+	// Its labels.
+	Labels pulumi.StringMapInput `pulumi:"labels"`
+	// The ranges that a load balancer lets in. Default: all.
+	LoadBalancerSourceRanges pulumi.StringArrayInput `pulumi:"loadBalancerSourceRanges"`
+	// Its name, which starts `connection.host`. Default: `clickhouse-<name>`.
+	Name pulumi.StringPtrInput `pulumi:"name"`
+	// Its type. A change makes it anew. Default: `ClusterIP`.
+	Type ServiceTypePtrInput `pulumi:"type"`
+}
+
+func (ServiceArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*Service)(nil)).Elem()
+}
+
+func (i ServiceArgs) ToServiceOutput() ServiceOutput {
+	return i.ToServiceOutputWithContext(context.Background())
+}
+
+func (i ServiceArgs) ToServiceOutputWithContext(ctx context.Context) ServiceOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(ServiceOutput)
+}
+
+func (i ServiceArgs) ToServicePtrOutput() ServicePtrOutput {
+	return i.ToServicePtrOutputWithContext(context.Background())
+}
+
+func (i ServiceArgs) ToServicePtrOutputWithContext(ctx context.Context) ServicePtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(ServiceOutput).ToServicePtrOutputWithContext(ctx)
+}
+
+// ServicePtrInput is an input type that accepts ServiceArgs, ServicePtr and ServicePtrOutput values.
+// You can construct a concrete instance of `ServicePtrInput` via:
+//
+//	        ServiceArgs{...}
+//
+//	or:
+//
+//	        nil
+type ServicePtrInput interface {
+	pulumi.Input
+
+	ToServicePtrOutput() ServicePtrOutput
+	ToServicePtrOutputWithContext(context.Context) ServicePtrOutput
+}
+
+type servicePtrType ServiceArgs
+
+func ServicePtr(v *ServiceArgs) ServicePtrInput {
+	return (*servicePtrType)(v)
+}
+
+func (*servicePtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**Service)(nil)).Elem()
+}
+
+func (i *servicePtrType) ToServicePtrOutput() ServicePtrOutput {
+	return i.ToServicePtrOutputWithContext(context.Background())
+}
+
+func (i *servicePtrType) ToServicePtrOutputWithContext(ctx context.Context) ServicePtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(ServicePtrOutput)
+}
+
+// The Service in front of all hosts.
+type ServiceOutput struct{ *pulumi.OutputState }
+
+func (ServiceOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*Service)(nil)).Elem()
+}
+
+func (o ServiceOutput) ToServiceOutput() ServiceOutput {
+	return o
+}
+
+func (o ServiceOutput) ToServiceOutputWithContext(ctx context.Context) ServiceOutput {
+	return o
+}
+
+func (o ServiceOutput) ToServicePtrOutput() ServicePtrOutput {
+	return o.ToServicePtrOutputWithContext(context.Background())
+}
+
+func (o ServiceOutput) ToServicePtrOutputWithContext(ctx context.Context) ServicePtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v Service) *Service {
+		return &v
+	}).(ServicePtrOutput)
+}
+
+// Its annotations, such as those that make a load balancer internal.
+func (o ServiceOutput) Annotations() pulumi.StringMapOutput {
+	return o.ApplyT(func(v Service) map[string]string { return v.Annotations }).(pulumi.StringMapOutput)
+}
+
+// Whether it has IPv4 and IPv6 addresses. Default: one family.
+func (o ServiceOutput) IpFamilyPolicy() FamilyPolicyPtrOutput {
+	return o.ApplyT(func(v Service) *FamilyPolicy { return v.IpFamilyPolicy }).(FamilyPolicyPtrOutput)
+}
+
+// Its labels.
+func (o ServiceOutput) Labels() pulumi.StringMapOutput {
+	return o.ApplyT(func(v Service) map[string]string { return v.Labels }).(pulumi.StringMapOutput)
+}
+
+// The ranges that a load balancer lets in. Default: all.
+func (o ServiceOutput) LoadBalancerSourceRanges() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v Service) []string { return v.LoadBalancerSourceRanges }).(pulumi.StringArrayOutput)
+}
+
+// Its name, which starts `connection.host`. Default: `clickhouse-<name>`.
+func (o ServiceOutput) Name() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v Service) *string { return v.Name }).(pulumi.StringPtrOutput)
+}
+
+// Its type. A change makes it anew. Default: `ClusterIP`.
+func (o ServiceOutput) Type() ServiceTypePtrOutput {
+	return o.ApplyT(func(v Service) *ServiceType { return v.Type }).(ServiceTypePtrOutput)
+}
+
+type ServicePtrOutput struct{ *pulumi.OutputState }
+
+func (ServicePtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**Service)(nil)).Elem()
+}
+
+func (o ServicePtrOutput) ToServicePtrOutput() ServicePtrOutput {
+	return o
+}
+
+func (o ServicePtrOutput) ToServicePtrOutputWithContext(ctx context.Context) ServicePtrOutput {
+	return o
+}
+
+func (o ServicePtrOutput) Elem() ServiceOutput {
+	return o.ApplyT(func(v *Service) Service {
+		if v != nil {
+			return *v
+		}
+		var ret Service
+		return ret
+	}).(ServiceOutput)
+}
+
+// Its annotations, such as those that make a load balancer internal.
+func (o ServicePtrOutput) Annotations() pulumi.StringMapOutput {
+	return o.ApplyT(func(v *Service) map[string]string {
+		if v == nil {
+			return nil
+		}
+		return v.Annotations
+	}).(pulumi.StringMapOutput)
+}
+
+// Whether it has IPv4 and IPv6 addresses. Default: one family.
+func (o ServicePtrOutput) IpFamilyPolicy() FamilyPolicyPtrOutput {
+	return o.ApplyT(func(v *Service) *FamilyPolicy {
+		if v == nil {
+			return nil
+		}
+		return v.IpFamilyPolicy
+	}).(FamilyPolicyPtrOutput)
+}
+
+// Its labels.
+func (o ServicePtrOutput) Labels() pulumi.StringMapOutput {
+	return o.ApplyT(func(v *Service) map[string]string {
+		if v == nil {
+			return nil
+		}
+		return v.Labels
+	}).(pulumi.StringMapOutput)
+}
+
+// The ranges that a load balancer lets in. Default: all.
+func (o ServicePtrOutput) LoadBalancerSourceRanges() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *Service) []string {
+		if v == nil {
+			return nil
+		}
+		return v.LoadBalancerSourceRanges
+	}).(pulumi.StringArrayOutput)
+}
+
+// Its name, which starts `connection.host`. Default: `clickhouse-<name>`.
+func (o ServicePtrOutput) Name() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *Service) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Name
+	}).(pulumi.StringPtrOutput)
+}
+
+// Its type. A change makes it anew. Default: `ClusterIP`.
+func (o ServicePtrOutput) Type() ServiceTypePtrOutput {
+	return o.ApplyT(func(v *Service) *ServiceType {
+		if v == nil {
+			return nil
+		}
+		return v.Type
+	}).(ServiceTypePtrOutput)
+}
+
+// A ServiceMonitor, which needs the Prometheus operator's CRDs.
+type ServiceMonitor struct {
+	// Whether the object exists. Default: `false`.
+	Enabled *bool `pulumi:"enabled"`
+	// The time between scrapes. Default: `30s`.
+	Interval *string `pulumi:"interval"`
+	// Labels by which your Prometheus selects it, such as `release: kube-prometheus-stack`.
+	Labels map[string]string `pulumi:"labels"`
+}
+
+// ServiceMonitorInput is an input type that accepts ServiceMonitorArgs and ServiceMonitorOutput values.
+// You can construct a concrete instance of `ServiceMonitorInput` via:
+//
+//	ServiceMonitorArgs{...}
+type ServiceMonitorInput interface {
+	pulumi.Input
+
+	ToServiceMonitorOutput() ServiceMonitorOutput
+	ToServiceMonitorOutputWithContext(context.Context) ServiceMonitorOutput
+}
+
+// A ServiceMonitor, which needs the Prometheus operator's CRDs.
+type ServiceMonitorArgs struct {
+	// Whether the object exists. Default: `false`.
+	Enabled pulumi.BoolPtrInput `pulumi:"enabled"`
+	// The time between scrapes. Default: `30s`.
+	Interval pulumi.StringPtrInput `pulumi:"interval"`
+	// Labels by which your Prometheus selects it, such as `release: kube-prometheus-stack`.
+	Labels pulumi.StringMapInput `pulumi:"labels"`
+}
+
+func (ServiceMonitorArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*ServiceMonitor)(nil)).Elem()
+}
+
+func (i ServiceMonitorArgs) ToServiceMonitorOutput() ServiceMonitorOutput {
+	return i.ToServiceMonitorOutputWithContext(context.Background())
+}
+
+func (i ServiceMonitorArgs) ToServiceMonitorOutputWithContext(ctx context.Context) ServiceMonitorOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(ServiceMonitorOutput)
+}
+
+func (i ServiceMonitorArgs) ToServiceMonitorPtrOutput() ServiceMonitorPtrOutput {
+	return i.ToServiceMonitorPtrOutputWithContext(context.Background())
+}
+
+func (i ServiceMonitorArgs) ToServiceMonitorPtrOutputWithContext(ctx context.Context) ServiceMonitorPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(ServiceMonitorOutput).ToServiceMonitorPtrOutputWithContext(ctx)
+}
+
+// ServiceMonitorPtrInput is an input type that accepts ServiceMonitorArgs, ServiceMonitorPtr and ServiceMonitorPtrOutput values.
+// You can construct a concrete instance of `ServiceMonitorPtrInput` via:
+//
+//	        ServiceMonitorArgs{...}
+//
+//	or:
+//
+//	        nil
+type ServiceMonitorPtrInput interface {
+	pulumi.Input
+
+	ToServiceMonitorPtrOutput() ServiceMonitorPtrOutput
+	ToServiceMonitorPtrOutputWithContext(context.Context) ServiceMonitorPtrOutput
+}
+
+type serviceMonitorPtrType ServiceMonitorArgs
+
+func ServiceMonitorPtr(v *ServiceMonitorArgs) ServiceMonitorPtrInput {
+	return (*serviceMonitorPtrType)(v)
+}
+
+func (*serviceMonitorPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**ServiceMonitor)(nil)).Elem()
+}
+
+func (i *serviceMonitorPtrType) ToServiceMonitorPtrOutput() ServiceMonitorPtrOutput {
+	return i.ToServiceMonitorPtrOutputWithContext(context.Background())
+}
+
+func (i *serviceMonitorPtrType) ToServiceMonitorPtrOutputWithContext(ctx context.Context) ServiceMonitorPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(ServiceMonitorPtrOutput)
+}
+
+// A ServiceMonitor, which needs the Prometheus operator's CRDs.
+type ServiceMonitorOutput struct{ *pulumi.OutputState }
+
+func (ServiceMonitorOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*ServiceMonitor)(nil)).Elem()
+}
+
+func (o ServiceMonitorOutput) ToServiceMonitorOutput() ServiceMonitorOutput {
+	return o
+}
+
+func (o ServiceMonitorOutput) ToServiceMonitorOutputWithContext(ctx context.Context) ServiceMonitorOutput {
+	return o
+}
+
+func (o ServiceMonitorOutput) ToServiceMonitorPtrOutput() ServiceMonitorPtrOutput {
+	return o.ToServiceMonitorPtrOutputWithContext(context.Background())
+}
+
+func (o ServiceMonitorOutput) ToServiceMonitorPtrOutputWithContext(ctx context.Context) ServiceMonitorPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v ServiceMonitor) *ServiceMonitor {
+		return &v
+	}).(ServiceMonitorPtrOutput)
+}
+
+// Whether the object exists. Default: `false`.
+func (o ServiceMonitorOutput) Enabled() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v ServiceMonitor) *bool { return v.Enabled }).(pulumi.BoolPtrOutput)
+}
+
+// The time between scrapes. Default: `30s`.
+func (o ServiceMonitorOutput) Interval() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v ServiceMonitor) *string { return v.Interval }).(pulumi.StringPtrOutput)
+}
+
+// Labels by which your Prometheus selects it, such as `release: kube-prometheus-stack`.
+func (o ServiceMonitorOutput) Labels() pulumi.StringMapOutput {
+	return o.ApplyT(func(v ServiceMonitor) map[string]string { return v.Labels }).(pulumi.StringMapOutput)
+}
+
+type ServiceMonitorPtrOutput struct{ *pulumi.OutputState }
+
+func (ServiceMonitorPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**ServiceMonitor)(nil)).Elem()
+}
+
+func (o ServiceMonitorPtrOutput) ToServiceMonitorPtrOutput() ServiceMonitorPtrOutput {
+	return o
+}
+
+func (o ServiceMonitorPtrOutput) ToServiceMonitorPtrOutputWithContext(ctx context.Context) ServiceMonitorPtrOutput {
+	return o
+}
+
+func (o ServiceMonitorPtrOutput) Elem() ServiceMonitorOutput {
+	return o.ApplyT(func(v *ServiceMonitor) ServiceMonitor {
+		if v != nil {
+			return *v
+		}
+		var ret ServiceMonitor
+		return ret
+	}).(ServiceMonitorOutput)
+}
+
+// Whether the object exists. Default: `false`.
+func (o ServiceMonitorPtrOutput) Enabled() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *ServiceMonitor) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.Enabled
+	}).(pulumi.BoolPtrOutput)
+}
+
+// The time between scrapes. Default: `30s`.
+func (o ServiceMonitorPtrOutput) Interval() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *ServiceMonitor) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Interval
+	}).(pulumi.StringPtrOutput)
+}
+
+// Labels by which your Prometheus selects it, such as `release: kube-prometheus-stack`.
+func (o ServiceMonitorPtrOutput) Labels() pulumi.StringMapOutput {
+	return o.ApplyT(func(v *ServiceMonitor) map[string]string {
+		if v == nil {
+			return nil
+		}
+		return v.Labels
+	}).(pulumi.StringMapOutput)
 }
 
 // The volume that each host has, and where table data lives.
@@ -5897,6 +7527,165 @@ func (o SystemLogsPtrOutput) Ttl() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
+// TLS for clients, on ports 9440 and 8443.
+type Tls struct {
+	// Closes the plain client ports. The servers then query each other over TLS too. Default: `false`.
+	Required *bool `pulumi:"required"`
+	// A Secret beside the cluster with `tls.crt`, `tls.key` and `ca.crt`, as cert-manager writes it.
+	SecretName string `pulumi:"secretName"`
+}
+
+// TlsInput is an input type that accepts TlsArgs and TlsOutput values.
+// You can construct a concrete instance of `TlsInput` via:
+//
+//	TlsArgs{...}
+type TlsInput interface {
+	pulumi.Input
+
+	ToTlsOutput() TlsOutput
+	ToTlsOutputWithContext(context.Context) TlsOutput
+}
+
+// TLS for clients, on ports 9440 and 8443.
+type TlsArgs struct {
+	// Closes the plain client ports. The servers then query each other over TLS too. Default: `false`.
+	Required pulumi.BoolPtrInput `pulumi:"required"`
+	// A Secret beside the cluster with `tls.crt`, `tls.key` and `ca.crt`, as cert-manager writes it.
+	SecretName pulumi.StringInput `pulumi:"secretName"`
+}
+
+func (TlsArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*Tls)(nil)).Elem()
+}
+
+func (i TlsArgs) ToTlsOutput() TlsOutput {
+	return i.ToTlsOutputWithContext(context.Background())
+}
+
+func (i TlsArgs) ToTlsOutputWithContext(ctx context.Context) TlsOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(TlsOutput)
+}
+
+func (i TlsArgs) ToTlsPtrOutput() TlsPtrOutput {
+	return i.ToTlsPtrOutputWithContext(context.Background())
+}
+
+func (i TlsArgs) ToTlsPtrOutputWithContext(ctx context.Context) TlsPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(TlsOutput).ToTlsPtrOutputWithContext(ctx)
+}
+
+// TlsPtrInput is an input type that accepts TlsArgs, TlsPtr and TlsPtrOutput values.
+// You can construct a concrete instance of `TlsPtrInput` via:
+//
+//	        TlsArgs{...}
+//
+//	or:
+//
+//	        nil
+type TlsPtrInput interface {
+	pulumi.Input
+
+	ToTlsPtrOutput() TlsPtrOutput
+	ToTlsPtrOutputWithContext(context.Context) TlsPtrOutput
+}
+
+type tlsPtrType TlsArgs
+
+func TlsPtr(v *TlsArgs) TlsPtrInput {
+	return (*tlsPtrType)(v)
+}
+
+func (*tlsPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**Tls)(nil)).Elem()
+}
+
+func (i *tlsPtrType) ToTlsPtrOutput() TlsPtrOutput {
+	return i.ToTlsPtrOutputWithContext(context.Background())
+}
+
+func (i *tlsPtrType) ToTlsPtrOutputWithContext(ctx context.Context) TlsPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(TlsPtrOutput)
+}
+
+// TLS for clients, on ports 9440 and 8443.
+type TlsOutput struct{ *pulumi.OutputState }
+
+func (TlsOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*Tls)(nil)).Elem()
+}
+
+func (o TlsOutput) ToTlsOutput() TlsOutput {
+	return o
+}
+
+func (o TlsOutput) ToTlsOutputWithContext(ctx context.Context) TlsOutput {
+	return o
+}
+
+func (o TlsOutput) ToTlsPtrOutput() TlsPtrOutput {
+	return o.ToTlsPtrOutputWithContext(context.Background())
+}
+
+func (o TlsOutput) ToTlsPtrOutputWithContext(ctx context.Context) TlsPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v Tls) *Tls {
+		return &v
+	}).(TlsPtrOutput)
+}
+
+// Closes the plain client ports. The servers then query each other over TLS too. Default: `false`.
+func (o TlsOutput) Required() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v Tls) *bool { return v.Required }).(pulumi.BoolPtrOutput)
+}
+
+// A Secret beside the cluster with `tls.crt`, `tls.key` and `ca.crt`, as cert-manager writes it.
+func (o TlsOutput) SecretName() pulumi.StringOutput {
+	return o.ApplyT(func(v Tls) string { return v.SecretName }).(pulumi.StringOutput)
+}
+
+type TlsPtrOutput struct{ *pulumi.OutputState }
+
+func (TlsPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**Tls)(nil)).Elem()
+}
+
+func (o TlsPtrOutput) ToTlsPtrOutput() TlsPtrOutput {
+	return o
+}
+
+func (o TlsPtrOutput) ToTlsPtrOutputWithContext(ctx context.Context) TlsPtrOutput {
+	return o
+}
+
+func (o TlsPtrOutput) Elem() TlsOutput {
+	return o.ApplyT(func(v *Tls) Tls {
+		if v != nil {
+			return *v
+		}
+		var ret Tls
+		return ret
+	}).(TlsOutput)
+}
+
+// Closes the plain client ports. The servers then query each other over TLS too. Default: `false`.
+func (o TlsPtrOutput) Required() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *Tls) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.Required
+	}).(pulumi.BoolPtrOutput)
+}
+
+// A Secret beside the cluster with `tls.crt`, `tls.key` and `ca.crt`, as cert-manager writes it.
+func (o TlsPtrOutput) SecretName() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *Tls) *string {
+		if v == nil {
+			return nil
+		}
+		return &v.SecretName
+	}).(pulumi.StringPtrOutput)
+}
+
 // A user, and the Secret with its login.
 type User struct {
 	// The Secret that holds the user's login.
@@ -6125,20 +7914,32 @@ func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*KeeperStoragePtrInput)(nil)).Elem(), KeeperStorageArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*KeysRefInput)(nil)).Elem(), KeysRefArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*KeysRefPtrInput)(nil)).Elem(), KeysRefArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*MonitoringInput)(nil)).Elem(), MonitoringArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*MonitoringPtrInput)(nil)).Elem(), MonitoringArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*NetworkPolicyInput)(nil)).Elem(), NetworkPolicyArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*NetworkPolicyPtrInput)(nil)).Elem(), NetworkPolicyArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ObjectStoreInput)(nil)).Elem(), ObjectStoreArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ObjectStorePtrInput)(nil)).Elem(), ObjectStoreArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*OperatorMetricsInput)(nil)).Elem(), OperatorMetricsArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*OperatorMetricsPtrInput)(nil)).Elem(), OperatorMetricsArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*OverridesInput)(nil)).Elem(), OverridesArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*OverridesPtrInput)(nil)).Elem(), OverridesArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*PasswordSecretRefInput)(nil)).Elem(), PasswordSecretRefArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*PasswordSecretRefPtrInput)(nil)).Elem(), PasswordSecretRefArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*PasswordSourceInput)(nil)).Elem(), PasswordSourceArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*PasswordSourcePtrInput)(nil)).Elem(), PasswordSourceArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*PeerInput)(nil)).Elem(), PeerArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*PeerArrayInput)(nil)).Elem(), PeerArray{})
+	pulumi.RegisterInputType(reflect.TypeOf((*PodInput)(nil)).Elem(), PodArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*PodPtrInput)(nil)).Elem(), PodArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*PodIdentityInput)(nil)).Elem(), PodIdentityArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*PodIdentityPtrInput)(nil)).Elem(), PodIdentityArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ProbeInput)(nil)).Elem(), ProbeArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ProbePtrInput)(nil)).Elem(), ProbeArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ProbesInput)(nil)).Elem(), ProbesArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ProbesPtrInput)(nil)).Elem(), ProbesArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*PrometheusKindInput)(nil)).Elem(), PrometheusKindArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*PrometheusKindPtrInput)(nil)).Elem(), PrometheusKindArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ResourcesInput)(nil)).Elem(), ResourcesArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ResourcesPtrInput)(nil)).Elem(), ResourcesArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*RestoreInput)(nil)).Elem(), RestoreArgs{})
@@ -6147,6 +7948,10 @@ func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*RetentionPtrInput)(nil)).Elem(), RetentionArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*RoleInput)(nil)).Elem(), RoleArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*RolePtrInput)(nil)).Elem(), RoleArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*ServiceInput)(nil)).Elem(), ServiceArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*ServicePtrInput)(nil)).Elem(), ServiceArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*ServiceMonitorInput)(nil)).Elem(), ServiceMonitorArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*ServiceMonitorPtrInput)(nil)).Elem(), ServiceMonitorArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*StorageInput)(nil)).Elem(), StorageArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*StoreAuthInput)(nil)).Elem(), StoreAuthArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*StoreAuthPtrInput)(nil)).Elem(), StoreAuthArgs{})
@@ -6154,6 +7959,8 @@ func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*SystemLogTableMapInput)(nil)).Elem(), SystemLogTableMap{})
 	pulumi.RegisterInputType(reflect.TypeOf((*SystemLogsInput)(nil)).Elem(), SystemLogsArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*SystemLogsPtrInput)(nil)).Elem(), SystemLogsArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*TlsInput)(nil)).Elem(), TlsArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*TlsPtrInput)(nil)).Elem(), TlsArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*UserInput)(nil)).Elem(), UserArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*UserArrayInput)(nil)).Elem(), UserArray{})
 	pulumi.RegisterOutputType(AdminOutput{})
@@ -6190,21 +7997,33 @@ func init() {
 	pulumi.RegisterOutputType(KeeperStoragePtrOutput{})
 	pulumi.RegisterOutputType(KeysRefOutput{})
 	pulumi.RegisterOutputType(KeysRefPtrOutput{})
+	pulumi.RegisterOutputType(MonitoringOutput{})
+	pulumi.RegisterOutputType(MonitoringPtrOutput{})
+	pulumi.RegisterOutputType(NetworkPolicyOutput{})
+	pulumi.RegisterOutputType(NetworkPolicyPtrOutput{})
 	pulumi.RegisterOutputType(ObjectStoreOutput{})
 	pulumi.RegisterOutputType(ObjectStorePtrOutput{})
 	pulumi.RegisterOutputType(OperatorMetricsOutput{})
 	pulumi.RegisterOutputType(OperatorMetricsPtrOutput{})
 	pulumi.RegisterOutputType(OperatorStatusOutput{})
+	pulumi.RegisterOutputType(OverridesOutput{})
+	pulumi.RegisterOutputType(OverridesPtrOutput{})
 	pulumi.RegisterOutputType(PasswordSecretRefOutput{})
 	pulumi.RegisterOutputType(PasswordSecretRefPtrOutput{})
 	pulumi.RegisterOutputType(PasswordSourceOutput{})
 	pulumi.RegisterOutputType(PasswordSourcePtrOutput{})
+	pulumi.RegisterOutputType(PeerOutput{})
+	pulumi.RegisterOutputType(PeerArrayOutput{})
+	pulumi.RegisterOutputType(PodOutput{})
+	pulumi.RegisterOutputType(PodPtrOutput{})
 	pulumi.RegisterOutputType(PodIdentityOutput{})
 	pulumi.RegisterOutputType(PodIdentityPtrOutput{})
 	pulumi.RegisterOutputType(ProbeOutput{})
 	pulumi.RegisterOutputType(ProbePtrOutput{})
 	pulumi.RegisterOutputType(ProbesOutput{})
 	pulumi.RegisterOutputType(ProbesPtrOutput{})
+	pulumi.RegisterOutputType(PrometheusKindOutput{})
+	pulumi.RegisterOutputType(PrometheusKindPtrOutput{})
 	pulumi.RegisterOutputType(ResourcesOutput{})
 	pulumi.RegisterOutputType(ResourcesPtrOutput{})
 	pulumi.RegisterOutputType(RestoreOutput{})
@@ -6215,6 +8034,10 @@ func init() {
 	pulumi.RegisterOutputType(RolePtrOutput{})
 	pulumi.RegisterOutputType(SecretLocationOutput{})
 	pulumi.RegisterOutputType(SecretLocationMapOutput{})
+	pulumi.RegisterOutputType(ServiceOutput{})
+	pulumi.RegisterOutputType(ServicePtrOutput{})
+	pulumi.RegisterOutputType(ServiceMonitorOutput{})
+	pulumi.RegisterOutputType(ServiceMonitorPtrOutput{})
 	pulumi.RegisterOutputType(StorageOutput{})
 	pulumi.RegisterOutputType(StorageStatusOutput{})
 	pulumi.RegisterOutputType(StoreAuthOutput{})
@@ -6223,6 +8046,8 @@ func init() {
 	pulumi.RegisterOutputType(SystemLogTableMapOutput{})
 	pulumi.RegisterOutputType(SystemLogsOutput{})
 	pulumi.RegisterOutputType(SystemLogsPtrOutput{})
+	pulumi.RegisterOutputType(TlsOutput{})
+	pulumi.RegisterOutputType(TlsPtrOutput{})
 	pulumi.RegisterOutputType(UserOutput{})
 	pulumi.RegisterOutputType(UserArrayOutput{})
 }

@@ -8,6 +8,15 @@ load() {
   clickhouse local --path "$(mktemp -d)" "$@" >answer 2>errors || fail "ClickHouse $SERIES refuses $what: $(reason <errors)"
 }
 
+# An older Kubernetes provider would take it over without a word.
+if [ "$ADOPT" = false ] && [ -f /live/chop-generated-users.xml ] && ! grep -q '<pulumi_jobs>' /live/chop-generated-users.xml; then
+  fail "name: a ClickHouseInstallation of this name exists, and was made some other way. Use another name, or take it over with adoptExisting: true."
+fi
+
+for key in tls.crt tls.key ca.crt; do
+  [ ! -d /etc/clickhouse-tls ] || grep -qs -- '-----BEGIN ' "/etc/clickhouse-tls/$key" || fail "tls.secretName: the Secret has no $key in PEM form. Add it."
+done
+
 load systemLogs --queries-file "$config/logs.sql"
 case $(cat answer) in
 "$SERIES".*) ;;

@@ -35,6 +35,11 @@ verify() {
 
 hosts=$((SHARDS * REPLICAS))
 wait_for_operator
+while [ "$PAUSED" = true ]; do
+  if list_pods >pods && [ ! -s pods ]; then exit; fi
+  ! time_is_up || fail "After $TIMEOUT s, a server is still running."
+  sleep 2
+done
 for shard in $(seq 0 $((SHARDS - 1))); do
   for replica in $(seq 0 $((REPLICAS - 1))); do verify "$HOST_PREFIX$shard-$replica"; done
 done

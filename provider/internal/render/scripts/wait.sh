@@ -17,7 +17,8 @@ progress() {
 list_pods() {
   items pods "$OURS" "
     SELECT JSONExtractString(item, 'metadata', 'uid'),
-      JSONExtractInt(JSONExtractRaw(item, 'status', 'containerStatuses', 1) AS container, 'restartCount') * (position(item, '$POD_DIGEST') > 0),
+      JSONExtractInt(arrayFirst(c -> JSONExtractString(c, 'name') = 'clickhouse', JSONExtractArrayRaw(item, 'status', 'containerStatuses')) AS container,
+        'restartCount') * (position(item, '$POD_DIGEST') > 0),
       JSONExtractString(item, 'metadata', 'name'), toUInt8(JSONExtractBool(container, 'ready')),
       JSONExtractInt(container, 'lastState', 'terminated', 'exitCode'),
       replaceAll(concat(JSONExtractString(container, 'state', 'waiting', 'message'), JSONExtractString(

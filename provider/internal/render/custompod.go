@@ -1,0 +1,92 @@
+package render
+
+import (
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// customize adds what users ask for to one of our pods.
+func customize(pod *corev1.PodSpec, given *spec.Pod) {
+	pod.NodeSelector, pod.PriorityClassName = given.NodeSelector, given.PriorityClassName
+	pod.Tolerations = spec.As[[]corev1.Toleration](given.Tolerations)
+	pod.Affinity = spec.As[*corev1.Affinity](given.Affinity)
+	pod.TopologySpreadConstraints = spec.As[[]corev1.TopologySpreadConstraint](given.TopologySpreadConstraints)
+	pod.Volumes = append(pod.Volumes, spec.As[[]corev1.Volume](given.Volumes)...)
+	pod.Containers[0].VolumeMounts = append(pod.Containers[0].VolumeMounts, spec.As[[]corev1.VolumeMount](given.VolumeMounts)...)
+	pod.InitContainers = spec.As[[]corev1.Container](given.InitContainers)
+	for i, container := range pod.InitContainers {
+		if container.SecurityContext == nil {
+			pod.InitContainers[i].SecurityContext = restrictedContainer()
+		}
+	}
+	impersonate(pod, given)
+}
+
+// impersonate gives a pod the identity and environment that users ask for.
+func impersonate(pod *corev1.PodSpec, given *spec.Pod) {
+	if given.ServiceAccountName != "" {
+		pod.ServiceAccountName = given.ServiceAccountName
+	}
+	pod.SecurityContext = spec.As[*corev1.PodSecurityContext](merge(untyped(pod.SecurityContext), given.SecurityContext))
+	container := &pod.Containers[0]
+	container.SecurityContext = spec.As[*corev1.SecurityContext](merge(untyped(container.SecurityContext), given.ContainerSecurityContext))
+	// Ours come last, so that in a Job they win.
+	container.Env = append(spec.As[[]corev1.EnvVar](given.Env), container.Env...)
+	container.EnvFrom = spec.As[[]corev1.EnvFromSource](given.EnvFrom)
+}
+
+// rehearsePod makes a preflight fail where the real pod would not start: on a missing Secret, ConfigMap, ServiceAccount or PriorityClass.
+func rehearsePod(pod *corev1.PodSpec, given *spec.Pod) {
+	impersonate(pod, given)
+	pod.PriorityClassName, pod.NodeSelector = given.PriorityClassName, given.NodeSelector
+	for _, volume := range spec.As[[]corev1.Volume](given.Volumes) {
+		if volume.Secret != nil || volume.ConfigMap != nil || volume.Projected != nil {
+			mount(pod, volume.Name, "/volumes/"+volume.Name, volume.VolumeSource)
+		}
+	}
+}
+
+func podMetadata(home *spec.Home, given *spec.Pod) tree {
+	labels, annotations := outsideMesh()
+	// Istio reads the label first.
+	maps.DeleteFunc(labels, func(key, _ string) bool { return given.Annotations[key] != "" })
+	maps.Copy(labels, home.Labels)
+	maps.Copy(labels, given.Labels)
+	maps.Copy(annotations, given.Annotations)
+	return tree{"labels": untyped(&labels), "annotations": untyped(&annotations)}
+}
+
+var macro = regexp.MustCompile(`\{[a-zA-Z]+\}`)
+
+// PodCheck is an installation's first pod template as an object of its own, which Kubernetes validates and never runs.
+// The operator would delete a StatefulSet before it finds that the new one is invalid.
+func PodCheck(home *spec.Home, installation Object, claim string) Object {
+	var pod corev1.PodTemplateSpec
+	// An override that is unknown as yet may have removed them.
+	if templates := spec.As[struct {
+		Spec struct {
+			Templates struct{ PodTemplates []json.RawMessage }
+		}
+	}](installation.Content.Value).Spec.Templates.PodTemplates; len(templates) > 0 {
+		pod = spec.As[corev1.PodTemplateSpec](json.RawMessage(macro.ReplaceAll(templates[0], []byte("0"))))
+	}
+	for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
+		for _, m := range container.VolumeMounts {
+			isFromOperator := m.Name == claim || strings.HasPrefix(m.Name, "chi-") || strings.HasPrefix(m.Name, "chk-")
+			if isFromOperator && !slices.ContainsFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == m.Name }) {
+				pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: m.Name, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}})
+			}
+		}
+	}
+	o := object(home, "v1", "PodTemplate", "")
+	o.Name.Reads = nil
+	o.Content = from(tree{"template": untyped(&pod)}, installation.Content.Reads...)
+	return o
+}

@@ -1,0 +1,38 @@
+package resource
+
+import (
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// guardNetwork returns the policies, which must let Jobs and peers in before a pod starts.
+func guardNetwork(c *spec.Cluster, children *child.Set, after pulumi.Resource) (policies []pulumi.Resource) {
+	if !c.NetworkPolicy.Enabled {
+		return nil
+	}
+	if c.ManagedKeeper() != nil {
+		policies = append(policies, children.Object("keeper", render.KeeperNetworkPolicy(c), child.After(after), routine))
+	}
+	return append(policies, children.Object("servers", render.NetworkPolicy(c), child.After(after), routine))
+}
+
+// monitor comes last, so that a missing CRD stops nothing else.
+func monitor(c *spec.Cluster, children *child.Set, last ...pulumi.Resource) {
+	m := c.Monitoring
+	if !m.Enabled {
+		return
+	}
+	last = append(last, children.Object("metrics", render.MetricsService(c), child.After(last...), routine))
+	if c.ManagedKeeper() != nil {
+		last = append(last, children.Object("keeper-metrics", render.KeeperMetricsService(c), child.After(last...), routine))
+	}
+	if m.ServiceMonitor.Enabled {
+		children.Object("metrics", render.ServiceMonitor(c), child.After(last...), routine)
+	}
+	if m.Alerts.Enabled && !c.Paused {
+		children.Object("alerts", render.PrometheusRule(c), child.After(last...), routine)
+	}
+}

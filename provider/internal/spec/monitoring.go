@@ -1,0 +1,82 @@
+package spec
+
+import (
+	"time"
+
+	"github.com/pulumi/pulumi-go-provider/infer"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+)
+
+// Monitoring is the servers' own metrics, and what Prometheus makes of them.
+type Monitoring struct {
+	Enabled         bool            `pulumi:"enabled,optional" input:"known"`
+	ScrapeNamespace string          `pulumi:"scrapeNamespace,optional"`
+	ServiceMonitor  *ServiceMonitor `pulumi:"serviceMonitor,optional"`
+	Alerts          *PrometheusKind `pulumi:"alerts,optional"`
+}
+
+// Annotate declares descriptions and defaults.
+func (m *Monitoring) Annotate(a infer.Annotator) {
+	a.Describe(m, "Metrics for Prometheus, on port 9363 of each server and of a managed Keeper.")
+	a.Describe(&m.Enabled, "Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor` or `alerts` is enabled.")
+	a.Describe(&m.ScrapeNamespace, "The namespace that a NetworkPolicy lets in to that port.")
+	a.SetDefault(&m.ScrapeNamespace, "monitoring")
+	a.Describe(&m.ServiceMonitor, "A ServiceMonitor for that port.")
+	a.SetDefault(&m.ServiceMonitor, ServiceMonitor{})
+	a.Describe(&m.Alerts, "A PrometheusRule with alerts on hosts, replication, parts, disks, Keeper and backups.")
+	a.SetDefault(&m.Alerts, PrometheusKind{})
+}
+
+// PrometheusKind is an object for the Prometheus operator.
+type PrometheusKind struct {
+	Enabled bool              `pulumi:"enabled,optional" input:"known"`
+	Labels  map[string]string `pulumi:"labels,optional"`
+}
+
+// Annotate declares descriptions and defaults.
+func (k *PrometheusKind) Annotate(a infer.Annotator) {
+	a.Describe(k, "An object for the Prometheus operator, whose CRDs it needs.")
+	k.annotateFields(a)
+}
+
+func (k *PrometheusKind) annotateFields(a infer.Annotator) {
+	a.Describe(&k.Enabled, "Whether the object exists.")
+	a.SetDefault(&k.Enabled, false)
+	a.Describe(&k.Labels, "Labels by which your Prometheus selects it, such as `release: kube-prometheus-stack`.")
+}
+
+// ServiceMonitor has Prometheus scrape a cluster.
+type ServiceMonitor struct {
+	PrometheusKind
+	Interval Duration `pulumi:"interval,optional"`
+}
+
+// Annotate declares descriptions and defaults.
+func (s *ServiceMonitor) Annotate(a infer.Annotator) {
+	a.Describe(s, "A ServiceMonitor, which needs the Prometheus operator's CRDs.")
+	s.annotateFields(a)
+	a.Describe(&s.Interval, "The time between scrapes.")
+	a.SetDefault(&s.Interval, "30s")
+}
+
+func (m *Monitoring) check(check *rule.Check) {
+	if !check.Given.Has("monitoring.enabled") {
+		m.Enabled = m.ServiceMonitor.Enabled || m.Alerts.Enabled
+	}
+	checkDNSLabel(check, "monitoring.scrapeNamespace", m.ScrapeNamespace)
+	// Prometheus forgets a series after five minutes.
+	if interval := m.ServiceMonitor.Interval.Or(0); interval < time.Second || interval > 2*time.Minute {
+		check.On("monitoring.serviceMonitor.interval").Refuse("%q is not a duration from 1s to 2m. Give a unit, as in 30s.", m.ServiceMonitor.Interval)
+	}
+	checkPrometheusKinds(check, "monitoring", &m.ServiceMonitor.PrometheusKind, m.Alerts)
+}
+
+func checkPrometheusKinds(check *rule.Check, path rule.Path, monitor, alerts *PrometheusKind) {
+	checkLabels(check, path.Key("serviceMonitor").Key("labels"), monitor.Labels)
+	checkLabels(check, path.Key("alerts").Key("labels"), alerts.Labels)
+	if alerts.Enabled && !monitor.Enabled {
+		check.OnKey(path.Key("alerts").Key("enabled")).Warn("the alerts fire unless something scrapes the metrics with the labels namespace and service. " +
+			"Enable serviceMonitor too.")
+	}
+}

@@ -1,0 +1,69 @@
+package spec
+
+import (
+	"slices"
+
+	"github.com/pulumi/pulumi-go-provider/infer"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+)
+
+// NetworkPolicy says who may connect.
+type NetworkPolicy struct {
+	Enabled   bool   `pulumi:"enabled,optional" input:"known"`
+	AllowFrom []Peer `pulumi:"allowFrom,optional"`
+}
+
+// Annotate declares descriptions and defaults.
+func (n *NetworkPolicy) Annotate(a infer.Annotator) {
+	a.Describe(n, "Shuts out everyone but the cluster's own pods and Jobs, the operator, scrapers and `allowFrom`.")
+	a.Describe(&n.Enabled, "Whether the servers and a managed Keeper get a NetworkPolicy.")
+	a.SetDefault(&n.Enabled, false)
+	a.Describe(&n.AllowFrom, "Who may reach the client ports.")
+}
+
+// Peer is some pods, or a range of addresses.
+type Peer struct {
+	Namespace string            `pulumi:"namespace,optional"`
+	PodLabels map[string]string `pulumi:"podLabels,optional"`
+	CIDR      string            `pulumi:"cidr,optional"`
+}
+
+// Annotate declares descriptions.
+func (p *Peer) Annotate(a infer.Annotator) {
+	a.Describe(p, "Some pods, or else a range of addresses.")
+	a.Describe(&p.Namespace, "The pods' namespace. Default: the cluster's.")
+	a.Describe(&p.PodLabels, "Labels that the pods have. Default: all pods of the namespace.")
+	a.Describe(&p.CIDR, "A range such as `10.0.0.0/8`, for clients outside Kubernetes.")
+}
+
+func (c *Cluster) checkNetworkPolicy(check *rule.Check) {
+	const path = rule.Path("networkPolicy.allowFrom")
+	policy := c.NetworkPolicy
+	for i := range policy.AllowFrom {
+		peer, at := &policy.AllowFrom[i], path.Index(i)
+		given := func(input string) bool { return check.Given.Has(at.Key(input)) }
+		switch {
+		case given("cidr") && (given("namespace") || given("podLabels")):
+			check.OnKey(at.Key("cidr")).Refuse("cannot be narrowed by namespace or podLabels. Give it an entry of its own.")
+		case given("cidr"):
+			checkRange(check, at.Key("cidr"), &peer.CIDR)
+		case given("namespace"):
+			checkDNSLabel(check, at.Key("namespace"), peer.Namespace)
+		case len(peer.PodLabels) == 0:
+			check.On(at).Refuse("names nobody. Give it a namespace, podLabels or a cidr.")
+		}
+		checkLabelsOfOthers(check, at.Key("podLabels"), peer.PodLabels)
+	}
+	if check.Given.Has(path) && !check.Given.Has("networkPolicy.enabled") {
+		check.OnKey(path).Warn("has no effect, and everyone can connect. Set networkPolicy.enabled: true.")
+	}
+	for _, a := range c.accounts {
+		namespace := a.ConnectionSecret.Namespace
+		if policy.Enabled && namespace != "" && namespace != c.Namespace &&
+			!slices.ContainsFunc(policy.AllowFrom, func(p Peer) bool { return p.Namespace == namespace || p.CIDR != "" }) {
+			check.On(a.Path.Key("connectionSecret").Key("namespace"), path, "namespace").Warn(
+				"the NetworkPolicy shuts out the pods of %s. Add it to networkPolicy.allowFrom.", namespace)
+		}
+	}
+}

@@ -1,0 +1,129 @@
+package spec
+
+import (
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi-go-provider/infer"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/validate/content"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+)
+
+// Pod is what users add to the pods of the servers or of Keeper.
+type Pod struct {
+	Labels                    map[string]string `pulumi:"labels,optional"`
+	Annotations               map[string]string `pulumi:"annotations,optional"`
+	NodeSelector              map[string]string `pulumi:"nodeSelector,optional"`
+	Tolerations               []Shape           `pulumi:"tolerations,optional"`
+	Affinity                  Shape             `pulumi:"affinity,optional"`
+	TopologySpreadConstraints []Shape           `pulumi:"topologySpreadConstraints,optional"`
+	PriorityClassName         string            `pulumi:"priorityClassName,optional"`
+	ServiceAccountName        string            `pulumi:"serviceAccountName,optional"`
+	SecurityContext           Shape             `pulumi:"securityContext,optional"`
+	ContainerSecurityContext  Shape             `pulumi:"containerSecurityContext,optional"`
+	Env                       []Shape           `pulumi:"env,optional"`
+	EnvFrom                   []Shape           `pulumi:"envFrom,optional"`
+	Volumes                   []Shape           `pulumi:"volumes,optional"`
+	VolumeMounts              []Shape           `pulumi:"volumeMounts,optional"`
+	InitContainers            []Shape           `pulumi:"initContainers,optional"`
+}
+
+// Annotate declares descriptions.
+func (p *Pod) Annotate(a infer.Annotator) {
+	a.Describe(p, "Additions to a pod, in Kubernetes' own shapes. A change restarts it.")
+	a.Describe(&p.Labels, "Labels of the pods alone.")
+	a.Describe(&p.Annotations, "Annotations of the pods. They can opt back in to a service mesh.")
+	a.Describe(&p.NodeSelector, "Labels that a node must have.")
+	a.Describe(&p.Tolerations, "Tolerations. The Jobs get them too, and so does a managed Keeper that has none of its own.")
+	a.Describe(&p.Affinity, "Affinity. It holds together with a zone pin, never in its place.")
+	a.Describe(&p.TopologySpreadConstraints, "Spread constraints. One on the zone takes the place of the default.")
+	a.Describe(&p.PriorityClassName, "A PriorityClass that exists.")
+	a.Describe(&p.ServiceAccountName, "A ServiceAccount that exists. With an IAM role, name it in `objectStore.auth` instead.")
+	a.Describe(&p.SecurityContext, "Merged over the pod's own, which passes the `restricted` level.")
+	a.Describe(&p.ContainerSecurityContext, "Merged over the main container's own.")
+	a.Describe(&p.Env, "More environment variables for the main container.")
+	a.Describe(&p.EnvFrom, "More sources of them.")
+	a.Describe(&p.Volumes, "More volumes.")
+	a.Describe(&p.VolumeMounts, "Where the main container mounts them.")
+	a.Describe(&p.InitContainers, "Containers that run first. One with no `securityContext` gets the restricted one.")
+}
+
+// OwnVolumePrefix starts the names of the volumes that this package adds to a pod.
+const OwnVolumePrefix = "pulumi-"
+
+var (
+	reservedVariable = regexp.MustCompile(`^(PULUMI_.*|CLICKHOUSE_(CONFIG|DATA_DIR|SKIP_USER_SETUP|INTERNODE_CLUSTER_SECRET))$`)
+	reservedFolders  = []string{
+		"/var/lib/clickhouse", "/var/lib/clickhouse-keeper", "/etc/clickhouse-keeper",
+		"/etc/clickhouse-server/config.d", "/etc/clickhouse-server/conf.d", "/etc/clickhouse-server/users.d",
+		"/etc/clickhouse-server/config.xml", "/etc/clickhouse-server/users.xml",
+	}
+	holdsNoTables = regexp.MustCompile(`^/var/lib/clickhouse/(user_scripts|user_files|format_schemas|tmp)(/|$)`)
+)
+
+// check reads claim, the name of the data volume, from claimInputs.
+func (p *Pod) check(check *rule.Check, at rule.Path, claim string, claimInputs ...rule.Path) {
+	checkLabels(check, at.Key("labels"), p.Labels)
+	checkAnnotations(check, at.Key("annotations"), p.Annotations)
+	checkLabels(check, at.Key("nodeSelector"), p.NodeSelector)
+	for input, name := range map[string]string{"priorityClassName": p.PriorityClassName, "serviceAccountName": p.ServiceAccountName} {
+		if name != "" {
+			checkDNSName(check, at.Key(input), name)
+		}
+	}
+	checkShapes[corev1.Toleration](check, at.Key("tolerations"), p.Tolerations)
+	checkShape[corev1.Affinity](check, at.Key("affinity"), p.Affinity)
+	checkShapes[corev1.TopologySpreadConstraint](check, at.Key("topologySpreadConstraints"), p.TopologySpreadConstraints)
+	checkShape[corev1.PodSecurityContext](check, at.Key("securityContext"), p.SecurityContext)
+	checkShape[corev1.SecurityContext](check, at.Key("containerSecurityContext"), p.ContainerSecurityContext)
+	checkShapes[corev1.EnvVar](check, at.Key("env"), p.Env)
+	checkShapes[corev1.EnvFromSource](check, at.Key("envFrom"), p.EnvFrom)
+	checkShapes[corev1.Volume](check, at.Key("volumes"), p.Volumes)
+	checkShapes[corev1.VolumeMount](check, at.Key("volumeMounts"), p.VolumeMounts)
+	checkShapes[corev1.Container](check, at.Key("initContainers"), p.InitContainers)
+
+	for i, variable := range As[[]corev1.EnvVar](p.Env) {
+		if reservedVariable.MatchString(variable.Name) {
+			check.On(at.Key("env").Index(i).Key("name")).Refuse("%q is set by this package or by the operator. Use another name.", variable.Name)
+		}
+	}
+	for i, volume := range As[[]corev1.Volume](p.Volumes) {
+		if volume.Name == claim || strings.HasPrefix(volume.Name, OwnVolumePrefix) {
+			check.On(at.Key("volumes").Index(i).Key("name"), claimInputs...).Refuse(
+				"%q would take the place of the data volume, or of one of this package's. Use another name.", volume.Name)
+		}
+	}
+	for i, mount := range As[[]corev1.VolumeMount](p.VolumeMounts) {
+		input, folder := at.Key("volumeMounts").Index(i), path.Clean("/"+mount.MountPath)
+		overlaps := func(reserved string) bool {
+			return strings.HasPrefix(folder+"/", reserved+"/") || strings.HasPrefix(reserved, folder+"/")
+		}
+		if slices.ContainsFunc(reservedFolders, overlaps) && !holdsNoTables.MatchString(folder) {
+			check.On(input.Key("mountPath")).Refuse("%q would hide data or configuration. Mount it elsewhere; configuration goes in files.", mount.MountPath)
+		}
+		if mount.Name == claim {
+			check.On(input.Key("name"), claimInputs...).Refuse("%q is the data volume, which the operator then would not mount in its place. Remove it.", claim)
+		}
+	}
+}
+
+func checkAnnotations(check *rule.Check, at rule.Path, annotations map[string]string) {
+	for _, key := range slices.Sorted(maps.Keys(annotations)) {
+		if len(content.IsLabelKey(strings.ToLower(key))) > 0 {
+			check.OnKey(at.Key(key)).Refuse("is not an annotation's key. Use up to 63 letters, digits, dashes, dots and underscores, " +
+				"after an optional prefix such as example.com/.")
+		}
+	}
+}
+
+func (c *Cluster) checkPod(check *rule.Check) {
+	c.Pod.check(check, "pod", c.Storage.ClaimName, "storage.claimName")
+	if check.Given.Has("pod.serviceAccountName") && c.ObjectStore != nil && c.ObjectStore.Auth.Role() != nil {
+		check.OnKey("pod.serviceAccountName").Refuse("would not be the one that may assume the role. Set serviceAccountName in objectStore.auth instead.")
+	}
+}

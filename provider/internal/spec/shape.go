@@ -1,0 +1,122 @@
+package spec
+
+import (
+	"encoding/json"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+)
+
+// Shape is free-form input that has the form of one of Kubernetes' types.
+type Shape = map[string]any
+
+// As converts a shape that has been checked.
+func As[T any](shape any) (typed T) {
+	data, _ := json.Marshal(shape)
+	_ = json.Unmarshal(data, &typed)
+	return typed
+}
+
+// checkShape refuses what Kubernetes' type T has no place for. The operator would drop it without a word.
+func checkShape[T any](check *rule.Check, path rule.Path, shape Shape) {
+	conform(check, path, shape, reflect.TypeFor[T]())
+}
+
+// conformed is checkShape for any value, and returns it as that type.
+func conformed[T any](check *rule.Check, path rule.Path, value any) T {
+	return As[T](conform(check, path, value, reflect.TypeFor[T]()))
+}
+
+func checkShapes[T any](check *rule.Check, path rule.Path, shapes []Shape) {
+	for i, shape := range shapes {
+		checkShape[T](check, path.Index(i), shape)
+	}
+}
+
+// conform returns value with whole numbers as text where text belongs, and the reverse.
+func conform(check *rule.Check, path rule.Path, value any, typ reflect.Type) any {
+	for typ.Kind() == reflect.Pointer {
+		typ = typ.Elem()
+	}
+	_, isLeaf := reflect.New(typ).Interface().(json.Unmarshaler)
+	switch given := value.(type) {
+	case nil:
+		return nil
+	case Shape:
+		if !isLeaf && (typ.Kind() == reflect.Struct || typ.Kind() == reflect.Map) {
+			conformEntries(check, path, given, typ)
+			return given
+		}
+	case []any:
+		if typ.Kind() == reflect.Slice {
+			for i := range given {
+				given[i] = conform(check, path.Index(i), given[i], typ.Elem())
+			}
+			return given
+		}
+	case float64:
+		if typ.Kind() == reflect.String && given == float64(int64(given)) {
+			return strconv.FormatInt(int64(given), 10)
+		}
+	case string:
+		if typ.Kind() != reflect.String && !isLeaf {
+			_ = json.Unmarshal([]byte(given), &value) // as stack configuration hands over a number or a boolean
+		}
+	}
+	if data, err := json.Marshal(value); err != nil || json.Unmarshal(data, reflect.New(typ).Interface()) != nil {
+		check.On(path).Refuse("%s does not belong here. Write %s.", data, describe(typ, isLeaf))
+	}
+	return value
+}
+
+func conformEntries(check *rule.Check, path rule.Path, entries Shape, typ reflect.Type) {
+	fields := map[string]reflect.Type{}
+	if typ.Kind() == reflect.Struct {
+		for _, field := range reflect.VisibleFields(typ) {
+			// What is embedded under a name of its own stays there.
+			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && isInline(typ, field.Index) {
+				fields[name] = field.Type
+			}
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		switch {
+		case typ.Kind() == reflect.Map:
+			entries[key] = conform(check, path.Key(key), entries[key], typ.Elem())
+		case fields[key] != nil:
+			entries[key] = conform(check, path.Key(key), entries[key], fields[key])
+		default:
+			check.OnKey(path.Key(key)).Refuse("is not a field of Kubernetes' %s. Did you mean %s?",
+				rule.Public(typ.Name()), rule.Nearest(key, slices.Sorted(maps.Keys(fields))))
+		}
+	}
+}
+
+func isInline(typ reflect.Type, index []int) bool {
+	for depth := 1; depth < len(index); depth++ {
+		if name, _, _ := strings.Cut(typ.FieldByIndex(index[:depth]).Tag.Get("json"), ","); name != "" {
+			return false
+		}
+	}
+	return true
+}
+
+func describe(typ reflect.Type, isLeaf bool) rule.Public {
+	switch kind := typ.Kind(); {
+	case isLeaf:
+		return rule.Public("what Kubernetes takes as its " + typ.Name())
+	case kind == reflect.String:
+		return "text, in quotes"
+	case kind == reflect.Bool:
+		return "true or false"
+	case kind == reflect.Slice:
+		return "a list"
+	case kind == reflect.Struct, kind == reflect.Map:
+		return "keys with values"
+	}
+	return "a whole number"
+}

@@ -1,0 +1,115 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	strictjson "sigs.k8s.io/json"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/tests/stack"
+)
+
+// A stand-in that takes any field. Strictness comes from the Go types.
+const prometheusCRD = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: %[2]ss.monitoring.coreos.com},
+	spec: {group: monitoring.coreos.com, scope: Namespaced, names: {kind: %[1]s, plural: %[2]ss},
+		versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`
+
+func strictly[T any](s site, kind, name string) (object T) {
+	problems, err := strictjson.UnmarshalStrict([]byte(s.kubectl("get", kind, name, "-o", "json")), &object)
+	require.NoError(s.t, err)
+	require.Empty(s.t, problems)
+	return object
+}
+
+// It is the only test that adds or removes the Prometheus CRDs.
+func TestMonitoringComesLastAndItsAlertsFire(t *testing.T) {
+	const on = `serviceMonitor: {enabled: true, labels: {release: main}}, alerts: {enabled: true, labels: {release: main}}`
+	s := newStored(t, `{keeper: {enabled: true, replicas: 1}, backup: {schedule: "0 2 * * *"}, monitoring: {`+on+`}}`)
+	s.operator.Set(`{metrics: null, ` + on + `}`)
+	dropCRDs := func() {
+		s.kubectl("delete", "crd", "servicemonitors.monitoring.coreos.com", "prometheusrules.monitoring.coreos.com", "--ignore-not-found")
+	}
+	dropCRDs()
+	output := s.Fail(stack.Up()...)
+	assert.Regexp(t, `no matches for kind "(ServiceMonitor|PrometheusRule)" in version "monitoring.coreos.com/v1"`, output)
+	assert.Contains(t, output, "serviceMonitor: is left out, as the CRD servicemonitors.monitoring.coreos.com is missing")
+	assert.Equal(t, "1", s.query("SELECT 1"))
+	s.kubectl("get", "cronjob", "analytics-backup")
+
+	for _, kind := range []string{"ServiceMonitor", "PrometheusRule"} {
+		s.apply(fmt.Sprintf(prometheusCRD, kind, strings.ToLower(kind)))
+	}
+	s.operator.Set(`{timeout: 11m}`)
+	assert.NotContains(t, s.Up(), "is left out")
+
+	var rules monitoringv1.PrometheusRuleSpec
+	for name, services := range map[string][]string{
+		"analytics-clickhouse": {"metrics-analytics", "metrics-analytics-keeper"}, s.namespace: {s.namespace + "-metrics"},
+	} {
+		monitor := strictly[monitoringv1.ServiceMonitor](s.site, "servicemonitor", name)
+		var selector []string
+		for key, value := range monitor.Spec.Selector.MatchLabels {
+			selector = append(selector, key+"="+value)
+		}
+		assert.Equal(t, services, s.list("services", "{.metadata.name}", "--selector", strings.Join(selector, ",")))
+		for _, service := range services {
+			found := s.kubectl("get", "endpointslices", "--selector", "kubernetes.io/service-name="+service, "-o", "jsonpath={.items[*].ports[*].name}")
+			for _, endpoint := range monitor.Spec.Endpoints {
+				assert.Contains(t, found, endpoint.Port, service)
+			}
+		}
+		rule := strictly[monitoringv1.PrometheusRule](s.site, "prometheusrule", name)
+		assert.Equal(t, []string{"main", "main"}, []string{monitor.Labels["release"], rule.Labels["release"]})
+		rules.Groups = append(rules.Groups, rule.Spec.Groups...)
+	}
+	checkAlerts(t, rules, s.namespace)
+}
+
+// exporters has, for each family of metrics, the source or the program that spells the rest of their names.
+var exporters = map[string]string{
+	`^ClickHouse(?:Async)?Metrics_([A-Za-z]+_?)(?:default)?$`: "chdb/libchdb.so",
+	`^(kube_\w+)$`:                "kube-state-metrics.txt",
+	`^(clickhouse_operator_\w+)$`: "bin/clickhouse-operator",
+}
+
+func checkAlerts(t *testing.T, rules monitoringv1.PrometheusRuleSpec, namespace string) {
+	read := func(path string) string {
+		text, err := os.ReadFile(path)
+		require.NoError(t, err)
+		return string(text)
+	}
+	cases, runbooks, folder := strings.ReplaceAll(read("testdata/alerts.yaml"), "NS", namespace), read("../../docs/runbooks.md"), t.TempDir()
+	for _, group := range rules.Groups {
+		for _, rule := range group.Rules {
+			assert.Contains(t, cases, `ALERTS{alertname="`+rule.Alert, "each alert has a case in which it fires")
+			assert.Contains(t, runbooks, "\n## "+rule.Alert+"\n")
+			assert.Contains(t, rule.Annotations["runbook"], "docs/runbooks.md#"+strings.ToLower(rule.Alert))
+			for _, metric := range regexp.MustCompile(`(\w+)\{`).FindAllStringSubmatch(rule.Expr.String(), -1) {
+				isKnown := metric[1] == "up" // Prometheus' own
+				for family, source := range exporters {
+					if name := regexp.MustCompile(family).FindStringSubmatch(metric[1]); name != nil {
+						isKnown = exec.Command("grep", "-qaF", name[1], filepath.Join(os.Getenv("LAB_CACHE"), source)).Run() == nil
+					}
+				}
+				assert.True(t, isKnown, metric[1])
+			}
+		}
+	}
+	text, err := json.Marshal(rules)
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(folder+"/rules.json", text, 0o644))
+	require.NoError(t, os.WriteFile(folder+"/cases.yaml", []byte(cases), 0o644))
+	for _, args := range [][]string{{"check", "rules", folder + "/rules.json"}, {"test", "rules", folder + "/cases.yaml"}} {
+		output, err := exec.Command("promtool", args...).CombinedOutput()
+		require.NoError(t, err, string(output))
+	}
+}

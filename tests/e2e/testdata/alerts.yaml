@@ -1,0 +1,148 @@
+# Cases for promtool. Each says which alert fires, and so that no other does. The cluster has one host, one Keeper and a daily backup.
+rule_files: [rules.json]
+tests:
+  - name: all is well
+    interval: 1m
+    input_series:
+      - {series: 'up{namespace="NS",service="metrics-analytics",pod="a"}', values: 1+0x99}
+      - {series: 'up{namespace="NS",service="NS-metrics"}', values: 1+0x99}
+      - {series: 'kube_cronjob_created{namespace="NS",cronjob="analytics-backup"}', values: 0+0x99}
+      - {series: 'ClickHouseMetrics_ReadonlyReplica{namespace="NS",service="metrics-analytics",pod="a"}', values: 0+0x26 1 1 1 1}
+      - {series: 'ClickHouseAsyncMetrics_ReplicasMaxAbsoluteDelay{namespace="NS",service="metrics-analytics",pod="a"}', values: 300+0x99}
+      - {series: 'ClickHouseAsyncMetrics_MaxPartCountForPartition{namespace="NS",service="metrics-analytics",pod="a"}', values: 500+0x99}
+      - {series: 'ClickHouseAsyncMetrics_DiskAvailable_default{namespace="NS",service="metrics-analytics",pod="a"}', values: 11+0x99}
+      - {series: 'ClickHouseAsyncMetrics_DiskTotal_default{namespace="NS",service="metrics-analytics",pod="a"}', values: 100+0x99}
+      - {series: 'kube_pod_status_ready{namespace="NS",pod="chk-analytics-keeper-0-0-0",condition="true"}', values: 1+0x99}
+      - {series: 'kube_cronjob_status_last_successful_time{namespace="NS",cronjob="analytics-backup"}', values: -100000+0x99}
+      - {series: 'clickhouse_operator_chi_reconciles_aborted{service="NS-metrics",namespace="NS",chi="analytics"}', values: 3+0x99}
+      - {series: 'up{namespace="other",service="metrics-analytics"}', values: 0+0x99}
+    promql_expr_test:
+      - expr: &firing count by (__name__, alertname) (ALERTS{alertstate="firing"})
+        eval_time: 30m
+        exp_samples: []
+  - name: a host fails
+    interval: 1m
+    input_series:
+      - {series: 'up{namespace="NS",service="NS-metrics"}', values: 1+0x99}
+      - {series: 'kube_cronjob_created{namespace="NS",cronjob="analytics-backup"}', values: 0+0x99}
+      - {series: 'up{namespace="NS",service="metrics-analytics",pod="a"}', values: 0+0x99}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 30m
+        exp_samples: [{labels: 'ALERTS{alertname="ClickHouseHostDown"}', value: 1}]
+  - name: its pod is gone
+    interval: 1m
+    input_series:
+      - {series: 'up{namespace="NS",service="NS-metrics"}', values: 1+0x99}
+      - {series: 'kube_cronjob_created{namespace="NS",cronjob="analytics-backup"}', values: 0+0x99}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 30m
+        exp_samples: [{labels: 'ALERTS{alertname="ClickHouseHostDown"}', value: 1}]
+  - name: a replica is read-only
+    interval: 1m
+    input_series:
+      - {series: 'up{namespace="NS",service="metrics-analytics",pod="a"}', values: 1+0x99}
+      - {series: 'up{namespace="NS",service="NS-metrics"}', values: 1+0x99}
+      - {series: 'kube_cronjob_created{namespace="NS",cronjob="analytics-backup"}', values: 0+0x99}
+      - {series: 'ClickHouseMetrics_ReadonlyReplica{namespace="NS",service="metrics-analytics",pod="a"}', values: 1+0x99}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 30m
+        exp_samples: [{labels: 'ALERTS{alertname="ClickHouseReplicaReadOnly"}', value: 1}]
+  - name: a replica lags
+    interval: 1m
+    input_series:
+      - {series: 'up{namespace="NS",service="metrics-analytics",pod="a"}', values: 1+0x99}
+      - {series: 'up{namespace="NS",service="NS-metrics"}', values: 1+0x99}
+      - {series: 'kube_cronjob_created{namespace="NS",cronjob="analytics-backup"}', values: 0+0x99}
+      - {series: 'ClickHouseAsyncMetrics_ReplicasMaxAbsoluteDelay{namespace="NS",service="metrics-analytics",pod="a"}', values: 301+0x99}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 30m
+        exp_samples: [{labels: 'ALERTS{alertname="ClickHouseReplicationLag"}', value: 1}]
+  - name: parts pile up
+    interval: 1m
+    input_series:
+      - {series: 'up{namespace="NS",service="metrics-analytics",pod="a"}', values: 1+0x99}
+      - {series: 'up{namespace="NS",service="NS-metrics"}', values: 1+0x99}
+      - {series: 'kube_cronjob_created{namespace="NS",cronjob="analytics-backup"}', values: 0+0x99}
+      - {series: 'ClickHouseAsyncMetrics_MaxPartCountForPartition{namespace="NS",service="metrics-analytics",pod="a"}', values: 501+0x99}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 30m
+        exp_samples: [{labels: 'ALERTS{alertname="ClickHouseTooManyParts"}', value: 1}]
+  - name: a disk fills
+    interval: 1m
+    input_series:
+      - {series: 'up{namespace="NS",service="metrics-analytics",pod="a"}', values: 1+0x99}
+      - {series: 'up{namespace="NS",service="NS-metrics"}', values: 1+0x99}
+      - {series: 'kube_cronjob_created{namespace="NS",cronjob="analytics-backup"}', values: 0+0x99}
+      - {series: 'ClickHouseAsyncMetrics_DiskAvailable_default{namespace="NS",service="metrics-analytics",pod="a"}', values: 9+0x99}
+      - {series: 'ClickHouseAsyncMetrics_DiskTotal_default{namespace="NS",service="metrics-analytics",pod="a"}', values: 100+0x99}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 30m
+        exp_samples: [{labels: 'ALERTS{alertname="ClickHouseDiskNearlyFull"}', value: 1}]
+  - name: Keeper is not ready
+    interval: 1m
+    input_series:
+      - {series: 'up{namespace="NS",service="metrics-analytics",pod="a"}', values: 1+0x99}
+      - {series: 'up{namespace="NS",service="NS-metrics"}', values: 1+0x99}
+      - {series: 'kube_cronjob_created{namespace="NS",cronjob="analytics-backup"}', values: 0+0x99}
+      - {series: 'kube_pod_status_ready{namespace="NS",pod="chk-analytics-keeper-0-0-0",condition="true"}', values: 0+0x99}
+      - {series: 'kube_pod_status_ready{namespace="NS",pod="chk-analytics-keeper-0-0-0",condition="false"}', values: 1+0x99}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 30m
+        exp_samples: [{labels: 'ALERTS{alertname="ClickHouseKeeperWithoutQuorum"}', value: 1}]
+  - name: the last backup is 37 hours old
+    interval: 1m
+    input_series:
+      - {series: 'up{namespace="NS",service="metrics-analytics",pod="a"}', values: 1+0x99}
+      - {series: 'up{namespace="NS",service="NS-metrics"}', values: 1+0x99}
+      - {series: 'kube_cronjob_created{namespace="NS",cronjob="analytics-backup"}', values: 0+0x99}
+      - {series: 'kube_cronjob_status_last_successful_time{namespace="NS",cronjob="analytics-backup"}', values: -133200+0x99}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 30m
+        exp_samples: [{labels: 'ALERTS{alertname="ClickHouseBackupOverdue"}', value: 1}]
+  - name: none has ever succeeded
+    interval: 1m
+    input_series:
+      - {series: 'up{namespace="NS",service="metrics-analytics",pod="a"}', values: 1+0x99}
+      - {series: 'up{namespace="NS",service="NS-metrics"}', values: 1+0x99}
+      - {series: 'kube_cronjob_created{namespace="NS",cronjob="analytics-backup"}', values: -133200+0x99}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 30m
+        exp_samples: [{labels: 'ALERTS{alertname="ClickHouseBackupOverdue"}', value: 1}]
+  - name: nothing reports on backups
+    interval: 1m
+    input_series:
+      - {series: 'up{namespace="NS",service="metrics-analytics",pod="a"}', values: 1+0x99}
+      - {series: 'up{namespace="NS",service="NS-metrics"}', values: 1+0x99}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 30m
+        exp_samples: [{labels: 'ALERTS{alertname="ClickHouseBackupOverdue"}', value: 1}]
+  - name: the operator is gone
+    interval: 1m
+    input_series:
+      - {series: 'up{namespace="NS",service="metrics-analytics",pod="a"}', values: 1+0x99}
+      - {series: 'kube_cronjob_created{namespace="NS",cronjob="analytics-backup"}', values: 0+0x99}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 30m
+        exp_samples: [{labels: 'ALERTS{alertname="ClickHouseOperatorDown"}', value: 1}]
+  - name: the operator gives up
+    interval: 1m
+    input_series:
+      - {series: 'up{namespace="NS",service="metrics-analytics",pod="a"}', values: 1+0x99}
+      - {series: 'up{namespace="NS",service="NS-metrics"}', values: 1+0x99}
+      - {series: 'kube_cronjob_created{namespace="NS",cronjob="analytics-backup"}', values: 0+0x99}
+      - {series: 'clickhouse_operator_chi_reconciles_aborted{service="NS-metrics",namespace="NS",chi="analytics"}', values: 0+0x20 1+0x70}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 30m
+        exp_samples: [{labels: 'ALERTS{alertname="ClickHouseReconcileAborted"}', value: 1}]
