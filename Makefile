@@ -3,11 +3,17 @@ export CGO_ENABLED := 0
 
 TOOLS_PATH = $(shell bash -c 'source tests/lab/env.sh && echo "$$TOOLS_PATH"')
 
-.PHONY: build generate tools tools-path lint test test-full test-cluster demo
+DIST := dist
+PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
+
+.PHONY: build dist generate tools tools-path lint test test-python test-full test-cluster bench demo
 
 build:
 	@echo "building the plugin into bin/ (about 3 minutes the first time)"
 	go build -o bin/pulumi-resource-kubernetes-clickhouse .
+
+dist:
+	scripts/dist.sh "$(DIST)" $(PLATFORMS)
 
 generate:
 	go run ./schema/generate
@@ -24,11 +30,17 @@ lint:
 test: build
 	tests/run.sh quick
 
+test-python: build
+	tests/run.sh python
+
 test-full: build
 	tests/run.sh full
 
 test-cluster: build
 	tests/run.sh cluster
+
+bench: build
+	tests/run.sh bench
 
 demo: build
 	@examples/demo.sh

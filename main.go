@@ -2,18 +2,15 @@
 package main
 
 import (
-	"context"
 	"log"
+
+	hosting "github.com/pulumi/pulumi/sdk/v3/go/pulumi/provider"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider"
 )
 
 func main() {
-	plugin, err := provider.New()
-	if err == nil {
-		err = plugin.Run(context.Background(), provider.Name, provider.Version)
-	}
-	if err != nil {
+	if err := hosting.Main(provider.Name, provider.Server); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/blang/semver"
-	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi-go-provider/integration"
 	"github.com/pulumi/pulumi-go-provider/integration/fake"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -157,9 +156,7 @@ func constructNamed(t require.TestingT, kind, name string, inputs resource.Prope
 	host, err := hosting.NewHostClient(engineAddress)
 	require.NoError(t, err)
 	defer host.Close()
-	built, err := provider.New()
-	require.NoError(t, err)
-	server, err := p.RawServer(provider.Name, provider.Version, built)(host)
+	server, err := provider.Server(host)
 	require.NoError(t, err)
 
 	keepMarks := plugin.MarshalOptions{KeepUnknowns: true, KeepSecrets: true, KeepOutputValues: true}

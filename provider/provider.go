@@ -8,6 +8,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/resource"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/state"
 )
 
@@ -17,6 +18,19 @@ const Name = "kubernetes-clickhouse"
 // Version is kept in the source, because Pulumi builds a plugin from source with no linker flags.
 const Version = "0.1.0"
 
+// languages fixes the names that programs import, also in the SDKs that only pulumi package add generates.
+var languages = map[string]any{
+	"go": map[string]any{
+		"importBasePath":                 "github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/sdk/go/kubernetesclickhouse",
+		"generateResourceContainerTypes": true,
+		"respectSchemaVersion":           true,
+	},
+	"nodejs": map[string]any{"packageName": "pulumi-kubernetes-clickhouse", "respectSchemaVersion": true},
+	"python": map[string]any{"packageName": "pulumi_kubernetes_clickhouse", "respectSchemaVersion": true, "pyproject": map[string]any{"enabled": true}},
+	"csharp": map[string]any{"rootNamespace": "Pulumi", "namespaces": map[string]any{Name: "KubernetesClickHouse"}, "respectSchemaVersion": true},
+	"java":   map[string]any{"basePackage": "com.pulumi", "packages": map[string]any{Name: "kubernetesclickhouse"}},
+}
+
 // New returns the provider.
 func New() (p.Provider, error) {
 	return infer.NewProviderBuilder().
@@ -24,14 +38,13 @@ func New() (p.Provider, error) {
 		WithDescription("Runs ClickHouse on Kubernetes through the Altinity operator.").
 		WithKeywords("pulumi", "clickhouse", "kubernetes", "category/database", "kind/component").
 		WithLicense("Apache-2.0").
-		WithLanguageMap(map[string]any{"go": map[string]any{
-			"importBasePath":                 "github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/sdk/go/kubernetesclickhouse",
-			"generateResourceContainerTypes": true,
-			"respectSchemaVersion":           true,
-		}}).
+		WithLanguageMap(languages).
 		WithModuleMap(map[tokens.ModuleName]tokens.ModuleName{"resource": "index", "spec": "index"}).
 		WithComponents(resource.Operator(), resource.Cluster(), resource.Keeper(), resource.User(), resource.Schema()).
 		// Served from below the schema, so that they stay out of it.
 		WithWrapped(dispatch.Wrap(p.Provider{}, dispatch.Options{Customs: state.Resources()})).
 		Build()
 }
+
+// Limits says, by resource and input, how far an input that the guard watches can change.
+func Limits() map[string]map[string]string { return spec.Limits() }

@@ -78,7 +78,7 @@ func TestInputsAtTheEdgeAreAccepted(t *testing.T) {
 			`{name: analytics-production-eu-central-on}`, `{clusterName: fifteen-letter-}`, `{version: "24.3"}`, `{version: 26.7.3.19-alpine}`,
 			`{shards: 500, replicas: 2}`, `{keeper: {enabled: false, replicas: 5}}`,
 			`{serverSettings: {format_schema_path: /schemas, user_scripts_path: /scripts, merge_tree/max_suspicious_broken_parts: 5, __proto__: 1}}`,
-			`{files: {config.d/notes.txt: "<", config.d/a_function.xml: <functions/>}}`,
+			`{files: {config.d/notes.txt: "<", config.d/a_function.xml: <clickhouse><function/></clickhouse>}}`,
 			`{files: {config.d/x.xml: "<?xml version='1.0' encoding='utf-8'?>\n<clickhouse/>\n<!-- end -->\n"}}`,
 		},
 		ddl:    {`{statements: ["SELECT 'a;b\\';c' /* ; d */ -- ; e", "SELECT 1; -- end", "INSERT INTO a FORMAT CSV x;y", "SELECT $$;a$$"]}`},

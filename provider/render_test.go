@@ -48,7 +48,7 @@ func TestPodDigestMovesWithWhatNeedsARestart(t *testing.T) {
 		assert.NotEqual(t, plain, digest(keys), keys)
 	}
 	for _, keys := range []string{
-		`{serverSettings: {max_concurrent_queries: 1, logger/level: trace}}`, `{files: {users.d/a.xml: <clickhouse/>, config.d/a_dictionary.xml: <dictionaries/>}}`,
+		`{serverSettings: {max_concurrent_queries: 1, logger/level: trace}}`, `{files: {users.d/a.xml: <clickhouse/>, config.d/a_dictionary.xml: <clickhouse/>}}`,
 		`{shards: 2, replicas: 3}`, `{storage: {size: 1Ti}}`, `{deletionPolicy: Delete}`, `{admin: {enabled: false}}`,
 	} {
 		assert.Equal(t, plain, digest(keys), keys)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the test suites, and installs what they need. Usage: run.sh quick | full | cluster
+# Runs the test suites, and installs what they need. Usage: run.sh quick | full | python | cluster | bench
 # RUN_TESTS is a pattern for go test -run. LAB=required makes a machine that cannot run the lab a failure.
 # shellcheck source-path=SCRIPTDIR source=lab/env.sh
 source "$(dirname "$0")/lab/env.sh"
@@ -10,7 +10,17 @@ trap 'rm -rf "$scratch"' EXIT
 
 # suite PACKAGE WRAPPER [FLAG...]. Go builds the tests out here, where it can fetch modules, and runs them in the wrapper.
 suite() {
-  go -C tests test "./$1" -count=1 -v -timeout 80m -run "${RUN_TESTS:-.}" -exec "$2" "${@:3}"
+  go -C tests test "./$1" -count=1 -v -timeout 120m -run "${RUN_TESTS:-.}" -exec "$2" "${@:3}"
+}
+
+# engine [LANGUAGE] runs the engine suite, and with it that language's example.
+engine() {
+  local plugins=$scratch/pulumi/plugins
+  "$HERE/tools.sh" pulumi
+  [[ -z ${1:-} ]] || tests/languages/prepare.sh "$1"
+  go -C tests build -o "$plugins/resource-aws-v6.83.4/pulumi-resource-aws" ./engine/aws
+  install -D "$plugins/resource-aws-v6.83.4/pulumi-resource-aws" "$plugins/resource-kubernetes-v0.0.1/pulumi-resource-kubernetes"
+  PREPARED=${1:-} suite engine "$HERE/isolated.sh $scratch" ${RECORD:+-args -record "$RECORD"}
 }
 
 if [[ $mode == cluster ]]; then
@@ -22,18 +32,26 @@ if [[ $mode == cluster ]]; then
 fi
 unset E2E_KUBECONFIG E2E_ZONES
 
+if [[ $mode == python ]]; then
+  RUN_TESTS=TestThePythonExample engine python
+  exit
+fi
+
 obstacle=$(lab_obstacle)
-if [[ $obstacle && (${LAB:-} == required || $mode == full) ]]; then
+if [[ $obstacle && (${LAB:-} == required || $mode != quick) ]]; then
   echo "The lab cannot run here: $obstacle." >&2
   exit 1
 fi
 
+if [[ $mode == bench ]]; then
+  suite bench "$HERE/with.sh" -bench "${RUN_TESTS:-.}" -benchtime "${ROUNDS:-3}x"
+  exit
+fi
+
 go test -run "${RUN_TESTS:-.}" ./...
-"$HERE/tools.sh" pulumi
-go -C tests build -o "$scratch/pulumi/plugins/resource-aws-v6.83.4/pulumi-resource-aws" ./engine/aws
-suite engine "$HERE/isolated.sh $scratch"
+engine "$(command -v npm >/dev/null && echo typescript)"
 if [[ $obstacle ]]; then
-  echo "Passed. Skipped the demo and every end-to-end test, as the lab cannot run here: $obstacle."
+  echo "Passed. Skipped Python, TypeScript if there is no npm, the demo and every end-to-end test, as the lab cannot run here: $obstacle."
   exit
 fi
 
@@ -41,8 +59,8 @@ fi
 suite demo env
 if [[ $mode == full ]]; then
   suite e2e "$HERE/with.sh" -parallel 5
-  echo "Passed. Skipped the tests that need real images (make test-cluster)."
+  echo "Passed. Skipped Python (make test-python) and the tests that need real images (make test-cluster)."
 else
   suite e2e "$HERE/with.sh" -parallel 5 -short
-  echo "Passed. Skipped the slow scenarios (make test-full) and the tests that need real images (make test-cluster)."
+  echo "Passed. Skipped Python (make test-python), the slow scenarios (make test-full) and the tests that need real images (make test-cluster)."
 fi

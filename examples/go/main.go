@@ -1,30 +1,48 @@
-// Command go is a Pulumi program that runs two replicas of ClickHouse, with their Keeper and the operator.
+// Command go is a Pulumi program that runs two replicas on EKS, with table data and nightly backups in a new bucket.
 package main
 
 import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/config"
 
 	clickhouse "github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/sdk/go/kubernetesclickhouse"
 )
 
-func main() {
-	pulumi.Run(func(ctx *pulumi.Context) error {
-		operator, err := clickhouse.NewClickHouseOperator(ctx, "operator", nil)
-		if err != nil {
-			return err
-		}
-		analytics, err := clickhouse.NewClickHouseCluster(ctx, "analytics", &clickhouse.ClickHouseClusterArgs{
-			Operator:        operator.Ref,
-			Namespace:       pulumi.String("observability"),
-			CreateNamespace: pulumi.Bool(true),
-			Version:         pulumi.String("26.7.3"),
-			Replicas:        pulumi.Int(2),
-			Storage:         clickhouse.StorageArgs{Size: pulumi.String("100Gi")},
-		})
-		if err != nil {
-			return err
-		}
-		ctx.Export("clickhouse", analytics.Connection)
-		return nil
+func main() { pulumi.Run(program) }
+
+func program(ctx *pulumi.Context) error {
+	operator, err := clickhouse.NewClickHouseOperator(ctx, "operator", nil)
+	if err != nil {
+		return err
+	}
+	analytics, err := clickhouse.NewClickHouseCluster(ctx, "analytics", &clickhouse.ClickHouseClusterArgs{
+		Operator:        operator.Ref,
+		Namespace:       pulumi.String("observability"),
+		CreateNamespace: pulumi.Bool(true),
+		Version:         pulumi.String("26.7.3"),
+		Replicas:        pulumi.Int(2),
+		Zones:           pulumi.ToStringArray([]string{"us-east-2a", "us-east-2b", "us-east-2c"}),
+		Storage: clickhouse.StorageArgs{
+			Mode: clickhouse.StorageModeS3, Size: pulumi.String("100Gi"), Cache: clickhouse.CacheArgs{Size: pulumi.String("50Gi")},
+		},
+		ObjectStore: clickhouse.ObjectStoreArgs{
+			Bucket:       pulumi.String("acme-analytics"),
+			Region:       pulumi.String("us-east-2"),
+			CreateBucket: pulumi.Bool(true),
+			Auth:         clickhouse.StoreAuthArgs{Irsa: clickhouse.IrsaArgs{OidcProviderArn: pulumi.String(config.Require(ctx, "oidcProviderArn"))}},
+		},
+		Backup:    clickhouse.BackupArgs{Schedule: pulumi.String("0 2 * * *"), Retention: clickhouse.RetentionArgs{Days: pulumi.Int(14)}},
+		Databases: clickhouse.DatabaseArray{clickhouse.DatabaseArgs{Name: pulumi.String("events"), Engine: clickhouse.DatabaseEngineReplicated}},
+		Users: clickhouse.UserArray{clickhouse.UserArgs{
+			Name:             pulumi.String("app"),
+			Database:         pulumi.String("events"),
+			Grants:           pulumi.ToStringArray([]string{"GRANT ALL ON events.*"}),
+			ConnectionSecret: clickhouse.ConnectionSecretArgs{Namespace: pulumi.String("shop")},
+		}},
 	})
+	if err != nil {
+		return err
+	}
+	ctx.Export("clickhouse", analytics.Connection)
+	return nil
 }

@@ -36,13 +36,13 @@ resources:
       serverSettings: {user_scripts_path: /scripts/, user_defined_executable_functions_config: config.d/*_function.xml}
       files:
         config.d/quantile_function.xml: |
-          <functions><function>
+          <clickhouse><function>
             <type>executable</type><name>histogramQuantile</name><command>histogramQuantile</command><format>CSV</format>
             <argument><type>Array(Float64)</type></argument>
             <argument><type>Array(Float64)</type></argument>
             <argument><type>Float64</type></argument>
             <return_type>Float64</return_type>
-          </function></functions>
+          </function></clickhouse>
       pod:
         volumes: [{name: scripts, emptyDir: {}}]
         volumeMounts: [{name: scripts, mountPath: /scripts}]

@@ -140,7 +140,7 @@
 - {with: {files: {config.d/x.xml: "<clickhouse><logger></clickhouse>"}}, path: files, says: not well-formed}
 - {with: {files: {config.d/x.xml: "<clickhouse/><clickhouse><path>/tmp</path></clickhouse>"}}, path: files, says: one root}
 - {with: {files: {config.d/x.xml: ""}}, path: files, says: would not start}
-- {with: {files: {config.d/x.xml: "<config><a/></config>"}}, path: files, says: would ignore it}
+- {with: {files: {config.d/x.xml: "<config><a/></config>"}}, path: files, says: Make the root}
 - {with: {files: {config.d/x.xml: '<clickhouse><merge_tree replace="1"/></clickhouse>'}}, path: files, says: reaches all of that section}
 - {with: {files: {config.d/x.xml: '<clickhouse><include incl="x"/></clickhouse>'}}, path: files, says: could bring in}
 - {with: {files: {config.d/x.yaml: "path: /tmp"}}, path: files, says: Write it as XML}

@@ -141,7 +141,7 @@ func TestAUserSwitchesBetweenPasswordsAndOutlivesItsCluster(t *testing.T) {
 
 func TestAUserThatIsRefusedStaysAsItWas(t *testing.T) {
 	slow(t)
-	p := newProgram(t, `{users: [{name: own, settings: {custom_tenant: "'a'"}}], profiles: {small: {max_threads: 3}}, serverSettings: {custom_settings_prefixes: custom_}}`)
+	p := newProgram(t, `{users: [{name: own}], profiles: {small: {max_threads: 3}}}`)
 	shop, rival := p.newApplication(), p.newApplication()
 	p.ready()
 	user := shop.addUser(`{password: first password, profile: small}`)

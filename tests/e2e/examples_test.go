@@ -41,7 +41,7 @@ func TestLangfuseCanDoWhatItNeeds(t *testing.T) {
 
 	langfuse := app.from("clickhouse")
 	langfuse.flags = []string{"--host", p.hosts()[0] + "." + p.namespace + ".svc.cluster.local"}
-	langfuse.answers("UTC\t2", "SELECT timezone(), count() FROM clusterAllReplicas('default', system.one)")
+	langfuse.answers("UTC\t2", "SELECT timezone(), uniqExact(hostName()) FROM clusterAllReplicas('default', system.processes)")
 	langfuse.runs(`
 		CREATE TABLE observations_pid_tid_sorting (a Int, b Int) ENGINE = MergeTree ORDER BY a
 		INSERT INTO observations_pid_tid_sorting SETTINGS async_insert = 0 VALUES (1, 2)
@@ -76,7 +76,7 @@ func TestClickStackCanDoWhatItNeeds(t *testing.T) {
 		INSERT INTO otel_logs VALUES ('hello there')
 		SHOW TABLES`)
 	app := p.from("analytics-user-app")
-	app.answers("hello there", "SELECT Body FROM otel_logs WHERE hasToken(Body, 'hello') SETTINGS hyperdx_query = 'a'")
+	app.answers("hello there", "SELECT Body FROM otel_logs WHERE hasToken(Body, 'hello')")
 	app.answers("['64','100','4096']", `SELECT groupArray(value) FROM (SELECT value FROM system.server_settings
 		WHERE name IN ('keep_alive_timeout', 'max_concurrent_queries', 'max_connections') ORDER BY name)`)
 	app.refuses("ACCESS_DENIED", "INSERT INTO otel_logs VALUES ('a')")

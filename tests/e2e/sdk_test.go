@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -142,6 +144,23 @@ func TestAGoProgramRunsAServer(t *testing.T) {
 		}
 		assert.Regexp(t, `toIntervalDay\(90\).*index_granularity = 1024`, logs["query_log"])
 		assert.Contains(t, logs["metric_log"], "min_bytes_for_wide_part = 1099511627776")
+	})
+
+	t.Run("the engine parses the manual's SQL", func(t *testing.T) {
+		pages, err := filepath.Glob("../../docs/*.md")
+		require.NoError(t, err)
+		statements := 0
+		for _, page := range pages {
+			text, err := os.ReadFile(page)
+			require.NoError(t, err)
+			for _, block := range regexp.MustCompile("(?s)```sql\n(.*?);\n```").FindAllStringSubmatch(string(text), -1) {
+				for statement := range strings.SplitSeq(block[1], ";\n") {
+					s.query("SELECT formatQuery($$" + statement + "$$)")
+					statements++
+				}
+			}
+		}
+		assert.Greater(t, statements, 8)
 	})
 
 	t.Run("default cannot get in", func(t *testing.T) {

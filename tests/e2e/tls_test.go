@@ -81,6 +81,7 @@ func (p *program) checkTLS() (admin login) {
 func TestEverythingWorksWithTLSRequired(t *testing.T) {
 	slow(t)
 	s := newStored(t, `{backup: {runId: first}}`)
+	s.operator.Set(`{metrics: null}`)
 	s.apply(`{apiVersion: v1, kind: Secret, metadata: {name: partial}, stringData: {tls.crt: "-----BEGIN ", tls.key: "-----BEGIN "}}`)
 	s.cluster.Set(`{tls: {secretName: partial}}`)
 	s.fails("tls.secretName: the Secret has no ca.crt")
@@ -88,7 +89,8 @@ func TestEverythingWorksWithTLSRequired(t *testing.T) {
 	admin := s.checkTLS()
 	s.restarts(0, `{backup: {runId: second}}`)
 	admin.answers("1", "SELECT count() FROM system.backups WHERE status = 'BACKUP_CREATED'")
-	assert.Regexp(t, `https://\S+@chi-analytics-cluster-0-0\S+:8443`, s.kubectl("logs", "deployment/"+s.namespace), "the operator's own login")
+	// The exporter logs in as the operator does.
+	assert.Contains(t, s.kubectl("exec", admin.pod, "--", "wget", "-qO-", s.namespace+"-metrics:8888/metrics"), "\nchi_clickhouse_metric_Uptime{")
 }
 
 func TestTwoReplicasShakeHands(t *testing.T) {

@@ -89,7 +89,8 @@ func TestAUserThatCannotWorkStopsInThePreflight(t *testing.T) {
 	for edit, reason := range map[string]string{
 		mounted("other"): "passwordSecretRef of user app is missing",
 		`{users: [{name: app, grants: ["GRANT SELEKT ON *.*"]}]}`: "refuses users.*Syntax error",
-		`{users: [{name: app, settings: {max_thread: 1}}]}`:       "refuses users.*max_thread",
+		// It gets past the custom setting, which comes first.
+		`{users: [{name: app, settings: {custom_a: 1, max_thread: 1}}], serverSettings: {custom_settings_prefixes: custom_}}`: "refuses users.*max_thread",
 	} {
 		p.cluster.Set(edit)
 		p.fails(reason)

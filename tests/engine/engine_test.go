@@ -27,10 +27,15 @@ type program struct {
 	folder string
 }
 
-func rendered(t *testing.T, kind, inputs string) program {
-	t.Parallel()
+func newProgram(t *testing.T) program {
 	p := program{Stack: stack.New(t), folder: t.TempDir()}
 	p.Run("config", "set", "kubernetes:renderYamlToDirectory", p.folder)
+	return p
+}
+
+func rendered(t *testing.T, kind, inputs string) program {
+	t.Parallel()
+	p := newProgram(t)
 	p.Resource = p.Add("analytics", kind, least[kind]).Set(inputs)
 	return p
 }

@@ -22,8 +22,10 @@ type Stack struct {
 	Resources map[string]*Resource
 	Outputs   map[string]string
 	Dir       string
+	// Env is added to the environment of each command.
+	Env []string
 
-	t       *testing.T
+	t       testing.TB
 	project string
 }
 
@@ -33,29 +35,32 @@ type Resource struct {
 	Properties Tree   `yaml:"properties,omitempty"`
 	Options    Tree   `yaml:"options,omitempty"`
 
-	t *testing.T
+	t testing.TB
 }
 
 // RequireIsolation skips a test that would otherwise use the user's own Pulumi login and kubeconfig.
-func RequireIsolation(t *testing.T) {
+func RequireIsolation(t testing.TB) {
 	if os.Getenv("LAB_ISOLATED") == "" {
 		t.Skip("run this with make test")
 	}
 }
 
 // New starts an empty program.
-func New(t *testing.T) *Stack {
+func New(t testing.TB) *Stack { return Named(t, "test-"+strings.ToLower(rand.Text()[:8])) }
+
+// Named is New for a project of that name.
+func Named(t testing.TB, project string) *Stack {
 	RequireIsolation(t)
 	s := &Stack{
 		Resources: map[string]*Resource{}, Outputs: map[string]string{},
-		t: t, Dir: t.TempDir(), project: "test-" + strings.ToLower(rand.Text()[:8]),
+		t: t, Dir: t.TempDir(), project: project,
 	}
 	s.Run("stack", "init", "test")
 	return s
 }
 
 // Parse reads YAML.
-func Parse(t *testing.T, text string) Tree {
+func Parse(t testing.TB, text string) Tree {
 	t.Helper()
 	var parsed Tree
 	require.NoError(t, yaml.Unmarshal([]byte(text), &parsed), text)
@@ -89,7 +94,7 @@ func (s *Stack) Command(args ...string) *exec.Cmd {
 	require.NoError(s.t, err)
 	require.NoError(s.t, os.WriteFile(filepath.Join(s.Dir, "Pulumi.yaml"), program, 0o644))
 	command := exec.Command("pulumi", append([]string{"--non-interactive", "--color", "never"}, args...)...)
-	command.Dir = s.Dir
+	command.Dir, command.Env = s.Dir, append(os.Environ(), s.Env...)
 	return command
 }
 

@@ -88,7 +88,8 @@ func (s *Set) Bucket(store *spec.ObjectStore) []pulumi.Resource {
 // when the update has succeeded, so running servers lose nothing. So is a role with another trust, unless its name is fixed.
 // Neither holds data, so neither inherits protect, which would forbid that.
 func (s *Set) Role(store *spec.ObjectStore, trust, policy render.From[string]) (pulumi.StringOutput, pulumi.Resource) {
-	name, options := names.AutoNamedChild(s.name, "role"), []pulumi.ResourceOption{pulumi.Protect(false)}
+	name, aliases := s.autoNamed("role")
+	options := []pulumi.ResourceOption{pulumi.Protect(false), aliases}
 	fixedName := s.given(store.Role.Name, "objectStore.role.name")
 	if fixedName == nil {
 		options = append(options, pulumi.ReplaceOnChanges([]string{"assumeRolePolicy"}))
@@ -99,7 +100,7 @@ func (s *Set) Role(store *spec.ObjectStore, trust, policy render.From[string]) (
 		AssumeRolePolicy:    s.Text(trust.Value, trust.Reads...),
 	}, options...)
 	return role.Arn, inAWS(s, iam.NewRolePolicy, name, &iam.RolePolicyArgs{Role: role.Name, Policy: s.Text(policy.Value, policy.Reads...)},
-		pulumi.Protect(false), pulumi.ReplaceOnChanges([]string{"policy"}))
+		aliases, pulumi.Protect(false), pulumi.ReplaceOnChanges([]string{"policy"}))
 }
 
 // PodIdentity lets a ServiceAccount assume a role.

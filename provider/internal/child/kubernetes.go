@@ -120,7 +120,8 @@ func (s *Set) Patch(role string, o render.Object, options ...pulumi.ResourceOpti
 // Disposable registers an object that is replaced under a new name at each change, and after a failure.
 // It holds no data, so it does not inherit protect, which would forbid that.
 func (s *Set) Disposable(role string, o render.Object, options ...pulumi.ResourceOption) *Object {
-	return s.kubernetes(token(o), names.AutoNamedChild(s.name, role), o, append(options,
+	name, aliases := s.autoNamed(role)
+	return s.kubernetes(token(o), name, o, append(options, aliases,
 		pulumi.ReplaceOnChanges([]string{"#initerror"}), pulumi.Protect(false), pulumi.RetainOnDelete(false))...)
 }
 

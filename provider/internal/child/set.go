@@ -10,6 +10,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/internals"
 
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 )
@@ -18,6 +19,8 @@ import (
 type Set struct {
 	// Marks says which of the component's inputs are unknown or secret.
 	Marks *rule.Marks
+	// FormerNames are those of the component's aliases.
+	FormerNames []string
 
 	ctx          *pulumi.Context
 	parent       pulumi.Resource
@@ -66,6 +69,15 @@ func (s *Set) Provide(placeholder string, value pulumi.Output) {
 	if text, ok := value.(pulumi.StringOutput); ok {
 		s.placeholders[render.Encoded(placeholder)] = text.ApplyT(render.Base64)
 	}
+}
+
+// autoNamed returns the name of a child that Pulumi names its object after. It need not start with the component's, so it has aliases of its own.
+func (s *Set) autoNamed(role string) (string, pulumi.ResourceOption) {
+	var aliases []pulumi.Alias
+	for _, former := range s.FormerNames {
+		aliases = append(aliases, pulumi.Alias{Name: pulumi.String(names.AutoNamedChild(former, role))})
+	}
+	return names.AutoNamedChild(s.name, role), pulumi.Aliases(aliases)
 }
 
 func (s *Set) register(token, name string, inputs pulumi.Map, resource pulumi.Resource, options ...pulumi.ResourceOption) {

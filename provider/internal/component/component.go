@@ -65,6 +65,9 @@ func (c component[I]) Construct(ctx context.Context, req p.ConstructRequest) (p.
 			}
 		}
 		children := child.NewSet(ctx, &parent, name, &check.Marks)
+		for _, alias := range req.Aliases {
+			children.FormerNames = append(children.FormerNames, alias.Name())
+		}
 		outputs, err := c.definition.Build(inputs, children)
 		if err = cmp.Or(err, children.Err()); err != nil {
 			return nil, err

@@ -29,9 +29,8 @@ var (
 	filePath = regexp.MustCompile(`^(config|users)\.d/[A-Za-z0-9_][\w.-]{0,199}$`)
 	// The operator's files, and ours.
 	reservedFile = regexp.MustCompile(`/(chop-|0[12]-clickhouse-|(02-)?pulumi-|system-logs\.xml$)`)
-	// ClickHouse skips a file with any other root, except for the two that it loads by pattern.
+	// ClickHouse merges every XML file in those folders, and stops at any other root, even that of a function or dictionary.
 	mergedRoots = []string{"clickhouse", "yandex"}
-	otherRoots  = []string{"functions", "dictionaries"}
 	// Each of these swaps an element's content for something that cannot be checked here.
 	replacingAttributes = []string{"replace", "remove", "incl", "from_env", "from_zk"}
 )
@@ -73,8 +72,8 @@ func checkXMLFile(check *rule.Check, at rule.Path, text string, forUsers bool) {
 		check.On(at).Refuse("does not have one root element, so the server would not start. Wrap it in <clickhouse>.")
 	case slices.Contains(mergedRoots, root.Tag):
 		checkSection(check, at, root, "", reserved)
-	case !slices.Contains(otherRoots, root.Tag):
-		check.On(at).Refuse("has the root <%s>, so the server would ignore it. Wrap it in <clickhouse>.", root.Tag)
+	default:
+		check.On(at).Refuse("has the root <%s>, so the server would not start. Make the root <clickhouse>.", root.Tag)
 	}
 }
 

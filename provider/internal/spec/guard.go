@@ -47,6 +47,27 @@ func Guard(before, after Facts, allowChanges []string) (refusals, warnings rule.
 	return refusals, warnings
 }
 
+// Limits says, by resource and input, how far an input that the guard watches can change.
+func Limits() map[string]map[string]string {
+	cluster, keeper, operator := map[string]string{"databases[].engine": "No"}, map[string]string{}, map[string]string{}
+	for _, h := range harms {
+		switch section, input, _ := strings.Cut(h.fact, "."); {
+		case section == "operator":
+			operator[input] = h.limit
+		case h.fact == "keeper":
+			cluster["keeper.enabled"], cluster["keeper.external.nodes"] = h.limit, h.limit
+		case section == "keeper":
+			cluster[h.fact], keeper[input] = h.limit, h.limit
+		default:
+			cluster[h.fact] = h.limit
+		}
+	}
+	for fact := range (&Home{DeletionPolicy: new(Retain)}).guarded().Facts {
+		keeper[fact] = cluster[fact]
+	}
+	return map[string]map[string]string{"ClickHouseCluster": cluster, "ClickHouseKeeper": keeper, "ClickHouseOperator": operator}
+}
+
 func isLongUpgrade(c change) bool {
 	from, to := Version(c.from.Value).Series(), Version(c.to.Value).Series()
 	return (to.Major-from.Major)*12+to.Minor-from.Minor > 12

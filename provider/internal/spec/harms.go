@@ -13,42 +13,44 @@ import (
 // Each text continues "going from <old> to <new>".
 var harms = []struct {
 	fact string
-	harm func(change) string
+	// limit answers the reference's question, whether the input can change later.
+	limit string
+	harm  func(change) string
 }{
-	{"name", always(newVolumes)},
-	{"namespace", always(newVolumes)},
-	{"clusterName", always(newVolumes)},
-	{"storage.claimName", always(newVolumes)},
-	{"shards", fewerOrSeveral("takes the rows on %s out of every table. Move them to another shard first, "+
+	{"name", "No", always(newVolumes)},
+	{"namespace", "No", always(newVolumes)},
+	{"clusterName", "No", always(newVolumes)},
+	{"storage.claimName", "No", always(newVolumes)},
+	{"shards", "Only to more, and not from one host", fewerOrSeveral("takes the rows on %s out of every table. Move them to another shard first, "+
 		"and delete its retained volumes before you add a shard again, or they count twice.", "shard")},
-	{"replicas", fewerOrSeveral("loses the rows that only %s holds: those of unreplicated tables, and any not yet fetched. "+
+	{"replicas", "Only to more, and not from one host", fewerOrSeveral("loses the rows that only %s holds: those of unreplicated tables, and any not yet fetched. "+
 		"Copy them, and run SYSTEM SYNC REPLICA, first.", "replica")},
-	{"version", downgrade},
-	{"storage.mode", otherMode},
-	{"storage.diskType", always(hiddenTables)},
-	{"storage.prefix", always(strandedObjects)},
-	{"objectStore.bucket", always(strandedObjects)},
-	{"objectStore.endpoint", always(strandedObjects)},
-	{"objectStore.kmsKeyArn", otherKey},
-	{"storage.policyName", always("stops every table that names the old policy from loading. Keep the name, or check that none does.")},
-	{"storage.size", shrink},
-	{"storage.storageClassName", always(otherClass)},
-	{"zones", movedPin("replicas", "replica", "Keep each existing replica's zone where it is in the list, unless it has never started.")},
-	{"deletionPolicy", otherDeletionPolicy},
-	{"replicateSqlUsers", hiddenUsers},
+	{"version", "Only to a newer one", downgrade},
+	{"storage.mode", "Only from `pvc` to `tiered`", otherMode},
+	{"storage.diskType", "Not once tables are in the bucket", always(hiddenTables)},
+	{"storage.prefix", "Not once tables are in the bucket", always(strandedObjects)},
+	{"objectStore.bucket", "Not once tables are in the bucket", always(strandedObjects)},
+	{"objectStore.endpoint", "Not once tables are in the bucket", always(strandedObjects)},
+	{"objectStore.kmsKeyArn", "Only while it is not set", otherKey},
+	{"storage.policyName", "Not once tables are in the bucket", always("stops every table that names the old policy from loading. Keep the name, or check that none does.")},
+	{"storage.size", "Only to larger", shrink},
+	{"storage.storageClassName", "No", always(otherClass)},
+	{"zones", "Only if no replica is moved or newly pinned", movedPin("replicas", "replica", "Keep each existing replica's zone where it is in the list, unless it has never started.")},
+	{"deletionPolicy", "Only to `Retain`", otherDeletionPolicy},
+	{"replicateSqlUsers", "Only to `true`", hiddenUsers},
 
-	{"keeper", otherKeeper},
-	{"keeper.external.root", always(lostMetadata)},
-	{"keeper.clusterName", always(lostMetadata)},
-	{"keeper.replicas", always("rewrites Keeper's membership at once: empty members can outvote those with data, " +
+	{"keeper", "Only to a first Keeper, or while one of its nodes stays", otherKeeper},
+	{"keeper.external.root", "No", always(lostMetadata)},
+	{"keeper.clusterName", "No", always(lostMetadata)},
+	{"keeper.replicas", "No", always("rewrites Keeper's membership at once: empty members can outvote those with data, " +
 		"or the quorum is lost, and replicated tables become read-only. Keep the number.")},
-	{"keeper.version", downgrade},
-	{"keeper.storage.size", shrink},
-	{"keeper.storage.storageClassName", always(otherClass)},
-	{"keeper.zones", movedPin("keeper.replicas", "Keeper member", "Set Keeper's own zones to the old list.")},
+	{"keeper.version", "Only to a newer one", downgrade},
+	{"keeper.storage.size", "Only to larger", shrink},
+	{"keeper.storage.storageClassName", "No", always(otherClass)},
+	{"keeper.zones", "Only if no member is moved or newly pinned", movedPin("keeper.replicas", "Keeper member", "Set Keeper's own zones to the old list.")},
 
-	{"operator.name", secondOperator},
-	{"operator.namespace", secondOperator},
+	{"operator.name", "Only while not `shared`", secondOperator},
+	{"operator.namespace", "Only while not `shared`", secondOperator},
 }
 
 const (

@@ -1,4 +1,5 @@
 // Command aws stands in for Pulumi's AWS plugin. It creates nothing: it adds the outputs that AWS would, and logs each call.
+// Installed as version 0.0.1 of the Kubernetes plugin, it also takes the Helm release that cannot be rendered.
 package main
 
 import (

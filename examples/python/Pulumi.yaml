@@ -1,0 +1,4 @@
+name: clickhouse-python
+runtime:
+  name: python
+  options: {virtualenv: venv}

@@ -1,0 +1,2 @@
+name: clickhouse-typescript
+runtime: nodejs

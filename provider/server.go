@@ -1,0 +1,44 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+
+	p "github.com/pulumi/pulumi-go-provider"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	hosting "github.com/pulumi/pulumi/sdk/v3/go/pulumi/provider"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+)
+
+// Server returns the provider as Pulumi calls it.
+func Server(host *hosting.HostClient) (pulumirpc.ResourceProviderServer, error) {
+	provider, err := New()
+	if err != nil {
+		return nil, err
+	}
+	server, err := p.RawServer(Name, Version, provider)(host)
+	return aliasing{server}, err
+}
+
+// aliasing spells out every alias as a URN. The library drops any other kind, and a renamed cluster would be deleted.
+type aliasing struct {
+	pulumirpc.ResourceProviderServer
+}
+
+func (s aliasing) Construct(ctx context.Context, req *pulumirpc.ConstructRequest) (*pulumirpc.ConstructResponse, error) {
+	for _, alias := range req.GetAliases() {
+		former := alias.GetSpec()
+		if former == nil {
+			continue
+		}
+		parent := cmp.Or(former.GetParentUrn(), req.GetParent())
+		if former.GetNoParent() {
+			parent = ""
+		}
+		alias.Alias = &pulumirpc.Alias_Urn{Urn: string(resource.CreateURN(
+			cmp.Or(former.GetName(), req.GetName()), cmp.Or(former.GetType(), req.GetType()), resource.URN(parent),
+			cmp.Or(former.GetProject(), req.GetProject()), cmp.Or(former.GetStack(), req.GetStack()),
+		))}
+	}
+	return s.ResourceProviderServer.Construct(ctx, req)
+}

@@ -1,0 +1,53 @@
+package e2e
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/tests/stack"
+)
+
+func run(t *testing.T, folder string, args ...string) {
+	command := exec.Command(args[0], args[1:]...)
+	command.Dir = folder
+	output, err := command.CombinedOutput()
+	require.NoError(t, err, string(output))
+}
+
+func TestEachWayToInstallRunsTheMainJob(t *testing.T) {
+	slow(t)
+	needsLab(t)
+	t.Parallel()
+	repository, err := filepath.Abs("../..")
+	require.NoError(t, err)
+	for way, build := range map[string]func(t *testing.T, folder string) string{
+		"an archive": func(t *testing.T, folder string) string {
+			run(t, repository, "make", "dist", "PLATFORMS=linux-amd64", "DIST="+folder)
+			return folder + "/pulumi-resource-kubernetes-clickhouse-v0.1.0-linux-amd64.tar.gz"
+		},
+		"a clone": func(t *testing.T, folder string) string {
+			run(t, folder, "git", "clone", "file://"+repository, ".")
+			run(t, folder, "make", "build")
+			return folder + "/bin/pulumi-resource-kubernetes-clickhouse"
+		},
+	} {
+		t.Run(way, func(t *testing.T) {
+			p := newProgram(t, `{}`)
+			p.Resources["analytics"].Properties = stack.Example(t, "yaml", "observability", p.namespace).Resources["analytics"].Properties
+			home, kubernetes := t.TempDir(), "/plugins/resource-kubernetes-v4.32.0"
+			require.NoError(t, os.MkdirAll(home+kubernetes, 0o755))
+			require.NoError(t, os.Symlink(os.Getenv("LAB_CACHE")+"/bin/pulumi-resource-kubernetes", home+kubernetes+"/pulumi-resource-kubernetes"))
+			p.Env = []string{"PULUMI_HOME=" + home}
+			assert.Contains(t, p.Fail("preview"), "kubernetes-clickhouse")
+
+			p.Run("plugin", "install", "resource", "kubernetes-clickhouse", "0.1.0", "--file", build(t, t.TempDir()))
+			p.ready()
+			assert.Equal(t, "1", p.query("SELECT 1"))
+		})
+	}
+}
