@@ -6,6 +6,7 @@ import (
 
 	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	hosting "github.com/pulumi/pulumi/sdk/v3/go/pulumi/provider"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 )
@@ -31,13 +32,14 @@ func (s aliasing) Construct(ctx context.Context, req *pulumirpc.ConstructRequest
 		if former == nil {
 			continue
 		}
-		parent := cmp.Or(former.GetParentUrn(), req.GetParent())
-		if former.GetNoParent() {
-			parent = ""
+		var parentType tokens.Type
+		if parent := resource.URN(cmp.Or(former.GetParentUrn(), req.GetParent())); parent.IsValid() && !former.GetNoParent() &&
+			parent.QualifiedType() != resource.RootStackType {
+			parentType = parent.QualifiedType()
 		}
-		alias.Alias = &pulumirpc.Alias_Urn{Urn: string(resource.CreateURN(
-			cmp.Or(former.GetName(), req.GetName()), cmp.Or(former.GetType(), req.GetType()), resource.URN(parent),
-			cmp.Or(former.GetProject(), req.GetProject()), cmp.Or(former.GetStack(), req.GetStack()),
+		alias.Alias = &pulumirpc.Alias_Urn{Urn: string(resource.NewURN(
+			tokens.QName(cmp.Or(former.GetStack(), req.GetStack())), tokens.PackageName(cmp.Or(former.GetProject(), req.GetProject())),
+			parentType, tokens.Type(cmp.Or(former.GetType(), req.GetType())), cmp.Or(former.GetName(), req.GetName()),
 		))}
 	}
 	return s.ResourceProviderServer.Construct(ctx, req)

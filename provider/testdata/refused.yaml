@@ -340,7 +340,7 @@
 - {with: {overrides: {installation: {spec: {configuration: {zookeeper: {root: /a}}}}}}, path: "overrides.installation.spec.configuration.zookeeper.root", says: "cannot be overridden"}
 - {with: {overrides: {installation: {spec: {configuration: {settings: {path: /tmp}}}}}}, path: "overrides.installation.spec.configuration.settings.path", says: "off the volume"}
 - {with: {overrides: {installation: {spec: {configuration: {settings: null}}}}}, path: "overrides.installation.spec.configuration.settings", says: "all of it"}
-- {with: {overrides: {installation: {spec: {configuration: {files: {config.d/pulumi-storage.txt: null}}}}}}, path: "overrides.installation.spec.configuration.files", says: "would remove"}
+- {with: {overrides: {installation: {spec: {configuration: {files: {config.d/a.txt: null}}}}}}, path: "overrides.installation.spec.configuration.files", says: "would remove"}
 - {with: {overrides: {installation: {spec: {configuration: {files: {conf.d/a.xml: <clickhouse/>}}}}}}, path: "overrides.installation.spec.configuration.files", says: "not a place"}
 - {with: {overrides: {installation: {spec: {configuration: {users: {default/password_sha256_hex: a}}}}}}, path: "overrides.installation.spec.configuration.users", says: "Declare the user"}
 - {with: {overrides: {installation: {spec: {templates: {volumeClaimTemplates: [{name: data, reclaimPolicy: Delete}]}}}}}, path: "overrides.installation.spec.templates.volumeClaimTemplates[0].reclaimPolicy", says: "cannot be overridden"}

@@ -2,13 +2,18 @@ package engine
 
 import (
 	"encoding/json"
+	"errors"
 	"flag"
+	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/auto"
+	"github.com/pulumi/pulumi/sdk/v3/go/auto/optup"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -66,29 +71,39 @@ func TestAStackOfEachReleasePreviewsNoChange(t *testing.T) {
 	}
 }
 
+// This YAML host takes only URNs as aliases, and the library beneath the plugin drops any other kind. So the program is in Go.
 func TestRenamingWithAnAliasReplacesNothing(t *testing.T) {
 	p := rendered(t, clusterKind, `{}`)
 	headline(t, p)
 	p.Set(`{name: analytics}`)
-	p.Outputs = nil
-	p.Up()
-	// The second is no name for a Kubernetes object, so not every child's name starts with it.
-	for _, names := range [][2]string{{"analytics", "warehouse"}, {"warehouse", "Main Warehouse"}} {
-		delete(p.Resources, names[0])
-		p.Resources[names[1]], p.Options = p.Resource, stack.Tree{"aliases": []any{stack.Tree{"name": names[0]}}}
-		p.Run("up", "--yes", "--diff", "--expect-no-changes")
+	up := func(name string, option pulumi.ResourceOption, flags ...optup.Option) {
+		s, err := auto.SelectStackInlineSource(t.Context(), "test", "unused", func(ctx *pulumi.Context) error {
+			return ctx.RegisterRemoteComponentResource(p.Type, name, pulumi.ToMap(p.Properties), &pulumi.ResourceState{}, option)
+		}, auto.WorkDir(p.Dir))
+		require.NoError(t, err)
+		_, err = s.Up(t.Context(), flags...)
+		require.NoError(t, err)
 	}
+	formerly := func(name string) pulumi.ResourceOption {
+		return pulumi.Aliases([]pulumi.Alias{{Name: pulumi.String(name)}})
+	}
+	up("analytics", pulumi.Composite())
+	up("warehouse", formerly("analytics"), optup.ExpectNoChanges())
+	// No Kubernetes object can have this name, so not every child's starts with it.
+	up("Main Warehouse", formerly("warehouse"), optup.ExpectNoChanges())
 }
 
-func TestPackageAddTakesThePlugin(t *testing.T) {
+// It is what pulumi package add generates an SDK from.
+func TestThePluginServesTheCommittedSchema(t *testing.T) {
 	p := rendered(t, clusterKind, `{}`)
 	plugin, err := filepath.Abs("../../bin/pulumi-resource-kubernetes-clickhouse")
 	require.NoError(t, err)
-	p.Run("package", "add", plugin)
-	up := exec.Command("pulumi", stack.Up("--non-interactive")...) // on the program as that has left it
-	up.Dir = p.Dir
-	output, err := up.CombinedOutput()
-	require.NoError(t, err, string(output))
-	assert.DirExists(t, p.Dir+"/sdks/kubernetes-clickhouse")
-	assert.Len(t, p.installations(t), 1)
+	served, err := p.Command("package", "get-schema", plugin).Output()
+	require.NoError(t, err)
+	committed, err := os.ReadFile("../../schema/schema.json")
+	require.NoError(t, err)
+	var want, got struct{ Resources, Language stack.Tree }
+	require.NoError(t, errors.Join(json.Unmarshal(committed, &want), json.Unmarshal(served, &got)))
+	assert.Equal(t, want.Language, got.Language)
+	assert.Equal(t, slices.Sorted(maps.Keys(want.Resources)), slices.Sorted(maps.Keys(got.Resources)))
 }

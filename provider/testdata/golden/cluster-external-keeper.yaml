@@ -316,13 +316,6 @@ ClickHouseInstallation analytics-installation:
               requests:
                 storage: 10Gi
     troubleshoot: "no"
-ClickHouseInstallationPatch analytics-nudge:
-  apiVersion: clickhouse.altinity.com/v1
-  kind: ClickHouseInstallation
-  metadata:
-    name: analytics
-    namespace: obs
-  spec: {}
 ConfigMap analytics-contract:
   apiVersion: v1
   data:

@@ -357,13 +357,6 @@ ClickHouseInstallation analytics-installation:
               requests:
                 storage: 10Gi
     troubleshoot: "no"
-ClickHouseInstallationPatch analytics-nudge:
-  apiVersion: clickhouse.altinity.com/v1
-  kind: ClickHouseInstallation
-  metadata:
-    name: analytics
-    namespace: obs
-  spec: {}
 ClickHouseKeeperInstallation analytics-keeper:
   apiVersion: clickhouse-keeper.altinity.com/v1
   kind: ClickHouseKeeperInstallation

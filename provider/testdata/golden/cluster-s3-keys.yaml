@@ -363,13 +363,6 @@ ClickHouseInstallation analytics-installation:
               requests:
                 storage: 100Gi
     troubleshoot: "no"
-ClickHouseInstallationPatch analytics-nudge:
-  apiVersion: clickhouse.altinity.com/v1
-  kind: ClickHouseInstallation
-  metadata:
-    name: analytics
-    namespace: obs
-  spec: {}
 ConfigMap analytics-contract:
   apiVersion: v1
   data:

@@ -416,13 +416,6 @@ ClickHouseInstallation analytics-installation:
                 storage: 100Gi
             storageClassName: gp3
     troubleshoot: "no"
-ClickHouseInstallationPatch analytics-nudge:
-  apiVersion: clickhouse.altinity.com/v1
-  kind: ClickHouseInstallation
-  metadata:
-    name: alpha
-    namespace: north
-  spec: {}
 ClickHouseKeeperInstallation analytics-keeper:
   apiVersion: clickhouse-keeper.altinity.com/v1
   kind: ClickHouseKeeperInstallation

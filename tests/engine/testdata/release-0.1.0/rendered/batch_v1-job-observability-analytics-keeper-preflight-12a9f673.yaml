@@ -1,0 +1,98 @@
+apiVersion: batch/v1
+kind: Job
+metadata:
+  annotations:
+    pulumi.com/autonamed: "true"
+  labels:
+    app.kubernetes.io/instance: analytics
+    app.kubernetes.io/name: clickhouse
+  name: analytics-keeper-preflight-12a9f673
+  namespace: observability
+spec:
+  activeDeadlineSeconds: 300
+  backoffLimit: 0
+  podFailurePolicy:
+    rules:
+    - action: Ignore
+      onPodConditions:
+      - status: "True"
+        type: DisruptionTarget
+  template:
+    metadata:
+      annotations:
+        linkerd.io/inject: disabled
+      labels:
+        app.kubernetes.io/instance: analytics
+        app.kubernetes.io/name: clickhouse
+        kubernetes-clickhouse/job-of: analytics
+        sidecar.istio.io/inject: "false"
+    spec:
+      automountServiceAccountToken: false
+      containers:
+      - command:
+        - sh
+        - -c
+        - |
+          #!/bin/sh
+          set -eu
+
+          # fail REASON ends the Job with the one line that Pulumi shows.
+          fail() {
+            printf '%s\n' "$* ${REMEDY:-}" | tr '\n' ' ' | cut -c1-900 | sed 's/ *$//' | tee /dev/termination-log >&2
+            exit 1
+          }
+
+          # reason picks the error out of ClickHouse's output. It could quote a secret input, so then only its code is kept.
+          reason() {
+            output=$(cat)
+            line=$(printf '%s\n' "$output" | grep 'Code: [0-9]' | tail -n 1 | sed 's/^.*\(Code: [0-9]*\. DB::\)/\1/')
+            [ -n "$line" ] || line=$(printf '%s\n' "$output" | grep . | tail -n 1)
+            if [ "$HIDE_DETAILS" = true ]; then
+              echo "$(printf '%s\n' "$line" | grep -o '^Code: [0-9]*' || echo 'An error') (the rest is hidden, as the configuration holds a secret)"
+            else
+              printf '%s\n' "$line" | sed -e 's/DB::[A-Za-z]*Exception: //g' -e 's/,* Stack trace.*//' -e 's/ (version [0-9].*//' \
+                -e 's/ Expected one of:.*//' | cut -c1-500
+            fi
+          }
+          # shellcheck shell=sh
+          # Shows that Keeper's image exists and holds the release that it should.
+          version=$(clickhouse-keeper --version 2>&1) || fail "This image cannot run clickhouse-keeper: $version"
+          case $version in
+          *" $SERIES."*) echo "$version" ;;
+          *) fail "$INPUT: says $SERIES, but the image holds $version Correct it, or the digest of Keeper's image." ;;
+          esac
+        env:
+        - name: SERIES
+          value: "26.7"
+        - name: HIDE_DETAILS
+          value: "false"
+        - name: INPUT
+          value: version
+        image: clickhouse/clickhouse-keeper:26.7.3
+        imagePullPolicy: IfNotPresent
+        name: preflight
+        resources:
+          limits:
+            cpu: "1"
+            memory: 1Gi
+          requests:
+            cpu: 10m
+            memory: 128Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+        terminationMessagePolicy: FallbackToLogsOnError
+        workingDir: /tmp
+      enableServiceLinks: false
+      restartPolicy: Never
+      securityContext:
+        fsGroup: 101
+        fsGroupChangePolicy: OnRootMismatch
+        runAsGroup: 101
+        runAsNonRoot: true
+        runAsUser: 101
+        seccompProfile:
+          type: RuntimeDefault
+      terminationGracePeriodSeconds: 1
