@@ -136,22 +136,31 @@ func construct(t require.TestingT, kind string, inputs resource.PropertyMap) *re
 	return constructNamed(t, kind, "analytics", inputs)
 }
 
-// monitor adds reads to the library's fake. They find an object that holds a password under two keys.
-type monitor struct{ *fake.ResourceMonitorServer }
+// monitor adds reads to the library's fake. They find a live object, or else one that holds a password under two keys.
+type monitor struct {
+	*fake.ResourceMonitorServer
+	live []tree
+}
 
-func (monitor) ReadResource(_ context.Context, req *pulumirpc.ReadResourceRequest) (*pulumirpc.ReadResourceResponse, error) {
+func (m monitor) ReadResource(_ context.Context, req *pulumirpc.ReadResourceRequest) (*pulumirpc.ReadResourceResponse, error) {
 	password := base64.StdEncoding.EncodeToString([]byte("password-of-source\n"))
-	found, err := structpb.NewStruct(tree{"data": tree{"one": password, "two": password, "short": "c2hvcnQ="}})
+	object := tree{"data": tree{"one": password, "two": password, "short": "c2hvcnQ="}}
+	for _, live := range m.live {
+		if strings.HasSuffix(req.GetType(), ":"+live["kind"].(string)) && req.GetId() == "obs/"+live["metadata"].(tree)["name"].(string) {
+			object = live
+		}
+	}
+	found, err := structpb.NewStruct(object)
 	return &pulumirpc.ReadResourceResponse{Urn: string(urn("read:Read", req.GetName())), Properties: found}, err
 }
 
-func constructNamed(t require.TestingT, kind, name string, inputs resource.PropertyMap) *result {
+func constructNamed(t require.TestingT, kind, name string, inputs resource.PropertyMap, live ...tree) *result {
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
 	r, engine := &result{children: map[string]child{}}, fake.NewEngineServer()
 	engineAddress, _, err := fake.StartEngineServer(ctx, engine)
 	require.NoError(t, err)
-	monitorAddress, _, err := fake.StartMonitorServer(ctx, monitor{fake.NewResourceMonitorServer(&fake.SimpleMonitor{NewResourceF: r.record})})
+	monitorAddress, _, err := fake.StartMonitorServer(ctx, monitor{fake.NewResourceMonitorServer(&fake.SimpleMonitor{NewResourceF: r.record}), live})
 	require.NoError(t, err)
 	host, err := hosting.NewHostClient(engineAddress)
 	require.NoError(t, err)

@@ -83,6 +83,10 @@
 - {from: {shards: 3}, to: {shards: 2, clusterName: main, version: "26.5"}, tokens: ["clusterName:cluster->main", "shards:3->2", "version:26.7.3->26.5"]}
 - {from: {replicas: 2}, to: {replicas: 2, replicateSqlUsers: true}}
 - {from: {replicas: 2, replicateSqlUsers: true}, to: {replicas: 2}, tokens: ["replicateSqlUsers:true->false"], says: made by SQL}
+- {from: &plain {replicas: 2, databases: [{name: a, engine: Replicated}]}, to: &secure {<<: *plain, tls: {secretName: a, required: true}}}
+- {from: *secure, to: *plain, tokens: ["tls.required:true->false"], says: Replicated database}
+- {from: *secure, to: {replicas: 2, tls: {secretName: a}}, tokens: ["tls.required:true->false"]}
+- {from: {<<: *secure, databases: []}, to: *plain}
 - {from: {users: [{name: app}], databases: [{name: events}]}, to: {}}
 
 - {kind: ClickHouseKeeper, to: {name: raft}, tokens: ["name:analytics->raft"]}

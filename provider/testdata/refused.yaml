@@ -322,6 +322,7 @@
 - {with: {service: {type: loadbalancer}}, path: service.type, says: "LoadBalancer?"}
 - {with: {service: {loadBalancerSourceRanges: [10.0.0.0/8]}}, path: service.loadBalancerSourceRanges, says: limits nothing}
 - {with: {service: {type: LoadBalancer, loadBalancerSourceRanges: [10.1.2.3/8]}}, path: "service.loadBalancerSourceRanges[0]", says: 10.1.2.3 or 10.0.0.0/8}
+- {with: {version: "24.3", keeper: {external: {nodes: [{host: a}]}}, tls: {secretName: a, required: true}, databases: [{name: a, engine: Replicated}]}, path: "databases[0].engine", says: before 24.6}
 - {with: {tls: {required: true}}, path: tls.secretName, says: is required}
 - {with: {networkPolicy: {enabled: true, allowFrom: [{}]}}, path: "networkPolicy.allowFrom[0]", says: names nobody}
 - {with: {networkPolicy: {enabled: true, allowFrom: [{cidr: 10.0.0.0/8, namespace: a}]}}, path: "networkPolicy.allowFrom[0].cidr", says: of its own}
@@ -337,6 +338,8 @@
 - {with: {overrides: {installation: {spec: {configuration: {clusters: [{name: cluster, layout: {shardsCount: 1}}]}}}}}, path: "overrides.installation.spec.configuration.clusters[0].layout", says: "cannot be overridden"}
 - {with: {overrides: {installation: {spec: {configuration: {clusters: [{name: second}]}}}}}, path: "overrides.installation.spec.configuration.clusters[0].name", says: "Use cluster"}
 - {with: {overrides: {installation: {spec: {configuration: {clusters: {name: cluster}}}}}}, path: "overrides.installation.spec.configuration.clusters", says: "all of it"}
+- {with: {overrides: {installation: {spec: {configuration: {zookeeper: {identity: "a:b"}}}}}}, path: "overrides.installation.spec.configuration.zookeeper.identity", says: "cannot be overridden"}
+- {with: {overrides: {installation: {spec: {defaults: {replicasUseFQDN: "yes"}}}}}, path: "overrides.installation.spec.defaults.replicasUseFQDN", says: "cannot be overridden"}
 - {with: {overrides: {installation: {spec: {configuration: {zookeeper: {root: /a}}}}}}, path: "overrides.installation.spec.configuration.zookeeper.root", says: "cannot be overridden"}
 - {with: {overrides: {installation: {spec: {configuration: {settings: {path: /tmp}}}}}}, path: "overrides.installation.spec.configuration.settings.path", says: "off the volume"}
 - {with: {overrides: {installation: {spec: {configuration: {settings: null}}}}}, path: "overrides.installation.spec.configuration.settings", says: "all of it"}

@@ -11,7 +11,8 @@ import (
 
 func TestPodServiceAndOverridesReachKubernetesAndAPauseKeepsEveryRow(t *testing.T) {
 	const pod = `{labels: {tier: data}, env: [{name: SEATS, value: 5}], tolerations: [{key: dedicated, operator: Exists}],
-		volumes: [{name: shared, emptyDir: {}}], volumeMounts: [{name: shared, mountPath: /shared}],
+		containerSecurityContext: {readOnlyRootFilesystem: true}, volumes: [{name: shared, emptyDir: {}}, {name: tmp, emptyDir: {}}],
+		volumeMounts: [{name: shared, mountPath: /shared}, {name: tmp, mountPath: /tmp}],
 		initContainers: [{name: greet, image: "clickhouse/clickhouse-server:` + version + `", command: [sh, -c, "echo hello >/shared/word"],
 			volumeMounts: [{name: shared, mountPath: /shared}, {name: data, mountPath: /data}]}]}`
 	s := newStored(t, `{keeper: {enabled: true, replicas: 1}, backup: {schedule: "0 2 1 1 *"}, pod: `+pod+`,

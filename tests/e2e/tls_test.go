@@ -18,7 +18,7 @@ import (
 )
 
 // putCertificate writes a Secret as cert-manager would, from a new CA, and returns that.
-func (s site) putCertificate(name string) string {
+func (s site) putCertificate(name string, hosts ...string) string {
 	issue := func(template, parent *x509.Certificate, signer *ecdsa.PrivateKey) (*ecdsa.PrivateKey, string) {
 		key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 		require.NoError(s.t, err)
@@ -32,7 +32,7 @@ func (s site) putCertificate(name string) string {
 	}
 	authority := &x509.Certificate{Subject: pkix.Name{CommonName: name + " CA"}, IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign}
 	caKey, ca := issue(authority, authority, nil)
-	key, certificate := issue(&x509.Certificate{DNSNames: []string{"clickhouse-analytics." + s.namespace + ".svc.cluster.local"}}, authority, caKey)
+	key, certificate := issue(&x509.Certificate{DNSNames: append([]string{"clickhouse-analytics." + s.namespace + ".svc.cluster.local"}, hosts...)}, authority, caKey)
 	der, err := x509.MarshalPKCS8PrivateKey(key)
 	require.NoError(s.t, err)
 	s.apply(fmt.Sprintf(`{apiVersion: v1, kind: Secret, type: kubernetes.io/tls, metadata: {name: %s}, stringData: {ca.crt: %q, tls.crt: %q, tls.key: %q}}`,
@@ -51,7 +51,7 @@ func (l login) trusting(ca string) login {
 
 func (p *program) checkTLS() (admin login) {
 	t := p.t
-	ca := p.putCertificate("certificate")
+	ca := p.putCertificate("certificate", "chi-analytics-cluster-0-0", "chi-analytics-cluster-0-1")
 	p.cluster.Set(`{tls: {secretName: certificate}, databases: [{name: events, engine: Atomic}]}`)
 	p.ready()
 	host := "clickhouse-analytics." + p.namespace + ".svc.cluster.local"
@@ -85,6 +85,10 @@ func TestEverythingWorksWithTLSRequired(t *testing.T) {
 	s.apply(`{apiVersion: v1, kind: Secret, metadata: {name: partial}, stringData: {tls.crt: "-----BEGIN ", tls.key: "-----BEGIN "}}`)
 	s.cluster.Set(`{tls: {secretName: partial}}`)
 	s.fails("tls.secretName: the Secret has no ca.crt")
+	s.putCertificate("one-short", "chi-analytics-cluster-0-0", "chi-analytics-cluster-0-1."+s.namespace)
+	s.cluster.Set(`{replicas: 2, keeper: {enabled: false}, tls: {secretName: one-short, required: true}}`)
+	s.fails("must name each host, and lacks chi-analytics-cluster-0-1")
+	s.cluster.Set(`{replicas: null, keeper: null}`)
 
 	admin := s.checkTLS()
 	s.restarts(0, `{backup: {runId: second}}`)

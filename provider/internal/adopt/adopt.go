@@ -4,14 +4,11 @@
 package adopt
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/beevik/etree"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
@@ -32,22 +29,13 @@ type Found struct {
 type installation struct {
 	Spec struct {
 		Configuration struct {
-			Settings, Files map[string]any
-			Zookeeper       zookeeper
-			Clusters        []struct {
-				Settings, Files map[string]any
-				Zookeeper       *zookeeper
-			}
+			Files     map[string]any
+			Zookeeper zookeeper
+			Clusters  []struct{ Zookeeper zookeeper }
 		}
 		Templates struct{ VolumeClaimTemplates []claimTemplate }
 	}
 	Status struct{ Pods, UsedTemplates []any }
-}
-
-type zookeeper struct {
-	Nodes  []spec.KeeperNode
-	Root   string
-	Keeper struct{ Name, Namespace string }
 }
 
 func refuse(format string, args ...any) error {
@@ -65,17 +53,22 @@ func Cluster(c *spec.Cluster, read Reader) (Found, error) {
 	if err != nil {
 		return Found{}, err
 	}
-	shared := live.storageFacts()
-	keeper := live.Spec.Configuration.Zookeeper
-	for _, cluster := range live.Spec.Configuration.Clusters {
-		keeper = *cmp.Or(cluster.Zookeeper, &keeper)
+	config, keeper := configOf(object["spec"]), live.keeper()
+	if keeper.Identity != "" {
+		return Found{}, refuse("the installation logs in to Keeper with an identity, without which it could not read its tables' metadata. %s", copyRemedy)
 	}
-	found := Found{HasKeeper: c.ManagedKeeper() != nil && keeper.isOwn(c)}
-	if shared["keeper"] = keeper.String(); found.HasKeeper {
-		shared["keeper"] = "managed"
-	}
-	if shared["keeper"] != "" {
-		shared["keeper.external.root"] = "/" + strings.Trim(keeper.Root, "/")
+	shared, found := live.storageFacts(config, hosts), Found{}
+	shared["replicateSqlUsers"] = config.replicatesUsers(c)
+	switch {
+	case config.first("zookeeper", "keeper", "keeper_server") != "":
+		shared["keeper"] = spec.Custom
+	case keeper.String() != "":
+		shared["keeper"], shared["keeper.external.root"] = keeper.String(), "/"+strings.Trim(keeper.Root, "/")
+		if found.HasKeeper = c.ManagedKeeper() != nil && keeper.isOwn(c); found.HasKeeper {
+			shared["keeper"] = "managed"
+		}
+	default:
+		shared["keeper"] = ""
 	}
 	for _, h := range hosts {
 		facts := h.facts("")
@@ -98,13 +91,16 @@ func keeperFacts(k *spec.KeeperInstallation, read Reader) (all []map[string]stri
 		return nil, nil
 	}
 	live := spec.As[installation](object)
-	if setting := live.mentions(spec.KeeperDataSettings); setting != "" {
+	if setting := configOf(object["spec"]).first(spec.KeeperDataSettings...); setting != "" {
 		return nil, refuse("the Keeper sets %s, and without that would not find its data. %s", setting, remedy)
 	}
 	members, err := readHosts(&live, "chk-"+k.Name+"-", "/var/lib/clickhouse-keeper", k.Storage.StorageClassName, read)
 	for _, member := range members {
 		if member.claim != spec.KeeperClaimName {
 			return nil, refuse("the Keeper's volumes are not from a claim template named data, so it would start empty. %s", remedy)
+		}
+		if member.mountsConfig {
+			return nil, refuse("the Keeper mounts configuration of its own, which may say where its data is. %s", remedy)
 		}
 		facts := member.facts("keeper.")
 		facts["deletionPolicy"] = member.deletionPolicy
@@ -113,30 +109,9 @@ func keeperFacts(k *spec.KeeperInstallation, read Reader) (all []map[string]stri
 	return all, err
 }
 
-func (z zookeeper) String() string {
-	var nodes []string
-	for _, node := range z.Nodes {
-		nodes = append(nodes, spec.KeeperNode{Host: strings.ToLower(strings.TrimSuffix(node.Host, ".")), Port: cmp.Or(node.Port, spec.KeeperPort)}.String())
-	}
-	return cmp.Or(strings.Join(nodes, ","), z.Keeper.Name)
-}
-
-// isOwn reports whether it is the ClickHouseKeeperInstallation of the cluster's own name and namespace.
-func (z zookeeper) isOwn(c *spec.Cluster) bool {
-	if len(z.Nodes) == 0 {
-		return z.Keeper.Name == c.Name && cmp.Or(z.Keeper.Namespace, c.Namespace) == c.Namespace
-	}
-	service, rest, _ := strings.Cut(z.Nodes[0].Host, ".")
-	namespace, _, _ := strings.Cut(rest, ".")
-	return (service == "keeper-"+c.Name || strings.HasPrefix(service, "chk-"+c.Name+"-")) && cmp.Or(namespace, c.Namespace) == c.Namespace
-}
-
 // storageFacts cannot tell which inputs would reproduce storage that was configured by hand.
-func (i *installation) storageFacts() map[string]string {
+func (i *installation) storageFacts(config config, hosts []*host) map[string]string {
 	facts := map[string]string{"storage.mode": string(spec.ModePVC)}
-	if i.mentions([]string{"user_directories/replicated"}) != "" {
-		facts["replicateSqlUsers"] = "true"
-	}
 	if record, ok := i.Spec.Configuration.Files[spec.StorageRecordFile].(string); ok {
 		for line := range strings.Lines(record) {
 			key, value, _ := strings.Cut(strings.TrimSpace(line), "=")
@@ -144,29 +119,9 @@ func (i *installation) storageFacts() map[string]string {
 				facts[key] = ""
 			}
 		}
-	} else if i.mentions(spec.ServerDataSettings) != "" || len(i.Status.UsedTemplates) > 0 {
-		facts["storage.mode"] = "custom"
+	} else if config.first(spec.ServerDataSettings...) != "" || len(i.Status.UsedTemplates) > 0 ||
+		slices.ContainsFunc(hosts, func(h *host) bool { return h.mountsConfig }) {
+		facts["storage.mode"] = spec.Custom
 	}
 	return facts
-}
-
-// mentions returns the first of some settings that the installation has, as a setting or in a file.
-func (i *installation) mentions(paths []string) string {
-	settings, files := slices.Collect(maps.Keys(i.Spec.Configuration.Settings)), slices.Collect(maps.Values(i.Spec.Configuration.Files))
-	for _, cluster := range i.Spec.Configuration.Clusters {
-		settings, files = slices.AppendSeq(settings, maps.Keys(cluster.Settings)), slices.AppendSeq(files, maps.Values(cluster.Files))
-	}
-	for _, path := range paths {
-		inFile := func(file any) bool {
-			document := etree.NewDocument()
-			if document.ReadFromString(fmt.Sprint(file)) == nil && document.Root() != nil {
-				return document.Root().FindElement(path) != nil
-			}
-			return strings.Contains(fmt.Sprint(file), path+":") // YAML
-		}
-		if slices.ContainsFunc(settings, func(name string) bool { return strings.HasPrefix(name+"/", path+"/") }) || slices.ContainsFunc(files, inFile) {
-			return path
-		}
-	}
-	return ""
 }

@@ -25,6 +25,8 @@ type host struct {
 	version, claim, size, class, deletionPolicy string
 	// zones has the pin of each replica of its shard.
 	zones []string
+	// mountsConfig is set if it has configuration that is not in the installation.
+	mountsConfig bool
 }
 
 func (h *host) facts(prefix string) map[string]string {
@@ -69,6 +71,9 @@ func readHosts(live *installation, prefix, dataFolder string, class *string, rea
 		if err := h.readPod(pod, &set, dataFolder); err != nil {
 			return nil, err
 		}
+		if err := h.checkOtherClaims(pod, &set, read); err != nil {
+			return nil, err
+		}
 		h.readClaim(spec.As[corev1.PersistentVolumeClaim](read("PersistentVolumeClaim", h.claim+"-"+pod)), live, class)
 		for len(zones[h.shard]) <= h.replica {
 			zones[h.shard] = append(zones[h.shard], anyZone)
@@ -81,6 +86,42 @@ func readHosts(live *installation, prefix, dataFolder string, class *string, rea
 	return hosts, nil
 }
 
+var (
+	configFolder = regexp.MustCompile(`^/etc/clickhouse-(server|keeper)($|/(keeper_)?conf(ig)?\.)`)
+	fromOperator = regexp.MustCompile(`^ch[ik]-`)
+)
+
+// claims lists the claim templates that a pod has a volume from.
+func claims(pod string, set *appsv1.StatefulSet) (templates []string) {
+	for _, template := range set.Spec.VolumeClaimTemplates {
+		templates = append(templates, template.Name)
+	}
+	for _, v := range set.Spec.Template.Spec.Volumes {
+		if v.PersistentVolumeClaim != nil && v.PersistentVolumeClaim.ClaimName == v.Name+"-"+pod {
+			templates = append(templates, v.Name)
+		}
+	}
+	return templates
+}
+
+// checkOtherClaims protects the volumes that no input keeps, such as one for logs. The operator purges those.
+func (h *host) checkOtherClaims(pod string, set *appsv1.StatefulSet, read Reader) error {
+	for _, template := range claims(pod, set) {
+		if template == h.claim {
+			continue
+		}
+		name := template + "-" + pod
+		if claim := read("PersistentVolumeClaim", name); claim != nil && policyOf(spec.As[corev1.PersistentVolumeClaim](claim)) != string(spec.Retain) {
+			return refuse("no input keeps the volume %s, so the operator would delete it. Give its claim template reclaimPolicy: Retain first.", name)
+		}
+	}
+	return nil
+}
+
+func policyOf(claim corev1.PersistentVolumeClaim) string {
+	return cmp.Or(claim.Labels["clickhouse.altinity.com/reclaimPolicy"], claim.Labels["clickhouse-keeper.altinity.com/reclaimPolicy"], string(spec.Delete))
+}
+
 func (h *host) readPod(name string, set *appsv1.StatefulSet, dataFolder string) error {
 	pod := &set.Spec.Template.Spec
 	main := pod.Containers[max(0, slices.IndexFunc(pod.Containers, func(c corev1.Container) bool {
@@ -91,15 +132,14 @@ func (h *host) readPod(name string, set *appsv1.StatefulSet, dataFolder string) 
 		return refuse("the image of %s has no version in its tag, so this could be a downgrade. Give it the tag of the version that it runs first.", name)
 	}
 	for _, mount := range main.VolumeMounts {
-		isClaim := slices.ContainsFunc(set.Spec.VolumeClaimTemplates, func(c corev1.PersistentVolumeClaim) bool { return c.Name == mount.Name }) ||
-			slices.ContainsFunc(pod.Volumes, func(v corev1.Volume) bool {
-				return v.Name == mount.Name && v.PersistentVolumeClaim != nil && v.PersistentVolumeClaim.ClaimName == mount.Name+"-"+name
-			})
+		isClaim := slices.Contains(claims(name, set), mount.Name)
 		switch folder := strings.TrimSuffix(mount.MountPath, "/"); {
 		case folder == dataFolder && isClaim && mount.SubPath+mount.SubPathExpr == "":
 			h.claim = mount.Name
 		case strings.HasPrefix(folder, dataFolder+"/") && isClaim:
 			return refuse("%s keeps part of its data on a second volume, at %s. %s", name, folder, copyRemedy)
+		case configFolder.MatchString(folder) && !fromOperator.MatchString(mount.Name):
+			h.mountsConfig = true
 		}
 	}
 	if h.claim == "" {
@@ -110,7 +150,7 @@ func (h *host) readPod(name string, set *appsv1.StatefulSet, dataFolder string) 
 
 func (h *host) readClaim(claim corev1.PersistentVolumeClaim, live *installation, wanted *string) {
 	h.size = claim.Spec.Resources.Requests.Storage().String()
-	h.deletionPolicy = cmp.Or(claim.Labels["clickhouse.altinity.com/reclaimPolicy"], claim.Labels["clickhouse-keeper.altinity.com/reclaimPolicy"], "Delete")
+	h.deletionPolicy = policyOf(claim)
 	h.class = spec.ClassFact(claim.Spec.StorageClassName)
 	for _, template := range live.Spec.Templates.VolumeClaimTemplates {
 		if template.Name == h.claim && h.class != spec.ClassFact(wanted) {

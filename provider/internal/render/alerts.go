@@ -40,13 +40,14 @@ func clusterAlerts(c *spec.Cluster) []alert {
 		{"ClickHouseTooManyParts", "warning", "10m", "ClickHouseAsyncMetrics_MaxPartCountForPartition" + hosts + " > 500",
 			"{{ $labels.pod }} has a partition of {{ $value }} parts."},
 		{"ClickHouseDiskNearlyFull", "critical", "10m",
-			fmt.Sprintf("ClickHouseAsyncMetrics_DiskAvailable_default%[1]s / ClickHouseAsyncMetrics_DiskTotal_default%[1]s < %v", hosts, leastFree(c)),
+			fmt.Sprintf("%s / %s < %v", ofVolume("DiskAvailable", hosts), ofVolume("DiskTotal", hosts), leastFree(c)),
 			"{{ $labels.pod }} has {{ $value | humanizePercentage }} of its volume left."},
 	}
 	if k := c.ManagedKeeper(); k != nil {
-		// A member is ready only while it leads or follows.
+		// A member is ready only while it leads or follows. If all are gone, other pods show that kube-state-metrics is there.
 		alerts = append(alerts, alert{"ClickHouseKeeperWithoutQuorum", "critical", "2m",
-			fmt.Sprintf(`sum(kube_pod_status_ready{namespace=%q,condition="true",pod=~"%s[0-9]-0"}) < %d`, c.Namespace, names.KeeperPrefix(k), k.Replicas/2+1),
+			fmt.Sprintf(`(sum(kube_pod_status_ready{namespace=%[1]q,condition="true",pod=~"%s[0-9]-0"}) or 0 * sum(kube_pod_status_ready{namespace=%[1]q})) < %[3]d`,
+				c.Namespace, names.KeeperPrefix(k), k.Replicas/2+1),
 			"Only {{ $value }} Keeper member(s) are ready."})
 	}
 	if c.Backup != nil && c.Backup.Schedule != nil {
@@ -57,6 +58,11 @@ func clusterAlerts(c *spec.Cluster) []alert {
 			"No scheduled backup is known to have succeeded lately."})
 	}
 	return alerts
+}
+
+// ofVolume is a metric of the default disk. From 26.8 on, the disk's name is a label.
+func ofVolume(metric, hosts string) string {
+	return fmt.Sprintf(`(ClickHouseAsyncMetrics_%[1]s_default%[2]s or ignoring(disk) ClickHouseAsyncMetrics_%[1]s{disk="default",%[3]s)`, metric, hosts, hosts[1:])
 }
 
 // leastFree is below the tenth at which a tiered policy moves parts by default, and that a cache may leave.

@@ -45,6 +45,8 @@ func impersonate(pod *corev1.PodSpec, given *spec.Pod) {
 // rehearsePod makes a preflight fail where the real pod would not start: on a missing Secret, ConfigMap, ServiceAccount or PriorityClass.
 func rehearsePod(pod *corev1.PodSpec, given *spec.Pod) {
 	impersonate(pod, given)
+	// The scripts write here, also under readOnlyRootFilesystem.
+	mount(pod, spec.OwnVolumePrefix+"tmp", "/tmp", corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
 	pod.PriorityClassName, pod.NodeSelector = given.PriorityClassName, given.NodeSelector
 	for _, volume := range spec.As[[]corev1.Volume](given.Volumes) {
 		if volume.Secret != nil || volume.ConfigMap != nil || volume.Projected != nil {

@@ -31,6 +31,11 @@ func Preflight(c *spec.Cluster, marks *rule.Marks) (configMap, check Object) {
 	if len(places(c)) > 0 {
 		scripts = append(scripts, "bucket")
 	}
+	reads := []rule.Path{"objectStore.auth", "objectStore.kmsKeyArn", "pod", "adoptExisting"}
+	if c.RequiresTLS() {
+		reads = append(reads, "clusterName", "shards", "replicas")
+		env["HOST_PREFIX"], env["SHARDS"], env["REPLICAS"] = names.HostPrefix(c), strconv.Itoa(c.Shards), strconv.Itoa(c.Replicas)
+	}
 	if UsesRole(c) {
 		env["POLICIES"] = Sum(Policy(c).Value, TrustPolicy(c).Value)
 	}
@@ -52,7 +57,7 @@ func Preflight(c *spec.Cluster, marks *rule.Marks) (configMap, check Object) {
 			OnExitCodes: &batchv1.PodFailurePolicyOnExitCodesRequirement{Operator: batchv1.PodFailurePolicyOnExitCodesOpIn, Values: []int32{1}},
 		})
 	}
-	return configMap, jobs.object(job, slices.Concat(configInputs(c), mountedInputs(c), []rule.Path{"objectStore.auth", "objectStore.kmsKeyArn", "pod", "adoptExisting"})...)
+	return configMap, jobs.object(job, slices.Concat(configInputs(c), mountedInputs(c), reads)...)
 }
 
 // mountFiles makes files a pod's whole configuration folder, and returns the ConfigMap that holds them.

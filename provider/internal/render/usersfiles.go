@@ -10,6 +10,7 @@ import (
 	"github.com/beevik/etree"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
@@ -102,7 +103,7 @@ func addSharedAccess(config config, c *spec.Cluster) {
 		directories.CreateAttr("replace", "1")
 		// A new user goes to the first that can be written. The last keeps those that each host had before.
 		elementAt(directories, "users_xml/path").SetText("users.xml")
-		elementAt(directories, "replicated/zookeeper_path").SetText("/clickhouse/" + c.Name + "/access/")
+		elementAt(directories, "replicated/zookeeper_path").SetText(names.AccessPath(c))
 		elementAt(directories, "local_directory/path").SetText("/var/lib/clickhouse/access/")
 	})
 }

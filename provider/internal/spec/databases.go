@@ -48,6 +48,12 @@ func (c *Cluster) Creates(database string) bool {
 	return slices.ContainsFunc(c.Databases, func(d Database) bool { return d.Name == database })
 }
 
+func (c *Cluster) hasReplicatedDatabase() bool {
+	return slices.ContainsFunc(c.Databases, func(d Database) bool { return *d.Engine == ReplicatedEngine })
+}
+
+var oldestSecureReplicated = Series{24, 6}
+
 func checkDatabaseName(check *rule.Check, path rule.Path, name string) {
 	if !databaseName.MatchString(name) {
 		check.On(path).Refuse("%q is not a database's name. Use letters, digits, underscores and dashes.", name)
@@ -72,6 +78,9 @@ func (c *Cluster) checkDatabases(check *rule.Check) {
 			check.On(engine, name).Refuse("every server makes default itself, as Atomic. Use another name.")
 		case *d.Engine == ReplicatedEngine && !c.hasKeeper():
 			check.On(engine, KeeperChoice...).Refuse("Replicated needs a Keeper, and this cluster has none. Set keeper.enabled: true.")
+		case *d.Engine == ReplicatedEngine && c.RequiresTLS() && c.Version.Series().Before(oldestSecureReplicated):
+			check.On(engine, "tls.required", "version").Refuse("before %s, the hosts of a Replicated database cannot use TLS, which tls.required leaves as the only way. "+
+				"Use a later version.", rule.Public(oldestSecureReplicated.String()))
 		}
 		first[d.Name] = name
 	}

@@ -19,6 +19,9 @@ type Fact struct {
 // A key that one revision lacks is not compared, which lets a release add some.
 type Facts map[string]Fact
 
+// Custom is a fact of an adopted installation that no input can spell.
+const Custom = "custom"
+
 // Guarded is what the guard needs from a resource's inputs.
 type Guarded struct {
 	Facts Facts
@@ -59,6 +62,8 @@ func (c *Cluster) Guarded() Guarded {
 		g.own(string(input.Path), input.Value)
 	}
 	g.own("replicateSqlUsers", strconv.FormatBool(c.ReplicateSQLUsers))
+	g.own("tls.required", strconv.FormatBool(c.RequiresTLS()))
+	g.add("databases.replicated", "databases", strconv.FormatBool(c.hasReplicatedDatabase()))
 	g.own("storage.claimName", c.Storage.ClaimName)
 	g.own("storage.size", string(c.Storage.Size))
 	g.own("storage.storageClassName", ClassFact(c.Storage.StorageClassName))

@@ -38,6 +38,7 @@ var harms = []struct {
 	{"zones", "Only if no replica is moved or newly pinned", movedPin("replicas", "replica", "Keep each existing replica's zone where it is in the list, unless it has never started.")},
 	{"deletionPolicy", "Only to `Retain`", otherDeletionPolicy},
 	{"replicateSqlUsers", "Only to `true`", hiddenUsers},
+	{"tls.required", "Only to `true`, with a `Replicated` database", plainPeers},
 
 	{"keeper", "Only to a first Keeper, or while one of its nodes stays", otherKeeper},
 	{"keeper.external.root", "No", always(lostMetadata)},
@@ -108,7 +109,7 @@ func downgrade(c change) string {
 
 // The tiered policy includes the volume, so tables that exist stay where they are.
 func otherMode(c change) string {
-	if c.from.Value == "custom" {
+	if c.from.Value == Custom {
 		return "drops the disks, paths, macros or templates that the installation has now, so its tables may come up empty or fail to load. " +
 			"Restore a backup into a new cluster instead."
 	}
@@ -156,10 +157,17 @@ func otherDeletionPolicy(c change) string {
 }
 
 func hiddenUsers(c change) string {
-	if c.to.Value == "true" {
+	if c.from.Value == "false" {
 		return ""
 	}
-	return "takes away every user, role and row policy that was made by SQL since, as they are kept in Keeper. Declare them in users first."
+	return "takes away every user, role and row policy that was made by SQL, as they stay behind in Keeper. Declare them in users first."
+}
+
+func plainPeers(c change) string {
+	if c.to.Value == "true" || c.before["databases.replicated"].Value != "true" {
+		return ""
+	}
+	return "leaves each Replicated database with its hosts' secure ports on record in Keeper, and it may not load. Keep required: true."
 }
 
 func dropsVolumes(c change) bool {

@@ -41,11 +41,11 @@ var overridable = strings.Fields(`
 	metadata.annotations spec.restart spec.security spec.troubleshoot
 	spec.reconcile.configMapPropagationTimeout spec.reconcile.policy spec.reconcile.runtime spec.reconcile.host.wait
 	spec.reconciling.configMapPropagationTimeout spec.reconciling.policy spec.reconciling.runtime
-	spec.defaults.replicasUseFQDN spec.defaults.distributedDDL
+	spec.defaults.distributedDDL
 	spec.defaults.templates.serviceTemplates spec.defaults.templates.clusterServiceTemplate spec.defaults.templates.shardServiceTemplate
 	spec.configuration.settings spec.configuration.files spec.configuration.users spec.configuration.profiles spec.configuration.quotas
 	spec.configuration.zookeeper.session_timeout_ms spec.configuration.zookeeper.operation_timeout_ms
-	spec.configuration.zookeeper.use_compression spec.configuration.zookeeper.identity
+	spec.configuration.zookeeper.use_compression
 	spec.configuration.clusters[].pdbManaged spec.configuration.clusters[].pdbMaxUnavailable spec.configuration.clusters[].schemaPolicy
 	spec.templates.serviceTemplates
 	spec.templates.podTemplates[].metadata.annotations spec.templates.podTemplates[].metadata.labels

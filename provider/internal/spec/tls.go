@@ -12,7 +12,7 @@ type Tls struct { //nolint:revive // SDKs would spell TLS as t_l_s
 func (t *Tls) Annotate(a infer.Annotator) {
 	a.Describe(t, "TLS for clients, on ports 9440 and 8443.")
 	a.Describe(&t.SecretName, "A Secret beside the cluster with `tls.crt`, `tls.key` and `ca.crt`, as cert-manager writes it.")
-	a.Describe(&t.Required, "Closes the plain client ports. The servers then query each other over TLS too.")
+	a.Describe(&t.Required, "Closes the plain client ports. The servers then query each other over TLS too, so with several hosts the certificate must name each.")
 	a.SetDefault(&t.Required, false)
 }
 

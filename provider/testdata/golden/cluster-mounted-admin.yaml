@@ -396,6 +396,10 @@ Revision analytics-revision:
       path: clusterName
       secret: false
       value: cluster
+    databases.replicated:
+      path: databases
+      secret: false
+      value: "false"
     deletionPolicy:
       path: deletionPolicy
       secret: false
@@ -440,6 +444,10 @@ Revision analytics-revision:
       path: storage.storageClassName
       secret: false
       value: ""
+    tls.required:
+      path: tls.required
+      secret: false
+      value: "false"
     version:
       path: version
       secret: false

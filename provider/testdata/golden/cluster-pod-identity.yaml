@@ -464,6 +464,10 @@ Revision analytics-revision:
       path: clusterName
       secret: false
       value: cluster
+    databases.replicated:
+      path: databases
+      secret: false
+      value: "false"
     deletionPolicy:
       path: deletionPolicy
       secret: false
@@ -512,6 +516,10 @@ Revision analytics-revision:
       path: storage.storageClassName
       secret: false
       value: ""
+    tls.required:
+      path: tls.required
+      secret: false
+      value: "false"
     version:
       path: version
       secret: false

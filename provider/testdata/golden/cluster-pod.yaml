@@ -726,6 +726,10 @@ Revision analytics-revision:
       path: clusterName
       secret: false
       value: cluster
+    databases.replicated:
+      path: databases
+      secret: false
+      value: "false"
     deletionPolicy:
       path: deletionPolicy
       secret: false
@@ -794,6 +798,10 @@ Revision analytics-revision:
       path: storage.storageClassName
       secret: false
       value: ""
+    tls.required:
+      path: tls.required
+      secret: false
+      value: "false"
     version:
       path: version
       secret: false

@@ -963,7 +963,7 @@ PrometheusRule analytics-alerts:
             annotations:
               runbook: 'pulumi-kubernetes-clickhouse: docs/runbooks.md#clickhousedisknearlyfull'
               summary: '{{ $labels.pod }} has {{ $value | humanizePercentage }} of its volume left.'
-            expr: ClickHouseAsyncMetrics_DiskAvailable_default{namespace="obs",service="metrics-analytics"} / ClickHouseAsyncMetrics_DiskTotal_default{namespace="obs",service="metrics-analytics"} < 0.1
+            expr: (ClickHouseAsyncMetrics_DiskAvailable_default{namespace="obs",service="metrics-analytics"} or ignoring(disk) ClickHouseAsyncMetrics_DiskAvailable{disk="default",namespace="obs",service="metrics-analytics"}) / (ClickHouseAsyncMetrics_DiskTotal_default{namespace="obs",service="metrics-analytics"} or ignoring(disk) ClickHouseAsyncMetrics_DiskTotal{disk="default",namespace="obs",service="metrics-analytics"}) < 0.1
             for: 10m
             labels:
               installation: obs/analytics
@@ -972,7 +972,7 @@ PrometheusRule analytics-alerts:
             annotations:
               runbook: 'pulumi-kubernetes-clickhouse: docs/runbooks.md#clickhousekeeperwithoutquorum'
               summary: Only {{ $value }} Keeper member(s) are ready.
-            expr: sum(kube_pod_status_ready{namespace="obs",condition="true",pod=~"chk-analytics-keeper-0-[0-9]-0"}) < 2
+            expr: (sum(kube_pod_status_ready{namespace="obs",condition="true",pod=~"chk-analytics-keeper-0-[0-9]-0"}) or 0 * sum(kube_pod_status_ready{namespace="obs"})) < 2
             for: 2m
             labels:
               installation: obs/analytics
@@ -996,6 +996,10 @@ Revision analytics-revision:
       path: clusterName
       secret: false
       value: cluster
+    databases.replicated:
+      path: databases
+      secret: false
+      value: "false"
     deletionPolicy:
       path: deletionPolicy
       secret: false
@@ -1068,6 +1072,10 @@ Revision analytics-revision:
       path: storage.storageClassName
       secret: false
       value: ""
+    tls.required:
+      path: tls.required
+      secret: false
+      value: "true"
     version:
       path: version
       secret: false

@@ -563,6 +563,10 @@ Revision analytics-revision:
       path: clusterName
       secret: false
       value: cluster
+    databases.replicated:
+      path: databases
+      secret: false
+      value: "true"
     deletionPolicy:
       path: deletionPolicy
       secret: false
@@ -631,6 +635,10 @@ Revision analytics-revision:
       path: storage.storageClassName
       secret: false
       value: ""
+    tls.required:
+      path: tls.required
+      secret: false
+      value: "false"
     version:
       path: version
       secret: false

@@ -661,6 +661,10 @@ Revision analytics-revision:
       path: clusterName
       secret: false
       value: main
+    databases.replicated:
+      path: databases
+      secret: false
+      value: "false"
     deletionPolicy:
       path: deletionPolicy
       secret: false
@@ -729,6 +733,10 @@ Revision analytics-revision:
       path: storage.storageClassName
       secret: false
       value: gp3
+    tls.required:
+      path: tls.required
+      secret: false
+      value: "false"
     version:
       path: version
       secret: false

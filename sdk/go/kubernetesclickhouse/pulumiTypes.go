@@ -7529,7 +7529,7 @@ func (o SystemLogsPtrOutput) Ttl() pulumi.StringPtrOutput {
 
 // TLS for clients, on ports 9440 and 8443.
 type Tls struct {
-	// Closes the plain client ports. The servers then query each other over TLS too. Default: `false`.
+	// Closes the plain client ports. The servers then query each other over TLS too, so with several hosts the certificate must name each. Default: `false`.
 	Required *bool `pulumi:"required"`
 	// A Secret beside the cluster with `tls.crt`, `tls.key` and `ca.crt`, as cert-manager writes it.
 	SecretName string `pulumi:"secretName"`
@@ -7548,7 +7548,7 @@ type TlsInput interface {
 
 // TLS for clients, on ports 9440 and 8443.
 type TlsArgs struct {
-	// Closes the plain client ports. The servers then query each other over TLS too. Default: `false`.
+	// Closes the plain client ports. The servers then query each other over TLS too, so with several hosts the certificate must name each. Default: `false`.
 	Required pulumi.BoolPtrInput `pulumi:"required"`
 	// A Secret beside the cluster with `tls.crt`, `tls.key` and `ca.crt`, as cert-manager writes it.
 	SecretName pulumi.StringInput `pulumi:"secretName"`
@@ -7632,7 +7632,7 @@ func (o TlsOutput) ToTlsPtrOutputWithContext(ctx context.Context) TlsPtrOutput {
 	}).(TlsPtrOutput)
 }
 
-// Closes the plain client ports. The servers then query each other over TLS too. Default: `false`.
+// Closes the plain client ports. The servers then query each other over TLS too, so with several hosts the certificate must name each. Default: `false`.
 func (o TlsOutput) Required() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v Tls) *bool { return v.Required }).(pulumi.BoolPtrOutput)
 }
@@ -7666,7 +7666,7 @@ func (o TlsPtrOutput) Elem() TlsOutput {
 	}).(TlsOutput)
 }
 
-// Closes the plain client ports. The servers then query each other over TLS too. Default: `false`.
+// Closes the plain client ports. The servers then query each other over TLS too, so with several hosts the certificate must name each. Default: `false`.
 func (o TlsPtrOutput) Required() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *Tls) *bool {
 		if v == nil {

@@ -849,7 +849,7 @@ export interface SystemLogsArgs {
  */
 export interface TlsArgs {
     /**
-     * Closes the plain client ports. The servers then query each other over TLS too. Default: `false`.
+     * Closes the plain client ports. The servers then query each other over TLS too, so with several hosts the certificate must name each. Default: `false`.
      */
     required?: pulumi.Input<boolean | undefined>;
     /**

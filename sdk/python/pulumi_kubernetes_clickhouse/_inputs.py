@@ -3690,7 +3690,7 @@ class TlsArgsDict(TypedDict):
     """
     required: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
     """
-    Closes the plain client ports. The servers then query each other over TLS too. Default: `false`.
+    Closes the plain client ports. The servers then query each other over TLS too, so with several hosts the certificate must name each. Default: `false`.
     """
 
 @pulumi.input_type
@@ -3702,7 +3702,7 @@ class TlsArgs:
         TLS for clients, on ports 9440 and 8443.
 
         :param pulumi.Input[_builtins.str] secret_name: A Secret beside the cluster with `tls.crt`, `tls.key` and `ca.crt`, as cert-manager writes it.
-        :param pulumi.Input[_builtins.bool] required: Closes the plain client ports. The servers then query each other over TLS too. Default: `false`.
+        :param pulumi.Input[_builtins.bool] required: Closes the plain client ports. The servers then query each other over TLS too, so with several hosts the certificate must name each. Default: `false`.
         """
         pulumi.set(__self__, "secret_name", secret_name)
         if required is not None:
@@ -3724,7 +3724,7 @@ class TlsArgs:
     @pulumi.getter
     def required(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Closes the plain client ports. The servers then query each other over TLS too. Default: `false`.
+        Closes the plain client ports. The servers then query each other over TLS too, so with several hosts the certificate must name each. Default: `false`.
         """
         return pulumi.get(self, "required")
 

@@ -84,6 +84,31 @@ tests:
       - expr: *firing
         eval_time: 30m
         exp_samples: [{labels: 'ALERTS{alertname="ClickHouseDiskNearlyFull"}', value: 1}]
+  - name: a disk fills, as 26.8 reports it
+    interval: 1m
+    input_series:
+      - {series: 'up{namespace="NS",service="metrics-analytics",pod="a"}', values: 1+0x99}
+      - {series: 'up{namespace="NS",service="NS-metrics"}', values: 1+0x99}
+      - {series: 'kube_cronjob_created{namespace="NS",cronjob="analytics-backup"}', values: 0+0x99}
+      - {series: 'ClickHouseAsyncMetrics_DiskAvailable{namespace="NS",service="metrics-analytics",pod="a",disk="default"}', values: 9+0x99}
+      - {series: 'ClickHouseAsyncMetrics_DiskTotal{namespace="NS",service="metrics-analytics",pod="a",disk="default"}', values: 100+0x99}
+      - {series: 'ClickHouseAsyncMetrics_DiskAvailable{namespace="NS",service="metrics-analytics",pod="a",disk="cache"}', values: 0+0x99}
+      - {series: 'ClickHouseAsyncMetrics_DiskTotal{namespace="NS",service="metrics-analytics",pod="a",disk="cache"}', values: 100+0x99}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 30m
+        exp_samples: [{labels: 'ALERTS{alertname="ClickHouseDiskNearlyFull"}', value: 1}]
+  - name: Keeper's pods are gone
+    interval: 1m
+    input_series:
+      - {series: 'up{namespace="NS",service="metrics-analytics",pod="a"}', values: 1+0x99}
+      - {series: 'up{namespace="NS",service="NS-metrics"}', values: 1+0x99}
+      - {series: 'kube_cronjob_created{namespace="NS",cronjob="analytics-backup"}', values: 0+0x99}
+      - {series: 'kube_pod_status_ready{namespace="NS",pod="a",condition="true"}', values: 1+0x99}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 30m
+        exp_samples: [{labels: 'ALERTS{alertname="ClickHouseKeeperWithoutQuorum"}', value: 1}]
   - name: Keeper is not ready
     interval: 1m
     input_series:

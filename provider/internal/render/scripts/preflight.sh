@@ -17,6 +17,17 @@ for key in tls.crt tls.key ca.crt; do
   [ ! -d /etc/clickhouse-tls ] || grep -qs -- '-----BEGIN ' "/etc/clickhouse-tls/$key" || fail "tls.secretName: the Secret has no $key in PEM form. Add it."
 done
 
+# Peers that use TLS dial each other's short names, which no wildcard covers. A certificate holds its names as plain text.
+if [ $((${SHARDS:-0} * ${REPLICAS:-0})) -gt 1 ]; then
+  sed -n '/-----BEGIN/,${/-----END/q;/-----/!p;}' /etc/clickhouse-tls/tls.crt | tr -d '\r' | base64 -d | tr -c 'a-z0-9.-' '\n' >names
+  for shard in $(seq 0 $((SHARDS - 1))); do
+    for replica in $(seq 0 $((REPLICAS - 1))); do
+      grep -qE "$HOST_PREFIX$shard-$replica([^.]|\$)" names ||
+        fail "tls.secretName: with tls.required the certificate must name each host, and lacks $HOST_PREFIX$shard-$replica. Add it to its DNS names."
+    done
+  done
+fi
+
 load systemLogs --queries-file "$config/logs.sql"
 case $(cat answer) in
 "$SERIES".*) ;;
