@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -79,11 +78,11 @@ func TestAdoption(t *testing.T) {
 			switch {
 			case h.token != "":
 				require.ErrorContains(t, err, fmt.Sprintf("[%q]", h.token))
-				assert.NoError(t, constructNamed(t, cluster, "analytics", allowing(inputs, []string{h.token}), h.objects(t)...).err)
+				require.NoError(t, constructNamed(t, cluster, "analytics", allowing(inputs, []string{h.token}), h.objects(t)...).err)
 			case h.says != "":
-				assert.ErrorContains(t, err, h.says)
+				require.ErrorContains(t, err, h.says)
 			default:
-				assert.NoError(t, err)
+				require.NoError(t, err)
 			}
 		})
 	}

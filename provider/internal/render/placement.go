@@ -84,8 +84,9 @@ func pin(nodes *corev1.NodeSelector, zone string) {
 	if len(nodes.NodeSelectorTerms) == 0 {
 		nodes.NodeSelectorTerms = make([]corev1.NodeSelectorTerm, 1)
 	}
-	for i, term := range nodes.NodeSelectorTerms {
-		nodes.NodeSelectorTerms[i].MatchExpressions = append(term.MatchExpressions,
+	for i := range nodes.NodeSelectorTerms {
+		term := &nodes.NodeSelectorTerms[i]
+		term.MatchExpressions = append(term.MatchExpressions,
 			corev1.NodeSelectorRequirement{Key: corev1.LabelTopologyZone, Operator: corev1.NodeSelectorOpIn, Values: []string{zone}})
 	}
 }

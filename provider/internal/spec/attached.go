@@ -28,7 +28,7 @@ func (r *Attached) check(check *rule.Check) {
 		check.On("cluster").Refuse("%q is not a cluster's ref. Pass the output ref of a ClickHouseCluster, "+
 			"made by this release of the package or an earlier one.", r.Cluster)
 	}
-	r.Timeout.check(check, "timeout")
+	r.Timeout.checkTimeout(check)
 }
 
 // Wait is how long each wait may take.

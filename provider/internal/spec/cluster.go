@@ -131,7 +131,7 @@ func (c *Cluster) Check(resourceName string, check *rule.Check) {
 	c.checkDatabases(check)
 	c.SystemLogs.check(check, c.Version, c.Storage.PolicyName)
 	c.Probes.check(check)
-	c.Timeout.check(check, "timeout")
+	c.Timeout.checkTimeout(check)
 	c.checkPod(check)
 	if c.Service != nil {
 		c.Service.check(check)

@@ -18,7 +18,8 @@ func (d Duration) Or(fallback time.Duration) time.Duration {
 	return parsed.Round(time.Second)
 }
 
-func (d Duration) check(check *rule.Check, path rule.Path) {
+func (d Duration) checkTimeout(check *rule.Check) {
+	const path = "timeout"
 	if !check.Given.Has(path) {
 		return
 	}

@@ -40,7 +40,7 @@ func (k *KeeperInstallation) Check(resourceName string, check *rule.Check) {
 	k.Image.defaultTo(check, "image", keeperRepository(serverRepository))
 	k.Ensemble.check(check, "")
 	k.checkResolved(check)
-	k.Timeout.check(check, "timeout")
+	k.Timeout.checkTimeout(check)
 	warnOfSecretNames(check, "name", "namespace", "clusterName", "storage.storageClassName")
 }
 

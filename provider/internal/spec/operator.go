@@ -90,7 +90,7 @@ func (o *Operator) Check(_ string, check *rule.Check) {
 	o.Resources.check(check, "resources")
 	checkPrometheusKinds(check, "", o.ServiceMonitor, o.Alerts)
 	checkAllowChanges(check, o.AllowChanges)
-	o.Timeout.check(check, "timeout")
+	o.Timeout.checkTimeout(check)
 	warnOfSecretNames(check, "name", "namespace")
 }
 

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154,SC2034
+# shellcheck shell=sh disable=SC2154,SC2034,SC2153
 # Creates each database on each host. ON CLUSTER would need a Keeper, and would not say which host failed.
 for shard in $(seq 0 $((SHARDS - 1))); do
   for replica in $(seq 0 $((REPLICAS - 1))); do
