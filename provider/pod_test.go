@@ -24,8 +24,9 @@ func TestAUsersAffinityNeverWeakensAZonePin(t *testing.T) {
 	}
 }
 
-func TestJobsAndKeeperFollowTheServersTolerations(t *testing.T) {
-	r := built(t, cluster, `{replicas: 2, databases: [{name: a, engine: Atomic}], pod: {tolerations: [{key: dedicated, operator: Exists}]}}`)
+func TestJobsFollowThePodsTolerationsAndUser(t *testing.T) {
+	r := built(t, cluster, `{replicas: 2, databases: [{name: a, engine: Atomic}],
+		pod: {tolerations: [{key: dedicated, operator: Exists}], securityContext: {runAsUser: 5000}}, keeper: {pod: {securityContext: {runAsUser: 5000}}}}`)
 	want, jobs := []any{tree{"key": "dedicated", "operator": "Exists"}}, 0
 	assert.Equal(t, want, r.at(t, chk, pod+".tolerations"))
 	attached := tree{"cluster": r.at(t, "outputs", "ref")}
@@ -34,6 +35,7 @@ func TestJobsAndKeeperFollowTheServersTolerations(t *testing.T) {
 			if key[:4] == "Job " {
 				jobs++
 				assert.Equal(t, want, r.at(t, key, "spec.template.spec.tolerations"), key)
+				assert.EqualValues(t, 5000, r.at(t, key, "spec.template.spec.securityContext.runAsUser"), key)
 			}
 		}
 	}

@@ -41,9 +41,7 @@ func TestTheReferenceHasEveryLimitOfTheGuard(t *testing.T) {
 		_, section, _ := strings.Cut(string(files["docs/reference.md"]), "\n## "+resource+"\n")
 		section, _, _ = strings.Cut(section, "\n## ")
 		for input, limit := range limits {
-			if resource != "ClickHouseKeeper" || input != "external.root" {
-				assert.Regexp(t, `(?m)^\| .`+regexp.QuoteMeta(input)+`. .* `+regexp.QuoteMeta(limit)+` \|$`, section)
-			}
+			assert.Regexp(t, `(?m)^\| .`+regexp.QuoteMeta(input)+`. .* `+regexp.QuoteMeta(limit)+` \|$`, section)
 		}
 	}
 }

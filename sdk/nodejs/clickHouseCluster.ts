@@ -174,7 +174,7 @@ export interface ClickHouseClusterArgs {
      */
     image?: pulumi.Input<inputs.ImageArgs | undefined>;
     /**
-     * The Keeper. By default a cluster of more than one host gets its own, with three members.
+     * The Keeper. By default a cluster of more than one host gets its own, with three members. Where this block is silent, that takes its version, image source, storage class, zones and tolerations from the cluster.
      */
     keeper?: pulumi.Input<inputs.KeeperArgs | undefined>;
     /**

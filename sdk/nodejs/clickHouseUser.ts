@@ -112,7 +112,7 @@ export interface ClickHouseUserArgs {
      */
     password?: pulumi.Input<string | undefined>;
     /**
-     * Any text. A new value generates a new password, or has the servers read `passwordSecretRef` again.
+     * Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
      */
     passwordRevision?: pulumi.Input<string | undefined>;
     /**

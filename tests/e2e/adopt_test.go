@@ -94,11 +94,13 @@ func TestAHandWrittenInstallationAndItsOperatorAreTakenOver(t *testing.T) {
 		assert.NotEqual(t, "77", p.setting("keep_alive_timeout", host))
 	}
 	p.as("old", "old password").isShutOut()
+	assert.NotContains(t, p.Run("stack", "export"), "old password")
 	assert.Equal(t, volumes, p.volumes())
 	p.Run("up", "--yes", "--refresh", "--expect-no-changes")
 
 	p.operator.Set(`{adoptExisting: null}`)
 	p.restarts(0, `{adoptExisting: null}`)
+	assert.NotContains(t, p.Run("stack", "export"), "old password")
 	p.Destroy()
 	assert.Equal(t, volumes, p.volumes(), "they are retained, which by hand they were not")
 }

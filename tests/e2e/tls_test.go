@@ -85,7 +85,7 @@ func TestEverythingWorksWithTLSRequired(t *testing.T) {
 	s.apply(`{apiVersion: v1, kind: Secret, metadata: {name: partial}, stringData: {tls.crt: "-----BEGIN ", tls.key: "-----BEGIN "}}`)
 	s.cluster.Set(`{tls: {secretName: partial}}`)
 	s.fails("tls.secretName: the Secret has no ca.crt")
-	s.putCertificate("one-short", "chi-analytics-cluster-0-0", "chi-analytics-cluster-0-1."+s.namespace)
+	s.putCertificate("one-short", "chi-analytics-cluster-0-0", "chi-analytics-cluster-0-1."+s.namespace, "chi-analytics-cluster-0-1-0", "chi-analytics-cluster-0-10")
 	s.cluster.Set(`{replicas: 2, keeper: {enabled: false}, tls: {secretName: one-short, required: true}}`)
 	s.fails("must name each host, and lacks chi-analytics-cluster-0-1")
 	s.cluster.Set(`{replicas: null, keeper: null}`)

@@ -4,6 +4,7 @@
 package adopt
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -31,7 +32,10 @@ type installation struct {
 		Configuration struct {
 			Files     map[string]any
 			Zookeeper zookeeper
-			Clusters  []struct{ Zookeeper zookeeper }
+			Clusters  []struct {
+				Zookeeper zookeeper
+				Layout    struct{ Shards []shard }
+			}
 		}
 		Templates struct{ VolumeClaimTemplates []claimTemplate }
 	}
@@ -49,13 +53,13 @@ func Cluster(c *spec.Cluster, read Reader) (Found, error) {
 		return Found{}, nil
 	}
 	live := spec.As[installation](object)
-	hosts, err := readHosts(&live, "chi-"+c.Name+"-", "/var/lib/clickhouse", c.Storage.StorageClassName, read)
+	hosts, err := readHosts(&live, "chi-"+c.Name+"-", spec.DataFolder, c.Storage.StorageClassName, read)
 	if err != nil {
 		return Found{}, err
 	}
 	config, keeper := configOf(object["spec"]), live.keeper()
-	if keeper.Identity != "" {
-		return Found{}, refuse("the installation logs in to Keeper with an identity, without which it could not read its tables' metadata. %s", copyRemedy)
+	if err := cmp.Or(keeper.check(), live.checkShards(hosts)); err != nil {
+		return Found{}, err
 	}
 	shared, found := live.storageFacts(config, hosts), Found{}
 	shared["replicateSqlUsers"] = config.replicatesUsers(c)
@@ -94,7 +98,7 @@ func keeperFacts(k *spec.KeeperInstallation, read Reader) (all []map[string]stri
 	if setting := configOf(object["spec"]).first(spec.KeeperDataSettings...); setting != "" {
 		return nil, refuse("the Keeper sets %s, and without that would not find its data. %s", setting, remedy)
 	}
-	members, err := readHosts(&live, "chk-"+k.Name+"-", "/var/lib/clickhouse-keeper", k.Storage.StorageClassName, read)
+	members, err := readHosts(&live, "chk-"+k.Name+"-", spec.KeeperDataFolder, k.Storage.StorageClassName, read)
 	for _, member := range members {
 		if member.claim != spec.KeeperClaimName {
 			return nil, refuse("the Keeper's volumes are not from a claim template named data, so it would start empty. %s", remedy)

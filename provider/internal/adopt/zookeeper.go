@@ -2,14 +2,19 @@ package adopt
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
 // zookeeper is how an installation names its Keeper.
 type zookeeper struct {
-	Nodes          []spec.KeeperNode
+	Nodes []struct {
+		spec.KeeperNode
+		Secure any
+	}
 	Root, Identity string
 	Keeper         struct{ Name, Namespace string }
 }
@@ -27,6 +32,20 @@ func (i *installation) keeper() zookeeper {
 	return z
 }
 
+// check refuses a way into Keeper that no input keeps.
+func (z zookeeper) check() error {
+	if z.Identity != "" {
+		return refuse("the installation logs in to Keeper with an identity, without which it could not read its tables' metadata. %s", copyRemedy)
+	}
+	for _, node := range z.Nodes {
+		if node.Secure != nil && !isFalse(fmt.Sprint(node.Secure)) {
+			return refuse("the installation reaches Keeper over TLS, which no input keeps, so its replicated tables would become read-only. " +
+				"Point it at Keeper's plain port first.")
+		}
+	}
+	return nil
+}
+
 func (z zookeeper) String() string {
 	var nodes []string
 	for _, node := range z.Nodes {
@@ -42,5 +61,5 @@ func (z zookeeper) isOwn(c *spec.Cluster) bool {
 	}
 	service, rest, _ := strings.Cut(z.Nodes[0].Host, ".")
 	namespace, _, _ := strings.Cut(rest, ".")
-	return (service == "keeper-"+c.Name || strings.HasPrefix(service, "chk-"+c.Name+"-")) && cmp.Or(namespace, c.Namespace) == c.Namespace
+	return (service == "keeper-"+c.Name || strings.HasPrefix(service, names.KeeperPrefix(c.ManagedKeeper()))) && cmp.Or(namespace, c.Namespace) == c.Namespace
 }

@@ -160,7 +160,8 @@ func (s *Set) Adopting(isAsked bool, o render.Object) pulumi.ResourceOption {
 	if !isAsked {
 		return pulumi.Composite()
 	}
-	return pulumi.Import(s.id(o, s.Text("")))
+	// kubectl keeps what it applied, passwords included, in an annotation.
+	return pulumi.Composite(pulumi.Import(s.id(o, s.Text(""))), pulumi.AdditionalSecretOutputs([]string{"__inputs", "metadata"}))
 }
 
 // Within limits how long Pulumi waits for each operation on a child.

@@ -66,7 +66,7 @@ func UserPreflight(u *spec.AppUser, marks *rule.Marks) (configMap, check Object)
 	}, "client", "rehearse", "user-preflight")
 	mountLive(&pod, "live", names.LiveUsers(c))
 	mountLive(&pod, "live-config", names.LiveConfig(c))
-	configMap = mountFiles(&pod, &c.Home, files, appUserInputs(u))
+	configMap = mountConfig(&pod, &c.Home, files, appUserInputs(u))
 	return configMap, jobs.job(pod, min(u.Wait(), shortWait), appUserInputs(u)...)
 }
 

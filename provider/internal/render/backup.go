@@ -37,7 +37,7 @@ func transferInputs(c *spec.Cluster, more ...rule.Path) []rule.Path {
 
 func backupSettings(c *spec.Cluster) map[string]string {
 	settings := transferSettings(c, c.BackupPlace(), c.Backup.Databases)
-	settings["ID"] = BackupID
+	settings["ID"] = ClusterID
 	return settings
 }
 
@@ -51,7 +51,7 @@ func backupPod(c *spec.Cluster, jobs jobs, scripts ...string) corev1.PodSpec {
 		}
 	}
 	maps.Copy(retention, map[string]string{
-		"BUCKET": place.Bucket, "PREFIX": place.Prefix, "ENDPOINT": place.Endpoint, "ID": BackupID, "HOME": "/tmp",
+		"BUCKET": place.Bucket, "PREFIX": place.Prefix, "ENDPOINT": place.Endpoint, "ID": ClusterID, "HOME": "/tmp",
 		"AWS_DEFAULT_REGION": cmp.Or(place.Region, "us-east-1"),
 		// Without the cluster's own login, the node's must not stand in.
 		"AWS_EC2_METADATA_DISABLED": "true",

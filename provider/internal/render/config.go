@@ -8,6 +8,7 @@ import (
 
 	"github.com/beevik/etree"
 
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
@@ -102,9 +103,33 @@ func interserverFile() string {
 	return xmlFile(func(root *etree.Element) {
 		credentials := root.CreateElement("interserver_http_credentials")
 		credentials.CreateElement("user").SetText("interserver")
-		credentials.CreateElement("password").CreateAttr("from_env", interserverVariable)
+		password := credentials.CreateElement("password")
+		password.CreateAttr("from_env", interserverVariable)
+		password.CreateAttr("hide_in_preprocessed", "true")
 	})
 }
+
+// addSharedAccess configures what hosts share through Keeper.
+func addSharedAccess(config config, c *spec.Cluster) {
+	// Every cluster has it, so that a first Replicated database restarts nothing.
+	config.files[spec.ConfigFolder+"pulumi-cluster.xml"] = xmlFile(func(root *etree.Element) {
+		secret := elementAt(root, "named_collections/"+spec.ClusterCollection+"/cluster_secret")
+		secret.CreateAttr("from_env", "CLICKHOUSE_INTERNODE_CLUSTER_SECRET") // the operator's variable
+	})
+	if !c.ReplicateSQLUsers {
+		return
+	}
+	config.files[directoriesFile] = xmlFile(func(root *etree.Element) {
+		directories := root.CreateElement("user_directories")
+		directories.CreateAttr("replace", "1")
+		// A new user goes to the first that can be written. The last keeps those that each host had before.
+		elementAt(directories, "users_xml/path").SetText("users.xml")
+		elementAt(directories, "replicated/zookeeper_path").SetText(names.AccessPath(c))
+		elementAt(directories, "local_directory/path").SetText(spec.DataFolder + "/access/")
+	})
+}
+
+const directoriesFile = spec.ConfigFolder + "pulumi-user-directories.xml"
 
 // CheckSize refuses configuration that Kubernetes could not hold.
 func CheckSize(c *spec.Cluster, check *rule.Check) {

@@ -34,12 +34,17 @@ func impersonate(pod *corev1.PodSpec, given *spec.Pod) {
 	if given.ServiceAccountName != "" {
 		pod.ServiceAccountName = given.ServiceAccountName
 	}
-	pod.SecurityContext = spec.As[*corev1.PodSecurityContext](merge(untyped(pod.SecurityContext), given.SecurityContext))
+	secure(pod, given)
 	container := &pod.Containers[0]
 	container.SecurityContext = spec.As[*corev1.SecurityContext](merge(untyped(container.SecurityContext), given.ContainerSecurityContext))
 	// Ours come last, so that in a Job they win.
 	container.Env = append(spec.As[[]corev1.EnvVar](given.Env), container.Env...)
 	container.EnvFrom = spec.As[[]corev1.EnvFromSource](given.EnvFrom)
+}
+
+// secure is for Jobs too: a policy that admits only some users would otherwise turn them away.
+func secure(pod *corev1.PodSpec, given *spec.Pod) {
+	pod.SecurityContext = spec.As[*corev1.PodSecurityContext](merge(untyped(pod.SecurityContext), given.SecurityContext))
 }
 
 // rehearsePod makes a preflight fail where the real pod would not start: on a missing Secret, ConfigMap, ServiceAccount or PriorityClass.

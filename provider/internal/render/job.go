@@ -31,8 +31,8 @@ type jobs struct {
 
 func serverJobs(c *spec.Cluster, marks *rule.Marks) jobs {
 	return jobs{
-		home: &c.Home, image: c.Image, version: c.Version, given: c.Pod, reads: []rule.Path{"version", "image", "pod.tolerations", "tls"},
-		hideDetails: marks.Secret.Touches(append(configInputs(c), "backup.databases", "restore")...),
+		home: &c.Home, image: c.Image, version: c.Version, given: c.Pod, reads: []rule.Path{"version", "image", "pod.tolerations", "pod.securityContext", "tls"},
+		hideDetails: marks.Secret.Touches(append(configInputs(c), "backup.databases", "restore", "pod.env")...),
 	}
 }
 
@@ -58,6 +58,7 @@ func (j jobs) pod(name string, env map[string]string, scripts ...string) corev1.
 	pod := podOf(container, j.image, j.version)
 	pod.Containers[0].Image = cmp.Or(j.reference, pod.Containers[0].Image)
 	pod.Tolerations = spec.As[[]corev1.Toleration](j.given.Tolerations)
+	secure(&pod, j.given)
 	pod.RestartPolicy = corev1.RestartPolicyNever
 	// A shell as process 1 ignores SIGTERM, and the scripts have nothing to finish.
 	pod.TerminationGracePeriodSeconds = new(int64(1))

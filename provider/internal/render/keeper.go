@@ -28,7 +28,7 @@ func KeeperInstallation(k *spec.KeeperInstallation) Object {
 	pod := podOf(corev1.Container{
 		// Beside a container of any other name, the operator adds its own.
 		Name:      spec.KeeperContainer,
-		Env:       []corev1.EnvVar{{Name: "CLICKHOUSE_DATA_DIR", Value: "/var/lib/clickhouse-keeper"}},
+		Env:       []corev1.EnvVar{{Name: "CLICKHOUSE_DATA_DIR", Value: spec.KeeperDataFolder}},
 		Resources: resources(k.PodResources),
 	}, k.Image, k.Version)
 	customize(&pod, k.Pod)
@@ -74,7 +74,7 @@ func nodeList(nodes []spec.KeeperNode) list {
 }
 
 func keeperJobs(k *spec.KeeperInstallation) jobs {
-	return jobs{home: &k.Home, image: k.Image, version: k.Version, given: k.Pod, reads: k.Reads("version", "image", "pod.tolerations")}
+	return jobs{home: &k.Home, image: k.Image, version: k.Version, given: k.Pod, reads: k.Reads("version", "image", "pod.tolerations", "pod.securityContext")}
 }
 
 // KeeperPreflight is the Job that runs Keeper's target image.

@@ -21,7 +21,7 @@ const (
 	TaskID              = "\x00taskID"
 	KeeperTaskID        = "\x00keeperTaskID"
 	RoleARN             = "\x00roleARN"
-	BackupID            = "\x00backupID"
+	ClusterID           = "\x00clusterID"
 	KeeperApplied       = "\x00keeperApplied"
 	UsersDigest         = "\x00usersDigest"
 	JobsPassword        = "\x00jobsPassword"

@@ -22,6 +22,10 @@ const shortWait = 5 * time.Minute
 // Preflight returns the Job that loads the configuration in the target image, and the ConfigMap that it reads.
 func Preflight(c *spec.Cluster, marks *rule.Marks) (configMap, check Object) {
 	env, scripts := map[string]string{interserverVariable: "unused", "ADOPT": strconv.FormatBool(c.AdoptExisting)}, []string{"passwords", "rehearse", "preflight"}
+	// What the scripts read is always set, or pod.env could set it.
+	for _, variable := range []string{"USER_NAMES", "SHARDS", "REPLICAS", "STORAGE_URL", "BACKUP_URL", "RESTORE_URL"} {
+		env[variable] = ""
+	}
 	for _, a := range c.Accounts() {
 		env["USER_NAMES"] += a.Name + " "
 	}
@@ -41,7 +45,7 @@ func Preflight(c *spec.Cluster, marks *rule.Marks) (configMap, check Object) {
 	}
 	jobs := serverJobs(c, marks)
 	pod := jobs.pod("preflight", env, scripts...)
-	configMap = mountFiles(&pod, &c.Home, preflightFiles(c), configInputs(c))
+	configMap = mountConfig(&pod, &c.Home, preflightFiles(c), configInputs(c))
 	mountLive(&pod, "live", names.LiveUsers(c))
 	mountPasswords(&pod.Containers[0], c)
 	admitToStore(&pod, c, keyIDVariable, secretKeyVariable)
@@ -60,8 +64,8 @@ func Preflight(c *spec.Cluster, marks *rule.Marks) (configMap, check Object) {
 	return configMap, jobs.object(job, slices.Concat(configInputs(c), mountedInputs(c), reads)...)
 }
 
-// mountFiles makes files a pod's whole configuration folder, and returns the ConfigMap that holds them.
-func mountFiles(pod *corev1.PodSpec, home *spec.Home, files map[string]string, reads []rule.Path) Object {
+// mountConfig makes files a pod's whole configuration folder, and returns the ConfigMap that holds them.
+func mountConfig(pod *corev1.PodSpec, home *spec.Home, files map[string]string, reads []rule.Path) Object {
 	data := map[string]string{}
 	volume := corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: MountedFiles}}
 	for _, path := range slices.Sorted(maps.Keys(files)) {
@@ -100,4 +104,23 @@ func preflightFiles(c *spec.Cluster) map[string]string {
 		return strings.Contains(name, "/")
 	}), " ")
 	return files
+}
+
+// rehearsalFiles stand in for the image's users.xml, and let the engine's own session in whatever the users' files say.
+func rehearsalFiles() map[string]string {
+	return map[string]string{
+		"users.xml": settingsFile(map[string]string{"profiles/default": "", "profiles/readonly/readonly": "1", "quotas/default": ""}),
+		spec.UsersFolder + "zz-session.xml": xmlFile(func(root *etree.Element) {
+			session := elementAt(root, "users/default")
+			session.CreateAttr("replace", "1")
+			addPaths(session, "", tree{"password": "", "networks/ip": "::/0", "profile": "default", "access_management": "1"})
+		}),
+	}
+}
+
+// mountLive shows a preflight one of the folders that the servers have now, if there are servers.
+func mountLive(pod *corev1.PodSpec, folder, configMap string) {
+	mount(pod, spec.OwnVolumePrefix+folder, "/"+folder, corev1.VolumeSource{ConfigMap: &corev1.ConfigMapVolumeSource{
+		LocalObjectReference: corev1.LocalObjectReference{Name: configMap}, Optional: new(true),
+	}})
 }

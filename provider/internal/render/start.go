@@ -2,28 +2,11 @@ package render
 
 import (
 	"cmp"
-	"embed"
 	"slices"
 	"strings"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
-
-//go:embed scripts/*.sh
-var scripts embed.FS
-
-// script joins embedded scripts into one.
-func script(names ...string) string {
-	var joined []byte
-	for _, name := range names {
-		text, err := scripts.ReadFile("scripts/" + name + ".sh")
-		if err != nil {
-			panic(err)
-		}
-		joined = append(joined, text...)
-	}
-	return string(joined)
-}
 
 const startScript = spec.ConfigFolder + "pulumi-start.sh"
 

@@ -136,7 +136,7 @@ func installedAccess(c *spec.Cluster) access {
 	addSection(all.profiles, spec.JobsUser, spec.Settings{"log_comment": UsersDigest, "readonly": "0", "allow_ddl": "1"})
 	addSection(all.profiles, spec.JobsUser, lentRole(c))
 	// The operator needs it as well as the Jobs, to give a new host the database.
-	if c.Version.Series().Major < 25 && slices.ContainsFunc(c.Databases, func(d spec.Database) bool { return *d.Engine == spec.ReplicatedEngine }) {
+	if c.Version.Series().Major < 25 && c.HasReplicatedDatabase() {
 		addSection(all.profiles, "default", spec.Settings{"allow_experimental_database_replicated": "1"})
 	}
 	return all

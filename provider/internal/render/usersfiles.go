@@ -10,7 +10,6 @@ import (
 	"github.com/beevik/etree"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
@@ -86,45 +85,4 @@ func mountedInputs(c *spec.Cluster) []rule.Path {
 		reads = append(reads, a.Reads("passwordSecretRef", "passwordRevision")...)
 	}
 	return reads
-}
-
-// addSharedAccess configures what hosts share through Keeper.
-func addSharedAccess(config config, c *spec.Cluster) {
-	// Every cluster has it, so that a first Replicated database restarts nothing.
-	config.files[spec.ConfigFolder+"pulumi-cluster.xml"] = xmlFile(func(root *etree.Element) {
-		secret := elementAt(root, "named_collections/"+spec.ClusterCollection+"/cluster_secret")
-		secret.CreateAttr("from_env", "CLICKHOUSE_INTERNODE_CLUSTER_SECRET") // the operator's variable
-	})
-	if !c.ReplicateSQLUsers {
-		return
-	}
-	config.files[directoriesFile] = xmlFile(func(root *etree.Element) {
-		directories := root.CreateElement("user_directories")
-		directories.CreateAttr("replace", "1")
-		// A new user goes to the first that can be written. The last keeps those that each host had before.
-		elementAt(directories, "users_xml/path").SetText("users.xml")
-		elementAt(directories, "replicated/zookeeper_path").SetText(names.AccessPath(c))
-		elementAt(directories, "local_directory/path").SetText("/var/lib/clickhouse/access/")
-	})
-}
-
-const directoriesFile = spec.ConfigFolder + "pulumi-user-directories.xml"
-
-// rehearsalFiles stand in for the image's users.xml, and let the engine's own session in whatever the users' files say.
-func rehearsalFiles() map[string]string {
-	return map[string]string{
-		"users.xml": settingsFile(map[string]string{"profiles/default": "", "profiles/readonly/readonly": "1", "quotas/default": ""}),
-		spec.UsersFolder + "zz-session.xml": xmlFile(func(root *etree.Element) {
-			session := elementAt(root, "users/default")
-			session.CreateAttr("replace", "1")
-			addPaths(session, "", tree{"password": "", "networks/ip": "::/0", "profile": "default", "access_management": "1"})
-		}),
-	}
-}
-
-// mountLive shows a preflight one of the folders that the servers have now, if there are servers.
-func mountLive(pod *corev1.PodSpec, folder, configMap string) {
-	mount(pod, spec.OwnVolumePrefix+folder, "/"+folder, corev1.VolumeSource{ConfigMap: &corev1.ConfigMapVolumeSource{
-		LocalObjectReference: corev1.LocalObjectReference{Name: configMap}, Optional: new(true),
-	}})
 }

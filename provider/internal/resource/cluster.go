@@ -73,7 +73,7 @@ func buildCluster(c *spec.Cluster, children *child.Set) (pulumi.Map, error) {
 	}
 	children.Provide(render.TaskID, revision.TaskID)
 	recordRun(c, children, revision)
-	policies := guardNetwork(c, children, revision)
+	policies := restrictNetwork(c, children, revision)
 
 	needs := []pulumi.Resource{children.Object("internal", render.InternalSecret(c), child.After(revision))}
 	secrets, publishers, userNames := pulumi.Map{}, []child.Update{}, []rule.Path{}

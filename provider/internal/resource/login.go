@@ -26,9 +26,6 @@ func ownPassword(a *spec.Account, children *child.Set, role string) (password, h
 	return password, child.Hash(password)
 }
 
-// routine marks a child that holds no data and goes with an everyday edit, which protect would forbid.
-var routine = pulumi.Protect(false)
-
 // connectionSecret creates a user's Secret, so that someone else's stops the update before a password changes.
 // It returns the Secret, where it is, and the function that brings it up to date.
 func connectionSecret(c *spec.Cluster, a *spec.Account, children *child.Set, role string, after pulumi.Resource,
@@ -48,7 +45,7 @@ func providePasswords(c *spec.Cluster, children *child.Set) (passwords pulumi.St
 	children.Provide(render.JobsHash, child.Hash(jobs))
 	// That password is made once for a cluster, and a digest of it gives nothing away.
 	clusterID = pulumi.Unsecret(jobs).ApplyT(func(password any) string { return render.Sum("backup", password)[:8] }).(pulumi.StringOutput)
-	children.Provide(render.BackupID, clusterID)
+	children.Provide(render.ClusterID, clusterID)
 
 	passwords, hashes := pulumi.StringMap{}, pulumi.StringMap{}
 	for _, a := range c.Accounts() {

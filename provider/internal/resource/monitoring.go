@@ -8,17 +8,6 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// guardNetwork returns the policies, which must let Jobs and peers in before a pod starts.
-func guardNetwork(c *spec.Cluster, children *child.Set, after pulumi.Resource) (policies []pulumi.Resource) {
-	if !c.NetworkPolicy.Enabled {
-		return nil
-	}
-	if c.ManagedKeeper() != nil {
-		policies = append(policies, children.Object("keeper", render.KeeperNetworkPolicy(c), child.After(after), routine))
-	}
-	return append(policies, children.Object("servers", render.NetworkPolicy(c), child.After(after), routine))
-}
-
 // monitor comes last, so that a missing CRD stops nothing else.
 func monitor(c *spec.Cluster, children *child.Set, last ...pulumi.Resource) {
 	m := c.Monitoring

@@ -80,11 +80,6 @@ func buildUser(u *spec.AppUser, children *child.Set) (pulumi.Map, error) {
 	}, nil
 }
 
-// pinImage keeps an upgrade of the cluster from running Jobs again. They take its image when digest next changes.
-func pinImage(r *spec.Attached, children *child.Set, digest pulumi.Input) {
-	children.Provide(render.PinnedImage, children.Pin("image", digest, children.Text(r.ServerImage(), "cluster")))
-}
-
 func userPassword(u *spec.AppUser, children *child.Set) (password, hash pulumi.StringOutput, err error) {
 	if u.PasswordSource == nil {
 		if password, hash = ownPassword(u.Account(), children, "password"); !u.Account().Kind.IsKnown() {

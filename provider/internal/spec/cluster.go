@@ -67,7 +67,8 @@ func (c *Cluster) Annotate(a infer.Annotator) {
 	a.Describe(&c.Replicas, "The number of replicas of each shard.")
 	a.SetDefault(&c.Replicas, 1)
 	a.Describe(&c.Zones, "Pins replica *r* of every shard to zone *r* mod *n*. With none, a shard's replicas are spread where possible.")
-	a.Describe(&c.Keeper, "The Keeper. By default a cluster of more than one host gets its own, with three members.")
+	a.Describe(&c.Keeper, "The Keeper. By default a cluster of more than one host gets its own, with three members. "+
+		"Where this block is silent, that takes its version, image source, storage class, zones and tolerations from the cluster.")
 	a.SetDefault(&c.Keeper, Keeper{})
 	a.Describe(&c.Storage, "The volume that each host has, and where table data lives.")
 	a.SetDefault(&c.Storage, Storage{})

@@ -48,7 +48,8 @@ func (c *Cluster) Creates(database string) bool {
 	return slices.ContainsFunc(c.Databases, func(d Database) bool { return d.Name == database })
 }
 
-func (c *Cluster) hasReplicatedDatabase() bool {
+// HasReplicatedDatabase reports whether it lists one.
+func (c *Cluster) HasReplicatedDatabase() bool {
 	return slices.ContainsFunc(c.Databases, func(d Database) bool { return *d.Engine == ReplicatedEngine })
 }
 

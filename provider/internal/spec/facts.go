@@ -63,7 +63,7 @@ func (c *Cluster) Guarded() Guarded {
 	}
 	g.own("replicateSqlUsers", strconv.FormatBool(c.ReplicateSQLUsers))
 	g.own("tls.required", strconv.FormatBool(c.RequiresTLS()))
-	g.add("databases.replicated", "databases", strconv.FormatBool(c.hasReplicatedDatabase()))
+	g.add("databases.replicated", "databases", strconv.FormatBool(c.HasReplicatedDatabase()))
 	g.own("storage.claimName", c.Storage.ClaimName)
 	g.own("storage.size", string(c.Storage.Size))
 	g.own("storage.storageClassName", ClassFact(c.Storage.StorageClassName))

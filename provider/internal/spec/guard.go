@@ -49,14 +49,19 @@ func Guard(before, after Facts, allowChanges []string) (refusals, warnings rule.
 
 // Limits says, by resource and input, how far an input that the guard watches can change.
 func Limits() map[string]map[string]string {
-	cluster, keeper, operator := map[string]string{"databases[].engine": "No"}, map[string]string{}, map[string]string{}
+	// These are no facts: a Job finds that it is too late.
+	cluster := map[string]string{"databases[].engine": "No, with no token"}
+	for _, input := range []string{"url", "backup", "databases"} {
+		cluster["restore."+input] = "Not once it has run"
+	}
+	keeper, operator := map[string]string{}, map[string]string{}
 	for _, h := range harms {
 		switch section, input, _ := strings.Cut(h.fact, "."); {
 		case section == "operator":
 			operator[input] = h.limit
 		case h.fact == "keeper":
 			cluster["keeper.enabled"], cluster["keeper.external.nodes"] = h.limit, h.limit
-		case section == "keeper":
+		case section == "keeper" && input != "external.root":
 			cluster[h.fact], keeper[input] = h.limit, h.limit
 		default:
 			cluster[h.fact] = h.limit

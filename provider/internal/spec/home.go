@@ -69,7 +69,7 @@ const (
 func (DeletionPolicy) Values() []infer.EnumValue[DeletionPolicy] {
 	return []infer.EnumValue[DeletionPolicy]{
 		{Name: "Retain", Value: Retain, Description: "The volumes stay, and a resource of the same name takes them up again."},
-		{Name: "Delete", Value: Delete, Description: "The tables are dropped and the volumes deleted."},
+		{Name: "Delete", Value: Delete, Description: "The volumes are deleted, and a cluster's tables dropped first."},
 	}
 }
 

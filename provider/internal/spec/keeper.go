@@ -19,8 +19,7 @@ type Keeper struct {
 
 // Annotate declares descriptions and defaults.
 func (k *Keeper) Annotate(a infer.Annotator) {
-	a.Describe(k, "The Keeper that replicated tables and `ON CLUSTER` need. Unless set here, a managed one "+
-		"takes its version, image source, storage class, zones and tolerations from the cluster.")
+	a.Describe(k, "The Keeper that replicated tables and `ON CLUSTER` need.")
 	a.Describe(&k.Enabled, "Whether the cluster has a Keeper. Default: true with more than one host, or with `external`.")
 	a.Describe(&k.External, "A Keeper or ZooKeeper that exists, such as the `connection` of a `ClickHouseKeeper`, in place of a managed one.")
 	a.Describe(&k.Version, "Keeper's image tag. Default: the cluster's `version`.")

@@ -39,7 +39,7 @@ type Login struct {
 func (l *Login) Annotate(a infer.Annotator) {
 	a.Describe(&l.Password, "A password of 8 to 256 characters. With no kind of password given, one is generated.")
 	a.Describe(&l.PasswordSHA256Hex, "The SHA-256 hash of a password that this package is not to know.")
-	a.Describe(&l.PasswordRevision, "Any text. A new value generates a new password, or has the servers read `passwordSecretRef` again.")
+	a.Describe(&l.PasswordRevision, "Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.")
 	a.Describe(&l.NetworksIP, "The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.")
 	a.Describe(&l.Database, "The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing.")
 	a.SetDefault(&l.Database, DefaultDatabase)

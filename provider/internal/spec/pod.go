@@ -43,8 +43,8 @@ func (p *Pod) Annotate(a infer.Annotator) {
 	a.Describe(&p.Affinity, "Affinity. It holds together with a zone pin, never in its place.")
 	a.Describe(&p.TopologySpreadConstraints, "Spread constraints. One on the zone takes the place of the default.")
 	a.Describe(&p.PriorityClassName, "A PriorityClass that exists.")
-	a.Describe(&p.ServiceAccountName, "A ServiceAccount that exists. With an IAM role, name it in `objectStore.auth` instead.")
-	a.Describe(&p.SecurityContext, "Merged over the pod's own, which passes the `restricted` level.")
+	a.Describe(&p.ServiceAccountName, "A ServiceAccount that exists. For servers with an IAM role, name it in `objectStore.auth` instead.")
+	a.Describe(&p.SecurityContext, "Merged over the pod's own, which passes the `restricted` level. The Jobs get it too.")
 	a.Describe(&p.ContainerSecurityContext, "Merged over the main container's own.")
 	a.Describe(&p.Env, "More environment variables for the main container.")
 	a.Describe(&p.EnvFrom, "More sources of them.")
@@ -59,11 +59,11 @@ const OwnVolumePrefix = "pulumi-"
 var (
 	reservedVariable = regexp.MustCompile(`^(PULUMI_.*|CLICKHOUSE_(CONFIG|DATA_DIR|SKIP_USER_SETUP|INTERNODE_CLUSTER_SECRET))$`)
 	reservedFolders  = []string{
-		"/var/lib/clickhouse", "/var/lib/clickhouse-keeper", "/etc/clickhouse-keeper",
+		DataFolder, KeeperDataFolder, "/etc/clickhouse-keeper",
 		"/etc/clickhouse-server/config.d", "/etc/clickhouse-server/conf.d", "/etc/clickhouse-server/users.d",
 		"/etc/clickhouse-server/config.xml", "/etc/clickhouse-server/users.xml",
 	}
-	holdsNoTables = regexp.MustCompile(`^/var/lib/clickhouse/(user_scripts|user_files|format_schemas|tmp)(/|$)`)
+	holdsNoTables = regexp.MustCompile(`^` + DataFolder + `/(user_scripts|user_files|format_schemas|tmp)(/|$)`)
 )
 
 // check reads claim, the name of the data volume, from claimInputs.

@@ -22,30 +22,31 @@ type operatorRef struct {
 }
 
 type clusterRef struct {
-	Name          string     `json:"name"`
-	Namespace     string     `json:"namespace"`
-	ClusterName   string     `json:"clusterName"`
-	ClusterDomain string     `json:"clusterDomain"`
-	ID            string     `json:"id"`
-	Image         string     `json:"image"`
-	PullPolicy    PullPolicy `json:"pullPolicy"`
-	PullSecrets   []string   `json:"pullSecrets,omitempty"`
-	Databases     []string   `json:"databases,omitempty"`
-	Tolerations   []Shape    `json:"tolerations,omitempty"`
-	Service       string     `json:"service,omitempty"`
-	TLSSecret     string     `json:"tlsSecret,omitempty"`
-	RequiresTLS   bool       `json:"requiresTls,omitempty"`
+	Name            string     `json:"name"`
+	Namespace       string     `json:"namespace"`
+	ClusterName     string     `json:"clusterName"`
+	ClusterDomain   string     `json:"clusterDomain"`
+	ID              string     `json:"id"`
+	Image           string     `json:"image"`
+	PullPolicy      PullPolicy `json:"pullPolicy"`
+	PullSecrets     []string   `json:"pullSecrets,omitempty"`
+	Databases       []string   `json:"databases,omitempty"`
+	Tolerations     []Shape    `json:"tolerations,omitempty"`
+	SecurityContext Shape      `json:"securityContext,omitempty"`
+	Service         string     `json:"service,omitempty"`
+	TLSSecret       string     `json:"tlsSecret,omitempty"`
+	RequiresTLS     bool       `json:"requiresTls,omitempty"`
 }
 
 // RefInputs are those that a cluster's ref is made from.
-var RefInputs = []rule.Path{"name", "namespace", "clusterName", "clusterDomain", "version", "image", "databases", "pod.tolerations", "service.name", "tls"}
+var RefInputs = []rule.Path{"name", "namespace", "clusterName", "clusterDomain", "version", "image", "databases", "pod.tolerations", "pod.securityContext", "service.name", "tls"}
 
 func (r *clusterRef) cluster() *Cluster {
 	c := &Cluster{
 		Home:        Home{Name: r.Name, Namespace: r.Namespace, ClusterDomain: r.ClusterDomain, isFromRef: true},
 		ClusterName: r.ClusterName,
 		Image:       &Image{PullPolicy: &r.PullPolicy, PullSecrets: r.PullSecrets},
-		Pod:         &Pod{Tolerations: r.Tolerations},
+		Pod:         &Pod{Tolerations: r.Tolerations, SecurityContext: r.SecurityContext},
 		Service:     &Service{Name: r.Service},
 	}
 	if r.TLSSecret != "" {
@@ -66,7 +67,8 @@ func (o *Operator) Ref() string {
 func (c *Cluster) Ref(id string) string {
 	ref := clusterRef{
 		Name: c.Name, Namespace: c.Namespace, ClusterName: c.ClusterName, ClusterDomain: c.ClusterDomain, ID: id,
-		Image: c.Image.Reference(c.Version), PullPolicy: *c.Image.PullPolicy, PullSecrets: c.Image.PullSecrets, Tolerations: c.Pod.Tolerations,
+		Image: c.Image.Reference(c.Version), PullPolicy: *c.Image.PullPolicy, PullSecrets: c.Image.PullSecrets,
+		Tolerations: c.Pod.Tolerations, SecurityContext: c.Pod.SecurityContext,
 	}
 	if c.Service != nil {
 		ref.Service = c.Service.Name

@@ -66,7 +66,7 @@ type ClusterStatus struct {
 // Annotate declares descriptions.
 func (s *ClusterStatus) Annotate(a infer.Annotator) {
 	a.Describe(s, "What a cluster offers, as of the last `pulumi up`.")
-	a.Describe(&s.Ready, "Whether the operator has completed the current revision.")
+	a.Describe(&s.Ready, "Whether the operator has completed the current revision, and the cluster is not paused.")
 	a.Describe(&s.Phase, "The state in one word.")
 	a.Describe(&s.ClickHouse, "How to connect.")
 	a.Describe(&s.Keeper, "Where Keeper is, if the cluster has one.")
@@ -95,7 +95,7 @@ func (c *Connection) Annotate(a infer.Annotator) {
 	a.Describe(&c.HTTPPort, "The port of the HTTP interface.")
 	a.Describe(&c.Secure, "Whether those ports speak TLS.")
 	a.Describe(&c.NativeURL, "`clickhouse://host:port`.")
-	a.Describe(&c.HTTPURL, "`http://host:httpPort`.")
+	a.Describe(&c.HTTPURL, "`http://host:httpPort`, or `https://…` with `tls`.")
 	a.Describe(&c.ClusterName, "The name in `ON CLUSTER`.")
 	a.Describe(&c.Database, "The user's database.")
 	a.Describe(&c.User, "The user to log in as. Absent if there is none.")

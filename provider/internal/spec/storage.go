@@ -162,7 +162,13 @@ func (c *Cluster) checkPlainRewritable(check *rule.Check) {
 	}
 }
 
-const dataFolder = "/var/lib/clickhouse/"
+// Where the data volumes are mounted.
+const (
+	DataFolder       = "/var/lib/clickhouse"
+	KeeperDataFolder = "/var/lib/clickhouse-keeper"
+)
+
+const dataFolder = DataFolder + "/"
 
 // The cache clears its folder of what it does not know.
 var serverFolders = []string{

@@ -44,7 +44,7 @@ ClickHouseInstallation analytics-installation:
           <clickhouse>
             <interserver_http_credentials>
               <user>interserver</user>
-              <password from_env="PULUMI_INTERSERVER_PASSWORD"/>
+              <password from_env="PULUMI_INTERSERVER_PASSWORD" hide_in_preprocessed="true"/>
             </interserver_http_credentials>
           </clickhouse>
         config.d/pulumi-start.sh: |
@@ -172,7 +172,7 @@ ClickHouseInstallation analytics-installation:
         error_log/ttl: event_date + INTERVAL 1 MONTH DELETE
         iceberg_metadata_log/storage_policy: default
         iceberg_metadata_log/ttl: event_date + INTERVAL 1 MONTH DELETE
-        macros/pulumi_configuration: e4bb0e2c3cd0681f0153601ce7b25681
+        macros/pulumi_configuration: fd542ae85374d925f631943a6d23ad23
         metric_log/settings: min_bytes_for_wide_part = 1099511627776
         metric_log/storage_policy: default
         metric_log/ttl: event_date + INTERVAL 1 MONTH DELETE
@@ -254,7 +254,7 @@ ClickHouseInstallation analytics-installation:
                         key: interserverPassword
                         name: analytics-clickhouse-internal
                   - name: PULUMI_POD_TEMPLATE_DIGEST
-                    value: 2e3ca43e2e134c78420da1b7775e435c
+                    value: 189f77b1ecd5dfd2e271ecd94abc11a5
                 image: clickhouse/clickhouse-server:26.7.3
                 imagePullPolicy: IfNotPresent
                 livenessProbe:
@@ -387,7 +387,7 @@ Pin analytics-applied:
   key: task
   value: 4927fd6b49705f7f94ea1fe4468a6734
 Revision analytics-revision:
-  digest: 5ef457ce7048c22c9b3fba4f57cf8d5e
+  digest: 432210459c21a4e757fd322675d2c73f
   facts:
     clusterName:
       path: clusterName

@@ -44,7 +44,7 @@ ClickHouseInstallation analytics-installation:
           <clickhouse>
             <interserver_http_credentials>
               <user>interserver</user>
-              <password from_env="PULUMI_INTERSERVER_PASSWORD"/>
+              <password from_env="PULUMI_INTERSERVER_PASSWORD" hide_in_preprocessed="true"/>
             </interserver_http_credentials>
           </clickhouse>
         config.d/pulumi-start.sh: |
@@ -180,7 +180,7 @@ ClickHouseInstallation analytics-installation:
         error_log/ttl: event_date + INTERVAL 14 DAY DELETE
         iceberg_metadata_log/storage_policy: default
         iceberg_metadata_log/ttl: event_date + INTERVAL 14 DAY DELETE
-        macros/pulumi_configuration: 6f6d75168e45adf4a02a59fa1e5e34b2
+        macros/pulumi_configuration: c01ec3fb960ad9c23c9b907f3a7ee696
         metric_log/settings: min_bytes_for_wide_part = 1099511627776
         metric_log/storage_policy: default
         metric_log/ttl: event_date + INTERVAL 14 DAY DELETE
@@ -263,7 +263,7 @@ ClickHouseInstallation analytics-installation:
                   - name: PULUMI_PASSWORDS
                     value: ADMIN:admin:false:055539df
                   - name: PULUMI_POD_TEMPLATE_DIGEST
-                    value: c5329ff55e16838bccd0b4a7835dd37c
+                    value: cf25d08537da510d9277a1e2069c8308
                 image: clickhouse/clickhouse-server:26.7.3
                 imagePullPolicy: IfNotPresent
                 livenessProbe:
@@ -390,7 +390,7 @@ Pin analytics-applied:
   key: task
   value: 4927fd6b49705f7f94ea1fe4468a6734
 Revision analytics-revision:
-  digest: 5adf76638f2dc64c0af9c027d863dacb
+  digest: 70b7b9163cdcab568575841eb27551b0
   facts:
     clusterName:
       path: clusterName

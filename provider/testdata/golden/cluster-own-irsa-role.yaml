@@ -44,7 +44,7 @@ ClickHouseInstallation analytics-installation:
           <clickhouse>
             <interserver_http_credentials>
               <user>interserver</user>
-              <password from_env="PULUMI_INTERSERVER_PASSWORD"/>
+              <password from_env="PULUMI_INTERSERVER_PASSWORD" hide_in_preprocessed="true"/>
             </interserver_http_credentials>
           </clickhouse>
         config.d/pulumi-start.sh: |
@@ -184,7 +184,7 @@ ClickHouseInstallation analytics-installation:
         error_log/ttl: event_date + INTERVAL 14 DAY DELETE
         iceberg_metadata_log/storage_policy: default
         iceberg_metadata_log/ttl: event_date + INTERVAL 14 DAY DELETE
-        macros/pulumi_configuration: ac6ecda9046bb5ccf26a662b66397fc8
+        macros/pulumi_configuration: a3b5730aa80551eef2ef7220a7eaebd7
         metric_log/settings: min_bytes_for_wide_part = 1099511627776
         metric_log/storage_policy: default
         metric_log/ttl: event_date + INTERVAL 14 DAY DELETE
@@ -264,7 +264,7 @@ ClickHouseInstallation analytics-installation:
                   - name: PULUMI_S3_IRSA
                     value: "true"
                   - name: PULUMI_POD_TEMPLATE_DIGEST
-                    value: 30277243f5d02512e44ee4320967fdea
+                    value: 7dc7ea0aa44bcb0cb51ecd69243be949
                 image: clickhouse/clickhouse-server:26.7.3
                 imagePullPolicy: IfNotPresent
                 livenessProbe:
@@ -453,7 +453,7 @@ Pin analytics-applied:
   key: task
   value: 4927fd6b49705f7f94ea1fe4468a6734
 Revision analytics-revision:
-  digest: a44caa763540683be13a7616e849a141
+  digest: 725179db73019683eba5e640089e4505
   facts:
     clusterName:
       path: clusterName

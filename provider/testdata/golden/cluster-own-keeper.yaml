@@ -44,7 +44,7 @@ ClickHouseInstallation analytics-installation:
           <clickhouse>
             <interserver_http_credentials>
               <user>interserver</user>
-              <password from_env="PULUMI_INTERSERVER_PASSWORD"/>
+              <password from_env="PULUMI_INTERSERVER_PASSWORD" hide_in_preprocessed="true"/>
             </interserver_http_credentials>
           </clickhouse>
         config.d/pulumi-start.sh: |
@@ -152,7 +152,7 @@ ClickHouseInstallation analytics-installation:
         pulumi_jobs/log_comment: c1e16712951e23f3d617a82bc2bf4d7a
         pulumi_jobs/readonly: "0"
       settings:
-        macros/pulumi_configuration: c5280893d86958837d06caca1575d350
+        macros/pulumi_configuration: 57e4cfc8c0f9adf49091bcf99c759a5e
         metric_log/settings: min_bytes_for_wide_part = 1099511627776
         query_metric_log/settings: min_bytes_for_wide_part = 1099511627776
       users:
@@ -221,7 +221,7 @@ ClickHouseInstallation analytics-installation:
                         key: interserverPassword
                         name: analytics-clickhouse-internal
                   - name: PULUMI_POD_TEMPLATE_DIGEST
-                    value: 0dc8c780cceb070f30f44ee14518dc74
+                    value: f85e3e090ec51ed4145fddeb3940020a
                 image: clickhouse/clickhouse-server:26.7.3
                 imagePullPolicy: IfNotPresent
                 livenessProbe:
@@ -533,7 +533,7 @@ Revision analytics-keeper-revision:
   digest: 53794437e490a82f5ccb9e6f6b36a843
   facts: {}
 Revision analytics-revision:
-  digest: 09f1f2b65c94e17e679128bff8fb993b
+  digest: 41b5a1aa8aafed52d6d875300dddf8c8
   facts:
     clusterName:
       path: clusterName

@@ -44,7 +44,7 @@ ClickHouseInstallation analytics-installation:
           <clickhouse>
             <interserver_http_credentials>
               <user>interserver</user>
-              <password from_env="PULUMI_INTERSERVER_PASSWORD"/>
+              <password from_env="PULUMI_INTERSERVER_PASSWORD" hide_in_preprocessed="true"/>
             </interserver_http_credentials>
           </clickhouse>
         config.d/pulumi-start.sh: |
@@ -184,7 +184,7 @@ ClickHouseInstallation analytics-installation:
         error_log/ttl: event_date + INTERVAL 14 DAY DELETE
         iceberg_metadata_log/storage_policy: default
         iceberg_metadata_log/ttl: event_date + INTERVAL 14 DAY DELETE
-        macros/pulumi_configuration: d1b09fed8d47d8bf61223f435ce8d083
+        macros/pulumi_configuration: 617b9fccec5e4772fb2cec4776eb9ad9
         metric_log/settings: min_bytes_for_wide_part = 1099511627776
         metric_log/storage_policy: default
         metric_log/ttl: event_date + INTERVAL 14 DAY DELETE
@@ -264,7 +264,7 @@ ClickHouseInstallation analytics-installation:
                   - name: PULUMI_S3_IRSA
                     value: "false"
                   - name: PULUMI_POD_TEMPLATE_DIGEST
-                    value: 0647184aa3824eecc15a51a0ac08d5f7
+                    value: 20dd0254d6255a53ce50531735a122ca
                 image: clickhouse/clickhouse-server:26.7.3
                 imagePullPolicy: IfNotPresent
                 livenessProbe:
@@ -458,7 +458,7 @@ PodIdentityAssociation analytics-pod-identity:
   roleArn: arn:aws-us-gov:iam::123456789012:role/a
   serviceAccount: alpha
 Revision analytics-revision:
-  digest: 645c6f2e34526f30687a00d138603b9f
+  digest: 6f677a67a172f7a3affc5943d4c5741e
   facts:
     clusterName:
       path: clusterName

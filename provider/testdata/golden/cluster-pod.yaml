@@ -44,7 +44,7 @@ ClickHouseInstallation analytics-installation:
           <clickhouse>
             <interserver_http_credentials>
               <user>interserver</user>
-              <password from_env="PULUMI_INTERSERVER_PASSWORD"/>
+              <password from_env="PULUMI_INTERSERVER_PASSWORD" hide_in_preprocessed="true"/>
             </interserver_http_credentials>
           </clickhouse>
         config.d/pulumi-start.sh: |
@@ -172,7 +172,7 @@ ClickHouseInstallation analytics-installation:
         error_log/ttl: event_date + INTERVAL 14 DAY DELETE
         iceberg_metadata_log/storage_policy: default
         iceberg_metadata_log/ttl: event_date + INTERVAL 14 DAY DELETE
-        macros/pulumi_configuration: 6f6d75168e45adf4a02a59fa1e5e34b2
+        macros/pulumi_configuration: c01ec3fb960ad9c23c9b907f3a7ee696
         metric_log/settings: min_bytes_for_wide_part = 1099511627776
         metric_log/storage_policy: default
         metric_log/ttl: event_date + INTERVAL 14 DAY DELETE
@@ -265,7 +265,7 @@ ClickHouseInstallation analytics-installation:
                         key: interserverPassword
                         name: analytics-clickhouse-internal
                   - name: PULUMI_POD_TEMPLATE_DIGEST
-                    value: 24c14cc151c15562ee75a2a65d27b11d
+                    value: 64e95ff024db900d7c3088b48b5b9496
                 envFrom:
                   - secretRef:
                       name: alpha
@@ -633,7 +633,7 @@ PodTemplate analytics-pod:
                   key: interserverPassword
                   name: analytics-clickhouse-internal
             - name: PULUMI_POD_TEMPLATE_DIGEST
-              value: 24c14cc151c15562ee75a2a65d27b11d
+              value: 64e95ff024db900d7c3088b48b5b9496
           envFrom:
             - secretRef:
                 name: alpha
@@ -720,7 +720,7 @@ Revision analytics-keeper-revision:
   digest: 8170eb23425817d65bb94c5dd5e51a36
   facts: {}
 Revision analytics-revision:
-  digest: dfcebd1b029c7a5727c03e0515a5115e
+  digest: d1c34d3c6d48f6f146b41e534477252c
   facts:
     clusterName:
       path: clusterName
@@ -946,7 +946,7 @@ outputs:
       namespace: obs
   passwords:
     admin: password-of-analytics-user-admin
-  ref: cluster.v1.eyJuYW1lIjoiYW5hbHl0aWNzIiwibmFtZXNwYWNlIjoib2JzIiwiY2x1c3Rlck5hbWUiOiJjbHVzdGVyIiwiY2x1c3RlckRvbWFpbiI6ImNsdXN0ZXIubG9jYWwiLCJpZCI6ImQ2NjZmNGY2IiwiaW1hZ2UiOiJjbGlja2hvdXNlL2NsaWNraG91c2Utc2VydmVyOjI2LjcuMyIsInB1bGxQb2xpY3kiOiJJZk5vdFByZXNlbnQiLCJ0b2xlcmF0aW9ucyI6W3sia2V5IjoiYWxwaGEiLCJvcGVyYXRvciI6IkV4aXN0cyJ9XX0
+  ref: cluster.v1.eyJuYW1lIjoiYW5hbHl0aWNzIiwibmFtZXNwYWNlIjoib2JzIiwiY2x1c3Rlck5hbWUiOiJjbHVzdGVyIiwiY2x1c3RlckRvbWFpbiI6ImNsdXN0ZXIubG9jYWwiLCJpZCI6ImQ2NjZmNGY2IiwiaW1hZ2UiOiJjbGlja2hvdXNlL2NsaWNraG91c2Utc2VydmVyOjI2LjcuMyIsInB1bGxQb2xpY3kiOiJJZk5vdFByZXNlbnQiLCJ0b2xlcmF0aW9ucyI6W3sia2V5IjoiYWxwaGEiLCJvcGVyYXRvciI6IkV4aXN0cyJ9XSwic2VjdXJpdHlDb250ZXh0Ijp7ImZzR3JvdXAiOjEwMX19
   status:
     clickhouse:
       clusterName: cluster

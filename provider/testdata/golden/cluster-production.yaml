@@ -52,7 +52,7 @@ ClickHouseInstallation analytics-installation:
           <clickhouse>
             <interserver_http_credentials>
               <user>interserver</user>
-              <password from_env="PULUMI_INTERSERVER_PASSWORD"/>
+              <password from_env="PULUMI_INTERSERVER_PASSWORD" hide_in_preprocessed="true"/>
             </interserver_http_credentials>
           </clickhouse>
         config.d/pulumi-start.sh: |
@@ -217,7 +217,7 @@ ClickHouseInstallation analytics-installation:
         https_port: "8443"
         iceberg_metadata_log/storage_policy: default
         iceberg_metadata_log/ttl: event_date + INTERVAL 14 DAY DELETE
-        macros/pulumi_configuration: 476453151dfc809341b90b474debc91b
+        macros/pulumi_configuration: 9869cecf3de80b1f8559eca0bd5c76f2
         max_connections: "100"
         metric_log/settings: min_bytes_for_wide_part = 1099511627776
         metric_log/storage_policy: default
@@ -327,7 +327,7 @@ ClickHouseInstallation analytics-installation:
                   - name: PULUMI_S3_KEYS_REVISION
                     value: 055539df4a0b804c58caf46c0cd2941a
                   - name: PULUMI_POD_TEMPLATE_DIGEST
-                    value: 630305ece1d15499e5dbe9dde67338bc
+                    value: 1c5cf6bb466d55e8fb33159fb45fdd59
                 image: clickhouse/clickhouse-server:26.7.3
                 imagePullPolicy: IfNotPresent
                 livenessProbe:
@@ -854,7 +854,7 @@ PodTemplate analytics-pod:
             - name: PULUMI_S3_KEYS_REVISION
               value: 055539df4a0b804c58caf46c0cd2941a
             - name: PULUMI_POD_TEMPLATE_DIGEST
-              value: 630305ece1d15499e5dbe9dde67338bc
+              value: 1c5cf6bb466d55e8fb33159fb45fdd59
           image: clickhouse/clickhouse-server:26.7.3
           imagePullPolicy: IfNotPresent
           livenessProbe:
@@ -990,7 +990,7 @@ Revision analytics-keeper-revision:
   digest: 0f2df0a4cf3f75731adf7566e32eaa01
   facts: {}
 Revision analytics-revision:
-  digest: 48984c294b4b46d88a7507a04467ca34
+  digest: 91c4a9e3b8b600f01540429f29d9d870
   facts:
     clusterName:
       path: clusterName

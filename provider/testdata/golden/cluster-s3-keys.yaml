@@ -44,7 +44,7 @@ ClickHouseInstallation analytics-installation:
           <clickhouse>
             <interserver_http_credentials>
               <user>interserver</user>
-              <password from_env="PULUMI_INTERSERVER_PASSWORD"/>
+              <password from_env="PULUMI_INTERSERVER_PASSWORD" hide_in_preprocessed="true"/>
             </interserver_http_credentials>
           </clickhouse>
         config.d/pulumi-start.sh: |
@@ -213,7 +213,7 @@ ClickHouseInstallation analytics-installation:
         error_log/ttl: event_date + INTERVAL 14 DAY DELETE
         iceberg_metadata_log/storage_policy: default
         iceberg_metadata_log/ttl: event_date + INTERVAL 14 DAY DELETE
-        macros/pulumi_configuration: 04d95d36f1e479f45917455e96a97399
+        macros/pulumi_configuration: 993bf7a5e5d470ffac2f86c03de33d7e
         merge_tree/storage_policy: s3_main
         metric_log/settings: min_bytes_for_wide_part = 1099511627776
         metric_log/storage_policy: default
@@ -301,7 +301,7 @@ ClickHouseInstallation analytics-installation:
                   - name: PULUMI_S3_KEYS_REVISION
                     value: 43de3a417d75f4818c5a553268b80ce3
                   - name: PULUMI_POD_TEMPLATE_DIGEST
-                    value: 73b5df05f6b3cd96b3af2af61d9df475
+                    value: 514b0c3151ad1d2ebf7e12335a2a7bad
                 image: clickhouse/clickhouse-server:26.7.3
                 imagePullPolicy: IfNotPresent
                 livenessProbe:
@@ -440,7 +440,7 @@ Pin analytics-applied:
   key: task
   value: 4927fd6b49705f7f94ea1fe4468a6734
 Revision analytics-revision:
-  digest: 11862e9e767e16a146ae840a0ba420b3
+  digest: 77acb926127f97c4460b5204aefd7164
   facts:
     clusterName:
       path: clusterName

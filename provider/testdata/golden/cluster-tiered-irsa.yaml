@@ -71,7 +71,7 @@ ClickHouseInstallation analytics-installation:
           <clickhouse>
             <interserver_http_credentials>
               <user>interserver</user>
-              <password from_env="PULUMI_INTERSERVER_PASSWORD"/>
+              <password from_env="PULUMI_INTERSERVER_PASSWORD" hide_in_preprocessed="true"/>
             </interserver_http_credentials>
           </clickhouse>
         config.d/pulumi-start.sh: |
@@ -252,7 +252,7 @@ ClickHouseInstallation analytics-installation:
         error_log/ttl: event_date + INTERVAL 14 DAY DELETE
         iceberg_metadata_log/storage_policy: default
         iceberg_metadata_log/ttl: event_date + INTERVAL 14 DAY DELETE
-        macros/pulumi_configuration: 5cbedb1a0937d0ed250b02b9f5c0efd4
+        macros/pulumi_configuration: afca0dafe4935fc749d1d2d2d7760df4
         merge_tree/storage_policy: warm
         metric_log/settings: min_bytes_for_wide_part = 1099511627776
         metric_log/storage_policy: default
@@ -333,7 +333,7 @@ ClickHouseInstallation analytics-installation:
                   - name: PULUMI_S3_IRSA
                     value: "true"
                   - name: PULUMI_POD_TEMPLATE_DIGEST
-                    value: e68fb51d45d961e1fbb69f16ff76fe81
+                    value: 69d61eb8b3002446f3d28cf983c91723
                 image: clickhouse/clickhouse-server:26.7.3
                 imagePullPolicy: IfNotPresent
                 livenessProbe:
@@ -561,7 +561,7 @@ Pin analytics-applied:
   key: task
   value: 4927fd6b49705f7f94ea1fe4468a6734
 Revision analytics-revision:
-  digest: 2409908e1c29f7a81943332304776092
+  digest: 5560b9ca4d09353e387985898a9e202f
   facts:
     clusterName:
       path: clusterName

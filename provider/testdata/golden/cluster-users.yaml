@@ -44,7 +44,7 @@ ClickHouseInstallation analytics-installation:
           <clickhouse>
             <interserver_http_credentials>
               <user>interserver</user>
-              <password from_env="PULUMI_INTERSERVER_PASSWORD"/>
+              <password from_env="PULUMI_INTERSERVER_PASSWORD" hide_in_preprocessed="true"/>
             </interserver_http_credentials>
           </clickhouse>
         config.d/pulumi-start.sh: |
@@ -216,7 +216,7 @@ ClickHouseInstallation analytics-installation:
         error_log/ttl: event_date + INTERVAL 14 DAY DELETE
         iceberg_metadata_log/storage_policy: default
         iceberg_metadata_log/ttl: event_date + INTERVAL 14 DAY DELETE
-        macros/pulumi_configuration: 728fe3ee52c678056a868572ac249fbd
+        macros/pulumi_configuration: 8838ab4a8c6eb951fa39292fca9bb587
         metric_log/settings: min_bytes_for_wide_part = 1099511627776
         metric_log/storage_policy: default
         metric_log/ttl: event_date + INTERVAL 14 DAY DELETE
@@ -327,7 +327,7 @@ ClickHouseInstallation analytics-installation:
                   - name: PULUMI_PASSWORDS
                     value: MOUNTED:mounted:false:43de3a41
                   - name: PULUMI_POD_TEMPLATE_DIGEST
-                    value: ac26ff2fd207daa0b21c7f01b4efb738
+                    value: d25a6f70ce3935570af691f153ce7feb
                 image: clickhouse/clickhouse-server:26.7.3
                 imagePullPolicy: IfNotPresent
                 livenessProbe:
@@ -557,7 +557,7 @@ Revision analytics-keeper-revision:
   digest: 0b804b6e88e057fd03fd4a00321fe967
   facts: {}
 Revision analytics-revision:
-  digest: fe3f5e9c70593dd0ae0ff87dc1b694ac
+  digest: 608b1e8de662b09ee3afc454bc765a50
   facts:
     clusterName:
       path: clusterName

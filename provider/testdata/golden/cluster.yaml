@@ -52,7 +52,7 @@ ClickHouseInstallation analytics-installation:
           <clickhouse>
             <interserver_http_credentials>
               <user>interserver</user>
-              <password from_env="PULUMI_INTERSERVER_PASSWORD"/>
+              <password from_env="PULUMI_INTERSERVER_PASSWORD" hide_in_preprocessed="true"/>
             </interserver_http_credentials>
           </clickhouse>
         config.d/pulumi-start.sh: |
@@ -186,7 +186,7 @@ ClickHouseInstallation analytics-installation:
         error_log/ttl: event_date + INTERVAL 7 DAY DELETE
         iceberg_metadata_log/storage_policy: default
         iceberg_metadata_log/ttl: event_date + INTERVAL 7 DAY DELETE
-        macros/pulumi_configuration: 7e5b4d65dd68e0453565542a48b8a1d4
+        macros/pulumi_configuration: dcb2c0542a905e31a746b513452d349a
         max_concurrent_queries: "200"
         memory_worker_correct_memory_tracker: "1"
         metric_log/settings: min_bytes_for_wide_part = 1099511627776
@@ -278,7 +278,7 @@ ClickHouseInstallation analytics-installation:
                         key: interserverPassword
                         name: alpha-clickhouse-internal
                   - name: PULUMI_POD_TEMPLATE_DIGEST
-                    value: ed1a0db73312065957925ba9a7662fb4
+                    value: 6126db3f1f8a0e44724596e26e5f988a
                 image: registry.example.com/clickhouse-server:26.7.3@sha256:aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa
                 imagePullPolicy: Always
                 name: clickhouse
@@ -362,7 +362,7 @@ ClickHouseInstallation analytics-installation:
                         key: interserverPassword
                         name: alpha-clickhouse-internal
                   - name: PULUMI_POD_TEMPLATE_DIGEST
-                    value: ed1a0db73312065957925ba9a7662fb4
+                    value: 6126db3f1f8a0e44724596e26e5f988a
                 image: registry.example.com/clickhouse-server:26.7.3@sha256:aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa
                 imagePullPolicy: Always
                 name: clickhouse
@@ -655,7 +655,7 @@ Revision analytics-keeper-revision:
 Revision analytics-revision:
   allowChanges:
     - storage.mode:s3->pvc
-  digest: f6930c2c4de725072358d12dd2bb5c13
+  digest: c4400c2799a13879cd6a9978cfb8b235
   facts:
     clusterName:
       path: clusterName

@@ -44,7 +44,7 @@ ClickHouseInstallation analytics-installation:
           <clickhouse>
             <interserver_http_credentials>
               <user>interserver</user>
-              <password from_env="PULUMI_INTERSERVER_PASSWORD"/>
+              <password from_env="PULUMI_INTERSERVER_PASSWORD" hide_in_preprocessed="true"/>
             </interserver_http_credentials>
           </clickhouse>
         config.d/pulumi-start.sh: |
@@ -172,7 +172,7 @@ ClickHouseInstallation analytics-installation:
         error_log/ttl: event_date + INTERVAL 14 DAY DELETE
         iceberg_metadata_log/storage_policy: default
         iceberg_metadata_log/ttl: event_date + INTERVAL 14 DAY DELETE
-        macros/pulumi_configuration: 6f6d75168e45adf4a02a59fa1e5e34b2
+        macros/pulumi_configuration: c01ec3fb960ad9c23c9b907f3a7ee696
         metric_log/settings: min_bytes_for_wide_part = 1099511627776
         metric_log/storage_policy: default
         metric_log/ttl: event_date + INTERVAL 14 DAY DELETE
@@ -247,7 +247,7 @@ ClickHouseInstallation analytics-installation:
                         key: interserverPassword
                         name: analytics-clickhouse-internal
                   - name: PULUMI_POD_TEMPLATE_DIGEST
-                    value: ebe02b693b6f02a6ffb455877e1c815a
+                    value: 0334a55a0087bf5bb007f38b671463d3
                 image: clickhouse/clickhouse-server:26.7.3
                 imagePullPolicy: IfNotPresent
                 livenessProbe:
@@ -376,7 +376,7 @@ Pin analytics-applied:
   key: task
   value: 4927fd6b49705f7f94ea1fe4468a6734
 Revision analytics-revision:
-  digest: af908dc86236ef3bfa055ab98fe6847d
+  digest: 2a7ee0b56fe70a979ddb92cbdf454f8e
   facts:
     clusterName:
       path: clusterName

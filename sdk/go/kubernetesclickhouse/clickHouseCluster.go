@@ -80,7 +80,7 @@ type clickHouseClusterArgs struct {
 	Files map[string]string `pulumi:"files"`
 	// Where the server's image comes from.
 	Image *Image `pulumi:"image"`
-	// The Keeper. By default a cluster of more than one host gets its own, with three members.
+	// The Keeper. By default a cluster of more than one host gets its own, with three members. Where this block is silent, that takes its version, image source, storage class, zones and tolerations from the cluster.
 	Keeper *Keeper `pulumi:"keeper"`
 	// Labels for every object but the namespace. A change restarts the pods. A secret one is left off Secrets.
 	Labels map[string]string `pulumi:"labels"`
@@ -164,7 +164,7 @@ type ClickHouseClusterArgs struct {
 	Files pulumi.StringMapInput
 	// Where the server's image comes from.
 	Image ImagePtrInput
-	// The Keeper. By default a cluster of more than one host gets its own, with three members.
+	// The Keeper. By default a cluster of more than one host gets its own, with three members. Where this block is silent, that takes its version, image source, storage class, zones and tolerations from the cluster.
 	Keeper KeeperPtrInput
 	// Labels for every object but the namespace. A change restarts the pods. A secret one is left off Secrets.
 	Labels pulumi.StringMapInput

@@ -68,7 +68,7 @@ type clickHouseUserArgs struct {
 	NetworksIp []string `pulumi:"networksIp"`
 	// A password of 8 to 256 characters. With no kind of password given, one is generated.
 	Password *string `pulumi:"password"`
-	// Any text. A new value generates a new password, or has the servers read `passwordSecretRef` again.
+	// Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
 	PasswordRevision *string `pulumi:"passwordRevision"`
 	// The SHA-256 hash of a password that this package is not to know.
 	PasswordSha256Hex *string `pulumi:"passwordSha256Hex"`
@@ -100,7 +100,7 @@ type ClickHouseUserArgs struct {
 	NetworksIp pulumi.StringArrayInput
 	// A password of 8 to 256 characters. With no kind of password given, one is generated.
 	Password pulumi.StringPtrInput
-	// Any text. A new value generates a new password, or has the servers read `passwordSecretRef` again.
+	// Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
 	PasswordRevision pulumi.StringPtrInput
 	// The SHA-256 hash of a password that this package is not to know.
 	PasswordSha256Hex pulumi.StringPtrInput

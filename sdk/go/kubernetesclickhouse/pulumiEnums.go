@@ -182,7 +182,7 @@ type DeletionPolicy string
 const (
 	// The volumes stay, and a resource of the same name takes them up again.
 	DeletionPolicyRetain = DeletionPolicy("Retain")
-	// The tables are dropped and the volumes deleted.
+	// The volumes are deleted, and a cluster's tables dropped first.
 	DeletionPolicyDelete = DeletionPolicy("Delete")
 )
 

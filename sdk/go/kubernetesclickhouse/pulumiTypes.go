@@ -25,7 +25,7 @@ type Admin struct {
 	NetworksIp []string `pulumi:"networksIp"`
 	// A password of 8 to 256 characters. With no kind of password given, one is generated.
 	Password *string `pulumi:"password"`
-	// Any text. A new value generates a new password, or has the servers read `passwordSecretRef` again.
+	// Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
 	PasswordRevision *string `pulumi:"passwordRevision"`
 	// A password in a Secret. Adding or removing one, or a new `passwordRevision`, restarts the servers.
 	PasswordSecretRef *PasswordSecretRef `pulumi:"passwordSecretRef"`
@@ -62,7 +62,7 @@ type AdminArgs struct {
 	NetworksIp pulumi.StringArrayInput `pulumi:"networksIp"`
 	// A password of 8 to 256 characters. With no kind of password given, one is generated.
 	Password pulumi.StringPtrInput `pulumi:"password"`
-	// Any text. A new value generates a new password, or has the servers read `passwordSecretRef` again.
+	// Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
 	PasswordRevision pulumi.StringPtrInput `pulumi:"passwordRevision"`
 	// A password in a Secret. Adding or removing one, or a new `passwordRevision`, restarts the servers.
 	PasswordSecretRef PasswordSecretRefPtrInput `pulumi:"passwordSecretRef"`
@@ -179,7 +179,7 @@ func (o AdminOutput) Password() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Admin) *string { return v.Password }).(pulumi.StringPtrOutput)
 }
 
-// Any text. A new value generates a new password, or has the servers read `passwordSecretRef` again.
+// Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
 func (o AdminOutput) PasswordRevision() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Admin) *string { return v.PasswordRevision }).(pulumi.StringPtrOutput)
 }
@@ -283,7 +283,7 @@ func (o AdminPtrOutput) Password() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// Any text. A new value generates a new password, or has the servers read `passwordSecretRef` again.
+// Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
 func (o AdminPtrOutput) PasswordRevision() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Admin) *string {
 		if v == nil {
@@ -963,7 +963,7 @@ type ClusterStatus struct {
 	Keeper *KeeperEndpoint `pulumi:"keeper"`
 	// The state in one word.
 	Phase Phase `pulumi:"phase"`
-	// Whether the operator has completed the current revision.
+	// Whether the operator has completed the current revision, and the cluster is not paused.
 	Ready bool `pulumi:"ready"`
 	// Where the data lives.
 	Storage StorageStatus `pulumi:"storage"`
@@ -1004,7 +1004,7 @@ func (o ClusterStatusOutput) Phase() PhaseOutput {
 	return o.ApplyT(func(v ClusterStatus) Phase { return v.Phase }).(PhaseOutput)
 }
 
-// Whether the operator has completed the current revision.
+// Whether the operator has completed the current revision, and the cluster is not paused.
 func (o ClusterStatusOutput) Ready() pulumi.BoolOutput {
 	return o.ApplyT(func(v ClusterStatus) bool { return v.Ready }).(pulumi.BoolOutput)
 }
@@ -1024,7 +1024,7 @@ type Connection struct {
 	Host string `pulumi:"host"`
 	// The port of the HTTP interface.
 	HttpPort int `pulumi:"httpPort"`
-	// `http://host:httpPort`.
+	// `http://host:httpPort`, or `https://…` with `tls`.
 	HttpUrl string `pulumi:"httpUrl"`
 	// `clickhouse://host:port`.
 	NativeUrl string `pulumi:"nativeUrl"`
@@ -1071,7 +1071,7 @@ func (o ConnectionOutput) HttpPort() pulumi.IntOutput {
 	return o.ApplyT(func(v Connection) int { return v.HttpPort }).(pulumi.IntOutput)
 }
 
-// `http://host:httpPort`.
+// `http://host:httpPort`, or `https://…` with `tls`.
 func (o ConnectionOutput) HttpUrl() pulumi.StringOutput {
 	return o.ApplyT(func(v Connection) string { return v.HttpUrl }).(pulumi.StringOutput)
 }
@@ -2130,7 +2130,7 @@ func (o IrsaPtrOutput) ServiceAccountName() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// The Keeper that replicated tables and `ON CLUSTER` need. Unless set here, a managed one takes its version, image source, storage class, zones and tolerations from the cluster.
+// The Keeper that replicated tables and `ON CLUSTER` need.
 type Keeper struct {
 	// Part of the names of Keeper's pods and volumes: up to 15 lower-case letters, digits and dashes. Default: `keeper`.
 	ClusterName *string `pulumi:"clusterName"`
@@ -2167,7 +2167,7 @@ type KeeperInput interface {
 	ToKeeperOutputWithContext(context.Context) KeeperOutput
 }
 
-// The Keeper that replicated tables and `ON CLUSTER` need. Unless set here, a managed one takes its version, image source, storage class, zones and tolerations from the cluster.
+// The Keeper that replicated tables and `ON CLUSTER` need.
 type KeeperArgs struct {
 	// Part of the names of Keeper's pods and volumes: up to 15 lower-case letters, digits and dashes. Default: `keeper`.
 	ClusterName pulumi.StringPtrInput `pulumi:"clusterName"`
@@ -2246,7 +2246,7 @@ func (i *keeperPtrType) ToKeeperPtrOutputWithContext(ctx context.Context) Keeper
 	return pulumi.ToOutputWithContext(ctx, i).(KeeperPtrOutput)
 }
 
-// The Keeper that replicated tables and `ON CLUSTER` need. Unless set here, a managed one takes its version, image source, storage class, zones and tolerations from the cluster.
+// The Keeper that replicated tables and `ON CLUSTER` need.
 type KeeperOutput struct{ *pulumi.OutputState }
 
 func (KeeperOutput) ElementType() reflect.Type {
@@ -4504,9 +4504,9 @@ type Pod struct {
 	NodeSelector map[string]string `pulumi:"nodeSelector"`
 	// A PriorityClass that exists.
 	PriorityClassName *string `pulumi:"priorityClassName"`
-	// Merged over the pod's own, which passes the `restricted` level.
+	// Merged over the pod's own, which passes the `restricted` level. The Jobs get it too.
 	SecurityContext map[string]interface{} `pulumi:"securityContext"`
-	// A ServiceAccount that exists. With an IAM role, name it in `objectStore.auth` instead.
+	// A ServiceAccount that exists. For servers with an IAM role, name it in `objectStore.auth` instead.
 	ServiceAccountName *string `pulumi:"serviceAccountName"`
 	// Tolerations. The Jobs get them too, and so does a managed Keeper that has none of its own.
 	Tolerations []map[string]interface{} `pulumi:"tolerations"`
@@ -4549,9 +4549,9 @@ type PodArgs struct {
 	NodeSelector pulumi.StringMapInput `pulumi:"nodeSelector"`
 	// A PriorityClass that exists.
 	PriorityClassName pulumi.StringPtrInput `pulumi:"priorityClassName"`
-	// Merged over the pod's own, which passes the `restricted` level.
+	// Merged over the pod's own, which passes the `restricted` level. The Jobs get it too.
 	SecurityContext pulumi.MapInput `pulumi:"securityContext"`
-	// A ServiceAccount that exists. With an IAM role, name it in `objectStore.auth` instead.
+	// A ServiceAccount that exists. For servers with an IAM role, name it in `objectStore.auth` instead.
 	ServiceAccountName pulumi.StringPtrInput `pulumi:"serviceAccountName"`
 	// Tolerations. The Jobs get them too, and so does a managed Keeper that has none of its own.
 	Tolerations pulumi.MapArrayInput `pulumi:"tolerations"`
@@ -4686,12 +4686,12 @@ func (o PodOutput) PriorityClassName() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Pod) *string { return v.PriorityClassName }).(pulumi.StringPtrOutput)
 }
 
-// Merged over the pod's own, which passes the `restricted` level.
+// Merged over the pod's own, which passes the `restricted` level. The Jobs get it too.
 func (o PodOutput) SecurityContext() pulumi.MapOutput {
 	return o.ApplyT(func(v Pod) map[string]interface{} { return v.SecurityContext }).(pulumi.MapOutput)
 }
 
-// A ServiceAccount that exists. With an IAM role, name it in `objectStore.auth` instead.
+// A ServiceAccount that exists. For servers with an IAM role, name it in `objectStore.auth` instead.
 func (o PodOutput) ServiceAccountName() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Pod) *string { return v.ServiceAccountName }).(pulumi.StringPtrOutput)
 }
@@ -4830,7 +4830,7 @@ func (o PodPtrOutput) PriorityClassName() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// Merged over the pod's own, which passes the `restricted` level.
+// Merged over the pod's own, which passes the `restricted` level. The Jobs get it too.
 func (o PodPtrOutput) SecurityContext() pulumi.MapOutput {
 	return o.ApplyT(func(v *Pod) map[string]interface{} {
 		if v == nil {
@@ -4840,7 +4840,7 @@ func (o PodPtrOutput) SecurityContext() pulumi.MapOutput {
 	}).(pulumi.MapOutput)
 }
 
-// A ServiceAccount that exists. With an IAM role, name it in `objectStore.auth` instead.
+// A ServiceAccount that exists. For servers with an IAM role, name it in `objectStore.auth` instead.
 func (o PodPtrOutput) ServiceAccountName() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Pod) *string {
 		if v == nil {
@@ -7700,7 +7700,7 @@ type User struct {
 	NetworksIp []string `pulumi:"networksIp"`
 	// A password of 8 to 256 characters. With no kind of password given, one is generated.
 	Password *string `pulumi:"password"`
-	// Any text. A new value generates a new password, or has the servers read `passwordSecretRef` again.
+	// Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
 	PasswordRevision *string `pulumi:"passwordRevision"`
 	// A password in a Secret. Adding or removing one, or a new `passwordRevision`, restarts the servers.
 	PasswordSecretRef *PasswordSecretRef `pulumi:"passwordSecretRef"`
@@ -7739,7 +7739,7 @@ type UserArgs struct {
 	NetworksIp pulumi.StringArrayInput `pulumi:"networksIp"`
 	// A password of 8 to 256 characters. With no kind of password given, one is generated.
 	Password pulumi.StringPtrInput `pulumi:"password"`
-	// Any text. A new value generates a new password, or has the servers read `passwordSecretRef` again.
+	// Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
 	PasswordRevision pulumi.StringPtrInput `pulumi:"passwordRevision"`
 	// A password in a Secret. Adding or removing one, or a new `passwordRevision`, restarts the servers.
 	PasswordSecretRef PasswordSecretRefPtrInput `pulumi:"passwordSecretRef"`
@@ -7835,7 +7835,7 @@ func (o UserOutput) Password() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v User) *string { return v.Password }).(pulumi.StringPtrOutput)
 }
 
-// Any text. A new value generates a new password, or has the servers read `passwordSecretRef` again.
+// Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
 func (o UserOutput) PasswordRevision() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v User) *string { return v.PasswordRevision }).(pulumi.StringPtrOutput)
 }

@@ -31,7 +31,7 @@ export interface AdminArgs {
      */
     password?: pulumi.Input<string | undefined>;
     /**
-     * Any text. A new value generates a new password, or has the servers read `passwordSecretRef` again.
+     * Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
      */
     passwordRevision?: pulumi.Input<string | undefined>;
     /**
@@ -227,7 +227,7 @@ export interface IrsaArgs {
 }
 
 /**
- * The Keeper that replicated tables and `ON CLUSTER` need. Unless set here, a managed one takes its version, image source, storage class, zones and tolerations from the cluster.
+ * The Keeper that replicated tables and `ON CLUSTER` need.
  */
 export interface KeeperArgs {
     /**
@@ -519,11 +519,11 @@ export interface PodArgs {
      */
     priorityClassName?: pulumi.Input<string | undefined>;
     /**
-     * Merged over the pod's own, which passes the `restricted` level.
+     * Merged over the pod's own, which passes the `restricted` level. The Jobs get it too.
      */
     securityContext?: pulumi.Input<{[key: string]: any} | undefined>;
     /**
-     * A ServiceAccount that exists. With an IAM role, name it in `objectStore.auth` instead.
+     * A ServiceAccount that exists. For servers with an IAM role, name it in `objectStore.auth` instead.
      */
     serviceAccountName?: pulumi.Input<string | undefined>;
     /**
@@ -887,7 +887,7 @@ export interface UserArgs {
      */
     password?: pulumi.Input<string | undefined>;
     /**
-     * Any text. A new value generates a new password, or has the servers read `passwordSecretRef` again.
+     * Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
      */
     passwordRevision?: pulumi.Input<string | undefined>;
     /**

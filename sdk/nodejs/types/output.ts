@@ -27,7 +27,7 @@ export interface ClusterStatus {
      */
     phase: enums.Phase;
     /**
-     * Whether the operator has completed the current revision.
+     * Whether the operator has completed the current revision, and the cluster is not paused.
      */
     ready: boolean;
     /**
@@ -57,7 +57,7 @@ export interface Connection {
      */
     httpPort: number;
     /**
-     * `http://host:httpPort`.
+     * `http://host:httpPort`, or `https://…` with `tls`.
      */
     httpUrl: string;
     /**

@@ -39,7 +39,7 @@ class DeletionPolicy(_builtins.str, Enum):
     """
     DELETE = "Delete"
     """
-    The tables are dropped and the volumes deleted.
+    The volumes are deleted, and a cluster's tables dropped first.
     """
 
 

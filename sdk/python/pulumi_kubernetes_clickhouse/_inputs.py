@@ -122,7 +122,7 @@ class AdminArgsDict(TypedDict):
     """
     password_revision: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    Any text. A new value generates a new password, or has the servers read `passwordSecretRef` again.
+    Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
     """
     password_secret_ref: NotRequired[pulumi.Input[Optional['PasswordSecretRefArgsDict']]]
     """
@@ -167,7 +167,7 @@ class AdminArgs:
         :param pulumi.Input[_builtins.bool] enabled: Whether the user and its connection Secret exist. Default: `true`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] networks_ip: The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
         :param pulumi.Input[_builtins.str] password: A password of 8 to 256 characters. With no kind of password given, one is generated.
-        :param pulumi.Input[_builtins.str] password_revision: Any text. A new value generates a new password, or has the servers read `passwordSecretRef` again.
+        :param pulumi.Input[_builtins.str] password_revision: Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
         :param pulumi.Input['PasswordSecretRefArgs'] password_secret_ref: A password in a Secret. Adding or removing one, or a new `passwordRevision`, restarts the servers.
         :param pulumi.Input[_builtins.str] password_sha256_hex: The SHA-256 hash of a password that this package is not to know.
         :param pulumi.Input[_builtins.str] profile: One of the cluster's `profiles`, or `readonly`.
@@ -261,7 +261,7 @@ class AdminArgs:
     @pulumi.getter(name="passwordRevision")
     def password_revision(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        Any text. A new value generates a new password, or has the servers read `passwordSecretRef` again.
+        Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
         """
         return pulumi.get(self, "password_revision")
 
@@ -1035,7 +1035,7 @@ class IrsaArgs:
 
 class KeeperArgsDict(TypedDict):
     """
-    The Keeper that replicated tables and `ON CLUSTER` need. Unless set here, a managed one takes its version, image source, storage class, zones and tolerations from the cluster.
+    The Keeper that replicated tables and `ON CLUSTER` need.
     """
     cluster_name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
@@ -1097,7 +1097,7 @@ class KeeperArgs:
                  version: pulumi.Input[Optional[_builtins.str]] = None,
                  zones: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None):
         """
-        The Keeper that replicated tables and `ON CLUSTER` need. Unless set here, a managed one takes its version, image source, storage class, zones and tolerations from the cluster.
+        The Keeper that replicated tables and `ON CLUSTER` need.
 
         :param pulumi.Input[_builtins.str] cluster_name: Part of the names of Keeper's pods and volumes: up to 15 lower-case letters, digits and dashes. Default: `keeper`.
         :param pulumi.Input[_builtins.bool] enabled: Whether the cluster has a Keeper. Default: true with more than one host, or with `external`.
@@ -2135,11 +2135,11 @@ class PodArgsDict(TypedDict):
     """
     security_context: NotRequired[pulumi.Input[Optional[Mapping[str, Any]]]]
     """
-    Merged over the pod's own, which passes the `restricted` level.
+    Merged over the pod's own, which passes the `restricted` level. The Jobs get it too.
     """
     service_account_name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    A ServiceAccount that exists. With an IAM role, name it in `objectStore.auth` instead.
+    A ServiceAccount that exists. For servers with an IAM role, name it in `objectStore.auth` instead.
     """
     tolerations: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[Mapping[str, Any]]]]]]
     """
@@ -2188,8 +2188,8 @@ class PodArgs:
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels of the pods alone.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] node_selector: Labels that a node must have.
         :param pulumi.Input[_builtins.str] priority_class_name: A PriorityClass that exists.
-        :param pulumi.Input[Mapping[str, Any]] security_context: Merged over the pod's own, which passes the `restricted` level.
-        :param pulumi.Input[_builtins.str] service_account_name: A ServiceAccount that exists. With an IAM role, name it in `objectStore.auth` instead.
+        :param pulumi.Input[Mapping[str, Any]] security_context: Merged over the pod's own, which passes the `restricted` level. The Jobs get it too.
+        :param pulumi.Input[_builtins.str] service_account_name: A ServiceAccount that exists. For servers with an IAM role, name it in `objectStore.auth` instead.
         :param pulumi.Input[Sequence[pulumi.Input[Mapping[str, Any]]]] tolerations: Tolerations. The Jobs get them too, and so does a managed Keeper that has none of its own.
         :param pulumi.Input[Sequence[pulumi.Input[Mapping[str, Any]]]] topology_spread_constraints: Spread constraints. One on the zone takes the place of the default.
         :param pulumi.Input[Sequence[pulumi.Input[Mapping[str, Any]]]] volume_mounts: Where the main container mounts them.
@@ -2338,7 +2338,7 @@ class PodArgs:
     @pulumi.getter(name="securityContext")
     def security_context(self) -> pulumi.Input[Optional[Mapping[str, Any]]]:
         """
-        Merged over the pod's own, which passes the `restricted` level.
+        Merged over the pod's own, which passes the `restricted` level. The Jobs get it too.
         """
         return pulumi.get(self, "security_context")
 
@@ -2350,7 +2350,7 @@ class PodArgs:
     @pulumi.getter(name="serviceAccountName")
     def service_account_name(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A ServiceAccount that exists. With an IAM role, name it in `objectStore.auth` instead.
+        A ServiceAccount that exists. For servers with an IAM role, name it in `objectStore.auth` instead.
         """
         return pulumi.get(self, "service_account_name")
 
@@ -3763,7 +3763,7 @@ class UserArgsDict(TypedDict):
     """
     password_revision: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    Any text. A new value generates a new password, or has the servers read `passwordSecretRef` again.
+    Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
     """
     password_secret_ref: NotRequired[pulumi.Input[Optional['PasswordSecretRefArgsDict']]]
     """
@@ -3810,7 +3810,7 @@ class UserArgs:
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] grants: Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] networks_ip: The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
         :param pulumi.Input[_builtins.str] password: A password of 8 to 256 characters. With no kind of password given, one is generated.
-        :param pulumi.Input[_builtins.str] password_revision: Any text. A new value generates a new password, or has the servers read `passwordSecretRef` again.
+        :param pulumi.Input[_builtins.str] password_revision: Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
         :param pulumi.Input['PasswordSecretRefArgs'] password_secret_ref: A password in a Secret. Adding or removing one, or a new `passwordRevision`, restarts the servers.
         :param pulumi.Input[_builtins.str] password_sha256_hex: The SHA-256 hash of a password that this package is not to know.
         :param pulumi.Input[_builtins.str] profile: One of the cluster's `profiles`, or `readonly`.
@@ -3917,7 +3917,7 @@ class UserArgs:
     @pulumi.getter(name="passwordRevision")
     def password_revision(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        Any text. A new value generates a new password, or has the servers read `passwordSecretRef` again.
+        Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
         """
         return pulumi.get(self, "password_revision")
 

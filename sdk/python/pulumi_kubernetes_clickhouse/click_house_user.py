@@ -46,7 +46,7 @@ class ClickHouseUserArgs:
         :param pulumi.Input[_builtins.str] name: Up to 63 letters, digits, underscores and dashes, with a letter first. Default: the resource's name.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] networks_ip: The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
         :param pulumi.Input[_builtins.str] password: A password of 8 to 256 characters. With no kind of password given, one is generated.
-        :param pulumi.Input[_builtins.str] password_revision: Any text. A new value generates a new password, or has the servers read `passwordSecretRef` again.
+        :param pulumi.Input[_builtins.str] password_revision: Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
         :param pulumi.Input[_builtins.str] password_sha256_hex: The SHA-256 hash of a password that this package is not to know.
         :param pulumi.Input['PasswordSourceArgs'] password_source: A Secret that the password follows.
         :param pulumi.Input[_builtins.str] profile: One of the cluster's `profiles`, or `readonly`.
@@ -170,7 +170,7 @@ class ClickHouseUserArgs:
     @pulumi.getter(name="passwordRevision")
     def password_revision(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        Any text. A new value generates a new password, or has the servers read `passwordSecretRef` again.
+        Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
         """
         return pulumi.get(self, "password_revision")
 
@@ -284,7 +284,7 @@ class ClickHouseUser(pulumi.ComponentResource):
         :param pulumi.Input[_builtins.str] name: Up to 63 letters, digits, underscores and dashes, with a letter first. Default: the resource's name.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] networks_ip: The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
         :param pulumi.Input[_builtins.str] password: A password of 8 to 256 characters. With no kind of password given, one is generated.
-        :param pulumi.Input[_builtins.str] password_revision: Any text. A new value generates a new password, or has the servers read `passwordSecretRef` again.
+        :param pulumi.Input[_builtins.str] password_revision: Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
         :param pulumi.Input[_builtins.str] password_sha256_hex: The SHA-256 hash of a password that this package is not to know.
         :param pulumi.Input[Union['PasswordSourceArgs', 'PasswordSourceArgsDict']] password_source: A Secret that the password follows.
         :param pulumi.Input[_builtins.str] profile: One of the cluster's `profiles`, or `readonly`.

@@ -47,7 +47,7 @@ class ClusterStatus(dict):
         :param 'Connection' clickhouse: How to connect.
         :param 'InstallationStatus' installation: The ClickHouseInstallation in Kubernetes.
         :param 'Phase' phase: The state in one word.
-        :param _builtins.bool ready: Whether the operator has completed the current revision.
+        :param _builtins.bool ready: Whether the operator has completed the current revision, and the cluster is not paused.
         :param 'StorageStatus' storage: Where the data lives.
         :param 'KeeperEndpoint' keeper: Where Keeper is, if the cluster has one.
         """
@@ -87,7 +87,7 @@ class ClusterStatus(dict):
     @pulumi.getter
     def ready(self) -> _builtins.bool:
         """
-        Whether the operator has completed the current revision.
+        Whether the operator has completed the current revision, and the cluster is not paused.
         """
         return pulumi.get(self, "ready")
 
@@ -153,7 +153,7 @@ class Connection(dict):
         :param _builtins.str database: The user's database.
         :param _builtins.str host: The DNS name of the Service.
         :param _builtins.int http_port: The port of the HTTP interface.
-        :param _builtins.str http_url: `http://host:httpPort`.
+        :param _builtins.str http_url: `http://host:httpPort`, or `https://…` with `tls`.
         :param _builtins.str native_url: `clickhouse://host:port`.
         :param _builtins.int port: The port of the native protocol.
         :param _builtins.bool secure: Whether those ports speak TLS.
@@ -206,7 +206,7 @@ class Connection(dict):
     @pulumi.getter(name="httpUrl")
     def http_url(self) -> _builtins.str:
         """
-        `http://host:httpPort`.
+        `http://host:httpPort`, or `https://…` with `tls`.
         """
         return pulumi.get(self, "http_url")
 

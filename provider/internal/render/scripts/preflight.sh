@@ -17,13 +17,15 @@ for key in tls.crt tls.key ca.crt; do
   [ ! -d /etc/clickhouse-tls ] || grep -qs -- '-----BEGIN ' "/etc/clickhouse-tls/$key" || fail "tls.secretName: the Secret has no $key in PEM form. Add it."
 done
 
-# Peers that use TLS dial each other's short names, which no wildcard covers. A certificate holds its names as plain text.
+# Peers that use TLS dial each other's short names, which no wildcard covers. In a certificate, each DNS name follows the byte 82 and its length.
+hex() { od -An -v -tx1 | tr -d '\n'; }
 if [ $((${SHARDS:-0} * ${REPLICAS:-0})) -gt 1 ]; then
-  sed -n '/-----BEGIN/,${/-----END/q;/-----/!p;}' /etc/clickhouse-tls/tls.crt | tr -d '\r' | base64 -d | tr -c 'a-z0-9.-' '\n' >names
+  sed -n '/-----BEGIN/,${/-----END/q;/-----/!p;}' /etc/clickhouse-tls/tls.crt | tr -d '\r' | base64 -d | hex >names
   for shard in $(seq 0 $((SHARDS - 1))); do
     for replica in $(seq 0 $((REPLICAS - 1))); do
-      grep -qE "$HOST_PREFIX$shard-$replica([^.]|\$)" names ||
-        fail "tls.secretName: with tls.required the certificate must name each host, and lacks $HOST_PREFIX$shard-$replica. Add it to its DNS names."
+      host=$HOST_PREFIX$shard-$replica
+      grep -qF "$(printf ' 82 %02x' ${#host})$(printf %s "$host" | hex)" names ||
+        fail "tls.secretName: with tls.required the certificate must name each host, and lacks $host. Add it to its DNS names."
     done
   done
 fi

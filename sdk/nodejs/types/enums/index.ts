@@ -21,7 +21,7 @@ export const DeletionPolicy = {
      */
     Retain: "Retain",
     /**
-     * The tables are dropped and the volumes deleted.
+     * The volumes are deleted, and a cluster's tables dropped first.
      */
     Delete: "Delete",
 } as const;

@@ -17,6 +17,14 @@ func jobTimeout(wait time.Duration) pulumi.ResourceOption {
 	return child.Within(wait + 2*render.JobMargin)
 }
 
+// routine marks a child that holds no data and goes with an everyday edit, which protect would forbid.
+var routine = pulumi.Protect(false)
+
+// pinImage keeps an upgrade of the cluster from running Jobs again. They take its image when digest next changes.
+func pinImage(r *spec.Attached, children *child.Set, digest pulumi.Input) {
+	children.Provide(render.PinnedImage, children.Pin("image", digest, children.Text(r.ServerImage(), "cluster")))
+}
+
 func ensureNamespace(home *spec.Home, children *child.Set) pulumi.Resource {
 	if !home.CreateNamespace {
 		return nil
