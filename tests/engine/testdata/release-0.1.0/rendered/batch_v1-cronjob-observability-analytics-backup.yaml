@@ -100,13 +100,13 @@ spec:
             - name: HOME
               value: /tmp
             - name: ID
-              value: "42929360"
+              value: 73d60525
             - name: KEEP_LAST
               value: "3"
             - name: PREFIX
               value: backups/observability/analytics
             - name: PULUMI_S3_ROLE
-              value: arn:aws:iam::123456789012:role/analytics-role-6XJJJFD
+              value: arn:aws:iam::123456789012:role/analytics-role-ZUFXZGA
             - name: PULUMI_S3_IRSA
               value: "true"
             image: amazon/aws-cli:2.36.47
@@ -250,7 +250,7 @@ spec:
             - name: HOST
               value: chi-analytics-cluster-0-0
             - name: ID
-              value: "42929360"
+              value: 73d60525
             - name: NOT_DATABASES
               value: system information_schema INFORMATION_SCHEMA pulumi_internal
             - name: SECURE

@@ -34,7 +34,7 @@ spec:
       dataVolumeClaimTemplate: data
   stop: "no"
   suspend: "no"
-  taskID: pulumi-s53ji2g772ywf4lmveefzh5jfs
+  taskID: pulumi-e6n3ggnkolfatgz3jqanvswk5i
   templates:
     podTemplates:
     - metadata:

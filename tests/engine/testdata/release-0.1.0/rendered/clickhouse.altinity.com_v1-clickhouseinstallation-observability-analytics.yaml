@@ -48,7 +48,7 @@ spec:
         <clickhouse>
           <interserver_http_credentials>
             <user>interserver</user>
-            <password from_env="PULUMI_INTERSERVER_PASSWORD"/>
+            <password from_env="PULUMI_INTERSERVER_PASSWORD" hide_in_preprocessed="true"/>
           </interserver_http_credentials>
         </clickhouse>
       config.d/pulumi-start.sh: |
@@ -196,7 +196,7 @@ spec:
       default/enable_filesystem_cache_on_write_operations: "1"
       pulumi_admin/s3_allow_server_credentials_in_user_queries: "1"
       pulumi_jobs/allow_ddl: "1"
-      pulumi_jobs/log_comment: 3acdfe00772269e5fdfaeeb0a59fb203
+      pulumi_jobs/log_comment: e1d50bb7372dc5074f2199610d95295a
       pulumi_jobs/readonly: "0"
       pulumi_jobs/s3_allow_server_credentials_in_user_queries: "1"
     settings:
@@ -220,7 +220,7 @@ spec:
       error_log/ttl: event_date + INTERVAL 14 DAY DELETE
       iceberg_metadata_log/storage_policy: default
       iceberg_metadata_log/ttl: event_date + INTERVAL 14 DAY DELETE
-      macros/pulumi_configuration: b90229ba32483874abeca4bf35406ad2
+      macros/pulumi_configuration: bc28b0d8ac44d93ce4565476d6fdb9eb
       merge_tree/storage_policy: s3_main
       metric_log/settings: min_bytes_for_wide_part = 1099511627776
       metric_log/storage_policy: default
@@ -243,7 +243,7 @@ spec:
       admin/named_collection_control: "1"
       admin/networks/ip:
       - ::/0
-      admin/password_sha256_hex: a9d29f6d27e19609b5007a2d414014ab871846138680dd718301a0ff3b6f54a7
+      admin/password_sha256_hex: 2bbb1b6bbf1416c478c977e9ef3538340e4ff49da83fd2dc2f85af41429daa13
       admin/profile: pulumi_admin
       admin/show_named_collections_secrets: "1"
       app/default_database: events
@@ -251,13 +251,13 @@ spec:
       - GRANT ALL ON events.*
       app/networks/ip:
       - ::/0
-      app/password_sha256_hex: b2c4c9e59d9bf8b1e0aa31529a48e3011acecf6615f87f456978a5615be88225
+      app/password_sha256_hex: 02eb84e567ae83a738fcadb9fff641a80d2640843e5fc32029ff6be2a3c5a206
       default/password_sha256_hex: "0000000000000000000000000000000000000000000000000000000000000000"
       pulumi_jobs/access_management: "1"
       pulumi_jobs/named_collection_control: "1"
       pulumi_jobs/networks/ip:
       - ::/0
-      pulumi_jobs/password_sha256_hex: d9d877dba1801331728d75e313be517a1852e4836c50e8d707c293306c504796
+      pulumi_jobs/password_sha256_hex: 47e96c486794d33dd0d8ab9e1ec7448e04c30770da898e9b20c78a85df2257b3
       pulumi_jobs/profile: pulumi_jobs
       pulumi_jobs/show_named_collections_secrets: "1"
     zookeeper:
@@ -276,7 +276,7 @@ spec:
       dataVolumeClaimTemplate: data
   stop: "no"
   suspend: "no"
-  taskID: pulumi-55yowa3y7rwzchlw7aisn5jay4
+  taskID: pulumi-4k75rdv3khw44y2gcbfo2aguoa
   templates:
     podTemplates:
     - metadata:
@@ -318,11 +318,11 @@ spec:
                 key: interserverPassword
                 name: analytics-clickhouse-internal
           - name: PULUMI_S3_ROLE
-            value: arn:aws:iam::123456789012:role/analytics-role-6XJJJFD
+            value: arn:aws:iam::123456789012:role/analytics-role-ZUFXZGA
           - name: PULUMI_S3_IRSA
             value: "true"
           - name: PULUMI_POD_TEMPLATE_DIGEST
-            value: 5956b5c93660a5ad29a9cdf7fab96b01
+            value: b95f7cc03593754f0b9fa00620648902
           image: clickhouse/clickhouse-server:26.7.3
           imagePullPolicy: IfNotPresent
           livenessProbe:
@@ -406,11 +406,11 @@ spec:
                 key: interserverPassword
                 name: analytics-clickhouse-internal
           - name: PULUMI_S3_ROLE
-            value: arn:aws:iam::123456789012:role/analytics-role-6XJJJFD
+            value: arn:aws:iam::123456789012:role/analytics-role-ZUFXZGA
           - name: PULUMI_S3_IRSA
             value: "true"
           - name: PULUMI_POD_TEMPLATE_DIGEST
-            value: 5956b5c93660a5ad29a9cdf7fab96b01
+            value: b95f7cc03593754f0b9fa00620648902
           image: clickhouse/clickhouse-server:26.7.3
           imagePullPolicy: IfNotPresent
           livenessProbe:

@@ -4,7 +4,7 @@ data:
   CLUSTER: cluster
   DATABASES: ""
   HOST: chi-analytics-cluster-0-0
-  ID: "42929360"
+  ID: 73d60525
   NOT_DATABASES: system information_schema INFORMATION_SCHEMA pulumi_internal
   SECURE: "false"
   SHARDS: "1"

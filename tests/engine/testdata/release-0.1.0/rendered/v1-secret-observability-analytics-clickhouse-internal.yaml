@@ -1,8 +1,8 @@
 apiVersion: v1
 data:
-  clusterSecret: WUdVZU52SEtZWVZUSXl3OUJCbFFFcmxWV2dveHZMSzA=
-  interserverPassword: a2xibktoZlJMYUJhTm1sQ2tnTW9QR2pFRFhpeG5kSVM=
-  jobsPassword: bUF5OHJvTENNT2ZZcHE3Zm5Pa0ZDMExERGxJMmZlUnY=
+  clusterSecret: WGpXQVlWZkhEQkphWFVWUmIxVWliQXBsWXRYQU1ydFo=
+  interserverPassword: ZjBiakpEeTFlRzlsaHVsUVM5NXhYRmhEVkZ2UzRzaWM=
+  jobsPassword: RXIyVk5zemYzSUd3dHlGT0ZYbWlQMTNnRzNZZnNBNlk=
 kind: Secret
 metadata:
   labels:

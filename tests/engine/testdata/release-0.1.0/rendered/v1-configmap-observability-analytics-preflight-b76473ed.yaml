@@ -107,7 +107,7 @@ data:
     <clickhouse>
       <interserver_http_credentials>
         <user>interserver</user>
-        <password from_env="PULUMI_INTERSERVER_PASSWORD"/>
+        <password from_env="PULUMI_INTERSERVER_PASSWORD" hide_in_preprocessed="true"/>
       </interserver_http_credentials>
     </clickhouse>
   config.d_system-logs.xml: |
@@ -209,5 +209,5 @@ metadata:
   labels:
     app.kubernetes.io/instance: analytics
     app.kubernetes.io/name: clickhouse
-  name: analytics-preflight-809dca14
+  name: analytics-preflight-b76473ed
   namespace: observability

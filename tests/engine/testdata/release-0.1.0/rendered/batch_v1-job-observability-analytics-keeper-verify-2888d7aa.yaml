@@ -6,7 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: analytics
     app.kubernetes.io/name: clickhouse
-  name: analytics-keeper-verify-919d4e9b
+  name: analytics-keeper-verify-2888d7aa
   namespace: observability
 spec:
   activeDeadlineSeconds: 360
@@ -82,7 +82,7 @@ spec:
           value: chk-analytics-keeper-0-0-client.observability.svc.cluster.local chk-analytics-keeper-0-1-client.observability.svc.cluster.local
             chk-analytics-keeper-0-2-client.observability.svc.cluster.local
         - name: TASK_ID
-          value: pulumi-s53ji2g772ywf4lmveefzh5jfs
+          value: pulumi-e6n3ggnkolfatgz3jqanvswk5i
         - name: TIMEOUT
           value: "300"
         image: clickhouse/clickhouse-keeper:26.7.3

@@ -6,7 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: analytics
     app.kubernetes.io/name: clickhouse
-  name: analytics-databases-628f781a
+  name: analytics-databases-cb37f4cd
   namespace: observability
 spec:
   activeDeadlineSeconds: 1500
@@ -74,7 +74,7 @@ spec:
 
           # sql WHAT STATEMENT leaves the result in $answer.
           sql() { answer=$(try_sql "$2") || fail "Could not $1: $(reason <errors)"; }
-          # shellcheck shell=sh disable=SC2154,SC2034
+          # shellcheck shell=sh disable=SC2154,SC2034,SC2153
           # Creates each database on each host. ON CLUSTER would need a Keeper, and would not say which host failed.
           for shard in $(seq 0 $((SHARDS - 1))); do
             for replica in $(seq 0 $((REPLICAS - 1))); do

@@ -6,7 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: analytics
     app.kubernetes.io/name: clickhouse
-  name: analytics-verify-4170e238
+  name: analytics-verify-22957445
   namespace: observability
 spec:
   activeDeadlineSeconds: 1560
@@ -302,7 +302,7 @@ spec:
         - name: CLUSTER
           value: cluster
         - name: CONFIG_DIGEST
-          value: b90229ba32483874abeca4bf35406ad2
+          value: bc28b0d8ac44d93ce4565476d6fdb9eb
         - name: HOST_PREFIX
           value: chi-analytics-cluster-
         - name: KEEPER
@@ -314,7 +314,7 @@ spec:
         - name: PAUSED
           value: "false"
         - name: POD_DIGEST
-          value: 5956b5c93660a5ad29a9cdf7fab96b01
+          value: b95f7cc03593754f0b9fa00620648902
         - name: REPLICAS
           value: "2"
         - name: SECURE
@@ -326,11 +326,11 @@ spec:
         - name: SIZE
           value: 100Gi
         - name: TASK_ID
-          value: pulumi-55yowa3y7rwzchlw7aisn5jay4
+          value: pulumi-4k75rdv3khw44y2gcbfo2aguoa
         - name: TIMEOUT
           value: "1500"
         - name: USERS_DIGEST
-          value: 3acdfe00772269e5fdfaeeb0a59fb203
+          value: e1d50bb7372dc5074f2199610d95295a
         - name: CLICKHOUSE_USER
           value: pulumi_jobs
         - name: CLICKHOUSE_PASSWORD

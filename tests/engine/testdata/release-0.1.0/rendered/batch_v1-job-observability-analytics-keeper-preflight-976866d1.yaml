@@ -6,7 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: analytics
     app.kubernetes.io/name: clickhouse
-  name: analytics-keeper-preflight-12a9f673
+  name: analytics-keeper-preflight-976866d1
   namespace: observability
 spec:
   activeDeadlineSeconds: 300
@@ -84,6 +84,9 @@ spec:
             drop:
             - ALL
         terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /tmp
+          name: pulumi-tmp
         workingDir: /tmp
       enableServiceLinks: false
       restartPolicy: Never
@@ -96,3 +99,6 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       terminationGracePeriodSeconds: 1
+      volumes:
+      - emptyDir: {}
+        name: pulumi-tmp

@@ -6,7 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: analytics
     app.kubernetes.io/name: clickhouse
-  name: analytics-preflight-d393afa2
+  name: analytics-preflight-ba51105e
   namespace: observability
 spec:
   activeDeadlineSeconds: 300
@@ -128,6 +128,19 @@ spec:
             [ ! -d /etc/clickhouse-tls ] || grep -qs -- '-----BEGIN ' "/etc/clickhouse-tls/$key" || fail "tls.secretName: the Secret has no $key in PEM form. Add it."
           done
 
+          # Peers that use TLS dial each other's short names, which no wildcard covers. In a certificate, each DNS name follows the byte 82 and its length.
+          hex() { od -An -v -tx1 | tr -d '\n'; }
+          if [ $((${SHARDS:-0} * ${REPLICAS:-0})) -gt 1 ]; then
+            sed -n '/-----BEGIN/,${/-----END/q;/-----/!p;}' /etc/clickhouse-tls/tls.crt | tr -d '\r' | base64 -d | hex >names
+            for shard in $(seq 0 $((SHARDS - 1))); do
+              for replica in $(seq 0 $((REPLICAS - 1))); do
+                host=$HOST_PREFIX$shard-$replica
+                grep -qF "$(printf ' 82 %02x' ${#host})$(printf %s "$host" | hex)" names ||
+                  fail "tls.secretName: with tls.required the certificate must name each host, and lacks $host. Add it to its DNS names."
+              done
+            done
+          fi
+
           load systemLogs --queries-file "$config/logs.sql"
           case $(cat answer) in
           "$SERIES".*) ;;
@@ -216,14 +229,17 @@ spec:
           value: 7d1e600617f61a1867769402dfc5e673
         - name: PULUMI_INTERSERVER_PASSWORD
           value: unused
+        - name: REPLICAS
+        - name: RESTORE_URL
+        - name: SHARDS
         - name: STORAGE_URL
           value: https://acme-analytics.s3.us-east-2.amazonaws.com/clickhouse/observability/analytics
         - name: USER_NAMES
           value: 'app admin '
         - name: FILES
-          value: 7174656ca3f4b5c98dfe1001e5fa6169
+          value: cd0480f4711cfdbc65887a2d0ec7cdb3
         - name: PULUMI_S3_ROLE
-          value: arn:aws:iam::123456789012:role/analytics-role-6XJJJFD
+          value: arn:aws:iam::123456789012:role/analytics-role-ZUFXZGA
         - name: PULUMI_S3_IRSA
           value: "true"
         image: clickhouse/clickhouse-server:26.7.3
@@ -247,6 +263,8 @@ spec:
           name: pulumi-config
         - mountPath: /live
           name: pulumi-live
+        - mountPath: /tmp
+          name: pulumi-tmp
         workingDir: /tmp
       enableServiceLinks: false
       restartPolicy: Never
@@ -287,9 +305,11 @@ spec:
             path: users.d/zz-session.xml
           - key: users.xml
             path: users.xml
-          name: analytics-preflight-809dca14
+          name: analytics-preflight-b76473ed
         name: pulumi-config
       - configMap:
           name: chi-analytics-common-usersd
           optional: true
         name: pulumi-live
+      - emptyDir: {}
+        name: pulumi-tmp
