@@ -86,9 +86,9 @@ func TestEverythingWorksWithTLSRequired(t *testing.T) {
 	s.cluster.Set(`{tls: {secretName: partial}}`)
 	s.fails("tls.secretName: the Secret has no ca.crt")
 	s.putCertificate("one-short", "chi-analytics-cluster-0-0", "chi-analytics-cluster-0-1."+s.namespace, "chi-analytics-cluster-0-1-0", "chi-analytics-cluster-0-10")
-	s.cluster.Set(`{replicas: 2, keeper: {enabled: false}, tls: {secretName: one-short, required: true}}`)
+	s.cluster.Set(`{replicas: 2, keeper: {enabled: false}, backup: null, tls: {secretName: one-short, required: true}}`)
 	s.fails("must name each host, and lacks chi-analytics-cluster-0-1")
-	s.cluster.Set(`{replicas: null, keeper: null}`)
+	s.cluster.Set(`{replicas: null, keeper: null, backup: {runId: first}}`)
 
 	admin := s.checkTLS()
 	s.restarts(0, `{backup: {runId: second}}`)
