@@ -43,7 +43,8 @@ func TestEachWayToInstallRunsTheMainJob(t *testing.T) {
 			require.NoError(t, os.MkdirAll(home+kubernetes, 0o755))
 			require.NoError(t, os.Symlink(os.Getenv("LAB_CACHE")+"/bin/pulumi-resource-kubernetes", home+kubernetes+"/pulumi-resource-kubernetes"))
 			p.Env = []string{"PULUMI_HOME=" + home}
-			assert.Contains(t, p.Fail("preview"), "kubernetes-clickhouse")
+			p.Run("stack", "select", "test")
+			assert.Regexp(t, `plugin.*kubernetes-clickhouse`, p.Fail("preview"))
 
 			p.Run("plugin", "install", "resource", "kubernetes-clickhouse", "0.1.0", "--file", build(t, t.TempDir()))
 			p.ready()
