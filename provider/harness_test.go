@@ -142,6 +142,10 @@ type monitor struct {
 	live []tree
 }
 
+func (monitor) RegisterPackage(_ context.Context, req *pulumirpc.RegisterPackageRequest) (*pulumirpc.RegisterPackageResponse, error) {
+	return &pulumirpc.RegisterPackageResponse{Ref: req.GetName()}, nil
+}
+
 func (m monitor) ReadResource(_ context.Context, req *pulumirpc.ReadResourceRequest) (*pulumirpc.ReadResourceResponse, error) {
 	password := base64.StdEncoding.EncodeToString([]byte("password-of-source\n"))
 	object := tree{"data": tree{"one": password, "two": password, "short": "c2hvcnQ="}}

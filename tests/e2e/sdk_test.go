@@ -110,6 +110,13 @@ func TestAGoProgramRunsAServer(t *testing.T) {
 		require.NoError(t, err)
 	})
 
+	t.Run("one Kubernetes provider makes and reads every child", func(t *testing.T) {
+		state, err := first.Export(t.Context())
+		require.NoError(t, err)
+		providers := regexp.MustCompile(`pulumi:providers:kubernetes::\w+`).FindAllString(string(state.Deployment), -1)
+		assert.Equal(t, []string{"pulumi:providers:kubernetes::default_4_32_0"}, slices.Compact(providers))
+	})
+
 	t.Run("no secret is in plain state", func(t *testing.T) {
 		state, err := os.ReadFile(os.Getenv("PULUMI_HOME") + "/state/.pulumi/stacks/" + s.namespace + "/platform.json")
 		require.NoError(t, err)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render"
@@ -39,9 +40,13 @@ func (s *Set) ReadOnceKnown(role string, o render.Object, gate pulumi.Output) *O
 	if s.Marks.Secret.Touches(o.Reads()...) {
 		secrets = append(secrets, "status")
 	}
+	// The SDK drops pulumi.Version from a read, which would start a second default provider, of any version.
+	kubernetes, err := s.ctx.GetOrRegisterPackageRef("kubernetes", func() (*pulumirpc.RegisterPackageRequest, error) {
+		return &pulumirpc.RegisterPackageRequest{Name: "kubernetes", Version: KubernetesVersion}, nil
+	})
 	var object Object
-	s.err = errors.Join(s.err, s.ctx.ReadResource(token(o), names.Child(s.name, role), s.id(o, gate), nil, &object,
-		pulumi.Parent(s.parent), pulumi.Version(KubernetesVersion), pulumi.AdditionalSecretOutputs(secrets)))
+	s.err = errors.Join(s.err, err, s.ctx.ReadPackageResource(token(o), names.Child(s.name, role), s.id(o, gate), nil, &object, kubernetes,
+		pulumi.Parent(s.parent), pulumi.AdditionalSecretOutputs(secrets)))
 	return &object
 }
 
