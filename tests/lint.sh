@@ -11,7 +11,6 @@ for module in . examples/go tests tests/lab; do
   echo "lint: $module"
   (
     cd "$module" || exit
-    [[ $module != tests/lab ]] || export CGO_ENABLED=1
     go vet ./...
     golangci-lint run --config "$REPO/.golangci.yml" ./...
   )

@@ -9,11 +9,17 @@ export LAB_CACHE=${LAB_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/pulumi-kubernetes-
 BIN=$LAB_CACHE/bin
 DEBIAN=$LAB_CACHE/debian
 IMAGES=$LAB_CACHE/images
+ENGINES=$LAB_CACHE/engines
+# Every container sees these large folders at the same path, so that no node has to import a copy of them.
+SHARED_FOLDERS=("$ENGINES" "$LAB_CACHE/awscli" "$LAB_CACHE/kubernetes")
 RUN=${LAB_RUN:-$LAB_CACHE/run} # one running lab's state; up.sh empties it
 export LAB_CHART=$LAB_CACHE/operator/deploy/helm/clickhouse-operator
 
 OPERATOR_VERSION=0.27.4
 AWS_CLI=2.36.47
+# The real servers, and the newest engine, which is no server.
+SERVERS=(25.8.2 24.8.4)
+NEWEST_ENGINE=26.11.1
 # The version that the package asks for. The build is older: see tools.sh.
 PROVIDER_LABEL=4.32.0
 
@@ -45,7 +51,7 @@ lab_obstacle() {
   elif ! unshare --net --mount --pid --fork --mount-proc true 2>/dev/null; then
     echo "it needs the right to create namespaces"
   else
-    for tool in apt-get gcc npm micromamba; do
+    for tool in apt-get gcc pip micromamba; do
       command -v $tool >/dev/null || { echo "it needs $tool" && return; }
     done
   fi

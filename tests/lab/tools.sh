@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds and unpacks pinned tools into the cache, and changes nothing outside it but Go's, npm's and conda's own caches.
+# Builds and unpacks pinned tools into the cache, and changes nothing outside it but Go's, pip's and conda's own caches.
 # Usage: tools.sh all | cli | pulumi | lab | lint ...
 # shellcheck source-path=SCRIPTDIR source=env.sh
 source "$(dirname "$0")/env.sh"
@@ -12,9 +12,14 @@ KUBE_ROUTER=v2.1.0
 KUBE_STATE_METRICS=v2.18.0
 KUBERNETES=1.34.3
 MINIO=2025.01.20.14.49.07
-CHDB=26.7.3-stable.1
+# The chDB wheel that holds each version of ClickHouse.
+declare -A WHEELS=(
+  [24.8.4]='chdb==3.3.0 --hash=sha256:cb986a0165496aa5e7f24339aaa869b2138e8bf6589b516aabc8d1da1825f175'
+  [25.8.2]='chdb==3.7.2 --hash=sha256:c119f0830c12438a4e4b60b8370859ba50992e8b1b01a8c681e1c57eeb2dc82d'
+  [26.11.1]='chdb-core==26.11.1 --hash=sha256:e24887b441f980f31b62d72b9894901ec756335af5ff7191ab17de368e57ff16'
+)
 PACKAGES=(etcd-server containerd runc containernetworking-plugins iproute2 iptables ipset conntrack busybox-static openssl procps
-  libzookeeper-java)
+  libzookeeper-java libpython3.11)
 
 # Each Go tool gets a module of its own, as their dependencies conflict.
 module() {
@@ -49,11 +54,17 @@ debian() {
   rm -rf "$DEBIAN/apt"
 }
 
-chdb() {
-  mkdir -p "$LAB_CACHE/chdb"
-  cd "$LAB_CACHE/chdb" || exit
-  tar -xf "$(npm pack --silent "@chdb/lib-linux-x64-gnu@$CHDB")" --strip-components=1
-  rm ./*.tgz
+# engine VERSION
+engine() {
+  local folder=$ENGINES/$1
+  rm -rf "$folder"
+  mkdir -p "$folder"
+  cd "$folder" || exit
+  echo "${WHEELS[$1]}" >requirements.txt
+  pip download -q --no-deps --only-binary :all: --python-version 3.11 --require-hashes -r requirements.txt
+  "$DEBIAN/bin/busybox" unzip -q ./*.whl
+  rm ./*.whl
+  chmod -R a+rX "$ENGINES"
 }
 
 pulumi_cli() {
@@ -125,11 +136,13 @@ tools_lab() {
     coredns kubernetes-helm openjdk=17 "kubernetes-server=$KUBERNETES" "kubernetes-node=$KUBERNETES" "kubernetes-client=$KUBERNETES"
   step minio "$MINIO" "unpacking conda-forge's MinIO and its client" conda minio "minio-server=$MINIO" minio-client
   step awscli "$AWS_CLI" "unpacking conda-forge's AWS CLI $AWS_CLI" conda awscli "awscli=$AWS_CLI"
-  step chdb "$CHDB" "unpacking chDB $CHDB, the ClickHouse engine, from npm" chdb
+  for version in "${SERVERS[@]}" "$NEWEST_ENGINE"; do
+    step "engine-$version" "${WHEELS[$version]}" "unpacking ClickHouse $version from its chDB wheel" engine "$version"
+  done
   step operator "$OPERATOR" "building the Altinity operator $OPERATOR_VERSION (about 3 minutes)" operator
   step policies "$KUBE_ROUTER" "building kube-router's NetworkPolicy controller (about 3 minutes)" policies
   step state-metrics "$KUBE_STATE_METRICS" "fetching the source of kube-state-metrics" state_metrics
-  step images "$(cd "$HERE" && find images.sh cmd etc "$LAB_CACHE"/done/{debian,kubernetes,chdb,awscli,operator} -type f -print0 |
+  step images "$(cd "$HERE" && find env.sh images.sh cmd server newest "$LAB_CACHE"/done/{debian,kubernetes,awscli,operator} -type f -print0 |
     sort -z | xargs -0 cat | cksum)" "making the container images" "$HERE/images.sh"
 }
 
