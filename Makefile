@@ -6,7 +6,7 @@ TOOLS_PATH = $(shell bash -c 'source tests/lab/env.sh && echo "$$TOOLS_PATH"')
 DIST := dist
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
 
-.PHONY: build dist generate tools tools-path lint test test-python test-full test-cluster bench demo
+.PHONY: build dist generate tools tools-path lint test test-python test-loopback test-full test-cluster bench demo
 
 build:
 	@echo "building the plugin into bin/ (about 3 minutes the first time)"
@@ -32,6 +32,9 @@ test: build
 
 test-python: build
 	tests/run.sh python
+
+test-loopback:
+	tests/run.sh loopback
 
 test-full: build
 	tests/run.sh full

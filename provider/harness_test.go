@@ -2,28 +2,19 @@ package provider_test
 
 import (
 	"context"
-	"encoding/base64"
 	"flag"
-	"maps"
 	"os"
-	"strings"
-	"sync"
 	"testing"
 
 	"github.com/blang/semver"
 	"github.com/pulumi/pulumi-go-provider/integration"
-	"github.com/pulumi/pulumi-go-provider/integration/fake"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
-	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
-	hosting "github.com/pulumi/pulumi/sdk/v3/go/pulumi/provider"
-	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
-	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/fakeengine"
 )
 
 const (
@@ -75,48 +66,12 @@ func with(t require.TestingT, kind string, keys tree) resource.PropertyMap {
 	return resource.NewPropertyMapFromMap(inputs)
 }
 
-type child struct {
-	inputs  resource.PropertyMap
-	request *pulumirpc.RegisterResourceRequest
-}
-
 // result is what one Construct registered and returned. Children are keyed by "<Kind> <name>".
 type result struct {
-	mutex    sync.Mutex
-	children map[string]child
+	children map[string]fakeengine.Child
 	outputs  resource.PropertyMap
 	warnings string
 	err      error
-}
-
-// record stands in for the engine: it hands each child's inputs back, with what a provider would add.
-func (r *result) record(args pulumi.MockResourceArgs) (string, resource.PropertyMap, error) {
-	kind := args.TypeToken[strings.LastIndex(args.TypeToken, ":")+1:]
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	if args.Custom && args.RegisterRPC != nil {
-		r.children[kind+" "+args.Name] = child{args.Inputs, args.RegisterRPC}
-	}
-	state := args.Inputs.Copy()
-	// The fake cannot send an unknown back. In a preview, what is missing is unknown.
-	maps.DeleteFunc(state, func(_ resource.PropertyKey, value resource.PropertyValue) bool { return value.ContainsUnknowns() })
-	switch kind {
-	case "Password":
-		state["value"] = resource.MakeSecret(resource.NewProperty("password-of-" + args.Name))
-	case "Revision":
-		state["taskID"] = resource.NewProperty("task")
-	case "Pin":
-		if value, ok := state["value"]; ok {
-			state["pinned"] = value
-		}
-	case "Role":
-		state["arn"], state["name"] = resource.NewProperty("arn:role"), resource.NewProperty("role")
-	case "ConfigMap", "Secret":
-		state["metadata"] = resource.NewPropertyValue(tree{"name": args.Name + "-0123abcd"})
-	case "ClickHouseInstallation", "ClickHouseInstallationPatch", "ClickHouseKeeperInstallation", "Job":
-		state["metadata"] = resource.NewPropertyValue(tree{"uid": "uid", "generation": 1})
-	}
-	return "id", state, nil
 }
 
 func serve(ctx context.Context, t require.TestingT) integration.Server {
@@ -136,56 +91,9 @@ func construct(t require.TestingT, kind string, inputs resource.PropertyMap) *re
 	return constructNamed(t, kind, "analytics", inputs)
 }
 
-// monitor adds reads to the library's fake. They find a live object, or else one that holds a password under two keys.
-type monitor struct {
-	*fake.ResourceMonitorServer
-	live []tree
-}
-
-func (monitor) RegisterPackage(_ context.Context, req *pulumirpc.RegisterPackageRequest) (*pulumirpc.RegisterPackageResponse, error) {
-	return &pulumirpc.RegisterPackageResponse{Ref: req.GetName()}, nil
-}
-
-func (m monitor) ReadResource(_ context.Context, req *pulumirpc.ReadResourceRequest) (*pulumirpc.ReadResourceResponse, error) {
-	password := base64.StdEncoding.EncodeToString([]byte("password-of-source\n"))
-	object := tree{"data": tree{"one": password, "two": password, "short": "c2hvcnQ="}}
-	for _, live := range m.live {
-		if strings.HasSuffix(req.GetType(), ":"+live["kind"].(string)) && req.GetId() == "obs/"+live["metadata"].(tree)["name"].(string) {
-			object = live
-		}
-	}
-	found, err := structpb.NewStruct(object)
-	return &pulumirpc.ReadResourceResponse{Urn: string(urn("read:Read", req.GetName())), Properties: found}, err
-}
-
 func constructNamed(t require.TestingT, kind, name string, inputs resource.PropertyMap, live ...tree) *result {
-	ctx, stop := context.WithCancel(context.Background())
-	defer stop()
-	r, engine := &result{children: map[string]child{}}, fake.NewEngineServer()
-	engineAddress, _, err := fake.StartEngineServer(ctx, engine)
-	require.NoError(t, err)
-	monitorAddress, _, err := fake.StartMonitorServer(ctx, monitor{fake.NewResourceMonitorServer(&fake.SimpleMonitor{NewResourceF: r.record}), live})
-	require.NoError(t, err)
-	host, err := hosting.NewHostClient(engineAddress)
-	require.NoError(t, err)
-	defer host.Close()
-	server, err := provider.Server(host)
-	require.NoError(t, err)
-
-	keepMarks := plugin.MarshalOptions{KeepUnknowns: true, KeepSecrets: true, KeepOutputValues: true}
-	marshalled, err := plugin.MarshalProperties(inputs, keepMarks)
-	require.NoError(t, err)
-	response, err := server.Construct(ctx, &pulumirpc.ConstructRequest{
-		Project: "project", Stack: "stack", Type: provider.Name + ":index:" + kind, Name: name, Inputs: marshalled,
-		DryRun: inputs.ContainsUnknowns(), MonitorEndpoint: monitorAddress, AcceptsOutputValues: true, Parallel: 1,
-	})
-	r.err = err
-	r.outputs, err = plugin.UnmarshalProperties(response.GetState(), keepMarks)
-	require.NoError(t, err)
-	for _, log := range engine.Logs() {
-		r.warnings += log.GetMessage()
-	}
-	return r
+	r := fakeengine.Construct(t, kind, name, inputs, live...)
+	return &result{r.Children, r.Outputs, r.Warnings, r.Err}
 }
 
 // built is construct for inputs that must be accepted.
@@ -199,7 +107,7 @@ func built(t require.TestingT, kind, keys string) *result {
 func (r *result) view(secret func(plain any) any) tree {
 	view := tree{"outputs": plain(resource.NewProperty(r.outputs), secret)}
 	for key, child := range r.children {
-		view[key] = plain(resource.NewProperty(child.inputs), secret)
+		view[key] = plain(resource.NewProperty(child.Inputs), secret)
 	}
 	return view
 }

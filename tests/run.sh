@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the test suites, and installs what they need. Usage: run.sh quick | full | python | cluster | bench
+# Runs the test suites, and installs what they need. Usage: run.sh quick | full | loopback | python | cluster | bench
 # RUN_TESTS is a pattern for go test -run. LAB=required makes a machine that cannot run the lab a failure.
 # shellcheck source-path=SCRIPTDIR source=lab/env.sh
 source "$(dirname "$0")/lab/env.sh"
@@ -23,6 +23,12 @@ engine() {
   PREPARED=${1:-} suite engine "$HERE/isolated.sh $scratch" ${RECORD:+-args -record "$RECORD"}
 }
 
+# loopback [FLAG...] runs the tests that need a real server and no Kubernetes.
+loopback() {
+  "$HERE/tools.sh" lab
+  LOOPBACK=$HERE go test ./provider/internal/... -count=1 -p 1 -parallel 3 -timeout 60m -run "${RUN_TESTS:-.}" "$@"
+}
+
 if [[ $mode == cluster ]]; then
   : "${E2E_KUBECONFIG:?set it to the kubeconfig of a cluster that the tests may create namespaces, operators and CRDs in}"
   : "${E2E_ZONES:?set it to three zones of that cluster, as in us-east-2a,us-east-2b,us-east-2c}"
@@ -43,6 +49,11 @@ if [[ $obstacle && (${LAB:-} == required || $mode != quick) ]]; then
   exit 1
 fi
 
+if [[ $mode == loopback ]]; then
+  loopback
+  exit
+fi
+
 if [[ $mode == bench ]]; then
   suite bench "$HERE/with.sh" -bench "${RUN_TESTS:-.}" -benchtime "${ROUNDS:-3}x"
   exit
@@ -51,16 +62,18 @@ fi
 go test -run "${RUN_TESTS:-.}" ./...
 engine "$(command -v npm >/dev/null && echo typescript)"
 if [[ $obstacle ]]; then
-  echo "Passed. Skipped Python, TypeScript if there is no npm, the demo and every end-to-end test, as the lab cannot run here: $obstacle."
+  echo "Passed. Skipped Python, TypeScript if there is no npm, the demo, the tests on a real server and every end-to-end test, as the lab cannot run here: $obstacle."
   exit
 fi
 
-"$HERE/tools.sh" lab
-suite demo env
 if [[ $mode == full ]]; then
-  suite e2e "$HERE/with.sh" -parallel 5
-  echo "Passed. Skipped Python (make test-python) and the tests that need real images (make test-cluster)."
+  loopback
+  suite demo env
+  suite e2e "$HERE/with.sh" -parallel 4
+  echo "Passed. Skipped Python (make test-python) and the tests that need AWS or a newer Kubernetes provider (make test-cluster)."
 else
-  suite e2e "$HERE/with.sh" -parallel 5 -short
-  echo "Passed. Skipped Python (make test-python), the slow scenarios (make test-full) and the tests that need real images (make test-cluster)."
+  loopback -short
+  suite demo env
+  suite e2e "$HERE/with.sh" -parallel 4 -short
+  echo "Passed. Skipped Python (make test-python), the slow scenarios (make test-full) and the tests that need AWS or a newer Kubernetes provider (make test-cluster)."
 fi

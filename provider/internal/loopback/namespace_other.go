@@ -1,0 +1,21 @@
+//go:build !linux
+
+package loopback
+
+import (
+	"errors"
+	"os/exec"
+	"testing"
+)
+
+// namespace is here so that the tests compile on every system.
+type namespace struct{}
+
+func newNamespace(t *testing.T) *namespace {
+	t.Skip("needs Linux")
+	return nil
+}
+
+func (*namespace) do(func() error) error { return errors.ErrUnsupported }
+
+func (*namespace) startContained(*exec.Cmd) error { return errors.ErrUnsupported }

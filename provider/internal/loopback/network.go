@@ -1,0 +1,116 @@
+// Package loopback runs real ClickHouse servers and the Jobs' programs in tests, with no Kubernetes.
+//
+// Each test has a network of its own with no route out, and each pod is a container of one of the lab's images. So a program finds
+// the same paths, names and ports as in a cluster. That needs root and `make tools`: without LOOPBACK, the tests are skipped.
+package loopback
+
+import (
+	"bytes"
+	"context"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+// The versions that can run here. Newest is an engine with no server, behind a stand-in: see tests/lab/newest.
+const (
+	Default = "25.8.2"
+	Older   = "24.8.4"
+	Newest  = "26.11.1"
+)
+
+// gateway is the address of the test itself, of the Kubernetes API's stub and of MinIO.
+const gateway = "10.0.0.1"
+
+// Network is one test's network, with the cluster analytics of the namespace obs in it.
+type Network struct {
+	Version string
+	// API stands in for Kubernetes.
+	API *API
+
+	t          *testing.T
+	folder     string
+	namespace  *namespace
+	objects    map[string]map[string]any
+	servers    map[string]*Container
+	containers int
+}
+
+// Servers runs a test on each real server.
+func Servers(t *testing.T, test func(t *testing.T, n *Network)) { On(t, test, Older, Default) }
+
+// Engines runs a test on each real server, and on the newest engine.
+func Engines(t *testing.T, test func(t *testing.T, n *Network)) { On(t, test, Older, Default, Newest) }
+
+// On runs a test on each of those versions, in parallel.
+func On(t *testing.T, test func(t *testing.T, n *Network), versions ...string) {
+	if os.Getenv("LOOPBACK") == "" {
+		t.Skip("run this with make test")
+	}
+	t.Parallel()
+	for _, version := range versions {
+		t.Run(version, func(t *testing.T) {
+			t.Parallel()
+			test(t, newNetwork(t, version))
+		})
+	}
+}
+
+func newNetwork(t *testing.T, version string) *Network {
+	// The folders of t.TempDir are named after the test, and a comma would break a mount's options.
+	folder, err := os.MkdirTemp("", "loopback") //nolint:usetesting
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, os.RemoveAll(folder)) })
+	n := &Network{Version: version, t: t, folder: folder, objects: map[string]map[string]any{}, servers: map[string]*Container{}}
+	n.namespace = newNamespace(t)
+	n.command("link set lo up\nlink add bridge address 02:00:00:00:00:01 type bridge\nlink set bridge up\naddress add "+gateway+"/24 dev bridge\n",
+		"bash", "-c", `source "$LOOPBACK/env.sh" && use_debian && ip -batch -`)
+	n.API = newAPI(n)
+	return n
+}
+
+// command runs a program of this machine inside the network. It must succeed.
+func (n *Network) command(input string, args ...string) string {
+	n.t.Helper()
+	var output bytes.Buffer
+	command := exec.Command(args[0], args[1:]...)
+	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(input), &output, &output
+	command.Env = append(os.Environ(), "MC_HOST_store=http://"+minioLogin+"@"+minioAddress, "MC_CONFIG_DIR="+n.folder+"/mc", "HTTP_PROXY=", "http_proxy=")
+	require.NoError(n.t, n.namespace.do(command.Start))
+	require.NoError(n.t, command.Wait(), output.String())
+	return output.String()
+}
+
+func (n *Network) dial(_ context.Context, network, address string) (conn net.Conn, err error) {
+	err = n.namespace.do(func() error {
+		conn, err = net.DialTimeout(network, address, time.Second)
+		return err
+	})
+	return conn, err
+}
+
+func (n *Network) accepts(address string) bool {
+	conn, err := n.dial(n.t.Context(), "tcp", address)
+	return err == nil && conn.Close() == nil
+}
+
+// write makes files that a container's user can read, and returns their folder.
+func (n *Network) write(folder string, files map[string]string) string {
+	folder = filepath.Join(n.folder, folder)
+	require.NoError(n.t, os.MkdirAll(folder, 0o755))
+	require.NoError(n.t, os.Chmod(folder, 0o777))
+	for name, text := range files {
+		path := filepath.Join(folder, name)
+		require.NoError(n.t, os.MkdirAll(filepath.Dir(path), 0o755))
+		// A running server must never read half a file.
+		require.NoError(n.t, os.WriteFile(path+".new", []byte(text), 0o755))
+		require.NoError(n.t, os.Rename(path+".new", path))
+	}
+	return folder
+}

@@ -1,0 +1,109 @@
+package loopback
+
+import (
+	"encoding/base64"
+	"maps"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/fakeengine"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+type tree = map[string]any
+
+// Cluster renders the ClickHouseCluster, from YAML inputs on top of the least that it needs. No server changes until Deliver or Restart.
+func (n *Network) Cluster(inputs ...string) {
+	n.t.Helper()
+	r := n.construct("ClickHouseCluster", "analytics", append([]string{`{namespace: obs, version: "` + n.Version + `", storage: {size: 1Gi}}`}, inputs...))
+	n.objects["ref"] = tree{"ref": revealed(r.Outputs["ref"])}
+}
+
+// Attached renders a ClickHouseUser or ClickHouseSchema of the cluster.
+func (n *Network) Attached(kind, name, inputs string) {
+	n.t.Helper()
+	n.construct(kind, name, []string{`{cluster: ` + n.objects["ref"]["ref"].(string) + `}`, inputs})
+}
+
+// construct keeps each child under "<Kind> <name in Pulumi>", and a Secret or ConfigMap also under the name that pods know it by.
+func (n *Network) construct(kind, name string, layers []string) *fakeengine.Result {
+	n.t.Helper()
+	inputs := tree{}
+	for _, layer := range layers {
+		var keys tree
+		require.NoError(n.t, yaml.Unmarshal([]byte(layer), &keys), layer)
+		maps.Copy(inputs, keys)
+	}
+	r := fakeengine.Construct(n.t, kind, name, resource.NewPropertyMapFromMapRepl(inputs, nil, asSecret))
+	require.NoError(n.t, r.Err)
+	for key, child := range r.Children {
+		object := revealed(resource.NewProperty(child.Inputs)).(tree)
+		n.objects[key] = object
+		if kind, _, _ := strings.Cut(key, " "); kind == "Secret" || kind == "ConfigMap" {
+			if name, isNamed := object["metadata"].(tree)["name"].(string); isNamed {
+				n.objects[kind+" "+name] = object
+			} else {
+				n.objects[key+"-0123abcd"] = object
+			}
+		}
+	}
+	return r
+}
+
+// asSecret reads {secret: value} as a secret input.
+func asSecret(value any) (resource.PropertyValue, bool) {
+	if block, ok := value.(tree); ok && len(block) == 1 && block["secret"] != nil {
+		return resource.MakeSecret(resource.NewPropertyValue(block["secret"])), true
+	}
+	return resource.PropertyValue{}, false
+}
+
+func revealed(value resource.PropertyValue) any {
+	var reveal func(resource.PropertyValue) (any, bool)
+	reveal = func(v resource.PropertyValue) (any, bool) {
+		switch {
+		case v.IsSecret():
+			return v.SecretValue().Element.MapRepl(nil, reveal), true
+		case v.IsOutput():
+			return v.OutputValue().Element.MapRepl(nil, reveal), true
+		}
+		return nil, false
+	}
+	return value.MapRepl(nil, reveal)
+}
+
+// Secret writes a Secret that the inputs refer to.
+func (n *Network) Secret(name string, values map[string]string) {
+	data := tree{}
+	for key, value := range values {
+		data[key] = base64.StdEncoding.EncodeToString([]byte(value))
+	}
+	n.objects["Secret "+name] = tree{"data": data}
+}
+
+// ConfigMap writes a ConfigMap.
+func (n *Network) ConfigMap(name string, data map[string]string) {
+	n.objects["ConfigMap "+name] = tree{"data": data}
+}
+
+// Forget removes an object, such as one that Pulumi would not have made yet.
+func (n *Network) Forget(key string) { delete(n.objects, key) }
+
+// data returns what a Secret or ConfigMap holds. It must exist unless it is optional.
+func (n *Network) data(kind, name string, isOptional *bool) map[string]string {
+	if isOptional == nil || !*isOptional {
+		require.Contains(n.t, n.objects, kind+" "+name)
+	}
+	data := spec.As[map[string]string](n.objects[kind+" "+name]["data"])
+	for key, value := range data {
+		if kind == "Secret" {
+			decoded, err := base64.StdEncoding.DecodeString(value)
+			require.NoError(n.t, err)
+			data[key] = string(decoded)
+		}
+	}
+	return data
+}

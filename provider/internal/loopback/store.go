@@ -1,0 +1,66 @@
+package loopback
+
+import (
+	"net/http"
+	"os/exec"
+	"strings"
+
+	"github.com/stretchr/testify/require"
+)
+
+const (
+	minioAddress = gateway + ":9900"
+	minioLogin   = "loopback:loopback-password"
+	// KeyID is the login of the cluster. No message may repeat it.
+	KeyID = "canary-key"
+	// Store is the input for the bucket that StartStore makes.
+	Store = `{objectStore: {bucket: bucket, endpoint: "http://` + minioAddress + `", auth: {secretRef: {name: keys}}}}`
+	// BucketURL is that bucket's address.
+	BucketURL = "http://" + minioAddress + "/bucket"
+)
+
+// StartStore starts MinIO with one bucket, and puts keys for it in the Secret that Store names.
+func (n *Network) StartStore() {
+	user, password, _ := strings.Cut(minioLogin, ":")
+	minio := exec.Command("minio", "server", "--address", minioAddress, "--certs-dir", n.folder+"/certificates", n.folder+"/minio")
+	minio.Env = []string{"MINIO_ROOT_USER=" + user, "MINIO_ROOT_PASSWORD=" + password, "MINIO_BROWSER=off", "MINIO_UPDATE=off", "HOME=" + n.folder}
+	require.NoError(n.t, n.namespace.do(minio.Start))
+	n.t.Cleanup(func() {
+		require.NoError(n.t, minio.Process.Kill())
+		require.ErrorContains(n.t, minio.Wait(), "killed")
+	})
+	n.await(func() bool {
+		response, err := n.client().Get("http://" + minioAddress + "/minio/health/cluster")
+		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
+	}, minio.String)
+	n.MC("mb", "store/bucket")
+	n.RotateKeys("canary-first")
+	n.UseKeys("canary-first")
+	n.MC("admin", "policy", "attach", "store", "readwrite", "--user", KeyID)
+}
+
+// RotateKeys gives the login another secret key in the store, which ends the old one.
+func (n *Network) RotateKeys(secretKey string) {
+	n.MC("admin", "user", "add", "store", KeyID, secretKey)
+}
+
+// UseKeys writes the Secret.
+func (n *Network) UseKeys(secretKey string) {
+	n.Secret("keys", map[string]string{"AWS_ACCESS_KEY_ID": KeyID, "AWS_SECRET_ACCESS_KEY": secretKey})
+}
+
+// MC runs MinIO's client, to which the server is `store`.
+func (n *Network) MC(args ...string) string {
+	n.t.Helper()
+	return n.command("", append([]string{"mc"}, args...)...)
+}
+
+// PutObject writes one object of the bucket.
+func (n *Network) PutObject(key, content string) {
+	n.command(content, "mc", "pipe", "--quiet", "store/bucket/"+key)
+}
+
+// Objects lists the bucket's keys.
+func (n *Network) Objects() []string {
+	return strings.Fields(strings.ReplaceAll(n.MC("find", "store/bucket"), "store/bucket/", ""))
+}
