@@ -7,7 +7,7 @@ linters:
     presets: [std-error-handling]
   settings:
     depguard:
-      # Imports point down: resource, adopt, component, child, state, render, names, spec, rule.
+      # Imports point down: resource, job, adopt, component, child, state, render, names, spec, rule. job/lib imports none of them.
       rules:
         component:
           files: ["**/provider/internal/component/**", "**/provider/internal/child/**", "**/provider/internal/state/**", "**/provider/internal/render/**", "**/provider/internal/names/**", "**/provider/internal/spec/**", "**/provider/internal/rule/**"]
@@ -41,8 +41,22 @@ linters:
           files: ["**/provider/internal/rule/**"]
           deny:
             - {pkg: github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec, desc: imports point down}
+        job:
+          files: ["**/provider/internal/component/**", "**/provider/internal/child/**", "**/provider/internal/state/**", "**/provider/internal/render/**", "**/provider/internal/names/**", "**/provider/internal/spec/**", "**/provider/internal/rule/**"]
+          list-mode: lax
+          allow: [github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/lib]
+          deny:
+            - {pkg: github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/, desc: imports point down}
+        lib:
+          files: ["**/provider/internal/job/lib/**", "!$test"]
+          allow: [$gostd]
+        tests:
+          files: ["!$test", "!**/provider/internal/loopback/**"]
+          deny:
+            - {pkg: github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/loopback, desc: it is for tests}
+            - {pkg: github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/fakeengine, desc: it is for tests}
         pure:
-          files: ["**/provider/internal/adopt/**", "**/provider/internal/render/**", "**/provider/internal/names/**", "**/provider/internal/spec/**", "**/provider/internal/rule/**"]
+          files: ["**/provider/internal/job/**", "**/provider/internal/adopt/**", "**/provider/internal/render/**", "**/provider/internal/names/**", "**/provider/internal/spec/**", "**/provider/internal/rule/**"]
           deny:
             - {pkg: github.com/pulumi/pulumi/, desc: rules and rendering know nothing of Pulumi's runtime}
 formatters:

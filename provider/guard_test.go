@@ -26,7 +26,7 @@ func review(t interface {
 	revision := func(inputs resource.PropertyMap) property.Map {
 		r := construct(t, kind, inputs)
 		require.NoError(t, r.err)
-		return resource.FromResourcePropertyMap(r.children["Revision analytics-revision"].inputs)
+		return resource.FromResourcePropertyMap(r.children["Revision analytics-revision"].Inputs)
 	}
 	response, err := serve(t.Context(), t).Check(p.CheckRequest{Urn: urn("state:Revision", "r"), State: revision(before), Inputs: revision(after)})
 	require.NoError(t, err)

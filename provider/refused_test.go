@@ -49,7 +49,7 @@ func TestEveryProblemComesInOneError(t *testing.T) {
 	r := construct(t, cluster, with(t, cluster, parse(t, `{replica: 2, version: latest, storage: {size: 100GB}}`)))
 	require.EqualError(t, r.err, `3 inputs need changing:
   replica: is not an input. Did you mean replicas?
-  version: "latest" does not start with major.minor, so any restart could change the release. Use a tag such as "26.7.3".
+  version: "latest" does not start with major.minor, so any restart could change the release. Use a tag such as "25.8.2".
   storage.size: "100GB" is not a Kubernetes quantity: write 100G or 100Gi.`)
 }
 

@@ -44,11 +44,15 @@ func TestPodDigestMovesWithWhatNeedsARestart(t *testing.T) {
 	for _, keys := range []string{
 		`{probes: {startup: {failureThreshold: 180}}}`, `{podResources: {limits: {memory: 4Gi}}}`, `{labels: {a: b}}`,
 		`{serverSettings: {mark_cache_size: 1}}`, `{files: {config.d/a.xml: <clickhouse/>}}`, `{systemLogs: {retentionDays: 1}}`,
+		// The operator would restart nothing for these, though a server reads them only when it starts.
+		`{files: {config.d/dictionary-tuning.xml: <clickhouse><max_connections>9</max_connections></clickhouse>}}`,
+		`{files: {config.d/a_no_restart.xml: <clickhouse><logger><log>/a</log></logger></clickhouse>}}`, `{serverSettings: {logger/formatting/type: json}}`,
 	} {
 		assert.NotEqual(t, plain, digest(keys), keys)
 	}
 	for _, keys := range []string{
 		`{serverSettings: {max_concurrent_queries: 1, logger/level: trace}}`, `{files: {users.d/a.xml: <clickhouse/>, config.d/a_dictionary.xml: <clickhouse/>}}`,
+		`{files: {config.d/dict.xml: <clickhouse><dictionary/><logger><level>trace</level></logger></clickhouse>}}`,
 		`{shards: 2, replicas: 3}`, `{storage: {size: 1Ti}}`, `{deletionPolicy: Delete}`, `{admin: {enabled: false}}`,
 	} {
 		assert.Equal(t, plain, digest(keys), keys)
@@ -114,4 +118,10 @@ func TestOperatorWatchesExactNames(t *testing.T) {
 	} {
 		assert.Equal(t, want, built(t, operator, keys).at(t, "Release analytics-release", "values.watchNamespaces"))
 	}
+}
+
+func TestTheOperatorsVariablesAreMergedByName(t *testing.T) {
+	r := built(t, operator, `{customValues: {operator: {env: [{name: OPERATOR_K8S_CLIENT_QPS_LIMIT, value: "7"}, {name: MINE, value: a}]}}}`)
+	assert.Equal(t, parse(t, `env: [{name: OPERATOR_K8S_CLIENT_QPS_LIMIT, value: "7"}, {name: OPERATOR_K8S_CLIENT_BURST_LIMIT, value: "200"},
+		{name: MINE, value: a}]`)["env"], r.at(t, "Release analytics-release", "values.operator.env"))
 }

@@ -59,14 +59,15 @@ func TestAnotherLoginRestartsTheServersAfterThePreflight(t *testing.T) {
 		const keys = `{backup: {runId: a}, objectStore: {bucket: acme, region: us-east-2, auth: {%s}}}`
 		a, b := built(t, cluster, fmt.Sprintf(keys, before)), built(t, cluster, fmt.Sprintf(keys, after))
 		assert.NotEqual(t, a.at(t, chi, pod), b.at(t, chi, pod))
-		assert.NotEqual(t, a.at(t, "Job analytics-preflight", "spec"), b.at(t, "Job analytics-preflight", "spec"))
+		assert.NotEqual(t, a.at(t, "Job analytics-bucket-preflight", "spec"), b.at(t, "Job analytics-bucket-preflight", "spec"))
 	}
 }
 
 // statements runs the CronJob's backup script against a client that records what it is asked.
 func statements(t require.TestingT, r *result, folder string) []string {
 	const client = `#!/bin/sh
-for query; do :; done
+while [ "$1" != --query ]; do shift; done
+query=$2
 printf '%s\0' "$query" >>asked
 case $query in *total_rows*) echo 5 ;; *'WHERE id'*) echo BACKUP_CREATED ;; *) echo 0 ;; esac`
 	require.NoError(t, os.WriteFile(filepath.Join(folder, "clickhouse-client"), []byte(client), 0o755))

@@ -16,7 +16,7 @@ const userPatch = "ClickHouseInstallationPatch analytics-user"
 func (r *result) comesAfter(t *testing.T, later, earlier string) {
 	require.Contains(t, r.children, later)
 	kind, name, _ := strings.Cut(earlier, " ")
-	assert.Contains(t, strings.Join(r.children[later].request.GetDependencies(), " ")+" ", ":"+kind+"::"+name+" ")
+	assert.Contains(t, strings.Join(r.children[later].Request.GetDependencies(), " ")+" ", ":"+kind+"::"+name+" ")
 }
 
 func (r *result) secret(t *testing.T, key string) map[string]string {
@@ -38,10 +38,10 @@ func TestSomeoneElsesSecretIsMetBeforeAPasswordChanges(t *testing.T) {
 	}{{withUsers, "user-admin", chi}, {withUsers, "user-app", chi}, {built(t, user, `{}`), "connection", userPatch}} {
 		c.r.comesAfter(t, c.change, "Secret analytics-"+c.secret)
 		c.r.comesAfter(t, "SecretPatch analytics-"+c.secret, c.change)
-		created := c.r.children["Secret analytics-"+c.secret].request
+		created := c.r.children["Secret analytics-"+c.secret].Request
 		assert.Equal(t, "4.32.0", created.GetVersion())
 		assert.Equal(t, []string{"data"}, created.GetIgnoreChanges())
-		assert.Empty(t, c.r.children["SecretPatch analytics-"+c.secret].request.GetIgnoreChanges())
+		assert.Empty(t, c.r.children["SecretPatch analytics-"+c.secret].Request.GetIgnoreChanges())
 	}
 }
 

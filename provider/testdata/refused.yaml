@@ -30,6 +30,8 @@
 - {with: {version: head-alpine}, path: version, says: major.minor}
 - {with: {version: v26.7.3.1-stable}, path: version, says: image tags have no v}
 - {with: {version: "23.8"}, path: version, says: 24.3 or later}
+- {with: {version: "26.7.3-distroless"}, path: version, says: "no shell"}
+- {with: {replicas: 2, keeper: {version: "25.8-Distroless"}}, path: keeper.version, says: "without -distroless"}
 - {with: {image: {repository: "clickhouse/clickhouse-server:26.7"}}, path: image.repository, says: the tag is version}
 - {with: {image: {repository: "https://registry.example.com/ch"}}, path: image.repository, says: no scheme}
 - {with: {image: {repository: ""}}, path: image.repository, says: not an image repository}

@@ -59,6 +59,9 @@ func Hosts(c *spec.Cluster) []string {
 // AccessPath is where Keeper holds the users that are made by SQL.
 func AccessPath(c *spec.Cluster) string { return "/clickhouse/" + c.Name + "/access/" }
 
+// DDLHostsPath is where the hosts that take ON CLUSTER statements register in Keeper.
+func DDLHostsPath(c *spec.Cluster) string { return "/clickhouse/" + c.Name + "/task_queue/hosts" }
+
 // KeeperPrefix starts the name of a member's StatefulSet, which ends in its number.
 func KeeperPrefix(k *spec.KeeperInstallation) string {
 	return fmt.Sprintf("chk-%s-%s-0-", k.Name, strings.Trim(k.ClusterName, "-"))

@@ -41,33 +41,35 @@ func UserSource(u *spec.AppUser) Object {
 }
 
 // attachedJobs work on a cluster that is known by its ref.
-func attachedJobs(r *spec.Attached, hideDetails bool) jobs {
+func attachedJobs(r *spec.Attached, hideDetails bool) Jobs {
 	c := r.Target()
-	return jobs{home: &c.Home, image: c.Image, given: c.Pod, reference: PinnedImage, reads: []rule.Path{"cluster"}, hideDetails: hideDetails}
+	return Jobs{home: &c.Home, image: c.Image, given: c.Pod, reference: PinnedImage, reads: []rule.Path{"cluster"}, hideDetails: hideDetails}
 }
 
 // attachedPod logs in as the cluster's Jobs do. Without their Secret it starts all the same, to say that the cluster is gone.
-func attachedPod(r *spec.Attached, jobs jobs, name string, env map[string]string, scripts ...string) corev1.PodSpec {
+func attachedPod(r *spec.Attached, jobs Jobs, name string, env map[string]string, scripts ...string) corev1.PodSpec {
 	c := r.Target()
 	env["NAME"], env["NAMESPACE"], env["CLUSTER_ID"] = c.Name, c.Namespace, r.ClusterID()
 	env["TIMEOUT"], env["SECURE"] = strconv.Itoa(int(r.Wait().Seconds())), strconv.FormatBool(c.RequiresTLS())
 	pod := jobs.pod(name, env, slices.Concat([]string{"attached"}, scripts)...)
-	logIn(&pod, c).Optional = new(true)
+	LogIn(&pod, c).Optional = new(true)
 	return pod
 }
 
 // UserPreflight returns the Job that loads the user beside those that the servers have, and the ConfigMap that it reads.
 func UserPreflight(u *spec.AppUser, marks *rule.Marks) (configMap, check Object) {
-	c, files := u.Target(), rehearsalFiles()
+	c, files := u.Target(), ScratchServerFiles()
 	files["draft.xml"] = UserDraft(u).Value
 	jobs := attachedJobs(&u.Attached, marks.Secret.Touches(accountInputs(u.Account())...))
 	pod := attachedPod(&u.Attached, jobs, "preflight", map[string]string{
 		"USER_NAME": u.Name, "OWNER": Owner, "PROFILE": u.Profile, "QUOTA": u.Quota, "HOST": names.ServiceHost(c),
-	}, "client", "rehearse", "user-preflight")
-	mountLive(&pod, "live", names.LiveUsers(c))
-	mountLive(&pod, "live-config", names.LiveConfig(c))
-	configMap = mountConfig(&pod, &c.Home, files, appUserInputs(u))
-	return configMap, jobs.job(pod, min(u.Wait(), shortWait), appUserInputs(u)...)
+		// A provider with enableConfigMapMutable keeps the ConfigMap's name when its files change.
+		"FILES": Sum(files),
+	}, "client", "server", "user-preflight")
+	MountLive(&pod, "live", names.LiveUsers(c))
+	MountLive(&pod, "live-config", names.LiveConfig(c))
+	configMap = MountScratchServer(&pod, &c.Home, files, appUserInputs(u))
+	return configMap, jobs.Job(pod, min(u.Wait(), ShortWait), appUserInputs(u)...)
 }
 
 // UserVerify is the Job that waits until every host has loaded this revision of the user.
@@ -76,6 +78,6 @@ func UserVerify(u *spec.AppUser) Object {
 	pod := attachedPod(&u.Attached, jobs, "verify", map[string]string{
 		"MARK": names.Mark(u.Name), "TASK_ID": TaskID, "APPLIED": Applied,
 	}, "client", "kubernetes", "user-verify")
-	asVerifier(&pod, u.Target())
-	return jobs.job(pod, u.Wait()+JobMargin, "name")
+	AsVerifier(&pod, u.Target())
+	return jobs.Job(pod, u.Wait()+JobMargin, "name")
 }

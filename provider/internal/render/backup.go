@@ -32,7 +32,7 @@ func transferSettings(c *spec.Cluster, place spec.Place, databases []string) map
 }
 
 func transferInputs(c *spec.Cluster, more ...rule.Path) []rule.Path {
-	return slices.Concat(storeInputs(c), more, []rule.Path{"clusterName", "shards", "replicas", "tls"})
+	return slices.Concat(StoreInputs(c), more, []rule.Path{"clusterName", "shards", "replicas", "tls"})
 }
 
 func backupSettings(c *spec.Cluster) map[string]string {
@@ -41,8 +41,8 @@ func backupSettings(c *spec.Cluster) map[string]string {
 	return settings
 }
 
-// backupPod takes a backup and, only if that succeeds, prunes.
-func backupPod(c *spec.Cluster, jobs jobs, scripts ...string) corev1.PodSpec {
+// prunePod deletes old backups. It may run only after a backup has succeeded.
+func prunePod(c *spec.Cluster, jobs Jobs) corev1.PodSpec {
 	place, retention := c.BackupPlace(), map[string]string{}
 	if r := c.Backup.Retention; r != nil {
 		retention["KEEP_LAST"], retention["DAYS"] = strconv.Itoa(r.KeepLast), "0"
@@ -59,10 +59,12 @@ func backupPod(c *spec.Cluster, jobs jobs, scripts ...string) corev1.PodSpec {
 	pod := jobs.pod("prune", retention, "prune")
 	pod.Containers[0].Image = c.Backup.PruneImage
 	admitToStore(&pod, c, "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
+	return pod
+}
 
-	backup := jobs.pod("backup", backupSettings(c), append(scripts, "client", "transfer", "backup")...)
-	logIn(&backup, c)
-	pod.InitContainers = backup.Containers
+func backupPod(c *spec.Cluster, jobs Jobs, scripts ...string) corev1.PodSpec {
+	pod := jobs.pod("backup", backupSettings(c), append(scripts, "client", "store", "transfer", "backup")...)
+	LogIn(&pod, c)
 	return pod
 }
 
@@ -72,13 +74,15 @@ func backupInputs(c *spec.Cluster) []rule.Path {
 
 // BackupSchedule is the CronJob.
 func BackupSchedule(c *spec.Cluster, marks *rule.Marks) Object {
-	jobs := serverJobs(c, marks)
+	jobs := ServerJobs(c, marks)
+	pod := prunePod(c, jobs)
+	pod.InitContainers = backupPod(c, jobs).Containers
 	o := object(&c.Home, "batch/v1", "CronJob", names.Backup(c))
 	o.Content = from(tree{"spec": untyped(&batchv1.CronJobSpec{
 		Schedule: *c.Backup.Schedule, TimeZone: &c.Backup.TimeZone, ConcurrencyPolicy: batchv1.ForbidConcurrent, Suspend: &c.Paused,
 		// Without a deadline, a controller that has missed a hundred runs starts no more.
 		StartingDeadlineSeconds: new(int64(time.Hour.Seconds())),
-		JobTemplate:             batchv1.JobTemplateSpec{Spec: jobs.spec(backupPod(c, jobs), maxScheduledBackup)},
+		JobTemplate:             batchv1.JobTemplateSpec{Spec: jobs.Spec(pod, maxScheduledBackup)},
 	})}, slices.Concat(backupInputs(c), jobs.inputs(), []rule.Path{"backup.schedule", "backup.timeZone", "paused"})...)
 	return o
 }
@@ -117,20 +121,28 @@ func readRecords(container *corev1.Container, c *spec.Cluster) {
 
 // BackupFirst is the Job that takes the backup for a new runId before an update, as the servers stand.
 func BackupFirst(c *spec.Cluster, marks *rule.Marks) Object {
-	jobs := serverJobs(c, marks)
-	pod := jobs.pod("backup", nil, "backup-first", "client", "transfer", "backup")
+	jobs := ServerJobs(c, marks)
+	pod := jobs.pod("backup", nil, "backup-first", "client", "store", "transfer", "backup")
 	// At the first update there is no Secret yet, and nothing to do.
-	logIn(&pod, c).Optional = new(true)
+	LogIn(&pod, c).Optional = new(true)
 	readRecords(&pod.Containers[0], c)
-	return jobs.job(pod, c.Wait(), "backup.runId", "shards", "replicas")
+	return jobs.Job(pod, c.Wait(), "backup.runId", "shards", "replicas")
 }
 
-// BackupLast is the Job that takes it after an update that began with no backups, and that prunes after either.
+// BackupLast is the Job that takes it after an update that began with no backups.
 func BackupLast(c *spec.Cluster, marks *rule.Marks) Object {
-	jobs := serverJobs(c, marks)
+	jobs := ServerJobs(c, marks)
 	pod := backupPod(c, jobs, "backup-last")
-	readRecords(&pod.InitContainers[0], c)
-	return jobs.job(pod, c.Wait(), append(backupInputs(c), "backup.runId")...)
+	readRecords(&pod.Containers[0], c)
+	return jobs.Job(pod, c.Wait(), append(backupInputs(c), "backup.runId")...)
+}
+
+// Prune is the Job that follows the backup for a runId. The CronJob has both in one pod, but Pulumi would not show an init container's failure.
+func Prune(c *spec.Cluster, marks *rule.Marks) Object {
+	jobs := ServerJobs(c, marks)
+	pod := prunePod(c, jobs)
+	pod.Containers[0].Env = append(pod.Containers[0].Env, corev1.EnvVar{Name: "RUN", Value: Sum(c.Backup.RunID)})
+	return jobs.Job(pod, c.Wait(), append(backupInputs(c), "backup.runId")...)
 }
 
 // Restore is the Job that fills an empty cluster.
@@ -138,8 +150,8 @@ func Restore(c *spec.Cluster, marks *rule.Marks) Object {
 	settings := transferSettings(c, c.RestorePlace(), c.Restore.Databases)
 	settings["BACKUP"], settings["OWN_DATABASE"] = c.Restore.Backup, spec.OwnDatabase
 	settings["SOURCE"] = Sum(c.RestorePlace().URL(), c.Restore.Backup, c.Restore.Databases)
-	jobs := serverJobs(c, marks)
-	pod := jobs.pod("restore", settings, "client", "transfer", "restore")
-	logIn(&pod, c)
-	return jobs.job(pod, c.Wait(), transferInputs(c, "restore")...)
+	jobs := ServerJobs(c, marks)
+	pod := jobs.pod("restore", settings, "client", "store", "transfer", "restore")
+	LogIn(&pod, c)
+	return jobs.Job(pod, c.Wait(), transferInputs(c, "restore")...)
 }

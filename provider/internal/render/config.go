@@ -2,8 +2,8 @@ package render
 
 import (
 	"maps"
-	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/beevik/etree"
@@ -16,46 +16,68 @@ import (
 const (
 	configRoot          = "/etc/clickhouse-server/"
 	interserverVariable = "PULUMI_INTERSERVER_PASSWORD"
+	// The operator sets this one.
+	clusterSecretVariable = "CLICKHOUSE_INTERNODE_CLUSTER_SECRET"
+	loggerFileName        = "02-pulumi-logger.xml"
 )
 
-// config is the server's configuration, as the installation holds it.
+// Config is the server's configuration, as the installation holds it.
 // ClickHouse merges files in the order of their names: the operator's 01-*, our 02-*, the settings as chop-*, then the rest.
-type config struct {
-	settings, files map[string]string
+type Config struct {
+	Settings, Files map[string]string
+}
+
+// Elements returns what the settings and the XML files of config.d have at their top level.
+func (c Config) Elements() []*etree.Element {
+	elements := topElements(SettingsFile(c.Settings))
+	for _, name := range slices.Sorted(maps.Keys(c.Files)) {
+		if isServerXML(name) {
+			elements = append(elements, topElements(c.Files[name])...)
+		}
+	}
+	return elements
+}
+
+func isServerXML(name string) bool {
+	return strings.HasPrefix(name, spec.ConfigFolder) && strings.HasSuffix(name, ".xml")
 }
 
 const overriddenConfig = rule.Path("overrides.installation.spec.configuration")
 
-func configInputs(c *spec.Cluster) []rule.Path {
-	return slices.Concat(storeInputs(c), accessInputs(c), MonitoringChoice, []rule.Path{"name", "tls", "serverSettings", "files", "systemLogs", "replicateSqlUsers", overriddenConfig})
+// ConfigInputs decide ServerConfig and the users.
+func ConfigInputs(c *spec.Cluster) []rule.Path {
+	return slices.Concat(StoreInputs(c), accessInputs(c), MonitoringChoice, spec.KeeperChoice,
+		[]rule.Path{"name", "clusterName", "tls", "serverSettings", "files", "systemLogs", "replicateSqlUsers", overriddenConfig})
 }
 
-func serverConfig(c *spec.Cluster) config {
-	result := config{
-		settings: map[string]string{},
-		files: map[string]string{
-			spec.ConfigFolder + "02-pulumi-logger.xml":   loggerFile(),
+// ServerConfig is all that the inputs put in config.d, and their files for users.d.
+func ServerConfig(c *spec.Cluster) Config {
+	result := Config{
+		Settings: map[string]string{},
+		Files: map[string]string{
+			spec.ConfigFolder + loggerFileName:           loggerFile(),
 			spec.ConfigFolder + "pulumi-interserver.xml": interserverFile(),
 		},
 	}
 	addSystemLogs(result, c)
 	addStorage(result, c)
 	addSharedAccess(result, c)
+	addDDLHosts(result, c)
 	addFirstUsersFile(result, c)
 	addTLS(result, c)
 	if c.Monitoring.Enabled {
-		maps.Copy(result.settings, metricsSettings())
+		maps.Copy(result.Settings, metricsSettings())
 	}
-	maps.Copy(result.settings, settingTexts(c.ServerSettings))
-	maps.Copy(result.files, c.Files)
+	maps.Copy(result.Settings, settingTexts(c.ServerSettings))
+	maps.Copy(result.Files, c.Files)
 	// Taken in here, they get a preflight and a restart like any other.
 	overridden := spec.As[struct {
 		Spec struct {
 			Configuration struct{ Settings, Files map[string]string }
 		}
 	}](c.Overrides.Installation).Spec.Configuration
-	maps.Copy(result.settings, overridden.Settings)
-	maps.Copy(result.files, overridden.Files)
+	maps.Copy(result.Settings, overridden.Settings)
+	maps.Copy(result.Files, overridden.Files)
 	return result
 }
 
@@ -67,31 +89,16 @@ func settingTexts(settings spec.Settings) map[string]string {
 	return texts
 }
 
-// configDigest leaves out users.d, which reaches a server by another ConfigMap.
-func configDigest(c *spec.Cluster) string {
-	config := serverConfig(c)
-	maps.DeleteFunc(config.files, func(name, _ string) bool { return strings.HasPrefix(name, spec.UsersFolder) })
-	return Sum(config.settings, config.files)
-}
-
-// What a server takes up as it runs, by the rules in the operator's configurationRestartPolicy.
-var (
-	reloadedSetting = regexp.MustCompile(`^(logger/.*|max_server_memory_.*|max_.*_to_drop|max_concurrent_queries|dictionaries_config|` +
-		`models_config|user_defined_executable_functions_config|display_secrets_in_show_and_select)$`)
-	reloadedFile = regexp.MustCompile(`^users\.d/|dict|no_restart`)
-)
-
-// startupDigest sums up the configuration that needs a restart.
-func startupDigest(c *spec.Cluster) string {
-	config := serverConfig(c)
-	maps.DeleteFunc(config.settings, func(name, _ string) bool { return reloadedSetting.MatchString(name) })
-	maps.DeleteFunc(config.files, func(name, _ string) bool { return reloadedFile.MatchString(name) || !strings.HasSuffix(name, ".xml") })
-	return Sum(config.settings, config.files)
+// ConfigDigest leaves out users.d, which reaches a server by another ConfigMap.
+func ConfigDigest(c *spec.Cluster) string {
+	config := ServerConfig(c)
+	maps.DeleteFunc(config.Files, func(name, _ string) bool { return strings.HasPrefix(name, spec.UsersFolder) })
+	return Sum(config.Settings, config.Files)
 }
 
 // The operator logs at debug, and also to ten files of a gigabyte each on the node's disk.
 func loggerFile() string {
-	return xmlFile(func(root *etree.Element) {
+	return XMLFile(func(root *etree.Element) {
 		logger := root.CreateElement("logger")
 		logger.CreateAttr("replace", "1")
 		addSettings(logger, map[string]string{"level": "information", "console": "1"})
@@ -100,7 +107,7 @@ func loggerFile() string {
 
 // As a setting taken from a Secret, this would look changed at every reconcile and restart the servers.
 func interserverFile() string {
-	return xmlFile(func(root *etree.Element) {
+	return XMLFile(func(root *etree.Element) {
 		credentials := root.CreateElement("interserver_http_credentials")
 		credentials.CreateElement("user").SetText("interserver")
 		password := credentials.CreateElement("password")
@@ -110,35 +117,59 @@ func interserverFile() string {
 }
 
 // addSharedAccess configures what hosts share through Keeper.
-func addSharedAccess(config config, c *spec.Cluster) {
+func addSharedAccess(config Config, c *spec.Cluster) {
 	// Every cluster has it, so that a first Replicated database restarts nothing.
-	config.files[spec.ConfigFolder+"pulumi-cluster.xml"] = xmlFile(func(root *etree.Element) {
-		secret := elementAt(root, "named_collections/"+spec.ClusterCollection+"/cluster_secret")
-		secret.CreateAttr("from_env", "CLICKHOUSE_INTERNODE_CLUSTER_SECRET") // the operator's variable
+	config.Files[spec.ConfigFolder+"pulumi-cluster.xml"] = XMLFile(func(root *etree.Element) {
+		secret := ElementAt(root, "named_collections/"+spec.ClusterCollection+"/cluster_secret")
+		secret.CreateAttr("from_env", clusterSecretVariable)
 	})
 	if !c.ReplicateSQLUsers {
 		return
 	}
-	config.files[directoriesFile] = xmlFile(func(root *etree.Element) {
+	config.Files[spec.ConfigFolder+"pulumi-user-directories.xml"] = XMLFile(func(root *etree.Element) {
 		directories := root.CreateElement("user_directories")
 		directories.CreateAttr("replace", "1")
 		// A new user goes to the first that can be written. The last keeps those that each host had before.
-		elementAt(directories, "users_xml/path").SetText("users.xml")
-		elementAt(directories, "replicated/zookeeper_path").SetText(names.AccessPath(c))
-		elementAt(directories, "local_directory/path").SetText(spec.DataFolder + "/access/")
+		ElementAt(directories, "users_xml/path").SetText("users.xml")
+		ElementAt(directories, "replicated/zookeeper_path").SetText(names.AccessPath(c))
+		ElementAt(directories, "local_directory/path").SetText(spec.DataFolder + "/access/")
 	})
 }
 
-const directoriesFile = spec.ConfigFolder + "pulumi-user-directories.xml"
+// addDDLHosts keeps ON CLUSTER statements from waiting 90 seconds on all hosts but one.
+//
+// The stock configuration has a cluster named default, whose one host is localhost. A server registers in Keeper under each name
+// that means itself, and from 25.8.1 to 25.8.3 all of them contend for that one (ClickHouse#86434).
+func addDDLHosts(config Config, c *spec.Cluster) {
+	if !c.HasKeeper() {
+		return
+	}
+	// This name sorts before the operator's list of clusters, which may have a default of its own.
+	config.Files[spec.ConfigFolder+"02-pulumi-ddl-hosts"+noRestartSuffix] = XMLFile(func(root *etree.Element) {
+		stock := ElementAt(root, "remote_servers/default")
+		if c.ClusterName == "default" {
+			stock.CreateAttr("remove", "1")
+		} else {
+			// It still means this host alone, under a name that no other has.
+			stock.CreateAttr("replace", "1")
+			ElementAt(stock, "shard/replica/host").CreateAttr("from_env", "HOSTNAME")
+			ElementAt(stock, "shard/replica/port").SetText(strconv.Itoa(names.NativePort))
+		}
+		// Where localhost is registered already, it stays so, and SQL cannot delete it. A server takes this other folder at its next start.
+		if c.Version.Series() == (spec.Series{Major: 25, Minor: 8}) {
+			ElementAt(root, "distributed_ddl/replicas_path").SetText(names.DDLHostsPath(c))
+		}
+	})
+}
 
 // CheckSize refuses configuration that Kubernetes could not hold.
 func CheckSize(c *spec.Cluster, check *rule.Check) {
 	if check.Err() != nil {
 		return
 	}
-	config := serverConfig(c)
-	sizes := map[rule.Path]int{"serverSettings": len(settingsFile(config.settings)), "users": len(declaredAccess(c, locked).file())}
-	for name, text := range config.files {
+	config := ServerConfig(c)
+	sizes := map[rule.Path]int{"serverSettings": len(SettingsFile(config.Settings)), "users": len(declaredAccess(c, locked).file())}
+	for name, text := range config.Files {
 		sizes["files"] += len(name) + len(text)
 	}
 	if total := sizes["serverSettings"] + sizes["users"] + sizes["files"]; total > spec.MaxRenderedBytes {

@@ -50,14 +50,14 @@ func Promise(c *spec.Cluster) From[spec.ClusterStatus] {
 		Keeper:       keeperEndpoint(c),
 		Storage:      storageStatus(c),
 		Installation: spec.InstallationStatus{Name: c.Name, Namespace: c.Namespace},
-	}, slices.Concat(connection.Reads, storeInputs(c), authInputs,
+	}, slices.Concat(connection.Reads, StoreInputs(c), authInputs,
 		[]rule.Path{"keeper.enabled", "keeper.external.nodes", "backup.schedule", "objectStore.kmsKeyArn"})...)
 }
 
 func storageStatus(c *spec.Cluster) spec.StorageStatus {
 	s := &c.Storage
 	status := spec.StorageStatus{Mode: string(*s.Mode)}
-	if len(places(c)) == 0 {
+	if len(Places(c)) == 0 {
 		return status
 	}
 	status.Bucket, status.PolicyJSON = &c.ObjectStore.Bucket, new(Policy(c).Value)

@@ -3,6 +3,7 @@ package render
 import (
 	"encoding/json"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -47,17 +48,44 @@ func secure(pod *corev1.PodSpec, given *spec.Pod) {
 	pod.SecurityContext = spec.As[*corev1.PodSecurityContext](merge(untyped(pod.SecurityContext), given.SecurityContext))
 }
 
-// rehearsePod makes a preflight fail where the real pod would not start: on a missing Secret, ConfigMap, ServiceAccount or PriorityClass.
-func rehearsePod(pod *corev1.PodSpec, given *spec.Pod) {
+// ImitatePod makes a preflight fail where the real pod would not start: on a missing Secret, ConfigMap, ServiceAccount or PriorityClass.
+// It has the real pod's mounts too, but an empty folder for each that could hold data.
+func ImitatePod(pod *corev1.PodSpec, given *spec.Pod) {
 	impersonate(pod, given)
 	// The scripts write here, also under readOnlyRootFilesystem.
-	mount(pod, spec.OwnVolumePrefix+"tmp", "/tmp", corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
+	mount(pod, spec.OwnVolumePrefix+"tmp", "/tmp", emptyFolder())
 	pod.PriorityClassName, pod.NodeSelector = given.PriorityClassName, given.NodeSelector
 	for _, volume := range spec.As[[]corev1.Volume](given.Volumes) {
-		if volume.Secret != nil || volume.ConfigMap != nil || volume.Projected != nil {
-			mount(pod, volume.Name, "/volumes/"+volume.Name, volume.VolumeSource)
+		if !holdsSettings(volume) {
+			volume.VolumeSource = emptyFolder()
+		}
+		// Kubelet does not look at a volume that no container mounts.
+		mount(pod, volume.Name, "/volumes/"+volume.Name, volume.VolumeSource)
+	}
+	container := &pod.Containers[0]
+	for _, theirs := range spec.As[[]corev1.VolumeMount](given.VolumeMounts) {
+		if !slices.ContainsFunc(container.VolumeMounts, func(ours corev1.VolumeMount) bool { return ours.MountPath == path.Clean(theirs.MountPath) }) {
+			theirs.MountPropagation = nil
+			container.VolumeMounts = append(container.VolumeMounts, theirs)
 		}
 	}
+}
+
+// UnseenFolders lists the mounts for which ImitatePod has only an empty folder.
+func UnseenFolders(given *spec.Pod) (folders []string) {
+	volumes := spec.As[[]corev1.Volume](given.Volumes)
+	for _, m := range spec.As[[]corev1.VolumeMount](given.VolumeMounts) {
+		if slices.ContainsFunc(volumes, func(v corev1.Volume) bool {
+			return v.Name == m.Name && !holdsSettings(v) && (v.EmptyDir == nil || len(given.InitContainers) > 0)
+		}) {
+			folders = append(folders, path.Clean(m.MountPath))
+		}
+	}
+	return folders
+}
+
+func holdsSettings(v corev1.Volume) bool {
+	return v.Secret != nil || v.ConfigMap != nil || v.Projected != nil || v.DownwardAPI != nil
 }
 
 func podMetadata(home *spec.Home, given *spec.Pod) tree {
@@ -88,7 +116,7 @@ func PodCheck(home *spec.Home, installation Object, claim string) Object {
 		for _, m := range container.VolumeMounts {
 			isFromOperator := m.Name == claim || strings.HasPrefix(m.Name, "chi-") || strings.HasPrefix(m.Name, "chk-")
 			if isFromOperator && !slices.ContainsFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == m.Name }) {
-				pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: m.Name, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}})
+				pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: m.Name, VolumeSource: emptyFolder()})
 			}
 		}
 	}

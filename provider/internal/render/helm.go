@@ -64,7 +64,8 @@ func helmValues(o *spec.Operator) tree {
 			"reconcile": tree{"statefulSet": tree{
 				// By default a host that never starts is ignored, and the installation is reported as Completed.
 				"create": tree{"onFailure": "abort"},
-				"update": tree{"timeout": spec.HostWaitSeconds},
+				// Each poll is one read of a pod, a StatefulSet or a system table. No wait counts polls, so none gets shorter.
+				"update": tree{"timeout": spec.HostWaitSeconds, "pollInterval": 1},
 			}},
 			// The exporter makes a label of every annotation.
 			"metrics": tree{"labels": tree{"exclude": append(slices.Sorted(maps.Keys(installationAnnotations)), waitForAnnotation)}},
@@ -75,11 +76,23 @@ func helmValues(o *spec.Operator) tree {
 		values["commonAnnotations"] = tree{"helm.sh/resource-policy": "keep"}
 	}
 	values = merge(values, o.CustomValues)
+	if operator, ok := values["operator"].(tree); ok {
+		values["operator"] = mergeByName(tree{"env": clientLimits()}, operator)
+	}
 	if ours := operatorMonitoring(o); ours != nil {
 		theirs, _ := values["additionalResources"].(list)
 		values["additionalResources"] = slices.Concat(theirs, ours)
 	}
 	return values
+}
+
+// clientLimits lifts the operator's own limit of 5 requests a second, under which it spends most of a reconcile waiting.
+// The API server has its own protection, Priority and Fairness. Variables in customValues are added to these, and win.
+func clientLimits() list {
+	return list{
+		tree{"name": "OPERATOR_K8S_CLIENT_QPS_LIMIT", "value": "100"},
+		tree{"name": "OPERATOR_K8S_CLIENT_BURST_LIMIT", "value": "200"},
+	}
 }
 
 // watchPatterns spells exact names for the operator, which reads unanchored patterns.

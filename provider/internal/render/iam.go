@@ -20,7 +20,7 @@ func policyDocument(statements ...any) string {
 
 // Policy is the least that the cluster needs in the store.
 func Policy(c *spec.Cluster) From[string] {
-	used := places(c)
+	used := Places(c)
 	var statements list
 	for _, purpose := range slices.Sorted(maps.Keys(used)) {
 		place := used[purpose]
@@ -36,7 +36,7 @@ func Policy(c *spec.Cluster) From[string] {
 	if key := c.ObjectStore.KMSKeyARN; key != "" {
 		statements = append(statements, tree{"Effect": "Allow", "Action": []string{"kms:Decrypt", "kms:GenerateDataKey"}, "Resource": key})
 	}
-	return from(policyDocument(statements...), append(storeInputs(c), "objectStore.kmsKeyArn")...)
+	return from(policyDocument(statements...), append(StoreInputs(c), "objectStore.kmsKeyArn")...)
 }
 
 // TrustPolicy lets the cluster's ServiceAccount, and no other, assume the role.

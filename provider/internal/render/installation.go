@@ -45,9 +45,9 @@ func cluster(name string, layout tree) tree {
 
 // Installation is the ClickHouseInstallation.
 func Installation(c *spec.Cluster) Object {
-	config := serverConfig(c)
-	maps.Copy(config.files, startFiles(c))
-	config.settings["macros/"+spec.ConfigurationMacro] = configDigest(c)
+	config := ServerConfig(c)
+	maps.Copy(config.Files, startFiles(c))
+	config.Settings["macros/"+spec.ConfigurationMacro] = ConfigDigest(c)
 
 	servers := replicaSet{template: spec.ServerTemplate, labelPrefix: "clickhouse.altinity.com/", kind: "chi", count: c.Replicas, zones: c.Zones, given: c.Pod}
 	pod, _ := serverPod(c)
@@ -70,8 +70,8 @@ func Installation(c *spec.Cluster) Object {
 		"clusters": list{only},
 		"users":    access.users,
 		"profiles": access.profiles,
-		"settings": untyped(&config.settings),
-		"files":    untyped(&config.files),
+		"settings": untyped(&config.Settings),
+		"files":    untyped(&config.Files),
 	}
 	if len(access.quotas) > 0 {
 		configuration["quotas"] = access.quotas
@@ -89,13 +89,25 @@ func Installation(c *spec.Cluster) Object {
 	return override(installation(&c.Home, chiVersion, chiKind, c.Paused, tree{
 		"taskID":        TaskID,
 		"troubleshoot":  "no",
+		"reconcile":     tree{"configMapPropagationTimeout": propagationSeconds(c)},
 		"defaults":      defaults,
 		"configuration": configuration,
 		"templates":     templates,
-	}, slices.Concat(configInputs(c), mountedInputs(c), authInputs, spec.KeeperChoice, []rule.Path{
+	}, slices.Concat(ConfigInputs(c), MountedInputs(c), authInputs, spec.KeeperChoice, []rule.Path{
 		"namespace", "clusterName", "zones", "image", "storage", "podResources", "probes", "allowChanges",
 		"keeper.replicas", "keeper.clusterName", "pod", "service",
 	})), c.Overrides.Installation, "overrides.installation", spec.ServerTemplate)
+}
+
+// propagationSeconds is how long the operator pauses between writing a ConfigMap and its next step on a host.
+//
+// A new pod gets the current files at once, and the verify Job waits for the rest, so the files need no pause. But between taking a
+// replica out of the Service and stopping it, the pause is what lets clients' DNS caches forget it. A lone replica is never taken out.
+func propagationSeconds(c *spec.Cluster) int {
+	if c.Replicas > 1 {
+		return 10
+	}
+	return 1
 }
 
 // zookeeper lists the members. The operator's own reference to a Keeper goes on with none if it finds none.
@@ -131,13 +143,19 @@ func serverPod(c *spec.Cluster) (pod corev1.PodSpec, digest string) {
 		LivenessProbe:  probe(c, c.Probes.Liveness),
 		ReadinessProbe: probe(c, c.Probes.Readiness),
 	}, c.Image, c.Version)
-	admitToStore(&pod, c, keyIDVariable, secretKeyVariable)
-	mountPasswords(&pod.Containers[0], c)
-	mountCertificate(&pod, c)
+	AdmitLikeAServer(&pod, c)
+	MountPasswords(&pod.Containers[0], c)
+	MountCertificate(&pod, c)
 	customize(&pod, c.Pod)
 	digest = Sum(untyped(&pod), labels(&c.Home), startupDigest(c))
 	pod.Containers[0].Env = append(pod.Containers[0].Env, corev1.EnvVar{Name: "PULUMI_POD_TEMPLATE_DIGEST", Value: digest})
 	return pod, digest
+}
+
+// PodDigest is the value by which a server's pod is known to have the current template.
+func PodDigest(c *spec.Cluster) string {
+	_, digest := serverPod(c)
+	return digest
 }
 
 func probe(c *spec.Cluster, p *spec.Probe) *corev1.Probe {

@@ -11,13 +11,22 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/lib"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// jobs makes Jobs in the image of the installation that they check.
-type jobs struct {
+const (
+	// JobMargin lets a script reach its own deadline and say why, before Kubernetes or Pulumi ends it.
+	JobMargin = time.Minute
+	// ShortWait is the deadline of a preflight. Kubernetes retries a pull for ever, so a missing image shows only then.
+	// It leaves time for a new node.
+	ShortWait = 5 * time.Minute
+)
+
+// Jobs makes Jobs in the image of the installation that they check.
+type Jobs struct {
 	home    *spec.Home
 	image   *spec.Image
 	version spec.Version
@@ -29,18 +38,24 @@ type jobs struct {
 	hideDetails bool
 }
 
-func serverJobs(c *spec.Cluster, marks *rule.Marks) jobs {
-	return jobs{
+// ServerJobs makes the Jobs of a cluster.
+func ServerJobs(c *spec.Cluster, marks *rule.Marks) Jobs {
+	return Jobs{
 		home: &c.Home, image: c.Image, version: c.Version, given: c.Pod, reads: []rule.Path{"version", "image", "pod.tolerations", "pod.securityContext", "tls"},
-		hideDetails: marks.Secret.Touches(append(configInputs(c), "backup.databases", "restore", "pod.env")...),
+		hideDetails: marks.Secret.Touches(append(ConfigInputs(c), "backup.databases", "restore", "pod.env")...),
 	}
 }
 
-// pod runs scripts, which take every value from the environment.
-func (j jobs) pod(name string, env map[string]string, scripts ...string) corev1.PodSpec {
+// pod is Pod for a Job whose scripts are in this package.
+func (j Jobs) pod(name string, env map[string]string, scripts ...string) corev1.PodSpec {
+	return j.Pod(name, lib.Shared("job.sh")+"main() {\n"+script(scripts...)+"}\nrun main\n", env)
+}
+
+// Pod runs a program, which takes every value from the environment.
+func (j Jobs) Pod(name, program string, env map[string]string) corev1.PodSpec {
 	container := corev1.Container{
 		Name:       name,
-		Command:    []string{"sh", "-c", script(append([]string{"job"}, scripts...)...)},
+		Command:    []string{"sh", "-c", program},
 		WorkingDir: "/tmp",
 		Env: []corev1.EnvVar{
 			{Name: "SERIES", Value: j.version.Series().String()},
@@ -60,13 +75,13 @@ func (j jobs) pod(name string, env map[string]string, scripts ...string) corev1.
 	pod.Tolerations = spec.As[[]corev1.Toleration](j.given.Tolerations)
 	secure(&pod, j.given)
 	pod.RestartPolicy = corev1.RestartPolicyNever
-	// A shell as process 1 ignores SIGTERM, and the scripts have nothing to finish.
+	// On SIGTERM a program only says what it was doing.
 	pod.TerminationGracePeriodSeconds = new(int64(1))
 	return pod
 }
 
-// logIn makes a pod's first container the Jobs' user, and returns the reference to its password.
-func logIn(pod *corev1.PodSpec, c *spec.Cluster) *corev1.SecretKeySelector {
+// LogIn makes a pod's first container the Jobs' user, and returns the reference to its password.
+func LogIn(pod *corev1.PodSpec, c *spec.Cluster) *corev1.SecretKeySelector {
 	password := envFromSecret("CLICKHOUSE_PASSWORD", names.InternalSecret(c), jobsPasswordKey)
 	pod.Containers[0].Env = append(pod.Containers[0].Env, corev1.EnvVar{Name: "CLICKHOUSE_USER", Value: spec.JobsUser}, password)
 	if c.TLS != nil {
@@ -75,21 +90,23 @@ func logIn(pod *corev1.PodSpec, c *spec.Cluster) *corev1.SecretKeySelector {
 	return password.ValueFrom.SecretKeyRef
 }
 
-func (j jobs) inputs() []rule.Path { return append(j.home.Via("name", "labels"), j.reads...) }
+func (j Jobs) inputs() []rule.Path { return append(j.home.Via("name", "labels"), j.reads...) }
 
-// job runs a pod once, under a name that Pulumi chooses.
-func (j jobs) job(pod corev1.PodSpec, deadline time.Duration, reads ...rule.Path) Object {
-	return j.object(j.spec(pod, deadline), reads...)
+// Job runs a pod once, under a name that Pulumi chooses.
+func (j Jobs) Job(pod corev1.PodSpec, deadline time.Duration, reads ...rule.Path) Object {
+	return j.Object(j.Spec(pod, deadline), reads...)
 }
 
-func (j jobs) object(job batchv1.JobSpec, reads ...rule.Path) Object {
+// Object is Job for a spec that has been adjusted.
+func (j Jobs) Object(job batchv1.JobSpec, reads ...rule.Path) Object {
 	o := object(j.home, "batch/v1", "Job", "")
 	o.Name.Reads = nil
 	o.Content = from(tree{"spec": untyped(&job)}, slices.Concat(reads, j.inputs(), []rule.Path{"timeout"})...)
 	return o
 }
 
-func (j jobs) spec(pod corev1.PodSpec, deadline time.Duration) batchv1.JobSpec {
+// Spec runs a pod once.
+func (j Jobs) Spec(pod corev1.PodSpec, deadline time.Duration) batchv1.JobSpec {
 	podLabels, annotations := outsideMesh()
 	maps.Copy(podLabels, labels(j.home))
 	podLabels[jobLabel] = j.home.Name

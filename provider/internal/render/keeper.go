@@ -73,16 +73,16 @@ func nodeList(nodes []spec.KeeperNode) list {
 	return entries
 }
 
-func keeperJobs(k *spec.KeeperInstallation) jobs {
-	return jobs{home: &k.Home, image: k.Image, version: k.Version, given: k.Pod, reads: k.Reads("version", "image", "pod.tolerations", "pod.securityContext")}
+func keeperJobs(k *spec.KeeperInstallation) Jobs {
+	return Jobs{home: &k.Home, image: k.Image, version: k.Version, given: k.Pod, reads: k.Reads("version", "image", "pod.tolerations", "pod.securityContext")}
 }
 
 // KeeperPreflight is the Job that runs Keeper's target image.
 func KeeperPreflight(k *spec.KeeperInstallation) Object {
 	jobs := keeperJobs(k)
 	pod := jobs.pod("preflight", map[string]string{"INPUT": string(k.Source("version"))}, "keeper-preflight")
-	rehearsePod(&pod, k.Pod)
-	return jobs.job(pod, k.Timeout.Or(shortWait), k.Reads("pod")...)
+	ImitatePod(&pod, k.Pod)
+	return jobs.Job(pod, k.Timeout.Or(ShortWait), k.Reads("pod")...)
 }
 
 // KeeperVerify is the Job that waits until every member serves. The operator waits only until each has started.
@@ -91,14 +91,15 @@ func KeeperVerify(k *spec.KeeperInstallation) Object {
 	for _, node := range names.KeeperNodes(k) {
 		hosts = append(hosts, node.Host)
 	}
-	jobs, timeout := keeperJobs(k), k.Timeout.Or(shortWait)
+	jobs, timeout := keeperJobs(k), k.Timeout.Or(ShortWait)
 	pod := jobs.pod("verify", map[string]string{
 		"MEMBERS": strings.Join(hosts, " "),
 		"TIMEOUT": strconv.Itoa(int(timeout.Seconds())),
 		"TASK_ID": KeeperTaskID,
 		"APPLIED": KeeperApplied,
+		"FAILURE": KeeperFailure,
 	}, "keeper-verify")
-	return jobs.job(pod, timeout+JobMargin, keeperAddressInputs(k)...)
+	return jobs.Job(pod, timeout+JobMargin, keeperAddressInputs(k)...)
 }
 
 // KeeperClaim is the last member's volume, which the operator comes to last. It is only read.
@@ -124,6 +125,17 @@ func CheckKeeperClaim(k *spec.KeeperInstallation, marks *rule.Marks, claim map[s
 		"Go back with allowChanges: [%q], and set allowVolumeExpansion on the class before you try again.",
 		text("spec", "storageClassName"), granted, k.Storage.Size, fmt.Sprintf("%s:%s->%s", path, k.Storage.Size, granted))
 	return check.Err()
+}
+
+// AbortReason is why the operator has given up on the revision taskID, or empty if it has not.
+func AbortReason(reported map[string]any, taskID string) string {
+	if phaseOf(reported, taskID) != spec.Failed {
+		return ""
+	}
+	if errors, _ := reported["errors"].([]any); len(errors) > 0 {
+		return fmt.Sprint(errors[0])
+	}
+	return "it gives no reason"
 }
 
 // KeeperStatus reads what the operator reports about the revision taskID.

@@ -33,6 +33,8 @@ const (
 	Owner               = "\x00owner"
 	UserFileText        = "\x00userFileText"
 	Applied             = "\x00applied"
+	LastPreflight       = "\x00lastPreflight"
+	KeeperFailure       = "\x00keeperFailure"
 	OperatorPassword    = "\x00operatorPassword"
 	OperatorHash        = "\x00operatorHash"
 )

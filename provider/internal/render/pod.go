@@ -69,6 +69,10 @@ func mount(pod *corev1.PodSpec, name, path string, source corev1.VolumeSource) {
 	pod.Containers[0].VolumeMounts = append(pod.Containers[0].VolumeMounts, corev1.VolumeMount{Name: name, MountPath: path})
 }
 
+func emptyFolder() corev1.VolumeSource {
+	return corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}
+}
+
 func envFromSecret(name, secret, key string) corev1.EnvVar {
 	return corev1.EnvVar{Name: name, ValueFrom: secretKey(secret, key)}
 }

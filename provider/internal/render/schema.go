@@ -30,5 +30,5 @@ func Schema(s *spec.Schema, marks *rule.Marks) (secret, run Object) {
 		"HOST": names.HostPrefix(c) + "0-0", "CLUSTER": c.ClusterName, "DATABASE": s.Database, "RECORD": spec.SchemaDatabase, "DIGEST": digest.Value,
 	}, "client", "schema")
 	mount(&pod, "statements", "/statements", corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: MountedFiles}})
-	return secret, jobs.job(pod, s.Wait(), digest.Reads...)
+	return secret, jobs.Job(pod, s.Wait(), digest.Reads...)
 }

@@ -1,19 +1,22 @@
 package render
 
-import "embed"
+import (
+	"embed"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/lib"
+)
 
 //go:embed scripts/*.sh
 var scripts embed.FS
 
-// script joins embedded scripts into one.
-func script(names ...string) string {
-	var joined []byte
+// script joins scripts of this package, and those that Jobs share, into one.
+func script(names ...string) (joined string) {
 	for _, name := range names {
-		text, err := scripts.ReadFile("scripts/" + name + ".sh")
-		if err != nil {
-			panic(err)
+		if text, err := scripts.ReadFile("scripts/" + name + ".sh"); err == nil {
+			joined += string(text)
+		} else {
+			joined += lib.Shared(name + ".sh")
 		}
-		joined = append(joined, text...)
 	}
-	return string(joined)
+	return joined
 }

@@ -14,7 +14,12 @@ const startScript = spec.ConfigFolder + "pulumi-start.sh"
 // ClickHouse ignores them, and a change to them restarts nothing.
 func startFiles(c *spec.Cluster) map[string]string {
 	const record, allowed = spec.StorageRecordFile, spec.ConfigFolder + "pulumi-allowed.txt"
-	files, tokens := map[string]string{startScript: script("passwords", "start")}, slices.Clone(c.AllowChanges)
+	files := map[string]string{
+		startScript: script("passwords", "start"),
+		// Each folder is a ConfigMap of its own, which kubelet delivers in its own time.
+		spec.ConfigFolder + "pulumi-task.txt": TaskID, spec.UsersFolder + "pulumi-task.txt": TaskID,
+	}
+	tokens := slices.Clone(c.AllowChanges)
 	if *c.Storage.Mode == spec.ModeTiered {
 		tokens = append(tokens, "storage.mode:pvc->tiered")
 	}

@@ -11,15 +11,15 @@ import (
 )
 
 const (
-	storageFile   = spec.ConfigFolder + "pulumi-storage.xml"
-	policySetting = "merge_tree/storage_policy"
+	// BucketDisk is the disk that tables in the bucket are on.
+	BucketDisk = "s3_cache"
 	// Not the AWS names, which would lend the keys to any user's s3() call.
 	keyIDVariable     = "PULUMI_S3_ACCESS_KEY_ID"
 	secretKeyVariable = "PULUMI_S3_SECRET_ACCESS_KEY"
 )
 
-// storeInputs decide which places a cluster uses in the store, and how.
-func storeInputs(c *spec.Cluster) []rule.Path {
+// StoreInputs decide which places a cluster uses in the store, and how.
+func StoreInputs(c *spec.Cluster) []rule.Path {
 	if c.ObjectStore == nil {
 		return []rule.Path{"storage.mode"}
 	}
@@ -29,8 +29,8 @@ func storeInputs(c *spec.Cluster) []rule.Path {
 	}
 }
 
-// places returns where the cluster keeps or finds something, by the input that asks for it.
-func places(c *spec.Cluster) map[string]spec.Place {
+// Places returns where the cluster keeps or finds something, by the input that asks for it.
+func Places(c *spec.Cluster) map[string]spec.Place {
 	used := map[string]spec.Place{}
 	if c.ObjectStore == nil {
 		return used
@@ -47,19 +47,39 @@ func places(c *spec.Cluster) map[string]spec.Place {
 	return used
 }
 
-func addStorage(config config, c *spec.Cluster) {
-	used := places(c)
+// PlaceURL is the address of one of Places, or empty if the cluster has none for that purpose.
+func PlaceURL(c *spec.Cluster, purpose string) string {
+	if place, ok := Places(c)[purpose]; ok {
+		return place.URL()
+	}
+	return ""
+}
+
+// StoreLogins is a configuration that lets statements reach each of Places.
+func StoreLogins(c *spec.Cluster) string {
+	return XMLFile(func(root *etree.Element) { addEndpoints(root, c, Places(c), "storage", "backup", "restore") })
+}
+
+func addStorage(config Config, c *spec.Cluster) {
+	used := Places(c)
 	if len(used) == 0 {
 		return
 	}
-	config.files[storageFile] = xmlFile(func(root *etree.Element) {
+	config.Files[spec.ConfigFolder+"pulumi-storage.xml"] = XMLFile(func(root *etree.Element) {
 		if data, ok := used["storage"]; ok {
 			addDisks(root, c, data)
 			// This is what puts a table in the bucket when it names no policy.
-			config.settings[policySetting] = c.Storage.PolicyName
+			config.Settings["merge_tree/storage_policy"] = c.Storage.PolicyName
 		}
 		addEndpoints(root, c, used, "backup", "restore")
 	})
+	if c.Storage.InBucket() {
+		// Older servers read this as an integer, and do not load the disk with the `true` above. Changing that word would restart the
+		// servers that take it. This file sorts after it, and is the same on every version, so an upgrade shows no old server the word.
+		config.Files[spec.ConfigFolder+"pulumi-storage"+noRestartSuffix] = SettingsFile(map[string]string{
+			"storage_configuration/disks/s3_cache/cache_on_write_operations": "1",
+		})
+	}
 }
 
 func addDisks(root *etree.Element, c *spec.Cluster, data spec.Place) {
@@ -130,7 +150,7 @@ var authInputs = []rule.Path{
 // admitToStore gives a pod's first container the keys under those names, or gives the pod the role.
 // A pod gets either only when it starts, so its environment also has whatever tells one from the next.
 func admitToStore(pod *corev1.PodSpec, c *spec.Cluster, keyID, secretKey string) {
-	if len(places(c)) == 0 {
+	if len(Places(c)) == 0 {
 		return
 	}
 	container := &pod.Containers[0]
@@ -146,8 +166,13 @@ func admitToStore(pod *corev1.PodSpec, c *spec.Cluster, keyID, secretKey string)
 		corev1.EnvVar{Name: "PULUMI_S3_KEYS_REVISION", Value: Sum(keys.Revision)})
 }
 
+// AdmitLikeAServer gives a pod the servers' login to the store.
+func AdmitLikeAServer(pod *corev1.PodSpec, c *spec.Cluster) {
+	admitToStore(pod, c, keyIDVariable, secretKeyVariable)
+}
+
 // UsesRole reports whether the cluster's pods assume an IAM role.
-func UsesRole(c *spec.Cluster) bool { return len(places(c)) > 0 && c.ObjectStore.Auth.Role() != nil }
+func UsesRole(c *spec.Cluster) bool { return len(Places(c)) > 0 && c.ObjectStore.Auth.Role() != nil }
 
 // StoreAccount is the ServiceAccount that assumes the role.
 func StoreAccount(c *spec.Cluster) Object {

@@ -82,8 +82,8 @@ func (t logTable) engine(keys string) string {
 
 const operatorLogKeys = "PARTITION BY event_date ORDER BY event_time"
 
-func addSystemLogs(config config, c *spec.Cluster) {
-	config.files[spec.ConfigFolder+"system-logs.xml"] = xmlFile(func(root *etree.Element) {
+func addSystemLogs(config Config, c *spec.Cluster) {
+	config.Files[spec.ConfigFolder+"system-logs.xml"] = XMLFile(func(root *etree.Element) {
 		for _, table := range logTables(c) {
 			switch {
 			case table.disabled:
@@ -95,7 +95,7 @@ func addSystemLogs(config config, c *spec.Cluster) {
 					"ttl": table.ttl, "storage_policy": table.policy, "settings": strings.Join(table.settings, ", "),
 				} {
 					if value != "" {
-						config.settings[table.name+"/"+key] = value
+						config.Settings[table.name+"/"+key] = value
 					}
 				}
 			}
@@ -114,19 +114,6 @@ func replaceLog(root *etree.Element, table logTable, keys string) {
 	addSettings(section, map[string]string{
 		"database": "system", "table": table.name, "engine": table.engine(keys), "flush_interval_milliseconds": "7500",
 	})
-}
-
-// logRehearsal creates a table like each log. A server with a bad definition starts, and never writes that log.
-func logRehearsal(c *spec.Cluster) string {
-	var statements strings.Builder
-	seen := map[string]bool{}
-	for _, table := range logTables(c) {
-		if engine := table.engine(operatorLogKeys); !table.disabled && !seen[engine] {
-			seen[engine] = true
-			fmt.Fprintf(&statements, "CREATE TABLE %s (hostname String, event_date Date, event_time DateTime) %s;\n", table.name, engine)
-		}
-	}
-	return statements.String()
 }
 
 func sqlValue(settings spec.Settings, name string) string {

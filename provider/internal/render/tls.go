@@ -12,13 +12,13 @@ import (
 
 const tlsFolder = "/etc/clickhouse-tls/"
 
-func addTLS(config config, c *spec.Cluster) {
+func addTLS(config Config, c *spec.Cluster) {
 	if c.TLS == nil {
 		return
 	}
 	// As settings, the operator learns the ports too.
-	config.settings["tcp_port_secure"], config.settings["https_port"] = strconv.Itoa(names.SecureNativePort), strconv.Itoa(names.HTTPSPort)
-	config.files[spec.ConfigFolder+"pulumi-tls.xml"] = xmlFile(func(root *etree.Element) {
+	config.Settings["tcp_port_secure"], config.Settings["https_port"] = strconv.Itoa(names.SecureNativePort), strconv.Itoa(names.HTTPSPort)
+	config.Files[spec.ConfigFolder+"pulumi-tls.xml"] = XMLFile(func(root *etree.Element) {
 		addPaths(root, "openSSL/server/", map[string]string{
 			"certificateFile": tlsFolder + "tls.crt", "privateKeyFile": tlsFolder + "tls.key",
 			"verificationMode": "none", "disableProtocols": "sslv2,sslv3,tlsv1,tlsv1_1",
@@ -28,7 +28,7 @@ func addTLS(config config, c *spec.Cluster) {
 		}
 		// Peers are trusted by this CA, and the bucket still by the image's.
 		addPaths(root, "openSSL/client/", map[string]string{"caConfig": tlsFolder + "ca.crt", "loadDefaultCAFile": "true"})
-		elementAt(root, "named_collections/"+spec.ClusterCollection+"/cluster_secure_connection").SetText("1")
+		ElementAt(root, "named_collections/"+spec.ClusterCollection+"/cluster_secure_connection").SetText("1")
 		// The operator would set the first two to 0, which is any free port, and leave the others.
 		for _, port := range []string{"tcp_port", "http_port", "mysql_port", "postgresql_port"} {
 			root.CreateElement(port).CreateAttr("remove", "1")
@@ -36,7 +36,8 @@ func addTLS(config config, c *spec.Cluster) {
 	})
 }
 
-func mountCertificate(pod *corev1.PodSpec, c *spec.Cluster) {
+// MountCertificate gives a pod the Secret of tls.secretName, if there is one.
+func MountCertificate(pod *corev1.PodSpec, c *spec.Cluster) {
 	if c.TLS != nil {
 		// Without subPath, a renewed certificate reaches the server, which reloads it.
 		mount(pod, spec.OwnVolumePrefix+"tls", tlsFolder, corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: c.TLS.SecretName}})

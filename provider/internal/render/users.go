@@ -120,20 +120,28 @@ func lentRole(c *spec.Cluster) spec.Settings {
 
 // installedAccess adds the users that every cluster has. It holds hashes, never a password.
 func installedAccess(c *spec.Cluster) access {
-	all := declaredAccess(c, func(a *spec.Account) string {
+	return withOwnUsers(c, JobsHash, UsersDigest, declaredAccess(c, func(a *spec.Account) string {
 		if a.Kind == spec.MountedPassword {
 			return lockedHash
 		}
 		return HashOf(a)
-	})
+	}))
+}
+
+// LockedUsers is the file that the operator makes of installedAccess, with no password that works.
+func LockedUsers(c *spec.Cluster) string {
+	return withOwnUsers(c, lockedHash, "", declaredAccess(c, locked)).file()
+}
+
+func withOwnUsers(c *spec.Cluster, jobsHash, digest string, all access) access {
 	// The operator always lets default in from the servers' addresses.
 	all.users[spec.DefaultUser+"/password_sha256_hex"] = lockedHash
 
-	addSection(all.users, spec.JobsUser, spec.Settings{"password_sha256_hex": JobsHash, "profile": spec.JobsUser})
+	addSection(all.users, spec.JobsUser, spec.Settings{"password_sha256_hex": jobsHash, "profile": spec.JobsUser})
 	all.users[spec.JobsUser+"/networks/ip"] = list{"::/0"}
 	addRights(all.users, spec.JobsUser)
 	// The profile default applies to the Jobs too.
-	addSection(all.profiles, spec.JobsUser, spec.Settings{"log_comment": UsersDigest, "readonly": "0", "allow_ddl": "1"})
+	addSection(all.profiles, spec.JobsUser, spec.Settings{"log_comment": digest, "readonly": "0", "allow_ddl": "1"})
 	addSection(all.profiles, spec.JobsUser, lentRole(c))
 	// The operator needs it as well as the Jobs, to give a new host the database.
 	if c.Version.Series().Major < 25 && c.HasReplicatedDatabase() {
@@ -144,7 +152,7 @@ func installedAccess(c *spec.Cluster) access {
 
 // UsersConfig sums up all that the operator puts in users.d, with placeholders as they stand.
 func UsersConfig(c *spec.Cluster) From[string] {
-	files := serverConfig(c).files
+	files := ServerConfig(c).Files
 	maps.DeleteFunc(files, func(name, _ string) bool { return !strings.HasPrefix(name, spec.UsersFolder) })
 	all := installedAccess(c)
 	return from(Sum(all.users, all.profiles, all.quotas, files), slices.Concat(accessInputs(c), []rule.Path{"files"})...)

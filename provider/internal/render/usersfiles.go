@@ -25,7 +25,7 @@ func (all access) addParents(root *etree.Element) {
 
 // file is what the operator makes of the sections.
 func (all access) file() string {
-	return xmlFile(func(root *etree.Element) {
+	return XMLFile(func(root *etree.Element) {
 		all.addParents(root)
 		addPaths(root, "profiles/", all.profiles)
 		addPaths(root, "quotas/", all.quotas)
@@ -37,19 +37,19 @@ func (all access) file() string {
 //
 // A mounted password is a second hash, ahead of the locked one. A server that was started without it leaves it out,
 // and so goes on loading its users, and lets nobody in as that one.
-func addFirstUsersFile(config config, c *spec.Cluster) {
+func addFirstUsersFile(config Config, c *spec.Cluster) {
 	isNeeded := false
-	text := xmlFile(func(root *etree.Element) {
+	text := XMLFile(func(root *etree.Element) {
 		declaredAccess(c, HashOf).addParents(root)
 		for _, a := range mountedAccounts(c) {
-			include := elementAt(root, "users/"+a.Name+"/include")
+			include := ElementAt(root, "users/"+a.Name+"/include")
 			include.CreateAttr("from_env", "PULUMI_HASH_"+a.VariableID())
 			include.CreateAttr("optional", "true")
 		}
 		isNeeded = len(root.Child) > 0
 	})
 	if isNeeded {
-		config.files[spec.UsersFolder+"02-pulumi-users.xml"] = text
+		config.Files[spec.UsersFolder+"02-pulumi-users.xml"] = text
 	}
 }
 
@@ -65,8 +65,8 @@ func mountedAccounts(c *spec.Cluster) []*spec.Account {
 	return mounted
 }
 
-// mountPasswords gives a container what passwords.sh reads. A Secret that has gone locks its user, and stops no server.
-func mountPasswords(container *corev1.Container, c *spec.Cluster) {
+// MountPasswords gives a container what passwords.sh reads. A Secret that has gone locks its user, and stops no server.
+func MountPasswords(container *corev1.Container, c *spec.Cluster) {
 	var entries []string
 	for _, a := range mountedAccounts(c) {
 		password := envFromSecret("PULUMI_PASSWORD_"+a.VariableID(), a.SecretRef.Name, a.SecretRef.Key)
@@ -79,7 +79,8 @@ func mountPasswords(container *corev1.Container, c *spec.Cluster) {
 	}
 }
 
-func mountedInputs(c *spec.Cluster) []rule.Path {
+// MountedInputs decide what MountPasswords gives a container.
+func MountedInputs(c *spec.Cluster) []rule.Path {
 	var reads []rule.Path
 	for _, a := range mountedAccounts(c) {
 		reads = append(reads, a.Reads("passwordSecretRef", "passwordRevision")...)

@@ -10,7 +10,8 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-func xmlFile(fill func(root *etree.Element)) string {
+// XMLFile is a configuration file with what fill puts in its root.
+func XMLFile(fill func(root *etree.Element)) string {
 	document := etree.NewDocument()
 	document.WriteSettings.CanonicalText = true // leaves SQL's quotes readable
 	fill(document.CreateElement("clickhouse"))
@@ -19,9 +20,18 @@ func xmlFile(fill func(root *etree.Element)) string {
 	return text
 }
 
-// settingsFile is what the operator makes of settings.
-func settingsFile(settings map[string]string) string {
-	return xmlFile(func(root *etree.Element) { addSettings(root, settings) })
+// topElements returns the children of a file's root. A file that is unknown as yet has none.
+func topElements(text string) []*etree.Element {
+	document := etree.NewDocument()
+	if document.ReadFromString(text) != nil || document.Root() == nil {
+		return nil
+	}
+	return document.Root().ChildElements()
+}
+
+// SettingsFile is what the operator makes of settings.
+func SettingsFile(settings map[string]string) string {
+	return XMLFile(func(root *etree.Element) { addSettings(root, settings) })
 }
 
 func addSettings(parent *etree.Element, settings map[string]string) { addPaths(parent, "", settings) }
@@ -29,7 +39,7 @@ func addSettings(parent *etree.Element, settings map[string]string) { addPaths(p
 // addPaths writes each text at its path, and a list as one element for each of its texts.
 func addPaths[V any](parent *etree.Element, prefix string, values map[string]V) {
 	for _, path := range slices.Sorted(maps.Keys(values)) {
-		element := elementAt(parent, prefix+path)
+		element := ElementAt(parent, prefix+path)
 		text, isOne := any(values[path]).(string)
 		texts := []string{text}
 		if !isOne {
@@ -44,8 +54,8 @@ func addPaths[V any](parent *etree.Element, prefix string, values map[string]V) 
 	}
 }
 
-// elementAt creates what is missing of a path. It looks from the end, where sorted paths find their sections.
-func elementAt(element *etree.Element, path string) *etree.Element {
+// ElementAt creates what is missing of a path. It looks from the end, where sorted paths find their sections.
+func ElementAt(element *etree.Element, path string) *etree.Element {
 next:
 	for tag := range strings.SplitSeq(path, "/") {
 		for _, token := range slices.Backward(element.Child) {

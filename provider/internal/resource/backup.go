@@ -38,6 +38,7 @@ func fillAndBackUp(c *spec.Cluster, children *child.Set, last pulumi.Resource) [
 		return []pulumi.Resource{last}
 	}
 	run(c.Backup.RunID != nil, "backup-last", render.BackupLast)
+	run(c.Backup.RunID != nil, "prune", render.Prune)
 	_, updateRecord := children.InPlace("backup", render.BackupRecord(c), child.After(last))
 	steps := []pulumi.Resource{updateRecord()}
 	if c.Backup.Schedule != nil {

@@ -1,13 +1,16 @@
 package resource
 
 import (
-	"errors"
+	"fmt"
 
 	"github.com/pulumi/pulumi-go-provider/infer"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/component"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/bucket"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/preflight"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/verify"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
@@ -120,15 +123,20 @@ func buildCluster(c *spec.Cluster, children *child.Set) (pulumi.Map, error) {
 
 // preflightCluster returns the Jobs that must succeed before a server is touched.
 func preflightCluster(c *spec.Cluster, children *child.Set, installation render.Object, namespace pulumi.Resource, store []pulumi.Resource) []pulumi.Resource {
-	files, check := render.Preflight(c, children.Marks)
+	files, check := preflight.Job(c, children.Marks)
 	children.Provide(render.MountedFiles, children.Disposable("preflight", files, child.After(namespace)).Name())
 	valid := checkPod(&c.Home, children, "pod", installation, c.Storage.ClaimName, namespace, "pod", "overrides.installation")
-	preflight := children.Disposable("preflight", check, child.After(append(store, valid)...), jobTimeout(c.Wait()))
-	jobs := []pulumi.Resource{preflight}
+	last := children.Disposable("preflight", check, child.After(namespace, valid), jobTimeout(c.Wait()))
+	children.Provide(render.LastPreflight, last.Name())
+	if len(render.Places(c)) > 0 {
+		last = children.Disposable("bucket-preflight", bucket.Job(c, children.Marks), child.After(append(store, last)...), jobTimeout(c.Wait()))
+		children.Provide(render.LastPreflight, last.Name())
+	}
+	jobs := append([]pulumi.Resource{last}, store...)
 	if keeper := c.ManagedKeeper(); keeper != nil {
 		jobs = append(jobs, preflightKeeper(keeper, children, namespace))
 	}
-	requireStorageClass(children, "storage-class", render.StorageClass(c.Storage.StorageClassName, "storage.storageClassName"), preflight)
+	requireStorageClass(children, "storage-class", render.StorageClass(c.Storage.StorageClassName, "storage.storageClassName"), last)
 	return jobs
 }
 
@@ -143,7 +151,7 @@ func verifyCluster(c *spec.Cluster, children *child.Set, applied *child.Object, 
 	for _, o := range render.VerifyAccess(c) {
 		access = append(access, children.Object("verify", o, child.After(revision)))
 	}
-	return children.Disposable("verify", render.Verify(c, children.Marks), child.After(access...), jobTimeout(c.Wait()))
+	return children.Disposable("verify", verify.Job(c, children.Marks), child.After(access...), jobTimeout(c.Wait()))
 }
 
 func clusterStatus(c *spec.Cluster, children *child.Set, live *child.Object, revision *child.Revision, roleARN pulumi.StringOutput) pulumi.Output {
@@ -157,8 +165,8 @@ func clusterStatus(c *spec.Cluster, children *child.Set, live *child.Object, rev
 				status.Storage.RoleARN = new(values[2].(string))
 			}
 			if status.Phase == spec.Failed && !children.Preview() {
-				return status, errors.New("the operator has given up on this cluster since it was last verified. " +
-					"Set reconcileId to a new value and run pulumi up, which tries again and gives the reason")
+				return status, fmt.Errorf("the operator has given up on this cluster since it was last verified: %s. "+
+					"Set reconcileId to a new value and run pulumi up, which tries again", render.AbortReason(reported, values[1].(string)))
 			}
 			return status, nil
 		})

@@ -1,7 +1,7 @@
 package resource
 
 import (
-	"errors"
+	"fmt"
 
 	"github.com/pulumi/pulumi-go-provider/infer"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
@@ -75,6 +75,9 @@ func runKeeper(k *spec.KeeperInstallation, children *child.Set, revision *child.
 		return applied, nil, nil
 	}
 	children.Provide(render.KeeperApplied, applied.Applied("taskID"))
+	children.Provide(render.KeeperFailure, pulumi.All(applied.Status, revision.TaskID).ApplyT(func(values []any) string {
+		return render.AbortReason(values[0].(map[string]any), values[1].(string))
+	}))
 	verified := children.Disposable("keeper-verify", render.KeeperVerify(k), jobTimeout(k.Wait()))
 
 	live := children.Read("keeper-status", installation, verified)
@@ -87,8 +90,8 @@ func runKeeper(k *spec.KeeperInstallation, children *child.Set, revision *child.
 			case children.Preview():
 				return status, nil
 			case status.Phase == spec.Failed:
-				return status, errors.New("the operator has given up on this Keeper, and will try again by itself. " +
-					"See the events of the ClickHouseKeeperInstallation, then run pulumi up")
+				return status, fmt.Errorf("the operator has given up on this Keeper, and will try again by itself: %s. "+
+					"See the events of the ClickHouseKeeperInstallation, then run pulumi up", render.AbortReason(values[0].(map[string]any), values[1].(string)))
 			}
 			return status, render.CheckKeeperClaim(k, children.Marks, map[string]any{"spec": values[2], "status": values[3]})
 		})

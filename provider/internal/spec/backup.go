@@ -135,7 +135,7 @@ func isCron(line string) bool {
 }
 
 func (c *Cluster) requireKeeperFor(check *rule.Check, what rule.Public) {
-	if c.Hosts() > 1 && !c.hasKeeper() {
+	if c.Hosts() > 1 && !c.HasKeeper() {
 		check.On("keeper.enabled", "shards", "replicas").Refuse("%s needs a Keeper to reach every host, or it would hold one host's data. Remove this.", what)
 	}
 }

@@ -57,7 +57,7 @@ type Cluster struct {
 // Annotate declares descriptions and defaults.
 func (c *Cluster) Annotate(a infer.Annotator) {
 	c.Home.Annotate(a)
-	a.Describe(&c.Version, "The server's image tag. It starts with major.minor, 24.3 or later, such as `26.7.3`.")
+	a.Describe(&c.Version, "The server's image tag. It starts with major.minor, 24.3 or later, such as `25.8.2`.")
 	a.Describe(&c.Image, "Where the server's image comes from.")
 	a.SetDefault(&c.Image, Image{})
 	a.Describe(&c.ClusterName, "The name in `ON CLUSTER`: a lower-case letter, then up to 14 lower-case letters, digits or dashes.")

@@ -29,7 +29,7 @@ type KeeperInstallation struct {
 func (k *KeeperInstallation) Annotate(a infer.Annotator) {
 	k.Home.Annotate(a)
 	k.Ensemble.Annotate(a)
-	a.Describe(&k.Version, "Keeper's image tag. It starts with major.minor, 24.10 or later, such as `26.7.3`.")
+	a.Describe(&k.Version, "Keeper's image tag. It starts with major.minor, 24.10 or later, such as `25.8.2`.")
 	a.Describe(&k.Timeout, "How long each wait may take in total, deleting included, such as `30m`. Default: 15 minutes, and 5 more for each member.")
 }
 

@@ -31,7 +31,7 @@ func (c *Cluster) ManagedKeeper() *KeeperInstallation { return c.managedKeeper }
 
 // ExternalKeeper returns the Keeper that the cluster is pointed at, or nil.
 func (c *Cluster) ExternalKeeper() *ExternalKeeper {
-	if !c.hasKeeper() {
+	if !c.HasKeeper() {
 		return nil
 	}
 	return c.Keeper.External
@@ -40,7 +40,8 @@ func (c *Cluster) ExternalKeeper() *ExternalKeeper {
 // KeeperChoice is the inputs that decide whether there is a Keeper, and which.
 var KeeperChoice = []rule.Path{"shards", "replicas", "keeper.enabled", "keeper.external"}
 
-func (c *Cluster) hasKeeper() bool {
+// HasKeeper reports whether the cluster has a Keeper, managed or external.
+func (c *Cluster) HasKeeper() bool {
 	if c.Keeper.Enabled != nil {
 		return *c.Keeper.Enabled
 	}
@@ -60,18 +61,18 @@ func (c *Cluster) checkKeeper(check *rule.Check) {
 		switch given := check.Given.Has(at.Key(input)); {
 		case given && c.Keeper.External != nil:
 			check.OnKey(at.Key(input)).Refuse("belongs to a managed Keeper, and keeper.external names another. Remove one of them.")
-		case given && !c.hasKeeper() && c.Keeper.Enabled == nil:
+		case given && !c.HasKeeper() && c.Keeper.Enabled == nil:
 			check.OnKey(at.Key(input), KeeperChoice...).Warn("has no effect, as one host gets no Keeper. To have one, set keeper.enabled: true.")
 		}
 	}
 	switch {
 	case c.Keeper.External != nil:
 		c.Keeper.External.check(check, &c.Home)
-	case c.hasKeeper():
+	case c.HasKeeper():
 		c.managedKeeper = c.resolveKeeper(check)
 		c.managedKeeper.checkResolved(check)
 	}
-	if c.Replicas > 1 && !c.hasKeeper() {
+	if c.Replicas > 1 && !c.HasKeeper() {
 		check.On(at.Key("enabled"), "replicas").Warn("without a Keeper nothing is replicated, and each replica answers with its own rows.")
 	}
 }

@@ -76,7 +76,7 @@ func (c *Cluster) checkUsers(check *rule.Check) {
 		}
 	}
 	c.checkProfilesAndQuotas(check, inFiles)
-	if c.ReplicateSQLUsers && !c.hasKeeper() {
+	if c.ReplicateSQLUsers && !c.HasKeeper() {
 		check.On("replicateSqlUsers", KeeperChoice...).Refuse("keeps users in Keeper, and this cluster has none. Set keeper.enabled: true.")
 	}
 }

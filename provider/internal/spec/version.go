@@ -43,9 +43,11 @@ func (v Version) check(check *rule.Check, path rule.Path) {
 	bare := Version(strings.TrimPrefix(string(v), "v"))
 	switch on := check.On(path); {
 	case bare.Series() == Series{}:
-		on.Refuse(`%q does not start with major.minor, so any restart could change the release. Use a tag such as "26.7.3".`, v)
+		on.Refuse(`%q does not start with major.minor, so any restart could change the release. Use a tag such as "25.8.2".`, v)
 	case bare != v:
-		on.Refuse("%q is how releases are named, but image tags have no v, and no -stable or -lts. Use a tag such as \"26.7.3\".", v)
+		on.Refuse("%q is how releases are named, but image tags have no v, and no -stable or -lts. Use a tag such as \"25.8.2\".", v)
+	case strings.Contains(strings.ToLower(string(v)), "distroless"):
+		on.Refuse("%q is an image with no shell, which the servers, the probes and the Jobs need. Use the same tag without -distroless.", v)
 	case v.Series().Before(oldestSeries):
 		on.Refuse("%q is too old. Use %s or later.", v, rule.Public(oldestSeries.String()))
 	}

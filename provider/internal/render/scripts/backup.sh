@@ -4,6 +4,7 @@
 # One at a time, so that an unfinished backup older than a complete one is dead, and can be pruned.
 while sql 'reach the server' "SELECT count() FROM system.backups WHERE status = 'CREATING_BACKUP'" && [ "$answer" != 0 ]; do
   echo "Another backup is running."
+  if_stopped 'Another backup was still running when the time was up. Raise timeout, or run pulumi up once that is done.'
   sleep 10
 done
 
@@ -16,7 +17,7 @@ fi
 
 name=$(date -u +%Y%m%d%H%M%S)-$ID
 # ClickHouse restores onto another number of shards with no error, and with rows missing or repeated.
-sql 'write to the bucket' "INSERT INTO FUNCTION s3('$URL/$name/.shards', 'TSV', 'shards UInt32') SELECT $SHARDS"
+sql 'write to the bucket' "INSERT INTO FUNCTION s3('$URL/$name/.shards', 'TSV', 'shards UInt32') SELECT $SHARDS" ${NO_HIVE:+"$NO_HIVE"}
 sql 'start the backup' "BACKUP $(scope) TO S3('$URL/$name') SETTINGS id = '$name' ASYNC"
 await backup "$name"
 echo "Backup $name is complete."

@@ -1,6 +1,9 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2034
 # Waits until every member has a role. Without a quorum, Keeper answers that it is not serving.
 deadline=$(($(date +%s) + TIMEOUT))
+# If the operator has given up, waiting is of no use. It may have recovered since Pulumi looked, so the members still get a chance.
+[ -z "$FAILURE" ] || deadline=$(($(date +%s) + 3))
+REMEDY='See the events and the log of its pod, mend that, and run pulumi up.'
 
 # The image may have no nc. The operator's liveness probe relies on bash too.
 state() {
@@ -10,8 +13,10 @@ state() {
 
 for member in $MEMBERS; do
   until state "$member" | grep '^Mode: '; do
-    [ "$(date +%s)" -lt "$deadline" ] ||
-      fail "After $TIMEOUT s, Keeper member ${member%%-client.*} is not serving. See the events and the log of its pod, mend that, and run pulumi up."
+    if [ "$(date +%s)" -ge "$deadline" ]; then
+      [ -z "$FAILURE" ] || fail "The operator gave up, and Keeper member ${member%%-client.*} is not serving: $FAILURE."
+      fail "After $TIMEOUT s, Keeper member ${member%%-client.*} is not serving."
+    fi
     sleep 1
   done
 done

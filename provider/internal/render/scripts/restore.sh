@@ -13,11 +13,11 @@ start_restore() {
     "If these rows are from a restore that was cut off, drop its tables and run pulumi up."
 
   sql 'list the backups' "SELECT max(extract(_path, '/([0-9]{14}-[a-z0-9]+)/[.]backup\$') AS name) FROM s3('$URL/*/.backup', 'One')
-    WHERE '$BACKUP' IN (name, 'latest')"
+    WHERE '$BACKUP' = 'latest' OR name = '$BACKUP'" ${NO_HIVE:+"$NO_HIVE"}
   name=$answer
   [ -n "$name" ] || fail "restore: there is no complete backup that matches restore.backup at restore.url. Correct one of them."
 
-  sql "read the backup's shard count" "SELECT shards FROM s3('$URL/$name/.shards', 'TSV', 'shards UInt32')"
+  sql "read the backup's shard count" "SELECT shards FROM s3('$URL/$name/.shards', 'TSV', 'shards UInt32')" ${NO_HIVE:+"$NO_HIVE"}
   [ "$answer" = "$SHARDS" ] || fail "restore: backup $name has $answer shard(s) and this cluster $SHARDS," \
     "so rows would go missing or be repeated. Set shards to $answer."
 

@@ -4,6 +4,9 @@ set -euf
 config=/etc/clickhouse-server/config.d
 record=/var/lib/clickhouse/pulumi-storage.txt
 
+# If this container crashes, the verify Job reads here whether it had the files of the current update.
+echo "Starting with config.d of $(cat "$config/pulumi-task.txt" || true) and users.d of $(cat "$config/../users.d/pulumi-task.txt" || true)."
+
 # A token spells a secret value as a digest.
 spellings() { echo "$1 sha256-$(printf %s "$1" | sha256sum | cut -c1-12)"; }
 

@@ -26,6 +26,7 @@ scope() {
 
 # await WHAT ID waits for a backup or restore that runs in the server.
 await() {
+  if_stopped "The $1 did not finish in time, and goes on in the server. Raise timeout, and run pulumi up."
   unanswered=0
   while :; do
     if state=$(try_sql "SELECT concat(toString(status), ' ', error) FROM system.backups WHERE id = '$2'"); then
@@ -37,8 +38,8 @@ await() {
       *) fail "The $1 failed: $(printf '%s\n' "$state" | reason)" ;;
       esac
     else
-      [ $((unanswered += 1)) -lt 30 ] || fail "The server stopped answering during the $1: $(reason <errors)"
+      [ $((unanswered += 1)) -lt 60 ] || fail "The server stopped answering during the $1: $(reason <errors)"
     fi
-    sleep 2
+    sleep 1
   done
 }

@@ -14,7 +14,13 @@ client() {
   clickhouse-client --connect_timeout 5 --format TabSeparatedRaw --host "$@" 2>errors
 }
 
-try_sql() { client "$HOST" --query "$1" </dev/null; }
+# try_sql STATEMENT [ARGUMENT...] asks $HOST.
+try_sql() { client "$HOST" --query "$@" </dev/null; }
 
-# sql WHAT STATEMENT leaves the result in $answer.
-sql() { answer=$(try_sql "$2") || fail "Could not $1: $(reason <errors)"; }
+# sql WHAT STATEMENT [ARGUMENT...] leaves the result in $answer.
+sql() {
+  what=$1
+  shift
+  if_stopped "Could not $what in time. Check that the servers answer, or raise timeout."
+  answer=$(try_sql "$@") || fail "Could not $what: $(reason <errors)"
+}

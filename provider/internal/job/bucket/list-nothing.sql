@@ -1,0 +1,1 @@
+SELECT if(count() = 0, 'ok', 'wrong') FROM s3({url:String}, 'One')

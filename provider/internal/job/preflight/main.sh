@@ -1,0 +1,98 @@
+#!/bin/sh
+# Starts a real server with the new configuration, in the new image, away from the cluster's volumes, Keeper and objects.
+# /files has that configuration. /live has the users that the servers have now, if there are servers.
+# shellcheck source-path=SCRIPTDIR
+. ../lib/job.sh
+. ./certificate.sh
+. ../lib/client.sh
+. ../lib/server.sh
+. ../lib/passwords.sh
+
+check_names() {
+  # An older Kubernetes provider would take it over without a word.
+  if [ "$ADOPT" = false ] && [ -f /live/chop-generated-users.xml ] && ! grep -q '<pulumi_jobs>' /live/chop-generated-users.xml; then
+    fail "name: a ClickHouseInstallation of this name exists, and was made some other way. Use another name, or take it over with adoptExisting: true."
+  fi
+  for user in $USER_NAMES; do
+    [ ! -f "/live/pulumi-user-$user.xml" ] || fail "users: $user belongs to a ClickHouseUser. Use another name, or remove it there first."
+  done
+}
+
+# The image must hold the release that the inputs name. A server would ignore a misspelt setting, so that is checked here too.
+check_version_and_spelling() {
+  clickhouse local --format TabSeparatedRaw --param_names="$SETTING_NAMES" --query "$SQL_SPELLING" >answer 2>errors </dev/null ||
+    fail "This image cannot run ClickHouse: $(reason <errors)"
+  read -r version verdict <answer || fail 'This image cannot run ClickHouse: it gives no answer.'
+  [ "${version#"$SERIES".}" != "$version" ] || fail "version: says $SERIES, but the image holds ClickHouse $version. Correct version, or image.digest."
+  [ "$verdict" = ok ] || fail "serverSettings: $(echo "$verdict" | reason)"
+}
+
+# needs_a_missing_file says whether the error is about a file that only a server's own volumes or init containers can give it.
+needs_a_missing_file() {
+  # On a new cluster the data volume is as empty as the scratch one.
+  [ ! -f /live/chop-generated-users.xml ] || set -- /var/lib/clickhouse/
+  # shellcheck disable=SC2086
+  for folder in "$@" $UNSEEN_FOLDERS; do
+    ! grep -aF -- "$folder" errors | grep -aiq 'No such file\|not found\|not exist\|FILE_DOESNT_EXIST' || return 0
+  done
+  return 1
+}
+
+# refuse names the input that the file `errors` is about.
+refuse() {
+  problem=$(reason <errors)
+  case $(HIDE_DETAILS=false reason <errors) in
+  *'SSL'* | *'certificate'*) [ "$SECURE" = false ] || fail "tls.secretName: ClickHouse $SERIES cannot serve this certificate: $problem" ;;
+  *'create table for'* | *'system.'*'_log'*) fail "ClickHouse $SERIES refuses systemLogs: $problem" ;;
+  esac
+  ! grep -a 'Code: [0-9]' errors | tail -n 1 | grep -aq 'users\.xml\|users\.d/\|while parsing \(profile\|user\|quota\)' ||
+    fail "ClickHouse $SERIES refuses users, profiles, quotas or the files in users.d: $problem"
+  fail "ClickHouse $SERIES refuses serverSettings or files: $problem"
+}
+
+start() {
+  cp -L /files/config.d/* "$config/config.d/"
+  cp -L /files/users.d/* "$config/users.d/"
+  cp -L /live/pulumi-user-*.xml "$config/users.d/" 2>/dev/null || true
+  ! start_server || return 0
+  if needs_a_missing_file; then
+    echo "This configuration needs a file that only a server has, so it cannot be tried here."
+    exit
+  fi
+  problem=$(reason <errors)
+  if rm "$config"/users.d/pulumi-user-*.xml 2>/dev/null && start_server; then
+    fail "A ClickHouseUser of this cluster would no longer load. Change it first: $problem"
+  fi
+  refuse
+}
+
+# A server starts with a bad definition of a log. It then retries that table for ever, so the flush would only time out.
+check_system_logs() {
+  if_stopped 'The scratch server did not write its system logs in time. Raise timeout.'
+  scratch --multiquery --query "SYSTEM FLUSH LOGS; SELECT 'ok'" >answer &
+  flush=$!
+  while kill -0 "$flush" 2>/dev/null; do
+    ! grep -a '<Error> .*SystemLog' server.log >log-errors || fail "ClickHouse $SERIES refuses systemLogs: $(reason <log-errors)"
+    sleep 0.1
+  done
+  [ "$(cat answer)" = ok ] || fail "ClickHouse $SERIES refuses systemLogs: $(reason <errors)"
+}
+
+# A server reads some settings, such as those of compression, only when it first needs them.
+check_tables() {
+  [ "$(scratch --multiquery --query "$SQL_READ_SETTINGS; $(echo "$SQL_WRITE_DISK" | sed s/DISK/default/)")" = ok ] || refuse
+}
+
+main() {
+  check_names
+  [ "$SECURE" = false ] || check_certificate
+  check_version_and_spelling
+  hash_passwords fail
+  scratch_secure=$SECURE
+  start
+  check_system_logs
+  check_tables
+  echo "ClickHouse $SERIES starts with this configuration."
+}
+
+run main

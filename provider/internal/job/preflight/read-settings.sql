@@ -1,0 +1,1 @@
+SELECT count() FROM system.replicated_merge_tree_settings FORMAT Null

@@ -1,0 +1,36 @@
+#!/bin/sh
+# Waits until the operator has completed this revision, and then until every host has it in effect.
+# shellcheck source-path=SCRIPTDIR
+. ../lib/job.sh
+. ../lib/client.sh
+. ../lib/kubernetes.sh
+. ../lib/store.sh
+. ./pods.sh
+. ./operator.sh
+. ./volumes.sh
+. ./hosts.sh
+
+deadline=$(($(date +%s) + TIMEOUT))
+time_is_up() { [ "$(date +%s)" -ge "$deadline" ]; }
+
+hosts() {
+  for shard in $(seq 0 $((SHARDS - 1))); do seq 0 $((REPLICAS - 1)) | sed "s/^/$HOST_PREFIX$shard-/"; done
+}
+
+main() {
+  wait_for_operator
+  if [ "$PAUSED" = true ]; then
+    wait_for_no_pods
+    return
+  fi
+  wait_for_new_pods
+  # A full volume takes no write until it has grown.
+  wait_for_volumes
+  for host in $(hosts); do
+    wait_for "$host" host_is_well
+    check_writes "$host"
+  done
+  wait_for "$SERVICE" has_configuration
+}
+
+run main

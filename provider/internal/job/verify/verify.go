@@ -1,0 +1,100 @@
+// Package verify is the Job that makes a green update mean that every host answers, with this revision in effect, and can write.
+//
+// It waits for the operator in place of pulumi.com/waitFor, which has no way to fail: a server that cannot start
+// would cost the whole timeout, and end with no reason.
+package verify
+
+import (
+	"embed"
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/beevik/etree"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/lib"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+//go:embed *.sh *.sql
+var folder embed.FS
+
+type settings struct {
+	Name       string `env:"NAME"`
+	Namespace  string `env:"NAMESPACE"`
+	Service    string `env:"SERVICE"`
+	Cluster    string `env:"CLUSTER"`
+	HostPrefix string `env:"HOST_PREFIX"`
+	Shards     int    `env:"SHARDS"`
+	Replicas   int    `env:"REPLICAS"`
+	HasKeeper  bool   `env:"KEEPER"`
+	Secure     bool   `env:"SECURE"`
+	Paused     bool   `env:"PAUSED"`
+	Seconds    int    `env:"TIMEOUT"`
+
+	ClaimName  string `env:"CLAIM_NAME"`
+	Size       string `env:"SIZE"`
+	BucketDisk string `env:"BUCKET_DISK,optional"`
+	BackupURL  string `env:"BACKUP_URL,optional"`
+
+	// These tell this revision from another.
+	TaskID       string   `env:"TASK_ID"`
+	PodDigest    string   `env:"POD_DIGEST"`
+	ConfigDigest string   `env:"CONFIG_DIGEST"`
+	UsersDigest  string   `env:"USERS_DIGEST"`
+	Numbers      []string `env:"NUMBERS,optional"`
+
+	RerunOn []string
+}
+
+// Job runs after each change to the installation, and after each preflight: that may have passed with keys that the servers do not have yet.
+func Job(c *spec.Cluster, marks *rule.Marks) render.Object {
+	given := settings{
+		Name: c.Name, Namespace: c.Namespace, Service: names.ServiceHost(c), Cluster: c.ClusterName,
+		HostPrefix: names.HostPrefix(c), Shards: c.Shards, Replicas: c.Replicas,
+		HasKeeper: c.HasKeeper(), Secure: c.TLS != nil, Paused: c.Paused, Seconds: int(c.Wait().Seconds()),
+		ClaimName: c.Storage.ClaimName, Size: string(c.Storage.Size), BackupURL: render.PlaceURL(c, "backup"),
+		TaskID: render.TaskID, PodDigest: render.PodDigest(c), ConfigDigest: render.ConfigDigest(c), UsersDigest: render.UsersDigest,
+		Numbers: numbers(render.ServerConfig(c)),
+		RerunOn: []string{render.Applied, render.LastPreflight},
+	}
+	if c.Storage.InBucket() {
+		given.BucketDisk = render.BucketDisk
+	}
+	jobs := render.ServerJobs(c, marks)
+	program, env := lib.Build(folder, given)
+	pod := jobs.Pod("verify", program, env)
+	render.AsVerifier(&pod, c)
+	render.LogIn(&pod, c)
+	return jobs.Job(pod, c.Wait()+render.JobMargin, render.Installation(c).Reads()...)
+}
+
+// Every type of integer holds these, and prints them the same.
+var plainNumber = regexp.MustCompile(`^(0|[1-9]\d{0,8})$`)
+
+// numbers lists, as path=value, the settings whose value in effect can be compared with the inputs beyond doubt:
+// whole numbers, of the server or of MergeTree, that are set in one place only.
+func numbers(config render.Config) (pairs []string) {
+	found := map[string][]*etree.Element{}
+	isMergeTreePlain := true
+	for _, element := range config.Elements() {
+		found[element.Tag] = append(found[element.Tag], element)
+		if element.Tag == "merge_tree" {
+			isMergeTreePlain = isMergeTreePlain && len(element.Attr) == 0
+			for _, setting := range element.ChildElements() {
+				found["merge_tree/"+setting.Tag] = append(found["merge_tree/"+setting.Tag], setting)
+			}
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(found)) {
+		element := found[path][0]
+		isPlain := len(found[path]) == 1 && len(element.Attr) == 0 && (isMergeTreePlain || path == element.Tag)
+		if isPlain && plainNumber.MatchString(element.Text()) {
+			pairs = append(pairs, path+"="+element.Text())
+		}
+	}
+	return pairs
+}

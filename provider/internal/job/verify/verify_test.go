@@ -1,0 +1,142 @@
+package verify_test
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/loopback"
+)
+
+const (
+	job      = "analytics-verify"
+	inBucket = `{storage: {mode: s3, size: 1Gi, prefix: a/n=1, cache: {size: 100Mi}}, backup: {schedule: "@daily", prefix: n=2}}`
+)
+
+// With no time to wait, the Job fails with the first thing that it finds.
+var atOnce = loopback.With("TIMEOUT", "0")
+
+func TestAServerThatIsWellPassesAndKeepsNoTrace(t *testing.T) {
+	loopback.Engines(t, func(t *testing.T, n *loopback.Network) {
+		n.StartStore()
+		n.Up(loopback.Store, inBucket, `{serverSettings: {max_connections: 77, mark_cache_size: 999999999, merge_tree/max_suspicious_broken_parts: 7}}`)
+		n.Passes(job, atOnce)
+		assert.Equal(t, "0", n.Query("SELECT count() FROM system.tables WHERE name LIKE 'pulumi%'"))
+		if n.Version != loopback.Newest { // which deletes a disk's objects some time later
+			assert.Empty(t, n.Objects())
+		}
+	})
+}
+
+func TestReplicasMustSeeEachOtherAndKeeper(t *testing.T) {
+	loopback.Servers(t, func(_ *testing.T, n *loopback.Network) {
+		n.Up(`{replicas: 2, keeper: {replicas: 1, version: "25.8.2"}}`)
+		n.Query("CREATE TABLE events ON CLUSTER cluster (n Int) ENGINE = ReplicatedMergeTree('/events', '{replica}') ORDER BY n")
+		n.Passes(job, atOnce)
+
+		n.Query("DETACH TABLE events SYNC")
+		n.AwaitAnswer("", "SYSTEM DROP REPLICA 'chi-analytics-cluster-0-0' FROM ZKPATH '/events'")
+		n.Query("ATTACH TABLE events")
+		n.Fails(job, "0-0 has a read-only replicated table, default.events", atOnce)
+		n.Kill("keeper")
+		n.Fails(job, "0-0 cannot reach Keeper", atOnce)
+		n.Kill("chi-analytics-cluster-0-1")
+		n.Fails(job, "0-0 cannot query the other hosts", atOnce)
+	})
+}
+
+func TestMountedIsNotInEffect(t *testing.T) {
+	loopback.Servers(t, func(_ *testing.T, n *loopback.Network) {
+		tuning := func(content string) string {
+			return `{files: {config.d/dictionary-tuning.xml: "<clickhouse>` + content + `</clickhouse>"}}`
+		}
+		n.Up()
+		n.Cluster(`{serverSettings: {max_concurrent_queries: 77}}`)
+		n.Fails(job, "has not loaded the new configuration", atOnce)
+		n.Deliver()
+		n.Passes(job, atOnce)
+		n.Cluster(`{serverSettings: {max_concurrent_queries: 77}, users: [{name: app}]}`)
+		n.Fails(job, "has not loaded the new users", atOnce)
+
+		n.Cluster(`{serverSettings: {max_concurrent_queries: many}}`)
+		n.Deliver()
+		n.Fails(job, "does not answer with its configuration loaded: .*many", atOnce)
+
+		n.Cluster(tuning("<max_connections>77</max_connections>"))
+		n.Deliver()
+		n.Fails(job, "0-0 has no pod of this revision", atOnce)
+		// As if a new pod had started on the old files.
+		anyPod := loopback.With("POD_DIGEST", "clickhouse")
+		n.Fails(job, "0-0 still has its old max_connections.*Delete its pod", anyPod)
+		n.Cluster(tuning("<merge_tree><max_suspicious_broken_parts>7</max_suspicious_broken_parts></merge_tree>"))
+		n.Deliver()
+		n.Fails(job, "0-0 still has its old merge_tree/max_suspicious_broken_parts", anyPod)
+		n.Restart()
+		n.Passes(job, atOnce)
+	})
+}
+
+func TestAServerWithRevokedKeysIsNotGreen(t *testing.T) {
+	for place, inputs := range map[string]string{
+		"storage": `{storage: {mode: tiered, size: 1Gi, cache: {size: 100Mi}}}`, "backup": `{backup: {schedule: "@daily"}}`,
+	} {
+		t.Run(place, func(t *testing.T) {
+			loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
+				n.StartStore()
+				n.Up(loopback.Store, inputs)
+				n.RotateKeys("canary-second")
+				n.UseKeys("canary-second")
+				n.Passes("analytics-bucket-preflight")
+				assert.NotContains(t, n.Fails(job, "0-0 cannot use the bucket.*does not accept the keys.*secretRef.revision a new value"), "canary")
+				n.Restart()
+				n.Passes(job, atOnce)
+			})
+		})
+	}
+}
+
+func TestWhatKubernetesSaysIsPassedOn(t *testing.T) {
+	loopback.Engines(t, func(t *testing.T, n *loopback.Network) {
+		n.Up()
+		for _, c := range []struct {
+			path   string
+			answer any
+			reason string
+		}{
+			{"analytics", n.API.Installation("Aborted", "no healthy peer."), "The operator gave up: no healthy peer."},
+			{"analytics", n.API.Installation("InProgress"), "Not ready after"},
+			{"analytics", "{}", "No operator took up this change"},
+			{"analytics", http.StatusForbidden, "cannot read the Kubernetes API: .*403"},
+			{"analytics", "", "cannot read the Kubernetes API"},
+			{"pods", "{}", "has no pod of this revision"},
+			{"pods", http.StatusForbidden, "cannot read the Kubernetes API"},
+			{"persistentvolumeclaims", n.API.Claims("500Mi", "500Mi"), `class "standard" did not grow data-\S+ from 500Mi to 1Gi`},
+			{"persistentvolumeclaims", n.API.Claims("1Gi", "1G"), `has not grown data-\S+ from 1G to 1Gi`},
+			{"persistentvolumeclaims", "{}", "has no claim"},
+			{"persistentvolumeclaims", http.StatusForbidden, "cannot read the Kubernetes API"},
+		} {
+			n.API.Answer(c.path, func(*http.Request) any { return c.answer })
+			assert.NotContains(t, n.Fails(job, c.reason, atOnce), "canary")
+			n.API.Answer(c.path, nil)
+		}
+
+		paused := loopback.With("PAUSED", "true")
+		n.Fails(job, "a server is still running", paused, atOnce)
+		n.API.Answer("pods", func(*http.Request) any { return `{"items": []}` })
+		n.Passes(job, paused, atOnce)
+	})
+}
+
+func TestSilenceIsNoPass(t *testing.T) {
+	loopback.On(t, func(t *testing.T, n *loopback.Network) {
+		n.Up(`{serverSettings: {max_connections: 77}}`)
+		n.Fails(job, "CONFIG_DIGEST: is not set", loopback.Without("CONFIG_DIGEST"))
+		for _, check := range []string{"system.macros", "system.server_settings", "system.replicas", "pulumi_check"} {
+			result := n.Run(job, atOnce, loopback.WithProgram("clickhouse-client", `case "$*" in *`+check+`*) exit 0 ;; esac; echo ok`))
+			require.False(t, result.Passed, check)
+			assert.Contains(t, result.Message, "its answer is empty")
+		}
+	}, loopback.Default)
+}
