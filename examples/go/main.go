@@ -19,7 +19,7 @@ func program(ctx *pulumi.Context) error {
 		Operator:        operator.Ref,
 		Namespace:       pulumi.String("observability"),
 		CreateNamespace: pulumi.Bool(true),
-		Version:         pulumi.String("26.7.3"),
+		Version:         pulumi.String("25.8.2"),
 		Replicas:        pulumi.Int(2),
 		Zones:           pulumi.ToStringArray([]string{"us-east-2a", "us-east-2b", "us-east-2c"}),
 		Storage: clickhouse.StorageArgs{

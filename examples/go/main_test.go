@@ -36,12 +36,12 @@ func withNested(ctx *pulumi.Context) error {
 	if err != nil {
 		return err
 	}
-	first, err := clickhouse.NewClickHouseKeeper(ctx, "first", &clickhouse.ClickHouseKeeperArgs{Namespace: pulumi.String("nested"), Version: pulumi.String("26.7.3")})
+	first, err := clickhouse.NewClickHouseKeeper(ctx, "first", &clickhouse.ClickHouseKeeperArgs{Namespace: pulumi.String("nested"), Version: pulumi.String("25.8.2")})
 	if err != nil {
 		return err
 	}
 	_, err = clickhouse.NewClickHouseCluster(ctx, "second", &clickhouse.ClickHouseClusterArgs{
-		Namespace: pulumi.String("nested"), Version: pulumi.String("26.7.3"), Storage: clickhouse.StorageArgs{Size: pulumi.String("1Gi")},
+		Namespace: pulumi.String("nested"), Version: pulumi.String("25.8.2"), Storage: clickhouse.StorageArgs{Size: pulumi.String("1Gi")},
 		Users: clickhouse.UserArray{clickhouse.UserArgs{Name: pulumi.String("app"), Settings: pulumi.Map{
 			"log_comment": first.Connection.Nodes().Index(pulumi.Int(0)).Host(), "format_csv_null_representation": pulumi.ToSecret("canary"),
 		}}},

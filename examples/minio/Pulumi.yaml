@@ -9,7 +9,7 @@ resources:
     properties:
       operator: ${operator.ref}
       namespace: observability
-      version: "26.7.3"
+      version: "25.8.2"
       storage: {mode: tiered, size: 100Gi, cache: {size: 20Gi}}
       objectStore:
         bucket: analytics

@@ -10,7 +10,7 @@ resources:
       operator: ${operator.ref}
       namespace: observability
       createNamespace: true
-      version: "26.7.3"
+      version: "25.8.2"
       storage: {size: 10Gi}
       databases: [{name: events}]
       profiles:

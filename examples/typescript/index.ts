@@ -8,7 +8,7 @@ const analytics = new ClickHouseCluster("analytics", {
     operator: operator.ref,
     namespace: "observability",
     createNamespace: true,
-    version: "26.7.3",
+    version: "25.8.2",
     replicas: 2,
     zones: ["us-east-2a", "us-east-2b", "us-east-2c"],
     storage: { mode: "s3", size: "100Gi", cache: { size: "50Gi" } },

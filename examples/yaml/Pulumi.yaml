@@ -9,7 +9,7 @@ resources:
       operator: ${operator.ref}
       namespace: observability
       createNamespace: true
-      version: "26.7.3"
+      version: "25.8.2"
       storage: {size: 10Gi}
 outputs:
   clickhouse: ${analytics.connection}

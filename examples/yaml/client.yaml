@@ -8,7 +8,7 @@ spec:
   restartPolicy: Never
   containers:
     - name: client
-      image: clickhouse/clickhouse-server:26.7.3
+      image: clickhouse/clickhouse-server:25.8.2
       command: [clickhouse-client, --query, SELECT version()]
       envFrom:
         - secretRef: {name: analytics-user-admin}

@@ -27,7 +27,7 @@ var contenders = []contender{
 	{"ours", func(_ *testing.B, s *stack.Stack, namespace string, hasSecondUser bool) {
 		s.Add("operator", "ClickHouseOperator", fmt.Sprintf(`{name: %[1]s, namespace: %[1]s, watchNamespaces: [%[1]s], chart: {path: %q}}`, namespace, os.Getenv("LAB_CHART")))
 		cluster := s.Add("analytics", "ClickHouseCluster",
-			`{operator: "${operator.ref}", namespace: `+namespace+`, version: "26.7.3", storage: {size: 1Gi}, admin: {password: first password}}`)
+			`{operator: "${operator.ref}", namespace: `+namespace+`, version: "25.8.2", storage: {size: 1Gi}, admin: {password: first password}}`)
 		if hasSecondUser {
 			cluster.Set(`{users: [{name: app, password: second password}]}`)
 		}
@@ -56,7 +56,7 @@ func (c contender) round(b *testing.B, f figures) {
 	kubectl := func(args ...string) { require.NoError(b, try(args...), args) }
 	kubectl("create", "namespace", namespace)
 	kubectl("wait", "serviceaccount", "default", "--for=create")
-	kubectl("run", "client", "--image", "clickhouse/clickhouse-server:26.7.3", "--command", "--", "sleep", "3600")
+	kubectl("run", "client", "--image", "clickhouse/clickhouse-server:25.8.2", "--command", "--", "sleep", "3600")
 	kubectl("wait", "pod", "client", "--for=condition=Ready")
 	s := stack.New(b)
 	upUntilLogin := func(user, password string) {

@@ -21,7 +21,7 @@ func sized(b *testing.B, shards, users int) *stack.Stack {
 		entries = append(entries, fmt.Sprintf(`{name: user%d, grants: ["GRANT SELECT ON events.*"]}`, i))
 	}
 	s := stack.New(b)
-	s.Add("analytics", "ClickHouseCluster", fmt.Sprintf(`{namespace: default, version: "26.7.3", storage: {size: 1Gi}, shards: %d, replicas: 2, users: [%s]}`,
+	s.Add("analytics", "ClickHouseCluster", fmt.Sprintf(`{namespace: default, version: "25.8.2", storage: {size: 1Gi}, shards: %d, replicas: 2, users: [%s]}`,
 		shards, strings.Join(entries, ", ")))
 	return s
 }

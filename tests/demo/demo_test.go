@@ -29,7 +29,7 @@ func TestDemoAnswersAQueryAndLeavesNothingRunning(t *testing.T) {
 	output := demo(t, "LAB_RUN="+run)
 	assert.NotContains(t, output, "warning")
 	assert.Contains(t, output, `"phase": "Ready"`)
-	assert.Regexp(t, `connection Secret\n26\.7\.\d+`, output)
+	assert.Regexp(t, `connection Secret\n25\.8\.2\.`, output)
 
 	environments, err := filepath.Glob("/proc/[0-9]*/environ")
 	require.NoError(t, err)

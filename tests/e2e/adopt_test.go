@@ -73,12 +73,12 @@ func TestAHandWrittenInstallationAndItsOperatorAreTakenOver(t *testing.T) {
 	p.fails("name: a ClickHouseInstallation of this name exists.*adoptExisting")
 	assert.Equal(t, []string{p.namespace}, p.list("deployments", "{.metadata.name}"))
 
-	p.cluster.Set(`{adoptExisting: true, clusterName: null, shards: 1, storage: {size: 1Gi, storageClassName: fixed}, version: "26.5", zones: [` + zones[0] + `],
+	p.cluster.Set(`{adoptExisting: true, clusterName: null, shards: 1, storage: {size: 1Gi, storageClassName: fixed}, version: "25.3", zones: [` + zones[0] + `],
 		keeper: {enabled: true}}`)
 	refusal := p.Fail("preview")
 	for _, token := range []string{
 		"clusterName:main->cluster", "shards:2->1", "storage.claimName:store->data", "storage.size:2Gi->1Gi", "storage.storageClassName:none->fixed",
-		"version:" + version + "->26.5", "zones:none->" + zones[0], "keeper.clusterName:raft->keeper", "keeper.replicas:1->3",
+		"version:" + version + "->25.3", "zones:none->" + zones[0], "keeper.clusterName:raft->keeper", "keeper.replicas:1->3",
 	} {
 		assert.Equal(t, 1, strings.Count(refusal, fmt.Sprintf("[%q]", token)), "%s in %s", token, refusal)
 	}
@@ -106,7 +106,7 @@ func TestAHandWrittenInstallationAndItsOperatorAreTakenOver(t *testing.T) {
 }
 
 func TestSomeoneElsesObjectsAreNotTakenOver(t *testing.T) {
-	needsRealImages(t) // and with them the real Kubernetes provider
+	needsRealCluster(t, "Kubernetes provider of 4.29 or later")
 	p := newProgram(t, `{}`)
 	p.putSecret("analytics-user-admin", "someone else's")
 	p.fails(`"analytics-user-admin" already exists`)

@@ -37,7 +37,7 @@ func (a application) fails(reason string) {
 }
 
 func TestAnApplicationsStackHasAUserAndASchema(t *testing.T) {
-	p := newProgram(t, `{version: "`+olderVersion()+`", databases: [{name: events}], profiles: {small: {max_threads: 3}}}`)
+	p := newProgram(t, `{version: "`+olderVersion+`", databases: [{name: events}], profiles: {small: {max_threads: 3}}}`)
 	shop := p.newApplication()
 	p.ready()
 	before := p.starts()

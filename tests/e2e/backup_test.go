@@ -36,6 +36,10 @@ func (s site) backUp(meanwhile ...func()) (bool, string) {
 	return !strings.Contains(outcome, "Fail"), backup + "\n" + prune
 }
 
+func (p *program) backupURL() string {
+	return p.Output("status").(stack.Tree)["storage"].(stack.Tree)["backupUrl"].(string)
+}
+
 func (s stored) backupFolder() string { return "backups/" + s.namespace + "/analytics/" }
 
 // backups lists the complete ones, oldest first.
@@ -75,7 +79,7 @@ func TestABackupRestoresIntoANewCluster(t *testing.T) {
 	require.True(t, succeeded, log)
 	backups := s.backups()
 	require.Len(t, backups, 1)
-	url := s.Output("status").(stack.Tree)["storage"].(stack.Tree)["backupUrl"]
+	url := s.backupURL()
 	s.requireNoKey()
 
 	s.Destroy()
@@ -156,6 +160,8 @@ func TestANewRunIDBacksUpBeforeTheUpdate(t *testing.T) {
 	s.cluster.Set(`{backup: null}`)
 	s.ready()
 
+	s.cluster.Set(`{backup: {runId: first, databases: [default, absent]}}`)
+	s.fails("The backup failed: .*absent")
 	s.cluster.Set(`{backup: {runId: first}}`)
 	s.ready()
 	require.Len(t, s.backups(), 1, "the first is taken last, once the servers can")
@@ -182,7 +188,7 @@ func TestANewRunIDBacksUpBeforeTheUpdate(t *testing.T) {
 	require.Len(t, s.backups(), 3)
 
 	t.Log("the runbook")
-	url := s.Output("status").(stack.Tree)["storage"].(stack.Tree)["backupUrl"]
+	url := s.backupURL()
 	s.query(fmt.Sprintf("RESTORE DATABASE default AS default_restored FROM S3('%s/%s')", url, backups[1]))
 	s.query("EXCHANGE TABLES default.kept AND default_restored.kept")
 	assert.Equal(t, "1000", s.query("SELECT count() FROM default.kept"))
@@ -211,32 +217,36 @@ func TestAKilledBackupFailsAndIsPrunedByTheNext(t *testing.T) {
 	assert.Len(t, s.objects(s.backupFolder()), len(s.objects(s.backupFolder()+backups[0])))
 }
 
-func TestTheEngineParsesABackupOfSeveralHosts(t *testing.T) {
-	slow(t)
-	s := newStored(t, `{shards: 2, keeper: {replicas: 1}, backup: {`+rarely+`}}`)
-	s.ready()
-	s.writeRows()
-	_, log := s.backUp()
-	assert.Contains(t, log, "Code: 392", "the lab's engine gets as far as refusing ON CLUSTER")
-}
+const twoShardsInABucket = `{shards: 2, keeper: {replicas: 1}, timeout: 20m, deletionPolicy: Delete,
+	storage: {mode: s3, size: 5Gi, cache: {size: 1Gi}}, backup: {` + rarely + `}}`
 
-func TestABackupOfTwoShardsRestoresOnAWS(t *testing.T) {
-	needsRealImages(t)
-	store := os.Getenv("E2E_OBJECT_STORE")
-	if store == "" {
-		t.Skip("set E2E_OBJECT_STORE")
-	}
-	p := newProgram(t, `{shards: 2, timeout: 20m, deletionPolicy: Delete, storage: {mode: s3, size: 5Gi, cache: {size: 1Gi}},
-		objectStore: `+store+`, backup: {`+rarely+`}}`)
+// restoresItsBackup destroys the cluster, and makes it again from a backup.
+func (p *program) restoresItsBackup() {
 	p.ready()
 	rowsAreKept := p.writeRows()
 	succeeded, log := p.backUp()
-	require.True(t, succeeded, log)
-	url := p.Output("status").(stack.Tree)["storage"].(stack.Tree)["backupUrl"]
+	require.True(p.t, succeeded, log)
+	url := p.backupURL()
 
 	p.Destroy()
 	p.kubectl("wait", "pvc", "--all", "--for=delete", "--timeout=5m")
 	p.cluster.Set(fmt.Sprintf(`{restore: {url: %q}}`, url))
 	p.ready()
 	rowsAreKept()
+}
+
+func TestABackupOfTwoShardsRestores(t *testing.T) {
+	slow(t)
+	newStored(t, twoShardsInABucket).restoresItsBackup()
+}
+
+func TestABackupOfTwoShardsRestoresOnAWS(t *testing.T) {
+	needsRealCluster(t, "AWS")
+	store := os.Getenv("E2E_OBJECT_STORE")
+	if store == "" {
+		t.Skip("set E2E_OBJECT_STORE")
+	}
+	p := newProgram(t, twoShardsInABucket)
+	p.cluster.Set(`{objectStore: ` + store + `}`)
+	p.restoresItsBackup()
 }

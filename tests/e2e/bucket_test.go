@@ -110,3 +110,22 @@ func TestTheBucketAloneBringsTheTablesBack(t *testing.T) {
 	s.Destroy()
 	assert.Equal(t, volumes, s.volumes(), "Retain holds for a volume that the StatefulSet made")
 }
+
+func TestRevokedKeysAreGreenOnlyOnceTheServersHaveTheNewOnes(t *testing.T) {
+	slow(t)
+	s := newStored(t, `{storage: {mode: s3, size: 1Gi, cache: {size: 200Mi}}}`)
+	s.ready()
+	s.writeRows()
+
+	const remedy = `does not accept the keys.*secretRef.revision a new value`
+	s.mc("admin", "user", "add", "lab", s.keyID(), "canary-second")
+	s.cluster.Set(`{serverSettings: {max_concurrent_queries: 77}}`)
+	s.fails(remedy)
+	s.setKeys("canary-second")
+	s.fails("0-0 cannot use the bucket.*" + remedy)
+
+	s.cluster.Properties["objectStore"].(stack.Tree)["auth"] = stack.Parse(t, `{secretRef: {name: keys, revision: "2"}}`)
+	s.ready()
+	s.query("INSERT INTO default.kept VALUES (1000)")
+	assert.Equal(t, "1001", s.query("SELECT count() FROM default.kept"))
+}

@@ -9,9 +9,9 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/tests/stack"
 )
 
-// useExample gives the cluster the inputs that an example gives its own, in the test's namespaces.
+// useExample gives the cluster the inputs that an example gives its own, in the test's namespaces and on the tests' version.
 func (p *program) useExample(name string, replacements ...string) {
-	example := stack.Example(p.t, name, append(replacements, "observability", p.namespace)...)
+	example := stack.Example(p.t, name, append(replacements, "observability", p.namespace, "26.7.3", version)...)
 	p.Resources["analytics"], p.Outputs = example.Resources["analytics"], example.Outputs
 	p.cluster = p.Resources["analytics"]
 }
@@ -43,7 +43,7 @@ func TestLangfuseCanDoWhatItNeeds(t *testing.T) {
 	langfuse.flags = []string{"--host", p.hosts()[0] + "." + p.namespace + ".svc.cluster.local"}
 	langfuse.answers("UTC\t2", "SELECT timezone(), uniqExact(hostName()) FROM clusterAllReplicas('default', system.processes)")
 	langfuse.runs(`
-		CREATE TABLE observations_pid_tid_sorting (a Int, b Int) ENGINE = MergeTree ORDER BY a
+		CREATE TABLE observations_pid_tid_sorting ON CLUSTER default (a Int, b Int) ENGINE = ReplicatedMergeTree ORDER BY a
 		INSERT INTO observations_pid_tid_sorting SETTINGS async_insert = 0 VALUES (1, 2)
 		CREATE TABLE sink (a Int) ENGINE = MergeTree ORDER BY a
 		CREATE MATERIALIZED VIEW feed TO sink AS SELECT a FROM observations_pid_tid_sorting
@@ -56,13 +56,11 @@ func TestLangfuseCanDoWhatItNeeds(t *testing.T) {
 		ALTER TABLE observations_pid_tid_sorting MATERIALIZE INDEX i
 		ALTER TABLE observations_pid_tid_sorting DROP INDEX i
 		ALTER TABLE observations_pid_tid_sorting MODIFY SETTING merge_with_ttl_timeout = 1
+		SYSTEM SYNC REPLICA observations_pid_tid_sorting
 		SYSTEM STOP MERGES observations_pid_tid_sorting
 		DROP TABLE sink
 		SELECT * FROM system.parts, system.mutations, system.tables, system.processes LIMIT 0`)
-	// The lab's engine cannot use these.
-	for _, right := range []string{"CLUSTER ON *.*", "SYSTEM SYNC REPLICA ON langfuse.observations_pid_tid_sorting", "SELECT ON system.query_log_0"} {
-		langfuse.answers("1", "CHECK GRANT "+right)
-	}
+	langfuse.answers("1", "CHECK GRANT SELECT ON system.query_log_0")
 	langfuse.refuses("ACCESS_DENIED", "DROP DATABASE langfuse")
 }
 
@@ -71,8 +69,9 @@ func TestClickStackCanDoWhatItNeeds(t *testing.T) {
 	p := newProgram(t, `{}`)
 	p.useExample("clickstack")
 	p.Up()
+	// On 26.2 and later its index is of the type text.
 	p.from("analytics-user-otelcollector").runs(`
-		CREATE TABLE otel_logs (Body String, INDEX words Body TYPE text(tokenizer = 'splitByNonAlpha')) ENGINE = MergeTree ORDER BY tuple()
+		CREATE TABLE otel_logs (Body String, INDEX words Body TYPE tokenbf_v1(32768, 3, 0)) ENGINE = MergeTree ORDER BY tuple()
 		INSERT INTO otel_logs VALUES ('hello there')
 		SHOW TABLES`)
 	app := p.from("analytics-user-app")
@@ -80,7 +79,7 @@ func TestClickStackCanDoWhatItNeeds(t *testing.T) {
 	app.answers("['64','100','4096']", `SELECT groupArray(value) FROM (SELECT value FROM system.server_settings
 		WHERE name IN ('keep_alive_timeout', 'max_concurrent_queries', 'max_connections') ORDER BY name)`)
 	app.refuses("ACCESS_DENIED", "INSERT INTO otel_logs VALUES ('a')")
-	assert.Equal(t, "9363", p.kubectl("get", "endpointslices", "--selector", "kubernetes.io/service-name=metrics-analytics", "-o", "jsonpath={.items[*].ports[*].port}"))
+	assert.Contains(t, p.kubectl("exec", app.pod, "--", "wget", "-qO-", "metrics-analytics:9363/metrics"), "\nClickHouseProfileEvents_InsertedRows ")
 }
 
 func TestSigNozCanDoWhatItNeeds(t *testing.T) {
@@ -95,17 +94,17 @@ func TestSigNozCanDoWhatItNeeds(t *testing.T) {
 
 	signoz := app.from("clickhouse")
 	for _, database := range strings.Fields("traces metrics logs metadata analytics meter") {
-		signoz.answers("", "CREATE DATABASE signoz_"+database)
+		signoz.runs("CREATE DATABASE signoz_" + database + " ON CLUSTER cluster")
 	}
 	signoz.runs(`
 		CREATE TABLE signoz_logs.logs (at DateTime) ENGINE = MergeTree ORDER BY at
 		ALTER TABLE signoz_logs.logs MODIFY SETTING storage_policy = 'tiered'
 		ALTER TABLE signoz_logs.logs MODIFY TTL at + INTERVAL 1 DAY TO VOLUME 's3'
 		SELECT * FROM system.mutations LIMIT 0
-		CREATE TABLE signoz_traces.spans (n Int) ENGINE = ReplicatedMergeTree('/` + s.namespace + `/{shard}', '{replica}') ORDER BY n`)
+		CREATE TABLE signoz_traces.spans ON CLUSTER cluster (n Int) ENGINE = ReplicatedMergeTree('/` + s.namespace + `/{shard}', '{replica}') ORDER BY n`)
 	signoz.answers("1\t0", "SELECT toUInt8(getSetting('allow_nondeterministic_mutations')), getSetting('query_plan_max_limit_for_lazy_materialization')")
 	signoz.answers("0.99", "SELECT histogramQuantile([1., 2.], [3., 4.], 0.99)")
-	signoz.answers("1", "CHECK GRANT CLUSTER ON *.*")
+	signoz.answers("1", "INSERT INTO signoz_traces.spans SELECT 1; SELECT n FROM signoz_traces.spans")
 	signoz.answers("1", "SELECT count() FROM system.clusters WHERE cluster = 'cluster'")
 	signoz.flags = []string{"--host", s.addressOf(firstServer)}
 	signoz.answers("signoz", "SELECT currentUser()")

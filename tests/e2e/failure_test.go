@@ -2,13 +2,15 @@ package e2e
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestAFailedFirstUpdateNeedsOnlyACorrectedInput(t *testing.T) {
-	p := newProgram(t, `{version: "26.7.999", timeout: 30s}`)
-	p.fails(`(?i)pull.*clickhouse-server:26\.7\.999`)
+	p := newProgram(t, `{version: "25.8.999", timeout: 30s}`)
+	p.fails(`(?i)pull.*clickhouse-server:25\.8\.999`)
 
 	p.cluster.Set(`{version: "` + version + `", timeout: 8m, storage: {size: 1Gi, storageClassName: missing}}`)
 	p.fails(`'missing' does not exist`)
@@ -34,16 +36,64 @@ func TestAPodThatCannotBeScheduledSaysWhy(t *testing.T) {
 
 func TestAReadOnlyReplicatedTableFailsTheUpdate(t *testing.T) {
 	slow(t)
-	needsLab(t) // where every replicated table is read-only
 	p := newProgram(t, `{keeper: {enabled: true, replicas: 1}}`)
 	p.ready()
 	p.query("CREATE TABLE default.events (n Int) ENGINE = ReplicatedMergeTree('/" + p.namespace + "', 'r') ORDER BY n")
+	p.query("DETACH TABLE default.events SYNC")
+	p.awaitAnswer("dropped", "SYSTEM DROP REPLICA 'r' FROM ZKPATH '/"+p.namespace+"'; SELECT 'dropped'")
+	p.query("ATTACH TABLE default.events")
 	p.cluster.Set(`{reconcileId: again, timeout: 1m}`)
 	p.fails("has a read-only replicated table, default.events")
+	p.query("SYSTEM RESTORE REPLICA default.events")
+	p.ready()
 }
 
 func TestAKeeperThatCannotBeReachedFailsTheUpdate(t *testing.T) {
 	slow(t)
 	p := newProgram(t, `{keeper: {external: {nodes: [{host: localhost}], root: /}}, timeout: 90s}`)
 	p.fails("cannot reach Keeper")
+}
+
+// A role makes one Job retry. That must not hold back the news of a bad setting.
+func TestABadSettingEndsTheUpdateOfAClusterWithARole(t *testing.T) {
+	p := newProgram(t, `{serverSettings: {max_conections: 1}, backup: {schedule: "@daily"},
+		objectStore: {bucket: unused, region: us-east-2, auth: {irsa: {roleArn: "arn:aws:iam::123456789012:role/unused"}}}}`)
+	p.fails("max_conections is not a server setting. Did you mean max_connections")
+}
+
+func TestAnAbortedInstallationEndsTheUpdateWithTheReason(t *testing.T) {
+	slow(t)
+	t.Parallel()
+	const tooLarge = `podResources: {requests: {cpu: 4000}}`
+	for kind, c := range map[string]struct{ inputs, reason, corrected string }{
+		"chi": {`{` + tooLarge + `}`, "The operator gave up: .*Insufficient cpu", `{podResources: null}`},
+		"chk": {
+			`{keeper: {enabled: true, replicas: 1, ` + tooLarge + `}}`, `The operator gave up, and Keeper member \S+ is not serving: \w+`,
+			`{keeper: {enabled: true, replicas: 1}}`,
+		},
+	} {
+		t.Run(kind, func(t *testing.T) {
+			p := newProgram(t, c.inputs)
+			p.operator.Set(`{customValues: {configs: {files: {config.yaml: {reconcile: {statefulSet: {update: {timeout: 20}}}}}}}}`)
+			aborted := make(chan time.Time, 1)
+			go func() {
+				for t.Context().Err() == nil {
+					if status, _ := p.try("get", kind, "analytics", "-o", "jsonpath={.status.status}"); status == "Aborted" {
+						aborted <- time.Now()
+						return
+					}
+					time.Sleep(time.Second)
+				}
+			}()
+			p.fails(c.reason)
+			require.Len(t, aborted, 1)
+			delay := time.Since(<-aborted)
+			t.Logf("up ended %.0f s after the abort", delay.Seconds())
+			assert.Less(t, delay, promptly)
+
+			p.operator.Set(`{customValues: null}`)
+			p.cluster.Set(c.corrected)
+			p.ready()
+		})
+	}
 }

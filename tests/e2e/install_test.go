@@ -19,6 +19,15 @@ func run(t *testing.T, folder string, args ...string) {
 	require.NoError(t, err, string(output))
 }
 
+// startWithoutThePlugin gives the program a Pulumi home that has only the Kubernetes provider.
+func (p *program) startWithoutThePlugin() {
+	home, kubernetes := p.t.TempDir(), "/plugins/resource-kubernetes-v4.32.0"
+	require.NoError(p.t, os.MkdirAll(home+kubernetes, 0o755))
+	require.NoError(p.t, os.Symlink(os.Getenv("LAB_CACHE")+"/bin/pulumi-resource-kubernetes", home+kubernetes+"/pulumi-resource-kubernetes"))
+	p.Env = []string{"PULUMI_HOME=" + home}
+	p.Run("stack", "select", "test")
+}
+
 func TestEachWayToInstallRunsTheMainJob(t *testing.T) {
 	slow(t)
 	needsLab(t)
@@ -28,7 +37,7 @@ func TestEachWayToInstallRunsTheMainJob(t *testing.T) {
 	for way, build := range map[string]func(t *testing.T, folder string) string{
 		"an archive": func(t *testing.T, folder string) string {
 			run(t, repository, "make", "dist", "PLATFORMS=linux-amd64", "DIST="+folder)
-			return folder + "/pulumi-resource-kubernetes-clickhouse-v0.1.0-linux-amd64.tar.gz"
+			return folder + "/pulumi-resource-kubernetes-clickhouse-v" + stack.Version(t) + "-linux-amd64.tar.gz"
 		},
 		"a clone": func(t *testing.T, folder string) string {
 			run(t, folder, "git", "clone", "file://"+repository, ".")
@@ -39,14 +48,10 @@ func TestEachWayToInstallRunsTheMainJob(t *testing.T) {
 		t.Run(way, func(t *testing.T) {
 			p := newProgram(t, `{}`)
 			p.Resources["analytics"].Properties = stack.Example(t, "yaml", "observability", p.namespace).Resources["analytics"].Properties
-			home, kubernetes := t.TempDir(), "/plugins/resource-kubernetes-v4.32.0"
-			require.NoError(t, os.MkdirAll(home+kubernetes, 0o755))
-			require.NoError(t, os.Symlink(os.Getenv("LAB_CACHE")+"/bin/pulumi-resource-kubernetes", home+kubernetes+"/pulumi-resource-kubernetes"))
-			p.Env = []string{"PULUMI_HOME=" + home}
-			p.Run("stack", "select", "test")
+			p.startWithoutThePlugin()
 			assert.Regexp(t, `plugin.*kubernetes-clickhouse`, p.Fail("preview"))
 
-			p.Run("plugin", "install", "resource", "kubernetes-clickhouse", "0.1.0", "--file", build(t, t.TempDir()))
+			p.Run("plugin", "install", "resource", "kubernetes-clickhouse", stack.Version(t), "--file", build(t, t.TempDir()))
 			p.ready()
 			assert.Equal(t, "1", p.query("SELECT 1"))
 		})

@@ -71,17 +71,16 @@ func TestMonitoringComesLastAndItsAlertsFire(t *testing.T) {
 		assert.Equal(t, []string{"main", "main"}, []string{monitor.Labels["release"], rule.Labels["release"]})
 		rules.Groups = append(rules.Groups, rule.Spec.Groups...)
 	}
-	checkAlerts(t, rules, s.namespace)
+	checkAlerts(t, rules, s.namespace, s.kubectl("exec", s.client(), "--", "wget", "-qO-", "metrics-analytics:9363/metrics"))
 }
 
-// exporters has, for each family of metrics, the source or the program that spells the rest of their names.
+// exporters has, for each family of metrics that no server has, the source or the program that spells their names.
 var exporters = map[string]string{
-	`^ClickHouse(?:Async)?Metrics_([A-Za-z]+_?)(?:default)?$`: "chdb/libchdb.so",
 	`^(kube_\w+)$`:                "kube-state-metrics.txt",
 	`^(clickhouse_operator_\w+)$`: "bin/clickhouse-operator",
 }
 
-func checkAlerts(t *testing.T, rules monitoringv1.PrometheusRuleSpec, namespace string) {
+func checkAlerts(t *testing.T, rules monitoringv1.PrometheusRuleSpec, namespace, scraped string) {
 	read := func(path string) string {
 		text, err := os.ReadFile(path)
 		require.NoError(t, err)
@@ -94,7 +93,7 @@ func checkAlerts(t *testing.T, rules monitoringv1.PrometheusRuleSpec, namespace 
 			assert.Contains(t, runbooks, "\n## "+rule.Alert+"\n")
 			assert.Contains(t, rule.Annotations["runbook"], "docs/runbooks.md#"+strings.ToLower(rule.Alert))
 			for _, metric := range regexp.MustCompile(`(\w+)\{`).FindAllStringSubmatch(rule.Expr.String(), -1) {
-				isKnown := metric[1] == "up" // Prometheus' own
+				isKnown := metric[1] == "up" || strings.Contains(scraped, "\n"+metric[1]+" ") // up is Prometheus' own
 				for family, source := range exporters {
 					if name := regexp.MustCompile(family).FindStringSubmatch(metric[1]); name != nil {
 						isKnown = exec.Command("grep", "-qaF", name[1], filepath.Join(os.Getenv("LAB_CACHE"), source)).Run() == nil

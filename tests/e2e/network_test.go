@@ -35,14 +35,12 @@ func TestTheNetworkPolicyLetsInWhomItShouldAndNobodyElse(t *testing.T) {
 	shop, scrapers := anotherSite(t), anotherSite(t)
 	const keeper = "chk-analytics-keeper-0-0-0"
 	outsider := shop.visitor("outsider", "app=outsider")
-	p.cluster.Set(fmt.Sprintf(`{monitoring: {scrapeNamespace: %s}, networkPolicy: {enabled: true, allowFrom: [
+	p.cluster.Set(fmt.Sprintf(`{monitoring: {enabled: true, scrapeNamespace: %s}, networkPolicy: {enabled: true, allowFrom: [
 		{namespace: %s, podLabels: {app: shop}}, {podLabels: {run: allowed}}, {cidr: %s}]}}`, scrapers.namespace, shop.namespace, shop.addressOf("outsider")))
 	p.Add("app", "ClickHouseUser", `{cluster: "${analytics.ref}"}`)
 	p.ready()
-	// The lab's server does not listen on these itself.
-	for pod, ports := range map[string]string{firstServer: "9009 9363", keeper: "9363"} {
-		p.kubectl("exec", pod, "--", "sh", "-c", "for port in "+ports+"; do httpd -p $port >/dev/null 2>&1; done")
-	}
+	// The lab's Keeper has no metrics port of its own.
+	p.kubectl("exec", keeper, "--", "sh", "-c", "httpd -p 9363 >/dev/null 2>&1")
 	assert.Len(t, p.list("pods", "{.metadata.name}", "--selector", "clickhouse.altinity.com/chop"), 1, "the operator alone has its label")
 
 	const clientPorts, all = "server:8123 server:9000", "server:8123 server:9000 server:9009 server:9363 keeper:2181 keeper:9363"

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"os"
 	"testing"
+	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/tests/stack"
@@ -47,8 +49,22 @@ func (p *program) ready(flags ...string) {
 	require.Equal(p.t, "Ready", p.Output("status").(stack.Tree)["phase"])
 }
 
-// fails runs an update that must fail with one line that matches reason.
+// promptly is how soon after a failure `up` must end. It takes a few seconds, and one that misses the failure takes minutes.
+const promptly = 30 * time.Second
+
+// fails runs an update that must fail with one line that matches reason, and must not outlast a failed Job.
 func (p *program) fails(reason string, flags ...string) {
 	p.t.Helper()
-	require.Regexp(p.t, reason, p.Fail(stack.Up(flags...)...))
+	began := time.Now()
+	output := p.Fail(stack.Up(flags...)...)
+	ended := time.Now()
+	require.Regexp(p.t, reason, output)
+	for _, line := range p.list("jobs", `{.status.conditions[?(@.type=="Failed")].lastTransitionTime}`) {
+		failed, err := time.Parse(time.RFC3339, line)
+		require.NoError(p.t, err)
+		if failed.After(began) {
+			p.t.Logf("up ended %.0f s after its Job had failed", ended.Sub(failed).Seconds())
+			assert.WithinDuration(p.t, failed, ended, promptly)
+		}
+	}
 }

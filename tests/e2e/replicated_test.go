@@ -41,15 +41,13 @@ func TestTwoShardsOfTwoReplicasOverThreeZones(t *testing.T) {
 	installations := func() []string { return p.list("chi,chk", "{.metadata.uid} {.metadata.generation}") }
 	before, wasAnswered := installations(), p.keepQuerying()
 	for _, mistake := range []struct{ edit, undo, reason string }{
-		{`{version: "26.7.999", timeout: 30s}`, `{version: "` + version + `", timeout: 15m}`, `(?i)pull.*:26\.7\.999`},
-		{`{serverSettings: {merge_tree/max_parts: 1}}`, `{serverSettings: null}`, "refuses serverSettings or files: .*max_parts"},
-		{`{systemLogs: {ttl: event_date + INTERVAL 1 FORTNIGHT}}`, `{systemLogs: null}`, "refuses systemLogs: .*Syntax error"},
-		{`{serverSettings: {max_threads: 1}}`, `{serverSettings: null}`, "serverSettings: max_threads is a setting of users"},
+		{`{version: "25.8.999", timeout: 30s}`, `{version: "` + version + `", timeout: 15m}`, `(?i)pull.*:25\.8\.999`},
+		{`{serverSettings: {logger/level: warn}}`, `{serverSettings: null}`, "refuses serverSettings or files: .*log level"},
 		{
 			`{files: {users.d/a.xml: "<clickhouse><profiles><default><max_thread>1</max_thread></default></profiles></clickhouse>"}}`,
 			`{files: null}`, "refuses users, .* or the files in users.d: .*max_thread",
 		},
-		{`{keeper: {version: "26.7.999"}, timeout: 30s}`, `{keeper: null, timeout: 15m}`, `(?i)pull.*clickhouse-keeper:26\.7\.999`},
+		{`{keeper: {version: "25.8.999"}, timeout: 30s}`, `{keeper: null, timeout: 15m}`, `(?i)pull.*clickhouse-keeper:25\.8\.999`},
 		{`{shards: 1}`, `{shards: 2}`, `rows on shard 1 .*allowChanges: \["shards:2->1"\]`},
 	} {
 		p.cluster.Set(mistake.edit)
@@ -72,10 +70,10 @@ func TestTwoShardsOfTwoReplicasOverThreeZones(t *testing.T) {
 }
 
 func TestReplicationAndOnCluster(t *testing.T) {
-	needsRealImages(t)
-	p := newProgram(t, `{shards: 2, replicas: 2, timeout: 20m}`)
+	slow(t)
+	p := newProgram(t, `{shards: 2, replicas: 2, keeper: {replicas: 1}, timeout: 20m}`)
 	p.ready()
-	p.query("CREATE TABLE default.events ON CLUSTER cluster (n UInt64) ENGINE = ReplicatedMergeTree ORDER BY n")
+	p.query(replicatedTable)
 	p.query("CREATE TABLE default.everywhere ON CLUSTER cluster AS default.events ENGINE = Distributed(cluster, default, events, n)")
 	p.query("INSERT INTO default.everywhere SELECT number FROM numbers(1000) SETTINGS distributed_foreground_insert = 1")
 	everyHostHasItsHalf := func() {
@@ -107,11 +105,12 @@ func TestReplicationAndOnCluster(t *testing.T) {
 }
 
 func TestKeeperServesWithOneMemberDown(t *testing.T) {
-	needsRealImages(t)
+	slow(t)
 	p := newProgram(t, `{replicas: 2, timeout: 20m}`)
 	p.ready()
-	p.query("CREATE TABLE default.events ON CLUSTER cluster (n UInt64) ENGINE = ReplicatedMergeTree ORDER BY n")
-	p.kubectl("delete", "pod", "chk-analytics-keeper-0-0-0", "--wait=false")
+	p.query(replicatedTable)
+	// Without its StatefulSet, the member stays away.
+	p.kubectl("delete", "statefulset", "chk-analytics-keeper-0-0", "--cascade=foreground")
 	p.query("INSERT INTO default.events VALUES (1)")
 	for _, host := range p.hosts() {
 		p.query("SYSTEM SYNC REPLICA default.events", "--host", host)

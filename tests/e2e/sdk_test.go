@@ -75,7 +75,7 @@ func TestAGoProgramRunsAServer(t *testing.T) {
 	require.NoError(t, err)
 	up, err := first.Up(t.Context())
 	require.NoError(t, err)
-	assert.True(t, strings.HasPrefix(s.query("SELECT version()"), "26.7."))
+	assert.True(t, strings.HasPrefix(s.query("SELECT version()"), version+"."))
 
 	host := "clickhouse-analytics." + s.namespace + ".svc.cluster.local"
 	connection := fmt.Sprintf(`{"host": %[1]q, "port": 9000, "httpPort": 8123, "secure": false, "clusterName": "cluster", "database": "default",
@@ -129,7 +129,7 @@ func TestAGoProgramRunsAServer(t *testing.T) {
 		}
 	})
 
-	t.Run("the engine has loaded the configuration", func(t *testing.T) {
+	t.Run("the server has loaded the configuration", func(t *testing.T) {
 		assert.Equal(t, "7", s.query("SELECT value FROM system.merge_tree_settings WHERE name = 'max_suspicious_broken_parts'"))
 		assert.Equal(t, "canary <&> ${x}", s.query("SELECT value FROM system.server_settings WHERE name = 'default_replica_name'"))
 		assert.Equal(t, "3", s.query("SELECT value FROM system.settings WHERE name = 'max_threads'"))
@@ -153,7 +153,7 @@ func TestAGoProgramRunsAServer(t *testing.T) {
 		assert.Contains(t, logs["metric_log"], "min_bytes_for_wide_part = 1099511627776")
 	})
 
-	t.Run("the engine parses the manual's SQL", func(t *testing.T) {
+	t.Run("the server parses the manual's SQL", func(t *testing.T) {
 		pages, err := filepath.Glob("../../docs/*.md")
 		require.NoError(t, err)
 		statements := 0
@@ -171,12 +171,8 @@ func TestAGoProgramRunsAServer(t *testing.T) {
 	})
 
 	t.Run("default cannot get in", func(t *testing.T) {
-		_, err := s.try("exec", s.client(), "--", "clickhouse-client", "--user", "default", "--password", "", "--query", "SELECT 1")
-		require.ErrorContains(t, err, "Authentication failed")
-		// Nor from the server's own pod. The lab's server needs that login, so an engine of its own loads the same files.
-		_, err = s.try("exec", firstServer, "--", "clickhouse", "local", "--config-file", "/etc/clickhouse-server/config.xml",
-			"--path", "/tmp/scratch", "--query", "SELECT 1")
-		require.ErrorContains(t, err, "Authentication failed")
+		s.as("default", "").isShutOut()
+		login{s, firstServer, nil}.isShutOut() // from the server's own pod
 	})
 
 	if realImages {

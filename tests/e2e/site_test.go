@@ -20,23 +20,17 @@ import (
 )
 
 const (
-	version     = "26.7.3"
-	firstServer = "chi-analytics-cluster-0-0-0"
-	servers     = "clickhouse.altinity.com/chi=analytics"
+	version = "25.8.2"
+	// An upgrade starts from these. A Keeper of 24.8 is too old for the operator.
+	olderVersion, olderKeeper = "24.8.4", "25.3.1"
+	firstServer               = "chi-analytics-cluster-0-0-0"
+	servers                   = "clickhouse.altinity.com/chi=analytics"
 )
 
 var (
 	realImages = os.Getenv("E2E_KUBECONFIG") != ""
 	zones      = strings.Split(cmp.Or(os.Getenv("E2E_ZONES"), "zone1,zone2,zone3"), ",")
 )
-
-// olderVersion is what an upgrade starts from. In the lab it is another tag of the same engine.
-func olderVersion() string {
-	if realImages {
-		return "26.3"
-	}
-	return "26.7.1"
-}
 
 func slow(t *testing.T) {
 	if testing.Short() {
@@ -46,13 +40,13 @@ func slow(t *testing.T) {
 
 func needsLab(t *testing.T) {
 	if realImages {
-		t.Skip("depends on the lab's storage classes or engine")
+		t.Skip("depends on the lab's storage classes, firewall or MinIO")
 	}
 }
 
-func needsRealImages(t *testing.T) {
+func needsRealCluster(t *testing.T, reason string) {
 	if !realImages {
-		t.Skip("the lab's engine cannot do this: run make test-cluster")
+		t.Skip("the lab has no " + reason + ": run make test-cluster")
 	}
 }
 

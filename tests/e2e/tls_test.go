@@ -77,7 +77,6 @@ func (p *program) checkTLS() (admin login) {
 	return admin
 }
 
-// The lab ends TLS in a proxy. This shows all but ClickHouse's own handshake.
 func TestEverythingWorksWithTLSRequired(t *testing.T) {
 	slow(t)
 	s := newStored(t, `{backup: {runId: first}}`)
@@ -98,7 +97,7 @@ func TestEverythingWorksWithTLSRequired(t *testing.T) {
 }
 
 func TestTwoReplicasShakeHands(t *testing.T) {
-	needsRealImages(t)
-	p := newProgram(t, `{replicas: 2, timeout: 15m}`)
+	slow(t)
+	p := newProgram(t, `{replicas: 2, keeper: {replicas: 1}, timeout: 15m}`)
 	p.checkTLS().answers("2", "SELECT count() FROM clusterAllReplicas(cluster, system.one)")
 }

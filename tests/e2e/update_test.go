@@ -53,23 +53,12 @@ func TestAProtectedServerIsRestartedOnlyWhenAnEditNeedsIt(t *testing.T) {
 		p.kubectl("get", "secret", "analytics-user-admin", "-o", "go-template={{.metadata.uid}}{{range $key, $_ := .data}} {{$key}}{{end}}"))
 }
 
-func TestTwoReplicasAnswerThroughoutAnUpgrade(t *testing.T) {
+func TestAFileIsInEffectWhateverItsName(t *testing.T) {
 	slow(t)
-	p := newProgram(t, `{replicas: 2, version: "`+olderVersion()+`", keeper: {replicas: 1, version: "`+olderVersion()+`"}, timeout: 15m}`)
+	p := newProgram(t, `{}`)
 	p.ready()
-	placed := p.zonesOf()
-	assert.NotEqual(t, placed[firstServer], placed["chi-analytics-cluster-0-1-0"], "replicas are spread by default")
-	rowsAreKept, wasAnswered := p.writeRows(), p.keepQuerying()
-
-	p.restarts(1, `{version: "`+version+`"}`)
-	wasAnswered()
-	rowsAreKept()
-	image := "clickhouse/clickhouse-server:" + version
-	assert.Equal(t, []string{image, image}, p.list("pods", "{.spec.containers[0].image}", "--selector", servers))
-
-	p.cluster.Set(`{keeper: {replicas: 1}}`)
-	p.ready()
-	assert.Equal(t, "clickhouse/clickhouse-keeper:"+version, p.kubectl("get", "pod", "chk-analytics-keeper-0-0-0", "-o", "jsonpath={.spec.containers[0].image}"))
+	p.restarts(1, `{files: {config.d/dictionary-tuning.xml: <clickhouse><max_connections>77</max_connections></clickhouse>}}`)
+	assert.Equal(t, "77", p.setting("max_connections", p.hosts()[0]))
 }
 
 func TestEachOfThreeRevisionsIsWaitedFor(t *testing.T) {

@@ -140,8 +140,8 @@ func TestEveryHostFollowsAPasswordAndNoneTakesAnEmptyOne(t *testing.T) {
 }
 
 func TestAReplicatedDatabaseAndSQLUsersReachEveryHost(t *testing.T) {
-	needsRealImages(t)
-	p := newProgram(t, `{replicas: 2, timeout: 15m, replicateSqlUsers: true, databases: [{name: events, engine: Replicated}]}`)
+	slow(t)
+	p := newProgram(t, `{replicas: 2, keeper: {replicas: 1}, timeout: 15m, replicateSqlUsers: true, databases: [{name: events, engine: Replicated}]}`)
 	p.ready()
 	first, second := p.hosts()[0], p.hosts()[1]
 	p.query("CREATE TABLE events.clicks (n Int) ENGINE = ReplicatedMergeTree ORDER BY n", "--host", first)

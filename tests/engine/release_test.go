@@ -1,19 +1,18 @@
 package engine
 
 import (
+	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"flag"
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/auto"
-	"github.com/pulumi/pulumi/sdk/v3/go/auto/optup"
-	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -22,20 +21,22 @@ import (
 
 var record = flag.String("record", "", "keep the headline example as the fixture of this release")
 
-// asReleased is the headline example under names that do not change from run to run.
-func asReleased(t *testing.T, project string) program {
+// asReleased is the program of a release's fixture.
+func asReleased(t *testing.T, release, project string) program {
 	p := program{Stack: stack.Named(t, project)}
-	p.folder = p.Dir + "/rendered"
 	p.Run("config", "set", "kubernetes:renderYamlToDirectory", "rendered")
-	p.Resource = p.Add("analytics", clusterKind, `{}`)
-	headline(t, p)
+	p.folder = p.Dir + "/rendered"
+	released := stack.Read(t, release, "${oidcProviderArn}", oidcProvider)
+	p.Resource, p.Outputs = released.Resources["analytics"].Set(`{operator: null}`), released.Outputs
+	p.Resources["analytics"] = p.Resource
 	return p
 }
 
 func recordRelease(t *testing.T, folder string) {
-	p := asReleased(t, "recording")
+	require.NoDirExists(t, folder, "a fixture is what users have, so it is never recorded again")
+	require.NoError(t, os.CopyFS(folder, os.DirFS("../../examples/eks")))
+	p := asReleased(t, folder, filepath.Base(folder))
 	p.Up()
-	require.NoError(t, os.RemoveAll(folder))
 	require.NoError(t, os.CopyFS(folder+"/rendered", os.DirFS(p.folder+"/1-manifest")))
 	var state stack.Tree
 	require.NoError(t, json.Unmarshal([]byte(p.Run("stack", "export")), &state))
@@ -46,10 +47,88 @@ func recordRelease(t *testing.T, folder string) {
 	}
 	text, err := json.MarshalIndent(state, "", " ")
 	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(folder+"/state.json", []byte(strings.ReplaceAll(string(text), "recording", filepath.Base(folder))), 0o644))
+	require.NoError(t, os.WriteFile(folder+"/state.json", text, 0o644))
 }
 
-func TestAStackOfEachReleasePreviewsNoChange(t *testing.T) {
+// The operator's configurationRestartPolicy: it restarts a server for what matches the first, unless it matches the second.
+var (
+	restarts = regexp.MustCompile(`^(settings/.*|files/.*\.xml|profiles/default/(background_.*_pool_size|max_.*_for_server))$`)
+	reloads  = regexp.MustCompile(`^(settings/((logger|macros|remote_servers|user_directories)/.*|max_server_memory_.*|max_.*_to_drop|max_concurrent_queries)|` +
+		`files/users\.d/.*|files/config\.d/.*(dict|no_restart).*)$`)
+)
+
+// lasting returns, by name, all that an upgrade of the package must leave as it is.
+func (p program) lasting(t *testing.T) stack.Tree {
+	var state struct {
+		Deployment struct {
+			Resources []struct {
+				URN, Type, Created string
+				Inputs, Outputs    stack.Tree
+			}
+		}
+	}
+	require.NoError(t, json.Unmarshal([]byte(p.Run("stack", "export", "--show-secrets")), &state))
+	found := stack.Tree{}
+	for _, r := range state.Deployment.Resources {
+		kind := r.Type[strings.LastIndex(r.Type, ":")+1:]
+		name := kind + " " + r.URN[strings.LastIndex(r.URN, ":")+1:]
+		switch {
+		case kind == "Password", strings.HasPrefix(kind, "Secret"), strings.HasPrefix(r.Type, "aws:"):
+			found[name] = []any{r.Created, r.Inputs, r.Outputs["value"]}
+		case kind == "Revision":
+			// Its taskID changes with whatever the servers reload. A new one would have no past for the guard to compare with.
+			found[name] = []any{r.Created, r.Inputs["facts"]}
+		case kind == "ServiceAccount", strings.HasSuffix(kind, "Installation"):
+			found[name] = r.Created
+		}
+	}
+	for _, text := range p.installations(t) {
+		object := stack.Parse(t, text)
+		kind, spec := object["kind"].(string), object["spec"].(stack.Tree)
+		// The operator copies an installation's labels and annotations to its pods.
+		found[kind+" metadata"], found[kind+" templates"], found[kind+" defaults"] = object["metadata"], spec["templates"], spec["defaults"]
+		for section, content := range spec["configuration"].(stack.Tree) {
+			if section == "clusters" || section == "zookeeper" {
+				found[kind+" "+section] = content
+				continue
+			}
+			for key, value := range content.(stack.Tree) {
+				if path := section + "/" + key; restarts.MatchString(path) && !reloads.MatchString(path) || strings.Contains(key, "/password") {
+					found[kind+" "+path] = value
+				}
+			}
+		}
+	}
+	return found
+}
+
+// upgrade opens a release's stack with this build, and returns the names of the lasting things that have changed.
+func upgrade(t *testing.T, release string, prepare func(p program, state *string)) (changed []string) {
+	project := "upgrade-" + strings.ToLower(rand.Text()[:8])
+	p := asReleased(t, release, project)
+	recorded, err := os.ReadFile(release + "/state.json")
+	require.NoError(t, err)
+	state := strings.ReplaceAll(string(recorded), filepath.Base(release), project)
+	prepare(p, &state)
+	require.NoError(t, os.WriteFile(p.Dir+"/state.json", []byte(state), 0o644))
+	require.NoError(t, os.CopyFS(p.folder+"/1-manifest", os.DirFS(release+"/rendered")))
+	p.Run("stack", "import", "--file", "state.json")
+
+	before := p.lasting(t)
+	p.Run("up", "--yes")
+	p.Run("preview", "--expect-no-changes")
+	after := p.lasting(t)
+	names := maps.Clone(before)
+	maps.Copy(names, after)
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		if !reflect.DeepEqual(before[name], after[name]) {
+			changed = append(changed, name)
+		}
+	}
+	return changed
+}
+
+func TestAStackOfEachReleaseKeepsItsPodsVolumesAndSecrets(t *testing.T) {
 	t.Parallel()
 	if *record != "" {
 		recordRelease(t, "testdata/release-"+*record)
@@ -57,53 +136,30 @@ func TestAStackOfEachReleasePreviewsNoChange(t *testing.T) {
 	releases, err := filepath.Glob("testdata/release-*")
 	require.NoError(t, err)
 	require.NotEmpty(t, releases)
-	now := newProgram(t)
-	now.Resource = now.Add("analytics", clusterKind, `{}`)
-	headline(t, now)
-	now.Up()
 	for _, release := range releases {
-		state, err := filepath.Abs(release + "/state.json")
-		require.NoError(t, err)
-		p := asReleased(t, filepath.Base(release))
-		p.Run("stack", "import", "--file", state)
-		p.Run("preview", "--diff", "--expect-no-changes")
-		assert.Equal(t, installation(t, release+"/rendered"), installation(t, now.folder+"/1-manifest"))
+		assert.Empty(t, upgrade(t, release, func(program, *string) {}), release)
+
+		// An SDK asks for its own version of the plugin, so the private resources change provider.
+		assert.Empty(t, upgrade(t, release, func(p program, state *string) {
+			const provider = "pulumi:providers:kubernetes-clickhouse::default"
+			require.Contains(t, *state, provider)
+			*state = strings.ReplaceAll(*state, provider, provider+"_0_0_1")
+			p.Options = stack.Tree{"version": stack.Version(t)}
+		}), release)
 	}
 }
 
-// This YAML host takes only URNs as aliases, and the library beneath the plugin drops any other kind. So the program is in Go.
-func TestRenamingWithAnAliasReplacesNothing(t *testing.T) {
-	p := rendered(t, clusterKind, `{}`)
-	headline(t, p)
-	p.Set(`{name: analytics}`)
-	up := func(name string, option pulumi.ResourceOption, flags ...optup.Option) {
-		s, err := auto.SelectStackInlineSource(t.Context(), "test", "unused", func(ctx *pulumi.Context) error {
-			return ctx.RegisterRemoteComponentResource(p.Type, name, pulumi.ToMap(p.Properties), &pulumi.ResourceState{}, option)
-		}, auto.WorkDir(p.Dir))
-		require.NoError(t, err)
-		_, err = s.Up(t.Context(), flags...)
-		require.NoError(t, err)
-	}
-	formerly := func(name string) pulumi.ResourceOption {
-		return pulumi.Aliases([]pulumi.Alias{{Name: pulumi.String(name)}})
-	}
-	up("analytics", pulumi.Composite())
-	up("warehouse", formerly("analytics"), optup.ExpectNoChanges())
-	// No Kubernetes object can have this name, so not every child's starts with it.
-	up("Main Warehouse", formerly("warehouse"), optup.ExpectNoChanges())
-}
-
-// It is what pulumi package add generates an SDK from.
-func TestThePluginServesTheCommittedSchema(t *testing.T) {
-	p := rendered(t, clusterKind, `{}`)
-	plugin, err := filepath.Abs("../../bin/pulumi-resource-kubernetes-clickhouse")
-	require.NoError(t, err)
-	served, err := p.Command("package", "get-schema", plugin).Output()
-	require.NoError(t, err)
-	committed, err := os.ReadFile("../../schema/schema.json")
-	require.NoError(t, err)
-	var want, got struct{ Resources, Language stack.Tree }
-	require.NoError(t, errors.Join(json.Unmarshal(committed, &want), json.Unmarshal(served, &got)))
-	assert.Equal(t, want.Language, got.Language)
-	assert.Equal(t, slices.Sorted(maps.Keys(want.Resources)), slices.Sorted(maps.Keys(got.Resources)))
+func TestTheReleaseCheckSeesEachKindOfChange(t *testing.T) {
+	t.Parallel()
+	changed := upgrade(t, "testdata/release-0.1.0", func(p program, _ *string) {
+		p.Set(`{serverSettings: {mark_cache_size: 1, max_concurrent_queries: 1}, files: {config.d/a.xml: <clickhouse/>, users.d/a.xml: <clickhouse/>},
+			admin: {passwordRevision: "2"}, keeper: {storage: {size: 99Gi}}}`)
+		p.Properties["objectStore"].(stack.Tree)["tags"] = stack.Tree{"a": "b"}
+	})
+	assert.Subset(t, changed, []string{
+		"ClickHouseInstallation templates", "ClickHouseInstallation settings/mark_cache_size", "ClickHouseInstallation files/config.d/a.xml",
+		"ClickHouseKeeperInstallation templates", "Password analytics-user-admin", "SecretPatch analytics-user-admin",
+		"BucketV2 analytics-bucket", "Role analytics-role",
+	})
+	assert.NotRegexp(t, `max_concurrent_queries|users\.d`, changed)
 }

@@ -1,6 +1,7 @@
 package stack
 
 import (
+	"encoding/json"
 	"os"
 	"strings"
 	"testing"
@@ -17,7 +18,12 @@ type Program struct {
 
 // Example reads one of the examples, with each old text replaced by its new one.
 func Example(t *testing.T, name string, oldAndNew ...string) Program {
-	text, err := os.ReadFile("../../examples/" + name + "/Pulumi.yaml")
+	return Read(t, "../../examples/"+name, oldAndNew...)
+}
+
+// Read is Example for the program in any folder.
+func Read(t *testing.T, folder string, oldAndNew ...string) Program {
+	text, err := os.ReadFile(folder + "/Pulumi.yaml")
 	require.NoError(t, err)
 	var example Program
 	require.NoError(t, yaml.Unmarshal([]byte(strings.NewReplacer(oldAndNew...).Replace(string(text))), &example))
@@ -25,4 +31,13 @@ func Example(t *testing.T, name string, oldAndNew ...string) Program {
 		resource.t = t
 	}
 	return example
+}
+
+// Version is that of this build.
+func Version(t *testing.T) string {
+	text, err := os.ReadFile("../../schema/schema.json")
+	require.NoError(t, err)
+	var schema struct{ Version string }
+	require.NoError(t, json.Unmarshal(text, &schema))
+	return schema.Version
 }

@@ -45,7 +45,7 @@ analytics:
             podTemplates:
               - name: server
                 spec:
-                  containers: [{name: clickhouse, image: "clickhouse/clickhouse-server:26.7.3"}]
+                  containers: [{name: clickhouse, image: "clickhouse/clickhouse-server:25.8.2"}]
             volumeClaimTemplates:
               - name: data
                 spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}

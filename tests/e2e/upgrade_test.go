@@ -1,0 +1,123 @@
+package e2e
+
+import (
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/tests/stack"
+)
+
+const replicatedTable = "CREATE TABLE default.events ON CLUSTER cluster (n UInt64) ENGINE = ReplicatedMergeTree ORDER BY n"
+
+// keepInserting inserts 1, 2, 3 and so on through the Service, with no retry. The returned check ends that, and gives the last number.
+func (s site) keepInserting() func() int {
+	pod := s.client()
+	var output strings.Builder
+	loop := s.command("exec", pod, "--", "sh", "-c", `n=0
+		until rm /tmp/stop 2>/dev/null; do clickhouse-client --query "INSERT INTO default.events SELECT $((n += 1))" 2>&1; sleep 0.3; done
+		printf %s $n`)
+	loop.Stdout = &output
+	require.NoError(s.t, loop.Start())
+	return func() int {
+		s.t.Helper()
+		s.kubectl("exec", pod, "--", "touch", "/tmp/stop")
+		require.NoError(s.t, loop.Wait())
+		last, err := strconv.Atoi(output.String())
+		require.NoError(s.t, err, "an insert has failed")
+		require.Greater(s.t, last, 10)
+		return last
+	}
+}
+
+// everyReplicaHas checks that each has the numbers from 1 to last, once each.
+func (s site) everyReplicaHas(last int) {
+	s.t.Helper()
+	hosts := s.hosts()
+	require.Len(s.t, hosts, 2)
+	for _, host := range hosts {
+		assert.Equal(s.t, fmt.Sprintf("%d\t%[1]d\t%[1]d", last),
+			s.query("SYSTEM SYNC REPLICA default.events; SELECT count(), uniqExact(n), max(n) FROM default.events", "--host", host), host)
+	}
+}
+
+func TestTwoReplicasUpgradeUnderAWriter(t *testing.T) {
+	slow(t)
+	p := newProgram(t, `{replicas: 2, version: "`+olderVersion+`", keeper: {replicas: 1, version: "`+olderKeeper+`"}, timeout: 15m}`)
+	p.ready()
+	placed := p.zonesOf()
+	assert.NotEqual(t, placed[firstServer], placed["chi-analytics-cluster-0-1-0"], "replicas are spread by default")
+	p.query(replicatedTable)
+	const versions = "SELECT groupArray(v) FROM (SELECT substring(version(), 1, 6) AS v FROM clusterAllReplicas(cluster, system.one))"
+	assert.Equal(t, "['24.8.4','24.8.4']", p.query(versions))
+	stopInserting := p.keepInserting()
+
+	p.restarts(1, `{version: "`+version+`"}`)
+	last := stopInserting()
+	t.Log(last, "inserts")
+	p.everyReplicaHas(last)
+	assert.Equal(t, "['25.8.2','25.8.2']", p.query(versions))
+	p.query("CREATE DATABASE later ON CLUSTER cluster", "--distributed_ddl_task_timeout", "45")
+
+	p.cluster.Set(`{keeper: {replicas: 1}}`)
+	p.ready()
+	assert.Equal(t, "clickhouse/clickhouse-keeper:"+version, p.kubectl("get", "pod", "chk-analytics-keeper-0-0-0", "-o", "jsonpath={.spec.containers[0].image}"))
+	p.query(fmt.Sprint("INSERT INTO default.events SELECT ", last+1))
+	p.everyReplicaHas(last + 1)
+}
+
+// usePlugin installs one, and has each resource ask for its version, as an SDK does.
+func (p *program) usePlugin(version, checkout string) {
+	p.Run("plugin", "install", "resource", "kubernetes-clickhouse", version, "--file", checkout+"/bin/pulumi-resource-kubernetes-clickhouse")
+	for _, resource := range p.Resources {
+		resource.Options = stack.Tree{"version": version}
+	}
+}
+
+func TestAClusterOfTheFirstReleaseTakesThisBuild(t *testing.T) {
+	slow(t)
+	s := newStored(t, `{replicas: 2, version: "`+olderVersion+`", keeper: {replicas: 1, version: "`+olderKeeper+`"}, timeout: 15m,
+		users: [{name: own}], backup: {`+rarely+`}, deletionPolicy: Delete}`)
+	s.Add("app", "ClickHouseUser", `{cluster: "${analytics.ref}"}`)
+	s.Add("tables", "ClickHouseSchema", `{cluster: "${analytics.ref}", statements: ["`+replicatedTable+`", "INSERT INTO events SELECT number + 1 FROM numbers(1000)"]}`)
+	s.Outputs["passwords"], s.Outputs["password"] = "${analytics.passwords}", "${app.password}"
+
+	repository, err := filepath.Abs("../..")
+	require.NoError(t, err)
+	released := t.TempDir()
+	run(t, released, "git", "clone", "--no-checkout", repository, ".")
+	run(t, released, "git", "checkout", "05ba17c")
+	run(t, released, "make", "build")
+	s.startWithoutThePlugin()
+	s.usePlugin("0.1.0", released)
+	s.ready()
+	succeeded, log := s.backUp()
+	require.True(t, succeeded, log)
+
+	lasting := func() []any {
+		return []any{
+			s.starts(), s.volumes(), s.Output("passwords"), s.Output("password"),
+			s.list("pods", "{.metadata.uid}", "--selector", "statefulset.kubernetes.io/pod-name"),
+			s.list("secrets", "{.metadata.uid} {.data}", "--field-selector", "type=Opaque"),
+		}
+	}
+	before := lasting()
+	s.usePlugin(stack.Version(t), repository)
+	assert.Contains(t, s.Run("up", "--yes"), "analytics-bucket-preflight", "the new build is the one that ran")
+	assert.Equal(t, before, lasting())
+	s.everyReplicaHas(1000)
+	s.from("analytics-user-app").answers("app", "SELECT currentUser()")
+	s.Run("up", "--yes", "--refresh", "--expect-no-changes")
+
+	t.Log("the old backup restores")
+	s.cluster.Set(fmt.Sprintf(`{restore: {url: %q}}`, s.backupURL()))
+	s.Destroy()
+	s.kubectl("wait", "pvc", "--all", "--for=delete", "--timeout=5m")
+	s.ready()
+	s.everyReplicaHas(1000)
+}
