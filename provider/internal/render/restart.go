@@ -39,7 +39,10 @@ func isReloaded(path string) bool {
 // Where the operator would restart a server too, it takes the whole setting or file, so that the pod is replaced instead.
 func startupDigest(c *spec.Cluster) string {
 	config := ServerConfig(c)
-	maps.DeleteFunc(config.Settings, func(name, _ string) bool { return settingWithoutRestart.MatchString(name) && isReloaded(name) })
+	maps.DeleteFunc(config.Settings, func(name, value string) bool {
+		isOurDefault := name == "logger/console" && (value == "1" || value == "true")
+		return isOurDefault || settingWithoutRestart.MatchString(name) && isReloaded(name)
+	})
 	maps.DeleteFunc(config.Files, func(name, _ string) bool { return !isServerXML(name) })
 	for name, text := range config.Files {
 		if !fileWithoutRestart.MatchString(name) {

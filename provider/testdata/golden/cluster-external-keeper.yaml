@@ -25,6 +25,19 @@ ClickHouseInstallation analytics-installation:
                 key: clusterSecret
                 name: analytics-clickhouse-internal
       files:
+        config.d/02-pulumi-ddl-hosts_no_restart.xml: |
+          <clickhouse>
+            <remote_servers>
+              <default replace="1">
+                <shard>
+                  <replica>
+                    <host from_env="HOSTNAME"/>
+                    <port>9000</port>
+                  </replica>
+                </shard>
+              </default>
+            </remote_servers>
+          </clickhouse>
         config.d/02-pulumi-logger.xml: |
           <clickhouse>
             <logger replace="1">
@@ -87,6 +100,9 @@ ClickHouseInstallation analytics-installation:
           config=/etc/clickhouse-server/config.d
           record=/var/lib/clickhouse/pulumi-storage.txt
 
+          # If this container crashes, the verify Job reads here whether it had the files of the current update.
+          echo "Starting with config.d of $(cat "$config/pulumi-task.txt" || true) and users.d of $(cat "$config/../users.d/pulumi-task.txt" || true)."
+
           # A token spells a secret value as a digest.
           spellings() { echo "$1 sha256-$(printf %s "$1" | sha256sum | cut -c1-12)"; }
 
@@ -120,6 +136,7 @@ ClickHouseInstallation analytics-installation:
           exec /entrypoint.sh
         config.d/pulumi-storage.txt: |
           storage.mode=pvc
+        config.d/pulumi-task.txt: task
         config.d/system-logs.xml: |
           <clickhouse>
             <query_log replace="1">
@@ -147,6 +164,7 @@ ClickHouseInstallation analytics-installation:
               <table>opentelemetry_span_log</table>
             </opentelemetry_span_log>
           </clickhouse>
+        users.d/pulumi-task.txt: task
       profiles:
         pulumi_jobs/allow_ddl: "1"
         pulumi_jobs/log_comment: c1e16712951e23f3d617a82bc2bf4d7a
@@ -172,7 +190,7 @@ ClickHouseInstallation analytics-installation:
         error_log/ttl: event_date + INTERVAL 1 MONTH DELETE
         iceberg_metadata_log/storage_policy: default
         iceberg_metadata_log/ttl: event_date + INTERVAL 1 MONTH DELETE
-        macros/pulumi_configuration: fd542ae85374d925f631943a6d23ad23
+        macros/pulumi_configuration: 61414bfb87801ec810b3fa8198fb630f
         metric_log/settings: min_bytes_for_wide_part = 1099511627776
         metric_log/storage_policy: default
         metric_log/ttl: event_date + INTERVAL 1 MONTH DELETE
@@ -218,6 +236,8 @@ ClickHouseInstallation analytics-installation:
       templates:
         dataVolumeClaimTemplate: data
         podTemplate: server
+    reconcile:
+      configMapPropagationTimeout: 1
     stop: "no"
     suspend: "no"
     taskID: task
@@ -387,7 +407,7 @@ Pin analytics-applied:
   key: task
   value: 4927fd6b49705f7f94ea1fe4468a6734
 Revision analytics-revision:
-  digest: 432210459c21a4e757fd322675d2c73f
+  digest: 8a7656b9d94c7e336b53cdfcc210164e
   facts:
     clusterName:
       path: clusterName

@@ -87,6 +87,9 @@ ClickHouseInstallation analytics-installation:
           config=/etc/clickhouse-server/config.d
           record=/var/lib/clickhouse/pulumi-storage.txt
 
+          # If this container crashes, the verify Job reads here whether it had the files of the current update.
+          echo "Starting with config.d of $(cat "$config/pulumi-task.txt" || true) and users.d of $(cat "$config/../users.d/pulumi-task.txt" || true)."
+
           # A token spells a secret value as a digest.
           spellings() { echo "$1 sha256-$(printf %s "$1" | sha256sum | cut -c1-12)"; }
 
@@ -120,6 +123,7 @@ ClickHouseInstallation analytics-installation:
           exec /entrypoint.sh
         config.d/pulumi-storage.txt: |
           storage.mode=pvc
+        config.d/pulumi-task.txt: task
         config.d/system-logs.xml: |
           <clickhouse>
             <query_log replace="1">
@@ -155,6 +159,7 @@ ClickHouseInstallation analytics-installation:
               </admin>
             </users>
           </clickhouse>
+        users.d/pulumi-task.txt: task
       profiles:
         pulumi_jobs/allow_ddl: "1"
         pulumi_jobs/log_comment: 9a26157d05aca72108fcd7897f888539
@@ -219,6 +224,8 @@ ClickHouseInstallation analytics-installation:
       templates:
         dataVolumeClaimTemplate: data
         podTemplate: server
+    reconcile:
+      configMapPropagationTimeout: 1
     stop: "no"
     suspend: "no"
     taskID: task
@@ -390,7 +397,7 @@ Pin analytics-applied:
   key: task
   value: 4927fd6b49705f7f94ea1fe4468a6734
 Revision analytics-revision:
-  digest: 70b7b9163cdcab568575841eb27551b0
+  digest: fc84bed0cf639267cff08bb54711d2de
   facts:
     clusterName:
       path: clusterName

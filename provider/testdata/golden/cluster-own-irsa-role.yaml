@@ -87,6 +87,9 @@ ClickHouseInstallation analytics-installation:
           config=/etc/clickhouse-server/config.d
           record=/var/lib/clickhouse/pulumi-storage.txt
 
+          # If this container crashes, the verify Job reads here whether it had the files of the current update.
+          echo "Starting with config.d of $(cat "$config/pulumi-task.txt" || true) and users.d of $(cat "$config/../users.d/pulumi-task.txt" || true)."
+
           # A token spells a secret value as a digest.
           spellings() { echo "$1 sha256-$(printf %s "$1" | sha256sum | cut -c1-12)"; }
 
@@ -130,6 +133,7 @@ ClickHouseInstallation analytics-installation:
               </pulumi_backup>
             </s3>
           </clickhouse>
+        config.d/pulumi-task.txt: task
         config.d/system-logs.xml: |
           <clickhouse>
             <query_log replace="1">
@@ -157,6 +161,7 @@ ClickHouseInstallation analytics-installation:
               <table>opentelemetry_span_log</table>
             </opentelemetry_span_log>
           </clickhouse>
+        users.d/pulumi-task.txt: task
       profiles:
         pulumi_admin/s3_allow_server_credentials_in_user_queries: "1"
         pulumi_jobs/allow_ddl: "1"
@@ -224,6 +229,8 @@ ClickHouseInstallation analytics-installation:
       templates:
         dataVolumeClaimTemplate: data
         podTemplate: server
+    reconcile:
+      configMapPropagationTimeout: 1
     stop: "no"
     suspend: "no"
     taskID: task
@@ -439,6 +446,7 @@ ConfigMapPatch analytics-contract:
     name: analytics-clickhouse-contract
     namespace: obs
 CronJob analytics-backup: disposable
+Job analytics-bucket-preflight: disposable
 Job analytics-preflight: disposable
 Job analytics-verify: disposable
 Password analytics-cluster-secret:
@@ -453,7 +461,7 @@ Pin analytics-applied:
   key: task
   value: 4927fd6b49705f7f94ea1fe4468a6734
 Revision analytics-revision:
-  digest: 725179db73019683eba5e640089e4505
+  digest: 0bebd6d7033812f0f17fa45b07de474b
   facts:
     clusterName:
       path: clusterName

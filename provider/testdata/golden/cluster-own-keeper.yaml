@@ -25,6 +25,19 @@ ClickHouseInstallation analytics-installation:
                 key: clusterSecret
                 name: analytics-clickhouse-internal
       files:
+        config.d/02-pulumi-ddl-hosts_no_restart.xml: |
+          <clickhouse>
+            <remote_servers>
+              <default replace="1">
+                <shard>
+                  <replica>
+                    <host from_env="HOSTNAME"/>
+                    <port>9000</port>
+                  </replica>
+                </shard>
+              </default>
+            </remote_servers>
+          </clickhouse>
         config.d/02-pulumi-logger.xml: |
           <clickhouse>
             <logger replace="1">
@@ -87,6 +100,9 @@ ClickHouseInstallation analytics-installation:
           config=/etc/clickhouse-server/config.d
           record=/var/lib/clickhouse/pulumi-storage.txt
 
+          # If this container crashes, the verify Job reads here whether it had the files of the current update.
+          echo "Starting with config.d of $(cat "$config/pulumi-task.txt" || true) and users.d of $(cat "$config/../users.d/pulumi-task.txt" || true)."
+
           # A token spells a secret value as a digest.
           spellings() { echo "$1 sha256-$(printf %s "$1" | sha256sum | cut -c1-12)"; }
 
@@ -120,6 +136,7 @@ ClickHouseInstallation analytics-installation:
           exec /entrypoint.sh
         config.d/pulumi-storage.txt: |
           storage.mode=pvc
+        config.d/pulumi-task.txt: task
         config.d/system-logs.xml: |
           <clickhouse>
             <query_log replace="1">
@@ -147,12 +164,13 @@ ClickHouseInstallation analytics-installation:
               <table>opentelemetry_span_log</table>
             </opentelemetry_span_log>
           </clickhouse>
+        users.d/pulumi-task.txt: task
       profiles:
         pulumi_jobs/allow_ddl: "1"
         pulumi_jobs/log_comment: c1e16712951e23f3d617a82bc2bf4d7a
         pulumi_jobs/readonly: "0"
       settings:
-        macros/pulumi_configuration: 57e4cfc8c0f9adf49091bcf99c759a5e
+        macros/pulumi_configuration: 03192b074f80007b11af8c169242a937
         metric_log/settings: min_bytes_for_wide_part = 1099511627776
         query_metric_log/settings: min_bytes_for_wide_part = 1099511627776
       users:
@@ -185,6 +203,8 @@ ClickHouseInstallation analytics-installation:
       templates:
         dataVolumeClaimTemplate: data
         podTemplate: server
+    reconcile:
+      configMapPropagationTimeout: 10
     stop: "no"
     suspend: "no"
     taskID: task
@@ -533,7 +553,7 @@ Revision analytics-keeper-revision:
   digest: 53794437e490a82f5ccb9e6f6b36a843
   facts: {}
 Revision analytics-revision:
-  digest: 41b5a1aa8aafed52d6d875300dddf8c8
+  digest: 40944e904d7bc5dd878731352ee7520f
   facts:
     clusterName:
       path: clusterName

@@ -33,6 +33,19 @@ ClickHouseInstallation analytics-installation:
                 name: analytics-clickhouse-internal
           secure: "yes"
       files:
+        config.d/02-pulumi-ddl-hosts_no_restart.xml: |
+          <clickhouse>
+            <remote_servers>
+              <default replace="1">
+                <shard>
+                  <replica>
+                    <host from_env="HOSTNAME"/>
+                    <port>9000</port>
+                  </replica>
+                </shard>
+              </default>
+            </remote_servers>
+          </clickhouse>
         config.d/02-pulumi-logger.xml: |
           <clickhouse>
             <logger replace="1">
@@ -95,6 +108,9 @@ ClickHouseInstallation analytics-installation:
           config=/etc/clickhouse-server/config.d
           record=/var/lib/clickhouse/pulumi-storage.txt
 
+          # If this container crashes, the verify Job reads here whether it had the files of the current update.
+          echo "Starting with config.d of $(cat "$config/pulumi-task.txt" || true) and users.d of $(cat "$config/../users.d/pulumi-task.txt" || true)."
+
           # A token spells a secret value as a digest.
           spellings() { echo "$1 sha256-$(printf %s "$1" | sha256sum | cut -c1-12)"; }
 
@@ -140,6 +156,7 @@ ClickHouseInstallation analytics-installation:
               </pulumi_backup>
             </s3>
           </clickhouse>
+        config.d/pulumi-task.txt: task
         config.d/pulumi-tls.xml: |
           <clickhouse>
             <openSSL>
@@ -191,6 +208,7 @@ ClickHouseInstallation analytics-installation:
               <table>opentelemetry_span_log</table>
             </opentelemetry_span_log>
           </clickhouse>
+        users.d/pulumi-task.txt: task
       profiles:
         pulumi_jobs/allow_ddl: "1"
         pulumi_jobs/log_comment: c1e16712951e23f3d617a82bc2bf4d7a
@@ -217,7 +235,7 @@ ClickHouseInstallation analytics-installation:
         https_port: "8443"
         iceberg_metadata_log/storage_policy: default
         iceberg_metadata_log/ttl: event_date + INTERVAL 14 DAY DELETE
-        macros/pulumi_configuration: 9869cecf3de80b1f8559eca0bd5c76f2
+        macros/pulumi_configuration: 23404dec55380655f9de2eae65679cfa
         max_connections: "100"
         metric_log/settings: min_bytes_for_wide_part = 1099511627776
         metric_log/storage_policy: default
@@ -271,6 +289,8 @@ ClickHouseInstallation analytics-installation:
       templates:
         dataVolumeClaimTemplate: data
         serviceTemplate: service
+    reconcile:
+      configMapPropagationTimeout: 10
     stop: "no"
     suspend: "no"
     taskID: task
@@ -625,6 +645,7 @@ ConfigMapPatch analytics-contract:
     name: analytics-clickhouse-contract
     namespace: obs
 CronJob analytics-backup: disposable
+Job analytics-bucket-preflight: disposable
 Job analytics-keeper-preflight: disposable
 Job analytics-keeper-verify: disposable
 Job analytics-preflight: disposable
@@ -990,7 +1011,7 @@ Revision analytics-keeper-revision:
   digest: 0f2df0a4cf3f75731adf7566e32eaa01
   facts: {}
 Revision analytics-revision:
-  digest: 91c4a9e3b8b600f01540429f29d9d870
+  digest: 5c7f13b98a27eef307f7cf801b361271
   facts:
     clusterName:
       path: clusterName

@@ -87,6 +87,9 @@ ClickHouseInstallation analytics-installation:
           config=/etc/clickhouse-server/config.d
           record=/var/lib/clickhouse/pulumi-storage.txt
 
+          # If this container crashes, the verify Job reads here whether it had the files of the current update.
+          echo "Starting with config.d of $(cat "$config/pulumi-task.txt" || true) and users.d of $(cat "$config/../users.d/pulumi-task.txt" || true)."
+
           # A token spells a secret value as a digest.
           spellings() { echo "$1 sha256-$(printf %s "$1" | sha256sum | cut -c1-12)"; }
 
@@ -160,6 +163,17 @@ ClickHouseInstallation analytics-installation:
               </policies>
             </storage_configuration>
           </clickhouse>
+        config.d/pulumi-storage_no_restart.xml: |
+          <clickhouse>
+            <storage_configuration>
+              <disks>
+                <s3_cache>
+                  <cache_on_write_operations>1</cache_on_write_operations>
+                </s3_cache>
+              </disks>
+            </storage_configuration>
+          </clickhouse>
+        config.d/pulumi-task.txt: task
         config.d/system-logs.xml: |
           <clickhouse>
             <query_log replace="1">
@@ -187,6 +201,7 @@ ClickHouseInstallation analytics-installation:
               <table>opentelemetry_span_log</table>
             </opentelemetry_span_log>
           </clickhouse>
+        users.d/pulumi-task.txt: task
       profiles:
         default/enable_filesystem_cache_on_write_operations: "1"
         pulumi_jobs/allow_ddl: "1"
@@ -213,7 +228,7 @@ ClickHouseInstallation analytics-installation:
         error_log/ttl: event_date + INTERVAL 14 DAY DELETE
         iceberg_metadata_log/storage_policy: default
         iceberg_metadata_log/ttl: event_date + INTERVAL 14 DAY DELETE
-        macros/pulumi_configuration: 993bf7a5e5d470ffac2f86c03de33d7e
+        macros/pulumi_configuration: 668b7228d2d4e0ec9936d03277f12aaf
         merge_tree/storage_policy: s3_main
         metric_log/settings: min_bytes_for_wide_part = 1099511627776
         metric_log/storage_policy: default
@@ -253,6 +268,8 @@ ClickHouseInstallation analytics-installation:
       templates:
         dataVolumeClaimTemplate: data
         podTemplate: server
+    reconcile:
+      configMapPropagationTimeout: 1
     stop: "no"
     suspend: "no"
     taskID: task
@@ -426,6 +443,7 @@ ConfigMapPatch analytics-contract:
       app.kubernetes.io/name: clickhouse
     name: analytics-clickhouse-contract
     namespace: obs
+Job analytics-bucket-preflight: disposable
 Job analytics-preflight: disposable
 Job analytics-verify: disposable
 Password analytics-cluster-secret:
@@ -440,7 +458,7 @@ Pin analytics-applied:
   key: task
   value: 4927fd6b49705f7f94ea1fe4468a6734
 Revision analytics-revision:
-  digest: 77acb926127f97c4460b5204aefd7164
+  digest: 7cd1d7c37b57b2b02f80680f6ee5f396
   facts:
     clusterName:
       path: clusterName

@@ -114,6 +114,9 @@ ClickHouseInstallation analytics-installation:
           config=/etc/clickhouse-server/config.d
           record=/var/lib/clickhouse/pulumi-storage.txt
 
+          # If this container crashes, the verify Job reads here whether it had the files of the current update.
+          echo "Starting with config.d of $(cat "$config/pulumi-task.txt" || true) and users.d of $(cat "$config/../users.d/pulumi-task.txt" || true)."
+
           # A token spells a secret value as a digest.
           spellings() { echo "$1 sha256-$(printf %s "$1" | sha256sum | cut -c1-12)"; }
 
@@ -197,6 +200,17 @@ ClickHouseInstallation analytics-installation:
               </pulumi_restore>
             </s3>
           </clickhouse>
+        config.d/pulumi-storage_no_restart.xml: |
+          <clickhouse>
+            <storage_configuration>
+              <disks>
+                <s3_cache>
+                  <cache_on_write_operations>1</cache_on_write_operations>
+                </s3_cache>
+              </disks>
+            </storage_configuration>
+          </clickhouse>
+        config.d/pulumi-task.txt: task
         config.d/system-logs.xml: |
           <clickhouse>
             <query_log replace="1">
@@ -224,6 +238,7 @@ ClickHouseInstallation analytics-installation:
               <table>opentelemetry_span_log</table>
             </opentelemetry_span_log>
           </clickhouse>
+        users.d/pulumi-task.txt: task
       profiles:
         default/enable_filesystem_cache_on_write_operations: "1"
         pulumi_admin/s3_allow_server_credentials_in_user_queries: "1"
@@ -252,7 +267,7 @@ ClickHouseInstallation analytics-installation:
         error_log/ttl: event_date + INTERVAL 14 DAY DELETE
         iceberg_metadata_log/storage_policy: default
         iceberg_metadata_log/ttl: event_date + INTERVAL 14 DAY DELETE
-        macros/pulumi_configuration: afca0dafe4935fc749d1d2d2d7760df4
+        macros/pulumi_configuration: 00ba3196aafe7a7805d91394d57fbad2
         merge_tree/storage_policy: warm
         metric_log/settings: min_bytes_for_wide_part = 1099511627776
         metric_log/storage_policy: default
@@ -293,6 +308,8 @@ ClickHouseInstallation analytics-installation:
       templates:
         dataVolumeClaimTemplate: data
         podTemplate: server
+    reconcile:
+      configMapPropagationTimeout: 1
     stop: "no"
     suspend: "no"
     taskID: task
@@ -546,7 +563,9 @@ ConfigMapPatch analytics-contract:
 CronJob analytics-backup: disposable
 Job analytics-backup-first: disposable
 Job analytics-backup-last: disposable
+Job analytics-bucket-preflight: disposable
 Job analytics-preflight: disposable
+Job analytics-prune: disposable
 Job analytics-restore: disposable
 Job analytics-verify: disposable
 Password analytics-cluster-secret:
@@ -561,7 +580,7 @@ Pin analytics-applied:
   key: task
   value: 4927fd6b49705f7f94ea1fe4468a6734
 Revision analytics-revision:
-  digest: 5560b9ca4d09353e387985898a9e202f
+  digest: 3aef5d98cdae400c33e76847e195062e
   facts:
     clusterName:
       path: clusterName

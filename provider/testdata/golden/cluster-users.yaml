@@ -25,6 +25,19 @@ ClickHouseInstallation analytics-installation:
                 key: clusterSecret
                 name: analytics-clickhouse-internal
       files:
+        config.d/02-pulumi-ddl-hosts_no_restart.xml: |
+          <clickhouse>
+            <remote_servers>
+              <default replace="1">
+                <shard>
+                  <replica>
+                    <host from_env="HOSTNAME"/>
+                    <port>9000</port>
+                  </replica>
+                </shard>
+              </default>
+            </remote_servers>
+          </clickhouse>
         config.d/02-pulumi-logger.xml: |
           <clickhouse>
             <logger replace="1">
@@ -87,6 +100,9 @@ ClickHouseInstallation analytics-installation:
           config=/etc/clickhouse-server/config.d
           record=/var/lib/clickhouse/pulumi-storage.txt
 
+          # If this container crashes, the verify Job reads here whether it had the files of the current update.
+          echo "Starting with config.d of $(cat "$config/pulumi-task.txt" || true) and users.d of $(cat "$config/../users.d/pulumi-task.txt" || true)."
+
           # A token spells a secret value as a digest.
           spellings() { echo "$1 sha256-$(printf %s "$1" | sha256sum | cut -c1-12)"; }
 
@@ -120,6 +136,7 @@ ClickHouseInstallation analytics-installation:
           exec /entrypoint.sh
         config.d/pulumi-storage.txt: |
           storage.mode=pvc
+        config.d/pulumi-task.txt: task
         config.d/pulumi-user-directories.xml: |
           <clickhouse>
             <user_directories replace="1">
@@ -180,6 +197,7 @@ ClickHouseInstallation analytics-installation:
               </mounted>
             </users>
           </clickhouse>
+        users.d/pulumi-task.txt: task
       profiles:
         batch/max_threads: "2"
         pulumi_admin/max_threads: "1"
@@ -216,7 +234,7 @@ ClickHouseInstallation analytics-installation:
         error_log/ttl: event_date + INTERVAL 14 DAY DELETE
         iceberg_metadata_log/storage_policy: default
         iceberg_metadata_log/ttl: event_date + INTERVAL 14 DAY DELETE
-        macros/pulumi_configuration: 8838ab4a8c6eb951fa39292fca9bb587
+        macros/pulumi_configuration: f544815ebf2342815d4ba9bf811cb507
         metric_log/settings: min_bytes_for_wide_part = 1099511627776
         metric_log/storage_policy: default
         metric_log/ttl: event_date + INTERVAL 14 DAY DELETE
@@ -283,6 +301,8 @@ ClickHouseInstallation analytics-installation:
       templates:
         dataVolumeClaimTemplate: data
         podTemplate: server
+    reconcile:
+      configMapPropagationTimeout: 1
     stop: "no"
     suspend: "no"
     taskID: task
@@ -557,7 +577,7 @@ Revision analytics-keeper-revision:
   digest: 0b804b6e88e057fd03fd4a00321fe967
   facts: {}
 Revision analytics-revision:
-  digest: 608b1e8de662b09ee3afc454bc765a50
+  digest: 72d59a0837c117a504f423e606a28dab
   facts:
     clusterName:
       path: clusterName

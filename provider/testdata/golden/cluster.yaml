@@ -31,6 +31,19 @@ ClickHouseInstallation analytics-installation:
                 key: clusterSecret
                 name: alpha-clickhouse-internal
       files:
+        config.d/02-pulumi-ddl-hosts_no_restart.xml: |
+          <clickhouse>
+            <remote_servers>
+              <default replace="1">
+                <shard>
+                  <replica>
+                    <host from_env="HOSTNAME"/>
+                    <port>9000</port>
+                  </replica>
+                </shard>
+              </default>
+            </remote_servers>
+          </clickhouse>
         config.d/02-pulumi-logger.xml: |
           <clickhouse>
             <logger replace="1">
@@ -95,6 +108,9 @@ ClickHouseInstallation analytics-installation:
           config=/etc/clickhouse-server/config.d
           record=/var/lib/clickhouse/pulumi-storage.txt
 
+          # If this container crashes, the verify Job reads here whether it had the files of the current update.
+          echo "Starting with config.d of $(cat "$config/pulumi-task.txt" || true) and users.d of $(cat "$config/../users.d/pulumi-task.txt" || true)."
+
           # A token spells a secret value as a digest.
           spellings() { echo "$1 sha256-$(printf %s "$1" | sha256sum | cut -c1-12)"; }
 
@@ -128,6 +144,7 @@ ClickHouseInstallation analytics-installation:
           exec /entrypoint.sh
         config.d/pulumi-storage.txt: |
           storage.mode=pvc
+        config.d/pulumi-task.txt: task
         config.d/system-logs.xml: |
           <clickhouse>
             <query_log replace="1">
@@ -158,6 +175,7 @@ ClickHouseInstallation analytics-installation:
           </clickhouse>
         config.d/tuning.xml: |
           <clickhouse><keep_alive_timeout>30</keep_alive_timeout></clickhouse>
+        users.d/pulumi-task.txt: task
         users.d/roles.xml: |
           <clickhouse><roles><reader/></roles></clickhouse>
       profiles:
@@ -186,7 +204,7 @@ ClickHouseInstallation analytics-installation:
         error_log/ttl: event_date + INTERVAL 7 DAY DELETE
         iceberg_metadata_log/storage_policy: default
         iceberg_metadata_log/ttl: event_date + INTERVAL 7 DAY DELETE
-        macros/pulumi_configuration: dcb2c0542a905e31a746b513452d349a
+        macros/pulumi_configuration: b51d283db1d5245c0e1c5a55e4b56283
         max_concurrent_queries: "200"
         memory_worker_correct_memory_tracker: "1"
         metric_log/settings: min_bytes_for_wide_part = 1099511627776
@@ -233,6 +251,8 @@ ClickHouseInstallation analytics-installation:
       templates:
         dataVolumeClaimTemplate: disk
     namespaceDomainPattern: '%s.svc.alpha.internal'
+    reconcile:
+      configMapPropagationTimeout: 10
     stop: "no"
     suspend: "no"
     taskID: task
@@ -655,7 +675,7 @@ Revision analytics-keeper-revision:
 Revision analytics-revision:
   allowChanges:
     - storage.mode:s3->pvc
-  digest: c4400c2799a13879cd6a9978cfb8b235
+  digest: aeda67fc46bdb87390f7d18236d6e3ac
   facts:
     clusterName:
       path: clusterName

@@ -23,6 +23,7 @@ Release analytics-release:
               create:
                 onFailure: abort
               update:
+                pollInterval: 1
                 timeout: 1080
     crdHook:
       containerSecurityContext:
@@ -54,6 +55,11 @@ Release analytics-release:
         capabilities:
           drop:
             - ALL
+      env:
+        - name: OPERATOR_K8S_CLIENT_QPS_LIMIT
+          value: "100"
+        - name: OPERATOR_K8S_CLIENT_BURST_LIMIT
+          value: "200"
       resources: {}
     podAnnotations:
       kubernetes-clickhouse/password-digest: ce60a5c5b7082aec3cf5e5bf0adcb5333f58592771f3e7dd92d2c9ef3a1d7cd3

@@ -26,6 +26,7 @@ Release analytics-release:
               create:
                 onFailure: abort
               update:
+                pollInterval: 1
                 timeout: 1080
     crdHook:
       containerSecurityContext:
@@ -60,6 +61,10 @@ Release analytics-release:
           drop:
             - ALL
       env:
+        - name: OPERATOR_K8S_CLIENT_QPS_LIMIT
+          value: "100"
+        - name: OPERATOR_K8S_CLIENT_BURST_LIMIT
+          value: "200"
         - name: A
           value: one
       resources:
