@@ -123,6 +123,8 @@ func TestNamespaceThatTheOperatorDoesNotWatch(t *testing.T) {
 
 func TestWarnings(t *testing.T) {
 	for keys, want := range map[string]string{
+		`{replicas: 2, version: "25.8.16.34"}`:                                           "version: on 25.8.16.34, ON CLUSTER",
+		`{shards: 2, version: "25.10"}`:                                                  "version: on 25.10, ON CLUSTER",
 		`{probes: {startup: {failureThreshold: 180}}}`:                                   "probes.startup: allows more than the 18 minutes",
 		`{service: {type: LoadBalancer}}`:                                                "service.loadBalancerSourceRanges: the load balancer lets in every address",
 		`{service: {type: LoadBalancer, loadBalancerSourceRanges: [10.0.0.1, "::/0"]}}`:  "lets in every address",
@@ -136,4 +138,7 @@ func TestWarnings(t *testing.T) {
 		assert.Contains(t, built(t, cluster, keys).warnings, want)
 	}
 	assert.Empty(t, built(t, cluster, `{replicas: 2, keeper: {replicas: 1}, service: {type: LoadBalancer, loadBalancerSourceRanges: [10.0.0.0/8]}}`).warnings)
+	for _, version := range []string{"25.8.9", "25.8.17-alpine", "25.8", "25.11.10", "25.12-alpine", "26.1.1"} {
+		assert.Empty(t, built(t, cluster, `{replicas: 2, version: "`+version+`"}`).warnings, version)
+	}
 }

@@ -37,6 +37,13 @@ func TestOnlyLogsOfThatVersionAreConfigured(t *testing.T) {
 	assert.NotNil(t, recent.at(t, chi, fmt.Sprintf(ttl, "background_schedule_pool_log")))
 }
 
+func TestTheStockClusterIsLeftAloneOnceClickHouseIsMended(t *testing.T) {
+	for version, want := range map[string]bool{"25.3": true, "25.8.3.66": true, "25.8.4": false, "25.8": false, "26.1.1": false} {
+		file := built(t, cluster, `{replicas: 2, version: "`+version+`"}`).at(t, chi, `spec.configuration.files["config.d/02-pulumi-ddl-hosts_no_restart.xml"]`)
+		assert.Equal(t, want, file != nil, version)
+	}
+}
+
 func TestPodDigestMovesWithWhatNeedsARestart(t *testing.T) {
 	digest := func(keys string) any { return built(t, cluster, keys).at(t, chi, pod+".containers[0].env[2].value") }
 	plain := digest(`{}`)

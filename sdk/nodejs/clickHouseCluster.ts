@@ -282,7 +282,7 @@ export interface ClickHouseClusterArgs {
      */
     users?: pulumi.Input<pulumi.Input<inputs.UserArgs>[] | undefined>;
     /**
-     * The server's image tag. It starts with major.minor, 24.3 or later, such as `26.7.3`.
+     * The server's image tag. It starts with major.minor, 24.3 or later, such as `25.8.2`.
      */
     version: pulumi.Input<string>;
     /**

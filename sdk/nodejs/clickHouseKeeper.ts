@@ -149,7 +149,7 @@ export interface ClickHouseKeeperArgs {
      */
     timeout?: pulumi.Input<string | undefined>;
     /**
-     * Keeper's image tag. It starts with major.minor, 24.10 or later, such as `26.7.3`.
+     * Keeper's image tag. It starts with major.minor, 24.10 or later, such as `25.8.2`.
      */
     version: pulumi.Input<string>;
     /**

@@ -140,8 +140,9 @@ func addSharedAccess(config Config, c *spec.Cluster) {
 //
 // The stock configuration has a cluster named default, whose one host is localhost. A server registers in Keeper under each name
 // that means itself, and from 25.8.1 to 25.8.3 all of them contend for that one (ClickHouse#86434).
+// Older servers get the file too, so that it is in place before their upgrade begins.
 func addDDLHosts(config Config, c *spec.Cluster) {
-	if !c.HasKeeper() {
+	if !c.HasKeeper() || c.Version.IsFrom(25, 8, 4) {
 		return
 	}
 	// This name sorts before the operator's list of clusters, which may have a default of its own.

@@ -119,6 +119,10 @@ func (c *Cluster) Check(resourceName string, check *rule.Check) {
 	c.checkLayout(check)
 	c.checkClusterName(check)
 	c.Version.check(check, "version")
+	if c.Hosts() > 1 && c.Version.hangsOnCluster() {
+		check.On("version", "shards", "replicas").Warn("on %s, ON CLUSTER statements and backups are reported to hang under the operator (ClickHouse#89693). "+
+			"Use 25.8.17, 25.11.10, 25.12.4, or a later patch or release.", c.Version)
+	}
 	c.Image.defaultTo(check, "image", serverRepository)
 	c.Image.check(check, "image")
 	c.checkStorage(check)

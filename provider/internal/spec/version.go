@@ -32,6 +32,21 @@ func (v Version) Series() Series {
 	return Series{major, minor}
 }
 
+// IsFrom reports whether the tag is of that patch or of anything later. A tag with no patch follows the latest of its series.
+func (v Version) IsFrom(major, minor, patch int) bool {
+	if series := (Series{major, minor}); v.Series() != series {
+		return series.Before(v.Series())
+	}
+	var own int
+	_, err := fmt.Sscanf(string(v), "%d.%d.%d", &major, &minor, &own)
+	return err != nil || own >= patch
+}
+
+// hangsOnCluster covers the servers that register in Keeper only as they start, which is before the operator lists them in their cluster.
+func (v Version) hangsOnCluster() bool {
+	return v.IsFrom(25, 8, 10) && !v.IsFrom(25, 8, 17) || v.IsFrom(25, 10, 0) && !v.IsFrom(25, 11, 10) || v.IsFrom(25, 12, 0) && !v.IsFrom(25, 12, 4)
+}
+
 func (s Series) String() string { return fmt.Sprintf("%d.%d", s.Major, s.Minor) }
 
 // Before reports whether s was released earlier than other.

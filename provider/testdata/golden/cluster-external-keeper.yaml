@@ -25,19 +25,6 @@ ClickHouseInstallation analytics-installation:
                 key: clusterSecret
                 name: analytics-clickhouse-internal
       files:
-        config.d/02-pulumi-ddl-hosts_no_restart.xml: |
-          <clickhouse>
-            <remote_servers>
-              <default replace="1">
-                <shard>
-                  <replica>
-                    <host from_env="HOSTNAME"/>
-                    <port>9000</port>
-                  </replica>
-                </shard>
-              </default>
-            </remote_servers>
-          </clickhouse>
         config.d/02-pulumi-logger.xml: |
           <clickhouse>
             <logger replace="1">
@@ -190,7 +177,7 @@ ClickHouseInstallation analytics-installation:
         error_log/ttl: event_date + INTERVAL 1 MONTH DELETE
         iceberg_metadata_log/storage_policy: default
         iceberg_metadata_log/ttl: event_date + INTERVAL 1 MONTH DELETE
-        macros/pulumi_configuration: 61414bfb87801ec810b3fa8198fb630f
+        macros/pulumi_configuration: fd542ae85374d925f631943a6d23ad23
         metric_log/settings: min_bytes_for_wide_part = 1099511627776
         metric_log/storage_policy: default
         metric_log/ttl: event_date + INTERVAL 1 MONTH DELETE
@@ -407,7 +394,7 @@ Pin analytics-applied:
   key: task
   value: 4927fd6b49705f7f94ea1fe4468a6734
 Revision analytics-revision:
-  digest: 8a7656b9d94c7e336b53cdfcc210164e
+  digest: cd104437d9e38e786633a0d0a03e317c
   facts:
     clusterName:
       path: clusterName

@@ -25,19 +25,6 @@ ClickHouseInstallation analytics-installation:
                 key: clusterSecret
                 name: analytics-clickhouse-internal
       files:
-        config.d/02-pulumi-ddl-hosts_no_restart.xml: |
-          <clickhouse>
-            <remote_servers>
-              <default replace="1">
-                <shard>
-                  <replica>
-                    <host from_env="HOSTNAME"/>
-                    <port>9000</port>
-                  </replica>
-                </shard>
-              </default>
-            </remote_servers>
-          </clickhouse>
         config.d/02-pulumi-logger.xml: |
           <clickhouse>
             <logger replace="1">
@@ -170,7 +157,7 @@ ClickHouseInstallation analytics-installation:
         pulumi_jobs/log_comment: c1e16712951e23f3d617a82bc2bf4d7a
         pulumi_jobs/readonly: "0"
       settings:
-        macros/pulumi_configuration: 03192b074f80007b11af8c169242a937
+        macros/pulumi_configuration: 57e4cfc8c0f9adf49091bcf99c759a5e
         metric_log/settings: min_bytes_for_wide_part = 1099511627776
         query_metric_log/settings: min_bytes_for_wide_part = 1099511627776
       users:
@@ -553,7 +540,7 @@ Revision analytics-keeper-revision:
   digest: 53794437e490a82f5ccb9e6f6b36a843
   facts: {}
 Revision analytics-revision:
-  digest: 40944e904d7bc5dd878731352ee7520f
+  digest: f80ad206c953fc633b778376d08a8084
   facts:
     clusterName:
       path: clusterName

@@ -25,19 +25,6 @@ ClickHouseInstallation analytics-installation:
                 key: clusterSecret
                 name: analytics-clickhouse-internal
       files:
-        config.d/02-pulumi-ddl-hosts_no_restart.xml: |
-          <clickhouse>
-            <remote_servers>
-              <default replace="1">
-                <shard>
-                  <replica>
-                    <host from_env="HOSTNAME"/>
-                    <port>9000</port>
-                  </replica>
-                </shard>
-              </default>
-            </remote_servers>
-          </clickhouse>
         config.d/02-pulumi-logger.xml: |
           <clickhouse>
             <logger replace="1">
@@ -190,7 +177,7 @@ ClickHouseInstallation analytics-installation:
         error_log/ttl: event_date + INTERVAL 14 DAY DELETE
         iceberg_metadata_log/storage_policy: default
         iceberg_metadata_log/ttl: event_date + INTERVAL 14 DAY DELETE
-        macros/pulumi_configuration: 2d77328f1cf570f9556495e2ea86f426
+        macros/pulumi_configuration: c01ec3fb960ad9c23c9b907f3a7ee696
         metric_log/settings: min_bytes_for_wide_part = 1099511627776
         metric_log/storage_policy: default
         metric_log/ttl: event_date + INTERVAL 14 DAY DELETE
@@ -740,7 +727,7 @@ Revision analytics-keeper-revision:
   digest: 8170eb23425817d65bb94c5dd5e51a36
   facts: {}
 Revision analytics-revision:
-  digest: 1ae73c67e0741e66f5f64eaa84a7b07e
+  digest: b9e40ceb5b290dbfe90dd2ebf44efc34
   facts:
     clusterName:
       path: clusterName

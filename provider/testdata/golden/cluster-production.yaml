@@ -33,19 +33,6 @@ ClickHouseInstallation analytics-installation:
                 name: analytics-clickhouse-internal
           secure: "yes"
       files:
-        config.d/02-pulumi-ddl-hosts_no_restart.xml: |
-          <clickhouse>
-            <remote_servers>
-              <default replace="1">
-                <shard>
-                  <replica>
-                    <host from_env="HOSTNAME"/>
-                    <port>9000</port>
-                  </replica>
-                </shard>
-              </default>
-            </remote_servers>
-          </clickhouse>
         config.d/02-pulumi-logger.xml: |
           <clickhouse>
             <logger replace="1">
@@ -235,7 +222,7 @@ ClickHouseInstallation analytics-installation:
         https_port: "8443"
         iceberg_metadata_log/storage_policy: default
         iceberg_metadata_log/ttl: event_date + INTERVAL 14 DAY DELETE
-        macros/pulumi_configuration: 23404dec55380655f9de2eae65679cfa
+        macros/pulumi_configuration: 9869cecf3de80b1f8559eca0bd5c76f2
         max_connections: "100"
         metric_log/settings: min_bytes_for_wide_part = 1099511627776
         metric_log/storage_policy: default
@@ -1011,7 +998,7 @@ Revision analytics-keeper-revision:
   digest: 0f2df0a4cf3f75731adf7566e32eaa01
   facts: {}
 Revision analytics-revision:
-  digest: 5c7f13b98a27eef307f7cf801b361271
+  digest: 9ed72c7174f60993847993ca2b7b975f
   facts:
     clusterName:
       path: clusterName

@@ -25,19 +25,6 @@ ClickHouseInstallation analytics-installation:
                 key: clusterSecret
                 name: analytics-clickhouse-internal
       files:
-        config.d/02-pulumi-ddl-hosts_no_restart.xml: |
-          <clickhouse>
-            <remote_servers>
-              <default replace="1">
-                <shard>
-                  <replica>
-                    <host from_env="HOSTNAME"/>
-                    <port>9000</port>
-                  </replica>
-                </shard>
-              </default>
-            </remote_servers>
-          </clickhouse>
         config.d/02-pulumi-logger.xml: |
           <clickhouse>
             <logger replace="1">
@@ -234,7 +221,7 @@ ClickHouseInstallation analytics-installation:
         error_log/ttl: event_date + INTERVAL 14 DAY DELETE
         iceberg_metadata_log/storage_policy: default
         iceberg_metadata_log/ttl: event_date + INTERVAL 14 DAY DELETE
-        macros/pulumi_configuration: f544815ebf2342815d4ba9bf811cb507
+        macros/pulumi_configuration: 8838ab4a8c6eb951fa39292fca9bb587
         metric_log/settings: min_bytes_for_wide_part = 1099511627776
         metric_log/storage_policy: default
         metric_log/ttl: event_date + INTERVAL 14 DAY DELETE
@@ -577,7 +564,7 @@ Revision analytics-keeper-revision:
   digest: 0b804b6e88e057fd03fd4a00321fe967
   facts: {}
 Revision analytics-revision:
-  digest: 72d59a0837c117a504f423e606a28dab
+  digest: 269a6dfa814762a2b52c2f7fdc5d37c1
   facts:
     clusterName:
       path: clusterName

@@ -31,19 +31,6 @@ ClickHouseInstallation analytics-installation:
                 key: clusterSecret
                 name: alpha-clickhouse-internal
       files:
-        config.d/02-pulumi-ddl-hosts_no_restart.xml: |
-          <clickhouse>
-            <remote_servers>
-              <default replace="1">
-                <shard>
-                  <replica>
-                    <host from_env="HOSTNAME"/>
-                    <port>9000</port>
-                  </replica>
-                </shard>
-              </default>
-            </remote_servers>
-          </clickhouse>
         config.d/02-pulumi-logger.xml: |
           <clickhouse>
             <logger replace="1">
@@ -204,7 +191,7 @@ ClickHouseInstallation analytics-installation:
         error_log/ttl: event_date + INTERVAL 7 DAY DELETE
         iceberg_metadata_log/storage_policy: default
         iceberg_metadata_log/ttl: event_date + INTERVAL 7 DAY DELETE
-        macros/pulumi_configuration: b51d283db1d5245c0e1c5a55e4b56283
+        macros/pulumi_configuration: dcb2c0542a905e31a746b513452d349a
         max_concurrent_queries: "200"
         memory_worker_correct_memory_tracker: "1"
         metric_log/settings: min_bytes_for_wide_part = 1099511627776
@@ -675,7 +662,7 @@ Revision analytics-keeper-revision:
 Revision analytics-revision:
   allowChanges:
     - storage.mode:s3->pvc
-  digest: aeda67fc46bdb87390f7d18236d6e3ac
+  digest: 64b5e8c76062f93754bfc4500c93b3dd
   facts:
     clusterName:
       path: clusterName

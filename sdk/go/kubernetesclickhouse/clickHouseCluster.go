@@ -134,7 +134,7 @@ type clickHouseClusterArgs struct {
 	Tls *Tls `pulumi:"tls"`
 	// Users, each with a connection Secret. The first is the one in `connection`.
 	Users []User `pulumi:"users"`
-	// The server's image tag. It starts with major.minor, 24.3 or later, such as `26.7.3`.
+	// The server's image tag. It starts with major.minor, 24.3 or later, such as `25.8.2`.
 	Version string `pulumi:"version"`
 	// Pins replica *r* of every shard to zone *r* mod *n*. With none, a shard's replicas are spread where possible.
 	Zones []string `pulumi:"zones"`
@@ -218,7 +218,7 @@ type ClickHouseClusterArgs struct {
 	Tls TlsPtrInput
 	// Users, each with a connection Secret. The first is the one in `connection`.
 	Users UserArrayInput
-	// The server's image tag. It starts with major.minor, 24.3 or later, such as `26.7.3`.
+	// The server's image tag. It starts with major.minor, 24.3 or later, such as `25.8.2`.
 	Version pulumi.StringInput
 	// Pins replica *r* of every shard to zone *r* mod *n*. With none, a shard's replicas are spread where possible.
 	Zones pulumi.StringArrayInput

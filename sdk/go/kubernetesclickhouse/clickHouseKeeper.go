@@ -77,7 +77,7 @@ type clickHouseKeeperArgs struct {
 	Storage *KeeperStorage `pulumi:"storage"`
 	// How long each wait may take in total, deleting included, such as `30m`. Default: 15 minutes, and 5 more for each member.
 	Timeout *string `pulumi:"timeout"`
-	// Keeper's image tag. It starts with major.minor, 24.10 or later, such as `26.7.3`.
+	// Keeper's image tag. It starts with major.minor, 24.10 or later, such as `25.8.2`.
 	Version string `pulumi:"version"`
 	// Pins member *r* to zone *r* mod *n*. With none, members are spread where possible.
 	Zones []string `pulumi:"zones"`
@@ -117,7 +117,7 @@ type ClickHouseKeeperArgs struct {
 	Storage KeeperStoragePtrInput
 	// How long each wait may take in total, deleting included, such as `30m`. Default: 15 minutes, and 5 more for each member.
 	Timeout pulumi.StringPtrInput
-	// Keeper's image tag. It starts with major.minor, 24.10 or later, such as `26.7.3`.
+	// Keeper's image tag. It starts with major.minor, 24.10 or later, such as `25.8.2`.
 	Version pulumi.StringInput
 	// Pins member *r* to zone *r* mod *n*. With none, members are spread where possible.
 	Zones pulumi.StringArrayInput

@@ -67,7 +67,7 @@ class ClickHouseClusterArgs:
 
         :param pulumi.Input[_builtins.str] namespace: The Kubernetes namespace. Deleting a namespace deletes the volumes in it, retained ones too.
         :param pulumi.Input['StorageArgs'] storage: The volume that each host has, and where table data lives.
-        :param pulumi.Input[_builtins.str] version: The server's image tag. It starts with major.minor, 24.3 or later, such as `26.7.3`.
+        :param pulumi.Input[_builtins.str] version: The server's image tag. It starts with major.minor, 24.3 or later, such as `25.8.2`.
         :param pulumi.Input['AdminArgs'] admin: The user `admin`, who has every right.
         :param pulumi.Input[_builtins.bool] adopt_existing: Takes over the ClickHouseInstallation of this name, and its Keeper, unless the inputs would be a harmful change to them. Remove it after that update. Default: `false`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow_changes: Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
@@ -212,7 +212,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter
     def version(self) -> pulumi.Input[_builtins.str]:
         """
-        The server's image tag. It starts with major.minor, 24.3 or later, such as `26.7.3`.
+        The server's image tag. It starts with major.minor, 24.3 or later, such as `25.8.2`.
         """
         return pulumi.get(self, "version")
 
@@ -755,7 +755,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
         :param pulumi.Input[_builtins.str] timeout: How long each wait may take in total, deleting included, such as `30m`. Default: 15 minutes, and 5 more for each host.
         :param pulumi.Input[Union['TlsArgs', 'TlsArgsDict']] tls: TLS for clients. The outputs and connection Secrets then give the secure ports.
         :param pulumi.Input[Sequence[pulumi.Input[Union['UserArgs', 'UserArgsDict']]]] users: Users, each with a connection Secret. The first is the one in `connection`.
-        :param pulumi.Input[_builtins.str] version: The server's image tag. It starts with major.minor, 24.3 or later, such as `26.7.3`.
+        :param pulumi.Input[_builtins.str] version: The server's image tag. It starts with major.minor, 24.3 or later, such as `25.8.2`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] zones: Pins replica *r* of every shard to zone *r* mod *n*. With none, a shard's replicas are spread where possible.
         """
         ...

@@ -44,7 +44,7 @@ class ClickHouseKeeperArgs:
         The set of arguments for constructing a ClickHouseKeeper resource.
 
         :param pulumi.Input[_builtins.str] namespace: The Kubernetes namespace. Deleting a namespace deletes the volumes in it, retained ones too.
-        :param pulumi.Input[_builtins.str] version: Keeper's image tag. It starts with major.minor, 24.10 or later, such as `26.7.3`.
+        :param pulumi.Input[_builtins.str] version: Keeper's image tag. It starts with major.minor, 24.10 or later, such as `25.8.2`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow_changes: Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
         :param pulumi.Input[_builtins.str] cluster_domain: The DNS suffix of the Kubernetes cluster. Default: `cluster.local`.
         :param pulumi.Input[_builtins.str] cluster_name: Part of the names of Keeper's pods and volumes: up to 15 lower-case letters, digits and dashes. Default: `keeper`.
@@ -113,7 +113,7 @@ class ClickHouseKeeperArgs:
     @pulumi.getter
     def version(self) -> pulumi.Input[_builtins.str]:
         """
-        Keeper's image tag. It starts with major.minor, 24.10 or later, such as `26.7.3`.
+        Keeper's image tag. It starts with major.minor, 24.10 or later, such as `25.8.2`.
         """
         return pulumi.get(self, "version")
 
@@ -360,7 +360,7 @@ class ClickHouseKeeper(pulumi.ComponentResource):
         :param pulumi.Input[Mapping[str, Any]] settings: Keeper's settings, by path: `keeper_server/coordination_settings/snapshot_distance: 50000`. A value is text, a number or a boolean.
         :param pulumi.Input[Union['KeeperStorageArgs', 'KeeperStorageArgsDict']] storage: The volume of each member.
         :param pulumi.Input[_builtins.str] timeout: How long each wait may take in total, deleting included, such as `30m`. Default: 15 minutes, and 5 more for each member.
-        :param pulumi.Input[_builtins.str] version: Keeper's image tag. It starts with major.minor, 24.10 or later, such as `26.7.3`.
+        :param pulumi.Input[_builtins.str] version: Keeper's image tag. It starts with major.minor, 24.10 or later, such as `25.8.2`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] zones: Pins member *r* to zone *r* mod *n*. With none, members are spread where possible.
         """
         ...
