@@ -10,7 +10,11 @@ image=$IMAGES/${1##*/} folder=$2 name=$3 address=$4 root=$2/root
 shift 4
 
 hostname "$name"
-nsenter --net=/proc/self/fd/3 ip link add "v${folder##*/}" master bridge up type veth peer name eth0 netns 1
+# A killed container's network lives on while its connections close, and would answer for this address. So its link goes first.
+# The new link has the same MAC address, which the others have cached.
+link=v${address##*.} mac=$(printf '02:00:00:00:01:%02x' "${address##*.}")
+nsenter --net=/proc/self/fd/3 ip link delete "$link" 2>/dev/null || true
+nsenter --net=/proc/self/fd/3 ip link add "$link" master bridge up type veth peer name eth0 address "$mac" netns 1
 exec 3<&-
 ip -batch - <<EOF
 link set lo up

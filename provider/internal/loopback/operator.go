@@ -58,9 +58,10 @@ func (n *Network) hostsFile(hostname, address string) string {
 	text += keeperAddress + " keeper chk-analytics-keeper-0-0-client.obs.svc.cluster.local\n10.0.0.10 clickhouse-analytics.obs.svc.cluster.local\n"
 	for _, h := range n.installation().hosts() {
 		if h.name+"-0" == hostname {
-			h.address = "127.0.0.1"
+			text += "127.0.0.1 " + h.name + "\n"
+		} else {
+			text += h.address + " " + h.name + " " + h.name + "-0\n"
 		}
-		text += h.address + " " + h.name + "\n"
 	}
 	return text
 }

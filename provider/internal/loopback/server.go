@@ -58,8 +58,11 @@ func (n *Network) TryRestart() error {
 	}
 	for _, h := range i.hosts() {
 		server := n.servers[h.name]
-		n.await(func() bool { return server.HasEnded() || n.isServing(h) }, server.Log)
-		if server.HasEnded() {
+		// A server that has started without its port will never open it.
+		n.await(func() bool {
+			return server.HasEnded() || strings.Contains(server.Log(), "Ready for connections") || n.isServing(h)
+		}, server.Log)
+		if server.HasEnded() || !n.isServing(h) {
 			return errors.New(server.Log())
 		}
 	}
@@ -75,7 +78,7 @@ func (n *Network) isServing(h host) bool {
 		return n.accepts(h.address + ":9440")
 	}
 	response, err := n.client().Get("http://" + h.address + ":8123/ping")
-	return err == nil && response.Body.Close() == nil
+	return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
 }
 
 func (n *Network) await(condition func() bool, explain func() string) {

@@ -11,12 +11,16 @@ import (
 var atOnce = loopback.With("TIMEOUT", "0")
 
 // Only a server reads this constraint, and that prefix.
-const demanding = `{users: [{name: own}], serverSettings: {custom_settings_prefixes: custom_}, profiles: {small: {max_threads: 3, custom_a: 1}},
+const demanding = `{users: [{name: own}], serverSettings: {custom_settings_prefixes: custom_}, profiles: {small: {max_threads: 3, custom_a: "'a'"}},
 	files: {users.d/a.xml: "<clickhouse><profiles><small><constraints><max_threads><changeable_in_readonly/></max_threads></constraints></small></profiles></clickhouse>"}}`
 
 func TestAUserIsTriedAndThenWaitedFor(t *testing.T) {
 	loopback.Engines(t, func(t *testing.T, n *loopback.Network) {
-		n.Up(demanding)
+		if n.Version == loopback.Newest {
+			n.Up(demanding, `{files: {}}`)
+		} else {
+			n.Up(demanding)
+		}
 		n.Query("CREATE USER by_hand IDENTIFIED BY 'made by hand'")
 		for inputs, reason := range map[string]string{
 			`{name: own}`: "the cluster declares this user itself", `{name: by_hand}`: "was made by SQL", `{profile: large}`: "not one of the cluster's profiles",

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
@@ -156,22 +155,4 @@ func serverPod(c *spec.Cluster) (pod corev1.PodSpec, digest string) {
 func PodDigest(c *spec.Cluster) string {
 	_, digest := serverPod(c)
 	return digest
-}
-
-func probe(c *spec.Cluster, p *spec.Probe) *corev1.Probe {
-	if !p.Enabled {
-		return nil
-	}
-	ping := &corev1.HTTPGetAction{Path: "/ping", Port: intstr.FromInt32(names.HTTPPort)}
-	if c.RequiresTLS() {
-		ping.Scheme, ping.Port = corev1.URISchemeHTTPS, intstr.FromInt32(names.HTTPSPort)
-	}
-	return &corev1.Probe{
-		ProbeHandler:        corev1.ProbeHandler{HTTPGet: ping},
-		InitialDelaySeconds: int32(p.InitialDelaySeconds),
-		PeriodSeconds:       int32(p.PeriodSeconds),
-		TimeoutSeconds:      int32(p.TimeoutSeconds),
-		FailureThreshold:    int32(p.FailureThreshold),
-		SuccessThreshold:    int32(p.SuccessThreshold),
-	}
 }

@@ -31,7 +31,8 @@ var reloaded = regexp.MustCompile(`^(` + strings.Join(strings.Fields(`
 	(merge|mutation)_workload config_reload_interval_ms concurrent_threads_soft_limit_\w+
 	logger/(level|levels|console_log_level|errorlog_level|syslog_level)(/.*)?`), "|") + `)$`)
 
-func isReloaded(path string) bool {
+// IsReloaded says whether a running server takes up a new value of that setting or element.
+func IsReloaded(path string) bool {
 	return reloaded.MatchString(path) || settingWithoutRestart.MatchString(path) && !strings.HasPrefix(path, "logger/")
 }
 
@@ -41,7 +42,7 @@ func startupDigest(c *spec.Cluster) string {
 	config := ServerConfig(c)
 	maps.DeleteFunc(config.Settings, func(name, value string) bool {
 		isOurDefault := name == "logger/console" && (value == "1" || value == "true")
-		return isOurDefault || settingWithoutRestart.MatchString(name) && isReloaded(name)
+		return isOurDefault || settingWithoutRestart.MatchString(name) && IsReloaded(name)
 	})
 	maps.DeleteFunc(config.Files, func(name, _ string) bool { return !isServerXML(name) })
 	for name, text := range config.Files {
@@ -59,11 +60,11 @@ func startupDigest(c *spec.Cluster) string {
 func startupPart(text string) string {
 	document := etree.NewDocument()
 	for _, element := range topElements(text) {
-		isLive := isReloaded(element.Tag)
+		isLive := IsReloaded(element.Tag)
 		if element.Tag == "logger" {
 			element.Child = slices.DeleteFunc(element.Child, func(token etree.Token) bool {
 				setting, ok := token.(*etree.Element)
-				return !ok || isReloaded("logger/"+setting.Tag)
+				return !ok || IsReloaded("logger/"+setting.Tag)
 			})
 			isLive = len(element.Child) == 0
 		}

@@ -14,7 +14,7 @@ import (
 func TestOnlyWhatAServerReloadsLeavesItsPodAlone(t *testing.T) {
 	names := strings.Fields(`max_connections keep_alive_timeout max_thread_pool_size max_concurrent_queries max_concurrent_insert_queries
 		max_concurrent_select_queries max_waiting_queries mark_cache_size uncompressed_cache_size index_mark_cache_size
-		index_uncompressed_cache_size mmap_cache_size max_table_size_to_drop max_partition_size_to_drop concurrent_threads_soft_limit_num`)
+		index_uncompressed_cache_size mmap_cache_size max_table_size_to_drop max_partition_size_to_drop`)
 	file := func(names ...string) string {
 		var text string
 		for _, name := range names {

@@ -43,9 +43,9 @@ refuse() {
   problem=$(reason <errors)
   case $(HIDE_DETAILS=false reason <errors) in
   *'SSL'* | *'certificate'*) [ "$SECURE" = false ] || fail "tls.secretName: ClickHouse $SERIES cannot serve this certificate: $problem" ;;
-  *'create table for'* | *'system.'*'_log'*) fail "ClickHouse $SERIES refuses systemLogs: $problem" ;;
+  *'create table for'* | *'system.'*'_log'* | *'for storage '*) fail "ClickHouse $SERIES refuses systemLogs: $problem" ;;
   esac
-  ! grep -a 'Code: [0-9]' errors | tail -n 1 | grep -aq 'users\.xml\|users\.d/\|while parsing \(profile\|user\|quota\)' ||
+  ! grep -a 'Code: [0-9]' errors | tail -n 1 | grep -aq '/users\.xml\|users\.d/\|while parsing \(profile\|user\|quota\)' ||
     fail "ClickHouse $SERIES refuses users, profiles, quotas or the files in users.d: $problem"
   fail "ClickHouse $SERIES refuses serverSettings or files: $problem"
 }
@@ -64,6 +64,17 @@ start() {
     fail "A ClickHouseUser of this cluster would no longer load. Change it first: $problem"
   fi
   refuse
+}
+
+# A server goes on without a port that it cannot open, and http_handlers can take /ping away. Its pod would then never be ready.
+check_probe() {
+  # Like kubelet, this uses no proxy and takes any certificate.
+  echo '<clickhouse><openSSL><client><verificationMode>none</verificationMode></client></openSSL></clickhouse>' >probe.xml
+  answer=$(env -u http_proxy -u https_proxy clickhouse local --config-file probe.xml --http_max_tries 1 --param_url="$PROBE_URL" \
+    --query "$SQL_PROBE" 2>errors </dev/null) && [ -n "$answer" ] && return
+  grep -a "Listen .*:$(echo "$PROBE_URL" | sed 's|.*:\([0-9]*\)/.*|\1|') failed" server.log | grep -av 'already in use' | head -n 1 >>errors
+  fail "With these serverSettings or files, ClickHouse $SERIES does not answer the probes at $PROBE_URL: $(reason <errors)" \
+    "If they have http_handlers, put <defaults/> in it."
 }
 
 # A server starts with a bad definition of a log. It then retries that table for ever, so the flush would only time out.
@@ -90,8 +101,9 @@ main() {
   hash_passwords fail
   scratch_secure=$SECURE
   start
-  check_system_logs
+  [ -z "$PROBE_URL" ] || check_probe
   check_tables
+  check_system_logs
   echo "ClickHouse $SERIES starts with this configuration."
 }
 

@@ -23,6 +23,7 @@ type settings struct {
 	SettingNames []string `env:"SETTING_NAMES,optional"`
 	// UnseenFolders hold files on a server that this Job cannot have.
 	UnseenFolders []string `env:"UNSEEN_FOLDERS,optional"`
+	ProbeURL      string   `env:"PROBE_URL,optional"`
 	Secure        bool     `env:"SECURE"`
 	// TLSPeers is the number of hosts that the certificate must name. The next two settings give their names.
 	TLSPeers   int    `env:"TLS_PEERS"`
@@ -34,9 +35,9 @@ type settings struct {
 // Job returns the Job, and the ConfigMap that it reads the configuration from.
 func Job(c *spec.Cluster, marks *rule.Marks) (configMap, job render.Object) {
 	files, fileInputs := scratchFiles(c), render.ConfigInputs(c)
-	reads := slices.Concat(fileInputs, render.MountedInputs(c), []rule.Path{"pod", "adoptExisting"})
+	reads := slices.Concat(fileInputs, render.MountedInputs(c), []rule.Path{"pod", "adoptExisting", "probes", "overrides.installation.spec.templates"})
 	given := settings{
-		Adopt: c.AdoptExisting, Secure: c.TLS != nil, UnseenFolders: render.UnseenFolders(c.Pod),
+		Adopt: c.AdoptExisting, Secure: c.TLS != nil, UnseenFolders: render.UnseenFolders(c.Pod), ProbeURL: render.ProbeURL(c),
 		SettingNames: slices.DeleteFunc(c.ServerSettings.Names(), func(name string) bool { return strings.Contains(name, "/") }),
 		// A provider with enableConfigMapMutable keeps the ConfigMap's name when its files change.
 		// The real configuration counts too, as the bucket's Job runs whenever this one does.

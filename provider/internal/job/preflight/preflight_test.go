@@ -85,6 +85,7 @@ func TestSilenceIsNoPass(t *testing.T) {
 		n.Fails(job, "ADOPT: is not set", loopback.Without("ADOPT"))
 		n.Fails(job, "gives no answer", loopback.WithProgram("clickhouse", "exit 0"))
 		n.Fails(job, "says 25.8, but the image holds ClickHouse 25.80.1", loopback.WithProgram("clickhouse", "echo 25.80.1 ok"))
+		n.Fails(job, "does not answer the probes", loopback.WithProgram("clickhouse", `case "$*" in *RawBLOB*) exit 0 ;; esac; exec /usr/bin/clickhouse "$@"`))
 		n.Fails(job, "refuses", loopback.WithProgram("clickhouse-server", "exit 0"))
 		for _, check := range []string{"SELECT 1", "FLUSH LOGS", "pulumi_check"} {
 			result := n.Run(job, loopback.WithProgram("clickhouse-client", `case "$*" in *'`+check+`'*) exit 0 ;; esac; exec /usr/bin/clickhouse-client "$@"`))

@@ -35,7 +35,7 @@ func works(n *loopback.Network, needsTLS bool) error {
 	if err := n.TryRestart(); err != nil {
 		return err
 	}
-	if needsTLS && strings.Contains(n.ServerLog(), ":9440 failed") {
+	if needsTLS && !strings.Contains(n.ServerLog(), "Listening for secure native protocol") {
 		return errors.New("the secure port is closed")
 	}
 	for _, statement := range []string{

@@ -77,6 +77,7 @@ var plainNumber = regexp.MustCompile(`^(0|[1-9]\d{0,8})$`)
 
 // numbers lists, as path=value, the settings whose value in effect can be compared with the inputs beyond doubt:
 // whole numbers, of the server or of MergeTree, that are set in one place only.
+// Of some that it reloads, an older server goes on showing the first value, so those are left out.
 func numbers(config render.Config) (pairs []string) {
 	found := map[string][]*etree.Element{}
 	isMergeTreePlain := true
@@ -92,7 +93,7 @@ func numbers(config render.Config) (pairs []string) {
 	for _, path := range slices.Sorted(maps.Keys(found)) {
 		element := found[path][0]
 		isPlain := len(found[path]) == 1 && len(element.Attr) == 0 && (isMergeTreePlain || path == element.Tag)
-		if isPlain && plainNumber.MatchString(element.Text()) {
+		if isPlain && !render.IsReloaded(path) && plainNumber.MatchString(element.Text()) {
 			pairs = append(pairs, path+"="+element.Text())
 		}
 	}

@@ -64,6 +64,10 @@ func TestMountedIsNotInEffect(t *testing.T) {
 		n.Deliver()
 		n.Fails(job, "does not answer with its configuration loaded: .*many", atOnce)
 
+		n.Cluster(tuning("<concurrent_threads_soft_limit_num>7</concurrent_threads_soft_limit_num>"))
+		n.Deliver()
+		n.Passes(job, atOnce)
+
 		n.Cluster(tuning("<max_connections>77</max_connections>"))
 		n.Deliver()
 		n.Fails(job, "0-0 has no pod of this revision", atOnce)

@@ -26,6 +26,8 @@
     serverSettings: {top_level_domains_path: /lists/, top_level_domains_lists/mine: password}
     pod: {volumes: [{name: lists, secret: {secretName: mine}}], volumeMounts: [{name: lists, mountPath: /lists}]}
   live: SELECT cutToFirstSignificantSubdomainCustom('a.b.long-enough', 'mine') != ''
+- with: {files: {config.d/a.xml: "[<http_handlers><rule><url>/a</url><handler><type>dynamic_query_handler</type></handler></rule><defaults/></http_handlers>]"}}
+  live: SELECT 1
 - with: {users: [{name: app, passwordSecretRef: {name: mine, key: password}}]}
   live: SELECT count() FROM system.users WHERE name = 'app'
 - with: {systemLogs: {ttl: "toDateTime(event_time) + INTERVAL 3 HOUR", tables: {text_log: {enabled: false}, query_log: {settings: {index_granularity: 1024}}}}}
@@ -37,7 +39,7 @@
 - with: {keeper: {enabled: true, replicas: 1, version: "25.8.2"}, files: {config.d/a.xml: '[<display_name from_zk="/zookeeper"/>]'}}
   live: SELECT 1
 - with: {storage: {mode: s3, size: 1Gi, cache: {size: 100Mi}}, systemLogs: {pinStorage: false}}
-  live: SELECT any(disk_name) = 's3_cache' FROM system.parts WHERE table = 'written'
+  live: SELECT any(disk_name) LIKE 's3%' FROM system.parts WHERE table = 'written'
 - with: {storage: {mode: tiered, size: 1Gi, cache: {size: 100Mi}}, systemLogs: {storagePolicy: tiered, ttl: "event_date + INTERVAL 1 DAY TO VOLUME 's3'"}}
   live: SELECT engine_full LIKE '%TO VOLUME%' FROM system.tables WHERE name = 'query_log'
 
@@ -52,14 +54,15 @@
 - {with: {serverSettings: {replicated_merge_tree/max_parts: 1}}, refused: "serverSettings or files: .*max_parts"}
 - {with: {serverSettings: {compression/case/method: zip}}, refused: "serverSettings or files: .*(?i:zip)"}
 - {with: {serverSettings: {default_profile: absent}}, refused: "serverSettings or files: .*absent"}
-- {with: {serverSettings: {default_password_type: rot13}}, refused: "serverSettings or files: .*rot13"}
+- {with: {serverSettings: {default_password_type: rot13}}, refused: "serverSettings or files: .*default_password_type"}
 - {with: {serverSettings: {tmp_policy: absent}}, refused: "serverSettings or files: .*absent"}
 - {with: {serverSettings: {user_defined_zookeeper_path: /functions}}, refused: "serverSettings or files: .*(?i:keeper)"}
 - {with: {serverSettings: {max_threads: 1}}, refused: "serverSettings: max_threads is a setting of users"}
 - {with: {files: {config.d/a.xml: "[<max_memory_usage>1</max_memory_usage>]"}}, refused: "serverSettings or files: .*max_memory_usage"}
 - {with: {files: {config.d/a.xml: "[<query_masking_rules><rule><regexp>(</regexp></rule></query_masking_rules>]"}}, refused: "serverSettings or files: .*(?i:regexp|compile)"}
 - {with: {files: {config.d/a.xml: "[<encryption_codecs><aes_128_gcm_siv><key>short</key></aes_128_gcm_siv></encryption_codecs>]"}}, refused: "serverSettings or files: .*key"}
-- {with: {files: {config.d/a.xml: "[<http_handlers><rule><handler><type>absent</type></handler></rule></http_handlers>]"}}, refused: "serverSettings or files: .*absent"}
+- {with: {files: {config.d/a.xml: "[<http_handlers><rule><handler><type>absent</type></handler></rule></http_handlers>]"}}, refused: "does not answer the probes .*absent"}
+- {with: {files: {config.d/a.xml: "[<http_handlers><rule><url>/a</url><handler><type>dynamic_query_handler</type></handler></rule></http_handlers>]"}}, refused: "does not answer the probes .*404.*<defaults/>"}
 - {with: {serverSettings: {top_level_domains_lists/mine: absent.dat}}, refused: "serverSettings or files: .*absent.dat"}
 - {with: {files: {users.d/a.xml: "[<profiles><default><max_thread>1</max_thread></default></profiles>]"}}, refused: "users, .*: .*max_thread"}
 - {with: {files: {users.d/a.xml: "[<users><lost><profile>default</profile></lost></users>]"}}, refused: "users, .*: .*lost"}

@@ -1,0 +1,1 @@
+SELECT sum(length(body)) FROM url({url:String}, 'RawBLOB', 'body String')
