@@ -172,7 +172,7 @@ func (s site) keepQuerying() func() {
 	var output strings.Builder
 	loop := s.command("exec", pod, "--", "sh", "-c", `
 		ask() { clickhouse-client --connect_timeout 2 --query 'SELECT count() FROM default.kept'; }
-		until rm /tmp/stop 2>/dev/null; do ask 2>/dev/null || { sleep 3 && ask 2>&1; }; sleep 0.5; done`)
+		until rm /tmp/stop 2>/dev/null; do ask 2>/dev/null || { sleep 3 && ask 2>&1; }; sleep 2; done`)
 	loop.Stdout = &output
 	require.NoError(s.t, loop.Start())
 	return func() {

@@ -98,6 +98,11 @@ func TestEverythingWorksWithTLSRequired(t *testing.T) {
 
 func TestTwoReplicasShakeHands(t *testing.T) {
 	slow(t)
-	p := newProgram(t, `{replicas: 2, keeper: {replicas: 1}, timeout: 15m}`)
-	p.checkTLS().answers("2", "SELECT count() FROM clusterAllReplicas(cluster, system.one)")
+	p := newProgram(t, `{replicas: 2, keeper: {replicas: 1}, tls: {secretName: certificate, required: true}, timeout: 15m}`)
+	ca := p.putCertificate("certificate", "chi-analytics-cluster-0-0", "chi-analytics-cluster-0-1")
+	p.ready()
+	admin := p.from("analytics-user-admin").trusting(ca)
+	admin.runs(replicatedTable)
+	admin.answers("", "INSERT INTO default.events SETTINGS insert_quorum = 2 VALUES (1)")
+	admin.answers("2", "SELECT count() FROM clusterAllReplicas(cluster, default.events)")
 }

@@ -64,6 +64,7 @@ engine() {
   pip download -q --no-deps --only-binary :all: --python-version 3.11 --require-hashes -r requirements.txt
   "$DEBIAN/bin/busybox" unzip -q ./*.whl
   rm ./*.whl
+  [[ $1 == "$NEWEST_ENGINE" ]] || python3 "$HERE/server/prelink.py" chdb/_chdb*.so
   chmod -R a+rX "$ENGINES"
 }
 
@@ -137,7 +138,7 @@ tools_lab() {
   step minio "$MINIO" "unpacking conda-forge's MinIO and its client" conda minio "minio-server=$MINIO" minio-client
   step awscli "$AWS_CLI" "unpacking conda-forge's AWS CLI $AWS_CLI" conda awscli "awscli=$AWS_CLI"
   for version in "${SERVERS[@]}" "$NEWEST_ENGINE"; do
-    step "engine-$version" "${WHEELS[$version]}" "unpacking ClickHouse $version from its chDB wheel" engine "$version"
+    step "engine-$version" "${WHEELS[$version]} $(cksum <"$HERE/server/prelink.py")" "unpacking ClickHouse $version from its chDB wheel" engine "$version"
   done
   step operator "$OPERATOR" "building the Altinity operator $OPERATOR_VERSION (about 3 minutes)" operator
   step policies "$KUBE_ROUTER" "building kube-router's NetworkPolicy controller (about 3 minutes)" policies

@@ -32,5 +32,5 @@ if [[ $1 == typescript ]]; then
 else
   prepare python python with_pip
   cp "$REPO/tests/languages/up.py" .
-  venv/bin/mypy --strict __main__.py up.py "$HERE/newest/clickhouse.py"
+  venv/bin/mypy --strict __main__.py up.py "$HERE/newest/clickhouse.py" "$HERE/server/prelink.py"
 fi
