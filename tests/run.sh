@@ -69,11 +69,11 @@ fi
 if [[ $mode == full ]]; then
   loopback
   suite demo env
-  suite e2e "$HERE/with.sh" -parallel 4
+  suite e2e "$HERE/with.sh" -parallel 3
   echo "Passed. Skipped Python (make test-python) and the tests that need AWS or a newer Kubernetes provider (make test-cluster)."
 else
   loopback -short
   suite demo env
-  suite e2e "$HERE/with.sh" -parallel 4 -short
+  suite e2e "$HERE/with.sh" -parallel 3 -short
   echo "Passed. Skipped Python (make test-python), the slow scenarios (make test-full) and the tests that need AWS or a newer Kubernetes provider (make test-cluster)."
 fi

@@ -116,6 +116,7 @@ func TestABackupRestoresIntoANewCluster(t *testing.T) {
 }
 
 func TestPruningTouchesOnlyItsOwnOldBackups(t *testing.T) {
+	slow(t)
 	s := newStored(t, `{storage: {mode: s3, size: 1Gi, cache: {size: 200Mi}}, backup: {`+rarely+`, retention: {days: 14, keepLast: 3}}}`)
 	s.ready()
 	rowsAreKept, folder := s.writeRows(), s.backupFolder()

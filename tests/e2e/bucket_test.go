@@ -14,18 +14,20 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/tests/stack"
 )
 
+// disksOf names a cached disk as the one under its cache. Versions differ in which they show.
 func (s site) disksOf(condition string, flags ...string) string {
-	return s.query("SELECT arraySort(groupUniqArray(disk_name)) FROM system.parts WHERE active AND "+condition, flags...)
+	return s.query("SELECT arraySort(groupUniqArray(replaceOne(disk_name, '_cache', ''))) FROM system.parts WHERE active AND "+condition, flags...)
 }
 
 func TestEachHostKeepsItsTablesInTheBucket(t *testing.T) {
+	slow(t)
 	s := newStored(t, `{shards: 2, keeper: {enabled: false}, storage: {mode: s3, size: 1Gi, prefix: /a.b/c=d/, cache: {size: 500Mi}}}`)
 	s.ready()
 	rowsAreKept, prefix := s.writeRows(), "a.b/c=d/"+s.namespace+"/analytics/"
 	own := 0
 	for shard, host := range s.hosts() {
 		s.query("SYSTEM FLUSH LOGS", "--host", host)
-		assert.Equal(t, "['s3_cache']", s.disksOf("database = 'default'", "--host", host))
+		assert.Equal(t, "['s3']", s.disksOf("database = 'default'", "--host", host))
 		assert.Equal(t, "['default']", s.disksOf("database = 'system'", "--host", host))
 		assert.Equal(t, "1", s.query("SELECT count() > 0 FROM system.filesystem_cache", "--host", host), "inserts are cached")
 		keys := s.objects(fmt.Sprintf("%s%d/%s/", prefix, shard, host))
@@ -70,6 +72,7 @@ func TestEachHostKeepsItsTablesInTheBucket(t *testing.T) {
 }
 
 func TestAClusterOnVolumesBecomesTiered(t *testing.T) {
+	slow(t)
 	s := newStored(t, `{storage: {mode: tiered, size: 1Gi, moveFactor: 0, cache: {size: 200Mi}}}`)
 	tiered := s.cluster.Properties["storage"]
 	s.cluster.Set(`{storage: {size: 1Gi}}`)
@@ -84,14 +87,15 @@ func TestAClusterOnVolumesBecomesTiered(t *testing.T) {
 
 	s.query("CREATE TABLE default.aged (day Date) ENGINE = MergeTree PARTITION BY day ORDER BY day TTL day + INTERVAL 7 DAY TO VOLUME 's3'")
 	s.query("INSERT INTO default.aged SELECT today() - 30 * number FROM numbers(2)")
-	assert.Equal(t, "['s3_cache']", s.disksOf("table = 'aged' AND min_date < today()"))
+	assert.Equal(t, "['s3']", s.disksOf("table = 'aged' AND min_date < today()"))
 	assert.Equal(t, "['default']", s.disksOf("table = 'aged' AND min_date >= today() - 1"))
 	s.query("ALTER TABLE default.kept MOVE PARTITION tuple() TO VOLUME 's3'")
-	assert.Equal(t, "['s3_cache']", s.disksOf("table = 'kept'"))
+	assert.Equal(t, "['s3']", s.disksOf("table = 'kept'"))
 	rowsAreKept()
 }
 
 func TestTheBucketAloneBringsTheTablesBack(t *testing.T) {
+	slow(t)
 	s := newStored(t, `{storage: {mode: s3, diskType: s3_plain_rewritable, size: 1Gi, cache: {size: 200Mi}}}`)
 	s.ready()
 	s.query("CREATE DATABASE shop")

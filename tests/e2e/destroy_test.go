@@ -11,6 +11,7 @@ import (
 )
 
 func TestRowsOutliveADestroy(t *testing.T) {
+	slow(t)
 	t.Parallel()
 	for _, shared := range []bool{true, false} {
 		t.Run(fmt.Sprint("shared=", shared), func(t *testing.T) {
@@ -58,6 +59,7 @@ func TestDeleteLeavesNoVolume(t *testing.T) {
 }
 
 func TestAClusterUsesAKeeperOfItsOwnResource(t *testing.T) {
+	slow(t)
 	p := newProgram(t, `{keeper: {external: "${shared.connection}"}}`)
 	p.add("shared", "ClickHouseKeeper", `{replicas: 1, clusterName: -9k-, storage: {size: 1Gi}, deletionPolicy: Delete}`)
 	p.Outputs["keeper"] = "${shared.status}"

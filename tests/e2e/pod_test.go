@@ -10,6 +10,7 @@ import (
 )
 
 func TestPodServiceAndOverridesReachKubernetesAndAPauseKeepsEveryRow(t *testing.T) {
+	slow(t)
 	const pod = `{labels: {tier: data}, env: [{name: SEATS, value: 5}], tolerations: [{key: dedicated, operator: Exists}],
 		containerSecurityContext: {readOnlyRootFilesystem: true}, volumes: [{name: shared, emptyDir: {}}, {name: tmp, emptyDir: {}}],
 		volumeMounts: [{name: shared, mountPath: /shared}, {name: tmp, mountPath: /tmp}],

@@ -7,6 +7,7 @@ import (
 )
 
 func TestASizeThatTheClassCannotGrantFailsTheUpdate(t *testing.T) {
+	slow(t)
 	needsLab(t)
 	p := newProgram(t, `{storage: {size: 1Gi, storageClassName: fixed}, keeper: {enabled: true, replicas: 1}}`)
 	p.ready()
@@ -34,6 +35,7 @@ func TestAResizeThatNeverEndsFailsTheUpdate(t *testing.T) {
 }
 
 func TestAVolumeWhoseRecordDisagreesStopsItsServer(t *testing.T) {
+	slow(t)
 	const record = "/var/lib/clickhouse/pulumi-storage.txt"
 	p := newProgram(t, `{}`)
 	p.ready()
