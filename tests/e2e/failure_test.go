@@ -73,12 +73,17 @@ func TestAnAbortedInstallationEndsTheUpdateWithTheReason(t *testing.T) {
 		},
 	} {
 		t.Run(kind, func(t *testing.T) {
-			p := newProgram(t, c.inputs)
+			p := newProgram(t, c.corrected)
+			if kind == "chk" {
+				p.ready() // the operator reports a new Keeper as Completed, even if no member starts
+			}
+			p.cluster.Set(c.inputs)
 			p.operator.Set(`{customValues: {configs: {files: {config.yaml: {reconcile: {statefulSet: {update: {timeout: 20}}}}}}}}`)
 			aborted := make(chan time.Time, 1)
 			go func() {
 				for t.Context().Err() == nil {
-					if status, _ := p.try("get", kind, "analytics", "-o", "jsonpath={.status.status}"); status == "Aborted" {
+					// This watches, as the operator tries a Keeper again at once.
+					if _, err := p.try("wait", kind, "analytics", "--for=jsonpath={.status.status}=Aborted", "--timeout=5m"); err == nil {
 						aborted <- time.Now()
 						return
 					}

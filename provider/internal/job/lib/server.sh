@@ -7,8 +7,7 @@ scratch_secure=false
 # scratch ARGUMENT... is `client` for that server.
 scratch() (
   export CLICKHOUSE_USER=pulumi_jobs CLICKHOUSE_PASSWORD="$scratch_password"
-  SECURE=$scratch_secure
-  client 127.0.0.1 "$@" </dev/null
+  SECURE=$scratch_secure client 127.0.0.1 "$@" </dev/null
 )
 
 # start_server succeeds once the server answers a login. If it never will, the file `errors` says why.
