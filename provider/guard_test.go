@@ -28,7 +28,7 @@ func review(t interface {
 		require.NoError(t, r.err)
 		return resource.FromResourcePropertyMap(r.children["Revision analytics-revision"].Inputs)
 	}
-	response, err := serve(t.Context(), t).Check(p.CheckRequest{Urn: urn("state:Revision", "r"), State: revision(before), Inputs: revision(after)})
+	response, err := serve(t.Context(), t).Check(p.CheckRequest{Urn: urn("state:Revision"), State: revision(before), Inputs: revision(after)})
 	require.NoError(t, err)
 	for _, failure := range response.Failures {
 		refusal += failure.Reason

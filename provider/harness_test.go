@@ -82,8 +82,8 @@ func serve(ctx context.Context, t require.TestingT) integration.Server {
 	return server
 }
 
-func urn(token, name string) resource.URN {
-	return resource.NewURN("stack", "project", "", tokens.Type(provider.Name+":"+token), name)
+func urn(token string) resource.URN {
+	return resource.NewURN("stack", "project", "", tokens.Type(provider.Name+":"+token), "r")
 }
 
 // construct runs the component named analytics. It is a preview if an input is unknown.

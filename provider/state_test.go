@@ -13,11 +13,11 @@ import (
 func history(t *testing.T, token, input, output string, values ...property.Value) []property.Value {
 	server := serve(t.Context(), t)
 	inputs := func(value property.Value) property.Map { return property.Map{}.Set(input, value) }
-	created, err := server.Create(p.CreateRequest{Urn: urn(token, "r"), Properties: inputs(values[0])})
+	created, err := server.Create(p.CreateRequest{Urn: urn(token), Properties: inputs(values[0])})
 	require.NoError(t, err)
 	state, outputs := created.Properties, []property.Value{created.Properties.Get(output)}
 	for _, value := range values[1:] {
-		updated, err := server.Update(p.UpdateRequest{Urn: urn(token, "r"), State: state, Inputs: inputs(value)})
+		updated, err := server.Update(p.UpdateRequest{Urn: urn(token), State: state, Inputs: inputs(value)})
 		require.NoError(t, err)
 		state, outputs = updated.Properties, append(outputs, updated.Properties.Get(output))
 	}
@@ -38,7 +38,7 @@ func TestAPinFollowsItsValueOnlyWithItsKey(t *testing.T) {
 	inputs := func(key, value string) property.Map {
 		return property.Map{}.Set("key", property.New(key)).Set("value", property.New(value))
 	}
-	server, name := serve(t.Context(), t), urn("state:Pin", "r")
+	server, name := serve(t.Context(), t), urn("state:Pin")
 	created, err := server.Create(p.CreateRequest{Urn: name, Properties: inputs("k", "first"), DryRun: true})
 	require.NoError(t, err)
 	for key, want := range map[string]string{"k": "first", "other": "second"} {

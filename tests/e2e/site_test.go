@@ -76,6 +76,11 @@ func anotherSite(t *testing.T) site {
 			t.Logf("%s\nThe operator:\n%s", s.kubectl("get", "pods,pvc"), log)
 		}
 		s.kubectl("delete", "namespace", s.namespace, "--wait=false")
+		// The operator goes with the namespace, so nothing would take its finalizers away. Kubernetes would retry for ever, and slow the other tests.
+		names, _ := s.try("delete", "chi,chk", "--all", "--wait=false", "-o", "name") // the CRDs may be missing
+		for name := range strings.FieldsSeq(names) {
+			_, _ = s.try("patch", name, "--type", "merge", "--patch", `{"metadata": {"finalizers": null}}`) // it may be gone
+		}
 	})
 	return s
 }
