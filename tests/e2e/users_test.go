@@ -90,7 +90,7 @@ func TestAUserThatCannotWorkStopsInThePreflight(t *testing.T) {
 		mounted("other"): "passwordSecretRef of user app is missing",
 		`{users: [{name: app, grants: ["GRANT SELEKT ON *.*"]}]}`: "refuses users.*Syntax error",
 		// It gets past the custom setting, which comes first.
-		`{users: [{name: app, settings: {custom_a: 1, max_thread: 1}}], serverSettings: {custom_settings_prefixes: custom_}}`: "refuses users.*max_thread",
+		`{users: [{name: app, settings: {custom_a: "'a'", max_thread: 1}}], serverSettings: {custom_settings_prefixes: custom_}}`: "refuses users.*max_thread",
 	} {
 		p.cluster.Set(edit)
 		p.fails(reason)
