@@ -170,7 +170,7 @@ func TestAGoProgramRunsAServer(t *testing.T) {
 		assert.Greater(t, statements, 8)
 	})
 
-	t.Run("default cannot get in", func(t *testing.T) {
+	t.Run("default cannot get in", func(*testing.T) {
 		s.as("default", "").isShutOut()
 		login{s, firstServer, nil}.isShutOut() // from the server's own pod
 	})
