@@ -75,9 +75,14 @@ func runKeeper(k *spec.KeeperInstallation, children *child.Set, revision *child.
 		return applied, nil, nil
 	}
 	children.Provide(render.KeeperApplied, applied.Applied("taskID"))
-	children.Provide(render.KeeperFailure, pulumi.All(applied.Status, revision.TaskID).ApplyT(func(values []any) string {
+	failure := pulumi.All(applied.Status, revision.TaskID).ApplyT(func(values []any) string {
 		return render.AbortReason(values[0].(map[string]any), values[1].(string))
-	}))
+	})
+	// An installation that is rendered to a file has no status. Left unknown, that would replace the Job at every preview.
+	if _, isKnown := children.Require(failure); !isKnown {
+		failure = pulumi.String("").ToStringOutput()
+	}
+	children.Provide(render.KeeperFailure, failure)
 	verified := children.Disposable("keeper-verify", render.KeeperVerify(k), jobTimeout(k.Wait()))
 
 	live := children.Read("keeper-status", installation, verified)
