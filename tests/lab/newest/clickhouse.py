@@ -11,11 +11,13 @@ import re
 import shutil
 import socket
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode
 
-PORT = 9000
+PORT, HTTP_PORT = 9000, 8123
 # The engine's sessions log in as default, with no password.
 SESSION_USER = """<clickhouse><users><default replace="1">
   <password/><networks><ip>::/0</ip></networks><profile>pulumi_jobs</profile><access_management>1</access_management>
@@ -44,6 +46,18 @@ def ask(session: Any, request: dict[str, Any]) -> dict[str, str]:
         return {"answer": "", "error": str(error)}
 
 
+class Ping(BaseHTTPRequestHandler):
+    """Answers the probes, whatever the configuration says."""
+
+    def do_HEAD(self) -> None:
+        self.send_response(200)
+        self.end_headers()
+
+    def do_GET(self) -> None:
+        self.do_HEAD()
+        self.wfile.write(b"Ok.\n")
+
+
 def server(config_file: str) -> None:
     folder = shutil.copytree(Path(config_file).parent, f"/tmp/engine-{os.getpid()}")
     Path(folder, "users.d/~session.xml").write_text(SESSION_USER)
@@ -51,6 +65,7 @@ def server(config_file: str) -> None:
     os.makedirs("/var/lib/clickhouse/format_schemas", exist_ok=True)  # a server would
     options = {"config-file": f"{folder}/config.xml"}
     first_session = connect("/var/lib/clickhouse", options)  # the engine runs for as long as one is open
+    threading.Thread(target=ThreadingHTTPServer(("", HTTP_PORT), Ping).serve_forever).start()
     with socket.create_server(("", PORT)) as listener:
         print("Ready for connections", flush=True)
         while first_session:
