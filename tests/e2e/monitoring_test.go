@@ -92,7 +92,9 @@ func checkAlerts(t *testing.T, rules monitoringv1.PrometheusRuleSpec, namespace,
 			assert.Contains(t, cases, `ALERTS{alertname="`+rule.Alert, "each alert has a case in which it fires")
 			assert.Contains(t, runbooks, "\n## "+rule.Alert+"\n")
 			assert.Contains(t, rule.Annotations["runbook"], "docs/runbooks.md#"+strings.ToLower(rule.Alert))
-			for _, metric := range regexp.MustCompile(`(\w+)\{`).FindAllStringSubmatch(rule.Expr.String(), -1) {
+			// The lab's servers are older than 26.8, so they have the disk in the metric's name.
+			expression := strings.ReplaceAll(rule.Expr.String(), `{disk="default",`, "_default{")
+			for _, metric := range regexp.MustCompile(`(\w+)\{`).FindAllStringSubmatch(expression, -1) {
 				isKnown := metric[1] == "up" || strings.Contains(scraped, "\n"+metric[1]+" ") // up is Prometheus' own
 				for family, source := range exporters {
 					if name := regexp.MustCompile(family).FindStringSubmatch(metric[1]); name != nil {
