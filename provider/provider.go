@@ -7,8 +7,8 @@ import (
 	"github.com/pulumi/pulumi-go-provider/middleware/dispatch"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/guard"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/resource"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/state"
 )
 
@@ -39,7 +39,7 @@ func New() (p.Provider, error) {
 		WithKeywords("pulumi", "clickhouse", "kubernetes", "category/database", "kind/component").
 		WithLicense("Apache-2.0").
 		WithLanguageMap(languages).
-		WithModuleMap(map[tokens.ModuleName]tokens.ModuleName{"resource": "index", "spec": "index"}).
+		WithModuleMap(map[tokens.ModuleName]tokens.ModuleName{"resource": "index", "spec": "index", "contract": "index"}).
 		WithComponents(resource.Operator(), resource.Cluster(), resource.Keeper(), resource.User(), resource.Schema()).
 		// Served from below the schema, so that they stay out of it.
 		WithWrapped(dispatch.Wrap(p.Provider{}, dispatch.Options{Customs: state.Resources()})).
@@ -47,4 +47,4 @@ func New() (p.Provider, error) {
 }
 
 // Limits says, by resource and input, how far an input that the guard watches can change.
-func Limits() map[string]map[string]string { return spec.Limits() }
+func Limits() map[string]map[string]string { return guard.Limits() }

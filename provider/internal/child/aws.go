@@ -10,7 +10,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
@@ -87,7 +87,7 @@ func (s *Set) Bucket(store *spec.ObjectStore) []pulumi.Resource {
 // Role creates the IAM role, and returns its ARN and its policy. A changed policy is made beside the old one, which goes only
 // when the update has succeeded, so running servers lose nothing. So is a role with another trust, unless its name is fixed.
 // Neither holds data, so neither inherits protect, which would forbid that.
-func (s *Set) Role(store *spec.ObjectStore, trust, policy render.From[string]) (pulumi.StringOutput, pulumi.Resource) {
+func (s *Set) Role(store *spec.ObjectStore, trust, policy rule.Derived[string]) (pulumi.StringOutput, pulumi.Resource) {
 	name, aliases := s.autoNamed("role")
 	options := []pulumi.ResourceOption{pulumi.Protect(false), aliases}
 	fixedName := s.given(store.Role.Name, "objectStore.role.name")
@@ -104,7 +104,7 @@ func (s *Set) Role(store *spec.ObjectStore, trust, policy render.From[string]) (
 }
 
 // PodIdentity lets a ServiceAccount assume a role.
-func (s *Set) PodIdentity(identity *spec.PodIdentity, account render.Object, role pulumi.StringOutput) pulumi.Resource {
+func (s *Set) PodIdentity(identity *spec.PodIdentity, account kube.Object, role pulumi.StringOutput) pulumi.Resource {
 	return inAWS(s, eks.NewPodIdentityAssociation, names.Child(s.name, "pod-identity"), &eks.PodIdentityAssociationArgs{
 		ClusterName:    s.Text(identity.ClusterName, "objectStore.auth.podIdentity.clusterName"),
 		Namespace:      s.Text(account.Namespace.Value, account.Namespace.Reads...),

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 )
 
@@ -45,7 +45,7 @@ func (o *Object) Applied(field ...string) pulumi.StringOutput {
 				stamps = append(stamps, entry["time"])
 			}
 		}
-		return render.Sum(stamps...)
+		return kube.Sum(stamps...)
 	}).(pulumi.StringOutput)
 }
 
@@ -57,7 +57,7 @@ func (o *Object) Name() pulumi.StringOutput {
 	}).(pulumi.StringOutput)
 }
 
-func token(o render.Object) string {
+func token(o kube.Object) string {
 	apiVersion := o.APIVersion
 	if !strings.Contains(apiVersion, "/") {
 		apiVersion = "core/" + apiVersion
@@ -66,60 +66,61 @@ func token(o render.Object) string {
 }
 
 // inputs marks metadata field by field: an unknown name or namespace would show as a replacement.
-func (s *Set) inputs(o render.Object) pulumi.Map {
+func (s *Set) inputs(name string, o kube.Object) pulumi.Map {
+	object := o.Kind + " " + name
 	if o.Kind == "Secret" {
 		// The provider would keep these in plain text: of a Secret, it hides only the data.
 		o.Labels.Value = maps.Clone(o.Labels.Value)
 		maps.DeleteFunc(o.Labels.Value, func(key, _ string) bool { return s.Marks.Secret.Touches(rule.Path("labels").Key(key)) })
 	}
 	metadata := pulumi.Map{}
-	for key, field := range map[string]render.From[string]{"name": o.Name, "namespace": o.Namespace} {
+	for key, field := range map[string]rule.Derived[string]{"name": o.Name, "namespace": o.Namespace} {
 		if field.Value != "" || len(field.Reads) > 0 {
-			metadata[key] = Marked(s, field)
+			metadata[key] = markedIn(s, object, field)
 		}
 	}
-	for key, field := range map[string]render.From[map[string]string]{"labels": o.Labels, "annotations": o.Annotations} {
+	for key, field := range map[string]rule.Derived[map[string]string]{"labels": o.Labels, "annotations": o.Annotations} {
 		if len(field.Value) > 0 {
-			metadata[key] = Marked(s, field)
+			metadata[key] = markedIn(s, object, field)
 		}
 	}
 	inputs := pulumi.Map{"apiVersion": pulumi.String(o.APIVersion), "kind": pulumi.String(o.Kind), "metadata": metadata}
 	for key, value := range o.Content.Value {
-		inputs[key] = Marked(s, render.From[any]{Value: value, Reads: o.Content.Reads})
+		inputs[key] = markedIn(s, object, rule.Derived[any]{Value: value, Reads: o.Content.Reads})
 	}
 	return inputs
 }
 
-func (s *Set) kubernetes(token, name string, o render.Object, options ...pulumi.ResourceOption) *Object {
+func (s *Set) kubernetes(token, name string, o kube.Object, options ...pulumi.ResourceOption) *Object {
 	options = append(options, pulumi.Version(KubernetesVersion))
 	if s.Marks.Secret.Touches(o.Reads()...) {
 		// The server repeats keys in metadata.managedFields, and the operator repeats values in the status.
 		options = append(options, pulumi.AdditionalSecretOutputs([]string{"metadata", "status"}))
 	}
 	var object Object
-	s.register(token, name, s.inputs(o), &object, options...)
+	s.register(token, name, s.inputs(name, o), &object, options...)
 	return &object
 }
 
 // Object registers an object under its own name.
-func (s *Set) Object(role string, o render.Object, options ...pulumi.ResourceOption) *Object {
+func (s *Set) Object(role string, o kube.Object, options ...pulumi.ResourceOption) *Object {
 	return s.kubernetes(token(o), names.Child(s.name, role), o, options...)
 }
 
 // Ensured creates an object if it is missing, and never deletes it.
-func (s *Set) Ensured(role string, o render.Object) *Object {
+func (s *Set) Ensured(role string, o kube.Object) *Object {
 	return s.kubernetes(token(o)+"Patch", names.Child(s.name, role), o, pulumi.RetainOnDelete(true), pulumi.Protect(false))
 }
 
 // Patch owns some fields of an object that exists. Its outputs hold the whole object, so they are secret.
-func (s *Set) Patch(role string, o render.Object, options ...pulumi.ResourceOption) *Object {
+func (s *Set) Patch(role string, o kube.Object, options ...pulumi.ResourceOption) *Object {
 	return s.kubernetes(token(o)+"Patch", names.Child(s.name, role), o,
 		append(options, pulumi.AdditionalSecretOutputs([]string{"metadata", "spec", "status"}))...)
 }
 
 // Disposable registers an object that is replaced under a new name at each change, and after a failure.
 // It holds no data, so it does not inherit protect, which would forbid that.
-func (s *Set) Disposable(role string, o render.Object, options ...pulumi.ResourceOption) *Object {
+func (s *Set) Disposable(role string, o kube.Object, options ...pulumi.ResourceOption) *Object {
 	name, aliases := s.autoNamed(role)
 	return s.kubernetes(token(o), name, o, append(options, aliases,
 		pulumi.ReplaceOnChanges([]string{"#initerror"}), pulumi.Protect(false), pulumi.RetainOnDelete(false))...)
@@ -130,7 +131,7 @@ type Update func(after ...pulumi.Resource) pulumi.Resource
 
 // InPlace creates a Secret or ConfigMap that is never absent, though the provider replaces one whose data changes.
 // It ignores changes to its data.
-func (s *Set) InPlace(role string, o render.Object, options ...pulumi.ResourceOption) (*Object, Update) {
+func (s *Set) InPlace(role string, o kube.Object, options ...pulumi.ResourceOption) (*Object, Update) {
 	// As one field manager, the patch can remove a key that the object was created with.
 	o.Annotations.Value = maps.Clone(o.Annotations.Value)
 	o.Annotations.Value["pulumi.com/patchFieldManager"] = "kubernetes-clickhouse"
@@ -142,10 +143,10 @@ func (s *Set) InPlace(role string, o render.Object, options ...pulumi.ResourceOp
 }
 
 // Release registers a Helm release. Unlike a v4 Chart it runs the chart's hooks, and never deletes the CRDs.
-func (s *Set) Release(role string, release map[string]render.From[any], options ...pulumi.ResourceOption) *Object {
+func (s *Set) Release(role string, release map[string]rule.Derived[any], options ...pulumi.ResourceOption) *Object {
 	inputs := pulumi.Map{}
 	for key, value := range release {
-		inputs[key] = Marked(s, value)
+		inputs[key] = markedIn(s, "Release "+names.Child(s.name, role), value)
 		if key != "values" && s.Marks.Secret.Touches(value.Reads...) {
 			options = append(options, pulumi.AdditionalSecretOutputs([]string{"status", "resourceNames"}))
 		}
@@ -156,7 +157,7 @@ func (s *Set) Release(role string, release map[string]render.From[any], options 
 }
 
 // Adopting takes over the object of that name, if asked to, where Pulumi would create it.
-func (s *Set) Adopting(isAsked bool, o render.Object) pulumi.ResourceOption {
+func (s *Set) Adopting(isAsked bool, o kube.Object) pulumi.ResourceOption {
 	if !isAsked {
 		return pulumi.Composite()
 	}

@@ -4,12 +4,13 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/state"
 )
 
 // Password generates a password, and another whenever revision changes.
-func (s *Set) Password(role string, revision render.From[string], options ...pulumi.ResourceOption) pulumi.StringOutput {
+func (s *Set) Password(role string, revision rule.Derived[string], options ...pulumi.ResourceOption) pulumi.StringOutput {
 	var password struct {
 		pulumi.CustomResourceState
 		Value pulumi.StringOutput `pulumi:"value"`
@@ -20,5 +21,5 @@ func (s *Set) Password(role string, revision render.From[string], options ...pul
 
 // Hash is what ClickHouse keeps of a password.
 func Hash(password pulumi.StringOutput) pulumi.StringOutput {
-	return password.ApplyT(render.Hash).(pulumi.StringOutput)
+	return password.ApplyT(kube.Hash).(pulumi.StringOutput)
 }

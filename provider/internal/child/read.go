@@ -9,12 +9,13 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 )
 
 // Read reads an object after another exists, and fails if there is none. It reads nothing in a preview that
 // would create the other, nor if that is rendered to a file, where it has no uid and there may be no cluster.
-func (s *Set) Read(role string, o render.Object, after *Object) *Object {
+func (s *Set) Read(role string, o kube.Object, after *Object) *Object {
 	return s.ReadOnceKnown(role, o, pulumi.All(after.Metadata, after.ID()).ApplyT(func(values []any) pulumi.StringOutput {
 		if values[0].(map[string]any)["uid"] == nil {
 			return s.UnknownText()
@@ -25,7 +26,7 @@ func (s *Set) Read(role string, o render.Object, after *Object) *Object {
 
 // RequireInUpdate is Read for an object that must exist before the next child is registered.
 // A preview does not look, as the same program may yet bring it back.
-func (s *Set) RequireInUpdate(role string, o render.Object, after *Object) {
+func (s *Set) RequireInUpdate(role string, o kube.Object, after *Object) {
 	if s.Preview() {
 		s.ReadOnceKnown(role, o, s.UnknownText())
 		return
@@ -34,7 +35,7 @@ func (s *Set) RequireInUpdate(role string, o render.Object, after *Object) {
 }
 
 // ReadOnceKnown reads an object unless gate is unknown, and fails if there is none.
-func (s *Set) ReadOnceKnown(role string, o render.Object, gate pulumi.Output) *Object {
+func (s *Set) ReadOnceKnown(role string, o kube.Object, gate pulumi.Output) *Object {
 	// The provider cannot know which parts of an object that it only reads were secret.
 	secrets := []string{"__inputs", "metadata", "spec", "data"}
 	if s.Marks.Secret.Touches(o.Reads()...) {
@@ -50,7 +51,7 @@ func (s *Set) ReadOnceKnown(role string, o render.Object, gate pulumi.Output) *O
 	return &object
 }
 
-func (s *Set) id(o render.Object, gate pulumi.Output) pulumi.IDOutput {
-	location := render.From[string]{Value: path.Join(o.Namespace.Value, o.Name.Value), Reads: slices.Concat(o.Namespace.Reads, o.Name.Reads)}
+func (s *Set) id(o kube.Object, gate pulumi.Output) pulumi.IDOutput {
+	location := rule.Derived[string]{Value: path.Join(o.Namespace.Value, o.Name.Value), Reads: slices.Concat(o.Namespace.Reads, o.Name.Reads)}
 	return pulumi.All(Marked(s, location), gate).ApplyT(func(values []any) pulumi.ID { return pulumi.ID(values[0].(string)) }).(pulumi.IDOutput)
 }

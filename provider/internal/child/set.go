@@ -4,14 +4,12 @@ package child
 import (
 	"errors"
 	"path"
-	"reflect"
 	"regexp"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/internals"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 )
 
@@ -25,13 +23,13 @@ type Set struct {
 	ctx          *pulumi.Context
 	parent       pulumi.Resource
 	name         string
-	placeholders map[string]pulumi.Output
+	placeholders map[string]pulumi.StringOutput
 	err          error
 }
 
 // NewSet starts the children of parent, whose name in Pulumi is name.
 func NewSet(ctx *pulumi.Context, parent pulumi.Resource, name string, marks *rule.Marks) *Set {
-	return &Set{Marks: marks, ctx: ctx, parent: parent, name: name, placeholders: map[string]pulumi.Output{}}
+	return &Set{Marks: marks, ctx: ctx, parent: parent, name: name, placeholders: map[string]pulumi.StringOutput{}}
 }
 
 // Err returns what went wrong in registering, so that a component reads as a list of steps.
@@ -63,14 +61,6 @@ func (s *Set) Require(output pulumi.Output) (value any, isKnown bool) {
 	return result.Value, result.Known && s.err == nil
 }
 
-// Provide fills a placeholder in every child that is registered from now on.
-func (s *Set) Provide(placeholder string, value pulumi.Output) {
-	s.placeholders[placeholder] = value
-	if text, ok := value.(pulumi.StringOutput); ok {
-		s.placeholders[render.Encoded(placeholder)] = text.ApplyT(render.Base64)
-	}
-}
-
 // autoNamed returns the name of a child that Pulumi names its object after. It need not start with the component's, so it has aliases of its own.
 func (s *Set) autoNamed(role string) (string, pulumi.ResourceOption) {
 	var aliases []pulumi.Alias
@@ -82,67 +72,6 @@ func (s *Set) autoNamed(role string) (string, pulumi.ResourceOption) {
 
 func (s *Set) register(token, name string, inputs pulumi.Map, resource pulumi.Resource, options ...pulumi.ResourceOption) {
 	s.err = errors.Join(s.err, s.ctx.RegisterResource(token, name, inputs, resource, append(options, pulumi.Parent(s.parent))...))
-}
-
-// Marked returns a rendered value, unknown or secret if one of its inputs is, with its placeholders filled.
-func Marked[T any](s *Set, rendered render.From[T]) pulumi.Input {
-	value := s.filled(rendered.Value)
-	if s.Marks.Unknown.Touches(rendered.Reads...) {
-		value = pulumi.UnsafeUnknownOutput(nil)
-	}
-	return s.SecretIf(value, rendered.Reads...)
-}
-
-// SecretIf makes a value secret if one of the inputs is.
-func (s *Set) SecretIf(value pulumi.Input, reads ...rule.Path) pulumi.Input {
-	if s.Marks.Secret.Touches(reads...) {
-		return pulumi.ToSecret(value)
-	}
-	return value
-}
-
-// Text is Marked for an input that is text.
-func (s *Set) Text(value string, reads ...rule.Path) pulumi.StringOutput {
-	marked := Marked(s, render.From[string]{Value: value, Reads: reads})
-	return pulumi.All(marked).ApplyT(func([]any) string { return value }).(pulumi.StringOutput)
-}
-
-// UnknownText stands for what only an update can tell.
-func (*Set) UnknownText() pulumi.StringOutput {
-	return pulumi.UnsafeUnknownOutput(nil).ApplyT(func(any) string { return "" }).(pulumi.StringOutput)
-}
-
-// filled keeps each Output at its leaf, so that a preview shows everything around it.
-func (s *Set) filled(value any) pulumi.Input {
-	switch v := reflect.ValueOf(value); v.Kind() {
-	case reflect.Map:
-		entries := pulumi.Map{}
-		for key, entry := range v.Seq2() {
-			entries[key.String()] = s.filled(entry.Interface())
-		}
-		return entries
-	case reflect.Slice:
-		elements := pulumi.Array{}
-		for _, element := range v.Seq2() {
-			elements = append(elements, s.filled(element.Interface()))
-		}
-		return elements
-	case reflect.String:
-		if output, ok := s.placeholders[v.String()]; ok {
-			return output.(pulumi.Input)
-		}
-		return pulumi.String(v.String())
-	case reflect.Bool:
-		return pulumi.Bool(v.Bool())
-	case reflect.Int, reflect.Int64:
-		return pulumi.Int(v.Int())
-	case reflect.Float64:
-		return pulumi.Float64(v.Float())
-	case reflect.Invalid:
-		return nil
-	default:
-		return pulumi.ToOutput(value)
-	}
 }
 
 // After orders a child behind others. A nil one is a child that this component does not have.

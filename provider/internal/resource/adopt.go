@@ -5,9 +5,11 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/adopt"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/guard"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/guard/adopt"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/altinity"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
@@ -17,7 +19,7 @@ func adoptCluster(c *spec.Cluster, children *child.Set) (hasKeeper bool, _ error
 		return false, nil
 	}
 	found, err := adopt.Cluster(c, func(kind, name string) map[string]any {
-		live := children.ReadOnceKnown("existing-"+strings.ToLower(kind)+"-"+render.Sum(name)[:8], render.Existing(c, kind, name), children.Text(""))
+		live := children.ReadOnceKnown("existing-"+strings.ToLower(kind)+"-"+kube.Sum(name)[:8], altinity.Existing(c, kind, name), children.Text(""))
 		parts, isKnown := children.Require(pulumi.All(live.Metadata, live.Spec, live.Status))
 		if !isKnown {
 			return nil
@@ -27,5 +29,8 @@ func adoptCluster(c *spec.Cluster, children *child.Set) (hasKeeper bool, _ error
 	if err != nil {
 		return false, err
 	}
-	return found.HasKeeper, children.GuardAgainst(found.Facts, c.GuardedForAdoption())
+	if refusals := guard.ReviewExisting(found.Facts, guard.ForAdoption(c), children.Marks); children.Err() == nil && len(refusals) > 0 {
+		return false, refusals
+	}
+	return found.HasKeeper, children.Err()
 }

@@ -4,8 +4,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/backup"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
@@ -14,35 +13,13 @@ func backUpFirst(c *spec.Cluster, children *child.Set, preflights []pulumi.Resou
 	if c.Backup == nil || c.Backup.RunID == nil {
 		return nil
 	}
-	return children.Disposable("backup-first", render.BackupFirst(c, children.Marks), child.After(preflights...), jobTimeout(c.Wait()))
+	return runJob(children, "backup-first", backup.BeforeUpdate(c, children.Marks), c.Wait(), preflights...)
 }
 
-// recordRun follows the revision, which follows that Job.
-func recordRun(c *spec.Cluster, children *child.Set, revision pulumi.Resource) {
+// saveRunID saves backup.runId once its backup is complete, so that the backup is not taken twice. The revision waits for that backup.
+func saveRunID(c *spec.Cluster, children *child.Set, revision pulumi.Resource) {
 	if c.Backup != nil && c.Backup.RunID != nil {
-		_, update := children.InPlace("backup-run", render.RunRecord(c), child.After(revision))
+		_, update := children.InPlace("backup-run", backup.LastRunConfigMap(c), child.After(revision))
 		update()
 	}
-}
-
-// fillAndBackUp follows the verify Job, so that no backup is taken of a cluster that is half filled. It returns its last steps.
-func fillAndBackUp(c *spec.Cluster, children *child.Set, last pulumi.Resource) []pulumi.Resource {
-	run := func(isDue bool, role string, job func(*spec.Cluster, *rule.Marks) render.Object) {
-		if isDue && !c.Paused {
-			last = children.Disposable(role, job(c, children.Marks), child.After(last), jobTimeout(c.Wait()))
-		}
-	}
-	run(c.Restore != nil, "restore", render.Restore)
-	run(children.Marks.Given.Has("databases"), "databases", render.Databases)
-	if c.Backup == nil {
-		return []pulumi.Resource{last}
-	}
-	run(c.Backup.RunID != nil, "backup-last", render.BackupLast)
-	run(c.Backup.RunID != nil, "prune", render.Prune)
-	_, updateRecord := children.InPlace("backup", render.BackupRecord(c), child.After(last))
-	steps := []pulumi.Resource{updateRecord()}
-	if c.Backup.Schedule != nil {
-		steps = append(steps, children.Object("backup", render.BackupSchedule(c, children.Marks), child.After(last)))
-	}
-	return steps
 }

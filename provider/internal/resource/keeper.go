@@ -8,15 +8,21 @@ import (
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/component"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/contract"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/guard"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/keeperpreflight"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/keeperverify"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/keeper"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
 // ClickHouseKeeper declares the outputs of the resource of that name.
 type ClickHouseKeeper struct {
 	pulumi.ResourceState
-	Status     spec.KeeperStatus   `pulumi:"status"`
-	Connection spec.ExternalKeeper `pulumi:"connection"`
+	Status     contract.KeeperStatus `pulumi:"status"`
+	Connection spec.ExternalKeeper   `pulumi:"connection"`
 }
 
 // Annotate declares descriptions.
@@ -29,76 +35,80 @@ func (k *ClickHouseKeeper) Annotate(a infer.Annotator) {
 // Keeper is the ClickHouseKeeper component.
 func Keeper() infer.InferredComponent {
 	return component.New[*ClickHouseKeeper](component.Definition[spec.KeeperInstallation]{
-		Check: (*spec.KeeperInstallation).Check, Build: buildKeeper,
+		Check: func(k *spec.KeeperInstallation, resourceName string, check *rule.Check) {
+			k.Check(resourceName, check)
+			checkInstallation(check, &k.Installation)
+		},
+		Build: buildKeeper,
 	})
 }
 
 func buildKeeper(k *spec.KeeperInstallation, children *child.Set) (pulumi.Map, error) {
-	preflight := preflightKeeper(k, children, ensureNamespace(&k.Home, children))
-	digest := child.Sum(child.Marked(children, render.Digest(render.KeeperInstallation(k))))
-	revision, err := children.Revision("revision", digest, k.Guarded(), child.After(preflight))
+	preflight := preflightKeeper(k, children, ensureNamespace(&k.Installation, children))
+	digest := child.Sum(child.Marked(children, kube.Digest(keeper.Installation(k))))
+	revision, err := children.Revision("revision", digest, guard.ForKeeper(k), child.After(preflight))
 	if err != nil {
 		return nil, err
 	}
 	_, status, err := runKeeper(k, children, revision, pulumi.Composite())
 	// The block itself stays known and plain, as a cluster must know at preview that it is there.
-	connection := render.KeeperConnection(k)
-	nodes := child.Marked(children, render.From[any]{Value: connection.Value["nodes"], Reads: connection.Reads})
+	connection := keeper.Connection(k)
+	nodes := child.Marked(children, rule.Derived[any]{Value: connection.Value["nodes"], Reads: connection.Reads})
 	return pulumi.Map{"status": status, "connection": pulumi.Map{"nodes": nodes}}, err
 }
 
 // preflightKeeper returns the Job that must succeed before Keeper is touched.
 func preflightKeeper(k *spec.KeeperInstallation, children *child.Set, namespace pulumi.Resource) pulumi.Resource {
-	valid := checkPod(&k.Home, children, "keeper-pod", render.KeeperInstallation(k), spec.KeeperClaimName, namespace, append(k.Reads("pod"), "overrides.keeper")...)
-	preflight := children.Disposable("keeper-preflight", render.KeeperPreflight(k), child.After(namespace, valid), jobTimeout(k.Wait()))
-	class := render.StorageClass(k.Storage.StorageClassName, k.Reads("storage.storageClassName")...)
+	valid := checkPod(&k.Installation, children, "keeper-pod", keeper.Installation(k), spec.KeeperClaimName, namespace, append(k.Reads("pod"), "overrides.keeper")...)
+	preflight := runJob(children, "keeper-preflight", keeperpreflight.Job(k), k.Wait(), namespace, valid)
+	class := kube.StorageClass(k.Storage.StorageClassName, k.Reads("storage.storageClassName")...)
 	requireStorageClass(children, "keeper-storage-class", class, preflight)
 	return preflight
 }
 
 // runOwnKeeper gives a cluster's Keeper a revision of its own, so that an edit of the servers leaves it alone.
 func runOwnKeeper(k *spec.KeeperInstallation, children *child.Set, digest pulumi.StringOutput, adopts bool, after ...pulumi.Resource) (pulumi.Resource, error) {
-	revision, err := children.Revision("keeper-revision", digest, spec.Guarded{}, child.After(after...))
+	revision, err := children.Revision("keeper-revision", digest, guard.Inputs{}, child.After(after...))
 	if err != nil {
 		return nil, err
 	}
-	serving, _, err := runKeeper(k, children, revision, children.Adopting(adopts, render.KeeperInstallation(k)))
+	serving, _, err := runKeeper(k, children, revision, children.Adopting(adopts, keeper.Installation(k)))
 	return serving, err
 }
 
 // runKeeper applies a revision, and returns once Keeper serves it. The resource is what its clients must come after.
 func runKeeper(k *spec.KeeperInstallation, children *child.Set, revision *child.Revision, adopting pulumi.ResourceOption) (pulumi.Resource, pulumi.Output, error) {
-	children.Provide(render.KeeperTaskID, revision.TaskID)
-	installation := render.KeeperInstallation(k)
+	children.Provide(kube.KeeperTaskID, revision.TaskID)
+	installation := keeper.Installation(k)
 	applied := children.Object("keeper", installation, child.After(revision), child.Within(k.Wait()), adopting)
 	if k.IsPaused() {
 		return applied, nil, nil
 	}
-	children.Provide(render.KeeperApplied, applied.Applied("taskID"))
+	children.Provide(kube.KeeperApplied, applied.Applied("taskID"))
 	failure := pulumi.All(applied.Status, revision.TaskID).ApplyT(func(values []any) string {
-		return render.AbortReason(values[0].(map[string]any), values[1].(string))
-	})
+		return contract.AbortReason(values[0].(map[string]any), values[1].(string))
+	}).(pulumi.StringOutput)
 	// An installation that is rendered to a file has no status. Left unknown, that would replace the Job at every preview.
 	if _, isKnown := children.Require(failure); !isKnown {
 		failure = pulumi.String("").ToStringOutput()
 	}
-	children.Provide(render.KeeperFailure, failure)
-	verified := children.Disposable("keeper-verify", render.KeeperVerify(k), jobTimeout(k.Wait()))
+	children.Provide(kube.KeeperFailure, failure)
+	verified := runJob(children, "keeper-verify", keeperverify.Job(k), k.Wait())
 
 	live := children.Read("keeper-status", installation, verified)
-	claim := children.Read("keeper-volume", render.KeeperClaim(k), verified)
+	claim := children.Read("keeper-volume", keeper.Claim(k), verified)
 	status := pulumi.Unsecret(pulumi.All(live.Status, revision.TaskID, claim.Spec, claim.Status)).
-		ApplyT(func(all any) (spec.KeeperStatus, error) {
+		ApplyT(func(all any) (contract.KeeperStatus, error) {
 			values := all.([]any)
-			status := render.KeeperStatus(values[0].(map[string]any), values[1].(string))
+			status := contract.ReportedKeeperStatus(values[0].(map[string]any), values[1].(string))
 			switch {
 			case children.Preview():
 				return status, nil
-			case status.Phase == spec.Failed:
+			case status.Phase == contract.Failed:
 				return status, fmt.Errorf("the operator has given up on this Keeper, and will try again by itself: %s. "+
-					"See the events of the ClickHouseKeeperInstallation, then run pulumi up", render.AbortReason(values[0].(map[string]any), values[1].(string)))
+					"See the events of the ClickHouseKeeperInstallation, then run pulumi up", contract.AbortReason(values[0].(map[string]any), values[1].(string)))
 			}
-			return status, render.CheckKeeperClaim(k, children.Marks, map[string]any{"spec": values[2], "status": values[3]})
+			return status, keeper.CheckClaim(k, children.Marks, map[string]any{"spec": values[2], "status": values[3]})
 		})
 	children.Require(status)
 	return verified, status, children.Err()

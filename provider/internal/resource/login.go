@@ -4,7 +4,10 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/contract"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/outputs"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/server"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
@@ -16,8 +19,8 @@ func ownPassword(a *spec.Account, children *child.Set, role string) (password, h
 	}
 	switch a.Kind {
 	case spec.GeneratedPassword:
-		revision := render.From[string]{Value: a.PasswordRevision, Reads: []rule.Path{a.Path.Key("passwordRevision")}}
-		password = children.Password(role, revision, routine)
+		revision := rule.Derived[string]{Value: a.PasswordRevision, Reads: []rule.Path{a.Path.Key("passwordRevision")}}
+		password = children.Password(role, revision, unprotected)
 	case spec.GivenPassword:
 		password = secret(string(a.Password))
 	default:
@@ -28,37 +31,37 @@ func ownPassword(a *spec.Account, children *child.Set, role string) (password, h
 
 // connectionSecret creates a user's Secret, so that someone else's stops the update before a password changes.
 // It returns the Secret, where it is, and the function that brings it up to date.
-func connectionSecret(c *spec.Cluster, a *spec.Account, children *child.Set, role string, after pulumi.Resource,
+func connectionSecret(t contract.Target, a *spec.Account, children *child.Set, role string, after pulumi.Resource,
 ) (object pulumi.Resource, location pulumi.Map, publish child.Update) {
-	secret := render.ConnectionSecret(c, a)
-	object, publish = children.InPlace(role, secret, child.After(after), routine)
+	secret := outputs.ConnectionSecret(t, a)
+	object, publish = children.InPlace(role, secret, child.After(after), unprotected)
 	return object, pulumi.Map{"name": child.Marked(children, secret.Name), "namespace": child.Marked(children, secret.Namespace)}, publish
 }
 
 // providePasswords makes a cluster's passwords. It returns those of its users, and a digest of all that decides who may log in.
 func providePasswords(c *spec.Cluster, children *child.Set) (passwords pulumi.StringMap, digest, clusterID pulumi.StringOutput) {
-	var never render.From[string]
-	children.Provide(render.ClusterSecret, children.Password("cluster-secret", never))
-	children.Provide(render.InterserverPassword, children.Password("interserver", never))
+	var never rule.Derived[string]
+	children.Provide(kube.ClusterSecret, children.Password("cluster-secret", never))
+	children.Provide(kube.InterserverPassword, children.Password("interserver", never))
 	jobs := children.Password("jobs", never)
-	children.Provide(render.JobsPassword, jobs)
-	children.Provide(render.JobsHash, child.Hash(jobs))
+	children.Provide(kube.JobsPassword, jobs)
+	children.Provide(kube.JobsHash, child.Hash(jobs))
 	// That password is made once for a cluster, and a digest of it gives nothing away.
-	clusterID = pulumi.Unsecret(jobs).ApplyT(func(password any) string { return render.Sum("backup", password)[:8] }).(pulumi.StringOutput)
-	children.Provide(render.ClusterID, clusterID)
+	clusterID = pulumi.Unsecret(jobs).ApplyT(func(password any) string { return kube.Sum("backup", password)[:8] }).(pulumi.StringOutput)
+	children.Provide(kube.ClusterID, clusterID)
 
 	passwords, hashes := pulumi.StringMap{}, pulumi.StringMap{}
 	for _, a := range c.Accounts() {
 		password, hash := ownPassword(a, children, "user-"+a.Name)
 		if a.Kind.IsKnown() {
-			children.Provide(render.PasswordOf(a), password)
+			children.Provide(kube.PasswordOf(a), password)
 			passwords[a.Name] = password
 		}
-		children.Provide(render.HashOf(a), hash)
+		children.Provide(kube.HashOf(a), hash)
 		hashes[a.Name] = hash
 	}
 	// The password of the Jobs salts the digest, so that it gives nothing away.
-	digest = child.Sum(child.Marked(children, render.UsersConfig(c)), jobs, hashes)
-	children.Provide(render.UsersDigest, digest)
+	digest = child.Sum(child.Marked(children, server.UsersConfig(c)), jobs, hashes)
+	children.Provide(kube.UsersDigest, digest)
 	return passwords, digest, clusterID
 }

@@ -4,7 +4,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/monitoring"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
@@ -14,14 +14,14 @@ func monitor(c *spec.Cluster, children *child.Set, last ...pulumi.Resource) {
 	if !m.Enabled {
 		return
 	}
-	last = append(last, children.Object("metrics", render.MetricsService(c), child.After(last...), routine))
+	last = append(last, children.Object("metrics", monitoring.ServerService(c), child.After(last...), unprotected))
 	if c.ManagedKeeper() != nil {
-		last = append(last, children.Object("keeper-metrics", render.KeeperMetricsService(c), child.After(last...), routine))
+		last = append(last, children.Object("keeper-metrics", monitoring.KeeperService(c), child.After(last...), unprotected))
 	}
 	if m.ServiceMonitor.Enabled {
-		children.Object("metrics", render.ServiceMonitor(c), child.After(last...), routine)
+		children.Object("metrics", monitoring.ServiceMonitor(c), child.After(last...), unprotected)
 	}
 	if m.Alerts.Enabled && !c.Paused {
-		children.Object("alerts", render.PrometheusRule(c), child.After(last...), routine)
+		children.Object("alerts", monitoring.PrometheusRule(c), child.After(last...), unprotected)
 	}
 }

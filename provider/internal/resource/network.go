@@ -4,7 +4,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/network"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
@@ -14,7 +14,7 @@ func restrictNetwork(c *spec.Cluster, children *child.Set, after pulumi.Resource
 		return nil
 	}
 	if c.ManagedKeeper() != nil {
-		policies = append(policies, children.Object("keeper", render.KeeperNetworkPolicy(c), child.After(after), routine))
+		policies = append(policies, children.Object("keeper", network.KeeperPolicy(c), child.After(after), unprotected))
 	}
-	return append(policies, children.Object("servers", render.NetworkPolicy(c), child.After(after), routine))
+	return append(policies, children.Object("servers", network.ServerPolicy(c), child.After(after), unprotected))
 }

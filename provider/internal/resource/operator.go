@@ -9,15 +9,21 @@ import (
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/component"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/contract"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/guard"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/lib"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/monitoring"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/operator"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
 // ClickHouseOperator declares the outputs of the resource of that name.
 type ClickHouseOperator struct {
 	pulumi.ResourceState
-	Status spec.OperatorStatus `pulumi:"status"`
-	Ref    string              `pulumi:"ref"`
+	Status contract.OperatorStatus `pulumi:"status"`
+	Ref    string                  `pulumi:"ref"`
 }
 
 // Annotate declares descriptions.
@@ -29,38 +35,44 @@ func (o *ClickHouseOperator) Annotate(a infer.Annotator) {
 
 // Operator is the ClickHouseOperator component.
 func Operator() infer.InferredComponent {
-	return component.New[*ClickHouseOperator](component.Definition[spec.Operator]{Check: (*spec.Operator).Check, Build: buildOperator})
+	return component.New[*ClickHouseOperator](component.Definition[spec.Operator]{
+		Check: func(o *spec.Operator, resourceName string, check *rule.Check) {
+			o.Check(resourceName, check)
+			guard.CheckTokens(check, o.AllowChanges)
+		},
+		Build: buildOperator,
+	})
 }
 
 func buildOperator(o *spec.Operator, children *child.Set) (pulumi.Map, error) {
-	revision, err := children.Revision("revision", child.Sum(child.Marked(children, render.OperatorIdentity(o))), o.Guarded())
+	revision, err := children.Revision("revision", child.Sum(child.Marked(children, operator.Identity(o))), guard.ForOperator(o))
 	if err != nil {
 		return nil, err
 	}
-	password := children.Password("password", render.From[string]{})
-	children.Provide(render.OperatorPassword, password)
-	children.Provide(render.OperatorHash, child.Hash(password))
-	inputs := render.Release(o)
+	password := children.Password("password", rule.Derived[string]{})
+	children.Provide(kube.OperatorPassword, password)
+	children.Provide(kube.OperatorHash, child.Hash(password))
+	inputs := operator.Release(o)
 	// The old release's cluster-wide objects would be in the way of a new one.
 	release := children.Release("release", inputs,
-		child.After(revision), child.Within(o.Wait()+render.JobMargin), pulumi.DeleteBeforeReplace(true),
-		children.Adopting(o.AdoptExisting, render.ReleaseName(o)))
+		child.After(revision), child.Within(o.Wait()+lib.Margin), pulumi.DeleteBeforeReplace(true),
+		children.Adopting(o.AdoptExisting, operator.ReleaseName(o)))
 	if held, isKnown := children.Require(release.ResourceNames); isKnown {
 		names, _ := held.(map[string]any)
-		for _, warning := range render.MissingCRDs(names) {
+		for _, warning := range monitoring.MissingCRDs(names) {
 			if err := children.Warn(warning); err != nil {
 				return nil, err
 			}
 		}
 	}
 
-	status := pulumi.All(release.Status, child.Marked(children, inputs["version"])).ApplyT(func(values []any) (spec.OperatorStatus, error) {
-		status := render.OperatorStatus(values[0].(map[string]any))
+	status := pulumi.All(release.Status, child.Marked(children, inputs["version"])).ApplyT(func(values []any) (contract.OperatorStatus, error) {
+		status := contract.ReportedOperatorStatus(values[0].(map[string]any))
 		// Helm installs a local chart whatever version is asked for.
 		if status.Ready && status.Version != o.Version {
 			return status, fmt.Errorf("version: the chart at chart.path is %s. Set version to that, or use another chart", status.Version)
 		}
 		return status, nil
 	})
-	return pulumi.Map{"status": status, "ref": child.Marked(children, render.OperatorRef(o))}, nil
+	return pulumi.Map{"status": status, "ref": child.Marked(children, contract.OperatorRef(o))}, nil
 }

@@ -6,7 +6,10 @@ import (
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/component"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/contract"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/schema"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
@@ -20,13 +23,19 @@ func (s *ClickHouseSchema) Annotate(a infer.Annotator) {
 
 // Schema is the ClickHouseSchema component.
 func Schema() infer.InferredComponent {
-	return component.New[*ClickHouseSchema](component.Definition[spec.Schema]{Check: (*spec.Schema).Check, Build: buildSchema})
+	return component.New[*ClickHouseSchema](component.Definition[spec.Schema]{
+		Check: func(s *spec.Schema, resourceName string, check *rule.Check) {
+			contract.CheckClusterRef(check, s.Cluster)
+			s.Check(resourceName, check)
+		},
+		Build: buildSchema,
+	})
 }
 
 func buildSchema(s *spec.Schema, children *child.Set) (pulumi.Map, error) {
-	pinImage(&s.Attached, children, child.Marked(children, render.SchemaDigest(s)))
-	statements, run := render.Schema(s, children.Marks)
-	children.Provide(render.MountedFiles, children.Disposable("statements", statements).Name())
-	children.Disposable("schema", run, jobTimeout(s.Wait()))
+	pinImage(&s.Attached, children, child.Marked(children, schema.Digest(s)))
+	statements, job := schema.Job(s, children.Marks)
+	children.Provide(kube.MountedFiles, children.Disposable("statements", statements).Name())
+	runJob(children, "schema", job, s.Wait())
 	return pulumi.Map{}, nil
 }

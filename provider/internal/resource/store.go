@@ -4,7 +4,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/aws"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
@@ -14,17 +15,17 @@ func prepareStore(c *spec.Cluster, children *child.Set, namespace pulumi.Resourc
 	if store != nil && store.CreateBucket {
 		ready = children.Bucket(store)
 	}
-	if !render.UsesRole(c) {
+	if !c.UsesRole() {
 		return ready, children.Text("")
 	}
 	roleARN = children.Text(store.Auth.Role().RoleARN, "objectStore.auth.irsa.roleArn", "objectStore.auth.podIdentity.roleArn")
 	if store.Auth.CreatesRole() {
 		var policy pulumi.Resource
-		roleARN, policy = children.Role(store, render.TrustPolicy(c), render.Policy(c))
+		roleARN, policy = children.Role(store, aws.TrustPolicy(c), aws.Policy(c))
 		ready = append(ready, policy)
 	}
-	children.Provide(render.RoleARN, roleARN)
-	account := render.StoreAccount(c)
+	children.Provide(kube.RoleARN, roleARN)
+	account := aws.ServiceAccount(c)
 	if identity := store.Auth.PodIdentity; identity != nil {
 		ready = append(ready, children.PodIdentity(identity, account, roleARN))
 	}

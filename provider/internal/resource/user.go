@@ -6,8 +6,13 @@ import (
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/component"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/contract"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/guard"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/userpreflight"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/userverify"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/server"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
@@ -15,9 +20,9 @@ import (
 // ClickHouseUser declares the outputs of the resource of that name.
 type ClickHouseUser struct {
 	pulumi.ResourceState
-	Connection       spec.Connection     `pulumi:"connection"`
-	ConnectionSecret spec.SecretLocation `pulumi:"connectionSecret"`
-	Password         string              `pulumi:"password" provider:"secret"`
+	Connection       contract.Connection     `pulumi:"connection"`
+	ConnectionSecret contract.SecretLocation `pulumi:"connectionSecret"`
+	Password         string                  `pulumi:"password" provider:"secret"`
 }
 
 // Annotate declares descriptions.
@@ -32,49 +37,50 @@ func (u *ClickHouseUser) Annotate(a infer.Annotator) {
 func User() infer.InferredComponent {
 	return component.New[*ClickHouseUser](component.Definition[spec.AppUser]{
 		Check: func(u *spec.AppUser, resourceName string, check *rule.Check) {
+			contract.CheckClusterRef(check, u.Cluster)
 			u.Check(resourceName, check)
-			names.CheckSource(u, check)
+			contract.CheckPasswordSource(check, u)
 		},
 		Build: buildUser,
 	})
 }
 
 func buildUser(u *spec.AppUser, children *child.Set) (pulumi.Map, error) {
-	c, a := u.Target(), u.Account()
+	target, a := contract.TargetOfRef(u.Cluster), u.Account()
 	password, hash, err := userPassword(u, children)
 	if err != nil {
 		return nil, err
 	}
-	children.Provide(render.PasswordOf(a), password)
+	children.Provide(kube.PasswordOf(a), password)
 	// The first owner stays, so that renaming a stack does not make it a stranger.
 	owner := children.Pin("owner", pulumi.String(""), pulumi.String(children.Address()))
-	children.Provide(render.Owner, owner)
-	draft := child.Marked(children, render.UserDraft(u))
-	digest := child.Sum(draft, hash, children.Text(u.ClusterID(), "cluster"))
+	children.Provide(kube.UserOwner, owner)
+	draft := child.Marked(children, server.UserDraft(u))
+	digest := child.Sum(draft, hash, children.Text(target.ID, "cluster"))
 	pinImage(&u.Attached, children, digest)
 
-	files, check := render.UserPreflight(u, children.Marks)
-	children.Provide(render.MountedFiles, children.Disposable("preflight", files).Name())
-	preflight := children.Disposable("preflight", check, jobTimeout(u.Wait()))
-	patch := render.UserPatch(u)
+	files, check := userpreflight.Job(u, children.Marks)
+	children.Provide(kube.MountedFiles, children.Disposable("preflight", files).Name())
+	preflight := runJob(children, "preflight", check, u.Wait())
+	patch := server.UserPatch(u)
 	// A patch would create an installation that is gone, and a preflight that has run does not run again.
 	children.RequireInUpdate("cluster", patch, preflight)
-	revision, err := children.Revision("revision", digest, spec.Guarded{}, child.After(preflight))
+	revision, err := children.Revision("revision", digest, guard.Inputs{}, child.After(preflight))
 	if err != nil {
 		return nil, err
 	}
-	children.Provide(render.TaskID, revision.TaskID)
-	children.Provide(render.UserFileText, pulumi.All(hash, owner, revision.TaskID).ApplyT(func(values []any) string {
-		return render.UserFile(u, values[0].(string), values[1].(string), values[2].(string)).Value
-	}))
+	children.Provide(kube.TaskID, revision.TaskID)
+	children.Provide(kube.UserFileText, pulumi.All(hash, owner, revision.TaskID).ApplyT(func(values []any) string {
+		return server.UserFile(u, values[0].(string), values[1].(string), values[2].(string)).Value
+	}).(pulumi.StringOutput))
 
-	secret, location, publish := connectionSecret(c, a, children, "connection", revision)
+	secret, location, publish := connectionSecret(target, a, children, "connection", revision)
 	applied := children.Patch("user", patch, child.After(secret))
 	publish(applied)
-	children.Provide(render.Applied, applied.Applied("configuration", "files", names.UserFile(u.Name)))
-	children.Disposable("verify", render.UserVerify(u), jobTimeout(u.Wait()))
+	children.Provide(kube.Applied, applied.Applied("configuration", "files", names.UserFile(u.Name)))
+	runJob(children, "verify", userverify.Job(u), u.Wait())
 	return pulumi.Map{
-		"connection":       child.Marked(children, render.ConnectionAs(c, a)),
+		"connection":       child.Marked(children, target.ConnectionAs(a)),
 		"connectionSecret": location,
 		"password":         pulumi.ToSecret(password),
 	}, nil
@@ -88,8 +94,8 @@ func userPassword(u *spec.AppUser, children *child.Set) (password, hash pulumi.S
 		return password, hash, nil
 	}
 	// A new taskID is unknown in a preview, where the same program may yet create the Secret.
-	source := render.UserSource(u)
-	isNew, err := children.Revision("source", child.Sum(child.Marked(children, render.Digest(source)), u.PasswordSource.Key), spec.Guarded{})
+	source := server.PasswordSource(u)
+	isNew, err := children.Revision("source", child.Sum(child.Marked(children, kube.Digest(source)), u.PasswordSource.Key), guard.Inputs{})
 	if err != nil {
 		return password, hash, err
 	}
@@ -97,7 +103,7 @@ func userPassword(u *spec.AppUser, children *child.Set) (password, hash pulumi.S
 	if data, isKnown := children.Require(children.ReadOnceKnown("source", source, isNew.TaskID).Data); isKnown {
 		found, _ := data.(map[string]any)
 		// The same program may yet mend it, too.
-		if text, err := render.SourcedPassword(u, children.Marks, found); err == nil {
+		if text, err := server.SourcedPassword(u, children.Marks, found); err == nil {
 			password = children.Text(text)
 		} else if !children.Preview() {
 			return password, hash, err

@@ -28,7 +28,7 @@ func (u *AppUser) Annotate(a infer.Annotator) {
 
 // Check applies the rules and brings the inputs into canonical form.
 func (u *AppUser) Check(resourceName string, check *rule.Check) {
-	u.check(check)
+	u.Timeout.checkTimeout(check)
 	if !check.Given.Has("name") {
 		u.Name = resourceName
 	}

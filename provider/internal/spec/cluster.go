@@ -1,4 +1,4 @@
-// Package spec declares each input and output once, with its description, default and rules.
+// Package spec declares each input once, with its description, default and rules.
 //
 // A default given to SetDefault is applied before the user's values are read, so a block that has one is never nil.
 package spec
@@ -15,7 +15,7 @@ import (
 
 // Cluster is the inputs of ClickHouseCluster.
 type Cluster struct {
-	Home
+	Installation
 
 	Version           Version             `pulumi:"version"`
 	Image             *Image              `pulumi:"image,optional"`
@@ -56,7 +56,7 @@ type Cluster struct {
 
 // Annotate declares descriptions and defaults.
 func (c *Cluster) Annotate(a infer.Annotator) {
-	c.Home.Annotate(a)
+	c.Installation.Annotate(a)
 	a.Describe(&c.Version, "The server's image tag. It starts with major.minor, 24.3 or later, such as `25.8.2`.")
 	a.Describe(&c.Image, "Where the server's image comes from.")
 	a.SetDefault(&c.Image, Image{})
@@ -115,6 +115,7 @@ func (c *Cluster) Annotate(a infer.Annotator) {
 
 // Check applies the rules and brings the inputs into canonical form.
 func (c *Cluster) Check(resourceName string, check *rule.Check) {
+	c.accounts = c.listAccounts()
 	c.check(resourceName, check)
 	c.checkLayout(check)
 	c.checkClusterName(check)

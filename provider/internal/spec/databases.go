@@ -43,11 +43,6 @@ func (DatabaseEngine) Values() []infer.EnumValue[DatabaseEngine] {
 	}
 }
 
-// Creates reports whether the cluster makes sure that a database is there.
-func (c *Cluster) Creates(database string) bool {
-	return slices.ContainsFunc(c.Databases, func(d Database) bool { return d.Name == database })
-}
-
 // HasReplicatedDatabase reports whether it lists one.
 func (c *Cluster) HasReplicatedDatabase() bool {
 	return slices.ContainsFunc(c.Databases, func(d Database) bool { return *d.Engine == ReplicatedEngine })

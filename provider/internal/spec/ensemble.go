@@ -12,7 +12,7 @@ import (
 
 // KeeperInstallation is the inputs of ClickHouseKeeper. A cluster's managed Keeper is resolved into one.
 type KeeperInstallation struct {
-	Home
+	Installation
 	Ensemble
 	Version Version  `pulumi:"version"`
 	Timeout Duration `pulumi:"timeout,optional"`
@@ -20,14 +20,13 @@ type KeeperInstallation struct {
 	// In a cluster, Keeper's own inputs have a prefix, and some that are left out follow the cluster's of the same name.
 	prefix  rule.Path
 	follows map[rule.Path]bool
-	// What else a cluster decides for its own.
-	overrides             Shape
-	isPaused, isMonitored bool
+	// cluster is nil for a Keeper on its own.
+	cluster *Cluster
 }
 
 // Annotate declares descriptions and defaults.
 func (k *KeeperInstallation) Annotate(a infer.Annotator) {
-	k.Home.Annotate(a)
+	k.Installation.Annotate(a)
 	k.Ensemble.Annotate(a)
 	a.Describe(&k.Version, "Keeper's image tag. It starts with major.minor, 24.10 or later, such as `25.8.2`.")
 	a.Describe(&k.Timeout, "How long each wait may take in total, deleting included, such as `30m`. Default: 15 minutes, and 5 more for each member.")
@@ -35,7 +34,7 @@ func (k *KeeperInstallation) Annotate(a infer.Annotator) {
 
 // Check applies the rules and brings the inputs into canonical form.
 func (k *KeeperInstallation) Check(resourceName string, check *rule.Check) {
-	k.Home.check(resourceName, check)
+	k.Installation.check(resourceName, check)
 	k.Version.check(check, "version")
 	k.Image.defaultTo(check, "image", keeperRepository(serverRepository))
 	k.Ensemble.check(check, "")
@@ -47,14 +46,21 @@ func (k *KeeperInstallation) Check(resourceName string, check *rule.Check) {
 // Wait is how long each wait may take.
 func (k *KeeperInstallation) Wait() time.Duration { return k.Timeout.Or(defaultWait(k.Replicas)) }
 
-// Overrides returns those that its cluster gives it.
-func (k *KeeperInstallation) Overrides() Shape { return k.overrides }
+// Overrides returns overrides.keeper of the Keeper's cluster.
+func (k *KeeperInstallation) Overrides() Shape {
+	if k.cluster == nil {
+		return nil
+	}
+	return k.cluster.Overrides.Keeper
+}
 
-// IsPaused reports whether its cluster is.
-func (k *KeeperInstallation) IsPaused() bool { return k.isPaused }
+// IsPaused reports whether the Keeper's cluster is paused.
+func (k *KeeperInstallation) IsPaused() bool { return k.cluster != nil && k.cluster.Paused }
 
-// IsMonitored reports whether its cluster is.
-func (k *KeeperInstallation) IsMonitored() bool { return k.isMonitored }
+// IsMonitored reports whether the Keeper's cluster has monitoring.
+func (k *KeeperInstallation) IsMonitored() bool {
+	return k.cluster != nil && k.cluster.Monitoring.Enabled
+}
 
 // Source returns the input that decides one of Keeper's own.
 func (k *KeeperInstallation) Source(input rule.Path) rule.Path {

@@ -48,7 +48,7 @@ func (n KeeperNode) String() string { return n.Host + ":" + strconv.Itoa(n.Port)
 // The operator writes the root and the hosts into XML unescaped.
 var keeperRoot = regexp.MustCompile(`^(/[\w-][\w.-]*)*$`)
 
-func (e *ExternalKeeper) check(check *rule.Check, home *Home) {
+func (e *ExternalKeeper) check(check *rule.Check, cluster *Installation) {
 	const nodes, root = rule.Path("keeper.external.nodes"), rule.Path("keeper.external.root")
 	if len(e.Nodes) == 0 {
 		check.On(nodes).Refuse("is empty. List the members, as in [{host: keeper.example.com}].")
@@ -61,7 +61,7 @@ func (e *ExternalKeeper) check(check *rule.Check, home *Home) {
 	e.Nodes = slices.Compact(e.Nodes)
 
 	if e.Root == nil {
-		e.Root = new("/" + home.Namespace + "/" + home.Name)
+		e.Root = new("/" + cluster.Namespace + "/" + cluster.Name)
 		return
 	}
 	if e.Root = new(strings.TrimRight(*e.Root, "/")); !keeperRoot.MatchString(*e.Root) {

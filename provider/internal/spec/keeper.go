@@ -67,7 +67,7 @@ func (c *Cluster) checkKeeper(check *rule.Check) {
 	}
 	switch {
 	case c.Keeper.External != nil:
-		c.Keeper.External.check(check, &c.Home)
+		c.Keeper.External.check(check, &c.Installation)
 	case c.HasKeeper():
 		c.managedKeeper = c.resolveKeeper(check)
 		c.managedKeeper.checkResolved(check)
@@ -80,8 +80,8 @@ func (c *Cluster) checkKeeper(check *rule.Check) {
 // resolveKeeper fills in what the managed Keeper takes from the servers.
 func (c *Cluster) resolveKeeper(check *rule.Check) *KeeperInstallation {
 	k := &KeeperInstallation{
-		Home: c.Home, Version: c.Keeper.Version, Ensemble: c.Keeper.Ensemble, Timeout: c.Timeout,
-		prefix: "keeper.", follows: map[rule.Path]bool{}, isPaused: c.Paused, isMonitored: c.Monitoring.Enabled,
+		Installation: c.Installation, Version: c.Keeper.Version, Ensemble: c.Keeper.Ensemble, Timeout: c.Timeout,
+		prefix: "keeper.", follows: map[rule.Path]bool{}, cluster: c,
 	}
 	follow := func(input rule.Path) bool {
 		k.follows[input] = !check.Given.Has(k.prefix + input)

@@ -80,3 +80,6 @@ func checkPrometheusKinds(check *rule.Check, path rule.Path, monitor, alerts *Pr
 			"Enable serviceMonitor too.")
 	}
 }
+
+// MonitoringChoice is the inputs that decide whether the metrics port is open.
+var MonitoringChoice = []rule.Path{"monitoring.enabled", "monitoring.serviceMonitor.enabled", "monitoring.alerts.enabled"}

@@ -89,7 +89,6 @@ func (o *Operator) Check(_ string, check *rule.Check) {
 	o.checkWatchNamespaces(check)
 	o.Resources.check(check, "resources")
 	checkPrometheusKinds(check, "", o.ServiceMonitor, o.Alerts)
-	checkAllowChanges(check, o.AllowChanges)
 	o.Timeout.checkTimeout(check)
 	warnOfSecretNames(check, "name", "namespace")
 }

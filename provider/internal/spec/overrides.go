@@ -88,12 +88,11 @@ func (c *Cluster) checkOverrides(check *rule.Check) {
 		}
 		return
 	}
-	k.overrides = c.Overrides.Keeper
 	overridden{
 		Check: check, container: KeeperContainer, settings: reservedKeeperSettings,
 		names:      entryNames(k.ClusterName, KeeperTemplate, KeeperClaimName, k.Zones[:min(len(k.Zones), max(k.Replicas, 0))]),
 		nameInputs: k.Reads("clusterName", "zones"),
-	}.block("overrides.keeper", "", k.overrides)
+	}.block("overrides.keeper", "", c.Overrides.Keeper)
 }
 
 // block checks the keys of a block whose place in overridable is pattern.

@@ -8,9 +8,6 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 )
 
-// SchemaDatabase records which statements have run. It is backed up, so that a restored cluster does not run them again.
-const SchemaDatabase = OwnPrefix + "schema"
-
 // MaxRenderedBytes leaves room in a ConfigMap or Secret, which holds 1 MiB.
 const MaxRenderedBytes = 900 << 10
 
@@ -42,7 +39,7 @@ func holdsSeveral(statement string) bool {
 
 // Check applies the rules and brings the inputs into canonical form.
 func (s *Schema) Check(_ string, check *rule.Check) {
-	s.check(check)
+	s.Timeout.checkTimeout(check)
 	checkDatabaseName(check, "database", s.Database)
 	first, size := map[string]rule.Path{}, 0
 	for i, text := range s.Statements {

@@ -38,6 +38,15 @@ func (s Settings) Text(name string) string {
 	return ""
 }
 
+// Texts returns every value as ClickHouse reads it.
+func (s Settings) Texts() map[string]string {
+	texts := map[string]string{}
+	for _, name := range s.Names() {
+		texts[name] = s.Text(name)
+	}
+	return texts
+}
+
 // given returns the names that have a value, or will have one.
 func (s Settings) given(check *rule.Check, path rule.Path) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(s)), func(name string) bool { return !check.Given.Has(path.Key(name)) })

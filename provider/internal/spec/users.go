@@ -48,14 +48,20 @@ func (c *Cluster) Accounts() []*Account { return c.accounts }
 // VariableID is the account's part in the names of environment variables.
 func (a *Account) VariableID() string { return strings.ToUpper(strings.ReplaceAll(a.Name, "-", "")) }
 
-func (c *Cluster) checkUsers(check *rule.Check) {
+func (c *Cluster) listAccounts() (accounts []*Account) {
 	for i := range c.Users {
-		u, path := &c.Users[i], rule.Path("users").Index(i)
-		checkUserName(check, path.Key("name"), u.Name)
-		c.accounts = append(c.accounts, &Account{Login: &u.Login, Name: u.Name, Grants: u.Grants, SecretRef: u.PasswordSecretRef, Path: path})
+		u := &c.Users[i]
+		accounts = append(accounts, &Account{Login: &u.Login, Name: u.Name, Grants: u.Grants, SecretRef: u.PasswordSecretRef, Path: rule.Path("users").Index(i)})
 	}
 	if c.Admin.Enabled {
-		c.accounts = append(c.accounts, &Account{Login: &c.Admin.Login, Name: AdminUser, SecretRef: c.Admin.PasswordSecretRef, Path: "admin"})
+		accounts = append(accounts, &Account{Login: &c.Admin.Login, Name: AdminUser, SecretRef: c.Admin.PasswordSecretRef, Path: "admin"})
+	}
+	return accounts
+}
+
+func (c *Cluster) checkUsers(check *rule.Check) {
+	for i, u := range c.Users {
+		checkUserName(check, rule.Path("users").Index(i).Key("name"), u.Name)
 	}
 	byName, byVariable, inFiles := map[string]*Account{}, map[string]*Account{}, c.namesInFiles()
 	for _, a := range c.accounts {

@@ -9,7 +9,9 @@ import (
 	"slices"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/lib"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/aws"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/server"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
@@ -18,9 +20,10 @@ import (
 var folder embed.FS
 
 type settings struct {
-	StorageURL string `env:"STORAGE_URL,optional"`
-	BackupURL  string `env:"BACKUP_URL,optional"`
-	RestoreURL string `env:"RESTORE_URL,optional"`
+	Series     spec.Series `env:"SERIES"`
+	StorageURL string      `env:"STORAGE_URL,optional"`
+	BackupURL  string      `env:"BACKUP_URL,optional"`
+	RestoreURL string      `env:"RESTORE_URL,optional"`
 	// Logins is the server configuration that has an entry for each of those places.
 	Logins  string `env:"LOGINS"`
 	RerunOn []string
@@ -30,25 +33,25 @@ type settings struct {
 const retriesForARole = 4
 
 // Job runs after the preflight's first Job, and whenever that has run.
-func Job(c *spec.Cluster, marks *rule.Marks) render.Object {
+func Job(c *spec.Cluster, marks *rule.Marks) kube.Object {
 	given := settings{
-		StorageURL: render.PlaceURL(c, "storage"), BackupURL: render.PlaceURL(c, "backup"), RestoreURL: render.PlaceURL(c, "restore"),
-		Logins: render.StoreLogins(c), RerunOn: []string{render.LastPreflight},
+		Series:     c.Version.Series(),
+		StorageURL: c.PlaceURL("storage"), BackupURL: c.PlaceURL("backup"), RestoreURL: c.PlaceURL("restore"),
+		Logins: server.StoreLogins(c), RerunOn: []string{kube.LastPreflight},
 	}
-	if render.UsesRole(c) {
-		given.RerunOn = append(given.RerunOn, render.Sum(render.Policy(c).Value, render.TrustPolicy(c).Value))
+	if c.UsesRole() {
+		given.RerunOn = append(given.RerunOn, kube.Sum(aws.Policy(c).Value, aws.TrustPolicy(c).Value))
 	}
-	jobs := render.ServerJobs(c, marks)
-	program, env := lib.Build(folder, given)
-	pod := jobs.Pod("bucket", program, env)
-	render.AdmitLikeAServer(&pod, c)
+	jobs := lib.ForCluster(c, marks)
+	pod := jobs.Pod("bucket", lib.Build(folder, given))
+	server.AddStoreLogin(&pod, c)
 	// A proxy or a CA for the store comes with the pod's environment and mounts.
-	render.ImitatePod(&pod, c.Pod)
+	lib.ImitatePod(&pod, c.Pod)
 
-	job := jobs.Spec(pod, c.Timeout.Or(render.ShortWait))
-	if render.UsesRole(c) {
+	job := jobs.Spec(pod, c.Timeout.Or(lib.ShortWait))
+	if c.UsesRole() {
 		// A role reaches only new pods. No podFailurePolicy may end these retries early: Pulumi does not see such a Job as failed.
 		job.BackoffLimit = new(int32(retriesForARole))
 	}
-	return jobs.Object(job, slices.Concat(render.StoreInputs(c), []rule.Path{"objectStore.auth", "objectStore.kmsKeyArn", "pod"})...)
+	return jobs.Object(job, slices.Concat(c.StoreInputs(), []rule.Path{"objectStore.auth", "objectStore.kmsKeyArn", "pod"})...)
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2034
-# Talks to a server as the Jobs' user.
+# Talks to a server as the Jobs' user. It needs the setting SECURE.
 
 # The certificate must come from the cluster's CA. It need not name each host.
 printf '%s\n' "${CA:-}" >ca.crt
@@ -14,13 +14,23 @@ client() {
   clickhouse-client --connect_timeout 5 --format TabSeparatedRaw --host "$@" 2>errors
 }
 
-# try_sql STATEMENT [ARGUMENT...] asks $HOST.
-try_sql() { client "$HOST" --query "$@" </dev/null; }
-
-# sql WHAT STATEMENT [ARGUMENT...] leaves the result in $answer.
-sql() {
-  what=$1
+# ask HOST SQL [ARGUMENT...] leaves the answer in $answer, or why there is none in the file `errors`.
+# An empty answer is a failure, so SQL that changes something ends with SELECT 'ok'.
+ask() {
+  ask_host=$1
   shift
-  if_stopped "Could not $what in time. Check that the servers answer, or raise timeout."
-  answer=$(try_sql "$@") || fail "Could not $what: $(reason <errors)"
+  answer=$(client "$ask_host" --multiquery --query "$@" </dev/null) || return
+  [ -n "$answer" ] || { echo 'its answer is empty' >errors && return 1; }
 }
+
+# sql HOST WHAT SQL [ARGUMENT...] is `ask`, but a failure ends the Job with "Could not WHAT".
+sql() {
+  sql_host=$1 sql_what=$2
+  shift 2
+  if_stopped "Could not $sql_what in time. Check that the servers answer, or raise timeout."
+  ask "$sql_host" "$@" || fail "Could not $sql_what: $(reason <errors)"
+}
+
+# fill SQL WORD TEXT prints the statement with TEXT in place of WORD, where ClickHouse takes no query parameter.
+# TEXT must be ours, or an input whose rule allows no quote, backslash, & or |.
+fill() { printf '%s\n' "$1" | sed "s|$2|$3|g"; }

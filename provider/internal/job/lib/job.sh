@@ -1,5 +1,6 @@
 #!/bin/sh
 set -eu
+: "${HIDE_DETAILS:?is not set}"
 
 # fail REASON ends the Job with the one line that Pulumi shows.
 fail() {

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# Reads Kubernetes with the engine, as the image has no other HTTPS client or JSON parser to rely on.
+# Reads Kubernetes with the engine, as the image has no other HTTPS client or JSON parser to rely on. It needs the setting NAMESPACE.
 account=/var/run/secrets/kubernetes.io/serviceaccount
 cat >tls.xml <<XML
 <clickhouse><openSSL><client>

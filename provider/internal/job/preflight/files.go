@@ -7,22 +7,23 @@ import (
 
 	"github.com/beevik/etree"
 
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/lib"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/server"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
 // scratchFiles is config.d and users.d as a server would get them, and one more file that keeps the scratch server to itself.
 func scratchFiles(c *spec.Cluster) map[string]string {
-	config := render.ServerConfig(c)
+	config := server.ConfigOf(c)
 	files := config.Files
-	maps.Copy(files, render.ScratchServerFiles())
-	files[spec.ConfigFolder+"chop-generated-settings.xml"] = render.SettingsFile(config.Settings)
-	files[spec.UsersFolder+"chop-generated-users.xml"] = render.LockedUsers(c)
+	maps.Copy(files, lib.ScratchServerFiles())
+	files[spec.ConfigFolder+"chop-generated-settings.xml"] = server.SettingsFile(config.Settings)
+	files[spec.UsersFolder+"chop-generated-users.xml"] = server.LockedUsers(c)
 	// Files are merged in the order of their names, and no other name starts with a tilde.
-	files[spec.ConfigFolder+"~preflight.xml"] = render.XMLFile(func(root *etree.Element) {
+	files[spec.ConfigFolder+"~preflight.xml"] = server.XMLFile(func(root *etree.Element) {
 		stayInside(root)
 		fitTheJob(root, config)
-		if len(render.Places(c)) > 0 {
+		if len(c.Places()) > 0 {
 			leaveTheBucket(root, c)
 		}
 		if c.HasKeeper() {
@@ -34,12 +35,12 @@ func scratchFiles(c *spec.Cluster) map[string]string {
 
 func remove(root *etree.Element, paths ...string) {
 	for _, path := range paths {
-		render.ElementAt(root, path).CreateAttr("remove", "1")
+		server.ElementAt(root, path).CreateAttr("remove", "1")
 	}
 }
 
 func replace(root *etree.Element, path string) *etree.Element {
-	element := render.ElementAt(root, path)
+	element := server.ElementAt(root, path)
 	element.CreateAttr("replace", "1")
 	return element
 }
@@ -51,7 +52,7 @@ func stayInside(root *etree.Element) {
 }
 
 // fitTheJob keeps a share of a large server's memory from being too little of the Job's. A value that is no number stays, and fails.
-func fitTheJob(root *etree.Element, config render.Config) {
+func fitTheJob(root *etree.Element, config server.Config) {
 	const ratio = "max_server_memory_usage_to_ram_ratio"
 	for _, element := range config.Elements() {
 		if share, err := strconv.ParseFloat(element.Text(), 64); element.Tag == ratio && err == nil && share > 0 {

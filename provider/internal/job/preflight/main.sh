@@ -5,8 +5,9 @@
 . ../lib/job.sh
 . ./certificate.sh
 . ../lib/client.sh
+. ../lib/hosts.sh
 . ../lib/server.sh
-. ../lib/passwords.sh
+. ../../render/server/passwords.sh
 
 check_names() {
   # An older Kubernetes provider would take it over without a word.
@@ -91,7 +92,7 @@ check_system_logs() {
 
 # A server reads some settings, such as those of compression, only when it first needs them.
 check_tables() {
-  [ "$(scratch --multiquery --query "$SQL_READ_SETTINGS; $(echo "$SQL_WRITE_DISK" | sed s/DISK/default/)")" = ok ] || refuse
+  [ "$(scratch --multiquery --query "$SQL_READ_SETTINGS; $(fill "$SQL_WRITE_DISK" DISK default)")" = ok ] || refuse
 }
 
 main() {
@@ -102,6 +103,7 @@ main() {
   scratch_secure=$SECURE
   start
   [ -z "$PROBE_URL" ] || check_probe
+  [ "$NAMES_HOSTS" = false ] || check_host_names
   check_tables
   check_system_logs
   echo "ClickHouse $SERIES starts with this configuration."

@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2154
 # Logs in to each host. Kubelet takes up to a minute or two to deliver new files, so most checks wait.
 
 # expect HOST FAILURE SQL [ARGUMENT...] succeeds if SQL answers ok. Otherwise $problem is its answer, or FAILURE and why it had none.
@@ -6,11 +6,7 @@ expect() {
   expect_host=$1 failure=$2
   shift 2
   if_stopped "$expect_host $failure in time."
-  if problem=$(client "$expect_host" --multiquery --query "$@" </dev/null); then
-    problem=${problem:-"$failure: its answer is empty"}
-  else
-    problem="$failure: $(reason <errors)"
-  fi
+  if ask "$expect_host" "$@"; then problem=$answer; else problem="$failure: $(reason <errors)"; fi
   [ "$problem" = ok ]
 }
 
@@ -53,7 +49,7 @@ write_to_store() {
   return 1
 }
 
-write_disk() { echo "$SQL_WRITE_DISK" | sed "s/DISK/$1/"; }
+write_disk() { fill "$SQL_WRITE_DISK" DISK "$1"; }
 
 can_write() {
   expect "$1" 'cannot write to its volume' "$(write_disk default)" || return

@@ -3,6 +3,7 @@
 # shellcheck source-path=SCRIPTDIR
 . ../lib/job.sh
 . ../lib/client.sh
+. ../lib/hosts.sh
 . ../lib/kubernetes.sh
 . ../lib/store.sh
 . ./pods.sh
@@ -12,10 +13,6 @@
 
 deadline=$(($(date +%s) + TIMEOUT))
 time_is_up() { [ "$(date +%s)" -ge "$deadline" ]; }
-
-hosts() {
-  for shard in $(seq 0 $((SHARDS - 1))); do seq 0 $((REPLICAS - 1)) | sed "s/^/$HOST_PREFIX$shard-/"; done
-}
 
 main() {
   wait_for_operator

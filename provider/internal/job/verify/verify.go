@@ -14,7 +14,8 @@ import (
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/lib"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/server"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
@@ -23,17 +24,16 @@ import (
 var folder embed.FS
 
 type settings struct {
-	Name       string `env:"NAME"`
-	Namespace  string `env:"NAMESPACE"`
-	Service    string `env:"SERVICE"`
-	Cluster    string `env:"CLUSTER"`
-	HostPrefix string `env:"HOST_PREFIX"`
-	Shards     int    `env:"SHARDS"`
-	Replicas   int    `env:"REPLICAS"`
-	HasKeeper  bool   `env:"KEEPER"`
-	Secure     bool   `env:"SECURE"`
-	Paused     bool   `env:"PAUSED"`
-	Seconds    int    `env:"TIMEOUT"`
+	lib.Hosts
+	Name      string      `env:"NAME"`
+	Namespace string      `env:"NAMESPACE"`
+	Service   string      `env:"SERVICE"`
+	Cluster   string      `env:"CLUSTER"`
+	Series    spec.Series `env:"SERIES"`
+	HasKeeper bool        `env:"KEEPER"`
+	Secure    bool        `env:"SECURE"`
+	Paused    bool        `env:"PAUSED"`
+	Seconds   int         `env:"TIMEOUT"`
 
 	ClaimName  string `env:"CLAIM_NAME"`
 	Size       string `env:"SIZE"`
@@ -51,25 +51,24 @@ type settings struct {
 }
 
 // Job runs after each change to the installation, and after each preflight: that may have passed with keys that the servers do not have yet.
-func Job(c *spec.Cluster, marks *rule.Marks) render.Object {
+func Job(c *spec.Cluster, marks *rule.Marks) kube.Object {
 	given := settings{
-		Name: c.Name, Namespace: c.Namespace, Service: names.ServiceHost(c), Cluster: c.ClusterName,
-		HostPrefix: names.HostPrefix(c), Shards: c.Shards, Replicas: c.Replicas,
+		Name: c.Name, Namespace: c.Namespace, Service: names.Of(c).ServiceHost(), Cluster: c.ClusterName,
+		Hosts: lib.HostsOf(c), Series: c.Version.Series(),
 		HasKeeper: c.HasKeeper(), Secure: c.TLS != nil, Paused: c.Paused, Seconds: int(c.Wait().Seconds()),
-		ClaimName: c.Storage.ClaimName, Size: string(c.Storage.Size), BackupURL: render.PlaceURL(c, "backup"),
-		TaskID: render.TaskID, PodDigest: render.PodDigest(c), ConfigDigest: render.ConfigDigest(c), UsersDigest: render.UsersDigest,
-		Numbers: numbers(render.ServerConfig(c)),
-		RerunOn: []string{render.Applied, render.LastPreflight},
+		ClaimName: c.Storage.ClaimName, Size: string(c.Storage.Size), BackupURL: c.PlaceURL("backup"),
+		TaskID: kube.TaskID, PodDigest: server.PodDigest(c), ConfigDigest: server.ConfigDigest(c), UsersDigest: kube.UsersDigest,
+		Numbers: numbers(server.ConfigOf(c)),
+		RerunOn: []string{kube.Applied, kube.LastPreflight},
 	}
 	if c.Storage.InBucket() {
-		given.BucketDisk = render.BucketDisk
+		given.BucketDisk = server.BucketDisk
 	}
-	jobs := render.ServerJobs(c, marks)
-	program, env := lib.Build(folder, given)
-	pod := jobs.Pod("verify", program, env)
-	render.AsVerifier(&pod, c)
-	render.LogIn(&pod, c)
-	return jobs.Job(pod, c.Wait()+render.JobMargin, render.Installation(c).Reads()...)
+	jobs := lib.ForCluster(c, marks)
+	pod := jobs.Pod("verify", lib.Build(folder, given))
+	jobs.AllowAPI(&pod)
+	jobs.LogIn(&pod)
+	return jobs.Job(pod, c.Wait()+lib.Margin, server.Installation(c).Reads()...)
 }
 
 // Every type of integer holds these, and prints them the same.
@@ -78,7 +77,7 @@ var plainNumber = regexp.MustCompile(`^(0|[1-9]\d{0,8})$`)
 // numbers lists, as path=value, the settings whose value in effect can be compared with the inputs beyond doubt:
 // whole numbers, of the server or of MergeTree, that are set in one place only.
 // Of some that it reloads, an older server goes on showing the first value, so those are left out.
-func numbers(config render.Config) (pairs []string) {
+func numbers(config server.Config) (pairs []string) {
 	found := map[string][]*etree.Element{}
 	isMergeTreePlain := true
 	for _, element := range config.Elements() {
@@ -93,7 +92,7 @@ func numbers(config render.Config) (pairs []string) {
 	for _, path := range slices.Sorted(maps.Keys(found)) {
 		element := found[path][0]
 		isPlain := len(found[path]) == 1 && len(element.Attr) == 0 && (isMergeTreePlain || path == element.Tag)
-		if isPlain && !render.IsReloaded(path) && plainNumber.MatchString(element.Text()) {
+		if isPlain && !server.IsReloaded(path) && plainNumber.MatchString(element.Text()) {
 			pairs = append(pairs, path+"="+element.Text())
 		}
 	}

@@ -1,0 +1,71 @@
+package contract
+
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+func phaseOf(reported map[string]any, taskID string) Phase {
+	switch current := reported["taskID"] == taskID; {
+	case current && reported["status"] == "Completed":
+		return Ready
+	case current && reported["status"] == "Aborted":
+		return Failed
+	}
+	return Installing
+}
+
+// ReportedStatus adds what the operator reports about the revision taskID. It reports nothing about a cluster rendered to files.
+func ReportedStatus(status ClusterStatus, reported map[string]any, taskID string, isPaused bool) ClusterStatus {
+	count := func(field string) *int {
+		n, _, _ := unstructured.NestedNumberAsFloat64(reported, field)
+		return new(int(n))
+	}
+	if endpoint, ok := reported["endpoint"].(string); ok {
+		status.Installation.Endpoint = &endpoint
+	}
+	if reported["taskID"] != taskID {
+		return status
+	}
+	status.Installation.HostsCount = count("hosts")
+	status.Installation.HostsCompletedCount = count("hostsCompleted")
+	if status.Phase = phaseOf(reported, taskID); status.Phase == Ready {
+		if status.Ready = !isPaused; isPaused {
+			status.Phase = Paused
+		}
+		// The operator clears its counters when it is done.
+		status.Installation.HostsCompletedCount = count("hosts")
+	}
+	return status
+}
+
+// AbortReason is why the operator has given up on the revision taskID, or empty if it has not.
+func AbortReason(reported map[string]any, taskID string) string {
+	if phaseOf(reported, taskID) != Failed {
+		return ""
+	}
+	if errors, _ := reported["errors"].([]any); len(errors) > 0 {
+		return fmt.Sprint(errors[0])
+	}
+	return "it gives no reason"
+}
+
+// ReportedKeeperStatus reads what the operator reports about the revision taskID.
+func ReportedKeeperStatus(reported map[string]any, taskID string) KeeperStatus {
+	phase := phaseOf(reported, taskID)
+	return KeeperStatus{Ready: phase == Ready, Phase: phase}
+}
+
+// ReportedOperatorStatus reads the status of a Helm release.
+func ReportedOperatorStatus(reported map[string]any) OperatorStatus {
+	status := OperatorStatus{Phase: Installing}
+	status.Version, _ = reported["version"].(string)
+	switch reported["status"] {
+	case "deployed":
+		status.Ready, status.Phase = true, Ready
+	case "failed":
+		status.Failed, status.Phase = true, Failed
+	}
+	return status
+}

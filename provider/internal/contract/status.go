@@ -1,0 +1,136 @@
+package contract
+
+import "github.com/pulumi/pulumi-go-provider/infer"
+
+// Phase sums up the state of a resource.
+type Phase string
+
+// The phases.
+const (
+	Installing Phase = "Installing"
+	Ready      Phase = "Ready"
+	Failed     Phase = "Failed"
+	Paused     Phase = "Paused"
+)
+
+// Values lists the enum for the schema.
+func (Phase) Values() []infer.EnumValue[Phase] {
+	return []infer.EnumValue[Phase]{
+		{Name: "Installing", Value: Installing, Description: "A change is under way."},
+		{Name: "Ready", Value: Ready, Description: "The last change is complete."},
+		{Name: "Failed", Value: Failed, Description: "The last change was given up."},
+		{Name: "Paused", Value: Paused, Description: "The pods are stopped on purpose."},
+	}
+}
+
+// OperatorStatus is the state of the operator's Helm release.
+type OperatorStatus struct {
+	Ready   bool   `pulumi:"ready"`
+	Failed  bool   `pulumi:"failed"`
+	Phase   Phase  `pulumi:"phase"`
+	Version string `pulumi:"version"`
+}
+
+// Annotate declares descriptions.
+func (s *OperatorStatus) Annotate(a infer.Annotator) {
+	a.Describe(s, "The state of the operator's Helm release.")
+	a.Describe(&s.Ready, "Whether the release is deployed.")
+	a.Describe(&s.Failed, "Whether the last install or upgrade failed.")
+	a.Describe(&s.Phase, "`Installing`, `Ready` or `Failed`.")
+	a.Describe(&s.Version, "The version of the installed chart.")
+}
+
+// KeeperStatus is the state of a Keeper on its own.
+type KeeperStatus struct {
+	Ready bool  `pulumi:"ready"`
+	Phase Phase `pulumi:"phase"`
+}
+
+// Annotate declares descriptions.
+func (s *KeeperStatus) Annotate(a infer.Annotator) {
+	a.Describe(s, "The state of a Keeper, as of the last `pulumi up`.")
+	a.Describe(&s.Ready, "Whether the operator has completed the current revision.")
+	a.Describe(&s.Phase, "The state in one word.")
+}
+
+// ClusterStatus is the contract that a cluster offers to the programs that use it.
+type ClusterStatus struct {
+	Ready        bool               `pulumi:"ready"`
+	Phase        Phase              `pulumi:"phase"`
+	ClickHouse   Connection         `pulumi:"clickhouse"`
+	Keeper       *KeeperEndpoint    `pulumi:"keeper,optional"`
+	Storage      StorageStatus      `pulumi:"storage"`
+	Installation InstallationStatus `pulumi:"installation"`
+}
+
+// Annotate declares descriptions.
+func (s *ClusterStatus) Annotate(a infer.Annotator) {
+	a.Describe(s, "What a cluster offers, as of the last `pulumi up`.")
+	a.Describe(&s.Ready, "Whether the operator has completed the current revision, and the cluster is not paused.")
+	a.Describe(&s.Phase, "The state in one word.")
+	a.Describe(&s.ClickHouse, "How to connect.")
+	a.Describe(&s.Keeper, "Where Keeper is, if the cluster has one.")
+	a.Describe(&s.Storage, "Where the data lives.")
+	a.Describe(&s.Installation, "The ClickHouseInstallation in Kubernetes.")
+}
+
+// KeeperEndpoint is an address of Keeper.
+type KeeperEndpoint struct {
+	Host string `pulumi:"host"`
+	Port int    `pulumi:"port"`
+}
+
+// Annotate declares descriptions.
+func (k *KeeperEndpoint) Annotate(a infer.Annotator) {
+	a.Describe(k, "An address of Keeper.")
+	a.Describe(&k.Host, "Its DNS name.")
+	a.Describe(&k.Port, "Its client port.")
+}
+
+// StorageStatus is where a cluster's data lives.
+type StorageStatus struct {
+	Mode                 string  `pulumi:"mode"`
+	DiskType             *string `pulumi:"diskType,optional"`
+	PolicyName           *string `pulumi:"policyName,optional"`
+	Bucket               *string `pulumi:"bucket,optional"`
+	SelfDescribingBucket *bool   `pulumi:"selfDescribingBucket,optional"`
+	BackupSchedule       *string `pulumi:"backupSchedule,optional"`
+	BackupURL            *string `pulumi:"backupUrl,optional"`
+	RoleARN              *string `pulumi:"roleArn,optional"`
+	ServiceAccountName   *string `pulumi:"serviceAccountName,optional"`
+	PolicyJSON           *string `pulumi:"policyJson,optional"`
+}
+
+// Annotate declares descriptions.
+func (s *StorageStatus) Annotate(a infer.Annotator) {
+	a.Describe(s, "Where a cluster's data lives. A cluster that uses no bucket has only `mode`.")
+	a.Describe(&s.Mode, "The storage mode.")
+	a.Describe(&s.DiskType, "The type of the disk in the bucket.")
+	a.Describe(&s.PolicyName, "The storage policy that uses the bucket.")
+	a.Describe(&s.Bucket, "The bucket.")
+	a.Describe(&s.SelfDescribingBucket, "Whether the bucket alone is enough to bring the tables back.")
+	a.Describe(&s.BackupSchedule, "When backups run.")
+	a.Describe(&s.BackupURL, "Where backups are kept.")
+	a.Describe(&s.RoleARN, "The IAM role that the servers assume.")
+	a.Describe(&s.ServiceAccountName, "The ServiceAccount that may assume the role.")
+	a.Describe(&s.PolicyJSON, "The IAM policy that the servers need.")
+}
+
+// InstallationStatus is what the operator reports.
+type InstallationStatus struct {
+	Name                string  `pulumi:"name"`
+	Namespace           string  `pulumi:"namespace"`
+	Endpoint            *string `pulumi:"endpoint,optional"`
+	HostsCount          *int    `pulumi:"hostsCount,optional"`
+	HostsCompletedCount *int    `pulumi:"hostsCompletedCount,optional"`
+}
+
+// Annotate declares descriptions.
+func (s *InstallationStatus) Annotate(a infer.Annotator) {
+	a.Describe(s, "A ClickHouseInstallation, and what the operator reports about it.")
+	a.Describe(&s.Name, "Its name.")
+	a.Describe(&s.Namespace, "Its namespace.")
+	a.Describe(&s.Endpoint, "The Service, as the operator reports it.")
+	a.Describe(&s.HostsCount, "The number of hosts.")
+	a.Describe(&s.HostsCompletedCount, "The number of hosts that have the current revision.")
+}

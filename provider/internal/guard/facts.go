@@ -1,0 +1,147 @@
+package guard
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// Fact is one thing that stored data depends on.
+type Fact struct {
+	Value  string    // empty if there is none
+	Path   rule.Path // the input that decides it
+	Secret bool
+}
+
+// Facts are kept in users' stacks, so a released key or spelling never changes.
+// A key that one revision lacks is not compared, which lets a release add some.
+type Facts map[string]Fact
+
+// Custom is a fact of an adopted installation that no input can spell.
+const Custom = "custom"
+
+// Inputs is what the guard needs from a resource's inputs.
+type Inputs struct {
+	Facts Facts
+	// Reads lists the inputs that each fact is made from.
+	Reads        map[string][]rule.Path
+	AllowChanges []string
+}
+
+// Known returns the facts whose inputs are known. Each says whether it is secret.
+func (g Inputs) Known(marks *rule.Marks) Facts {
+	known := Facts{}
+	for key, fact := range g.Facts {
+		if fact.Secret = marks.Secret.Touches(g.Reads[key]...); !marks.Unknown.Touches(g.Reads[key]...) {
+			known[key] = fact
+		}
+	}
+	return known
+}
+
+func newInputs(allowChanges []string) Inputs {
+	return Inputs{Facts: Facts{}, Reads: map[string][]rule.Path{}, AllowChanges: allowChanges}
+}
+
+func (g Inputs) add(key string, path rule.Path, value string, alsoReads ...rule.Path) {
+	g.Facts[key] = Fact{Value: value, Path: path}
+	g.Reads[key] = append(alsoReads, path)
+}
+
+// own adds a fact that is the input of the same name.
+func (g Inputs) own(key, value string) { g.add(key, rule.Path(key), value) }
+
+func forInstallation(i *spec.Installation) Inputs {
+	g := newInputs(i.AllowChanges)
+	g.own("name", i.Name)
+	g.own("namespace", i.Namespace)
+	g.own("deletionPolicy", string(*i.DeletionPolicy))
+	return g
+}
+
+// ForCluster returns the facts of a cluster.
+func ForCluster(c *spec.Cluster) Inputs {
+	g := forInstallation(&c.Installation)
+	g.own("clusterName", c.ClusterName)
+	g.own("shards", strconv.Itoa(c.Shards))
+	g.own("replicas", strconv.Itoa(c.Replicas))
+	g.own("zones", strings.Join(c.Zones, ","))
+	g.own("version", string(c.Version))
+	for _, input := range storageFacts(c) {
+		g.own(string(input.Path), input.Value)
+	}
+	g.own("replicateSqlUsers", strconv.FormatBool(c.ReplicateSQLUsers))
+	g.own("tls.required", strconv.FormatBool(c.RequiresTLS()))
+	g.add("databases.replicated", "databases", strconv.FormatBool(c.HasReplicatedDatabase()))
+	g.own("storage.claimName", c.Storage.ClaimName)
+	g.own("storage.size", string(c.Storage.Size))
+	g.own("storage.storageClassName", ClassFact(c.Storage.StorageClassName))
+
+	if c.ObjectStore != nil {
+		g.own("objectStore.kmsKeyArn", c.ObjectStore.KMSKeyARN)
+	}
+
+	var keeper []string
+	if managed := c.ManagedKeeper(); managed != nil {
+		keeper = []string{"managed"}
+		g.addKeeper(managed)
+	}
+	if external := c.ExternalKeeper(); external != nil {
+		for _, node := range external.Nodes {
+			keeper = append(keeper, node.String())
+		}
+		g.add("keeper.external.root", "keeper.external.root", cmp.Or(*external.Root, "/"), "name", "namespace")
+	}
+	g.Facts["keeper"] = Fact{Value: strings.Join(keeper, ","), Path: "keeper"}
+	g.Reads["keeper"] = []rule.Path{"keeper.enabled", "keeper.external.nodes"}
+	return g
+}
+
+// ForAdoption adds what only a cluster that was made some other way can differ in.
+func ForAdoption(c *spec.Cluster) Inputs {
+	g := ForCluster(c)
+	if c.ManagedKeeper() != nil {
+		g.add("keeper.external.root", "keeper.external.root", "/")
+	}
+	return g
+}
+
+// ForKeeper returns the facts of a Keeper on its own.
+func ForKeeper(k *spec.KeeperInstallation) Inputs {
+	g := forInstallation(&k.Installation)
+	g.addKeeper(k)
+	return g
+}
+
+func (g Inputs) addKeeper(k *spec.KeeperInstallation) {
+	for input, value := range map[rule.Path]string{
+		"clusterName":              k.ClusterName,
+		"replicas":                 strconv.Itoa(k.Replicas),
+		"zones":                    strings.Join(k.Zones, ","),
+		"version":                  string(k.Version),
+		"storage.size":             string(k.Storage.Size),
+		"storage.storageClassName": ClassFact(k.Storage.StorageClassName),
+	} {
+		g.add("keeper."+string(input), k.Source(input), value, k.Reads(input)...)
+	}
+}
+
+// ForOperator returns the facts of an operator.
+func ForOperator(o *spec.Operator) Inputs {
+	g := newInputs(o.AllowChanges)
+	g.add("operator.name", "name", o.Name)
+	g.add("operator.namespace", "namespace", o.Namespace)
+	g.add("operator.shared", "shared", strconv.FormatBool(o.Shared))
+	return g
+}
+
+// ClassFact tells the default class from no class at all.
+func ClassFact(class *string) string {
+	if class == nil {
+		return ""
+	}
+	return cmp.Or(*class, "''")
+}

@@ -1,0 +1,93 @@
+// Package guard refuses an edit that would lose data. It compares the facts of two revisions, and a token permits one change.
+package guard
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// change is one fact that differs between two revisions.
+type change struct {
+	from, to      Fact
+	before, after Facts
+}
+
+// Refusal is a harmful change, and the token that would permit it.
+type Refusal struct {
+	Token Token
+	Harm  string
+}
+
+// Refusals is an error that lists each with its token.
+type Refusals []Refusal
+
+func (rs Refusals) Error() string {
+	var problems rule.Problems
+	for _, r := range rs {
+		problems = append(problems, rule.Problem{Path: r.Token.Path, Reason: fmt.Sprintf(
+			"going from %s to %s %s To do it all the same, add allowChanges: [%q].", r.Token.From, r.Token.To, r.Harm, r.Token)})
+	}
+	return problems.Error()
+}
+
+// Review returns the changes that would lose data and that no token permits, and warnings about others.
+func Review(before, after Facts, allowChanges []string) (refusals Refusals, warnings rule.Problems) {
+	for _, r := range harms {
+		from, wasKnown := before[r.fact]
+		to, isKnown := after[r.fact]
+		if !wasKnown || !isKnown || from.Value == to.Value {
+			continue
+		}
+		c := change{from, to, before, after}
+		// Where Keeper follows one of the cluster's inputs, that input's token covers both.
+		token := Token{to.Path, from.shown(), to.shown()}
+		if from.Path != to.Path {
+			token.Path = rule.Path(r.fact)
+		}
+		if harm := r.harm(c); harm != "" && !slices.Contains(allowChanges, token.String()) {
+			refusals = refusals.with(Refusal{token, harm})
+		}
+		if r.fact == "version" && isLongUpgrade(c) {
+			warnings = append(warnings, rule.Problem{Path: token.Path, Reason: fmt.Sprintf(
+				"%s to %s spans more than the twelve months that ClickHouse keeps replicas compatible for, and many defaults change. "+
+					"Upgrade in steps, or first set compatibility to the old version in the default profile.", token.From, token.To)})
+		}
+	}
+	return refusals, warnings
+}
+
+// ReviewExisting compares the inputs with an installation that the stack has no revision of. found has the facts of each of its hosts.
+func ReviewExisting(found []map[string]string, inputs Inputs, marks *rule.Marks) (all Refusals) {
+	if marks.Unknown.Touches("allowChanges") {
+		return nil
+	}
+	for _, values := range found {
+		before, after := Facts{}, Facts{}
+		for key, fact := range inputs.Known(marks) {
+			if value, isFound := values[key]; isFound {
+				before[key], after[key] = Fact{Value: value, Path: fact.Path, Secret: fact.Secret}, fact
+			}
+		}
+		refusals, _ := Review(before, after, inputs.AllowChanges)
+		for _, refusal := range refusals {
+			all = all.with(refusal)
+		}
+	}
+	return all
+}
+
+// with adds a refusal, unless its token is listed already.
+func (rs Refusals) with(refusal Refusal) Refusals {
+	if slices.ContainsFunc(rs, func(r Refusal) bool { return r.Token == refusal.Token }) {
+		return rs
+	}
+	return append(rs, refusal)
+}
+
+func isLongUpgrade(c change) bool {
+	from, to := spec.Version(c.from.Value).Series(), spec.Version(c.to.Value).Series()
+	return (to.Major-from.Major)*12+to.Minor-from.Minor > 12
+}

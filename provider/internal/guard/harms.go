@@ -1,0 +1,204 @@
+package guard
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// harms says what a change of each fact would lose, and the safe way round. A routine change yields nothing.
+// Each text continues "going from <old> to <new>".
+var harms = []struct {
+	fact string
+	// limit answers the reference's question, whether the input can change later.
+	limit string
+	harm  func(change) string
+}{
+	{"name", "No", always(newVolumes)},
+	{"namespace", "No", always(newVolumes)},
+	{"clusterName", "No", always(newVolumes)},
+	{"storage.claimName", "No", always(newVolumes)},
+	{"shards", "Only to more, and not from one host", fewerOrSeveral("takes the rows on %s out of every table. Move them to another shard first, "+
+		"and delete its retained volumes before you add a shard again, or they count twice.", "shard")},
+	{"replicas", "Only to more, and not from one host", fewerOrSeveral("loses the rows that only %s holds: those of unreplicated tables, and any not yet fetched. "+
+		"Copy them, and run SYSTEM SYNC REPLICA, first.", "replica")},
+	{"version", "Not to an older major.minor", downgrade},
+	{"storage.mode", "Only from `pvc` to `tiered`", otherMode},
+	{"storage.diskType", "Only in `pvc` mode", always(hiddenTables)},
+	{"storage.prefix", "Only in `pvc` mode", always(strandedObjects)},
+	{"objectStore.bucket", "Only in `pvc` mode", always(strandedObjects)},
+	{"objectStore.endpoint", "Only in `pvc` mode", always(strandedObjects)},
+	{"objectStore.kmsKeyArn", "Only while it is not set", otherKey},
+	{"storage.policyName", "Only in `pvc` mode", always("stops every table that names the old policy from loading. Keep the name, or check that none does.")},
+	{"storage.size", "Only to larger", shrink},
+	{"storage.storageClassName", "No", always(otherClass)},
+	{"zones", "Only if no replica is moved or newly pinned", movedPin("replicas", "replica", "Keep each existing replica's zone where it is in the list, unless it has never started.")},
+	{"deletionPolicy", "Only to `Retain`", otherDeletionPolicy},
+	{"replicateSqlUsers", "Only to `true`", hiddenUsers},
+	{"tls.required", "Not to `false` while `databases` has a `Replicated` one", plainPeers},
+
+	{"keeper", "Only to a first Keeper, or while one of its nodes stays", otherKeeper},
+	{"keeper.external.root", "No", always(lostMetadata)},
+	{"keeper.clusterName", "No", always(lostMetadata)},
+	{"keeper.replicas", "No", always("rewrites Keeper's membership at once: empty members can outvote those with data, " +
+		"or the quorum is lost, and replicated tables become read-only. Keep the number.")},
+	{"keeper.version", "Not to an older major.minor", downgrade},
+	{"keeper.storage.size", "Only to larger", shrink},
+	{"keeper.storage.storageClassName", "No", always(otherClass)},
+	{"keeper.zones", "Only if no member is moved or newly pinned", movedPin("keeper.replicas", "Keeper member", "Set Keeper's own zones to the old list.")},
+
+	{"operator.name", "Only while not `shared`", secondOperator},
+	{"operator.namespace", "Only while not `shared`", secondOperator},
+}
+
+const (
+	newVolumes = "starts on new, empty volumes, as they are found by name. All data stays behind on the old ones, " +
+		"or is deleted if deletionPolicy is Delete. Keep the old value, or copy the data to a new resource."
+	otherClass = "moves no data: a volume keeps its class for good, so only future hosts would get the new one. " +
+		"Keep the old value, or copy the data to a new resource."
+	hiddenTables    = "leaves the tables that exist empty, with no error, or stops them from loading. Restore a backup into a new cluster instead."
+	strandedObjects = "leaves the objects that hold the data behind, so tables come up empty or fail to load. " +
+		"Restore a backup into a new cluster instead."
+	lostMetadata = "loses the metadata of every replicated table, which leaves them read-only. " +
+		"Keep the old value, or be ready to run SYSTEM RESTORE REPLICA for each."
+)
+
+func always(harm string) func(change) string { return func(change) string { return harm } }
+
+func (f Fact) count() int {
+	n, _ := strconv.Atoi(f.Value)
+	return n
+}
+
+func (f Fact) list() []string {
+	return strings.FieldsFunc(f.Value, func(r rune) bool { return r == ',' })
+}
+
+// detail is text that would give a secret value away.
+func (c change) detail(text string) string {
+	if c.from.Secret || c.to.Secret {
+		return rule.Hidden
+	}
+	return text
+}
+
+func fewerOrSeveral(loss, unit string) func(change) string {
+	return func(c change) string {
+		switch from, to := c.from.count(), c.to.count(); {
+		case to == from-1:
+			return fmt.Sprintf(loss, unit+" "+c.detail(strconv.Itoa(to)))
+		case to < from:
+			return fmt.Sprintf(loss, "a "+unit+" from "+c.detail(fmt.Sprintf("%d to %d", to, from-1)))
+		case c.before["shards"].count()*c.before["replicas"].count() == 1:
+			return "puts empty hosts behind the Service, and queries that reach them miss every row of an unreplicated table. " +
+				"Plan the move to replicated or distributed tables first."
+		}
+		return ""
+	}
+}
+
+func downgrade(c change) string {
+	if !spec.Version(c.to.Value).Series().Before(spec.Version(c.from.Value).Series()) {
+		return ""
+	}
+	return "is a downgrade, and data that the newer version has written may not load. Check the changelog, and take a backup first."
+}
+
+// The tiered policy includes the volume, so tables that exist stay where they are.
+func otherMode(c change) string {
+	if c.from.Value == Custom {
+		return "drops the disks, paths, macros or templates that the installation has now, so its tables may come up empty or fail to load. " +
+			"Restore a backup into a new cluster instead."
+	}
+	if spec.StorageMode(c.from.Value) == spec.ModePVC && spec.StorageMode(c.to.Value) == spec.ModeTiered {
+		return ""
+	}
+	return hiddenTables
+}
+
+func otherKey(c change) string {
+	if c.from.Value == "" {
+		return ""
+	}
+	return "takes the old key out of the policy, and every part and backup that it encrypted becomes unreadable. " +
+		"First let the role decrypt with it, in that key's own policy."
+}
+
+func shrink(c change) string {
+	if to := spec.Quantity(c.to.Value).Parsed(); to.Cmp(spec.Quantity(c.from.Value).Parsed()) >= 0 {
+		return ""
+	}
+	return "shrinks no volume, and gives future hosts one that the data may not fit in. Keep the old size."
+}
+
+func movedPin(countFact, unit, remedy string) func(change) string {
+	return func(c change) string {
+		for replica := range min(c.before[countFact].count(), c.after[countFact].count()) {
+			if zone := spec.ZoneOf(replica, c.to.list()); zone != "" && zone != spec.ZoneOf(replica, c.from.list()) {
+				return fmt.Sprintf("pins %s %s to %s. Its volume cannot follow, so unless it is there already, "+
+					"its pod never starts and its data is out of reach. %s", unit, c.detail(strconv.Itoa(replica)), c.detail(zone), remedy)
+			}
+		}
+		return ""
+	}
+}
+
+func otherDeletionPolicy(c change) string {
+	switch {
+	case spec.DeletionPolicy(c.to.Value) == spec.Delete:
+		return "lets a destroy, a rename or the removal of a host delete its volumes and all data on them. Take a backup first."
+	case dropsVolumes(c):
+		return "comes too late for the volumes that this same edit gives up, which would still be deleted. Apply it alone first."
+	}
+	return ""
+}
+
+func hiddenUsers(c change) string {
+	if c.from.Value == "false" {
+		return ""
+	}
+	return "takes away every user, role and row policy that was made by SQL, as they stay behind in Keeper. Declare them in users first."
+}
+
+func plainPeers(c change) string {
+	if c.to.Value == "true" || c.before["databases.replicated"].Value != "true" {
+		return ""
+	}
+	return "leaves each Replicated database with its hosts' secure ports on record in Keeper, and it may not load. Keep required: true."
+}
+
+func dropsVolumes(c change) bool {
+	differs := func(fact string) bool {
+		from, wasKnown := c.before[fact]
+		to, isKnown := c.after[fact]
+		return wasKnown && isKnown && from.Value != to.Value
+	}
+	fewer := func(fact string) bool { return differs(fact) && c.after[fact].count() < c.before[fact].count() }
+	return slices.ContainsFunc([]string{"name", "namespace", "clusterName", "storage.claimName", "keeper.clusterName"}, differs) ||
+		slices.ContainsFunc([]string{"shards", "replicas", "keeper.replicas"}, fewer) ||
+		differs("keeper") && c.before["keeper"].Value == "managed"
+}
+
+// otherKeeper takes an external Keeper that keeps one of its members for the same one.
+func otherKeeper(c change) string {
+	stays := func(member string) bool { return slices.Contains(c.to.list(), member) }
+	switch {
+	case c.from.Value == "" || slices.ContainsFunc(c.from.list(), stays):
+		return ""
+	case c.to.Value == "":
+		return "removes the Keeper, which leaves every replicated table read-only. To keep it, set keeper.enabled: true."
+	}
+	return lostMetadata
+}
+
+func secondOperator(c change) string {
+	if c.before["operator.shared"].Value != "true" {
+		return ""
+	}
+	return "leaves the old operator running, as it is shared, and two would then fight over every cluster. " +
+		"Set shared: false and run pulumi up first."
+}

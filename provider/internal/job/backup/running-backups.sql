@@ -1,0 +1,1 @@
+SELECT count() FROM system.backups WHERE status = 'CREATING_BACKUP'

@@ -1,0 +1,2 @@
+CREATE DATABASE IF NOT EXISTS {name:Identifier} ENGINE = Atomic;
+SELECT 'ok'

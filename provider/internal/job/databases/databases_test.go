@@ -1,0 +1,31 @@
+package databases_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/loopback"
+)
+
+func TestADatabaseIsCreatedOnceAndKeepsItsEngine(t *testing.T) {
+	loopback.Engines(t, func(t *testing.T, n *loopback.Network) {
+		n.Up(`{databases: [{name: my-shop}]}`)
+		n.Passes("analytics-databases")
+		n.Passes("analytics-databases")
+		assert.Equal(t, "Atomic", n.Query("SELECT engine FROM system.databases WHERE name = 'my-shop'"))
+
+		n.Query("CREATE DATABASE other ENGINE = Memory")
+		n.Cluster(`{databases: [{name: my-shop}, {name: other}]}`)
+		n.Fails("analytics-databases", `databases\[1\].engine: .* this database is Memory`)
+	})
+}
+
+func TestAReplicatedDatabaseReachesEveryHost(t *testing.T) {
+	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
+		n.Up(twoReplicas, `{databases: [{name: events, engine: Replicated}]}`)
+		n.Passes("analytics-databases")
+		n.Query("CREATE TABLE events.clicks (n Int) ENGINE = ReplicatedMergeTree ORDER BY n")
+		assert.Equal(t, "2", n.Query("SELECT count() FROM clusterAllReplicas(events, system.tables) WHERE database = 'events'"))
+	})
+}

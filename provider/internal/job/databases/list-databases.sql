@@ -1,0 +1,1 @@
+SELECT concat(name, ':', engine) FROM system.databases

@@ -1,0 +1,14 @@
+#!/bin/sh
+# Shows that Keeper's image exists and holds the release that it should.
+# shellcheck source-path=SCRIPTDIR
+. ../lib/job.sh
+
+main() {
+  version=$(clickhouse-keeper --version 2>&1) || fail "This image cannot run clickhouse-keeper: $version"
+  case $version in
+  *" $SERIES."*) echo "$version" ;;
+  *) fail "$INPUT: says $SERIES, but the image holds ${version:-no version.} Correct it, or the digest of Keeper's image." ;;
+  esac
+}
+
+run main

@@ -1,0 +1,109 @@
+// Package lib has what Jobs share: their shell, their pod, and the way that a folder becomes a program.
+package lib
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"reflect"
+	"regexp"
+	"strings"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/server"
+)
+
+//go:embed *.sh *.sql
+var shared embed.FS
+
+// Program is a shell script, and the environment that it takes every value from.
+type Program struct {
+	Script string
+	Env    map[string]string
+}
+
+var (
+	sourceLine = regexp.MustCompile(`(?m)^\. (\S+/)(\S+)$`)
+	statement  = regexp.MustCompile(`\$SQL_([A-Z_]+)`)
+)
+
+// Build makes a program of a Job's folder and its settings.
+//
+// The script is the folder's main.sh, with each script that it sources put in place. So shellcheck, which follows those lines,
+// sees all of it. $SQL_SOME_NAME is the text of some-name.sql, from that folder or from this one.
+//
+// settings is a struct. A field with the tag `env:"NAME"` becomes that variable, and the program stops at once if it is missing,
+// or if it is empty and the tag does not end in ",optional". The field RerunOn is for values that the program does not read:
+// the Job runs again when one of them changes.
+func Build(folder fs.FS, settings any) Program { return BuildFrom(folder, "main.sh", settings) }
+
+// BuildFrom is Build for another script of the folder.
+func BuildFrom(folder fs.FS, script string, settings any) Program {
+	body := sourceLine.ReplaceAllStringFunc(read(folder, script), func(line string) string {
+		switch match := sourceLine.FindStringSubmatch(line); match[1] {
+		case "./":
+			return read(folder, match[2])
+		case "../lib/":
+			return read(shared, match[2])
+		}
+		return map[string]string{". ../../render/server/passwords.sh": server.PasswordsScript}[line]
+	})
+	checks, env := variables(settings)
+	return Program{checks + statements(folder, body) + body, env}
+}
+
+// Env returns the variables of some settings.
+func Env(settings any) map[string]string {
+	_, env := variables(settings)
+	return env
+}
+
+func read(files fs.FS, name string) string {
+	text, err := fs.ReadFile(files, name)
+	if err != nil {
+		panic(err) // the files are embedded, and every program is built in a test
+	}
+	return string(text)
+}
+
+func variables(settings any) (checks string, env map[string]string) {
+	env = map[string]string{}
+	for _, field := range reflect.VisibleFields(reflect.TypeOf(settings)) {
+		if field.Anonymous {
+			continue // its fields come next
+		}
+		value := reflect.ValueOf(settings).FieldByIndex(field.Index).Interface()
+		words, isList := value.([]string)
+		if field.Name == "RerunOn" {
+			for i, text := range words {
+				env[fmt.Sprint("RERUN_ON_", i)] = text
+			}
+			continue
+		}
+		name, isOptional := strings.CutSuffix(field.Tag.Get("env"), ",optional")
+		if env[name] = fmt.Sprint(value); isList {
+			env[name] = strings.Join(words, " ")
+		}
+		if isOptional {
+			checks += fmt.Sprintf(": \"${%s?is not set}\"\n", name)
+		} else {
+			checks += fmt.Sprintf(": \"${%s:?is not set}\"\n", name)
+		}
+	}
+	return checks, env
+}
+
+// statements starts each with its file's name, by which it can be found in system.query_log.
+func statements(folder fs.FS, body string) (assignments string) {
+	for _, match := range statement.FindAllStringSubmatch(body, -1) {
+		variable, name := match[0][1:]+"='", strings.ToLower(strings.ReplaceAll(match[1], "_", "-"))+".sql"
+		if strings.Contains("\n"+assignments, "\n"+variable) {
+			continue
+		}
+		text, err := fs.ReadFile(folder, name)
+		if err != nil {
+			text = []byte(read(shared, name))
+		}
+		assignments += variable + "/* " + name + " */ " + strings.ReplaceAll(string(text), "'", `'\''`) + "'\n"
+	}
+	return assignments
+}

@@ -1,0 +1,47 @@
+# shellcheck shell=sh disable=SC2154
+# What backup and restore share. The server does the work, with its own login to the store. It needs client.sh and the settings lib.Transfer.
+
+# on_cluster prints the clause without which a backup would succeed, and hold one shard.
+on_cluster() { [ -z "$CLUSTER" ] || printf " ON CLUSTER '%s'" "$CLUSTER"; }
+
+# on_all_hosts SQL prints the statement with ALL_TABLES as the tables of every host.
+on_all_hosts() {
+  if [ -z "$CLUSTER" ]; then fill "$1" ALL_TABLES system.tables; else fill "$1" ALL_TABLES "clusterAllReplicas('$CLUSTER', system.tables)"; fi
+}
+
+# count_rows DATABASES leaves in $answer the rows that those databases hold on all hosts. With none, it counts all of the user's.
+count_rows() {
+  sql "$HOST" 'count the rows' "$(on_all_hosts "$SQL_COUNT_ROWS")" --param_databases="$1" --param_left_out="$NOT_DATABASES"
+}
+
+# each FORMAT NAMES joins the names, each in that format, with commas.
+each() {
+  # shellcheck disable=SC2059,SC2086
+  printf "$1, " $2 | sed 's/, $//'
+}
+
+# scope prints what follows BACKUP or RESTORE. Those statements take no query parameters.
+scope() {
+  if [ -n "$DATABASES" ]; then each "DATABASE \`%s\`" "$DATABASES"; else printf 'ALL EXCEPT DATABASES %s' "$(each "\`%s\`" "$NOT_DATABASES")"; fi
+  on_cluster
+}
+
+# await WHAT ID waits for a backup or restore that runs in the server.
+await() {
+  if_stopped "The $1 did not finish in time, and goes on in the server. Raise timeout, and run pulumi up."
+  unanswered=0
+  while :; do
+    if ask "$HOST" "$SQL_TRANSFER_STATUS" --param_id="$2"; then
+      unanswered=0
+      case $answer in
+      BACKUP_CREATED* | RESTORED*) return ;;
+      CREATING_BACKUP* | RESTORING*) ;;
+      LOST) fail "The $1 was lost, as its server restarted." ;;
+      *) fail "The $1 failed: $(printf '%s\n' "$answer" | reason)" ;;
+      esac
+    else
+      [ $((unanswered += 1)) -lt 60 ] || fail "The server stopped answering during the $1: $(reason <errors)"
+    fi
+    sleep 1
+  done
+}

@@ -1,0 +1,1 @@
+SELECT shards FROM s3({url:String}, 'TSV', 'shards UInt32')

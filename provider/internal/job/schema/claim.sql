@@ -1,0 +1,2 @@
+CREATE VIEW pulumi_schema.{view:Identifier} AS SELECT 1;
+SELECT 'ok'

@@ -1,0 +1,2 @@
+DROP VIEW pulumi_schema.{view:Identifier};
+SELECT 'ok'

@@ -1,0 +1,1 @@
+SELECT count() FROM system.users WHERE name = {name:String} AND storage != 'users_xml'

@@ -1,0 +1,48 @@
+package userpreflight_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/loopback"
+)
+
+var atOnce = loopback.With("TIMEOUT", "0")
+
+// Only a server reads this constraint, and that prefix.
+const demanding = `{users: [{name: own}], serverSettings: {custom_settings_prefixes: custom_}, profiles: {small: {max_threads: 3, custom_a: "'a'"}},
+	files: {users.d/a.xml: "<clickhouse><profiles><small><constraints><max_threads><changeable_in_readonly/></max_threads></constraints></small></profiles></clickhouse>"}}`
+
+func TestAUserIsTriedAndThenWaitedFor(t *testing.T) {
+	loopback.Engines(t, func(t *testing.T, n *loopback.Network) {
+		if n.Version == loopback.Newest {
+			n.Up(demanding, `{files: {}}`)
+		} else {
+			n.Up(demanding)
+		}
+		n.Query("CREATE USER by_hand IDENTIFIED BY 'made by hand'")
+		for inputs, reason := range map[string]string{
+			`{name: own}`: "the cluster declares this user itself", `{name: by_hand}`: "was made by SQL", `{profile: large}`: "not one of the cluster's profiles",
+		} {
+			n.Attached("ClickHouseUser", "app", inputs)
+			n.Fails("app-preflight", reason)
+		}
+		n.Attached("ClickHouseUser", "app", `{profile: small, grants: ["GRANT SELECT ON default.*"]}`)
+		n.Passes("app-preflight")
+		n.Fails("app-verify", "has not loaded the user", atOnce)
+
+		n.Restart()
+		n.Passes("app-verify", atOnce)
+		assert.Equal(t, "1", n.Query("SELECT count() FROM system.grants WHERE user_name = 'app'"))
+	})
+}
+
+func TestAGrantThatAServerRefusesIsRefused(t *testing.T) {
+	loopback.Servers(t, func(_ *testing.T, n *loopback.Network) {
+		n.Cluster()
+		n.Deliver()
+		n.Attached("ClickHouseUser", "app", `{grants: ["GRANT SELEKT ON *.*"]}`)
+		n.Fails("app-preflight", "refuses the grants or settings.*Syntax error")
+	})
+}

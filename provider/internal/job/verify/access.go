@@ -1,0 +1,32 @@
+package verify
+
+import (
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// Access lets the verify Job read what explains a failure, and change nothing.
+func Access(c *spec.Cluster) []kube.Object {
+	name := names.Of(c).Verifier()
+	var pods []string
+	for _, host := range names.Hosts(c) {
+		pods = append(pods, host+"-0")
+	}
+	role := kube.Of(&c.Installation).Object("rbac.authorization.k8s.io/v1", "Role", name)
+	role.Content = rule.Derive(kube.Tree{"rules": kube.Untyped(&rbacv1.Role{Rules: []rbacv1.PolicyRule{
+		{APIGroups: []string{"clickhouse.altinity.com"}, Resources: []string{"clickhouseinstallations"}, Verbs: []string{"get"}, ResourceNames: []string{c.Name}},
+		{APIGroups: []string{""}, Resources: []string{"pods", "events", "persistentvolumeclaims"}, Verbs: []string{"list"}},
+		{APIGroups: []string{""}, Resources: []string{"pods/log"}, Verbs: []string{"get"}, ResourceNames: pods},
+	}})["rules"]}, "name", "clusterName", "shards", "replicas")
+
+	binding := kube.Of(&c.Installation).Object("rbac.authorization.k8s.io/v1", "RoleBinding", name)
+	binding.Content = rule.Derive(kube.Tree{
+		"roleRef":  kube.Tree{"apiGroup": rbacv1.GroupName, "kind": "Role", "name": name},
+		"subjects": kube.List{kube.Tree{"kind": "ServiceAccount", "name": name, "namespace": c.Namespace}},
+	}, "name", "namespace")
+	return []kube.Object{kube.Of(&c.Installation).Object("v1", "ServiceAccount", name), role, binding}
+}

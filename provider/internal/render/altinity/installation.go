@@ -1,0 +1,85 @@
+// Package altinity has what the operator's two resources, ClickHouseInstallation and ClickHouseKeeperInstallation, have in common.
+// Like package server, it renders released bytes: a change here can restart users' pods.
+package altinity
+
+import (
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// The operator's resources.
+const (
+	ServerVersion, ServerKind = "clickhouse.altinity.com/v1", "ClickHouseInstallation"
+	KeeperVersion, KeeperKind = "clickhouse-keeper.altinity.com/v1", "ClickHouseKeeperInstallation"
+)
+
+// The labels that the operator gives an installation's pods, and its own pod.
+const (
+	ServerLabel   = "clickhouse.altinity.com/chi"
+	KeeperLabel   = "clickhouse-keeper.altinity.com/chk"
+	OperatorLabel = "clickhouse.altinity.com/chop"
+)
+
+// ChartName is the operator's Helm chart.
+const ChartName = "altinity-clickhouse-operator"
+
+// WaitForAnnotation has Pulumi wait for a field of an installation's status.
+const WaitForAnnotation = "pulumi.com/waitFor"
+
+// Annotations are on every installation. The operator copies an installation's annotations to its pods, so these can never change without a restart.
+var Annotations = map[string]string{
+	// After kubectl edit, the next up takes its fields back.
+	"pulumi.com/patchForce": "true",
+	// In the foreground, StatefulSets would go before the operator has dealt with their volumes.
+	"pulumi.com/deletionPropagationPolicy": "background",
+}
+
+// Installation makes an object of content, and adds the fields that both kinds have.
+func Installation(owner *spec.Installation, apiVersion, kind string, isPaused bool, content kube.Tree, reads []rule.Path) kube.Object {
+	// Stated, so that a refresh sees a hand edit of them as drift.
+	content["stop"], content["suspend"] = "no", "no"
+	if isPaused {
+		content["stop"] = "yes"
+	}
+	if owner.ClusterDomain != spec.DefaultClusterDomain {
+		content["namespaceDomainPattern"] = "%s.svc." + owner.ClusterDomain
+	}
+	o := kube.Of(owner).Object(apiVersion, kind, owner.Name)
+	o.Annotations = rule.Derive(Annotations)
+	o.Content = rule.Derive(kube.Tree{"spec": content}, append(reads, "name", "labels", "clusterDomain", "deletionPolicy", "paused")...)
+	return o
+}
+
+// Cluster is an installation's one cluster. Its disruption budget lets a drain take one pod at a time.
+func Cluster(name string, layout kube.Tree) kube.Tree {
+	return kube.Tree{"name": name, "layout": layout, "pdbManaged": "yes", "pdbMaxUnavailable": 1}
+}
+
+// ClaimTemplate is the data volume of each pod.
+func ClaimTemplate(name string, size spec.Quantity, class *string) kube.Tree {
+	return kube.Tree{"name": name, "spec": kube.Untyped(&corev1.PersistentVolumeClaimSpec{
+		AccessModes:      []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+		Resources:        corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: size.Parsed()}},
+		StorageClassName: class,
+	})}
+}
+
+// MetricsSettings open the metrics port, in a server and in Keeper.
+func MetricsSettings() map[string]string {
+	return map[string]string{
+		"prometheus/endpoint": "/metrics", "prometheus/port": strconv.Itoa(names.MetricsPort),
+		"prometheus/metrics": "true", "prometheus/events": "true", "prometheus/asynchronous_metrics": "true",
+	}
+}
+
+// Existing names an object of an installation that is only read.
+func Existing(c *spec.Cluster, kind, name string) kube.Object {
+	apiVersions := map[string]string{ServerKind: ServerVersion, KeeperKind: KeeperVersion, "StatefulSet": "apps/v1", "PersistentVolumeClaim": "v1"}
+	return kube.Of(&c.Installation).Object(apiVersions[kind], kind, name)
+}

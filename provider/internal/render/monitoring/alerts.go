@@ -1,0 +1,84 @@
+package monitoring
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+type alert struct{ name, severity, pending, condition, summary string }
+
+func ruleGroup(namespace, name string, alerts []alert) kube.Tree {
+	var rules kube.List
+	for _, a := range alerts {
+		rules = append(rules, kube.Tree{
+			"alert": a.name, "expr": a.condition, "for": a.pending,
+			"labels":      kube.Tree{"severity": a.severity, "installation": namespace + "/" + name},
+			"annotations": kube.Tree{"summary": a.summary, "runbook": "pulumi-kubernetes-clickhouse: docs/runbooks.md#" + strings.ToLower(a.name)},
+		})
+	}
+	return kube.Tree{"groups": kube.List{kube.Tree{"name": "clickhouse/" + namespace + "/" + name, "rules": rules}}}
+}
+
+// down holds for each target that fails. A pod that is gone has no target, so then it holds once, for all.
+func down(targets string, count int) string {
+	return fmt.Sprintf("up%[1]s == 0 or on() (sum(up%[1]s) or vector(0)) < %d", targets, count)
+}
+
+func clusterAlerts(c *spec.Cluster) []alert {
+	hosts := fmt.Sprintf(`{namespace=%q,service=%q}`, c.Namespace, names.Of(c).Metrics())
+	alerts := []alert{
+		{"ClickHouseHostDown", "critical", "5m", down(hosts, c.Hosts()), `{{ or $labels.pod "A host" }} does not answer.`},
+		{"ClickHouseReplicaReadOnly", "critical", "5m", "ClickHouseMetrics_ReadonlyReplica" + hosts + " > 0",
+			"{{ $labels.pod }} refuses writes to {{ $value }} replicated table(s)."},
+		{"ClickHouseReplicationLag", "warning", "10m", "ClickHouseAsyncMetrics_ReplicasMaxAbsoluteDelay" + hosts + " > 300",
+			"{{ $labels.pod }} is {{ $value | humanizeDuration }} behind."},
+		// Inserts are slowed from 1,000 parts, and refused from 3,000.
+		{"ClickHouseTooManyParts", "warning", "10m", "ClickHouseAsyncMetrics_MaxPartCountForPartition" + hosts + " > 500",
+			"{{ $labels.pod }} has a partition of {{ $value }} parts."},
+		{"ClickHouseDiskNearlyFull", "critical", "10m",
+			fmt.Sprintf("%s / %s < %v", ofVolume("DiskAvailable", hosts), ofVolume("DiskTotal", hosts), leastFree(c)),
+			"{{ $labels.pod }} has {{ $value | humanizePercentage }} of its volume left."},
+	}
+	if k := c.ManagedKeeper(); k != nil {
+		// A member is ready only while it leads or follows. If all are gone, other pods show that kube-state-metrics is there.
+		alerts = append(alerts, alert{"ClickHouseKeeperWithoutQuorum", "critical", "2m",
+			fmt.Sprintf(`(sum(kube_pod_status_ready{namespace=%[1]q,condition="true",pod=~"%s[0-9]-0"}) or 0 * sum(kube_pod_status_ready{namespace=%[1]q})) < %[3]d`,
+				c.Namespace, names.KeeperPrefix(k), k.Replicas/2+1),
+			"Only {{ $value }} Keeper member(s) are ready."})
+	}
+	if c.Backup != nil && c.Backup.Schedule != nil {
+		gap, job := c.Backup.LongestGap(), fmt.Sprintf(`{namespace=%q,cronjob=%q}`, c.Namespace, names.Of(c).Backup())
+		alerts = append(alerts, alert{"ClickHouseBackupOverdue", "warning", "15m",
+			fmt.Sprintf("time() - (kube_cronjob_status_last_successful_time%[1]s or kube_cronjob_created%[1]s) > %.0f or absent(kube_cronjob_created%[1]s)",
+				job, (gap + max(gap/2, time.Hour)).Seconds()),
+			"No scheduled backup is known to have succeeded lately."})
+	}
+	return alerts
+}
+
+// ofVolume is a metric of the default disk. From 26.8 on, the disk's name is a label.
+func ofVolume(metric, hosts string) string {
+	return fmt.Sprintf(`(ClickHouseAsyncMetrics_%[1]s_default%[2]s or ignoring(disk) ClickHouseAsyncMetrics_%[1]s{disk="default",%[3]s)`, metric, hosts, hosts[1:])
+}
+
+// leastFree is below the tenth at which a tiered policy moves parts by default, and that a cache may leave.
+func leastFree(c *spec.Cluster) float64 {
+	if c.Storage.InBucket() {
+		return 0.05
+	}
+	return 0.1
+}
+
+func operatorAlerts(o *spec.Operator) []alert {
+	service := fmt.Sprintf(`service="%s-metrics"`, o.Name)
+	return []alert{
+		{"ClickHouseOperatorDown", "warning", "10m", down(fmt.Sprintf(`{namespace=%q,%s}`, o.Namespace, service), 1), "The operator does not answer."},
+		{"ClickHouseReconcileAborted", "warning", "0m", "increase(clickhouse_operator_chi_reconciles_aborted{" + service + "}[30m]) > 0",
+			"The operator gave up on a change to {{ $labels.namespace }}/{{ $labels.chi }}."},
+	}
+}

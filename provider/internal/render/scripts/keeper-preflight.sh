@@ -1,7 +1,0 @@
-# shellcheck shell=sh
-# Shows that Keeper's image exists and holds the release that it should.
-version=$(clickhouse-keeper --version 2>&1) || fail "This image cannot run clickhouse-keeper: $version"
-case $version in
-*" $SERIES."*) echo "$version" ;;
-*) fail "$INPUT: says $SERIES, but the image holds $version Correct it, or the digest of Keeper's image." ;;
-esac

@@ -1,0 +1,30 @@
+package server
+
+import (
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/contract"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// UserInputs decide a ClickHouseUser's file, apart from its password.
+func UserInputs(u *spec.AppUser) []rule.Path { return append(AccountInputs(u.Account()), "cluster") }
+
+// UserFile is the whole of a ClickHouseUser, as one key of the installation, which only one field manager can own.
+func UserFile(u *spec.AppUser, hash, owner, taskID string) rule.Derived[string] {
+	own := access{kube.Tree{}, kube.Tree{}, kube.Tree{}}
+	own.add(contract.TargetOfRef(u.Cluster), u.Account(), hash, spec.Settings{})
+	own.profiles[names.OwnerProfile(u.Name)+"/log_comment"] = "owner=" + owner + " " + taskID
+	return rule.Derive(own.file(), UserInputs(u)...)
+}
+
+// UserDraft is that file before a password or a revision is known.
+func UserDraft(u *spec.AppUser) rule.Derived[string] { return UserFile(u, lockedHash, "", "") }
+
+// UserPatch puts the file into the cluster's installation.
+func UserPatch(u *spec.AppUser) kube.Object {
+	o := installationPatch(kube.OfTarget(contract.TargetOfRef(u.Cluster)))
+	o.Content = rule.Derive(kube.Tree{"spec": kube.Tree{"configuration": kube.Tree{"files": kube.Tree{names.UserFile(u.Name): kube.UserFileText}}}}, UserInputs(u)...)
+	return o
+}

@@ -1,0 +1,182 @@
+package server
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/beevik/etree"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/altinity"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// ConfigRoot holds config.d and users.d.
+const ConfigRoot = "/etc/clickhouse-server/"
+
+// LoggerFileName is the name of LoggerFile in config.d.
+const LoggerFileName = "02-pulumi-logger.xml"
+
+const (
+	interserverVariable = "PULUMI_INTERSERVER_PASSWORD"
+	// The operator sets this one.
+	clusterSecretVariable = "CLICKHOUSE_INTERNODE_CLUSTER_SECRET"
+)
+
+// Config is the server's configuration, as the installation holds it.
+// ClickHouse merges files in the order of their names: the operator's 01-*, our 02-*, the settings as chop-*, then the rest.
+type Config struct {
+	Settings, Files map[string]string
+}
+
+// Elements returns what the settings and the XML files of config.d have at their top level.
+func (c Config) Elements() []*etree.Element {
+	elements := topElements(SettingsFile(c.Settings))
+	for _, name := range slices.Sorted(maps.Keys(c.Files)) {
+		if isServerXML(name) {
+			elements = append(elements, topElements(c.Files[name])...)
+		}
+	}
+	return elements
+}
+
+func isServerXML(name string) bool {
+	return strings.HasPrefix(name, spec.ConfigFolder) && strings.HasSuffix(name, ".xml")
+}
+
+const overriddenConfig = rule.Path("overrides.installation.spec.configuration")
+
+// ConfigInputs decide ConfigOf and the users.
+func ConfigInputs(c *spec.Cluster) []rule.Path {
+	return slices.Concat(c.StoreInputs(), accessInputs(c), spec.MonitoringChoice, spec.KeeperChoice,
+		[]rule.Path{"name", "clusterName", "tls", "serverSettings", "files", "systemLogs", "replicateSqlUsers", overriddenConfig})
+}
+
+// ConfigOf is all that the inputs put in config.d, and their files for users.d.
+func ConfigOf(c *spec.Cluster) Config {
+	result := Config{
+		Settings: map[string]string{},
+		Files: map[string]string{
+			spec.ConfigFolder + LoggerFileName:           LoggerFile(),
+			spec.ConfigFolder + "pulumi-interserver.xml": interserverFile(),
+		},
+	}
+	addSystemLogs(result, c)
+	addStorage(result, c)
+	addSharedAccess(result, c)
+	addDDLHosts(result, c)
+	addFirstUsersFile(result, c)
+	addTLS(result, c)
+	if c.Monitoring.Enabled {
+		maps.Copy(result.Settings, altinity.MetricsSettings())
+	}
+	maps.Copy(result.Settings, c.ServerSettings.Texts())
+	maps.Copy(result.Files, c.Files)
+	// Taken in here, they get a preflight and a restart like any other.
+	overridden := spec.As[struct {
+		Spec struct {
+			Configuration struct{ Settings, Files map[string]string }
+		}
+	}](c.Overrides.Installation).Spec.Configuration
+	maps.Copy(result.Settings, overridden.Settings)
+	maps.Copy(result.Files, overridden.Files)
+	return result
+}
+
+// ConfigDigest leaves out users.d, which reaches a server by another ConfigMap.
+func ConfigDigest(c *spec.Cluster) string {
+	config := ConfigOf(c)
+	maps.DeleteFunc(config.Files, func(name, _ string) bool { return strings.HasPrefix(name, spec.UsersFolder) })
+	return kube.Sum(config.Settings, config.Files)
+}
+
+// LoggerFile replaces the operator's logger, which logs at debug, and also to ten files of a gigabyte each on the node's disk.
+func LoggerFile() string {
+	return XMLFile(func(root *etree.Element) {
+		logger := root.CreateElement("logger")
+		logger.CreateAttr("replace", "1")
+		addSettings(logger, map[string]string{"level": "information", "console": "1"})
+	})
+}
+
+// As a setting taken from a Secret, this would look changed at every reconcile and restart the servers.
+func interserverFile() string {
+	return XMLFile(func(root *etree.Element) {
+		credentials := root.CreateElement("interserver_http_credentials")
+		credentials.CreateElement("user").SetText("interserver")
+		password := credentials.CreateElement("password")
+		password.CreateAttr("from_env", interserverVariable)
+		password.CreateAttr("hide_in_preprocessed", "true")
+	})
+}
+
+// addSharedAccess configures what hosts share through Keeper.
+func addSharedAccess(config Config, c *spec.Cluster) {
+	// Every cluster has it, so that a first Replicated database restarts nothing.
+	config.Files[spec.ConfigFolder+"pulumi-cluster.xml"] = XMLFile(func(root *etree.Element) {
+		secret := ElementAt(root, "named_collections/"+spec.ClusterCollection+"/cluster_secret")
+		secret.CreateAttr("from_env", clusterSecretVariable)
+	})
+	if !c.ReplicateSQLUsers {
+		return
+	}
+	config.Files[spec.ConfigFolder+"pulumi-user-directories.xml"] = XMLFile(func(root *etree.Element) {
+		directories := root.CreateElement("user_directories")
+		directories.CreateAttr("replace", "1")
+		// A new user goes to the first that can be written. The last keeps those that each host had before.
+		ElementAt(directories, "users_xml/path").SetText("users.xml")
+		ElementAt(directories, "replicated/zookeeper_path").SetText(names.Of(c).AccessPath())
+		ElementAt(directories, "local_directory/path").SetText(spec.DataFolder + "/access/")
+	})
+}
+
+// addDDLHosts keeps ON CLUSTER statements from waiting 90 seconds on all hosts but one.
+//
+// The stock configuration has a cluster named default, whose one host is localhost. A server registers in Keeper under each name
+// that means itself, and from 25.8.1 to 25.8.3 all of them contend for that one (ClickHouse#86434).
+// Older servers get the file too, so that it is in place before their upgrade begins.
+func addDDLHosts(config Config, c *spec.Cluster) {
+	if !c.HasKeeper() || c.Version.IsFrom(25, 8, 4) {
+		return
+	}
+	// This name sorts before the operator's list of clusters, which may have a default of its own.
+	config.Files[spec.ConfigFolder+"02-pulumi-ddl-hosts"+noRestartSuffix] = XMLFile(func(root *etree.Element) {
+		stock := ElementAt(root, "remote_servers/default")
+		if c.ClusterName == "default" {
+			stock.CreateAttr("remove", "1")
+		} else {
+			// It still means this host alone, under a name that no other has.
+			stock.CreateAttr("replace", "1")
+			ElementAt(stock, "shard/replica/host").CreateAttr("from_env", "HOSTNAME")
+			ElementAt(stock, "shard/replica/port").SetText(strconv.Itoa(names.NativePort))
+		}
+		// Where localhost is registered already, it stays so, and SQL cannot delete it. A server takes this other folder at its next start.
+		if c.Version.Series() == (spec.Series{Major: 25, Minor: 8}) {
+			ElementAt(root, "distributed_ddl/replicas_path").SetText(names.Of(c).DDLHostsPath())
+		}
+	})
+}
+
+// CheckSize refuses configuration that Kubernetes could not hold.
+func CheckSize(check *rule.Check, c *spec.Cluster) {
+	if check.Err() != nil {
+		return
+	}
+	config := ConfigOf(c)
+	sizes := map[rule.Path]int{"serverSettings": len(SettingsFile(config.Settings)), "users": len(declaredAccess(c, locked).file())}
+	for name, text := range config.Files {
+		sizes["files"] += len(name) + len(text)
+	}
+	if total := sizes["serverSettings"] + sizes["users"] + sizes["files"]; total > spec.MaxRenderedBytes {
+		largest := slices.MaxFunc(slices.Sorted(maps.Keys(sizes)), func(a, b rule.Path) int { return sizes[a] - sizes[b] })
+		check.OnKey(largest).Refuse("brings the rendered configuration to %d KiB, and the limit is 900 KiB. "+
+			"Keep bulk data in a table or a bucket.", (total+1023)>>10)
+	}
+}
+
+// SecretVariables are those that a server's configuration reads from Secrets. A scratch server needs them set, but not to the real values.
+var SecretVariables = []string{interserverVariable, clusterSecretVariable, keyIDVariable, secretKeyVariable}

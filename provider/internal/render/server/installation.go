@@ -1,0 +1,96 @@
+package server
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/altinity"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/keeper"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// Installation is the ClickHouseInstallation.
+func Installation(c *spec.Cluster) kube.Object {
+	config := ConfigOf(c)
+	maps.Copy(config.Files, startFiles(c))
+	config.Settings["macros/"+spec.ConfigurationMacro] = ConfigDigest(c)
+
+	servers := altinity.Replicas{Template: spec.ServerTemplate, Label: altinity.ServerLabel, Count: c.Replicas, Zones: c.Zones, Given: c.Pod}
+	pod, _ := serverPod(c)
+	layout, podTemplates := servers.Layout(&c.Installation, pod)
+	layout["shardsCount"] = c.Shards
+	only := altinity.Cluster(c.ClusterName, layout)
+	// Without it, servers would query each other as the user default.
+	only["secret"] = kube.Tree{"valueFrom": kube.Untyped(kube.SecretKeyRef(names.Of(c).InternalSecret(), clusterSecretKey))}
+	if c.RequiresTLS() {
+		only["secure"], only["insecure"] = "yes", "no"
+	}
+
+	defaults := servers.Defaults(&c.Installation, c.Storage.ClaimName)
+	if c.Storage.SelfDescribing() {
+		// A StatefulSet replaces a lost volume by itself, where the operator waits for the next change. The price is a restart when it grows.
+		defaults["storageManagement"].(kube.Tree)["provisioner"] = "StatefulSet"
+	}
+	access := installedAccess(c)
+	configuration := kube.Tree{
+		"clusters": kube.List{only},
+		"users":    access.users,
+		"profiles": access.profiles,
+		"settings": kube.Untyped(&config.Settings),
+		"files":    kube.Untyped(&config.Files),
+	}
+	if len(access.quotas) > 0 {
+		configuration["quotas"] = access.quotas
+	}
+	if section := zookeeper(c); section != nil {
+		configuration["zookeeper"] = section
+	}
+	templates := kube.Tree{
+		"podTemplates":         podTemplates,
+		"volumeClaimTemplates": kube.List{altinity.ClaimTemplate(c.Storage.ClaimName, c.Storage.Size, c.Storage.StorageClassName)},
+	}
+	if service := serviceTemplate(c); service != nil {
+		templates["serviceTemplates"], defaults["templates"].(kube.Tree)["serviceTemplate"] = kube.List{service}, serviceTemplateName
+	}
+	return altinity.Override(altinity.Installation(&c.Installation, altinity.ServerVersion, altinity.ServerKind, c.Paused, kube.Tree{
+		"taskID":        kube.TaskID,
+		"troubleshoot":  "no",
+		"reconcile":     kube.Tree{"configMapPropagationTimeout": propagationSeconds(c)},
+		"defaults":      defaults,
+		"configuration": configuration,
+		"templates":     templates,
+	}, slices.Concat(ConfigInputs(c), MountedInputs(c), spec.StoreAuthInputs, spec.KeeperChoice, []rule.Path{
+		"namespace", "clusterName", "zones", "image", "storage", "podResources", "probes", "allowChanges",
+		"keeper.replicas", "keeper.clusterName", "pod", "service",
+	})), c.Overrides.Installation, "overrides.installation", spec.ServerTemplate)
+}
+
+// propagationSeconds is how long the operator pauses between writing a ConfigMap and its next step on a host.
+//
+// A new pod gets the current files at once, and the verify Job waits for the rest, so the files need no pause. But between taking a
+// replica out of the Service and stopping it, the pause is what lets clients' DNS caches forget it. A lone replica is never taken out.
+func propagationSeconds(c *spec.Cluster) int {
+	if c.Replicas > 1 {
+		return 10
+	}
+	return 1
+}
+
+// zookeeper lists the members. The operator's own reference to a Keeper goes on with none if it finds none.
+func zookeeper(c *spec.Cluster) kube.Tree {
+	if managed := c.ManagedKeeper(); managed != nil {
+		return keeper.Connection(managed).Value
+	}
+	external := c.ExternalKeeper()
+	if external == nil {
+		return nil
+	}
+	section := kube.Tree{"nodes": keeper.NodeList(external.Nodes)}
+	if *external.Root != "" {
+		section["root"] = *external.Root
+	}
+	return section
+}

@@ -1,0 +1,42 @@
+package server
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// serverPod has in its environment a digest of itself and of what a server reads only when it starts, so that a change
+// to either replaces the pod, once. Otherwise the operator restarts the server in place first: maybe before kubelet has
+// delivered the new files, and not at all when going back from a revision that never completed.
+func serverPod(c *spec.Cluster) (pod corev1.PodSpec, digest string) {
+	pod = kube.Pod(corev1.Container{
+		Name:    spec.ServerContainer,
+		Image:   c.Image.Reference(c.Version),
+		Command: []string{"sh", ConfigRoot + startScript},
+		Env: []corev1.EnvVar{
+			// The entrypoint would write to users.d, which is read-only. The operator sets this only where there is no command.
+			{Name: "CLICKHOUSE_SKIP_USER_SETUP", Value: "1"},
+			kube.EnvFromSecret(interserverVariable, names.Of(c).InternalSecret(), interserverPasswordKey),
+		},
+		Resources:      kube.Resources(c.PodResources),
+		StartupProbe:   probe(c, c.Probes.Startup),
+		LivenessProbe:  probe(c, c.Probes.Liveness),
+		ReadinessProbe: probe(c, c.Probes.Readiness),
+	}, *c.Image.PullPolicy, c.Image.PullSecrets)
+	AddStoreLogin(&pod, c)
+	MountPasswords(&pod.Containers[0], c)
+	MountCertificate(&pod, c)
+	kube.Customize(&pod, c.Pod)
+	digest = kube.Sum(kube.Untyped(&pod), kube.Of(&c.Installation).Labels(), startupDigest(c))
+	pod.Containers[0].Env = append(pod.Containers[0].Env, corev1.EnvVar{Name: "PULUMI_POD_TEMPLATE_DIGEST", Value: digest})
+	return pod, digest
+}
+
+// PodDigest is the value by which a server's pod is known to have the current template.
+func PodDigest(c *spec.Cluster) string {
+	_, digest := serverPod(c)
+	return digest
+}

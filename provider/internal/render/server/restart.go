@@ -1,0 +1,78 @@
+package server
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/beevik/etree"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// noRestartSuffix ends the name of a file of ours that restarts no server: neither the operator nor startupDigest looks inside it.
+const noRestartSuffix = "_no_restart.xml"
+
+// What the operator restarts no server for, by the rules in its configurationRestartPolicy. It goes by names alone,
+// so some of this, such as most of a file named predictions.xml, takes effect only at a restart all the same.
+var (
+	settingWithoutRestart = regexp.MustCompile(`^(logger/.*|max_server_memory_.*|max_.*_to_drop|max_concurrent_queries|dictionaries_config|` +
+		`models_config|user_defined_executable_functions_config|display_secrets_in_show_and_select)$`)
+	fileWithoutRestart = regexp.MustCompile(`dict|no_restart`)
+	ownFile            = regexp.MustCompile(`/(02-)?pulumi-`)
+)
+
+// reloaded matches the top-level elements that every accepted server takes up as it runs, and what it reloads of its logger.
+var reloaded = regexp.MustCompile(`^(` + strings.Join(strings.Fields(`
+	dictionary dictionaries comment function functions named_collections s3 query_masking_rules http_handlers ldap_servers kerberos
+	encryption_codecs query_cache auxiliary_zookeepers remote_url_allow_hosts http_forbid_headers resources workload_classifiers
+	max_concurrent_(insert|select)_queries max_waiting_queries (index_)?(mark|uncompressed)_cache_size mmap_cache_size
+	(merge|mutation)_workload config_reload_interval_ms concurrent_threads_soft_limit_\w+
+	logger/(level|levels|console_log_level|errorlog_level|syslog_level)(/.*)?`), "|") + `)$`)
+
+// IsReloaded says whether a running server takes up a new value of that setting or element.
+func IsReloaded(path string) bool {
+	return reloaded.MatchString(path) || settingWithoutRestart.MatchString(path) && !strings.HasPrefix(path, "logger/")
+}
+
+// startupDigest sums up the configuration that needs a restart.
+// Where the operator would restart a server too, it takes the whole setting or file, so that the pod is replaced instead.
+func startupDigest(c *spec.Cluster) string {
+	config := ConfigOf(c)
+	maps.DeleteFunc(config.Settings, func(name, value string) bool {
+		isOurDefault := name == "logger/console" && (value == "1" || value == "true")
+		return isOurDefault || settingWithoutRestart.MatchString(name) && IsReloaded(name)
+	})
+	maps.DeleteFunc(config.Files, func(name, _ string) bool { return !isServerXML(name) })
+	for name, text := range config.Files {
+		if !fileWithoutRestart.MatchString(name) {
+			continue
+		}
+		if config.Files[name] = startupPart(text); config.Files[name] == "" || ownFile.MatchString(name) {
+			delete(config.Files, name)
+		}
+	}
+	return kube.Sum(config.Settings, config.Files)
+}
+
+// startupPart is what a server reads of a file only when it starts.
+func startupPart(text string) string {
+	document := etree.NewDocument()
+	for _, element := range topElements(text) {
+		isLive := IsReloaded(element.Tag)
+		if element.Tag == "logger" {
+			element.Child = slices.DeleteFunc(element.Child, func(token etree.Token) bool {
+				setting, ok := token.(*etree.Element)
+				return !ok || IsReloaded("logger/"+setting.Tag)
+			})
+			isLive = len(element.Child) == 0
+		}
+		if !isLive {
+			document.AddChild(element.Copy())
+		}
+	}
+	part, _ := document.WriteToString() // memory takes every write
+	return part
+}

@@ -1,0 +1,43 @@
+package server_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/loopback"
+)
+
+// The operator restarts nothing for a file of this name, so the pod's template has to change wherever a reload is not enough.
+func TestOnlyWhatAServerReloadsLeavesItsPodAlone(t *testing.T) {
+	names := strings.Fields(`max_connections keep_alive_timeout max_thread_pool_size max_concurrent_queries max_concurrent_insert_queries
+		max_concurrent_select_queries max_waiting_queries mark_cache_size uncompressed_cache_size index_mark_cache_size
+		index_uncompressed_cache_size mmap_cache_size max_table_size_to_drop max_partition_size_to_drop`)
+	file := func(names ...string) string {
+		var text string
+		for _, name := range names {
+			text += fmt.Sprintf("<%s>7777</%[1]s>", name)
+		}
+		return `{files: {config.d/dictionary-tuning.xml: "<clickhouse>` + text + `</clickhouse>"}}`
+	}
+	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
+		n.Up()
+		before := n.ServerPod()
+		var live []string
+		for _, name := range names {
+			if n.Cluster(file(name)); assert.ObjectsAreEqual(before, n.ServerPod()) {
+				live = append(live, name)
+			}
+		}
+		assert.Equal(t, names[3:], live)
+
+		n.Cluster(file(names...))
+		n.Deliver()
+		n.Query("SYSTEM RELOAD CONFIG")
+		inEffect := strings.Fields(n.Query("SELECT name FROM system.server_settings WHERE value = '7777'"))
+		assert.Subset(t, inEffect, live)
+		assert.NotContains(t, inEffect, "max_connections")
+	})
+}

@@ -1,0 +1,24 @@
+package server
+
+import (
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// The keys of InternalSecret.
+const (
+	JobsPasswordKey        = "jobsPassword"
+	clusterSecretKey       = "clusterSecret"
+	interserverPasswordKey = "interserverPassword"
+)
+
+// InternalSecret holds the passwords that no user needs. They never change.
+func InternalSecret(c *spec.Cluster) kube.Object {
+	o := kube.Of(&c.Installation).Object("v1", "Secret", names.Of(c).InternalSecret())
+	o.Content = rule.Derive(kube.SecretData(map[string]string{
+		JobsPasswordKey: kube.JobsPassword, clusterSecretKey: kube.ClusterSecret, interserverPasswordKey: kube.InterserverPassword,
+	}))
+	return o
+}

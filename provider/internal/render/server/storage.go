@@ -1,0 +1,111 @@
+package server
+
+import (
+	"strconv"
+
+	"github.com/beevik/etree"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/aws"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+const (
+	// BucketDisk is the disk that tables in the bucket are on.
+	BucketDisk = "s3_cache"
+	// Not the AWS names, which would lend the keys to any user's s3() call.
+	keyIDVariable     = "PULUMI_S3_ACCESS_KEY_ID"
+	secretKeyVariable = "PULUMI_S3_SECRET_ACCESS_KEY"
+)
+
+// StoreLogins is a configuration that lets statements reach each of Places.
+func StoreLogins(c *spec.Cluster) string {
+	return XMLFile(func(root *etree.Element) { addEndpoints(root, c, c.Places(), "storage", "backup", "restore") })
+}
+
+func addStorage(config Config, c *spec.Cluster) {
+	used := c.Places()
+	if len(used) == 0 {
+		return
+	}
+	config.Files[spec.ConfigFolder+"pulumi-storage.xml"] = XMLFile(func(root *etree.Element) {
+		if data, ok := used["storage"]; ok {
+			addDisks(root, c, data)
+			// This is what puts a table in the bucket when it names no policy.
+			config.Settings["merge_tree/storage_policy"] = c.Storage.PolicyName
+		}
+		addEndpoints(root, c, used, "backup", "restore")
+	})
+	if c.Storage.InBucket() {
+		// Older servers read this as an integer, and do not load the disk with the `true` above. Changing that word would restart the
+		// servers that take it. This file sorts after it, and is the same on every version, so an upgrade shows no old server the word.
+		config.Files[spec.ConfigFolder+"pulumi-storage"+noRestartSuffix] = SettingsFile(map[string]string{
+			"storage_configuration/disks/s3_cache/cache_on_write_operations": "1",
+		})
+	}
+}
+
+func addDisks(root *etree.Element, c *spec.Cluster, data spec.Place) {
+	s, cache := &c.Storage, c.Storage.Cache.Size.Parsed()
+	policy := "policies/" + s.PolicyName
+	settings := map[string]string{
+		"disks/s3/type":                            "s3",
+		"disks/s3_cache/type":                      "cache",
+		"disks/s3_cache/disk":                      "s3",
+		"disks/s3_cache/path":                      s.Cache.Path,
+		"disks/s3_cache/max_size":                  strconv.FormatInt(cache.Value(), 10),
+		"disks/s3_cache/cache_on_write_operations": "true",
+	}
+	if *s.Mode == spec.ModeTiered {
+		// Volumes fill in the order of these names. A table on the policy default can take this one only if the first is named so.
+		settings[policy+"/volumes/default/disk"], settings[policy+"/volumes/s3/disk"] = "default", "s3_cache"
+		settings[policy+"/move_factor"] = strconv.FormatFloat(s.MoveFactor, 'f', -1, 64)
+	} else {
+		settings[policy+"/volumes/main/disk"] = "s3_cache"
+	}
+	if s.SelfDescribing() {
+		settings["disks/s3/type"], settings["disks/s3/object_storage_type"], settings["disks/s3/metadata_type"] = "object_storage", "s3", "plain_rewritable"
+		// With table definitions on the volume, losing it would orphan the data.
+		addSettings(root, map[string]string{"database_disk/disk": "s3"})
+	}
+	section := root.CreateElement("storage_configuration")
+	addSettings(section, settings)
+	// Hosts that shared a prefix would serve each other's rows.
+	addLogin(section.FindElement("disks/s3"), c, data, "/{shard}/{replica}/")
+}
+
+// addEndpoints lets statements reach those places with no key in their text, and so none in system.query_log.
+func addEndpoints(root *etree.Element, c *spec.Cluster, used map[string]spec.Place, purposes ...string) {
+	var section *etree.Element
+	for _, purpose := range purposes {
+		if place, ok := used[purpose]; ok {
+			if section == nil {
+				section = root.CreateElement("s3")
+			}
+			addLogin(section.CreateElement("pulumi_"+purpose), c, place, "/")
+		}
+	}
+}
+
+func addLogin(element *etree.Element, c *spec.Cluster, place spec.Place, suffix string) {
+	keys := c.ObjectStore.Auth.SecretRef != nil
+	settings := map[string]string{"endpoint": place.URL() + suffix, "use_environment_credentials": strconv.FormatBool(!keys)}
+	if place.Region != "" {
+		settings["region"] = place.Region
+	}
+	addSettings(element, settings)
+	if !keys {
+		return
+	}
+	for _, key := range [][2]string{{"access_key_id", keyIDVariable}, {"secret_access_key", secretKeyVariable}} {
+		value := element.CreateElement(key[0])
+		value.CreateAttr("from_env", key[1])
+		// The server saves its merged configuration on the volume.
+		value.CreateAttr("hide_in_preprocessed", "true")
+	}
+}
+
+// AddStoreLogin gives a pod the servers' login to the store.
+func AddStoreLogin(pod *corev1.PodSpec, c *spec.Cluster) {
+	aws.AddLogin(pod, c, keyIDVariable, secretKeyVariable)
+}

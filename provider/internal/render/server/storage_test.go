@@ -1,0 +1,19 @@
+package server_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/loopback"
+)
+
+func TestAnInsertReachesTheBucketAndTheCache(t *testing.T) {
+	loopback.Engines(t, func(t *testing.T, n *loopback.Network) {
+		n.StartStore()
+		n.Up(loopback.Store, `{storage: {mode: s3, size: 1Gi, cache: {size: 100Mi}}}`)
+		n.Query("CREATE TABLE events ENGINE = MergeTree ORDER BY number AS SELECT number FROM numbers(1000)")
+		assert.NotEmpty(t, n.Objects())
+		assert.Equal(t, "1", n.Query("SELECT count() > 0 FROM system.filesystem_cache"))
+	})
+}

@@ -1,0 +1,156 @@
+package server
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/contract"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// lockedHash is one that no password has.
+var lockedHash = strings.Repeat("0", 64)
+
+func locked(*spec.Account) string { return lockedHash }
+
+// access is who may log in, and with what limits: three sections of paths, as the installation holds them.
+type access struct{ users, profiles, quotas kube.Tree }
+
+// AccountInputs decide what a server knows of a user, its password aside.
+func AccountInputs(a *spec.Account) []rule.Path {
+	return a.Reads("networksIp", "database", "profile", "settings", "quota", "grants", "passwordSecretRef")
+}
+
+func accessInputs(c *spec.Cluster) []rule.Path {
+	reads := []rule.Path{"admin.enabled", "profiles", "quotas", "databases", "version", "storage.mode", overriddenConfig}
+	for _, a := range c.Accounts() {
+		reads = append(reads, AccountInputs(a)...)
+	}
+	return reads
+}
+
+// declaredAccess is what the inputs ask for.
+func declaredAccess(c *spec.Cluster, hash func(*spec.Account) string) access {
+	all := access{kube.Tree{}, kube.Tree{}, kube.Tree{}}
+	for name, profile := range c.Profiles {
+		// Setting nothing else, this makes a profile that is empty exist.
+		all.profiles[name] = ""
+		addSection(all.profiles, name, profile)
+	}
+	for name, quota := range c.Quotas {
+		addSection(all.quotas, name, quota)
+	}
+	if c.Storage.InBucket() && c.Profiles["default"][cacheOnWrite] == nil {
+		addSection(all.profiles, "default", spec.Settings{cacheOnWrite: "1"})
+	}
+	target := contract.TargetOf(c)
+	for _, a := range c.Accounts() {
+		settings := spec.Settings{}
+		if a.Name == spec.AdminUser {
+			addRights(all.users, a.Name)
+			maps.Copy(settings, useServerCredentials(c))
+		}
+		all.add(target, a, hash(a), settings)
+	}
+	overridden := spec.As[struct {
+		Spec struct {
+			Configuration struct{ Users, Profiles, Quotas kube.Tree }
+		}
+	}](c.Overrides.Installation).Spec.Configuration
+	return access{kube.Merge(all.users, overridden.Users), kube.Merge(all.profiles, overridden.Profiles), kube.Merge(all.quotas, overridden.Quotas)}
+}
+
+// The disk's own cache_on_write_operations does nothing without it.
+const cacheOnWrite = "enable_filesystem_cache_on_write_operations"
+
+// add gives a user its own settings on top of those passed.
+func (all access) add(t contract.Target, a *spec.Account, hash string, settings spec.Settings) {
+	user := spec.Settings{"password_sha256_hex": hash}
+	if maps.Copy(settings, a.Settings); a.Profile != "" {
+		user["profile"] = a.Profile
+	}
+	if len(settings.Names()) > 0 {
+		settings[spec.ParentProfile], user["profile"] = user["profile"], names.OwnProfile(a.Name)
+		addSection(all.profiles, names.OwnProfile(a.Name), settings)
+	}
+	if a.Quota != "" {
+		user["quota"] = a.Quota
+	}
+	// Nobody can log in to a default database that is missing, not even to create it.
+	if slices.Contains(t.Databases, a.Database) {
+		user["default_database"] = a.Database
+	}
+	addSection(all.users, a.Name, user)
+	all.users[a.Name+"/networks/ip"] = a.NetworksIP
+	if len(a.Grants) > 0 {
+		all.users[a.Name+"/grants/query"] = a.Grants
+	} else if a.Grants != nil {
+		// To ClickHouse, no grants are all of them.
+		all.users[a.Name+"/grants/query"] = []string{"GRANT USAGE ON *.*"}
+	}
+}
+
+func addSection(section kube.Tree, name string, settings spec.Settings) {
+	for setting, text := range settings.Texts() {
+		delete(section, name)
+		section[name+"/"+setting] = text
+	}
+}
+
+func addRights(users kube.Tree, name string) {
+	for _, right := range []string{"access_management", "named_collection_control", "show_named_collections_secrets"} {
+		users[name+"/"+right] = "1"
+	}
+}
+
+// useServerCredentials is the setting that lets a statement use the server's IAM role. It is needed from 26.7, and stops earlier servers.
+func useServerCredentials(c *spec.Cluster) spec.Settings {
+	if !c.UsesRole() || c.Backup == nil && c.Restore == nil || c.Version.Series().Before(spec.Series{Major: 26, Minor: 7}) {
+		return nil
+	}
+	return spec.Settings{"s3_allow_server_credentials_in_user_queries": "1"}
+}
+
+// installedAccess adds the users that every cluster has. It holds hashes, never a password.
+func installedAccess(c *spec.Cluster) access {
+	return withOwnUsers(c, kube.JobsHash, kube.UsersDigest, declaredAccess(c, func(a *spec.Account) string {
+		if a.Kind == spec.MountedPassword {
+			return lockedHash
+		}
+		return kube.HashOf(a)
+	}))
+}
+
+// LockedUsers is the file that the operator makes of installedAccess, with no password that works.
+func LockedUsers(c *spec.Cluster) string {
+	return withOwnUsers(c, lockedHash, "", declaredAccess(c, locked)).file()
+}
+
+func withOwnUsers(c *spec.Cluster, jobsHash, digest string, all access) access {
+	// The operator always lets default in from the servers' addresses.
+	all.users[spec.DefaultUser+"/password_sha256_hex"] = lockedHash
+
+	addSection(all.users, spec.JobsUser, spec.Settings{"password_sha256_hex": jobsHash, "profile": spec.JobsUser})
+	all.users[spec.JobsUser+"/networks/ip"] = kube.List{"::/0"}
+	addRights(all.users, spec.JobsUser)
+	// The profile default applies to the Jobs too.
+	addSection(all.profiles, spec.JobsUser, spec.Settings{"log_comment": digest, "readonly": "0", "allow_ddl": "1"})
+	addSection(all.profiles, spec.JobsUser, useServerCredentials(c))
+	// The operator needs it as well as the Jobs, to give a new host the database.
+	if c.Version.Series().Major < 25 && c.HasReplicatedDatabase() {
+		addSection(all.profiles, "default", spec.Settings{"allow_experimental_database_replicated": "1"})
+	}
+	return all
+}
+
+// UsersConfig sums up all that the operator puts in users.d, with placeholders as they stand.
+func UsersConfig(c *spec.Cluster) rule.Derived[string] {
+	files := ConfigOf(c).Files
+	maps.DeleteFunc(files, func(name, _ string) bool { return !strings.HasPrefix(name, spec.UsersFolder) })
+	all := installedAccess(c)
+	return rule.Derive(kube.Sum(all.users, all.profiles, all.quotas, files), slices.Concat(accessInputs(c), []rule.Path{"files"})...)
+}

@@ -1,0 +1,90 @@
+package server
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/beevik/etree"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// ClickHouse applies a profile's settings in order, and the operator sorts them. So a parent would undo what sorts before it.
+func (all access) addParents(root *etree.Element) {
+	parents := maps.Clone(all.profiles)
+	maps.DeleteFunc(parents, func(name string, _ any) bool {
+		return strings.Count(name, "/") != 1 || path.Base(name) != spec.ParentProfile
+	})
+	AddPaths(root, "profiles/", parents)
+}
+
+// file is what the operator makes of the sections.
+func (all access) file() string {
+	return XMLFile(func(root *etree.Element) {
+		all.addParents(root)
+		AddPaths(root, "profiles/", all.profiles)
+		AddPaths(root, "quotas/", all.quotas)
+		AddPaths(root, "users/", all.users)
+	})
+}
+
+// addFirstUsersFile holds what must come before the operator's sections, if anything must.
+//
+// A mounted password is a second hash, ahead of the locked one. A server that was started without it leaves it out,
+// and so goes on loading its users, and lets nobody in as that one.
+func addFirstUsersFile(config Config, c *spec.Cluster) {
+	isNeeded := false
+	text := XMLFile(func(root *etree.Element) {
+		declaredAccess(c, kube.HashOf).addParents(root)
+		for _, a := range mountedAccounts(c) {
+			include := ElementAt(root, "users/"+a.Name+"/include")
+			include.CreateAttr("from_env", "PULUMI_HASH_"+a.VariableID())
+			include.CreateAttr("optional", "true")
+		}
+		isNeeded = len(root.Child) > 0
+	})
+	if isNeeded {
+		config.Files[spec.UsersFolder+"02-pulumi-users.xml"] = text
+	}
+}
+
+func mountedAccounts(c *spec.Cluster) []*spec.Account {
+	var mounted []*spec.Account
+	for _, a := range c.Accounts() {
+		if a.Kind == spec.MountedPassword {
+			mounted = append(mounted, a)
+		}
+	}
+	// Reordering users must restart nothing.
+	slices.SortFunc(mounted, func(a, b *spec.Account) int { return strings.Compare(a.Name, b.Name) })
+	return mounted
+}
+
+// MountPasswords gives a container what passwords.sh reads. A Secret that has gone locks its user, and stops no server.
+func MountPasswords(container *corev1.Container, c *spec.Cluster) {
+	var entries []string
+	for _, a := range mountedAccounts(c) {
+		password := kube.EnvFromSecret("PULUMI_PASSWORD_"+a.VariableID(), a.SecretRef.Name, a.SecretRef.Key)
+		password.ValueFrom.SecretKeyRef.Optional = new(true)
+		container.Env = append(container.Env, password)
+		entries = append(entries, fmt.Sprintf("%s:%s:%t:%.8s", a.VariableID(), a.Name, a.SecretRef.SHA256, kube.Sum(a.PasswordRevision)))
+	}
+	if entries != nil {
+		container.Env = append(container.Env, corev1.EnvVar{Name: "PULUMI_PASSWORDS", Value: strings.Join(entries, " ")})
+	}
+}
+
+// MountedInputs decide what MountPasswords gives a container.
+func MountedInputs(c *spec.Cluster) []rule.Path {
+	var reads []rule.Path
+	for _, a := range mountedAccounts(c) {
+		reads = append(reads, a.Reads("passwordSecretRef", "passwordRevision")...)
+	}
+	return reads
+}

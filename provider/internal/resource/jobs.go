@@ -1,0 +1,83 @@
+package resource
+
+import (
+	"time"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/backup"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/bucket"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/databases"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/lib"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/preflight"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/prune"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/restore"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/verify"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/server"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// runJob registers a Job that runs after some children. Pulumi waits longer than the Job's own deadline, so that the Job can say why it failed.
+func runJob(children *child.Set, role string, job kube.Object, wait time.Duration, after ...pulumi.Resource) *child.Object {
+	return children.Disposable(role, job, child.After(after...), child.Within(wait+2*lib.Margin))
+}
+
+// preflightCluster returns the Jobs that must succeed before a server is touched.
+func preflightCluster(c *spec.Cluster, children *child.Set, installation kube.Object, namespace pulumi.Resource, store []pulumi.Resource) []pulumi.Resource {
+	files, check := preflight.Job(c, children.Marks)
+	children.Provide(kube.MountedFiles, children.Disposable("preflight", files, child.After(namespace)).Name())
+	valid := checkPod(&c.Installation, children, "pod", installation, c.Storage.ClaimName, namespace, "pod", "overrides.installation")
+	last := runJob(children, "preflight", check, c.Wait(), namespace, valid)
+	children.Provide(kube.LastPreflight, last.Name())
+	if len(c.Places()) > 0 {
+		last = runJob(children, "bucket-preflight", bucket.Job(c, children.Marks), c.Wait(), append(store, last)...)
+		children.Provide(kube.LastPreflight, last.Name())
+	}
+	jobs := append([]pulumi.Resource{last}, store...)
+	if k := c.ManagedKeeper(); k != nil {
+		jobs = append(jobs, preflightKeeper(k, children, namespace))
+	}
+	requireStorageClass(children, "storage-class", kube.StorageClass(c.Storage.StorageClassName, "storage.storageClassName"), last)
+	return jobs
+}
+
+// verifyCluster returns the Job that succeeds once every host has this revision in effect.
+func verifyCluster(c *spec.Cluster, children *child.Set, applied *child.Object, revision *child.Revision) *child.Object {
+	stamp := applied.Applied("taskID")
+	children.Provide(kube.Applied, stamp)
+	var access []pulumi.Resource
+	// If the installation has been applied again under the same taskID, this update is undoing a hand edit.
+	stamps, isKnown := children.Require(pulumi.All(children.Pin("applied", revision.TaskID, stamp), stamp))
+	if isKnown && stamps.([]any)[0] != stamps.([]any)[1] {
+		access = append(access, children.Patch("nudge", server.ForceReconcile(c), pulumi.DeletedWith(applied), unprotected))
+	}
+	for _, o := range verify.Access(c) {
+		access = append(access, children.Object("verify", o, child.After(revision)))
+	}
+	return runJob(children, "verify", verify.Job(c, children.Marks), c.Wait(), access...)
+}
+
+// runLastJobs follows the verify Job. Backups come last, so that none is taken of a cluster that is half filled. It returns the last children.
+func runLastJobs(c *spec.Cluster, children *child.Set, last pulumi.Resource) []pulumi.Resource {
+	run := func(isDue bool, role string, job func(*spec.Cluster, *rule.Marks) kube.Object) {
+		if isDue && !c.Paused {
+			last = runJob(children, role, job(c, children.Marks), c.Wait(), last)
+		}
+	}
+	run(c.Restore != nil, "restore", restore.Job)
+	run(children.Marks.Given.Has("databases"), "databases", databases.Job)
+	if c.Backup == nil {
+		return []pulumi.Resource{last}
+	}
+	run(c.Backup.RunID != nil, "backup-last", backup.AfterUpdate)
+	run(c.Backup.RunID != nil, "prune", prune.Job)
+	_, update := children.InPlace("backup", backup.RunningConfigMap(c), child.After(last))
+	steps := []pulumi.Resource{update()}
+	if c.Backup.Schedule != nil {
+		steps = append(steps, children.Object("backup", backup.Schedule(c, children.Marks), child.After(last)))
+	}
+	return steps
+}
