@@ -7,56 +7,182 @@ linters:
     presets: [std-error-handling]
   settings:
     depguard:
-      # Imports point down: resource, job, adopt, component, child, state, render, names, spec, rule. job/lib imports none of them.
+      # Imports point down. Each rule denies a package all of ours, and then allows those below it. The order is in docs/internals.md.
       rules:
-        component:
-          files: ["**/provider/internal/component/**", "**/provider/internal/child/**", "**/provider/internal/state/**", "**/provider/internal/render/**", "**/provider/internal/names/**", "**/provider/internal/spec/**", "**/provider/internal/rule/**"]
-          deny:
-            - {pkg: github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/resource, desc: imports point down}
-        child:
-          files: ["**/provider/internal/child/**", "**/provider/internal/state/**", "**/provider/internal/render/**", "**/provider/internal/names/**", "**/provider/internal/spec/**", "**/provider/internal/rule/**"]
-          deny:
-            - {pkg: github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/component, desc: imports point down}
-        adopt:
-          files: ["**/provider/internal/component/**", "**/provider/internal/child/**", "**/provider/internal/state/**", "**/provider/internal/render/**", "**/provider/internal/names/**", "**/provider/internal/spec/**", "**/provider/internal/rule/**"]
-          deny:
-            - {pkg: github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/adopt, desc: imports point down}
-        state:
-          files: ["**/provider/internal/state/**", "**/provider/internal/render/**", "**/provider/internal/names/**", "**/provider/internal/spec/**", "**/provider/internal/rule/**"]
-          deny:
-            - {pkg: github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child, desc: imports point down}
-        render:
-          files: ["**/provider/internal/render/**", "**/provider/internal/names/**", "**/provider/internal/spec/**", "**/provider/internal/rule/**"]
-          deny:
-            - {pkg: github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/state, desc: imports point down}
-        names:
-          files: ["**/provider/internal/names/**", "**/provider/internal/spec/**", "**/provider/internal/rule/**"]
-          deny:
-            - {pkg: github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render, desc: imports point down}
-        spec:
-          files: ["**/provider/internal/spec/**", "**/provider/internal/rule/**"]
-          deny:
-            - {pkg: github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names, desc: imports point down}
         rule:
-          files: ["**/provider/internal/rule/**"]
-          deny:
-            - {pkg: github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec, desc: imports point down}
-        job:
-          files: ["**/provider/internal/component/**", "**/provider/internal/child/**", "**/provider/internal/state/**", "**/provider/internal/render/**", "**/provider/internal/names/**", "**/provider/internal/spec/**", "**/provider/internal/rule/**"]
+          files: ["**/provider/internal/rule/**", "!$test"]
           list-mode: lax
-          allow: [github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/lib]
-          deny:
-            - {pkg: github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/, desc: imports point down}
-        lib:
+          deny: &ours [{pkg: github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/, desc: imports point down}]
+        spec:
+          files: ["**/provider/internal/spec/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - &rule github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule
+        names:
+          files: ["**/provider/internal/names/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - &spec github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec
+            - *rule
+        contract:
+          files: ["**/provider/internal/contract/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - &names github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names
+            - *spec
+            - *rule
+        guard:
+          files: ["**/provider/internal/guard/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - &guard github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/guard$
+            - *names
+            - *spec
+            - *rule
+        render-kube:
+          files: ["**/provider/internal/render/kube/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - &contract github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/contract
+            - *spec
+            - *rule
+        render-altinity:
+          files: ["**/provider/internal/render/altinity/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - &render-kube github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube
+            - *rule
+            - *spec
+            - *names
+            - *contract
+            - *guard
+        render-aws:
+          files: ["**/provider/internal/render/aws/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*render-kube, *rule, *spec, *names, *contract, *guard]
+        render-keeper:
+          files: ["**/provider/internal/render/keeper/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - &render-altinity github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/altinity
+            - *render-kube
+            - *rule
+            - *spec
+            - *names
+            - *contract
+            - *guard
+        render-monitoring:
+          files: ["**/provider/internal/render/monitoring/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*render-altinity, *render-kube, *rule, *spec, *names, *contract, *guard]
+        render-network:
+          files: ["**/provider/internal/render/network/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*render-altinity, *render-kube, *rule, *spec, *names, *contract, *guard]
+        render-outputs:
+          files: ["**/provider/internal/render/outputs/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - &render-aws github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/aws
+            - *render-kube
+            - *rule
+            - *spec
+            - *names
+            - *contract
+            - *guard
+        render-operator:
+          files: ["**/provider/internal/render/operator/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - &render-monitoring github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/monitoring
+            - *render-altinity
+            - *render-kube
+            - *rule
+            - *spec
+            - *names
+            - *contract
+            - *guard
+        render-server:
+          files: ["**/provider/internal/render/server/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - &render-keeper github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/keeper
+            - *render-aws
+            - *render-altinity
+            - *render-kube
+            - *rule
+            - *spec
+            - *names
+            - *contract
+            - *guard
+        state:
+          files: ["**/provider/internal/state/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*guard, *rule]
+        child:
+          files: ["**/provider/internal/child/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - &state github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/state
+            - *render-kube
+            - *rule
+            - *spec
+            - *names
+            - *contract
+            - *guard
+        component:
+          files: ["**/provider/internal/component/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - &child github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child
+            - *spec
+            - *rule
+        job-lib:
           files: ["**/provider/internal/job/lib/**", "!$test"]
-          allow: [$gostd]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - &render github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render
+            - *rule
+            - *spec
+            - *names
+            - *contract
+            - *guard
+        job:
+          files: ["**/provider/internal/job/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - &job github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job
+            - *render
+            - *rule
+            - *spec
+            - *names
+            - *contract
+            - *guard
         tests:
           files: ["!$test", "!**/provider/internal/loopback/**"]
           deny:
             - {pkg: github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/loopback, desc: it is for tests}
-            - {pkg: github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/fakeengine, desc: it is for tests}
+            - {pkg: github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/harness, desc: it is for tests}
         pure:
-          files: ["**/provider/internal/job/**", "**/provider/internal/adopt/**", "**/provider/internal/render/**", "**/provider/internal/names/**", "**/provider/internal/spec/**", "**/provider/internal/rule/**"]
+          files: ["**/provider/internal/job/**", "**/provider/internal/guard/**", "**/provider/internal/contract/**", "**/provider/internal/render/**", "**/provider/internal/names/**", "**/provider/internal/spec/**", "**/provider/internal/rule/**", "!$test"]
           deny:
             - {pkg: github.com/pulumi/pulumi/, desc: rules and rendering know nothing of Pulumi's runtime}
 formatters:

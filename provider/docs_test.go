@@ -4,13 +4,14 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/harness"
 )
 
 func pages(t *testing.T, patterns ...string) map[string]string {
@@ -28,32 +29,25 @@ func pages(t *testing.T, patterns ...string) map[string]string {
 	return texts
 }
 
-func matches(pattern, text string) (found []string) {
-	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
-		found = append(found, match[1])
-	}
-	return found
-}
-
 // accepts checks a program, some of its resources, or some of a cluster's inputs. Other resources' outputs are unknown.
 func accepts(t *testing.T, path, text string) {
-	resources := parse(t, text)
-	if inner, isProgram := resources["resources"].(tree); isProgram {
+	resources := harness.Parse(t, text)
+	if inner, isProgram := resources["resources"].(harness.Tree); isProgram {
 		resources = inner
 	} else if !strings.Contains(text, "type: kubernetes-clickhouse") {
-		inputs := parse(t, `{objectStore: {bucket: acme-analytics, region: us-east-2, auth: {secretRef: {name: k}}}}`)
+		inputs := harness.Parse(t, `{objectStore: {bucket: acme-analytics, region: us-east-2, auth: {secretRef: {name: k}}}}`)
 		maps.Copy(inputs, resources)
-		resources = tree{"": tree{"type": "kubernetes-clickhouse:index:" + cluster, "properties": with(t, cluster, inputs).Mappable()}}
+		resources = harness.Tree{"": harness.Tree{"type": "kubernetes-clickhouse:index:" + harness.Cluster, "properties": harness.With(t, harness.Cluster, inputs).Mappable()}}
 	}
 	for _, declared := range resources {
-		if kind, isOurs := strings.CutPrefix(declared.(tree)["type"].(string), "kubernetes-clickhouse:index:"); isOurs {
-			properties, _ := declared.(tree)["properties"].(tree)
-			r := construct(t, kind, resource.NewPropertyMapFromMapRepl(properties, nil, func(value any) (resource.PropertyValue, bool) {
+		if kind, isOurs := strings.CutPrefix(declared.(harness.Tree)["type"].(string), "kubernetes-clickhouse:index:"); isOurs {
+			properties, _ := declared.(harness.Tree)["properties"].(harness.Tree)
+			r := harness.Construct(t, kind, resource.NewPropertyMapFromMapRepl(properties, nil, func(value any) (resource.PropertyValue, bool) {
 				text, _ := value.(string)
-				return asUnknown(resource.PropertyValue{}), strings.HasPrefix(text, "${")
+				return harness.AsUnknown(resource.PropertyValue{}), strings.HasPrefix(text, "${")
 			}))
-			require.NoError(t, r.err, "%s\n%s", path, text)
-			assert.Empty(t, r.warnings, path)
+			require.NoError(t, r.Err, "%s\n%s", path, text)
+			assert.Empty(t, r.Warnings, path)
 		}
 	}
 }
@@ -62,7 +56,7 @@ func TestEveryYAMLExampleIsAccepted(t *testing.T) {
 	t.Parallel()
 	blocks := 0
 	for path, text := range pages(t, "README.md", "docs/*.md") {
-		for _, block := range matches("(?s)```yaml\n(.*?)```", text) {
+		for _, block := range harness.Matches("(?s)```yaml\n(.*?)```", text) {
 			accepts(t, path, block)
 			blocks++
 		}
@@ -76,13 +70,13 @@ func TestEveryYAMLExampleIsAccepted(t *testing.T) {
 }
 
 func TestWhatTheDocsPointAtExists(t *testing.T) {
-	all, makefile := pages(t, "README.md", "docs/*.md"), pages(t, "Makefile")["../Makefile"]
+	all, makefile := pages(t, "*.md", "docs/*.md"), pages(t, "Makefile")["../Makefile"]
 	var tests string
 	for _, text := range pages(t, "tests/*/*_test.go") {
 		tests += text
 	}
 	for path, text := range all {
-		for _, link := range matches(`\]\((.*?)\)`, text) {
+		for _, link := range harness.Matches(`\]\((.*?)\)`, text) {
 			file, anchor, _ := strings.Cut(link, "#")
 			target := filepath.Join(filepath.Dir(path), file)
 			if file == "" {
@@ -92,13 +86,13 @@ func TestWhatTheDocsPointAtExists(t *testing.T) {
 			require.NoError(t, err, path)
 			assert.True(t, anchor == "" || strings.Contains(strings.ToLower(strings.ReplaceAll(all[target], " ", "-")), "#-"+anchor+"\n"), "%s: %s", path, link)
 		}
-		for _, target := range matches("(?m)(?:^|`|=\\S+ )make (?:-s )?([a-z-]+)", text) {
+		for _, target := range harness.Matches("(?m)(?:^|`|=\\S+ )make (?:-s )?([a-z-]+)", text) {
 			assert.Contains(t, makefile, "\n"+target+":", path)
 		}
-		for _, script := range matches(`(tests/[\w/]+\.sh)`, text) {
+		for _, script := range harness.Matches(`(tests/[\w/]+\.sh)`, text) {
 			assert.FileExists(t, "../"+script, path)
 		}
-		for _, test := range matches("`(Test\\w+)`", text) {
+		for _, test := range harness.Matches("`(Test\\w+)`", text) {
 			assert.Contains(t, tests, "func "+test+"(", path)
 		}
 	}

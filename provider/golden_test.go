@@ -1,78 +1,147 @@
 package provider_test
 
 import (
-	"bytes"
+	"encoding/json"
 	"flag"
+	"fmt"
+	"maps"
 	"os"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"go.yaml.in/yaml/v3"
+	batchv1 "k8s.io/api/batch/v1"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/harness"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-// A change to a child's name, or to an installation, replaces or restarts something that users run.
-func TestChildrenStayAsReleased(t *testing.T) {
-	all := append(load[[]full](t, "full.yaml"), full{Name: "least-cluster", Kind: cluster}, full{Name: "least-operator", Kind: operator})
-	for _, f := range all {
-		t.Run(f.Name, func(t *testing.T) {
-			r := f.construct(t, f.A, unmarked)
-			require.NoError(t, r.err)
-			view := r.view(revealed)
-			for key := range view {
-				// Jobs and what they read may differ between releases: that restarts nothing.
-				if strings.Contains(key, "Job ") || strings.HasSuffix(key, "-preflight") {
-					view[key] = "disposable"
-				}
-			}
-			var text bytes.Buffer
-			encoder := yaml.NewEncoder(&text)
-			encoder.SetIndent(2)
-			require.NoError(t, encoder.Encode(view))
+// table is one child, in all the inputs that have it. For each of its leaves and each value of that leaf, it lists the inputs that give it.
+type table struct {
+	inputs []string
+	leaves map[string]map[string][]string
+}
 
-			path := "testdata/golden/" + f.Name + ".yaml"
-			if *update {
-				require.NoError(t, os.WriteFile(path, text.Bytes(), 0o644))
-			}
-			golden, err := os.ReadFile(path)
-			require.NoError(t, err)
-			assert.Equal(t, string(golden), text.String())
-		})
+func (c *table) add(input string, child any) {
+	c.inputs = append(c.inputs, input)
+	whole := resource.NewPropertyValue(child)
+	for _, path := range harness.Paths(whole, nil) {
+		value, _ := path.Get(whole)
+		if len(harness.Paths(value, nil)) > 0 {
+			continue
+		}
+		text, _ := json.Marshal(value.Mappable()) // only plain data
+		if c.leaves[path.String()] == nil {
+			c.leaves[path.String()] = map[string][]string{}
+		}
+		c.leaves[path.String()][string(text)] = append(c.leaves[path.String()][string(text)], input)
 	}
 }
 
-func TestOtherSpellingsRenderTheSame(t *testing.T) {
-	for _, c := range []struct{ kind, clean, typed string }{
-		{cluster, `{}`, `{version: "\uFEFF26.7.3\r\n", namespace: " obs\n"}`},
-		{cluster, `{}`, `{storage: {size: 10240Mi, mode: pvc, claimName: data}, clusterDomain: Cluster.Local., labels: {}, zones: [], keeper: null}`},
-		{cluster, `{}`, `{image: {repository: clickhouse/clickhouse-server/}, serverSettings: {mark_cache_size: null}}`},
-		{cluster, `{timeout: 20m}`, `{timeout: 1200s}`},
-		{cluster, `{replicas: 2, createNamespace: true}`, `{replicas: "2", createNamespace: "True"}`},
-		{cluster, `{namespace: "2024", labels: {year: "2024"}}`, `{namespace: 2024, labels: {year: 2024}}`},
-		{cluster, `{podResources: {requests: {cpu: 500m}}}`, `{podResources: {requests: {cpu: 0.5}}}`},
-		{cluster, `{serverSettings: {a: "1", b: "0.0001", c: "10000000000"}}`, `{serverSettings: {a: true, b: 1e-4, c: 1e10}}`},
-		{cluster, `{files: {config.d/a.xml: "<clickhouse>\n</clickhouse>\n"}}`, `{files: {config.d/a.xml: "\uFEFF<clickhouse>\r\n</clickhouse>"}}`},
-		{
-			cluster, `{keeper: {external: {nodes: [{host: a}, {host: "[::1]"}]}}}`,
-			`{keeper: {external: {nodes: [{host: "::1"}, {host: A, port: "2181"}], root: /obs/analytics/}}}`,
-		},
-		{
-			cluster, `{objectStore: {bucket: "2024", endpoint: "http://minio", auth: {secretRef: {name: k}}},
-				backup: {schedule: 0 2 * * *, databases: [a, b]}, restore: {url: "s3://2024/old"}}`,
-			`{objectStore: {bucket: 2024, endpoint: "HTTP://Minio/", auth: {secretRef: {name: k}}},
-				backup: {schedule: "0  2\t* * *\n", prefix: /backups/, bucket: "s3://2024/", databases: [b, a]}, restore: {url: "http://minio/2024/old/"}}`,
-		},
-		{cluster, `{users: [{name: a, password: " long enough "}]}`, `{users: [{name: "a\n", password: "\uFEFF long enough \r\n", networksIp: ["::/0"]}]}`},
-		{cluster, `{quotas: {q: {duration: 60}}}`, `{quotas: {q: {interval/duration: "60", keyed: false}}}`},
-		{user, `{passwordSha256Hex: ` + strings.Repeat("a", 64) + `}`, `{passwordSha256Hex: "` + strings.Repeat("A", 64) + `  -\n"}`},
-		{user, `{grants: [GRANT SHOW ON *.*]}`, `{grants: ["GRANT SHOW ON *.*;\r\n"]}`},
-		{ddl, `{statements: ["SELECT\n1"]}`, `{statements: ["\uFEFFSELECT\r\n1;\r\n"]}`},
-		{operator, `{}`, `{version: v0.27.4, chart: {repository: "https://helm.altinity.com/"}, timeout: 600s}`},
-		{operator, `{watchNamespaces: [a, b]}`, `{watchNamespaces: [b, a, b]}`},
-	} {
-		assert.Equal(t, built(t, c.kind, c.clean).view(revealed), built(t, c.kind, c.typed).view(revealed), c.typed)
+// String has each value once. It names the inputs that give a value, unless all do.
+func (c *table) String() string {
+	text := "in " + strings.Join(c.inputs, ", ") + "\n"
+	for _, path := range slices.Sorted(maps.Keys(c.leaves)) {
+		values := c.leaves[path]
+		for _, value := range slices.Sorted(maps.Keys(values)) {
+			text += path + c.where(values[value]) + ":" + readable(value) + "\n"
+		}
 	}
+	return text
+}
+
+func (c *table) where(inputs []string) string {
+	others := slices.DeleteFunc(slices.Clone(c.inputs), func(input string) bool { return slices.Contains(inputs, input) })
+	switch {
+	case len(others) == 0:
+		return ""
+	case len(others) < len(inputs):
+		return " (not in " + strings.Join(others, ", ") + ")"
+	}
+	return " (in " + strings.Join(inputs, ", ") + ")"
+}
+
+// readable spreads a file over its lines, so that a diff shows the line that has changed.
+func readable(value string) string {
+	var text string
+	if json.Unmarshal([]byte(value), &text) != nil {
+		return " " + value
+	}
+	if !strings.Contains(text, "\n") {
+		return fmt.Sprintf(" %q", text)
+	}
+	return "\n  |" + strings.ReplaceAll(text, "\n", "\n  |")
+}
+
+// goldenPart returns the file that a child belongs in, and what that file keeps of it.
+func goldenPart(key string, view harness.Tree) (file string, kept any) {
+	kind, name, _ := strings.Cut(key, " ")
+	switch {
+	case kind == "Job":
+		// A Job's program is in its folder, and its pod is the same as any other's.
+		settings := harness.Tree{}
+		for _, variable := range spec.As[batchv1.Job](view[key]).Spec.Template.Spec.Containers[0].Env {
+			if variable.ValueFrom == nil && !strings.HasPrefix(variable.Name, "RERUN_ON_") {
+				settings[variable.Name] = variable.Value
+			}
+		}
+		return "job-" + strings.TrimPrefix(name, "analytics-"), settings
+	case kind == "CronJob":
+		schedule := spec.As[harness.Tree](view[key])
+		delete(schedule["spec"].(harness.Tree), "jobTemplate")
+		return kind, schedule
+	case kind == "PodTemplate", strings.HasSuffix(name, "-preflight"):
+		return kind, nil // a copy of what an installation holds
+	case reflect.DeepEqual(view[key], view[strings.TrimSuffix(kind, "Patch")+" "+name]) && strings.HasSuffix(kind, "Patch"):
+		return kind, nil
+	}
+	return kind, view[key]
+}
+
+// A change to a child's name, or to an installation, replaces or restarts something that users run.
+func TestChildrenStayAsReleased(t *testing.T) {
+	t.Parallel()
+	files := map[string]map[string]*table{}
+	least := []harness.Full{{Name: "least-cluster", Kind: harness.Cluster}, {Name: "least-operator", Kind: harness.Operator}}
+	for _, f := range append(harness.FullInputs(t), least...) {
+		view := f.View(t)
+		for key := range view {
+			file, kept := goldenPart(key, view)
+			if files[file] == nil {
+				files[file] = map[string]*table{}
+			}
+			if key += " of " + f.Kind; files[file][key] == nil {
+				files[file][key] = &table{leaves: map[string]map[string][]string{}}
+			}
+			files[file][key].add(f.Name, kept)
+		}
+	}
+
+	const folder = "testdata/golden/"
+	if *update {
+		require.NoError(t, os.RemoveAll(folder))
+		require.NoError(t, os.MkdirAll(folder, 0o755))
+	}
+	for file, children := range files {
+		var parts []string
+		for _, key := range slices.Sorted(maps.Keys(children)) {
+			parts = append(parts, fmt.Sprintf("== %s, %s", key, children[key]))
+		}
+		path, text := folder+file+".txt", strings.Join(parts, "\n")
+		if *update {
+			require.NoError(t, os.WriteFile(path, []byte(text), 0o644))
+		}
+		golden, err := os.ReadFile(path)
+		require.NoError(t, err, "go test ./provider -update writes it")
+		assert.Equal(t, string(golden), text, path)
+	}
+	stored, err := os.ReadDir(folder)
+	require.NoError(t, err)
+	assert.Len(t, stored, len(files), "a child is gone")
 }

@@ -9,18 +9,20 @@ import (
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/harness"
 )
 
 func packageSpec(t *testing.T) schema.PackageSpec {
-	response, err := serve(t.Context(), t).GetSchema(p.GetSchemaRequest{})
+	response, err := harness.Serve(t.Context(), t).GetSchema(p.GetSchemaRequest{})
 	require.NoError(t, err)
-	var spec schema.PackageSpec
-	require.NoError(t, json.Unmarshal([]byte(response.Schema), &spec))
-	return spec
+	var described schema.PackageSpec
+	require.NoError(t, json.Unmarshal([]byte(response.Schema), &described))
+	return described
 }
 
 func TestSchemaDescribesEverythingAndTakesOutputsEverywhere(t *testing.T) {
-	spec := packageSpec(t)
+	described := packageSpec(t)
 	check := func(token string, properties map[string]schema.PropertySpec) {
 		for name, property := range properties {
 			assert.NotEmpty(t, property.Description, "%s.%s", token, name)
@@ -29,23 +31,23 @@ func TestSchemaDescribesEverythingAndTakesOutputsEverywhere(t *testing.T) {
 			assert.Empty(t, property.OneOf, "%s.%s", token, name)
 		}
 	}
-	assert.Len(t, spec.Resources, 5)
-	for token, resource := range spec.Resources {
+	assert.Len(t, described.Resources, 5)
+	for token, resource := range described.Resources {
 		assert.True(t, resource.IsComponent, token)
 		check(token, resource.InputProperties)
 		check(token, resource.Properties)
 	}
-	for token, typ := range spec.Types {
+	for token, typ := range described.Types {
 		check(token, typ.Properties)
 	}
 }
 
-// A new input must be added to full.yaml, which brings it under the tests of unknowns, secrets and golden files.
+// A new input must be added to internal/harness/full.yaml, which brings it under the tests of unknowns, secrets and golden files.
 func TestFullInputsCoverTheSchema(t *testing.T) {
-	spec := packageSpec(t)
+	described := packageSpec(t)
 	declared, given := map[string]bool{}, map[string]bool{}
 	var visit func(typ schema.TypeSpec, value any)
-	block := func(token string, properties map[string]schema.PropertySpec, values tree) {
+	block := func(token string, properties map[string]schema.PropertySpec, values harness.Tree) {
 		for name, property := range properties {
 			declared[token+"."+name] = true
 			if value, ok := values[name]; ok {
@@ -60,9 +62,9 @@ func TestFullInputsCoverTheSchema(t *testing.T) {
 			for _, element := range value {
 				visit(*typ.Items, element)
 			}
-		case tree:
+		case harness.Tree:
 			token := strings.TrimPrefix(typ.Ref, "#/types/")
-			block(token, spec.Types[token].Properties, value)
+			block(token, described.Types[token].Properties, value)
 			for _, entry := range value {
 				if typ.AdditionalProperties != nil {
 					visit(*typ.AdditionalProperties, entry)
@@ -70,8 +72,8 @@ func TestFullInputsCoverTheSchema(t *testing.T) {
 			}
 		}
 	}
-	for _, f := range load[[]full](t, "full.yaml") {
-		block(f.Kind, spec.Resources["kubernetes-clickhouse:index:"+f.Kind].InputProperties, f.A)
+	for _, f := range harness.FullInputs(t) {
+		block(f.Kind, described.Resources["kubernetes-clickhouse:index:"+f.Kind].InputProperties, f.A)
 	}
 	assert.Equal(t, declared, given)
 }

@@ -35,7 +35,7 @@ func (s *Set) Revision(role string, digest pulumi.StringOutput, guarded guard.In
 		fact.Secret = s.Marks.Secret.Touches(reads...)
 		facts[key] = Marked(s, rule.Derive(state.FactInput(fact), reads...))
 	}
-	inputs := pulumi.Map{"digest": digest, "facts": facts}
+	inputs := pulumi.Map{"digest": digest, "facts": s.SecretIf(facts, guarded.KeyReads...)}
 	if len(facts) > 0 && s.Marks.Given.Has("allowChanges") {
 		inputs["allowChanges"] = Marked(s, rule.Derived[[]string]{Value: guarded.AllowChanges, Reads: []rule.Path{"allowChanges"}})
 	}

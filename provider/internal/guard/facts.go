@@ -27,7 +27,9 @@ const Custom = "custom"
 type Inputs struct {
 	Facts Facts
 	// Reads lists the inputs that each fact is made from.
-	Reads        map[string][]rule.Path
+	Reads map[string][]rule.Path
+	// KeyReads lists the inputs that decide which facts there are.
+	KeyReads     []rule.Path
 	AllowChanges []string
 }
 
@@ -65,6 +67,7 @@ func forInstallation(i *spec.Installation) Inputs {
 // ForCluster returns the facts of a cluster.
 func ForCluster(c *spec.Cluster) Inputs {
 	g := forInstallation(&c.Installation)
+	g.KeyReads = []rule.Path{"storage.mode", "keeper.enabled"}
 	g.own("clusterName", c.ClusterName)
 	g.own("shards", strconv.Itoa(c.Shards))
 	g.own("replicas", strconv.Itoa(c.Replicas))

@@ -34,13 +34,15 @@ type launch struct {
 	mounts map[string]string
 	// programs come first on the PATH.
 	programs map[string]string
+	// prelude comes before the script of a Job.
+	prelude string
 }
 
 // With sets a variable.
 func With(variable, value string) Option { return func(l *launch) { l.env[variable] = value } }
 
-// Without takes a variable away.
-func Without(variable string) Option { return func(l *launch) { delete(l.env, variable) } }
+// AtOnce gives a Job no time to wait, so that it fails with the first thing that it finds.
+var AtOnce = With("TIMEOUT", "0")
 
 // WithProgram puts a shell script in place of one of the image's programs. The real one is still in /usr/bin.
 func WithProgram(name, script string) Option {
@@ -108,15 +110,24 @@ func (n *Network) startJob(job string, pod corev1.PodSpec, container corev1.Cont
 func (n *Network) start(hostname, address string, pod corev1.PodSpec, container corev1.Container, options ...Option) *Container {
 	n.containers++
 	name := fmt.Sprint(n.containers)
-	c := &Container{n: n, folder: n.write(name, map[string]string{"message": "", "hosts": n.hostsFile(hostname, address)}), done: make(chan struct{})}
+	hosts := n.hostsFile(hostname, address)
+	for _, alias := range pod.HostAliases {
+		hosts = alias.IP + " " + strings.Join(alias.Hostnames, " ") + "\n" + strings.ReplaceAll(hosts, " "+alias.Hostnames[0]+" ", " ")
+	}
+	c := &Container{n: n, folder: n.write(name, map[string]string{"message": "", "hosts": hosts}), done: make(chan struct{})}
 	require.NoError(n.t, os.Chmod(c.folder+"/message", 0o666))
 	l := &launch{env: n.environment(container), mounts: n.mounts(name, pod, container), programs: map[string]string{}}
 	l.mounts["/dev/termination-log"], l.mounts["/etc/hosts"] = c.folder+"/message", c.folder+"/hosts"
 	for _, option := range options {
 		option(l)
 	}
-	for program := range l.programs {
-		l.mounts["/usr/local/bin/"+program] = filepath.Join(n.write(name+"/programs", l.programs), program)
+	command := slices.Clone(container.Command)
+	if len(l.programs) > 0 {
+		l.mounts["/programs"], l.env["PATH"] = n.write(name+"/programs", l.programs), "/programs:/usr/local/bin:/usr/bin:/bin"
+		if l.programs["timeout"] != "" {
+			l.prelude += `timeout() { /programs/timeout "$@"; }` + "\n" // busybox prefers its own to one on the PATH
+		}
+		command[2] = l.prelude + command[2]
 	}
 
 	args := []string{container.Image, c.folder, hostname, address}
@@ -131,7 +142,7 @@ func (n *Network) start(hostname, address string, pod corev1.PodSpec, container 
 	log, err := os.Create(c.folder + "/log")
 	require.NoError(n.t, err)
 	defer log.Close()
-	c.command = exec.Command(os.Getenv("LOOPBACK")+"/container.sh", append(args, container.Command...)...)
+	c.command = exec.Command(os.Getenv("LOOPBACK")+"/container.sh", append(args, command...)...)
 	c.command.Stdout, c.command.Stderr = log, log
 	require.NoError(n.t, n.namespace.startContained(c.command))
 	go func() {
@@ -185,11 +196,7 @@ func (n *Network) mounts(name string, pod corev1.PodSpec, container corev1.Conta
 }
 
 // Log is what the container has printed so far.
-func (c *Container) Log() string {
-	text, err := os.ReadFile(c.folder + "/log")
-	require.NoError(c.n.t, err)
-	return string(text)
-}
+func (c *Container) Log() string { return c.n.read(c.folder + "/log") }
 
 // HasEnded does not wait.
 func (c *Container) HasEnded() bool {
@@ -204,9 +211,7 @@ func (c *Container) HasEnded() bool {
 // Wait waits until the container has ended.
 func (c *Container) Wait() Result {
 	<-c.done
-	message, err := os.ReadFile(c.folder + "/message")
-	require.NoError(c.n.t, err)
-	result := Result{Passed: c.command.ProcessState.Success(), Message: string(message), Log: c.Log()}
+	result := Result{Passed: c.command.ProcessState.Success(), Message: c.n.read(c.folder + "/message"), Log: c.Log()}
 	if !result.Passed && result.Message == "" {
 		result.Message = result.Log
 	}

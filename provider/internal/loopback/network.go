@@ -25,6 +25,9 @@ const (
 	Newest  = "26.11.1"
 )
 
+// TwoReplicas is the inputs of the least cluster that replicates.
+const TwoReplicas = `{replicas: 2, keeper: {replicas: 1, version: "` + Default + `"}}`
+
 // gateway is the address of the test itself, of the Kubernetes API's stub and of MinIO.
 const gateway = "10.0.0.1"
 
@@ -40,6 +43,8 @@ type Network struct {
 	objects    map[string]map[string]any
 	servers    map[string]*Container
 	containers int
+	// asked has every call that BreakEachCheck has recorded.
+	asked string
 }
 
 // Servers runs a test on each real server.
@@ -113,4 +118,10 @@ func (n *Network) write(folder string, files map[string]string) string {
 		require.NoError(n.t, os.Rename(path+".new", path))
 	}
 	return folder
+}
+
+func (n *Network) read(path string) string {
+	text, err := os.ReadFile(path)
+	require.NoError(n.t, err)
+	return string(text)
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/fakeengine"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/harness"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
@@ -19,7 +19,7 @@ type tree = map[string]any
 func (n *Network) Cluster(inputs ...string) {
 	n.t.Helper()
 	r := n.construct("ClickHouseCluster", "analytics", append([]string{`{namespace: obs, version: "` + n.Version + `", storage: {size: 1Gi}}`}, inputs...))
-	n.objects["ref"] = tree{"ref": revealed(r.Outputs["ref"])}
+	n.objects["ref"] = tree{"ref": r.At(n.t, "outputs", "ref")}
 }
 
 // Attached renders a ClickHouseUser or ClickHouseSchema of the cluster.
@@ -29,7 +29,7 @@ func (n *Network) Attached(kind, name, inputs string) {
 }
 
 // construct keeps each child under "<Kind> <name in Pulumi>", and a Secret or ConfigMap also under the name that pods know it by.
-func (n *Network) construct(kind, name string, layers []string) *fakeengine.Result {
+func (n *Network) construct(kind, name string, layers []string) *harness.Result {
 	n.t.Helper()
 	inputs := tree{}
 	for _, layer := range layers {
@@ -37,10 +37,11 @@ func (n *Network) construct(kind, name string, layers []string) *fakeengine.Resu
 		require.NoError(n.t, yaml.Unmarshal([]byte(layer), &keys), layer)
 		maps.Copy(inputs, keys)
 	}
-	r := fakeengine.Construct(n.t, kind, name, resource.NewPropertyMapFromMapRepl(inputs, nil, asSecret))
+	r := harness.ConstructNamed(n.t, kind, name, resource.NewPropertyMapFromMapRepl(inputs, nil, asSecret))
 	require.NoError(n.t, r.Err)
-	for key, child := range r.Children {
-		object := revealed(resource.NewProperty(child.Inputs)).(tree)
+	view := r.View(harness.Revealed)
+	for key := range r.Children {
+		object := view[key].(tree)
 		n.objects[key] = object
 		if kind, _, _ := strings.Cut(key, " "); kind == "Secret" || kind == "ConfigMap" {
 			if name, isNamed := object["metadata"].(tree)["name"].(string); isNamed {
@@ -59,20 +60,6 @@ func asSecret(value any) (resource.PropertyValue, bool) {
 		return resource.MakeSecret(resource.NewPropertyValue(block["secret"])), true
 	}
 	return resource.PropertyValue{}, false
-}
-
-func revealed(value resource.PropertyValue) any {
-	var reveal func(resource.PropertyValue) (any, bool)
-	reveal = func(v resource.PropertyValue) (any, bool) {
-		switch {
-		case v.IsSecret():
-			return v.SecretValue().Element.MapRepl(nil, reveal), true
-		case v.IsOutput():
-			return v.OutputValue().Element.MapRepl(nil, reveal), true
-		}
-		return nil, false
-	}
-	return value.MapRepl(nil, reveal)
 }
 
 // Secret writes a Secret that the inputs refer to.

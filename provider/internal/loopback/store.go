@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/harness"
 )
 
 const (
@@ -63,4 +65,9 @@ func (n *Network) PutObject(key, content string) {
 // Objects lists the bucket's keys.
 func (n *Network) Objects() []string {
 	return strings.Fields(strings.ReplaceAll(n.MC("find", "store/bucket"), "store/bucket/", ""))
+}
+
+// Backups lists the complete ones in the bucket, oldest first.
+func (n *Network) Backups() []string {
+	return harness.Matches(`(?m)([^/]+)/\.backup$`, strings.Join(n.Objects(), "\n"))
 }

@@ -81,7 +81,7 @@ func buildCluster(c *spec.Cluster, children *child.Set) (pulumi.Map, error) {
 	policies := restrictNetwork(c, children, revision)
 
 	needs := []pulumi.Resource{children.Object("internal", server.InternalSecret(c), child.After(revision))}
-	secrets, publishers, userNames := pulumi.Map{}, []child.Update{}, []rule.Path{}
+	secrets, publishers, userNames := pulumi.Map{}, []child.Update{}, []rule.Path{"admin.enabled"}
 	for _, a := range c.Accounts() {
 		secret, location, publish := connectionSecret(contract.TargetOf(c), a, children, "user-"+a.Name, revision)
 		secrets[a.Name], needs, publishers, userNames = location, append(needs, secret), append(publishers, publish), append(userNames, a.Reads()...)

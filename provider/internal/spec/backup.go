@@ -70,10 +70,7 @@ func (c *Cluster) BackupPlace() Place {
 	return Place{s.Endpoint, cmp.Or(b.Region, s.Region), cmp.Or(b.Bucket, s.Bucket), b.Prefix + "/" + c.Namespace + "/" + c.Name}
 }
 
-var (
-	imageReference = regexp.MustCompile(`^[\w][\w./:-]*(:[\w.-]+|@sha256:[0-9a-f]{64})$`)
-	databaseName   = regexp.MustCompile(`^\w[\w-]{0,199}$`)
-)
+var databaseName = regexp.MustCompile(`^\w[\w-]{0,199}$`)
 
 func (c *Cluster) checkBackup(check *rule.Check) {
 	b := c.Backup
@@ -100,9 +97,7 @@ func (c *Cluster) checkBackup(check *rule.Check) {
 			checkAtLeast(check, "backup.retention.days", *b.Retention.Days, 1)
 		}
 	}
-	if !imageReference.MatchString(b.PruneImage) {
-		check.On("backup.pruneImage").Refuse("%q is not an image with a tag. Write it as registry.example.com/aws-cli:2.36.47.", b.PruneImage)
-	}
+	taggedImage.check(check.On("backup.pruneImage"), b.PruneImage)
 }
 
 func (b *Backup) checkTimes(check *rule.Check) {

@@ -1,9 +1,9 @@
 package spec
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/distribution/reference"
 	"github.com/pulumi/pulumi-go-provider/infer"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
@@ -45,11 +45,6 @@ func (i *Image) Reference(version Version) string {
 	return strings.TrimSuffix(i.Repository+":"+string(version)+"@"+i.Digest, "@")
 }
 
-var (
-	imageRepository = regexp.MustCompile(`^([A-Za-z0-9.-]+(:\d+)?/)?[a-z0-9]+([._-]+[a-z0-9]+)*(/[a-z0-9]+([._-]+[a-z0-9]+)*)*$`)
-	imageDigest     = regexp.MustCompile(`^sha256:[0-9a-f]{64}$`)
-)
-
 const serverRepository = "clickhouse/clickhouse-server"
 
 func (i *Image) defaultTo(check *rule.Check, path rule.Path, repository string) {
@@ -60,12 +55,11 @@ func (i *Image) defaultTo(check *rule.Check, path rule.Path, repository string) 
 
 func (i *Image) check(check *rule.Check, path rule.Path) {
 	i.Repository = strings.TrimRight(i.Repository, "/")
-	if check.Given.Has(path.Key("repository")) && !imageRepository.MatchString(i.Repository) {
-		check.On(path.Key("repository")).Refuse("%q is not an image repository. Write it as registry.example.com/clickhouse-server, "+
-			"with no scheme, tag or digest: the tag is version.", i.Repository)
+	if at := path.Key("repository"); check.Given.Has(at) {
+		repository.check(check.On(at), i.Repository)
 	}
 	i.Digest = strings.ToLower(strings.TrimPrefix(i.Digest, "@"))
-	if i.Digest != "" && !imageDigest.MatchString(i.Digest) {
+	if _, err := reference.Parse(serverRepository + "@" + i.Digest); i.Digest != "" && err != nil {
 		check.On(path.Key("digest")).Refuse("%q is not a digest. Write sha256: and 64 hex digits.", i.Digest)
 	}
 	for n, name := range i.PullSecrets {

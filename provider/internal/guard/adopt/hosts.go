@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/distribution/reference"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
@@ -128,8 +129,11 @@ func (h *host) readPod(name string, set *appsv1.StatefulSet, dataFolder string) 
 	main := pod.Containers[max(0, slices.IndexFunc(pod.Containers, func(c corev1.Container) bool {
 		return c.Name == spec.ServerContainer || c.Name == spec.KeeperContainer
 	}))]
-	image, _, _ := strings.Cut(main.Image, "@")
-	if h.version = image[strings.LastIndex(image, ":")+1:]; spec.Version(h.version).Series() == (spec.Series{}) {
+	image, _ := reference.Parse(main.Image)
+	if tagged, ok := image.(reference.Tagged); ok {
+		h.version = tagged.Tag()
+	}
+	if spec.Version(h.version).Series() == (spec.Series{}) {
 		return refuse("the image of %s has no version in its tag, so this could be a downgrade. Give it the tag of the version that it runs first.", name)
 	}
 	for _, mount := range main.VolumeMounts {

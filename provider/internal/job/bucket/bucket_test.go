@@ -19,7 +19,8 @@ func TestEachPlaceIsTriedAndLeftAsItWas(t *testing.T) {
 	loopback.Engines(t, func(t *testing.T, n *loopback.Network) {
 		n.StartStore()
 		n.Cluster(loopback.Store, everyPlace)
-		n.Passes(job)
+		n.BreakEachCheck(job, nil)
+		assert.Empty(t, n.Unbroken(job))
 		assert.Empty(t, n.Objects())
 
 		n.UseKeys("canary-wrong")
@@ -28,15 +29,6 @@ func TestEachPlaceIsTriedAndLeftAsItWas(t *testing.T) {
 		n.MC("rb", "store/bucket")
 		n.Fails(job, "the bucket for storage does not exist")
 	})
-}
-
-func TestSilenceIsNoPass(t *testing.T) {
-	loopback.On(t, func(_ *testing.T, n *loopback.Network) {
-		n.UseKeys("unused")
-		n.Cluster(loopback.Store, everyPlace)
-		n.Fails(job, "STORAGE_URL: is not set", loopback.Without("STORAGE_URL"))
-		n.Fails(job, "gave a wrong answer", loopback.WithProgram("clickhouse", "exit 0"))
-	}, loopback.Default)
 }
 
 // Before 24.8, ClickHouse refuses several statements without --multiquery, and has no setting for Hive. No such version can run here.

@@ -11,7 +11,7 @@ import (
 func TestADatabaseIsCreatedOnceAndKeepsItsEngine(t *testing.T) {
 	loopback.Engines(t, func(t *testing.T, n *loopback.Network) {
 		n.Up(`{databases: [{name: my-shop}]}`)
-		n.Passes("analytics-databases")
+		n.BreakEachCheck("analytics-databases", nil)
 		n.Passes("analytics-databases")
 		assert.Equal(t, "Atomic", n.Query("SELECT engine FROM system.databases WHERE name = 'my-shop'"))
 
@@ -23,8 +23,9 @@ func TestADatabaseIsCreatedOnceAndKeepsItsEngine(t *testing.T) {
 
 func TestAReplicatedDatabaseReachesEveryHost(t *testing.T) {
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
-		n.Up(twoReplicas, `{databases: [{name: events, engine: Replicated}]}`)
-		n.Passes("analytics-databases")
+		n.Up(loopback.TwoReplicas, `{databases: [{name: events, engine: Replicated}]}`)
+		n.BreakEachCheck("analytics-databases", nil)
+		assert.Equal(t, []string{"create-atomic.sql"}, n.Unbroken("analytics-databases"))
 		n.Query("CREATE TABLE events.clicks (n Int) ENGINE = ReplicatedMergeTree ORDER BY n")
 		assert.Equal(t, "2", n.Query("SELECT count() FROM clusterAllReplicas(events, system.tables) WHERE database = 'events'"))
 	})

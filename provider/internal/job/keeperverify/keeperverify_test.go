@@ -6,16 +6,15 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/loopback"
 )
 
-// These Jobs run in Keeper's image, so the server's version makes no difference.
-func TestKeeperIsTriedAndThenWaitedFor(t *testing.T) {
-	loopback.On(t, func(_ *testing.T, n *loopback.Network) {
-		n.Cluster(twoReplicas)
-		n.Passes("analytics-keeper-preflight")
-		n.Fails("analytics-keeper-preflight", "keeper.version: says 25.3, but the image holds", loopback.With("SERIES", "25.3"))
+const job = "analytics-keeper-verify"
 
-		n.Fails("analytics-keeper-verify", "Keeper member chk-analytics-keeper-0-0 is not serving", atOnce)
-		n.Fails("analytics-keeper-verify", "The operator gave up, .*: no quorum", loopback.With("FAILURE", "no quorum"))
+// This Job runs in Keeper's image, so the server's version makes no difference.
+func TestEachMemberMustServe(t *testing.T) {
+	loopback.On(t, func(_ *testing.T, n *loopback.Network) {
+		n.Cluster(loopback.TwoReplicas)
+		n.Fails(job, "Keeper member chk-analytics-keeper-0-0 is not serving", loopback.AtOnce)
+		n.Fails(job, "The operator gave up, .*: no quorum", loopback.With("FAILURE", "no quorum"))
 		n.StartKeeper()
-		n.Passes("analytics-keeper-verify", atOnce)
+		n.BreakEachCheck(job, nil)
 	}, loopback.Default)
 }

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/loopback"
 )
@@ -63,10 +62,11 @@ func TestAClickHouseUserIsLoadedToo(t *testing.T) {
 func TestRequiredTLSNeedsEachHostsName(t *testing.T) {
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		n.Cluster(`{shards: 2, keeper: {enabled: false}, tls: {secretName: certificate, required: true}}`)
-		n.Secret("certificate", loopback.NewCertificate(t, "chi-analytics-cluster-0-0", "chi-analytics-cluster-0-1"))
+		n.Secret("certificate", loopback.NewCertificate(t, "chi-analytics-cluster-0-0", "chi-analytics-cluster-1-0.obs", "chi-analytics-cluster-1-00", "*.obs"))
 		n.Fails(job, "must name each host, and lacks chi-analytics-cluster-1-0")
 		n.Secret("certificate", loopback.NewCertificate(t, "chi-analytics-cluster-0-0", "chi-analytics-cluster-1-0"))
-		n.Passes(job)
+		n.BreakEachCheck(job, nil)
+		assert.Empty(t, n.Unbroken(job))
 	})
 }
 
@@ -79,17 +79,10 @@ func TestASecretSettingIsInNoMessage(t *testing.T) {
 	})
 }
 
-func TestSilenceIsNoPass(t *testing.T) {
-	loopback.On(t, func(t *testing.T, n *loopback.Network) {
+func TestTheImageMustHoldTheReleaseAndAServer(t *testing.T) {
+	loopback.On(t, func(_ *testing.T, n *loopback.Network) {
 		n.Cluster()
-		n.Fails(job, "ADOPT: is not set", loopback.Without("ADOPT"))
-		n.Fails(job, "gives no answer", loopback.WithProgram("clickhouse", "exit 0"))
 		n.Fails(job, "says 25.8, but the image holds ClickHouse 25.80.1", loopback.WithProgram("clickhouse", "echo 25.80.1 ok"))
-		n.Fails(job, "does not answer the probes", loopback.WithProgram("clickhouse", `case "$*" in *RawBLOB*) exit 0 ;; esac; exec /usr/bin/clickhouse "$@"`))
 		n.Fails(job, "refuses", loopback.WithProgram("clickhouse-server", "exit 0"))
-		for _, check := range []string{"SELECT 1", "FLUSH LOGS", "pulumi_check"} {
-			result := n.Run(job, loopback.WithProgram("clickhouse-client", `case "$*" in *'`+check+`'*) exit 0 ;; esac; exec /usr/bin/clickhouse-client "$@"`))
-			require.False(t, result.Passed, check)
-		}
 	}, loopback.Default)
 }

@@ -72,9 +72,10 @@ func TestAStatementThatOutlastsTheJobIsNamed(t *testing.T) {
 
 func TestTheRecordIsCopiedToEachReplica(t *testing.T) {
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
-		n.Up(twoReplicas)
-		useStatements(n, "CREATE TABLE events ON CLUSTER cluster (n Int) ENGINE = ReplicatedMergeTree ORDER BY n")
-		n.Passes(schemaJob)
+		n.Up(loopback.TwoReplicas)
+		useStatements(n, "CREATE TABLE events ON CLUSTER cluster (n Int) ENGINE = ReplicatedMergeTree ORDER BY n FORMAT Null")
+		n.BreakEachCheck(schemaJob, []string{"--query_id"})
+		assert.Equal(t, []string{"is-running.sql"}, n.Unbroken(schemaJob), "that one only decides how long a failure waits")
 		assert.Equal(t, "4", n.Query("SELECT count() FROM clusterAllReplicas(cluster, system.tables) WHERE database = 'pulumi_schema'"))
 	})
 }

@@ -8,13 +8,11 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/loopback"
 )
 
-var atOnce = loopback.With("TIMEOUT", "0")
-
 // Only a server reads this constraint, and that prefix.
 const demanding = `{users: [{name: own}], serverSettings: {custom_settings_prefixes: custom_}, profiles: {small: {max_threads: 3, custom_a: "'a'"}},
 	files: {users.d/a.xml: "<clickhouse><profiles><small><constraints><max_threads><changeable_in_readonly/></max_threads></constraints></small></profiles></clickhouse>"}}`
 
-func TestAUserIsTriedAndThenWaitedFor(t *testing.T) {
+func TestAUserIsTriedBesideTheServersOwn(t *testing.T) {
 	loopback.Engines(t, func(t *testing.T, n *loopback.Network) {
 		if n.Version == loopback.Newest {
 			n.Up(demanding, `{files: {}}`)
@@ -29,20 +27,19 @@ func TestAUserIsTriedAndThenWaitedFor(t *testing.T) {
 			n.Fails("app-preflight", reason)
 		}
 		n.Attached("ClickHouseUser", "app", `{profile: small, grants: ["GRANT SELECT ON default.*"]}`)
-		n.Passes("app-preflight")
-		n.Fails("app-verify", "has not loaded the user", atOnce)
-
-		n.Restart()
-		n.Passes("app-verify", atOnce)
-		assert.Equal(t, "1", n.Query("SELECT count() FROM system.grants WHERE user_name = 'app'"))
+		n.BreakEachCheck("app-preflight", nil)
+		assert.Empty(t, n.Unbroken("app-preflight"))
 	})
 }
 
-func TestAGrantThatAServerRefusesIsRefused(t *testing.T) {
-	loopback.Servers(t, func(_ *testing.T, n *loopback.Network) {
+func TestAPausedClusterHasItsUsersTriedToo(t *testing.T) {
+	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		n.Cluster()
 		n.Deliver()
 		n.Attached("ClickHouseUser", "app", `{grants: ["GRANT SELEKT ON *.*"]}`)
 		n.Fails("app-preflight", "refuses the grants or settings.*Syntax error")
+
+		n.Attached("ClickHouseUser", "app", `{}`)
+		assert.Contains(t, n.Passes("app-preflight"), "No server is running")
 	})
 }

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/loopback"
 )
@@ -15,14 +14,12 @@ const (
 	inBucket = `{storage: {mode: s3, size: 1Gi, prefix: a/n=1, cache: {size: 100Mi}}, backup: {schedule: "@daily", prefix: n=2}}`
 )
 
-// With no time to wait, the Job fails with the first thing that it finds.
-var atOnce = loopback.With("TIMEOUT", "0")
-
 func TestAServerThatIsWellPassesAndKeepsNoTrace(t *testing.T) {
 	loopback.Engines(t, func(t *testing.T, n *loopback.Network) {
 		n.StartStore()
 		n.Up(loopback.Store, inBucket, `{serverSettings: {max_connections: 77, mark_cache_size: 999999999, merge_tree/max_suspicious_broken_parts: 7}}`)
-		n.Passes(job, atOnce)
+		n.BreakEachCheck(job, nil)
+		assert.ElementsMatch(t, []string{"peers.sql", "keeper.sql", "no-pods.sql", "warning.sql"}, n.Unbroken(job), "other tests break the first three, and the last is no check")
 		assert.Equal(t, "0", n.Query("SELECT count() FROM system.tables WHERE name LIKE 'pulumi%'"))
 		if n.Version != loopback.Newest { // which deletes a disk's objects some time later
 			assert.Empty(t, n.Objects())
@@ -34,16 +31,16 @@ func TestReplicasMustSeeEachOtherAndKeeper(t *testing.T) {
 	loopback.Servers(t, func(_ *testing.T, n *loopback.Network) {
 		n.Up(`{replicas: 2, keeper: {replicas: 1, version: "25.8.2"}}`)
 		n.Query("CREATE TABLE events ON CLUSTER cluster (n Int) ENGINE = ReplicatedMergeTree('/events', '{replica}') ORDER BY n")
-		n.Passes(job, atOnce)
+		n.BreakEachCheck(job, nil)
 
 		n.Query("DETACH TABLE events SYNC")
 		n.AwaitAnswer("", "SYSTEM DROP REPLICA 'chi-analytics-cluster-0-0' FROM ZKPATH '/events'")
 		n.Query("ATTACH TABLE events")
-		n.Fails(job, "0-0 has a read-only replicated table, default.events", atOnce)
+		n.Fails(job, "0-0 has a read-only replicated table, default.events", loopback.AtOnce)
 		n.Kill("keeper")
-		n.Fails(job, "0-0 cannot reach Keeper", atOnce)
+		n.Fails(job, "0-0 cannot reach Keeper", loopback.AtOnce)
 		n.Kill("chi-analytics-cluster-0-1")
-		n.Fails(job, "0-0 cannot query the other hosts", atOnce)
+		n.Fails(job, "0-0 cannot query the other hosts", loopback.AtOnce)
 	})
 }
 
@@ -54,23 +51,23 @@ func TestMountedIsNotInEffect(t *testing.T) {
 		}
 		n.Up()
 		n.Cluster(`{serverSettings: {max_concurrent_queries: 77}}`)
-		n.Fails(job, "has not loaded the new configuration", atOnce)
+		n.Fails(job, "has not loaded the new configuration", loopback.AtOnce)
 		n.Deliver()
-		n.Passes(job, atOnce)
+		n.Passes(job, loopback.AtOnce)
 		n.Cluster(`{serverSettings: {max_concurrent_queries: 77}, users: [{name: app}]}`)
-		n.Fails(job, "has not loaded the new users", atOnce)
+		n.Fails(job, "has not loaded the new users", loopback.AtOnce)
 
 		n.Cluster(`{serverSettings: {max_concurrent_queries: many}}`)
 		n.Deliver()
-		n.Fails(job, "does not answer with its configuration loaded: .*many", atOnce)
+		n.Fails(job, "does not answer with its configuration loaded: .*many", loopback.AtOnce)
 
 		n.Cluster(tuning("<concurrent_threads_soft_limit_num>7</concurrent_threads_soft_limit_num>"))
 		n.Deliver()
-		n.Passes(job, atOnce)
+		n.Passes(job, loopback.AtOnce)
 
 		n.Cluster(tuning("<max_connections>77</max_connections>"))
 		n.Deliver()
-		n.Fails(job, "0-0 has no pod of this revision", atOnce)
+		n.Fails(job, "0-0 has no pod of this revision", loopback.AtOnce)
 		// As if a new pod had started on the old files.
 		anyPod := loopback.With("POD_DIGEST", "clickhouse")
 		n.Fails(job, "0-0 still has its old max_connections.*Delete its pod", anyPod)
@@ -78,7 +75,7 @@ func TestMountedIsNotInEffect(t *testing.T) {
 		n.Deliver()
 		n.Fails(job, "0-0 still has its old merge_tree/max_suspicious_broken_parts", anyPod)
 		n.Restart()
-		n.Passes(job, atOnce)
+		n.Passes(job, loopback.AtOnce)
 	})
 }
 
@@ -95,7 +92,7 @@ func TestAServerWithRevokedKeysIsNotGreen(t *testing.T) {
 				n.Passes("analytics-bucket-preflight")
 				assert.NotContains(t, n.Fails(job, "0-0 cannot use the bucket.*does not accept the keys.*secretRef.revision a new value"), "canary")
 				n.Restart()
-				n.Passes(job, atOnce)
+				n.Passes(job, loopback.AtOnce)
 			})
 		})
 	}
@@ -122,25 +119,13 @@ func TestWhatKubernetesSaysIsPassedOn(t *testing.T) {
 			{"persistentvolumeclaims", http.StatusForbidden, "cannot read the Kubernetes API"},
 		} {
 			n.API.Answer(c.path, func(*http.Request) any { return c.answer })
-			assert.NotContains(t, n.Fails(job, c.reason, atOnce), "canary")
+			assert.NotContains(t, n.Fails(job, c.reason, loopback.AtOnce), "canary")
 			n.API.Answer(c.path, nil)
 		}
 
 		paused := loopback.With("PAUSED", "true")
-		n.Fails(job, "a server is still running", paused, atOnce)
+		n.Fails(job, "a server is still running", paused, loopback.AtOnce)
 		n.API.Answer("pods", func(*http.Request) any { return `{"items": []}` })
-		n.Passes(job, paused, atOnce)
+		n.BreakEachCheck(job, nil, paused)
 	})
-}
-
-func TestSilenceIsNoPass(t *testing.T) {
-	loopback.On(t, func(t *testing.T, n *loopback.Network) {
-		n.Up(`{serverSettings: {max_connections: 77}}`)
-		n.Fails(job, "CONFIG_DIGEST: is not set", loopback.Without("CONFIG_DIGEST"))
-		for _, check := range []string{"system.macros", "system.server_settings", "system.replicas", "pulumi_check"} {
-			result := n.Run(job, atOnce, loopback.WithProgram("clickhouse-client", `case "$*" in *`+check+`*) exit 0 ;; esac; echo ok`))
-			require.False(t, result.Passed, check)
-			assert.Contains(t, result.Message, "its answer is empty")
-		}
-	}, loopback.Default)
 }

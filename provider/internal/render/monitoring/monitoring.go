@@ -4,6 +4,7 @@ package monitoring
 import (
 	"fmt"
 	"maps"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -60,5 +61,6 @@ func ServiceMonitor(c *spec.Cluster) kube.Object {
 // PrometheusRule holds the cluster's alerts.
 func PrometheusRule(c *spec.Cluster) kube.Object {
 	return prometheusObject(c, "PrometheusRule", "alerts", c.Monitoring.Alerts,
-		rule.Derive(ruleGroup(c.Namespace, c.Name, clusterAlerts(c)), append([]rule.Path{"name", "namespace", "backup.schedule", "keeper.replicas"}, spec.KeeperChoice...)...))
+		rule.Derive(ruleGroup(c.Namespace, c.Name, clusterAlerts(c)), slices.Concat(spec.KeeperChoice,
+			[]rule.Path{"name", "namespace", "storage.mode", "backup.schedule", "keeper.replicas", "keeper.clusterName"})...))
 }

@@ -9,14 +9,12 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/loopback"
 )
 
-const twoReplicas = `{replicas: 2, keeper: {replicas: 1, version: "25.8.2"}}`
-
 // A host that shares a name with another waits 90 seconds for it before it takes any statement.
 func TestNoHostHoldsUpAStatementOnTheCluster(t *testing.T) {
 	for _, name := range []string{"cluster", "default"} {
 		t.Run(name, func(t *testing.T) {
 			loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
-				n.Up(twoReplicas, `{clusterName: `+name+`, profiles: {default: {distributed_ddl_task_timeout: 45}}}`)
+				n.Up(loopback.TwoReplicas, `{clusterName: `+name+`, profiles: {default: {distributed_ddl_task_timeout: 45}}}`)
 				n.Query("CREATE TABLE events ON CLUSTER '" + name + "' (n Int) ENGINE = ReplicatedMergeTree ORDER BY n")
 				for host := range 2 {
 					answer, err := n.Ask(host, "SELECT countIf(host_name = 'localhost'), countIf(cluster = '"+name+"') FROM system.clusters")

@@ -6,7 +6,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/harness"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/loopback"
 )
 
@@ -40,4 +42,28 @@ func TestOnlyWhatAServerReloadsLeavesItsPodAlone(t *testing.T) {
 		assert.Subset(t, inEffect, live)
 		assert.NotContains(t, inEffect, "max_connections")
 	})
+}
+
+func TestPodDigestMovesWithWhatNeedsARestart(t *testing.T) {
+	digest := func(keys string) any {
+		return harness.Built(t, harness.Cluster, keys).At(t, harness.CHI, harness.PodSpec+".containers[0].env[2].value")
+	}
+	plain := digest(`{}`)
+	require.NotNil(t, plain)
+	for _, keys := range []string{
+		`{probes: {startup: {failureThreshold: 180}}}`, `{podResources: {limits: {memory: 4Gi}}}`, `{labels: {a: b}}`,
+		`{serverSettings: {mark_cache_size: 1}}`, `{files: {config.d/a.xml: <clickhouse/>}}`, `{systemLogs: {retentionDays: 1}}`,
+		// The operator would restart nothing for these, though a server reads them only when it starts.
+		`{files: {config.d/dictionary-tuning.xml: <clickhouse><max_connections>9</max_connections></clickhouse>}}`,
+		`{files: {config.d/a_no_restart.xml: <clickhouse><logger><log>/a</log></logger></clickhouse>}}`, `{serverSettings: {logger/formatting/type: json}}`,
+	} {
+		assert.NotEqual(t, plain, digest(keys), keys)
+	}
+	for _, keys := range []string{
+		`{serverSettings: {max_concurrent_queries: 1, logger/level: trace, logger/console: true}}`, `{files: {users.d/a.xml: <clickhouse/>, config.d/a_dictionary.xml: <clickhouse/>}}`,
+		`{files: {config.d/dict.xml: <clickhouse><dictionary/><logger><level>trace</level></logger></clickhouse>}}`,
+		`{shards: 2, replicas: 3}`, `{storage: {size: 1Ti}}`, `{deletionPolicy: Delete}`, `{admin: {enabled: false}}`,
+	} {
+		assert.Equal(t, plain, digest(keys), keys)
+	}
 }

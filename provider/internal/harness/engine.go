@@ -1,0 +1,142 @@
+// Package harness runs a component in tests, with a stand-in for Pulumi's engine, and has the inputs that tests share.
+package harness
+
+import (
+	"context"
+	"encoding/base64"
+	"maps"
+	"strings"
+	"sync"
+
+	"github.com/blang/semver"
+	"github.com/pulumi/pulumi-go-provider/integration"
+	"github.com/pulumi/pulumi-go-provider/integration/fake"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	hosting "github.com/pulumi/pulumi/sdk/v3/go/pulumi/provider"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider"
+)
+
+// Child is one registered resource.
+type Child struct {
+	Inputs  resource.PropertyMap
+	Request *pulumirpc.RegisterResourceRequest
+}
+
+// Result is what one Construct registered and returned. Children are keyed by "<Kind> <name>".
+type Result struct {
+	Children map[string]Child
+	Outputs  resource.PropertyMap
+	Warnings string
+	Err      error
+
+	mutex sync.Mutex
+}
+
+// record stands in for the engine: it hands each child's inputs back, with what a provider would add.
+func (r *Result) record(args pulumi.MockResourceArgs) (string, resource.PropertyMap, error) {
+	kind := args.TypeToken[strings.LastIndex(args.TypeToken, ":")+1:]
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if args.Custom && args.RegisterRPC != nil {
+		r.Children[kind+" "+args.Name] = Child{args.Inputs, args.RegisterRPC}
+	}
+	state := args.Inputs.Copy()
+	// The fake cannot send an unknown back. In a preview, what is missing is unknown.
+	maps.DeleteFunc(state, func(_ resource.PropertyKey, value resource.PropertyValue) bool { return value.ContainsUnknowns() })
+	switch kind {
+	case "Password":
+		state["value"] = resource.MakeSecret(resource.NewProperty("password-of-" + args.Name))
+	case "Revision":
+		state["taskID"] = resource.NewProperty("task")
+	case "Pin":
+		if value, ok := state["value"]; ok {
+			state["pinned"] = value
+		}
+	case "Role":
+		state["arn"], state["name"] = resource.NewProperty("arn:role"), resource.NewProperty("role")
+	case "ConfigMap", "Secret":
+		state["metadata"] = resource.NewPropertyValue(Tree{"name": args.Name + "-0123abcd"})
+	case "ClickHouseInstallation", "ClickHouseInstallationPatch", "ClickHouseKeeperInstallation", "Job":
+		state["metadata"] = resource.NewPropertyValue(Tree{"uid": "uid", "generation": 1, "name": args.Name + "-0123abcd"})
+	}
+	return "id", state, nil
+}
+
+// monitor adds reads to the library's fake. They find a live object, or else one that holds a password under two keys.
+type monitor struct {
+	*fake.ResourceMonitorServer
+	live []Tree
+}
+
+func (monitor) RegisterPackage(_ context.Context, req *pulumirpc.RegisterPackageRequest) (*pulumirpc.RegisterPackageResponse, error) {
+	return &pulumirpc.RegisterPackageResponse{Ref: req.GetName()}, nil
+}
+
+func (m monitor) ReadResource(_ context.Context, req *pulumirpc.ReadResourceRequest) (*pulumirpc.ReadResourceResponse, error) {
+	password := base64.StdEncoding.EncodeToString([]byte("password-of-source\n"))
+	object := Tree{"data": Tree{"one": password, "two": password, "short": "c2hvcnQ="}}
+	for _, live := range m.live {
+		if strings.HasSuffix(req.GetType(), ":"+live["kind"].(string)) && req.GetId() == "obs/"+live["metadata"].(Tree)["name"].(string) {
+			object = live
+		}
+	}
+	found, err := structpb.NewStruct(object)
+	return &pulumirpc.ReadResourceResponse{Urn: "urn:pulumi:stack::project::read:read:Read::" + req.GetName(), Properties: found}, err
+}
+
+// Construct runs the component named analytics. It is a preview if an input is unknown.
+func Construct(t require.TestingT, kind string, inputs resource.PropertyMap) *Result {
+	return ConstructNamed(t, kind, "analytics", inputs)
+}
+
+// ConstructNamed is Construct under another name. Reads find the live objects.
+func ConstructNamed(t require.TestingT, kind, name string, inputs resource.PropertyMap, live ...Tree) *Result {
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	r, engine := &Result{Children: map[string]Child{}}, fake.NewEngineServer()
+	engineAddress, _, err := fake.StartEngineServer(ctx, engine)
+	require.NoError(t, err)
+	monitorAddress, _, err := fake.StartMonitorServer(ctx, monitor{fake.NewResourceMonitorServer(&fake.SimpleMonitor{NewResourceF: r.record}), live})
+	require.NoError(t, err)
+	host, err := hosting.NewHostClient(engineAddress)
+	require.NoError(t, err)
+	defer host.Close()
+	server, err := provider.Server(host)
+	require.NoError(t, err)
+
+	keepMarks := plugin.MarshalOptions{KeepUnknowns: true, KeepSecrets: true, KeepOutputValues: true}
+	marshalled, err := plugin.MarshalProperties(inputs, keepMarks)
+	require.NoError(t, err)
+	response, err := server.Construct(ctx, &pulumirpc.ConstructRequest{
+		Project: "project", Stack: "stack", Type: provider.Name + ":index:" + kind, Name: name, Inputs: marshalled,
+		DryRun: inputs.ContainsUnknowns(), MonitorEndpoint: monitorAddress, AcceptsOutputValues: true, Parallel: 1,
+	})
+	r.Err = err
+	r.Outputs, err = plugin.UnmarshalProperties(response.GetState(), keepMarks)
+	require.NoError(t, err)
+	for _, log := range engine.Logs() {
+		r.Warnings += log.GetMessage()
+	}
+	return r
+}
+
+// Serve returns the provider, for calls to its private resources and for its schema.
+func Serve(ctx context.Context, t require.TestingT) integration.Server {
+	Built, err := provider.New()
+	require.NoError(t, err)
+	server, err := integration.NewServer(ctx, provider.Name, semver.MustParse(provider.Version), integration.WithProvider(Built))
+	require.NoError(t, err)
+	return server
+}
+
+// URN names a resource of that token, such as state:Pin.
+func URN(token string) resource.URN {
+	return resource.NewURN("stack", "project", "", tokens.Type(provider.Name+":"+token), "r")
+}

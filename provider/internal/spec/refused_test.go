@@ -1,0 +1,122 @@
+package spec_test
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/harness"
+)
+
+type refusal struct {
+	Kind, Path, Says string
+	With             harness.Tree
+}
+
+func TestRefusedInputs(t *testing.T) {
+	for _, c := range harness.Load[[]refusal](t, "refused.yaml") {
+		t.Run(fmt.Sprint(c.With), func(t *testing.T) {
+			kind := cmp.Or(c.Kind, harness.Cluster)
+			r := harness.Construct(t, kind, harness.With(t, kind, c.With))
+			require.ErrorContains(t, r.Err, c.Says)
+			assert.Truef(t, strings.HasPrefix(r.Err.Error(), c.Path), "want one problem, at %s: %v", c.Path, r.Err)
+			assert.Empty(t, r.Children)
+		})
+	}
+}
+
+func TestRefusalsHideSecretValues(t *testing.T) {
+	for _, c := range harness.Load[[]refusal](t, "refused.yaml") {
+		kind := cmp.Or(c.Kind, harness.Cluster)
+		inputs := harness.With(t, kind, c.With)
+		for key := range c.With {
+			inputs[resource.PropertyKey(key)] = resource.MakeSecret(inputs[resource.PropertyKey(key)])
+		}
+		err := harness.Construct(t, kind, inputs).Err
+		require.Error(t, err, c.With)
+		for _, path := range harness.Paths(resource.NewPropertyValue(c.With), nil) {
+			if value, _ := path.Get(resource.NewPropertyValue(c.With)); value.IsString() && value.StringValue() != "" {
+				assert.NotContains(t, err.Error(), fmt.Sprintf("%q", value.StringValue()))
+			}
+		}
+	}
+}
+
+func TestReservedSettings(t *testing.T) {
+	for _, name := range strings.Fields(`path tmp_path user_files_path access_control_path user_directories/local_directory/path
+		filesystem_caches_path storage_configuration/disks/x/path merge_tree/storage_policy merge_tree/disk database_disk/disk
+		merge_tree/allow_remote_fs_zero_copy_replication zookeeper/node/host remote_servers/x/secret macros/shard interserver_http_host
+		interserver_http_credentials/user tcp_port http_port openSSL/server/certificateFile prometheus/port
+		query_log/ttl text_log/level session_log/table query_thread_log/table`) {
+		file := "x"
+		for tags := strings.Split(name, "/"); len(tags) > 0; tags = tags[:len(tags)-1] {
+			file = fmt.Sprintf("<%[1]s>%[2]s</%[1]s>", tags[len(tags)-1], file)
+		}
+		for input, value := range map[string]harness.Tree{
+			"serverSettings": {name: "x"},
+			"files":          {"config.d/x.xml": "<clickhouse>" + file + "</clickhouse>"},
+		} {
+			assert.Regexp(t, "^"+input+".*(Remove it|Use systemLogs)", harness.Construct(t, harness.Cluster, harness.With(t, harness.Cluster, harness.Tree{input: value})).Err, name)
+		}
+	}
+}
+
+func TestInputsAtTheEdgeAreAccepted(t *testing.T) {
+	for kind, cases := range map[string][]string{
+		harness.Cluster: {
+			`{name: analytics-production-eu-central-on}`, `{clusterName: fifteen-letter-}`, `{version: "24.3"}`, `{version: 26.7.3.19-alpine}`,
+			`{shards: 500, replicas: 2}`, `{keeper: {enabled: false, replicas: 5}}`,
+			`{serverSettings: {format_schema_path: /schemas, user_scripts_path: /scripts, merge_tree/max_suspicious_broken_parts: 5, __proto__: 1}}`,
+			`{files: {config.d/notes.txt: "<", config.d/a_function.xml: <clickhouse><function/></clickhouse>}}`,
+			`{files: {config.d/x.xml: "<?xml version='1.0' encoding='utf-8'?>\n<clickhouse/>\n<!-- end -->\n"}}`,
+		},
+		harness.Schema: {`{statements: ["SELECT 'a;b\\';c' /* ; d */ -- ; e", "SELECT 1; -- end", "INSERT INTO a FORMAT CSV x;y", "SELECT $$;a$$"]}`},
+		harness.Keeper: {`{clusterName: 9keeper}`, `{clusterName: -keeper}`, `{clusterName: keeper-}`, `{clusterName: 2024}`, `{name: coordination-production-eu-central1}`},
+	} {
+		for _, keys := range cases {
+			assert.NoError(t, harness.Construct(t, kind, harness.With(t, kind, harness.Parse(t, keys))).Err, keys)
+		}
+	}
+}
+
+func TestConfigurationPastTheLimitIsRefused(t *testing.T) {
+	file := func(kib int) resource.PropertyMap {
+		return harness.With(t, harness.Cluster, harness.Tree{"files": harness.Tree{"config.d/data.csv": strings.Repeat("x", kib<<10)}})
+	}
+	require.NoError(t, harness.Construct(t, harness.Cluster, file(890)).Err)
+	require.ErrorContains(t, harness.Construct(t, harness.Cluster, file(900)).Err, "files: brings the rendered configuration to")
+}
+
+func TestWarnings(t *testing.T) {
+	for keys, want := range map[string]string{
+		`{replicas: 2, version: "25.8.16.34"}`:                                           "version: on 25.8.16.34, ON CLUSTER",
+		`{shards: 2, version: "25.10"}`:                                                  "version: on 25.10, ON CLUSTER",
+		`{probes: {startup: {failureThreshold: 180}}}`:                                   "probes.startup: allows more than the 18 minutes",
+		`{service: {type: LoadBalancer}}`:                                                "service.loadBalancerSourceRanges: the load balancer lets in every address",
+		`{service: {type: LoadBalancer, loadBalancerSourceRanges: [10.0.0.1, "::/0"]}}`:  "lets in every address",
+		`{networkPolicy: {allowFrom: [{namespace: a}]}}`:                                 "networkPolicy.allowFrom: has no effect",
+		`{networkPolicy: {enabled: true}, admin: {connectionSecret: {namespace: shop}}}`: "shuts out the pods of shop",
+		`{monitoring: {alerts: {enabled: true}}}`:                                        "Enable serviceMonitor too",
+		`{keeper: {replicas: 1}}`:                                                        "keeper.replicas: has no effect, as one host gets no Keeper",
+		`{replicas: 2, keeper: {enabled: false}}`:                                        "keeper.enabled: without a Keeper nothing is replicated",
+		`{systemLogs: {tables: {latency_log: {enabled: false}}}}`:                        "ClickHouse 26.7 does not write this log",
+	} {
+		assert.Contains(t, harness.Built(t, harness.Cluster, keys).Warnings, want)
+	}
+	assert.Empty(t, harness.Built(t, harness.Cluster, `{replicas: 2, keeper: {replicas: 1}, service: {type: LoadBalancer, loadBalancerSourceRanges: [10.0.0.0/8]}}`).Warnings)
+	for _, version := range []string{"25.8.9", "25.8.17-alpine", "25.8", "25.11.10", "25.12-alpine", "26.1.1"} {
+		assert.Empty(t, harness.Built(t, harness.Cluster, `{replicas: 2, version: "`+version+`"}`).Warnings, version)
+	}
+}
+
+func TestAPasswordHasEightTo256Characters(t *testing.T) {
+	for length, isAccepted := range map[int]bool{7: false, 8: true, 256: true, 257: false} {
+		err := harness.Construct(t, harness.User, harness.With(t, harness.User, harness.Tree{"password": strings.Repeat("ü", length)})).Err
+		assert.Equal(t, isAccepted, err == nil, length)
+	}
+}
