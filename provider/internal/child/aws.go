@@ -70,7 +70,7 @@ func (s *Set) Bucket(store *spec.ObjectStore) []pulumi.Resource {
 				ApplyServerSideEncryptionByDefault: s3.BucketServerSideEncryptionConfigurationV2RuleApplyServerSideEncryptionByDefaultArgs{
 					SseAlgorithm: pulumi.String(algorithm), KmsMasterKeyId: key,
 				},
-				// Otherwise KMS bills every object.
+				// Without a bucket key, KMS bills a request for every object.
 				BucketKeyEnabled: pulumi.Bool(key != nil),
 			}},
 		}, keep),
@@ -84,9 +84,10 @@ func (s *Set) Bucket(store *spec.ObjectStore) []pulumi.Resource {
 	}
 }
 
-// Role creates the IAM role, and returns its ARN and its policy. A changed policy is made beside the old one, which goes only
-// when the update has succeeded, so running servers lose nothing. So is a role with another trust, unless its name is fixed.
-// Neither holds data, so neither inherits protect, which would forbid that.
+// Role creates the IAM role, and returns its ARN and its policy.
+// A changed policy is created beside the old one, which is deleted only after the update has succeeded, so running servers keep their access.
+// A role whose trust policy changes is replaced in the same way, unless its name is fixed.
+// Neither holds data, so neither inherits Pulumi's protect option, which would forbid the replacement.
 func (s *Set) Role(store *spec.ObjectStore, trust, policy rule.Derived[string]) (pulumi.StringOutput, pulumi.Resource) {
 	name, aliases := s.autoNamed("role")
 	options := []pulumi.ResourceOption{pulumi.Protect(false), aliases}

@@ -14,7 +14,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 )
 
-// KubernetesVersion is the default provider that children ask for. Before 4.29, a create takes over what exists.
+// KubernetesVersion is the version of the default Kubernetes provider that children ask for. Before 4.29, a create takes over an existing object.
 // Children are registered by token, as that provider's SDK would add half a million lines to the plugin.
 const KubernetesVersion = "4.32.0"
 
@@ -29,8 +29,8 @@ type Object struct {
 	Status        pulumi.MapOutput `pulumi:"status"`
 }
 
-// Applied changes whenever the object is created, or the manager of a field in its spec applies a change.
-// A repaired drift keeps its taskID, but not this. Unlike the generation, it ignores what other managers write.
+// Applied returns a digest that changes when the object is created, or when the manager of the given spec field applies a change.
+// Unlike the taskID, it changes when an update repairs drift. Unlike the generation, it ignores what other field managers write.
 func (o *Object) Applied(field ...string) pulumi.StringOutput {
 	fieldPath := []string{"fieldsV1", "f:spec"}
 	for _, name := range field {
@@ -65,11 +65,11 @@ func token(o kube.Object) string {
 	return "kubernetes:" + apiVersion + ":" + o.Kind
 }
 
-// inputs marks metadata field by field: an unknown name or namespace would show as a replacement.
+// inputs converts an object to Pulumi inputs. Metadata becomes unknown field by field, as an unknown name or namespace would show as a replacement.
 func (s *Set) inputs(name string, o kube.Object) pulumi.Map {
 	object := o.Kind + " " + name
 	if o.Kind == "Secret" {
-		// The provider would keep these in plain text: of a Secret, it hides only the data.
+		// Drop secret labels. The provider hides only a Secret's data, and would keep its labels in plain text.
 		o.Labels.Value = maps.Clone(o.Labels.Value)
 		maps.DeleteFunc(o.Labels.Value, func(key, _ string) bool { return s.Marks.Secret.Touches(rule.Path("labels").Key(key)) })
 	}
@@ -94,7 +94,7 @@ func (s *Set) inputs(name string, o kube.Object) pulumi.Map {
 func (s *Set) kubernetes(token, name string, o kube.Object, options ...pulumi.ResourceOption) *Object {
 	options = append(options, pulumi.Version(KubernetesVersion))
 	if s.Marks.Secret.Touches(o.Reads()...) {
-		// The server repeats keys in metadata.managedFields, and the operator repeats values in the status.
+		// Kubernetes repeats keys in metadata.managedFields, and the operator repeats values in the status.
 		options = append(options, pulumi.AdditionalSecretOutputs([]string{"metadata", "status"}))
 	}
 	var object Object
@@ -119,7 +119,7 @@ func (s *Set) Patch(role string, o kube.Object, options ...pulumi.ResourceOption
 }
 
 // Disposable registers an object that is replaced under a new name at each change, and after a failure.
-// It holds no data, so it does not inherit protect, which would forbid that.
+// The object holds no data, so it does not inherit Pulumi's protect option, which would forbid the replacement.
 func (s *Set) Disposable(role string, o kube.Object, options ...pulumi.ResourceOption) *Object {
 	name, aliases := s.autoNamed(role)
 	return s.kubernetes(token(o), name, o, append(options, aliases,
@@ -129,10 +129,10 @@ func (s *Set) Disposable(role string, o kube.Object, options ...pulumi.ResourceO
 // Update registers the patch that brings an object's data up to date.
 type Update func(after ...pulumi.Resource) pulumi.Resource
 
-// InPlace creates a Secret or ConfigMap that is never absent, though the provider replaces one whose data changes.
-// It ignores changes to its data.
+// InPlace creates a Secret or ConfigMap that is never absent.
+// The provider would replace one whose data changes, so the object ignores changes to its data, and the returned Update patches them in.
 func (s *Set) InPlace(role string, o kube.Object, options ...pulumi.ResourceOption) (*Object, Update) {
-	// As one field manager, the patch can remove a key that the object was created with.
+	// The object and its patch share one field manager, so that the patch can remove a key that the object was created with.
 	o.Annotations.Value = maps.Clone(o.Annotations.Value)
 	o.Annotations.Value["pulumi.com/patchFieldManager"] = "kubernetes-clickhouse"
 	o.Annotations.Value["pulumi.com/patchForce"] = "true"
@@ -156,7 +156,7 @@ func (s *Set) Release(role string, release map[string]rule.Derived[any], options
 	return &object
 }
 
-// Adopting takes over the object of that name, if asked to, where Pulumi would create it.
+// Adopting returns the option that imports the existing object instead of creating it. The option does nothing unless isAsked is set.
 func (s *Set) Adopting(isAsked bool, o kube.Object) pulumi.ResourceOption {
 	if !isAsked {
 		return pulumi.Composite()

@@ -13,8 +13,8 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 )
 
-// Read reads an object after another exists, and fails if there is none. It reads nothing in a preview that
-// would create the other, nor if that is rendered to a file, where it has no uid and there may be no cluster.
+// Read reads o once the child after exists, and fails if o is missing. It reads nothing in a preview that would create after.
+// Nor does it read if after is rendered to a file: after then has no uid, and there may be no Kubernetes cluster.
 func (s *Set) Read(role string, o kube.Object, after *Object) *Object {
 	return s.ReadOnceKnown(role, o, pulumi.All(after.Metadata, after.ID()).ApplyT(func(values []any) pulumi.StringOutput {
 		if values[0].(map[string]any)["uid"] == nil {
@@ -25,7 +25,7 @@ func (s *Set) Read(role string, o kube.Object, after *Object) *Object {
 }
 
 // RequireInUpdate is Read for an object that must exist before the next child is registered.
-// A preview does not look, as the same program may yet bring it back.
+// A preview does not read the object, because the same program may create it again during the update.
 func (s *Set) RequireInUpdate(role string, o kube.Object, after *Object) {
 	if s.Preview() {
 		s.ReadOnceKnown(role, o, s.UnknownText())

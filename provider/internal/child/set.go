@@ -32,10 +32,10 @@ func NewSet(ctx *pulumi.Context, parent pulumi.Resource, name string, marks *rul
 	return &Set{Marks: marks, ctx: ctx, parent: parent, name: name, placeholders: map[string]pulumi.StringOutput{}}
 }
 
-// Err returns what went wrong in registering, so that a component reads as a list of steps.
+// Err returns the errors from registering children. The set collects them, so that a component need not check after each step.
 func (s *Set) Err() error { return s.err }
 
-// Address tells this component from those of other stacks. It holds nothing that XML or a shell would act on.
+// Address identifies the component as project/stack/name. Characters that XML or a shell would act on are replaced.
 func (s *Set) Address() string {
 	return unsafeInAddress.ReplaceAllString(path.Join(s.ctx.Project(), s.ctx.Stack(), s.name), "_")
 }
@@ -61,7 +61,7 @@ func (s *Set) Require(output pulumi.Output) (value any, isKnown bool) {
 	return result.Value, result.Known && s.err == nil
 }
 
-// autoNamed returns the name of a child that Pulumi names its object after. It need not start with the component's, so it has aliases of its own.
+// autoNamed returns the Pulumi name of an auto-named child, and its aliases. The name may not start with the component's, so aliases are not inherited.
 func (s *Set) autoNamed(role string) (string, pulumi.ResourceOption) {
 	var aliases []pulumi.Alias
 	for _, former := range s.FormerNames {

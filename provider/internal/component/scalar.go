@@ -46,7 +46,7 @@ func (d *decoder) scalar(path rule.Path, v property.Value, target reflect.Value)
 }
 
 func (d *decoder) text(path rule.Path, v property.Value, text string, target reflect.Value) {
-	// 25.10 has become 25.1 by now, but 0.5 cores are 0.5 cores however they were written.
+	// A fraction is refused as text, because 25.10 has become 25.1 by now. A quantity is the exception: 0.50 and 0.5 cores are the same.
 	anyNumber := target.Type() == reflect.TypeFor[spec.Quantity]()
 	choices := enumValues(target)
 	switch {

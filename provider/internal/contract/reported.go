@@ -16,7 +16,7 @@ func phaseOf(reported map[string]any, taskID string) Phase {
 	return Installing
 }
 
-// ReportedStatus adds what the operator reports about the revision taskID. It reports nothing about a cluster rendered to files.
+// ReportedStatus adds to status what the operator reports about the revision taskID. For a cluster that is rendered to files, reported is empty.
 func ReportedStatus(status ClusterStatus, reported map[string]any, taskID string, isPaused bool) ClusterStatus {
 	count := func(field string) *int {
 		n, _, _ := unstructured.NestedNumberAsFloat64(reported, field)

@@ -33,7 +33,7 @@ func (t Target) SecretOf(a *spec.Account) SecretLocation {
 	}
 }
 
-// SecretValues is the content of a user's connection Secret. It has the password only if this package knows that.
+// SecretValues is the content of a user's connection Secret. The password is left out if this package has only its hash or a reference to it.
 func SecretValues(to Connection, a *spec.Account, password string) map[string]string {
 	values, prefixes := map[string]string{"HOST": to.Host, "PORT": strconv.Itoa(to.Port)}, []string{a.ConnectionSecret.Prefix}
 	if a.Kind.IsKnown() {
@@ -68,7 +68,7 @@ func locationInputs(a *spec.Account) []rule.Path {
 	return append(a.Reads(), at.Key("name"), at.Key("namespace"))
 }
 
-// CheckSecrets refuses a connection Secret that another of the cluster's inputs has a use for.
+// CheckSecrets refuses a connection Secret that is also another user's connection Secret, or the Secret of a passwordSecretRef.
 func CheckSecrets(check *rule.Check, c *spec.Cluster) {
 	type use struct {
 		path  rule.Path

@@ -45,14 +45,15 @@ func TargetOf(c *spec.Cluster) Target {
 	return t
 }
 
-// TargetOfRef describes a cluster from its ref. While that is unknown, every field is empty.
+// TargetOfRef describes a cluster from its ref. While the ref is unknown, every field is empty.
 func TargetOfRef(ref string) Target {
 	t := Target{isFromRef: true}
 	decodeRef(ref, clusterRefPrefix, &t)
 	return t
 }
 
-// Reads returns the inputs of this resource that hold some of the cluster's: those same inputs, or else the ref.
+// Reads maps inputs of the cluster to inputs of the resource being built.
+// A cluster reads them directly, and any other resource reads its input cluster, the ref.
 func (t Target) Reads(inputs ...rule.Path) []rule.Path {
 	if t.isFromRef {
 		return []rule.Path{"cluster"}

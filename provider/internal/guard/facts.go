@@ -20,7 +20,7 @@ type Fact struct {
 // A key that one revision lacks is not compared, which lets a release add some.
 type Facts map[string]Fact
 
-// Custom is a fact of an adopted installation that no input can spell.
+// Custom is the value of a fact when an adopted installation is set up in a way that no input can express.
 const Custom = "custom"
 
 // Inputs is what the guard needs from a resource's inputs.
@@ -53,7 +53,7 @@ func (g Inputs) add(key string, path rule.Path, value string, alsoReads ...rule.
 	g.Reads[key] = append(alsoReads, path)
 }
 
-// own adds a fact that is the input of the same name.
+// own adds a fact whose key is also the path of its input.
 func (g Inputs) own(key, value string) { g.add(key, rule.Path(key), value) }
 
 func forInstallation(i *spec.Installation) Inputs {
@@ -103,7 +103,7 @@ func ForCluster(c *spec.Cluster) Inputs {
 	return g
 }
 
-// ForAdoption adds what only a cluster that was made some other way can differ in.
+// ForAdoption is ForCluster plus the root path in a managed Keeper, which can differ only in a cluster that this package did not create.
 func ForAdoption(c *spec.Cluster) Inputs {
 	g := ForCluster(c)
 	if c.ManagedKeeper() != nil {
@@ -141,7 +141,7 @@ func ForOperator(o *spec.Operator) Inputs {
 	return g
 }
 
-// ClassFact tells the default class from no class at all.
+// ClassFact spells a storage class as a fact. The default class (nil) and no class at all (empty text) get different spellings.
 func ClassFact(class *string) string {
 	if class == nil {
 		return ""

@@ -21,7 +21,7 @@ type Refusal struct {
 	Harm  string
 }
 
-// Refusals is an error that lists each with its token.
+// Refusals is an error that lists each harmful change with its token.
 type Refusals []Refusal
 
 func (rs Refusals) Error() string {
@@ -42,7 +42,7 @@ func Review(before, after Facts, allowChanges []string) (refusals Refusals, warn
 			continue
 		}
 		c := change{from, to, before, after}
-		// Where Keeper follows one of the cluster's inputs, that input's token covers both.
+		// If Keeper inherits an input from the cluster, both facts have the same path, so one token permits both changes.
 		token := Token{to.Path, from.shown(), to.shown()}
 		if from.Path != to.Path {
 			token.Path = rule.Path(r.fact)
@@ -59,7 +59,7 @@ func Review(before, after Facts, allowChanges []string) (refusals Refusals, warn
 	return refusals, warnings
 }
 
-// ReviewExisting compares the inputs with an installation that the stack has no revision of. found has the facts of each of its hosts.
+// ReviewExisting compares the inputs with an installation that is being adopted, and so has no revision. found has the facts of each of its hosts.
 func ReviewExisting(found []map[string]string, inputs Inputs, marks *rule.Marks) (all Refusals) {
 	if marks.Unknown.Touches("allowChanges") {
 		return nil

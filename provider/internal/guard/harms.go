@@ -10,11 +10,11 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// harms says what a change of each fact would lose, and the safe way round. A routine change yields nothing.
+// harms says, for each fact, what a change would lose and what to do instead. The harm function returns "" for a safe change.
 // Each text continues "going from <old> to <new>".
 var harms = []struct {
 	fact string
-	// limit answers the reference's question, whether the input can change later.
+	// limit is what the reference docs say about whether the input can change later.
 	limit string
 	harm  func(change) string
 }{
@@ -78,7 +78,7 @@ func (f Fact) list() []string {
 	return strings.FieldsFunc(f.Value, func(r rune) bool { return r == ',' })
 }
 
-// detail is text that would give a secret value away.
+// detail returns text for a message, or hides it if the fact is secret, because the text would give the value away.
 func (c change) detail(text string) string {
 	if c.from.Secret || c.to.Secret {
 		return rule.Hidden
@@ -108,7 +108,7 @@ func downgrade(c change) string {
 	return "is a downgrade, and data that the newer version has written may not load. Check the changelog, and take a backup first."
 }
 
-// The tiered policy includes the volume, so tables that exist stay where they are.
+// otherMode allows only pvc to tiered. The tiered policy includes the volume, so existing tables stay where they are.
 func otherMode(c change) string {
 	if c.from.Value == Custom {
 		return "drops the disks, paths, macros or templates that the installation has now, so its tables may come up empty or fail to load. " +
@@ -183,7 +183,7 @@ func dropsVolumes(c change) bool {
 		differs("keeper") && c.before["keeper"].Value == "managed"
 }
 
-// otherKeeper takes an external Keeper that keeps one of its members for the same one.
+// otherKeeper refuses a move to another Keeper. An external Keeper counts as the same one if at least one of its nodes stays.
 func otherKeeper(c change) string {
 	stays := func(member string) bool { return slices.Contains(c.to.list(), member) }
 	switch {

@@ -24,7 +24,7 @@ func storageFacts(c *spec.Cluster) []Fact {
 }
 
 // VolumeRecord returns the storage facts as each volume keeps them, and the tokens that permit a change of them, one on each line.
-// A server compares the two records when it starts, which catches what the stack cannot know, such as a volume that outlived it.
+// A starting server compares this record with the one on its volume. That catches what the stack cannot know, such as a volume from a destroyed stack.
 func VolumeRecord(c *spec.Cluster) (record, allowed string) {
 	tokens := slices.Clone(c.AllowChanges)
 	if *c.Storage.Mode == spec.ModeTiered {

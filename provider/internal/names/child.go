@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Child is a child's name in Pulumi. It starts with its parent's, so that it follows an alias.
+// Child is a child resource's name in Pulumi. The name starts with the parent's, so that an alias of the parent covers the child too.
 func Child(parent, role string) string { return parent + "-" + role }
 
 var outsideDNS = regexp.MustCompile(`[^a-z0-9]+`)
@@ -15,7 +15,7 @@ var outsideDNS = regexp.MustCompile(`[^a-z0-9]+`)
 // A Job's name is at most 63 characters, with its role and the random suffix that Pulumi adds.
 const maxAutoNamedParent = 36
 
-// AutoNamedChild is Child for an object that Pulumi names after it, so it must suit Kubernetes.
+// AutoNamedChild is Child for a resource whose Kubernetes name Pulumi derives from its Pulumi name. That name must be valid in Kubernetes.
 func AutoNamedChild(parent, role string) string {
 	safe := strings.Trim(outsideDNS.ReplaceAllString(strings.ToLower(parent), "-"), "-")
 	if safe == parent && len(parent) <= maxAutoNamedParent {

@@ -36,7 +36,7 @@ func Of(c *spec.Cluster) Cluster {
 	return names
 }
 
-// Service is the one in front of all hosts.
+// Service is the name of the Service in front of all hosts.
 func (c Cluster) Service() string { return cmp.Or(c.ServiceName, "clickhouse-"+c.Name) }
 
 func serviceHost(service, namespace, domain string) string {
@@ -94,10 +94,10 @@ func (c Cluster) Verifier() string { return c.Name + "-clickhouse-verify" }
 // LiveUsers is the operator's ConfigMap with the servers' users.d.
 func (c Cluster) LiveUsers() string { return "chi-" + c.Name + "-common-usersd" }
 
-// LiveConfig is the one with their config.d.
+// LiveConfig is the operator's ConfigMap with the servers' config.d.
 func (c Cluster) LiveConfig() string { return "chi-" + c.Name + "-common-configd" }
 
-// OwnProfile holds the settings of one user.
+// OwnProfile is the name of the profile that holds one user's own settings.
 func OwnProfile(user string) string {
 	if user == spec.AdminUser {
 		return spec.OwnPrefix + user
@@ -105,7 +105,7 @@ func OwnProfile(user string) string {
 	return spec.OwnPrefix + "user_" + user
 }
 
-// OwnerProfile is a profile that nobody has. It says which resource owns a ClickHouseUser, and which revision of it a server has loaded.
+// OwnerProfile names a profile that no user is given. It says which resource owns a ClickHouseUser, and which revision a server has loaded.
 func OwnerProfile(user string) string { return spec.OwnPrefix + "mark_" + user }
 
 // UserFile holds the whole of a ClickHouseUser.

@@ -13,7 +13,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// adoptCluster has the guard compare the inputs with the installation that is there. It reports whether its Keeper comes with it.
+// adoptCluster has the guard compare the inputs with the existing installation. It reports whether that installation's Keeper is adopted too.
 func adoptCluster(c *spec.Cluster, children *child.Set) (hasKeeper bool, _ error) {
 	if !c.AdoptExisting {
 		return false, nil

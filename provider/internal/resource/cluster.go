@@ -125,7 +125,7 @@ func buildCluster(c *spec.Cluster, children *child.Set) (pulumi.Map, error) {
 
 func clusterStatus(c *spec.Cluster, children *child.Set, live *child.Object, revision *child.Revision, roleARN pulumi.StringOutput) pulumi.Output {
 	planned := outputs.PlannedStatus(c)
-	// The status is secret only if what it repeats is, whatever else the installation holds.
+	// The status is secret only if an input that it repeats is secret. Other secrets in the installation do not make it secret.
 	return pulumi.All(pulumi.Unsecret(live.Status), revision.TaskID, roleARN, child.Marked(children, planned)).
 		ApplyT(func(values []any) (contract.ClusterStatus, error) {
 			reported, _ := values[0].(map[string]any)

@@ -60,7 +60,8 @@ func verifyCluster(c *spec.Cluster, children *child.Set, applied *child.Object, 
 	return runJob(children, "verify", verify.Job(c, children.Marks), c.Wait(), access...)
 }
 
-// runLastJobs follows the verify Job. Backups come last, so that none is taken of a cluster that is half filled. It returns the last children.
+// runLastJobs registers restore, databases and backups after the verify Job, and returns the last children.
+// Backups come last, so that none is taken of a half-filled cluster.
 func runLastJobs(c *spec.Cluster, children *child.Set, last pulumi.Resource) []pulumi.Resource {
 	run := func(isDue bool, role string, job func(*spec.Cluster, *rule.Marks) kube.Object) {
 		if isDue && !c.Paused {

@@ -51,7 +51,7 @@ func buildKeeper(k *spec.KeeperInstallation, children *child.Set) (pulumi.Map, e
 		return nil, err
 	}
 	_, status, err := runKeeper(k, children, revision, pulumi.Composite())
-	// The block itself stays known and plain, as a cluster must know at preview that it is there.
+	// Only nodes may be unknown or secret, not the whole connection. A cluster must know at preview that its keeper.external is set.
 	connection := keeper.Connection(k)
 	nodes := child.Marked(children, rule.Derived[any]{Value: connection.Value["nodes"], Reads: connection.Reads})
 	return pulumi.Map{"status": status, "connection": pulumi.Map{"nodes": nodes}}, err
@@ -76,7 +76,7 @@ func runOwnKeeper(k *spec.KeeperInstallation, children *child.Set, digest pulumi
 	return serving, err
 }
 
-// runKeeper applies a revision, and returns once Keeper serves it. The resource is what its clients must come after.
+// runKeeper applies a revision, and returns once Keeper serves it. Keeper's clients must depend on the returned resource.
 func runKeeper(k *spec.KeeperInstallation, children *child.Set, revision *child.Revision, adopting pulumi.ResourceOption) (pulumi.Resource, pulumi.Output, error) {
 	children.Provide(kube.KeeperTaskID, revision.TaskID)
 	installation := keeper.Installation(k)
@@ -88,7 +88,7 @@ func runKeeper(k *spec.KeeperInstallation, children *child.Set, revision *child.
 	failure := pulumi.All(applied.Status, revision.TaskID).ApplyT(func(values []any) string {
 		return contract.AbortReason(values[0].(map[string]any), values[1].(string))
 	}).(pulumi.StringOutput)
-	// An installation that is rendered to a file has no status. Left unknown, that would replace the Job at every preview.
+	// An installation that is rendered to a file has no status. An unknown failure would make every preview replace the Job.
 	if _, isKnown := children.Require(failure); !isKnown {
 		failure = pulumi.String("").ToStringOutput()
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// ownPassword returns the password of a user, if it is generated or given, and its hash, unless it is mounted.
+// ownPassword returns a user's password and its hash. Only a generated or given password is returned, and a mounted one has no hash either.
 func ownPassword(a *spec.Account, children *child.Set, role string) (password, hash pulumi.StringOutput) {
 	secret := func(text string) pulumi.StringOutput {
 		return pulumi.ToSecret(children.Text(text, a.Path.Key(string(a.Kind)))).(pulumi.StringOutput)
@@ -29,8 +29,8 @@ func ownPassword(a *spec.Account, children *child.Set, role string) (password, h
 	return password, child.Hash(password)
 }
 
-// connectionSecret creates a user's Secret, so that someone else's stops the update before a password changes.
-// It returns the Secret, where it is, and the function that brings it up to date.
+// connectionSecret creates a user's Secret early, so that a clash with someone else's Secret stops the update before a password changes.
+// It returns the Secret, its location, and the function that brings its data up to date.
 func connectionSecret(t contract.Target, a *spec.Account, children *child.Set, role string, after pulumi.Resource,
 ) (object pulumi.Resource, location pulumi.Map, publish child.Update) {
 	secret := outputs.ConnectionSecret(t, a)
@@ -46,7 +46,7 @@ func providePasswords(c *spec.Cluster, children *child.Set) (passwords pulumi.St
 	jobs := children.Password("jobs", never)
 	children.Provide(kube.JobsPassword, jobs)
 	children.Provide(kube.JobsHash, child.Hash(jobs))
-	// That password is made once for a cluster, and a digest of it gives nothing away.
+	// The Jobs' password is generated once for each cluster, so its digest identifies the cluster. The digest does not reveal the password.
 	clusterID = pulumi.Unsecret(jobs).ApplyT(func(password any) string { return kube.Sum("backup", password)[:8] }).(pulumi.StringOutput)
 	children.Provide(kube.ClusterID, clusterID)
 
@@ -60,7 +60,7 @@ func providePasswords(c *spec.Cluster, children *child.Set) (passwords pulumi.St
 		children.Provide(kube.HashOf(a), hash)
 		hashes[a.Name] = hash
 	}
-	// The password of the Jobs salts the digest, so that it gives nothing away.
+	// The Jobs' password salts the digest, so that users' passwords cannot be guessed from it.
 	digest = child.Sum(child.Marked(children, server.UsersConfig(c)), jobs, hashes)
 	children.Provide(kube.UsersDigest, digest)
 	return passwords, digest, clusterID

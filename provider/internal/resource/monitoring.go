@@ -8,7 +8,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// monitor comes last, so that a missing CRD stops nothing else.
+// monitor registers the metrics Services, the ServiceMonitor and the alerts. They come last, so that a missing CRD stops nothing else.
 func monitor(c *spec.Cluster, children *child.Set, last ...pulumi.Resource) {
 	m := c.Monitoring
 	if !m.Enabled {

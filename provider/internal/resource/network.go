@@ -8,7 +8,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// restrictNetwork returns the policies, which must let Jobs and peers in before a pod starts.
+// restrictNetwork registers and returns the NetworkPolicies. They must be in place before a pod starts, so that Jobs and peers are let in.
 func restrictNetwork(c *spec.Cluster, children *child.Set, after pulumi.Resource) (policies []pulumi.Resource) {
 	if !c.NetworkPolicy.Enabled {
 		return nil

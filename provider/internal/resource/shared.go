@@ -17,7 +17,7 @@ import (
 // unprotected is for a child that holds no data, and that an everyday edit replaces or deletes. Inheriting protect would forbid that edit.
 var unprotected = pulumi.Protect(false)
 
-// pinImage keeps an upgrade of the cluster from running Jobs again. They take its image when digest next changes.
+// pinImage keeps the Jobs on their image until digest next changes, so that an upgrade of the cluster does not run them again.
 func pinImage(r *spec.Attached, children *child.Set, digest pulumi.Input) {
 	children.Provide(kube.PinnedImage, children.Pin("image", digest, children.Text(contract.TargetOfRef(r.Cluster).Image, "cluster")))
 }
@@ -45,11 +45,11 @@ func requireStorageClass(children *child.Set, role string, class kube.Object, af
 	if class.Name.Value == "" && !children.Marks.Unknown.Touches(class.Name.Reads...) {
 		return
 	}
-	// It waits for a child that is new in the first preview, where the same program may yet create the class.
+	// The read waits for after, which does not exist in the first preview. So that preview skips a class that the same program may yet create.
 	children.Require(children.Read(role, class, after).Metadata)
 }
 
-// checkInstallation applies the rules of the inputs that a cluster and a Keeper share, and that other packages give their meaning.
+// checkInstallation checks allowChanges and operator for a cluster or a Keeper. Their rules are in guard and contract, which spec cannot import.
 func checkInstallation(check *rule.Check, i *spec.Installation) {
 	guard.CheckTokens(check, i.AllowChanges)
 	contract.CheckOperatorRef(check, i)

@@ -9,7 +9,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// prepareStore registers what a pod needs to get into the bucket, and returns it with the role's ARN, if there is one.
+// prepareStore registers what a pod needs to reach the bucket. It returns those children, and the role's ARN if there is a role.
 func prepareStore(c *spec.Cluster, children *child.Set, namespace pulumi.Resource) (ready []pulumi.Resource, roleARN pulumi.StringOutput) {
 	store := c.ObjectStore
 	if store != nil && store.CreateBucket {

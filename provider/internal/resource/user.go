@@ -52,7 +52,7 @@ func buildUser(u *spec.AppUser, children *child.Set) (pulumi.Map, error) {
 		return nil, err
 	}
 	children.Provide(kube.PasswordOf(a), password)
-	// The first owner stays, so that renaming a stack does not make it a stranger.
+	// Keep the first owner's address, so that the resource still owns its user after the stack is renamed.
 	owner := children.Pin("owner", pulumi.String(""), pulumi.String(children.Address()))
 	children.Provide(kube.UserOwner, owner)
 	draft := child.Marked(children, server.UserDraft(u))
@@ -63,7 +63,7 @@ func buildUser(u *spec.AppUser, children *child.Set) (pulumi.Map, error) {
 	children.Provide(kube.MountedFiles, children.Disposable("preflight", files).Name())
 	preflight := runJob(children, "preflight", check, u.Wait())
 	patch := server.UserPatch(u)
-	// A patch would create an installation that is gone, and a preflight that has run does not run again.
+	// Check that the installation still exists, or the patch would create it. A preflight that has already run does not run again to notice.
 	children.RequireInUpdate("cluster", patch, preflight)
 	revision, err := children.Revision("revision", digest, guard.Inputs{}, child.After(preflight))
 	if err != nil {
@@ -93,7 +93,7 @@ func userPassword(u *spec.AppUser, children *child.Set) (password, hash pulumi.S
 		}
 		return password, hash, nil
 	}
-	// A new taskID is unknown in a preview, where the same program may yet create the Secret.
+	// Gate the read on a revision of the source. A new taskID is unknown in a preview, so the preview skips a Secret that the update may yet create.
 	source := server.PasswordSource(u)
 	isNew, err := children.Revision("source", child.Sum(child.Marked(children, kube.Digest(source)), u.PasswordSource.Key), guard.Inputs{})
 	if err != nil {
@@ -102,7 +102,7 @@ func userPassword(u *spec.AppUser, children *child.Set) (password, hash pulumi.S
 	password = children.UnknownText()
 	if data, isKnown := children.Require(children.ReadOnceKnown("source", source, isNew.TaskID).Data); isKnown {
 		found, _ := data.(map[string]any)
-		// The same program may yet mend it, too.
+		// A bad password fails only an update. In a preview, the same program may be about to correct the Secret.
 		if text, err := server.SourcedPassword(u, children.Marks, found); err == nil {
 			password = children.Text(text)
 		} else if !children.Preview() {

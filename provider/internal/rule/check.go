@@ -45,8 +45,8 @@ func (c *Check) Err() error {
 	return c.problems
 }
 
-// On starts a rule about path that also reads others. It says nothing while one of them is unknown
-// or already refused, and it hides its values if one of them is secret.
+// On starts a rule about path, which also reads the inputs in others. The rule reports nothing while one of these inputs is unknown or already refused.
+// Its message hides the values if one of the inputs is secret.
 func (c *Check) On(path Path, others ...Path) Rule {
 	read := append([]Path{path}, others...)
 	return Rule{
@@ -56,7 +56,7 @@ func (c *Check) On(path Path, others ...Path) Rule {
 	}
 }
 
-// OnKey starts a rule about the presence of path, or the key that it ends in. Those are known even when the value is not.
+// OnKey starts a rule about whether path is present, or about its last key. Unlike On, the rule applies even while the value at path is unknown.
 func (c *Check) OnKey(path Path, others ...Path) Rule {
 	_, hide := c.Secret.Above(path)
 	return Rule{

@@ -10,7 +10,7 @@ import (
 
 // Nearest returns the choice that a misspelt word most likely meant.
 func Nearest(word string, choices []string) Public {
-	// No choice is this long, and the distance costs time by the letter.
+	// Cut a very long word short: no choice is that long, and the edit distance takes time for each letter.
 	word = strings.ToLower(word[:min(len(word), 100)])
 	distance := func(choice string) int {
 		choice = strings.ToLower(choice)

@@ -26,7 +26,7 @@ func (p Path) Key(key string) Path {
 // Index is the path of a list element of p.
 func (p Path) Index(i int) Path { return Path(fmt.Sprintf("%s[%d]", p, i)) }
 
-// ancestors yields what contains p, outermost first. A cut inside a quoted key yields a path that nothing has.
+// ancestors yields the paths that contain p, outermost first. It also cuts inside a quoted key, which is harmless: no input has such a path.
 func (p Path) ancestors() iter.Seq[Path] {
 	return func(yield func(Path) bool) {
 		for i := range len(p) {

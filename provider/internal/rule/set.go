@@ -40,7 +40,7 @@ func (s *Set) Touches(paths ...Path) bool {
 	})
 }
 
-// Marks is what a plain struct cannot say about the inputs that it was read from.
+// Marks says which inputs were given, are unknown or are secret. The plain struct that they are decoded into cannot say that.
 type Marks struct {
 	Given      Set // written by the user, so not a default
 	Unknown    Set // an Output that has no value yet

@@ -101,7 +101,7 @@ func (c *Cluster) checkBackup(check *rule.Check) {
 }
 
 func (b *Backup) checkTimes(check *rule.Check) {
-	// One that is unknown as yet will be there, and so will its children.
+	// A runId or schedule that is still unknown will have a value. Make it non-nil, so that a preview shows its children.
 	if b.RunID == nil && check.Given.Has("backup.runId") {
 		b.RunID = new("")
 	}
@@ -153,7 +153,7 @@ func (b *Backup) LongestGap() (gap time.Duration) {
 	if err != nil {
 		return 0 // unknown as yet
 	}
-	// From a fixed Monday, so that the same inputs give the same. A schedule this dense repeats within a week.
+	// Start on a fixed Monday, so that the result depends on the inputs alone. A schedule that reaches the limit on runs repeats within a week.
 	run := schedule.Next(time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC))
 	for n := 0; n < 20_000 && !run.IsZero() && run.Year() < 2029; n++ {
 		next := schedule.Next(run)

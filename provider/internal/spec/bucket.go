@@ -90,7 +90,7 @@ var (
 	pathURL   = regexp.MustCompile(`^https://s3\.([a-z0-9-]+)\.amazonaws\.com(?:\.cn)?/([^/]+)/(.+)$`)
 )
 
-// placeAt reads a URL in this store. One elsewhere is no place: requests to it would be signed with our keys.
+// placeAt parses a URL in this store. It rejects a URL of another store, because requests to it would be signed with our keys.
 func (s *ObjectStore) placeAt(url string) (Place, bool) {
 	place, url := Place{Endpoint: s.Endpoint, Region: s.Region}, strings.TrimRight(url, "/")
 	if rest, ok := strings.CutPrefix(url, "s3://"); ok {

@@ -43,7 +43,7 @@ func (DatabaseEngine) Values() []infer.EnumValue[DatabaseEngine] {
 	}
 }
 
-// HasReplicatedDatabase reports whether it lists one.
+// HasReplicatedDatabase reports whether databases lists one with the engine Replicated.
 func (c *Cluster) HasReplicatedDatabase() bool {
 	return slices.ContainsFunc(c.Databases, func(d Database) bool { return *d.Engine == ReplicatedEngine })
 }

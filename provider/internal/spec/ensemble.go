@@ -17,7 +17,7 @@ type KeeperInstallation struct {
 	Version Version  `pulumi:"version"`
 	Timeout Duration `pulumi:"timeout,optional"`
 
-	// In a cluster, Keeper's own inputs have a prefix, and some that are left out follow the cluster's of the same name.
+	// In a cluster, the paths of Keeper's inputs start with prefix. follows has the ones that were left out, and so take the cluster's value.
 	prefix  rule.Path
 	follows map[rule.Path]bool
 	// cluster is nil for a Keeper on its own.
@@ -62,7 +62,7 @@ func (k *KeeperInstallation) IsMonitored() bool {
 	return k.cluster != nil && k.cluster.Monitoring.Enabled
 }
 
-// Source returns the input that decides one of Keeper's own.
+// Source returns the path that one of Keeper's inputs takes its value from: Keeper's own, or the cluster's if Keeper inherits it.
 func (k *KeeperInstallation) Source(input rule.Path) rule.Path {
 	if k.follows[input] {
 		return input
@@ -70,7 +70,7 @@ func (k *KeeperInstallation) Source(input rule.Path) rule.Path {
 	return k.prefix + input
 }
 
-// Reads returns every input that some of Keeper's own depend on.
+// Reads returns the full paths of the given Keeper inputs, and of the cluster's inputs that they inherit from.
 func (k *KeeperInstallation) Reads(inputs ...rule.Path) []rule.Path {
 	var reads []rule.Path
 	for _, input := range inputs {
@@ -84,7 +84,7 @@ func (k *KeeperInstallation) Reads(inputs ...rule.Path) []rule.Path {
 	return reads
 }
 
-// The operator gives Keeper the setting use_xid_64, and one that does not know it stops.
+// The operator gives Keeper the setting use_xid_64. An older Keeper does not know the setting, and stops.
 var oldestKeeper = Series{24, 10}
 
 // checkResolved applies the rules that read what Keeper may take from its cluster.

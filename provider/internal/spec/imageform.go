@@ -11,11 +11,11 @@ import (
 
 // imageForm is one way in which an input names an image.
 type imageForm struct {
-	// isBare is set if it has neither a tag nor a digest.
+	// isBare is set if the image must have neither a tag nor a digest.
 	isBare bool
-	// released is what earlier releases accepted. Some of it is no image to a container runtime, but a program that has it must keep working.
+	// released matches what earlier releases accepted. A container runtime rejects some of that, but a program that has it must keep working.
 	released *regexp.Regexp
-	// problem follows the text in a message.
+	// problem is the message that follows the user's text.
 	problem rule.Public
 }
 

@@ -49,7 +49,7 @@ func checkLabelsOfOthers(check *rule.Check, path rule.Path, labels map[string]st
 	}
 }
 
-// warnOfSecretNames covers the one place where a secret cannot stay secret.
+// warnOfSecretNames warns of a secret input that names an object. Pulumi keeps ids in plain text, so that input cannot stay secret.
 func warnOfSecretNames(check *rule.Check, paths ...rule.Path) {
 	for _, path := range paths {
 		if check.Given.Has(path) && check.Secret.Touches(path) {

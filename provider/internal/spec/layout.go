@@ -48,7 +48,7 @@ func ZoneOf(replica int, zones []string) string {
 // A pod's volume chi-<name>-deploy-confd-<cluster>-<shard>-<replica> must fit in 63 characters, and so must Keeper's.
 const maxNameParts = 44
 
-// checkNameLength reads clusterName and the counts from reads, in that order.
+// checkNameLength refuses a name that makes a pod's volume names too long. reads has the path of clusterName first, then those of the counts.
 func checkNameLength(check *rule.Check, name, clusterName string, shards, replicas int, reads ...rule.Path) {
 	lastHost := fmt.Sprintf("%d-%d", shards-1, replicas-1)
 	if room := maxNameParts - len(strings.Trim(clusterName, "-")) - len(lastHost); len(name) > room {

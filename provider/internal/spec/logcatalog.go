@@ -7,7 +7,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 )
 
-// SpanLog is pinned and trimmed like the other logs, but by its own date column, and takes no exceptions.
+// SpanLog gets a storage policy and a TTL like the other logs, but by its own date column. It cannot be configured in systemLogs.tables.
 const SpanLog = "opentelemetry_span_log"
 
 // systemLog is a log that the config.xml of the official image enables, from one release until before another.

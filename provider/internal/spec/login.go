@@ -137,7 +137,7 @@ func checkGrants(check *rule.Check, path rule.Path, grants []string) {
 	}
 }
 
-// Statement is SQL without what an editor or a habit adds to it.
+// Statement returns SQL without Windows line ends, and without trailing semicolons or white space.
 func Statement(text string) string {
 	return strings.TrimRight(strings.ReplaceAll(text, "\r\n", "\n"), "; \t\n")
 }

@@ -98,7 +98,7 @@ func (c *Cluster) checkObjectStore(check *rule.Check) {
 		`iam::(\d{12}|aws):policy/[\w+=,.@/-]+`, "iam::123456789012:policy/<name>")
 }
 
-// checkARN checks an ARN that is given, from its service on.
+// checkARN checks an ARN, if one is given. pattern and example cover the part after arn:<partition>:.
 func (s *ObjectStore) checkARN(check *rule.Check, path rule.Path, arn, pattern string, example rule.Public) {
 	if !check.Given.Has(path) {
 		return

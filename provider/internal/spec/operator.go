@@ -72,7 +72,7 @@ const maxOperatorName = 51
 // Check applies the rules and brings the inputs into canonical form.
 func (o *Operator) Check(_ string, check *rule.Check) {
 	checkDNSLabel(check, "name", o.Name)
-	// It also names a Service.
+	// The name also names a Service, so it cannot start with a digit.
 	if len(o.Name) > maxOperatorName || strings.IndexAny(o.Name, "0123456789") == 0 {
 		check.On("name").Refuse("%q cannot name the chart's objects. Start with a letter, and use at most 51 characters.", o.Name)
 	}
@@ -155,7 +155,7 @@ func (m *OperatorMetrics) Annotate(a infer.Annotator) {
 	a.SetDefault(&m.Enabled, true)
 }
 
-// CrdHook is the chart's Job that applies the CRDs. Its spelling is the schema's.
+// CrdHook is the chart's Job that applies the CRDs. It is not spelt CRDHook, because the type's name goes into the schema.
 type CrdHook struct {
 	Enabled bool `pulumi:"enabled,optional" input:"known"`
 }

@@ -35,8 +35,8 @@ const (
 	KeeperClaimName = "data"
 )
 
-// overridable is all that overrides may touch, with [] for an entry of a list. The operator has too many ways to a host's name,
-// volume and place for a list of refusals to be complete.
+// overridable lists all that overrides may touch, with [] for an entry of a list.
+// It is an allow list, because the operator has too many ways to change a host's name, volume or placement for a deny list to be complete.
 var overridable = strings.Fields(`
 	metadata.annotations spec.restart spec.security spec.troubleshoot
 	spec.reconcile.configMapPropagationTimeout spec.reconcile.policy spec.reconcile.runtime spec.reconcile.host.wait
@@ -57,7 +57,7 @@ var overridable = strings.Fields(`
 type overridden struct {
 	*rule.Check
 	container string
-	// names lists the entries of each list, which come from nameInputs.
+	// names has the entry names that each list in the installation has. nameInputs are the inputs that those names come from.
 	names      map[string][]string
 	nameInputs []rule.Path
 	settings   reservations
@@ -135,7 +135,7 @@ func (o overridden) list(path rule.Path, pattern string, entries []any, names []
 	}
 }
 
-// leaf checks what is overridable, where only part of it is.
+// leaf checks the value of an overridable field. Some of these fields may be overridden only in part.
 func (o overridden) leaf(path rule.Path, key, pattern string, value any) {
 	block, isBlock := value.(Shape)
 	switch {
@@ -209,7 +209,7 @@ func (o overridden) access(path rule.Path, section string, block Shape) {
 	}
 }
 
-// What these decide has an input in pod, where it is checked. The rest decides what runs on the data, or where.
+// Overrides may not set these fields. Some have an input in pod, where they are checked. The others decide what runs on the data, or where.
 var (
 	guardedPodFields       = []string{"affinity", "nodeName", "nodeSelector", "serviceAccount", "serviceAccountName", "volumes"}
 	guardedContainerFields = []string{"args", "command", "env", "envFrom", "image", "volumeDevices", "volumeMounts"}

@@ -12,7 +12,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 )
 
-// Password is text whose outer spaces count.
+// Password is text that, unlike other inputs, keeps its leading and trailing spaces.
 type Password string
 
 // PasswordKind says where a user's password comes from.
@@ -30,7 +30,7 @@ const (
 // IsKnown reports whether this package has the password itself, and so can publish it.
 func (k PasswordKind) IsKnown() bool { return k != HashedPassword && k != MountedPassword }
 
-// Cleaned drops what a file adds to a password. The error never repeats it.
+// Cleaned drops the byte-order mark and line end that a file adds, and checks the password. The error never repeats the password.
 func (p Password) Cleaned() (Password, error) {
 	text := strings.TrimRight(strings.TrimPrefix(string(p), "\uFEFF"), "\r\n")
 	switch length := utf8.RuneCountInString(text); {
@@ -49,7 +49,7 @@ const PasswordRemedy rule.Public = "Use one line of 8 to 256 characters."
 
 var sha256Hex = regexp.MustCompile(`^[0-9a-f]{64}$`)
 
-// What a script makes of a variable that is not set, with printf and with echo.
+// emptyHashes are the hashes of "" and of a newline, which a script gets from an unset variable with printf and with echo.
 var emptyHashes = map[string]bool{
 	"e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855": true,
 	"01ba4719c80b6fe911b091a7c05124b64eeece964e09c058ef8f9805daca546b": true,

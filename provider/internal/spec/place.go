@@ -13,7 +13,7 @@ func (c *Cluster) StoreInputs() []rule.Path {
 	}
 }
 
-// Places returns where the cluster keeps or finds something, by the input that asks for it.
+// Places returns the bucket prefixes that the cluster uses, by purpose: storage, backup or restore.
 func (c *Cluster) Places() map[string]Place {
 	used := map[string]Place{}
 	if c.ObjectStore == nil {

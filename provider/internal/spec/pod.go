@@ -66,7 +66,7 @@ var (
 	holdsNoTables = regexp.MustCompile(`^` + DataFolder + `/(user_scripts|user_files|format_schemas|tmp)(/|$)`)
 )
 
-// check reads claim, the name of the data volume, from claimInputs.
+// check applies the rules for a pod. claim is the name of the data volume, and claimInputs are the inputs that the name comes from.
 func (p *Pod) check(check *rule.Check, at rule.Path, claim string, claimInputs ...rule.Path) {
 	checkLabels(check, at.Key("labels"), p.Labels)
 	checkAnnotations(check, at.Key("annotations"), p.Annotations)

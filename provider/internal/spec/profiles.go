@@ -72,7 +72,7 @@ func checkedQuota(check *rule.Check, path rule.Path, given Settings) Settings {
 		at, limit, text := path.Key(name), strings.TrimPrefix(name, interval), strings.TrimSpace(given.Text(name))
 		switch _, isTwice := quota[interval+limit]; {
 		case slices.Contains(quotaKeys, name):
-			// ClickHouse asks only whether it is there.
+			// ClickHouse checks only whether the element is present, so a false value must be left out.
 			if text != "0" && !strings.EqualFold(text, "false") {
 				quota[name] = "1"
 			}

@@ -77,7 +77,7 @@ func conformEntries(check *rule.Check, path rule.Path, entries Shape, typ reflec
 	fields := map[string]reflect.Type{}
 	if typ.Kind() == reflect.Struct {
 		for _, field := range reflect.VisibleFields(typ) {
-			// What is embedded under a name of its own stays there.
+			// The fields of an embedded struct count only if that struct has no JSON name of its own.
 			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && isInline(typ, field.Index) {
 				fields[name] = field.Type
 			}

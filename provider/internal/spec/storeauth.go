@@ -37,7 +37,7 @@ func (r *Assumed) Annotate(a infer.Annotator) {
 	a.Describe(&r.ServiceAccountName, "The ServiceAccount that is created for the servers. Default: `<name>-s3`.")
 }
 
-// Irsa is IAM roles for service accounts. Its spelling is the schema's.
+// Irsa is IAM roles for service accounts. It is not spelt IRSA, because the type's name goes into the schema.
 type Irsa struct {
 	Assumed
 	OIDCProviderARN string `pulumi:"oidcProviderArn,optional"`
@@ -118,7 +118,7 @@ func (s *ObjectStore) checkAuth(check *rule.Check, clusterName string) {
 		checkDNSName(check, kind.Key("name"), keys.Name)
 		for _, key := range [][2]string{{"accessKeyIdKey", keys.AccessKeyIDKey}, {"secretAccessKeyKey", keys.SecretAccessKeyKey}} {
 			if !secretKeyName.MatchString(key[1]) {
-				// A user may have pasted the access key itself.
+				// The value stays out of the message, as a user may have pasted the access key itself.
 				check.On(kind.Key(key[0])).Refuse("is not the name of a key in a Secret. Use letters, digits, dashes, dots and underscores.")
 			}
 		}

@@ -2,7 +2,7 @@ package spec
 
 import "github.com/pulumi/pulumi-go-provider/infer"
 
-// Tls is the servers' certificate. Its spelling is the schema's.
+// Tls is the servers' certificate. It is not spelt TLS, because the type's name goes into the schema.
 type Tls struct { //nolint:revive // SDKs would spell TLS as t_l_s
 	SecretName string `pulumi:"secretName"`
 	Required   bool   `pulumi:"required,optional"`

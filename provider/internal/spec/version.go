@@ -42,7 +42,8 @@ func (v Version) IsFrom(major, minor, patch int) bool {
 	return err != nil || own >= patch
 }
 
-// hangsOnCluster covers the servers that register in Keeper only as they start, which is before the operator lists them in their cluster.
+// hangsOnCluster reports whether ON CLUSTER statements hang on this version.
+// Such a server registers in Keeper only as it starts, which is before the operator lists it in its cluster.
 func (v Version) hangsOnCluster() bool {
 	return v.IsFrom(25, 8, 10) && !v.IsFrom(25, 8, 17) || v.IsFrom(25, 10, 0) && !v.IsFrom(25, 11, 10) || v.IsFrom(25, 12, 0) && !v.IsFrom(25, 12, 4)
 }

@@ -13,10 +13,11 @@ import (
 )
 
 // revision holds the facts that data depends on, and refuses a harmful change to them.
-// It gives each digest of an installation a taskID, by which the operator's status is told from a stale one.
+// Each new digest of an installation gets a new taskID, which tells the operator's status for this change from a stale one.
 var revision = guarded{memory{id: "revision", input: "digest", output: "taskID", generate: newTaskID}}
 
-// A digest would repeat in A, B, A. If B never completed, the operator would then see nothing to do, and report nothing.
+// newTaskID is random, because a digest would repeat when the inputs go from A to B and back to A.
+// If B never completed, the operator would then see nothing to do, and report nothing.
 func newTaskID(property.Map) property.Value {
 	return property.New("pulumi-" + strings.ToLower(rand.Text()))
 }

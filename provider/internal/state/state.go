@@ -1,4 +1,4 @@
-// Package state holds the custom resources that components keep their memory in. They are in no public schema.
+// Package state holds the private custom resources in which components keep values between updates. They are not in the public schema.
 package state
 
 import (
@@ -17,13 +17,13 @@ const (
 	RevisionToken = "kubernetes-clickhouse:state:Revision"
 )
 
-// Resources returns them by token.
+// Resources returns the private resources by type token.
 func Resources() map[tokens.Type]middleware.CustomResource {
 	return map[tokens.Type]middleware.CustomResource{PasswordToken: password, PinToken: pinned, RevisionToken: revision}
 }
 
 // memory is a resource that exists in the stack alone. It holds its inputs and one generated output,
-// which stays the same until one of the inputs changes. It is never replaced, which protect would forbid.
+// which stays the same until the input named by the field input changes. It is never replaced, because Pulumi's protect option would forbid that.
 type memory struct {
 	id       string
 	input    string

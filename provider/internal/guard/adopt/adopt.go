@@ -1,6 +1,6 @@
-// Package adopt works out what data depends on in an installation that was made some other way. It is pure.
+// Package adopt finds the guard's facts for an installation that this package did not create. It does no I/O of its own.
 //
-// It goes by the pods, StatefulSets and claims that are there, as the operator has many ways to say the same.
+// It goes by the existing pods, StatefulSets and claims, because an installation's spec has many ways to say the same thing.
 package adopt
 
 import (
@@ -23,7 +23,7 @@ type Reader func(kind, name string) map[string]any
 type Found struct {
 	// Facts has a set for each host and each Keeper member, which need not be alike.
 	Facts []map[string]string
-	// HasKeeper is set if it uses the Keeper that the inputs would manage.
+	// HasKeeper is set if the cluster already uses the Keeper that the inputs would manage.
 	HasKeeper bool
 }
 
@@ -47,7 +47,7 @@ func refuse(format string, args ...any) error {
 	return rule.Problems{{Path: "adoptExisting", Reason: fmt.Sprintf(format, args...)}}
 }
 
-// Cluster reads the installation of the cluster's name. Its error is what no token can permit.
+// Cluster finds the facts of the existing installation with the cluster's name. An error is a refusal that no allowChanges token can lift.
 func Cluster(c *spec.Cluster, read Reader) (Found, error) {
 	object := read("ClickHouseInstallation", c.Name)
 	if object == nil {
@@ -114,7 +114,7 @@ func keeperFacts(k *spec.KeeperInstallation, read Reader) (all []map[string]stri
 	return all, err
 }
 
-// storageFacts cannot tell which inputs would reproduce storage that was configured by hand.
+// storageFacts finds where the tables are stored. Storage that was configured by hand is guard.Custom, as no inputs are known to reproduce it.
 func (i *installation) storageFacts(config config, hosts []*host) map[string]string {
 	facts := map[string]string{"storage.mode": string(spec.ModePVC)}
 	if record, ok := i.Spec.Configuration.Files[spec.StorageRecordFile].(string); ok {

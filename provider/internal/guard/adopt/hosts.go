@@ -25,9 +25,9 @@ type host struct {
 	cluster                                     string
 	shard, replica, shards, replicas            int
 	version, claim, size, class, deletionPolicy string
-	// zones has the pin of each replica of its shard.
+	// zones has the zone that each replica of the host's shard is pinned to.
 	zones []string
-	// mountsConfig is set if it has configuration that is not in the installation.
+	// mountsConfig is set if the pod mounts configuration from outside the installation.
 	mountsConfig bool
 }
 
@@ -47,7 +47,7 @@ const (
 	copyRemedy = "Copy its data to a new cluster instead."
 )
 
-// readHosts takes a class for the one that the inputs name, if either the claim or its template has it.
+// readHosts reads each host's StatefulSet and claim. A host counts as having the given storage class if its claim or its claim template does.
 func readHosts(live *installation, prefix, dataFolder string, class *string, read Reader) ([]*host, error) {
 	if len(live.Status.Pods) == 0 {
 		return nil, refuse("the installation lists no pod, so there is no telling what it holds. Let an operator reconcile it first.")
@@ -106,7 +106,7 @@ func claims(pod string, set *appsv1.StatefulSet) (templates []string) {
 	return templates
 }
 
-// checkOtherClaims protects the volumes that no input keeps, such as one for logs. The operator purges those.
+// checkOtherClaims refuses a further volume, such as one for logs, unless it is retained. No input declares it, so the operator would delete it.
 func (h *host) checkOtherClaims(pod string, set *appsv1.StatefulSet, read Reader) error {
 	for _, template := range claims(pod, set) {
 		if template == h.claim {

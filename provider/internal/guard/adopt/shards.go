@@ -15,7 +15,7 @@ type shard struct {
 // The operator's spellings of false.
 var isFalse = regexp.MustCompile(`(?i)^(0|false|no|off|disabled?)$`).MatchString
 
-// checkShards refuses what no input keeps, and what would send new rows elsewhere with no error.
+// checkShards refuses unequal weights, and internalReplication turned off. No input can express them, so new rows would silently go elsewhere.
 func (i *installation) checkShards(hosts []*host) error {
 	if len(hosts) == 0 || len(i.Spec.Configuration.Clusters) == 0 {
 		return nil

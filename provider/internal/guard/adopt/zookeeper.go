@@ -19,7 +19,7 @@ type zookeeper struct {
 	Keeper         struct{ Name, Namespace string }
 }
 
-// keeper is the cluster's own section. One that names no Keeper is filled from the installation's.
+// keeper returns the zookeeper section in effect. A cluster's own section wins, and is filled from the installation's if it names no Keeper.
 func (i *installation) keeper() zookeeper {
 	z := i.Spec.Configuration.Zookeeper
 	for _, cluster := range i.Spec.Configuration.Clusters {
@@ -32,7 +32,7 @@ func (i *installation) keeper() zookeeper {
 	return z
 }
 
-// check refuses a way into Keeper that no input keeps.
+// check refuses a Keeper login or TLS to Keeper, because no input can express them.
 func (z zookeeper) check() error {
 	if z.Identity != "" {
 		return refuse("the installation logs in to Keeper with an identity, without which it could not read its tables' metadata. %s", copyRemedy)
@@ -54,7 +54,7 @@ func (z zookeeper) String() string {
 	return cmp.Or(strings.Join(nodes, ","), z.Keeper.Name)
 }
 
-// isOwn reports whether it is the ClickHouseKeeperInstallation of the cluster's own name and namespace.
+// isOwn reports whether z points at the ClickHouseKeeperInstallation with the cluster's own name and namespace.
 func (z zookeeper) isOwn(c *spec.Cluster) bool {
 	if len(z.Nodes) == 0 {
 		return z.Keeper.Name == c.Name && cmp.Or(z.Keeper.Namespace, c.Namespace) == c.Namespace

@@ -1,5 +1,5 @@
 // Package altinity has what the operator's two resources, ClickHouseInstallation and ClickHouseKeeperInstallation, have in common.
-// Like package server, it renders released bytes: a change here can restart users' pods.
+// For the same inputs, what it renders must stay the same in every release, because a change can restart users' pods.
 package altinity
 
 import (
@@ -36,13 +36,13 @@ const WaitForAnnotation = "pulumi.com/waitFor"
 var Annotations = map[string]string{
 	// After kubectl edit, the next up takes its fields back.
 	"pulumi.com/patchForce": "true",
-	// In the foreground, StatefulSets would go before the operator has dealt with their volumes.
+	// With foreground deletion, StatefulSets would go before the operator has dealt with their volumes.
 	"pulumi.com/deletionPropagationPolicy": "background",
 }
 
 // Installation makes an object of content, and adds the fields that both kinds have.
 func Installation(owner *spec.Installation, apiVersion, kind string, isPaused bool, content kube.Tree, reads []rule.Path) kube.Object {
-	// Stated, so that a refresh sees a hand edit of them as drift.
+	// Set stop and suspend even to their defaults, so that a refresh sees a hand edit of them as drift.
 	content["stop"], content["suspend"] = "no", "no"
 	if isPaused {
 		content["stop"] = "yes"

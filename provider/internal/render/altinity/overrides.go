@@ -9,7 +9,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// Override merges the user's fields into an installation. What they say of the plain pod template holds for every pinned one.
+// Override merges the user's overrides into an installation. An override of the base pod template also applies to each zone's template.
 func Override(o kube.Object, given kube.Tree, input rule.Path, template string) kube.Object {
 	own := spec.As[struct {
 		Metadata struct{ Annotations map[string]string }

@@ -51,7 +51,7 @@ func (r Replicas) Defaults(owner *spec.Installation, claim string) kube.Tree {
 	if len(r.Zones) == 0 {
 		templates["podTemplate"] = r.Template
 	}
-	// With the operator as provisioner, a volume grows without a restart. Retain also keeps it from dropping tables.
+	// With the operator as provisioner, a volume grows without a restart. The policy Retain also keeps the operator from dropping tables.
 	return kube.Tree{"storageManagement": kube.Tree{"provisioner": "Operator", "reclaimPolicy": *owner.DeletionPolicy}, "templates": templates}
 }
 
@@ -59,7 +59,7 @@ func (r Replicas) Defaults(owner *spec.Installation, claim string) kube.Tree {
 func (r Replicas) placed(owner *spec.Installation, template corev1.PodSpec, zone string) corev1.PodSpec {
 	pod := *template.DeepCopy()
 	installation, shard := r.Label, path.Dir(r.Label)+"/shard"
-	// Not a second spread constraint: the scheduler ignores them all on nodes that have no zone.
+	// Hosts are kept apart by anti-affinity, not a second spread constraint. The scheduler ignores all spread constraints on nodes that have no zone.
 	apart := &ensure(&ensure(&pod.Affinity).PodAntiAffinity).PreferredDuringSchedulingIgnoredDuringExecution
 	*apart = append(*apart, corev1.WeightedPodAffinityTerm{
 		Weight: 100,
@@ -109,7 +109,7 @@ func (r Replicas) podTemplate(owner *spec.Installation, pod corev1.PodSpec, zone
 
 func podMetadata(owner *spec.Installation, given *spec.Pod) kube.Tree {
 	labels, annotations := kube.OutsideMesh()
-	// Istio reads the label first.
+	// Istio prefers the label to the annotation, so drop our label if the user has set the annotation.
 	maps.DeleteFunc(labels, func(key, _ string) bool { return given.Annotations[key] != "" })
 	maps.Copy(labels, owner.Labels)
 	maps.Copy(labels, given.Labels)

@@ -19,7 +19,7 @@ var macro = regexp.MustCompile(`\{[a-zA-Z]+\}`)
 // The operator would delete a StatefulSet before it finds that the new one is invalid.
 func PodCheck(owner *spec.Installation, installation kube.Object, claim string) kube.Object {
 	var pod corev1.PodTemplateSpec
-	// An override that is unknown as yet may have removed them.
+	// There may be no pod template, if an override that is still unknown has removed the list.
 	if templates := spec.As[struct {
 		Spec struct {
 			Templates struct{ PodTemplates []json.RawMessage }

@@ -10,8 +10,8 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// AddLogin gives a pod's first container the keys under those names, or gives the pod the role.
-// A pod reads either only when it starts. So its environment also names the role or the keys' revision, and a change replaces the pod.
+// AddLogin gives a pod's first container the access keys in the two named variables, or gives the pod the IAM role.
+// A pod reads its login only when it starts. So its environment also names the role or the keys' revision, and a change replaces the pod.
 func AddLogin(pod *corev1.PodSpec, c *spec.Cluster, idVariable, secretVariable string) {
 	if len(c.Places()) == 0 {
 		return

@@ -10,7 +10,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// Claim is the last member's volume, which the operator comes to last. It is only read.
+// Claim names the last member's PersistentVolumeClaim, which the operator updates last. It is only read.
 func Claim(k *spec.KeeperInstallation) kube.Object {
 	o := kube.Of(&k.Installation).Object("v1", "PersistentVolumeClaim", names.KeeperClaim(k, k.Replicas-1))
 	o.Name.Reads = AddressInputs(k)

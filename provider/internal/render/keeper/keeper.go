@@ -1,4 +1,5 @@
-// Package keeper renders the ClickHouseKeeperInstallation. These are released bytes: a change here can restart users' Keepers.
+// Package keeper renders the ClickHouseKeeperInstallation.
+// For the same inputs it must stay the same in every release, as a change can restart users' Keepers.
 package keeper
 
 import (
@@ -20,7 +21,7 @@ const untilReconciled = "jsonpath={$[?(@.taskID==$.spec.taskID && (@.status=='Co
 func Installation(k *spec.KeeperInstallation) kube.Object {
 	members := altinity.Replicas{Template: spec.KeeperTemplate, Label: altinity.KeeperLabel, Count: k.Replicas, Zones: k.Zones, Given: k.Pod}
 	pod := kube.Pod(corev1.Container{
-		// Beside a container of any other name, the operator adds its own.
+		// If the container had any other name, the operator would add its own beside it.
 		Name:      spec.KeeperContainer,
 		Image:     k.Image.Reference(k.Version),
 		Env:       []corev1.EnvVar{{Name: "CLICKHOUSE_DATA_DIR", Value: spec.KeeperDataFolder}},

@@ -31,7 +31,7 @@ func AddIdentity(pod *corev1.PodSpec, given *spec.Pod) {
 	AddSecurityContext(pod, given.SecurityContext)
 	container := &pod.Containers[0]
 	container.SecurityContext = spec.As[*corev1.SecurityContext](Merge(Untyped(container.SecurityContext), given.ContainerSecurityContext))
-	// Ours come last, so that in a Job they win.
+	// Our variables come last, so that in a Job they win over the user's.
 	container.Env = append(spec.As[[]corev1.EnvVar](given.Env), container.Env...)
 	container.EnvFrom = spec.As[[]corev1.EnvFromSource](given.EnvFrom)
 }

@@ -9,12 +9,12 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// KeysAnnotation changes whenever the set of keys does, in an object that changes in place.
+// KeysAnnotation is a digest of data's keys, for a Secret or ConfigMap that is patched in place. It changes whenever a key is added or removed.
 func KeysAnnotation(data map[string]string, reads ...rule.Path) rule.Derived[map[string]string] {
 	return rule.Derive(map[string]string{spec.LabelPrefix + "keys": Sum(slices.Sorted(maps.Keys(data)))}, reads...)
 }
 
-// SecretData uses data, because server-side apply cannot remove a key that was written as stringData.
+// SecretData is the content of a Secret. It uses data, because server-side apply cannot remove a key that was written as stringData.
 func SecretData(values map[string]string) Tree {
 	data := Tree{}
 	for key, value := range values {

@@ -8,7 +8,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 )
 
-// Digest sums up the objects, with their placeholders as they stand.
+// Digest is a digest of the objects, with their placeholders not yet filled in.
 func Digest(objects ...Object) rule.Derived[string] {
 	var values []any
 	var reads []rule.Path

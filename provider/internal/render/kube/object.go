@@ -49,7 +49,7 @@ type (
 type Owner struct {
 	Name, Namespace string
 	labels          map[string]string
-	// Reads returns the inputs of this resource that hold some of the owner's.
+	// Reads maps inputs of the owner to inputs of the resource being built. See contract.Target.Reads.
 	Reads func(inputs ...rule.Path) []rule.Path
 }
 
@@ -58,7 +58,7 @@ func Of(i *spec.Installation) Owner {
 	return Owner{i.Name, i.Namespace, i.Labels, func(inputs ...rule.Path) []rule.Path { return inputs }}
 }
 
-// OfTarget is the owner that may be a cluster of another stack.
+// OfTarget is the owner that a Target describes, which may be a cluster of another stack.
 func OfTarget(t contract.Target) Owner { return Owner{t.Name, t.Namespace, t.Labels, t.Reads} }
 
 // Labels returns a new map of the labels that each of its objects has.

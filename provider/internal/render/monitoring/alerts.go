@@ -24,7 +24,7 @@ func ruleGroup(namespace, name string, alerts []alert) kube.Tree {
 	return kube.Tree{"groups": kube.List{kube.Tree{"name": "clickhouse/" + namespace + "/" + name, "rules": rules}}}
 }
 
-// down holds for each target that fails. A pod that is gone has no target, so then it holds once, for all.
+// down is the alert condition for each target that fails. A pod that is gone has no target, so too few targets also fire one alert for all.
 func down(targets string, count int) string {
 	return fmt.Sprintf("up%[1]s == 0 or on() (sum(up%[1]s) or vector(0)) < %d", targets, count)
 }
@@ -66,7 +66,8 @@ func ofVolume(metric, hosts string) string {
 	return fmt.Sprintf(`(ClickHouseAsyncMetrics_%[1]s_default%[2]s or ignoring(disk) ClickHouseAsyncMetrics_%[1]s{disk="default",%[3]s)`, metric, hosts, hosts[1:])
 }
 
-// leastFree is below the tenth at which a tiered policy moves parts by default, and that a cache may leave.
+// leastFree is the free share of the volume below which the alert fires.
+// With a bucket it is under a tenth, because a tiered policy by default moves parts only at a tenth, and a cache may leave no more than a tenth.
 func leastFree(c *spec.Cluster) float64 {
 	if c.Storage.InBucket() {
 		return 0.05

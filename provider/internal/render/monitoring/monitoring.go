@@ -24,7 +24,7 @@ func ServerService(c *spec.Cluster) kube.Object {
 	return metricsService(c, names.Of(c).Metrics(), altinity.ServerLabel)
 }
 
-// KeeperService does the same for a managed Keeper.
+// KeeperService is like ServerService, for the members of a managed Keeper.
 func KeeperService(c *spec.Cluster) kube.Object {
 	return metricsService(c, names.Of(c).Metrics()+"-keeper", altinity.KeeperLabel)
 }

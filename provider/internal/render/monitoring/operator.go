@@ -11,7 +11,8 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// OperatorTemplates is templates for the chart. As children of their own, a missing CRD would fail the operator, and so every cluster.
+// OperatorTemplates returns the operator's ServiceMonitor and PrometheusRule as Helm templates, which check for their CRD.
+// As Pulumi children, a missing CRD would fail the operator, and so every cluster.
 func OperatorTemplates(o *spec.Operator) kube.List {
 	var templates kube.List
 	add := func(kind string, given *spec.PrometheusKind, content kube.Tree) {
@@ -23,7 +24,7 @@ func OperatorTemplates(o *spec.Operator) kube.List {
 			return strconv.Quote(string(text))
 		}
 		metadata := kube.Tree{"name": o.Name, "namespace": o.Namespace, "labels": kube.Untyped(&given.Labels)}
-		// The chart takes no empty template.
+		// The chart takes no empty template, so without the CRD it renders an empty ConfigMap, which MissingCRDs looks for.
 		note := kube.Tree{"name": o.Name + missingSuffix + strings.ToLower(kind), "namespace": o.Namespace}
 		templates = append(templates, fmt.Sprintf(`{{ ternary %s %s (.Capabilities.APIVersions.Has "%s/%s") }}`,
 			manifest(kube.Tree{"apiVersion": prometheusVersion, "kind": kind, "metadata": metadata, "spec": content}),
@@ -44,7 +45,7 @@ func OperatorTemplates(o *spec.Operator) kube.List {
 
 const missingSuffix = "-lacks-crd-"
 
-// MissingCRDs explains what a release has left out, from the names of what it holds.
+// MissingCRDs returns a warning for each object that the release left out for lack of a CRD. It goes by the names of the release's objects.
 func MissingCRDs(resourceNames map[string]any) []string {
 	var warnings []string
 	for _, kind := range [][2]string{{"serviceMonitor", "servicemonitor"}, {"alerts", "prometheusrule"}} {

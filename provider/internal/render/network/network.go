@@ -24,7 +24,7 @@ func inNamespace(name string) *metav1.LabelSelector {
 	return kube.Selector(map[string]string{corev1.LabelMetadataName: name})
 }
 
-// letIn opens those ports, or with none, all.
+// letIn opens the ports to the peers. With no ports given, it opens all.
 func letIn(peers []peer, ports ...int32) networkingv1.NetworkPolicyIngressRule {
 	ingress := networkingv1.NetworkPolicyIngressRule{From: peers}
 	for _, port := range ports {

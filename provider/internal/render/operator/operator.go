@@ -48,7 +48,7 @@ func helmValues(o *spec.Operator) kube.Tree {
 	pod, container := kube.Untyped(kube.RestrictedPod(nobodyUID)), kube.Untyped(kube.RestrictedContainer())
 	meshLabels, meshAnnotations := kube.OutsideMesh()
 	values := kube.Tree{
-		// The chart would add 29 characters, and overrun the names of its own objects.
+		// Without this, the chart would add 29 characters to the name, and make the names of its own objects too long.
 		"fullnameOverride":   o.Name,
 		"watchNamespaces":    watchPatterns(o.WatchNamespaces),
 		"secret":             kube.Tree{"password": kube.OperatorPassword},
@@ -66,7 +66,7 @@ func helmValues(o *spec.Operator) kube.Tree {
 			"reconcile": kube.Tree{"statefulSet": kube.Tree{
 				// By default a host that never starts is ignored, and the installation is reported as Completed.
 				"create": kube.Tree{"onFailure": "abort"},
-				// Each poll is one read of a pod, a StatefulSet or a system table. No wait counts polls, so none gets shorter.
+				// Polling every second is cheap: one read of a pod, a StatefulSet or a system table. No wait counts polls, so no timeout gets shorter.
 				"update": kube.Tree{"timeout": spec.HostWaitSeconds, "pollInterval": 1},
 			}},
 			// The exporter makes a label of every annotation.

@@ -19,10 +19,10 @@ func UserFile(u *spec.AppUser, hash, owner, taskID string) rule.Derived[string] 
 	return rule.Derive(own.file(), UserInputs(u)...)
 }
 
-// UserDraft is that file before a password or a revision is known.
+// UserDraft is UserFile without the password, owner and revision, for use before those are known.
 func UserDraft(u *spec.AppUser) rule.Derived[string] { return UserFile(u, lockedHash, "", "") }
 
-// UserPatch puts the file into the cluster's installation.
+// UserPatch puts the user's file into the cluster's installation.
 func UserPatch(u *spec.AppUser) kube.Object {
 	o := installationPatch(kube.OfTarget(contract.TargetOfRef(u.Cluster)))
 	o.Content = rule.Derive(kube.Tree{"spec": kube.Tree{"configuration": kube.Tree{"files": kube.Tree{names.UserFile(u.Name): kube.UserFileText}}}}, UserInputs(u)...)

@@ -23,7 +23,7 @@ const LoggerFileName = "02-pulumi-logger.xml"
 
 const (
 	interserverVariable = "PULUMI_INTERSERVER_PASSWORD"
-	// The operator sets this one.
+	// The operator sets this variable.
 	clusterSecretVariable = "CLICKHOUSE_INTERNODE_CLUSTER_SECRET"
 )
 
@@ -50,7 +50,7 @@ func isServerXML(name string) bool {
 
 const overriddenConfig = rule.Path("overrides.installation.spec.configuration")
 
-// ConfigInputs decide ConfigOf and the users.
+// ConfigInputs lists the inputs that ConfigOf and the declared users are made from.
 func ConfigInputs(c *spec.Cluster) []rule.Path {
 	return slices.Concat(c.StoreInputs(), accessInputs(c), spec.MonitoringChoice, spec.KeeperChoice,
 		[]rule.Path{"name", "clusterName", "tls", "serverSettings", "files", "systemLogs", "replicateSqlUsers", overriddenConfig})
@@ -76,7 +76,7 @@ func ConfigOf(c *spec.Cluster) Config {
 	}
 	maps.Copy(result.Settings, c.ServerSettings.Texts())
 	maps.Copy(result.Files, c.Files)
-	// Taken in here, they get a preflight and a restart like any other.
+	// Overridden settings and files are merged here, so that they get a preflight and a restart like any others.
 	overridden := spec.As[struct {
 		Spec struct {
 			Configuration struct{ Settings, Files map[string]string }
@@ -87,7 +87,7 @@ func ConfigOf(c *spec.Cluster) Config {
 	return result
 }
 
-// ConfigDigest leaves out users.d, which reaches a server by another ConfigMap.
+// ConfigDigest is a digest of the settings and config.d. It leaves out users.d, which reaches a server by another ConfigMap.
 func ConfigDigest(c *spec.Cluster) string {
 	config := ConfigOf(c)
 	maps.DeleteFunc(config.Files, func(name, _ string) bool { return strings.HasPrefix(name, spec.UsersFolder) })
@@ -103,7 +103,7 @@ func LoggerFile() string {
 	})
 }
 
-// As a setting taken from a Secret, this would look changed at every reconcile and restart the servers.
+// interserverFile holds the servers' login to each other. As a setting from a Secret, it would look changed at every reconcile and restart them.
 func interserverFile() string {
 	return XMLFile(func(root *etree.Element) {
 		credentials := root.CreateElement("interserver_http_credentials")
@@ -116,7 +116,7 @@ func interserverFile() string {
 
 // addSharedAccess configures what hosts share through Keeper.
 func addSharedAccess(config Config, c *spec.Cluster) {
-	// Every cluster has it, so that a first Replicated database restarts nothing.
+	// Every cluster has this file, so that adding the first Replicated database restarts nothing.
 	config.Files[spec.ConfigFolder+"pulumi-cluster.xml"] = XMLFile(func(root *etree.Element) {
 		secret := ElementAt(root, "named_collections/"+spec.ClusterCollection+"/cluster_secret")
 		secret.CreateAttr("from_env", clusterSecretVariable)
@@ -127,7 +127,7 @@ func addSharedAccess(config Config, c *spec.Cluster) {
 	config.Files[spec.ConfigFolder+"pulumi-user-directories.xml"] = XMLFile(func(root *etree.Element) {
 		directories := root.CreateElement("user_directories")
 		directories.CreateAttr("replace", "1")
-		// A new user goes to the first that can be written. The last keeps those that each host had before.
+		// A user made by SQL goes to the first writable directory, which is Keeper. local_directory keeps the users that each host had before.
 		ElementAt(directories, "users_xml/path").SetText("users.xml")
 		ElementAt(directories, "replicated/zookeeper_path").SetText(names.Of(c).AccessPath())
 		ElementAt(directories, "local_directory/path").SetText(spec.DataFolder + "/access/")
@@ -137,7 +137,7 @@ func addSharedAccess(config Config, c *spec.Cluster) {
 // addDDLHosts keeps ON CLUSTER statements from waiting 90 seconds on all hosts but one.
 //
 // The stock configuration has a cluster named default, whose one host is localhost. A server registers in Keeper under each name
-// that means itself, and from 25.8.1 to 25.8.3 all of them contend for that one (ClickHouse#86434).
+// that means itself, and from 25.8.1 to 25.8.3 all servers contend for the name localhost (ClickHouse#86434).
 // Older servers get the file too, so that it is in place before their upgrade begins.
 func addDDLHosts(config Config, c *spec.Cluster) {
 	if !c.HasKeeper() || c.Version.IsFrom(25, 8, 4) {
@@ -149,12 +149,12 @@ func addDDLHosts(config Config, c *spec.Cluster) {
 		if c.ClusterName == "default" {
 			stock.CreateAttr("remove", "1")
 		} else {
-			// It still means this host alone, under a name that no other has.
+			// The cluster default still means this host alone, but under a host name that no other server has.
 			stock.CreateAttr("replace", "1")
 			ElementAt(stock, "shard/replica/host").CreateAttr("from_env", "HOSTNAME")
 			ElementAt(stock, "shard/replica/port").SetText(strconv.Itoa(names.NativePort))
 		}
-		// Where localhost is registered already, it stays so, and SQL cannot delete it. A server takes this other folder at its next start.
+		// If localhost is registered already, it stays, and SQL cannot delete it. So use another Keeper path, which a server takes up at its next start.
 		if c.Version.Series() == (spec.Series{Major: 25, Minor: 8}) {
 			ElementAt(root, "distributed_ddl/replicas_path").SetText(names.Of(c).DDLHostsPath())
 		}
@@ -178,5 +178,5 @@ func CheckSize(check *rule.Check, c *spec.Cluster) {
 	}
 }
 
-// SecretVariables are those that a server's configuration reads from Secrets. A scratch server needs them set, but not to the real values.
+// SecretVariables are the environment variables that a server gets from Secrets. A scratch server needs them set, but not to the real values.
 var SecretVariables = []string{interserverVariable, clusterSecretVariable, keyIDVariable, secretKeyVariable}

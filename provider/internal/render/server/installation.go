@@ -23,7 +23,7 @@ func Installation(c *spec.Cluster) kube.Object {
 	layout, podTemplates := servers.Layout(&c.Installation, pod)
 	layout["shardsCount"] = c.Shards
 	only := altinity.Cluster(c.ClusterName, layout)
-	// Without it, servers would query each other as the user default.
+	// Without a cluster secret, servers would query each other as the user default.
 	only["secret"] = kube.Tree{"valueFrom": kube.Untyped(kube.SecretKeyRef(names.Of(c).InternalSecret(), clusterSecretKey))}
 	if c.RequiresTLS() {
 		only["secure"], only["insecure"] = "yes", "no"
@@ -31,7 +31,7 @@ func Installation(c *spec.Cluster) kube.Object {
 
 	defaults := servers.Defaults(&c.Installation, c.Storage.ClaimName)
 	if c.Storage.SelfDescribing() {
-		// A StatefulSet replaces a lost volume by itself, where the operator waits for the next change. The price is a restart when it grows.
+		// A StatefulSet replaces a lost volume by itself, while the operator waits for the next change. The price is a restart when the volume grows.
 		defaults["storageManagement"].(kube.Tree)["provisioner"] = "StatefulSet"
 	}
 	access := installedAccess(c)
@@ -79,7 +79,7 @@ func propagationSeconds(c *spec.Cluster) int {
 	return 1
 }
 
-// zookeeper lists the members. The operator's own reference to a Keeper goes on with none if it finds none.
+// zookeeper lists Keeper's members by address. Given a reference to a Keeper instead, the operator would go on without one if it found none.
 func zookeeper(c *spec.Cluster) kube.Tree {
 	if managed := c.ManagedKeeper(); managed != nil {
 		return keeper.Connection(managed).Value

@@ -8,9 +8,10 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// serverPod has in its environment a digest of itself and of what a server reads only when it starts, so that a change
-// to either replaces the pod, once. Otherwise the operator restarts the server in place first: maybe before kubelet has
-// delivered the new files, and not at all when going back from a revision that never completed.
+// serverPod returns a server's pod, and a digest of the pod and of the configuration that is read only at start.
+// The digest is in the pod's environment, so a change to either replaces the pod, once.
+// Otherwise the operator restarts the server in place first: maybe before kubelet has delivered the new files, and not at all
+// when going back from a revision that never completed.
 func serverPod(c *spec.Cluster) (pod corev1.PodSpec, digest string) {
 	pod = kube.Pod(corev1.Container{
 		Name:    spec.ServerContainer,

@@ -15,8 +15,9 @@ import (
 // noRestartSuffix ends the name of a file of ours that restarts no server: neither the operator nor startupDigest looks inside it.
 const noRestartSuffix = "_no_restart.xml"
 
-// What the operator restarts no server for, by the rules in its configurationRestartPolicy. It goes by names alone,
-// so some of this, such as most of a file named predictions.xml, takes effect only at a restart all the same.
+// These match the settings and files that the operator's configurationRestartPolicy restarts no server for.
+// The operator goes by names alone, so some matches still need a restart to take effect, such as most of a file named
+// predictions.xml (which contains "dict").
 var (
 	settingWithoutRestart = regexp.MustCompile(`^(logger/.*|max_server_memory_.*|max_.*_to_drop|max_concurrent_queries|dictionaries_config|` +
 		`models_config|user_defined_executable_functions_config|display_secrets_in_show_and_select)$`)
@@ -57,7 +58,7 @@ func startupDigest(c *spec.Cluster) string {
 	return kube.Sum(config.Settings, config.Files)
 }
 
-// startupPart is what a server reads of a file only when it starts.
+// startupPart returns the elements of a file that a server reads only when it starts.
 func startupPart(text string) string {
 	document := etree.NewDocument()
 	for _, element := range topElements(text) {

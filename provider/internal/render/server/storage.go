@@ -13,12 +13,12 @@ import (
 const (
 	// BucketDisk is the disk that tables in the bucket are on.
 	BucketDisk = "s3_cache"
-	// Not the AWS names, which would lend the keys to any user's s3() call.
+	// These are not AWS's usual variable names, because with those any user's s3() call could use the keys.
 	keyIDVariable     = "PULUMI_S3_ACCESS_KEY_ID"
 	secretKeyVariable = "PULUMI_S3_SECRET_ACCESS_KEY"
 )
 
-// StoreLogins is a configuration that lets statements reach each of Places.
+// StoreLogins is a configuration file that lets SQL statements reach each of the cluster's Places.
 func StoreLogins(c *spec.Cluster) string {
 	return XMLFile(func(root *etree.Element) { addEndpoints(root, c, c.Places(), "storage", "backup", "restore") })
 }
@@ -37,8 +37,9 @@ func addStorage(config Config, c *spec.Cluster) {
 		addEndpoints(root, c, used, "backup", "restore")
 	})
 	if c.Storage.InBucket() {
-		// Older servers read this as an integer, and do not load the disk with the `true` above. Changing that word would restart the
-		// servers that take it. This file sorts after it, and is the same on every version, so an upgrade shows no old server the word.
+		// Older servers read this setting as an integer, and fail to load the disk with the `true` that addDisks writes.
+		// Changing that word would restart the servers that accept it, so this file sorts later and overrides it.
+		// Every version gets the file, so that no old server sees `true` during an upgrade.
 		config.Files[spec.ConfigFolder+"pulumi-storage"+noRestartSuffix] = SettingsFile(map[string]string{
 			"storage_configuration/disks/s3_cache/cache_on_write_operations": "1",
 		})
@@ -57,7 +58,7 @@ func addDisks(root *etree.Element, c *spec.Cluster, data spec.Place) {
 		"disks/s3_cache/cache_on_write_operations": "true",
 	}
 	if *s.Mode == spec.ModeTiered {
-		// Volumes fill in the order of these names. A table on the policy default can take this one only if the first is named so.
+		// Volumes fill in the order of their names. A table can move from the policy default to this policy only if the first volume is named default.
 		settings[policy+"/volumes/default/disk"], settings[policy+"/volumes/s3/disk"] = "default", "s3_cache"
 		settings[policy+"/move_factor"] = strconv.FormatFloat(s.MoveFactor, 'f', -1, 64)
 	} else {
@@ -65,7 +66,7 @@ func addDisks(root *etree.Element, c *spec.Cluster, data spec.Place) {
 	}
 	if s.SelfDescribing() {
 		settings["disks/s3/type"], settings["disks/s3/object_storage_type"], settings["disks/s3/metadata_type"] = "object_storage", "s3", "plain_rewritable"
-		// With table definitions on the volume, losing it would orphan the data.
+		// Keep table definitions in the bucket too. If they were on the volume, losing the volume would orphan the data.
 		addSettings(root, map[string]string{"database_disk/disk": "s3"})
 	}
 	section := root.CreateElement("storage_configuration")
@@ -74,7 +75,7 @@ func addDisks(root *etree.Element, c *spec.Cluster, data spec.Place) {
 	addLogin(section.FindElement("disks/s3"), c, data, "/{shard}/{replica}/")
 }
 
-// addEndpoints lets statements reach those places with no key in their text, and so none in system.query_log.
+// addEndpoints configures a login for the place of each purpose. Statements then need no key in their text, so none reaches system.query_log.
 func addEndpoints(root *etree.Element, c *spec.Cluster, used map[string]spec.Place, purposes ...string) {
 	var section *etree.Element
 	for _, purpose := range purposes {
@@ -100,7 +101,7 @@ func addLogin(element *etree.Element, c *spec.Cluster, place spec.Place, suffix 
 	for _, key := range [][2]string{{"access_key_id", keyIDVariable}, {"secret_access_key", secretKeyVariable}} {
 		value := element.CreateElement(key[0])
 		value.CreateAttr("from_env", key[1])
-		// The server saves its merged configuration on the volume.
+		// The server saves its merged configuration on the volume, so keep the keys out of that copy.
 		value.CreateAttr("hide_in_preprocessed", "true")
 	}
 }

@@ -17,7 +17,7 @@ func addTLS(config Config, c *spec.Cluster) {
 	if c.TLS == nil {
 		return
 	}
-	// As settings, the operator learns the ports too.
+	// The ports are settings and not part of the file, so that the operator learns them too.
 	config.Settings["tcp_port_secure"], config.Settings["https_port"] = strconv.Itoa(names.SecureNativePort), strconv.Itoa(names.HTTPSPort)
 	config.Files[spec.ConfigFolder+"pulumi-tls.xml"] = XMLFile(func(root *etree.Element) {
 		AddPaths(root, "openSSL/server/", map[string]string{
@@ -27,10 +27,10 @@ func addTLS(config Config, c *spec.Cluster) {
 		if !c.TLS.Required {
 			return
 		}
-		// Peers are trusted by this CA, and the bucket still by the image's.
+		// Other servers are verified with this CA. The bucket is still verified with the image's CAs.
 		AddPaths(root, "openSSL/client/", map[string]string{"caConfig": tlsFolder + "ca.crt", "loadDefaultCAFile": "true"})
 		ElementAt(root, "named_collections/"+spec.ClusterCollection+"/cluster_secure_connection").SetText("1")
-		// The operator would set the first two to 0, which is any free port, and leave the others.
+		// Remove the plain ports. The operator would only set tcp_port and http_port to 0, which means any free port, and leave the others open.
 		for _, port := range []string{"tcp_port", "http_port", "mysql_port", "postgresql_port"} {
 			root.CreateElement(port).CreateAttr("remove", "1")
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// lockedHash is one that no password has.
+// lockedHash is a hash that no password matches.
 var lockedHash = strings.Repeat("0", 64)
 
 func locked(*spec.Account) string { return lockedHash }
@@ -37,7 +37,7 @@ func accessInputs(c *spec.Cluster) []rule.Path {
 func declaredAccess(c *spec.Cluster, hash func(*spec.Account) string) access {
 	all := access{kube.Tree{}, kube.Tree{}, kube.Tree{}}
 	for name, profile := range c.Profiles {
-		// Setting nothing else, this makes a profile that is empty exist.
+		// This entry makes the profile exist even if it has no settings.
 		all.profiles[name] = ""
 		addSection(all.profiles, name, profile)
 	}
@@ -64,10 +64,10 @@ func declaredAccess(c *spec.Cluster, hash func(*spec.Account) string) access {
 	return access{kube.Merge(all.users, overridden.Users), kube.Merge(all.profiles, overridden.Profiles), kube.Merge(all.quotas, overridden.Quotas)}
 }
 
-// The disk's own cache_on_write_operations does nothing without it.
+// The disk's cache_on_write_operations does nothing unless this profile setting is on too.
 const cacheOnWrite = "enable_filesystem_cache_on_write_operations"
 
-// add gives a user its own settings on top of those passed.
+// add declares a user. The user's own settings are laid over the settings argument.
 func (all access) add(t contract.Target, a *spec.Account, hash string, settings spec.Settings) {
 	user := spec.Settings{"password_sha256_hex": hash}
 	if maps.Copy(settings, a.Settings); a.Profile != "" {
@@ -89,7 +89,7 @@ func (all access) add(t contract.Target, a *spec.Account, hash string, settings 
 	if len(a.Grants) > 0 {
 		all.users[a.Name+"/grants/query"] = a.Grants
 	} else if a.Grants != nil {
-		// To ClickHouse, no grants are all of them.
+		// ClickHouse gives every right to a user with no grants. USAGE is a grant that allows nothing.
 		all.users[a.Name+"/grants/query"] = []string{"GRANT USAGE ON *.*"}
 	}
 }
@@ -131,23 +131,23 @@ func LockedUsers(c *spec.Cluster) string {
 }
 
 func withOwnUsers(c *spec.Cluster, jobsHash, digest string, all access) access {
-	// The operator always lets default in from the servers' addresses.
+	// Lock the user default, because the operator always lets it in from the servers' addresses.
 	all.users[spec.DefaultUser+"/password_sha256_hex"] = lockedHash
 
 	addSection(all.users, spec.JobsUser, spec.Settings{"password_sha256_hex": jobsHash, "profile": spec.JobsUser})
 	all.users[spec.JobsUser+"/networks/ip"] = kube.List{"::/0"}
 	addRights(all.users, spec.JobsUser)
-	// The profile default applies to the Jobs too.
+	// The profile default applies to the Jobs too, so undo any readonly or allow_ddl that it sets.
 	addSection(all.profiles, spec.JobsUser, spec.Settings{"log_comment": digest, "readonly": "0", "allow_ddl": "1"})
 	addSection(all.profiles, spec.JobsUser, useServerCredentials(c))
-	// The operator needs it as well as the Jobs, to give a new host the database.
+	// This goes in the profile default, because the operator needs it as well as the Jobs, to create the database on a new host.
 	if c.Version.Series().Major < 25 && c.HasReplicatedDatabase() {
 		addSection(all.profiles, "default", spec.Settings{"allow_experimental_database_replicated": "1"})
 	}
 	return all
 }
 
-// UsersConfig sums up all that the operator puts in users.d, with placeholders as they stand.
+// UsersConfig is a digest of all that the operator puts in users.d, with placeholders not yet filled in.
 func UsersConfig(c *spec.Cluster) rule.Derived[string] {
 	files := ConfigOf(c).Files
 	maps.DeleteFunc(files, func(name, _ string) bool { return !strings.HasPrefix(name, spec.UsersFolder) })

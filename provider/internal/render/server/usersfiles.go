@@ -15,7 +15,8 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// ClickHouse applies a profile's settings in order, and the operator sorts them. So a parent would undo what sorts before it.
+// addParents writes each profile's parent ahead of its other settings.
+// ClickHouse applies settings in order and the operator sorts them, so the parent would otherwise undo the settings that sort before it.
 func (all access) addParents(root *etree.Element) {
 	parents := maps.Clone(all.profiles)
 	maps.DeleteFunc(parents, func(name string, _ any) bool {
@@ -24,7 +25,7 @@ func (all access) addParents(root *etree.Element) {
 	AddPaths(root, "profiles/", parents)
 }
 
-// file is what the operator makes of the sections.
+// file returns the users file that the operator would generate from the three sections.
 func (all access) file() string {
 	return XMLFile(func(root *etree.Element) {
 		all.addParents(root)
@@ -34,10 +35,10 @@ func (all access) file() string {
 	})
 }
 
-// addFirstUsersFile holds what must come before the operator's sections, if anything must.
+// addFirstUsersFile adds a file that is merged before the operator's users file, if profile parents or mounted passwords need one.
 //
-// A mounted password is a second hash, ahead of the locked one. A server that was started without it leaves it out,
-// and so goes on loading its users, and lets nobody in as that one.
+// A mounted password is included as a second hash, ahead of lockedHash. A server that started without the password skips the include.
+// It then still loads its users, and nobody can log in as that one.
 func addFirstUsersFile(config Config, c *spec.Cluster) {
 	isNeeded := false
 	text := XMLFile(func(root *etree.Element) {

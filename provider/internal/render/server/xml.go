@@ -16,7 +16,7 @@ func XMLFile(fill func(root *etree.Element)) string {
 	document := etree.NewDocument()
 	document.WriteSettings.CanonicalText = true // leaves SQL's quotes readable
 	fill(document.CreateElement("clickhouse"))
-	// XML cannot hold a placeholder, and the writer would turn it into other text. Left as it is, it is found before it is registered.
+	// The XML writer would turn a placeholder's NUL into other text. Return the placeholder unchanged, so that package child finds it and reports it.
 	for _, element := range document.FindElements("//*") {
 		if kube.HasPlaceholder(element.Text()) {
 			return "<" + element.Tag + ">" + element.Text()
@@ -61,7 +61,7 @@ func AddPaths[V any](parent *etree.Element, prefix string, values map[string]V) 
 	}
 }
 
-// ElementAt creates what is missing of a path. It looks from the end, where sorted paths find their sections.
+// ElementAt returns the element at path, and creates what is missing. It searches children from the end, where sorted paths find their section soonest.
 func ElementAt(element *etree.Element, path string) *etree.Element {
 next:
 	for tag := range strings.SplitSeq(path, "/") {
