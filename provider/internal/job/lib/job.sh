@@ -23,7 +23,7 @@ reason() {
 }
 
 # if_stopped REASON sets the line that Pulumi shows if Kubernetes ends the Job at its deadline.
-if_stopped() { printf '%s\n' "$* ${REMEDY:-}" >stop-reason; }
+if_stopped() { printf '%s\n' "$*" >stop-reason; }
 
 # run FUNCTION is the last line of every Job. The function runs in the background, as a shell takes no signal while it waits for a command.
 run() {

@@ -20,3 +20,12 @@ check_host_names() {
       fail "tls.secretName: with tls.required the certificate must name each host, and lacks $host. Add it to its DNS names. ClickHouse says: $(reason <errors)"
   done
 }
+
+# check_host_names_alone starts a server that has nothing but the certificate, for a configuration that cannot be tried here.
+check_host_names_alone() {
+  rm -f "$config"/config.d/* "$config"/users.d/*
+  cp -L /files/config.d/01-clickhouse-scratch.xml /files/config.d/02-pulumi-logger.xml /files/config.d/pulumi-tls.xml "$config/config.d/"
+  echo '<clickhouse><tcp_port_secure>9440</tcp_port_secure></clickhouse>' >"$config/config.d/port.xml"
+  start_server || refuse
+  check_host_names
+}

@@ -57,6 +57,7 @@ start() {
   cp -L /live/pulumi-user-*.xml "$config/users.d/" 2>/dev/null || true
   ! start_server || return 0
   if needs_a_missing_file; then
+    [ "$NAMES_HOSTS" = false ] || check_host_names_alone
     echo "This configuration needs a file that only a server has, so it cannot be tried here."
     exit
   fi

@@ -34,6 +34,11 @@ func TestAFileThatOnlyAServerHasIsNoReasonToRefuse(t *testing.T) {
 		n.Fails(job, "serverSettings or files: .*a.dat")
 		n.Cluster(lists, `{pod: {`+mounted+`, initContainers: [{name: fetch, image: fetch}]}}`)
 		assert.Contains(t, n.Passes(job), "cannot be tried here")
+
+		t.Log("the certificate is checked all the same")
+		n.Cluster(lists, `{pod: {`+mounted+`, initContainers: [{name: fetch, image: fetch}]}, shards: 2, tls: {secretName: certificate, required: true}}`)
+		n.Secret("certificate", loopback.NewCertificate(t, "chi-analytics-cluster-0-0"))
+		n.Fails(job, "lacks chi-analytics-cluster-1-0")
 	}, loopback.Default)
 }
 

@@ -26,7 +26,7 @@ start_restore() {
 }
 
 main() {
-  sql "$HOST" 'reach the server' "$(on_all_hosts "$SQL_READ_RECORD")" --param_database="$OWN_DATABASE"
+  sql "$HOST" 'reach the server' "$(on_all_hosts "$SQL_READ_RECORD")" --param_own="$OWN_DATABASE"
   case $answer in
   none) ;;
   "restored_$SOURCE") echo "This cluster is restored already." && return ;;

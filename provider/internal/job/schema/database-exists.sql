@@ -1,1 +1,1 @@
-SELECT count() FROM system.databases WHERE name = {database:String}
+EXISTS DATABASE {name:Identifier}

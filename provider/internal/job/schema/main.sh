@@ -79,7 +79,7 @@ main() {
     sleep 3
   done
   printf '%s\n' "$answer" >recorded
-  sql "$HOST" 'list the databases' "$SQL_DATABASE_EXISTS" --param_database="$DATABASE"
+  sql "$HOST" 'list the databases' "$SQL_DATABASE_EXISTS" --param_name="$DATABASE"
   [ "$answer" = 1 ] || fail "database: does not exist. Add it to the cluster's databases, or create it with a ClickHouseSchema that this one depends on."
   sql "$HOST" 'list the replicas' "$SQL_PEERS" --param_cluster="$CLUSTER" --param_host="$HOST"
   peers=${answer#peers:}

@@ -28,7 +28,7 @@ check_owner() {
 check_sql_users() {
   if ask "$SERVICE" "$SQL_USER_MADE_BY_SQL" --param_name="$USER_NAME"; then
     [ "$answer" = 0 ] || fail "name: a user of this name was made by SQL. Use another name, or drop it first."
-  elif grep -q 'DNS_ERROR\|NETWORK_ERROR\|SOCKET_TIMEOUT' errors; then
+  elif grep -q 'DNS_ERROR\|Host not found\|Connection refused\|No route to host\|SOCKET_TIMEOUT' errors; then
     # A paused cluster takes new users too.
     echo "No server is running, so users made by SQL cannot be checked."
   else
@@ -41,7 +41,7 @@ main() {
   copy_live_users
   check_owner
   start_server || fail "The cluster's own users do not load: $(reason <errors)"
-  verdict=$(scratch --param_name="$USER_NAME" --param_profile="$PROFILE" --param_quota="$QUOTA" --query "$SQL_NAMES") || true
+  verdict=$(scratch --param_name="$USER_NAME" --param_profile_name="$PROFILE" --param_quota="$QUOTA" --query "$SQL_NAMES") || true
   [ "$verdict" = ok ] || fail "${verdict:-"Could not list the cluster's users: $(reason <errors)"}"
   check_sql_users
 

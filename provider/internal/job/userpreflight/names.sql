@@ -1,5 +1,5 @@
 SELECT multiIf(
   {name:String} IN (SELECT name FROM system.users), 'name: the cluster declares this user itself. Use another name, or remove it there first.',
-  {profile:String} NOT IN (SELECT arrayJoin([name, '']) FROM system.settings_profiles), 'profile: is not one of the cluster''s profiles. Add it there first.',
+  {profile_name:String} NOT IN (SELECT arrayJoin([name, '']) FROM system.settings_profiles), 'profile: is not one of the cluster''s profiles. Add it there first.',
   {quota:String} NOT IN (SELECT arrayJoin([name, '']) FROM system.quotas), 'quota: is not one of the cluster''s quotas. Add it there first.',
   'ok')

@@ -17,7 +17,7 @@ is_loaded() {
   [ -n "$hosts" ] || return 1
   for host in $hosts; do
     [ ! -e "has.$host" ] || continue
-    if ! ask "$host" "$SQL_HAS_USER" --param_profile="$OWNER_PROFILE" --param_task="$TASK_ID"; then
+    if ! ask "$host" "$SQL_HAS_USER" --param_profile_name="$OWNER_PROFILE" --param_task="$TASK_ID"; then
       problem="${host%%.*} does not answer: $(reason <errors)"
       return 1
     fi
