@@ -49,7 +49,7 @@ func (s *Set) Bucket(store *spec.ObjectStore) []pulumi.Resource {
 		return nil
 	}
 	// This version of the provider makes a bucket in its own region.
-	if region, isKnown := s.Require(bucket.Region); isKnown && region != "" && region != store.Region {
+	if region, isKnown := s.Await(bucket.Region); isKnown && region != "" && region != store.Region {
 		check := rule.Check{Marks: *s.Marks}
 		check.On("objectStore.region").Refuse("is %s, but the AWS provider has the bucket in %s. Set one to the other.", store.Region, fmt.Sprint(region))
 		s.err = check.Err()

@@ -76,17 +76,17 @@ func (s *Set) inputs(name string, o kube.Object) pulumi.Map {
 	metadata := pulumi.Map{}
 	for key, field := range map[string]rule.Derived[string]{"name": o.Name, "namespace": o.Namespace} {
 		if field.Value != "" || len(field.Reads) > 0 {
-			metadata[key] = markedIn(s, object, field)
+			metadata[key] = inputIn(s, object, field)
 		}
 	}
 	for key, field := range map[string]rule.Derived[map[string]string]{"labels": o.Labels, "annotations": o.Annotations} {
 		if len(field.Value) > 0 {
-			metadata[key] = markedIn(s, object, field)
+			metadata[key] = inputIn(s, object, field)
 		}
 	}
 	inputs := pulumi.Map{"apiVersion": pulumi.String(o.APIVersion), "kind": pulumi.String(o.Kind), "metadata": metadata}
 	for key, value := range o.Content.Value {
-		inputs[key] = markedIn(s, object, rule.Derived[any]{Value: value, Reads: o.Content.Reads})
+		inputs[key] = inputIn(s, object, rule.Derived[any]{Value: value, Reads: o.Content.Reads})
 	}
 	return inputs
 }
@@ -107,8 +107,8 @@ func (s *Set) Object(role string, o kube.Object, options ...pulumi.ResourceOptio
 	return s.kubernetes(token(o), names.Child(s.name, role), o, options...)
 }
 
-// Ensured creates an object if it is missing, and never deletes it.
-func (s *Set) Ensured(role string, o kube.Object) *Object {
+// CreateIfMissing creates an object if it is missing, and never deletes it.
+func (s *Set) CreateIfMissing(role string, o kube.Object) *Object {
 	return s.kubernetes(token(o)+"Patch", names.Child(s.name, role), o, pulumi.RetainOnDelete(true), pulumi.Protect(false))
 }
 
@@ -146,7 +146,7 @@ func (s *Set) InPlace(role string, o kube.Object, options ...pulumi.ResourceOpti
 func (s *Set) Release(role string, release map[string]rule.Derived[any], options ...pulumi.ResourceOption) *Object {
 	inputs := pulumi.Map{}
 	for key, value := range release {
-		inputs[key] = markedIn(s, "Release "+names.Child(s.name, role), value)
+		inputs[key] = inputIn(s, "Release "+names.Child(s.name, role), value)
 		if key != "values" && s.Marks.Secret.Touches(value.Reads...) {
 			options = append(options, pulumi.AdditionalSecretOutputs([]string{"status", "resourceNames"}))
 		}
@@ -165,7 +165,7 @@ func (s *Set) Adopting(isAsked bool, o kube.Object) pulumi.ResourceOption {
 	return pulumi.Composite(pulumi.Import(s.id(o, s.Text(""))), pulumi.AdditionalSecretOutputs([]string{"__inputs", "metadata"}))
 }
 
-// Within limits how long Pulumi waits for each operation on a child.
-func Within(limit time.Duration) pulumi.ResourceOption {
+// Timeout limits how long Pulumi waits for each operation on a child.
+func Timeout(limit time.Duration) pulumi.ResourceOption {
 	return pulumi.Timeouts(&pulumi.CustomTimeouts{Create: limit.String(), Update: limit.String(), Delete: limit.String()})
 }

@@ -15,7 +15,7 @@ func (s *Set) Password(role string, revision rule.Derived[string], options ...pu
 		pulumi.CustomResourceState
 		Value pulumi.StringOutput `pulumi:"value"`
 	}
-	s.register(state.PasswordToken, names.Child(s.name, role), pulumi.Map{"revision": Marked(s, revision)}, &password, options...)
+	s.register(state.PasswordToken, names.Child(s.name, role), pulumi.Map{"revision": Input(s, revision)}, &password, options...)
 	return pulumi.ToSecret(password.Value).(pulumi.StringOutput)
 }
 

@@ -31,7 +31,7 @@ func (s *Set) RequireInUpdate(role string, o kube.Object, after *Object) {
 		s.ReadOnceKnown(role, o, s.UnknownText())
 		return
 	}
-	s.Require(s.Read(role, o, after).Metadata)
+	s.Await(s.Read(role, o, after).Metadata)
 }
 
 // ReadOnceKnown reads an object unless gate is unknown, and fails if there is none.
@@ -53,5 +53,5 @@ func (s *Set) ReadOnceKnown(role string, o kube.Object, gate pulumi.Output) *Obj
 
 func (s *Set) id(o kube.Object, gate pulumi.Output) pulumi.IDOutput {
 	location := rule.Derived[string]{Value: path.Join(o.Namespace.Value, o.Name.Value), Reads: slices.Concat(o.Namespace.Reads, o.Name.Reads)}
-	return pulumi.All(Marked(s, location), gate).ApplyT(func(values []any) pulumi.ID { return pulumi.ID(values[0].(string)) }).(pulumi.IDOutput)
+	return pulumi.All(Input(s, location), gate).ApplyT(func(values []any) pulumi.ID { return pulumi.ID(values[0].(string)) }).(pulumi.IDOutput)
 }

@@ -33,17 +33,17 @@ func (s *Set) Revision(role string, digest pulumi.StringOutput, guarded guard.In
 	for key, fact := range guarded.Facts {
 		reads := guarded.Reads[key]
 		fact.Secret = s.Marks.Secret.Touches(reads...)
-		facts[key] = Marked(s, rule.Derive(state.FactInput(fact), reads...))
+		facts[key] = Input(s, rule.Derive(state.FactInput(fact), reads...))
 	}
 	inputs := pulumi.Map{"digest": digest, "facts": s.SecretIf(facts, guarded.KeyReads...)}
 	if len(facts) > 0 && s.Marks.Given.Has("allowChanges") {
-		inputs["allowChanges"] = Marked(s, rule.Derived[[]string]{Value: guarded.AllowChanges, Reads: []rule.Path{"allowChanges"}})
+		inputs["allowChanges"] = Input(s, rule.Derived[[]string]{Value: guarded.AllowChanges, Reads: []rule.Path{"allowChanges"}})
 	}
 	var revision Revision
 	s.register(state.RevisionToken, names.Child(s.name, role), inputs, &revision, options...)
 
 	// Pulumi does not check a resource that --target leaves out, and hands back its old state, if it has one.
-	result, isKnown := s.Require(pulumi.All(revision.Digest, revision.Facts))
+	result, isKnown := s.Await(pulumi.All(revision.Digest, revision.Facts))
 	if !isKnown || result.([]any)[0] == "" {
 		return &revision, s.err
 	}
@@ -52,7 +52,7 @@ func (s *Set) Revision(role string, digest pulumi.StringOutput, guarded guard.In
 	if refusals, _ := guard.Review(before, guarded.Known(s.Marks), guarded.AllowChanges); len(refusals) > 0 {
 		return nil, refusals
 	}
-	if wanted, isKnown := s.Require(digest); isKnown && wanted != storedDigest {
+	if wanted, isKnown := s.Await(digest); isKnown && wanted != storedDigest {
 		return nil, errNotTargeted
 	}
 	return &revision, s.err

@@ -50,9 +50,9 @@ func (s *Set) Warn(message string) error {
 // Preview reports whether nothing is being changed.
 func (s *Set) Preview() bool { return s.ctx.DryRun() }
 
-// Require waits for output, and returns its value if it is known. Its error becomes that of the set.
+// Await waits for output, and returns its value if it is known. Its error becomes that of the set.
 // A component that stops there registers no more children, whichever of them the update targets.
-func (s *Set) Require(output pulumi.Output) (value any, isKnown bool) {
+func (s *Set) Await(output pulumi.Output) (value any, isKnown bool) {
 	if s.err != nil {
 		return nil, false
 	}

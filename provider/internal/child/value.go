@@ -18,13 +18,13 @@ func (s *Set) Provide(placeholder string, value pulumi.StringOutput) {
 	s.placeholders[kube.Encoded(placeholder)] = value.ApplyT(kube.Base64).(pulumi.StringOutput)
 }
 
-// Marked returns a rendered value, unknown or secret if one of its inputs is, with its placeholders filled.
-func Marked[T any](s *Set, rendered rule.Derived[T]) pulumi.Input {
-	return markedIn(s, "a value of "+s.name, rendered)
+// Input returns a rendered value, unknown or secret if one of its inputs is, with its placeholders filled.
+func Input[T any](s *Set, rendered rule.Derived[T]) pulumi.Input {
+	return inputIn(s, "a value of "+s.name, rendered)
 }
 
-// markedIn is Marked for a part of an object. An error names that object.
-func markedIn[T any](s *Set, object string, rendered rule.Derived[T]) pulumi.Input {
+// inputIn is Input for a part of an object. An error names that object.
+func inputIn[T any](s *Set, object string, rendered rule.Derived[T]) pulumi.Input {
 	value := s.filled(object, rendered.Value)
 	if s.Marks.Unknown.Touches(rendered.Reads...) {
 		value = pulumi.UnsafeUnknownOutput(nil)
@@ -40,9 +40,9 @@ func (s *Set) SecretIf(value pulumi.Input, reads ...rule.Path) pulumi.Input {
 	return value
 }
 
-// Text is Marked for an input that is text.
+// Text is Input for an input that is text.
 func (s *Set) Text(value string, reads ...rule.Path) pulumi.StringOutput {
-	marked := Marked(s, rule.Derived[string]{Value: value, Reads: reads})
+	marked := Input(s, rule.Derived[string]{Value: value, Reads: reads})
 	return pulumi.All(marked).ApplyT(func(values []any) string { return values[0].(string) }).(pulumi.StringOutput)
 }
 

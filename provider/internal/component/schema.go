@@ -11,18 +11,18 @@ import (
 
 func (c component[I]) GetSchema(register middleware.RegisterDerivativeType) (schema.ResourceSpec, error) {
 	resource, err := c.InferredComponent.GetSchema(func(token tokens.Type, typ schema.ComplexTypeSpec) bool {
-		loosen(typ.Properties)
+		acceptOutputs(typ.Properties)
 		return register(token, typ)
 	})
-	loosen(resource.InputProperties)
-	loosen(resource.Properties)
+	acceptOutputs(resource.InputProperties)
+	acceptOutputs(resource.Properties)
 	return resource, err
 }
 
-// loosen lets every property take an Output, and moves its default into its description.
+// acceptOutputs lets every property take an Output, and moves its default into its description.
 // An SDK that applies a default itself wraps the enclosing block in one Output, so that one
 // unknown or secret field would spread to the whole block.
-func loosen(properties map[string]schema.PropertySpec) {
+func acceptOutputs(properties map[string]schema.PropertySpec) {
 	for name, property := range properties {
 		for typ := &property.TypeSpec; typ != nil; typ = element(typ) {
 			typ.Plain = false

@@ -36,7 +36,7 @@ func (t Target) SecretOf(a *spec.Account) SecretLocation {
 // SecretValues is the content of a user's connection Secret. The password is left out if this package has only its hash or a reference to it.
 func SecretValues(to Connection, a *spec.Account, password string) map[string]string {
 	values, prefixes := map[string]string{"HOST": to.Host, "PORT": strconv.Itoa(to.Port)}, []string{a.ConnectionSecret.Prefix}
-	if a.Kind.IsKnown() {
+	if a.Kind.HasPlaintext() {
 		values["PASSWORD"] = password
 	}
 	if *a.ConnectionSecret.Layout == spec.AivenLayout {

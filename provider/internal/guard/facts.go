@@ -53,14 +53,14 @@ func (g Inputs) add(key string, path rule.Path, value string, alsoReads ...rule.
 	g.Reads[key] = append(alsoReads, path)
 }
 
-// own adds a fact whose key is also the path of its input.
-func (g Inputs) own(key, value string) { g.add(key, rule.Path(key), value) }
+// addInput adds a fact whose key is also the path of its input.
+func (g Inputs) addInput(key, value string) { g.add(key, rule.Path(key), value) }
 
 func forInstallation(i *spec.Installation) Inputs {
 	g := newInputs(i.AllowChanges)
-	g.own("name", i.Name)
-	g.own("namespace", i.Namespace)
-	g.own("deletionPolicy", string(*i.DeletionPolicy))
+	g.addInput("name", i.Name)
+	g.addInput("namespace", i.Namespace)
+	g.addInput("deletionPolicy", string(*i.DeletionPolicy))
 	return g
 }
 
@@ -68,23 +68,23 @@ func forInstallation(i *spec.Installation) Inputs {
 func ForCluster(c *spec.Cluster) Inputs {
 	g := forInstallation(&c.Installation)
 	g.KeyReads = []rule.Path{"storage.mode", "keeper.enabled"}
-	g.own("clusterName", c.ClusterName)
-	g.own("shards", strconv.Itoa(c.Shards))
-	g.own("replicas", strconv.Itoa(c.Replicas))
-	g.own("zones", strings.Join(c.Zones, ","))
-	g.own("version", string(c.Version))
+	g.addInput("clusterName", c.ClusterName)
+	g.addInput("shards", strconv.Itoa(c.Shards))
+	g.addInput("replicas", strconv.Itoa(c.Replicas))
+	g.addInput("zones", strings.Join(c.Zones, ","))
+	g.addInput("version", string(c.Version))
 	for _, input := range storageFacts(c) {
-		g.own(string(input.Path), input.Value)
+		g.addInput(string(input.Path), input.Value)
 	}
-	g.own("replicateSqlUsers", strconv.FormatBool(c.ReplicateSQLUsers))
-	g.own("tls.required", strconv.FormatBool(c.RequiresTLS()))
+	g.addInput("replicateSqlUsers", strconv.FormatBool(c.ReplicateSQLUsers))
+	g.addInput("tls.required", strconv.FormatBool(c.RequiresTLS()))
 	g.add("databases.replicated", "databases", strconv.FormatBool(c.HasReplicatedDatabase()))
-	g.own("storage.claimName", c.Storage.ClaimName)
-	g.own("storage.size", string(c.Storage.Size))
-	g.own("storage.storageClassName", ClassFact(c.Storage.StorageClassName))
+	g.addInput("storage.claimName", c.Storage.ClaimName)
+	g.addInput("storage.size", string(c.Storage.Size))
+	g.addInput("storage.storageClassName", ClassFact(c.Storage.StorageClassName))
 
 	if c.ObjectStore != nil {
-		g.own("objectStore.kmsKeyArn", c.ObjectStore.KMSKeyARN)
+		g.addInput("objectStore.kmsKeyArn", c.ObjectStore.KMSKeyARN)
 	}
 
 	var keeper []string

@@ -97,8 +97,8 @@ func (c Cluster) LiveUsers() string { return "chi-" + c.Name + "-common-usersd" 
 // LiveConfig is the operator's ConfigMap with the servers' config.d.
 func (c Cluster) LiveConfig() string { return "chi-" + c.Name + "-common-configd" }
 
-// OwnProfile is the name of the profile that holds one user's own settings.
-func OwnProfile(user string) string {
+// SettingsProfile is the name of the profile that holds one user's own settings.
+func SettingsProfile(user string) string {
 	if user == spec.AdminUser {
 		return spec.OwnPrefix + user
 	}

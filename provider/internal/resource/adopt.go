@@ -20,7 +20,7 @@ func adoptCluster(c *spec.Cluster, children *child.Set) (hasKeeper bool, _ error
 	}
 	found, err := adopt.Cluster(c, func(kind, name string) map[string]any {
 		live := children.ReadOnceKnown("existing-"+strings.ToLower(kind)+"-"+kube.Sum(name)[:8], altinity.Existing(c, kind, name), children.Text(""))
-		parts, isKnown := children.Require(pulumi.All(live.Metadata, live.Spec, live.Status))
+		parts, isKnown := children.Await(pulumi.All(live.Metadata, live.Spec, live.Status))
 		if !isKnown {
 			return nil
 		}

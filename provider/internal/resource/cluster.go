@@ -63,14 +63,14 @@ func buildCluster(c *spec.Cluster, children *child.Set) (pulumi.Map, error) {
 		return nil, err
 	}
 	installation := server.Installation(c)
-	reconcileID := child.Marked(children, rule.Derived[string]{Value: c.ReconcileID, Reads: []rule.Path{"reconcileId"}})
+	reconcileID := child.Input(children, rule.Derived[string]{Value: c.ReconcileID, Reads: []rule.Path{"reconcileId"}})
 	managed, keeperDigest := c.ManagedKeeper(), child.Sum()
 	if managed != nil {
-		keeperDigest = child.Sum(child.Marked(children, kube.Digest(keeper.Installation(managed))), reconcileID)
+		keeperDigest = child.Sum(child.Input(children, kube.Digest(keeper.Installation(managed))), reconcileID)
 	}
 
 	// Nothing that a server depends on changes until the preflight and the guard have passed.
-	digest := child.Sum(child.Marked(children, kube.Digest(installation)), keeperDigest, usersDigest, roleARN, reconcileID)
+	digest := child.Sum(child.Input(children, kube.Digest(installation)), keeperDigest, usersDigest, roleARN, reconcileID)
 	preflights := preflightCluster(c, children, installation, namespace, store)
 	revision, err := children.Revision("revision", digest, guard.ForCluster(c), child.After(append(preflights, backUpFirst(c, children, preflights))...))
 	if err != nil {
@@ -95,7 +95,7 @@ func buildCluster(c *spec.Cluster, children *child.Set) (pulumi.Map, error) {
 		needs = append(needs, serving)
 	}
 	// The spec is secret, because Kubernetes returns it with the password hashes of other stacks' users.
-	applied := children.Object("installation", installation, child.After(needs...), child.Within(c.Wait()),
+	applied := children.Object("installation", installation, child.After(needs...), child.Timeout(c.Wait()),
 		children.Adopting(c.AdoptExisting, installation), pulumi.AdditionalSecretOutputs([]string{"spec"}))
 	// The servers now reject the old password, so publish the new one even if a later step fails.
 	for _, publish := range publishers {
@@ -114,10 +114,10 @@ func buildCluster(c *spec.Cluster, children *child.Set) (pulumi.Map, error) {
 	monitor(c, children, append(filled, updateContract())...)
 	return pulumi.Map{
 		"status":            clusterStatus(c, children, children.Read("status", installation, verified), revision, roleARN),
-		"connection":        child.Marked(children, contract.ConnectionOf(c)),
+		"connection":        child.Input(children, contract.ConnectionOf(c)),
 		"connectionSecrets": children.SecretIf(secrets, userNames...),
 		"passwords":         pulumi.ToSecret(passwords),
-		"ref": pulumi.All(clusterID, child.Marked(children, contract.ClusterRef(c, ""))).ApplyT(func(values []any) string {
+		"ref": pulumi.All(clusterID, child.Input(children, contract.ClusterRef(c, ""))).ApplyT(func(values []any) string {
 			return contract.ClusterRef(c, values[0].(string)).Value
 		}),
 	}, nil
@@ -126,7 +126,7 @@ func buildCluster(c *spec.Cluster, children *child.Set) (pulumi.Map, error) {
 func clusterStatus(c *spec.Cluster, children *child.Set, live *child.Object, revision *child.Revision, roleARN pulumi.StringOutput) pulumi.Output {
 	planned := outputs.PlannedStatus(c)
 	// The status is secret only if an input that it repeats is secret. Other secrets in the installation do not make it secret.
-	return pulumi.All(pulumi.Unsecret(live.Status), revision.TaskID, roleARN, child.Marked(children, planned)).
+	return pulumi.All(pulumi.Unsecret(live.Status), revision.TaskID, roleARN, child.Input(children, planned)).
 		ApplyT(func(values []any) (contract.ClusterStatus, error) {
 			reported, _ := values[0].(map[string]any)
 			status := contract.ReportedStatus(planned.Value, reported, values[1].(string), c.Paused)

@@ -22,7 +22,7 @@ import (
 
 // runJob registers a Job that runs after some children. Pulumi waits longer than the Job's own deadline, so that the Job can say why it failed.
 func runJob(children *child.Set, role string, job kube.Object, wait time.Duration, after ...pulumi.Resource) *child.Object {
-	return children.Disposable(role, job, child.After(after...), child.Within(wait+2*lib.Margin))
+	return children.Disposable(role, job, child.After(after...), child.Timeout(wait+2*lib.Margin))
 }
 
 // preflightCluster returns the Jobs that must succeed before a server is touched.
@@ -50,7 +50,7 @@ func verifyCluster(c *spec.Cluster, children *child.Set, applied *child.Object, 
 	children.Provide(kube.Applied, stamp)
 	var access []pulumi.Resource
 	// If the installation has been applied again under the same taskID, this update is undoing a hand edit.
-	stamps, isKnown := children.Require(pulumi.All(children.Pin("applied", revision.TaskID, stamp), stamp))
+	stamps, isKnown := children.Await(pulumi.All(children.Pin("applied", revision.TaskID, stamp), stamp))
 	if isKnown && stamps.([]any)[0] != stamps.([]any)[1] {
 		access = append(access, children.Patch("nudge", server.ForceReconcile(c), pulumi.DeletedWith(applied), unprotected))
 	}

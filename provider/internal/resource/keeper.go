@@ -45,7 +45,7 @@ func Keeper() infer.InferredComponent {
 
 func buildKeeper(k *spec.KeeperInstallation, children *child.Set) (pulumi.Map, error) {
 	preflight := preflightKeeper(k, children, ensureNamespace(&k.Installation, children))
-	digest := child.Sum(child.Marked(children, kube.Digest(keeper.Installation(k))))
+	digest := child.Sum(child.Input(children, kube.Digest(keeper.Installation(k))))
 	revision, err := children.Revision("revision", digest, guard.ForKeeper(k), child.After(preflight))
 	if err != nil {
 		return nil, err
@@ -53,7 +53,7 @@ func buildKeeper(k *spec.KeeperInstallation, children *child.Set) (pulumi.Map, e
 	_, status, err := runKeeper(k, children, revision, pulumi.Composite())
 	// Only nodes may be unknown or secret, not the whole connection. A cluster must know at preview that its keeper.external is set.
 	connection := keeper.Connection(k)
-	nodes := child.Marked(children, rule.Derived[any]{Value: connection.Value["nodes"], Reads: connection.Reads})
+	nodes := child.Input(children, rule.Derived[any]{Value: connection.Value["nodes"], Reads: connection.Reads})
 	return pulumi.Map{"status": status, "connection": pulumi.Map{"nodes": nodes}}, err
 }
 
@@ -80,7 +80,7 @@ func runOwnKeeper(k *spec.KeeperInstallation, children *child.Set, digest pulumi
 func runKeeper(k *spec.KeeperInstallation, children *child.Set, revision *child.Revision, adopting pulumi.ResourceOption) (pulumi.Resource, pulumi.Output, error) {
 	children.Provide(kube.KeeperTaskID, revision.TaskID)
 	installation := keeper.Installation(k)
-	applied := children.Object("keeper", installation, child.After(revision), child.Within(k.Wait()), adopting)
+	applied := children.Object("keeper", installation, child.After(revision), child.Timeout(k.Wait()), adopting)
 	if k.IsPaused() {
 		return applied, nil, nil
 	}
@@ -89,7 +89,7 @@ func runKeeper(k *spec.KeeperInstallation, children *child.Set, revision *child.
 		return contract.AbortReason(values[0].(map[string]any), values[1].(string))
 	}).(pulumi.StringOutput)
 	// An installation that is rendered to a file has no status. An unknown failure would make every preview replace the Job.
-	if _, isKnown := children.Require(failure); !isKnown {
+	if _, isKnown := children.Await(failure); !isKnown {
 		failure = pulumi.String("").ToStringOutput()
 	}
 	children.Provide(kube.KeeperFailure, failure)
@@ -110,6 +110,6 @@ func runKeeper(k *spec.KeeperInstallation, children *child.Set, revision *child.
 			}
 			return status, keeper.CheckClaim(k, children.Marks, map[string]any{"spec": values[2], "status": values[3]})
 		})
-	children.Require(status)
+	children.Await(status)
 	return verified, status, children.Err()
 }

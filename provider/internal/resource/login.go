@@ -35,7 +35,7 @@ func connectionSecret(t contract.Target, a *spec.Account, children *child.Set, r
 ) (object pulumi.Resource, location pulumi.Map, publish child.Update) {
 	secret := outputs.ConnectionSecret(t, a)
 	object, publish = children.InPlace(role, secret, child.After(after), unprotected)
-	return object, pulumi.Map{"name": child.Marked(children, secret.Name), "namespace": child.Marked(children, secret.Namespace)}, publish
+	return object, pulumi.Map{"name": child.Input(children, secret.Name), "namespace": child.Input(children, secret.Namespace)}, publish
 }
 
 // providePasswords makes a cluster's passwords. It returns those of its users, and a digest of all that decides who may log in.
@@ -53,7 +53,7 @@ func providePasswords(c *spec.Cluster, children *child.Set) (passwords pulumi.St
 	passwords, hashes := pulumi.StringMap{}, pulumi.StringMap{}
 	for _, a := range c.Accounts() {
 		password, hash := ownPassword(a, children, "user-"+a.Name)
-		if a.Kind.IsKnown() {
+		if a.Kind.HasPlaintext() {
 			children.Provide(kube.PasswordOf(a), password)
 			passwords[a.Name] = password
 		}
@@ -61,7 +61,7 @@ func providePasswords(c *spec.Cluster, children *child.Set) (passwords pulumi.St
 		hashes[a.Name] = hash
 	}
 	// The Jobs' password salts the digest, so that users' passwords cannot be guessed from it.
-	digest = child.Sum(child.Marked(children, server.UsersConfig(c)), jobs, hashes)
+	digest = child.Sum(child.Input(children, server.UsersConfig(c)), jobs, hashes)
 	children.Provide(kube.UsersDigest, digest)
 	return passwords, digest, clusterID
 }

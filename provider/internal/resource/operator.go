@@ -45,7 +45,7 @@ func Operator() infer.InferredComponent {
 }
 
 func buildOperator(o *spec.Operator, children *child.Set) (pulumi.Map, error) {
-	revision, err := children.Revision("revision", child.Sum(child.Marked(children, operator.Identity(o))), guard.ForOperator(o))
+	revision, err := children.Revision("revision", child.Sum(child.Input(children, operator.Identity(o))), guard.ForOperator(o))
 	if err != nil {
 		return nil, err
 	}
@@ -55,9 +55,9 @@ func buildOperator(o *spec.Operator, children *child.Set) (pulumi.Map, error) {
 	inputs := operator.Release(o)
 	// The old release's cluster-wide objects would be in the way of a new one.
 	release := children.Release("release", inputs,
-		child.After(revision), child.Within(o.Wait()+lib.Margin), pulumi.DeleteBeforeReplace(true),
+		child.After(revision), child.Timeout(o.Wait()+lib.Margin), pulumi.DeleteBeforeReplace(true),
 		children.Adopting(o.AdoptExisting, operator.ReleaseName(o)))
-	if held, isKnown := children.Require(release.ResourceNames); isKnown {
+	if held, isKnown := children.Await(release.ResourceNames); isKnown {
 		names, _ := held.(map[string]any)
 		for _, warning := range monitoring.MissingCRDs(names) {
 			if err := children.Warn(warning); err != nil {
@@ -66,7 +66,7 @@ func buildOperator(o *spec.Operator, children *child.Set) (pulumi.Map, error) {
 		}
 	}
 
-	status := pulumi.All(release.Status, child.Marked(children, inputs["version"])).ApplyT(func(values []any) (contract.OperatorStatus, error) {
+	status := pulumi.All(release.Status, child.Input(children, inputs["version"])).ApplyT(func(values []any) (contract.OperatorStatus, error) {
 		status := contract.ReportedOperatorStatus(values[0].(map[string]any))
 		// Helm installs a local chart whatever version is asked for.
 		if status.Ready && status.Version != o.Version {
@@ -74,5 +74,5 @@ func buildOperator(o *spec.Operator, children *child.Set) (pulumi.Map, error) {
 		}
 		return status, nil
 	})
-	return pulumi.Map{"status": status, "ref": child.Marked(children, contract.OperatorRef(o))}, nil
+	return pulumi.Map{"status": status, "ref": child.Input(children, contract.OperatorRef(o))}, nil
 }

@@ -33,7 +33,7 @@ func Schema() infer.InferredComponent {
 }
 
 func buildSchema(s *spec.Schema, children *child.Set) (pulumi.Map, error) {
-	pinImage(&s.Attached, children, child.Marked(children, schema.Digest(s)))
+	pinImage(&s.Attached, children, child.Input(children, schema.Digest(s)))
 	statements, job := schema.Job(s, children.Marks)
 	children.Provide(kube.MountedFiles, children.Disposable("statements", statements).Name())
 	runJob(children, "schema", job, s.Wait())

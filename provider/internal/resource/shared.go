@@ -26,7 +26,7 @@ func ensureNamespace(owner *spec.Installation, children *child.Set) pulumi.Resou
 	if !owner.CreateNamespace {
 		return nil
 	}
-	return children.Ensured("namespace", kube.Namespace(owner))
+	return children.CreateIfMissing("namespace", kube.Namespace(owner))
 }
 
 // checkPod has Kubernetes validate an installation's pod, if one of inputs adds to it.
@@ -46,7 +46,7 @@ func requireStorageClass(children *child.Set, role string, class kube.Object, af
 		return
 	}
 	// The read waits for after, which does not exist in the first preview. So that preview skips a class that the same program may yet create.
-	children.Require(children.Read(role, class, after).Metadata)
+	children.Await(children.Read(role, class, after).Metadata)
 }
 
 // checkInstallation checks allowChanges and operator for a cluster or a Keeper. Their rules are in guard and contract, which spec cannot import.

@@ -55,7 +55,7 @@ func buildUser(u *spec.AppUser, children *child.Set) (pulumi.Map, error) {
 	// Keep the first owner's address, so that the resource still owns its user after the stack is renamed.
 	owner := children.Pin("owner", pulumi.String(""), pulumi.String(children.Address()))
 	children.Provide(kube.UserOwner, owner)
-	draft := child.Marked(children, server.UserDraft(u))
+	draft := child.Input(children, server.UserDraft(u))
 	digest := child.Sum(draft, hash, children.Text(target.ID, "cluster"))
 	pinImage(&u.Attached, children, digest)
 
@@ -80,7 +80,7 @@ func buildUser(u *spec.AppUser, children *child.Set) (pulumi.Map, error) {
 	children.Provide(kube.Applied, applied.Applied("configuration", "files", names.UserFile(u.Name)))
 	runJob(children, "verify", userverify.Job(u), u.Wait())
 	return pulumi.Map{
-		"connection":       child.Marked(children, target.ConnectionAs(a)),
+		"connection":       child.Input(children, target.ConnectionAs(a)),
 		"connectionSecret": location,
 		"password":         pulumi.ToSecret(password),
 	}, nil
@@ -88,19 +88,19 @@ func buildUser(u *spec.AppUser, children *child.Set) (pulumi.Map, error) {
 
 func userPassword(u *spec.AppUser, children *child.Set) (password, hash pulumi.StringOutput, err error) {
 	if u.PasswordSource == nil {
-		if password, hash = ownPassword(u.Account(), children, "password"); !u.Account().Kind.IsKnown() {
+		if password, hash = ownPassword(u.Account(), children, "password"); !u.Account().Kind.HasPlaintext() {
 			password = children.Text("")
 		}
 		return password, hash, nil
 	}
 	// Gate the read on a revision of the source. A new taskID is unknown in a preview, so the preview skips a Secret that the update may yet create.
 	source := server.PasswordSource(u)
-	isNew, err := children.Revision("source", child.Sum(child.Marked(children, kube.Digest(source)), u.PasswordSource.Key), guard.Inputs{})
+	sourceRevision, err := children.Revision("source", child.Sum(child.Input(children, kube.Digest(source)), u.PasswordSource.Key), guard.Inputs{})
 	if err != nil {
 		return password, hash, err
 	}
 	password = children.UnknownText()
-	if data, isKnown := children.Require(children.ReadOnceKnown("source", source, isNew.TaskID).Data); isKnown {
+	if data, isKnown := children.Await(children.ReadOnceKnown("source", source, sourceRevision.TaskID).Data); isKnown {
 		found, _ := data.(map[string]any)
 		// A bad password fails only an update. In a preview, the same program may be about to correct the Secret.
 		if text, err := server.SourcedPassword(u, children.Marks, found); err == nil {

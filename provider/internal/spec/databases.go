@@ -73,7 +73,7 @@ func (c *Cluster) checkDatabases(check *rule.Check) {
 		case *d.Engine == ReplicatedEngine && d.Name == DefaultDatabase:
 			check.On(engine, name).Refuse("every server makes default itself, as Atomic. Use another name.")
 		case *d.Engine == ReplicatedEngine && !c.HasKeeper():
-			check.On(engine, KeeperChoice...).Refuse("Replicated needs a Keeper, and this cluster has none. Set keeper.enabled: true.")
+			check.On(engine, KeeperInputs...).Refuse("Replicated needs a Keeper, and this cluster has none. Set keeper.enabled: true.")
 		case *d.Engine == ReplicatedEngine && c.RequiresTLS() && c.Version.Series().Before(oldestSecureReplicated):
 			check.On(engine, "tls.required", "version").Refuse("before %s, the hosts of a Replicated database cannot use TLS, which tls.required leaves as the only way. "+
 				"Use a later version.", rule.Public(oldestSecureReplicated.String()))

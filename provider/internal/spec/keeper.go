@@ -37,8 +37,8 @@ func (c *Cluster) ExternalKeeper() *ExternalKeeper {
 	return c.Keeper.External
 }
 
-// KeeperChoice is the inputs that decide whether there is a Keeper, and which.
-var KeeperChoice = []rule.Path{"shards", "replicas", "keeper.enabled", "keeper.external"}
+// KeeperInputs is the inputs that decide whether there is a Keeper, and which.
+var KeeperInputs = []rule.Path{"shards", "replicas", "keeper.enabled", "keeper.external"}
 
 // HasKeeper reports whether the cluster has a Keeper, managed or external.
 func (c *Cluster) HasKeeper() bool {
@@ -62,7 +62,7 @@ func (c *Cluster) checkKeeper(check *rule.Check) {
 		case given && c.Keeper.External != nil:
 			check.OnKey(at.Key(input)).Refuse("belongs to a managed Keeper, and keeper.external names another. Remove one of them.")
 		case given && !c.HasKeeper() && c.Keeper.Enabled == nil:
-			check.OnKey(at.Key(input), KeeperChoice...).Warn("has no effect, as one host gets no Keeper. To have one, set keeper.enabled: true.")
+			check.OnKey(at.Key(input), KeeperInputs...).Warn("has no effect, as one host gets no Keeper. To have one, set keeper.enabled: true.")
 		}
 	}
 	switch {

@@ -81,5 +81,5 @@ func checkPrometheusKinds(check *rule.Check, path rule.Path, monitor, alerts *Pr
 	}
 }
 
-// MonitoringChoice is the inputs that decide whether the metrics port is open.
-var MonitoringChoice = []rule.Path{"monitoring.enabled", "monitoring.serviceMonitor.enabled", "monitoring.alerts.enabled"}
+// MonitoringInputs is the inputs that decide whether the metrics port is open.
+var MonitoringInputs = []rule.Path{"monitoring.enabled", "monitoring.serviceMonitor.enabled", "monitoring.alerts.enabled"}

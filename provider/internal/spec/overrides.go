@@ -84,7 +84,7 @@ func (c *Cluster) checkOverrides(check *rule.Check) {
 	k := c.managedKeeper
 	if k == nil {
 		if len(c.Overrides.Keeper) > 0 {
-			check.OnKey("overrides.keeper", KeeperChoice...).Warn("has no effect, as this cluster has no managed Keeper.")
+			check.OnKey("overrides.keeper", KeeperInputs...).Warn("has no effect, as this cluster has no managed Keeper.")
 		}
 		return
 	}

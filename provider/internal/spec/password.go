@@ -27,8 +27,8 @@ const (
 	SourcedPassword   PasswordKind = "passwordSource"
 )
 
-// IsKnown reports whether this package has the password itself, and so can publish it.
-func (k PasswordKind) IsKnown() bool { return k != HashedPassword && k != MountedPassword }
+// HasPlaintext reports whether this package has the password itself, and so can publish it.
+func (k PasswordKind) HasPlaintext() bool { return k != HashedPassword && k != MountedPassword }
 
 // Cleaned drops the byte-order mark and line end that a file adds, and checks the password. The error never repeats the password.
 func (p Password) Cleaned() (Password, error) {

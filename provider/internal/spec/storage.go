@@ -89,7 +89,7 @@ func (c *Cache) Annotate(a infer.Annotator) {
 	a.Describe(c, "The part of each volume that caches the bucket.")
 	a.Describe(&c.Size, "At most 90% of `storage.size`.")
 	a.Describe(&c.Path, "A folder of its own on the volume.")
-	a.SetDefault(&c.Path, dataFolder+"disks/s3_cache/")
+	a.SetDefault(&c.Path, insideDataFolder+"disks/s3_cache/")
 }
 
 // InBucket reports whether table data may live in the bucket.
@@ -168,7 +168,7 @@ const (
 	KeeperDataFolder = "/var/lib/clickhouse-keeper"
 )
 
-const dataFolder = DataFolder + "/"
+const insideDataFolder = DataFolder + "/"
 
 // The cache clears its folder of what it does not know.
 var serverFolders = []string{
@@ -190,9 +190,9 @@ func (s *Storage) checkCache(check *rule.Check) {
 	}
 
 	s.Cache.Path = path.Clean(s.Cache.Path) + "/"
-	folder, onVolume := strings.CutPrefix(s.Cache.Path, dataFolder)
+	folder, onVolume := strings.CutPrefix(s.Cache.Path, insideDataFolder)
 	overlapping := func(used string) bool { return overlap(strings.TrimSuffix(folder, "/"), used) }
 	if !onVolume || !keyPath.MatchString(strings.TrimSuffix(folder, "/")) || slices.ContainsFunc(serverFolders, overlapping) {
-		check.On("storage.cache.path").Refuse("%q is not a folder of its own on the volume. Use one such as %s.", s.Cache.Path, rule.Public(dataFolder+"cache/"))
+		check.On("storage.cache.path").Refuse("%q is not a folder of its own on the volume. Use one such as %s.", s.Cache.Path, rule.Public(insideDataFolder+"cache/"))
 	}
 }

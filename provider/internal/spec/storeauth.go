@@ -25,41 +25,41 @@ func (s *StoreAuth) Annotate(a infer.Annotator) {
 	a.Describe(&s.SecretRef, "Access keys in a Secret.")
 }
 
-// Assumed is an IAM role and the ServiceAccount that assumes it.
-type Assumed struct {
+// AssumedRole is an IAM role and the ServiceAccount that assumes it.
+type AssumedRole struct {
 	RoleARN            string `pulumi:"roleArn,optional"`
 	ServiceAccountName string `pulumi:"serviceAccountName,optional"`
 }
 
 // Annotate declares descriptions.
-func (r *Assumed) Annotate(a infer.Annotator) {
+func (r *AssumedRole) Annotate(a infer.Annotator) {
 	a.Describe(&r.RoleARN, "A role of your own, with the policy in `status.storage.policyJson`. Without it, one is created.")
 	a.Describe(&r.ServiceAccountName, "The ServiceAccount that is created for the servers. Default: `<name>-s3`.")
 }
 
 // Irsa is IAM roles for service accounts. It is not spelt IRSA, because the type's name goes into the schema.
 type Irsa struct {
-	Assumed
+	AssumedRole
 	OIDCProviderARN string `pulumi:"oidcProviderArn,optional"`
 }
 
 // Annotate declares descriptions.
 func (i *Irsa) Annotate(a infer.Annotator) {
 	a.Describe(i, "An IAM role for a ServiceAccount. Give `roleArn` or `oidcProviderArn`.")
-	i.Assumed.Annotate(a)
+	i.AssumedRole.Annotate(a)
 	a.Describe(&i.OIDCProviderARN, "The Kubernetes cluster's OIDC provider in IAM, which the created role trusts.")
 }
 
 // PodIdentity is EKS Pod Identity.
 type PodIdentity struct {
-	Assumed
+	AssumedRole
 	ClusterName string `pulumi:"clusterName"`
 }
 
 // Annotate declares descriptions.
 func (p *PodIdentity) Annotate(a infer.Annotator) {
 	a.Describe(p, "An IAM role through EKS Pod Identity. The association is created.")
-	p.Assumed.Annotate(a)
+	p.AssumedRole.Annotate(a)
 	a.Describe(&p.ClusterName, "The EKS cluster's name.")
 }
 
@@ -83,12 +83,12 @@ func (k *KeysRef) Annotate(a infer.Annotator) {
 }
 
 // Role returns the role that the servers assume, or nil if they use keys.
-func (s *StoreAuth) Role() *Assumed {
+func (s *StoreAuth) Role() *AssumedRole {
 	switch {
 	case s.IRSA != nil:
-		return &s.IRSA.Assumed
+		return &s.IRSA.AssumedRole
 	case s.PodIdentity != nil:
-		return &s.PodIdentity.Assumed
+		return &s.PodIdentity.AssumedRole
 	}
 	return nil
 }

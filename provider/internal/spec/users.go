@@ -83,6 +83,6 @@ func (c *Cluster) checkUsers(check *rule.Check) {
 	}
 	c.checkProfilesAndQuotas(check, inFiles)
 	if c.ReplicateSQLUsers && !c.HasKeeper() {
-		check.On("replicateSqlUsers", KeeperChoice...).Refuse("keeps users in Keeper, and this cluster has none. Set keeper.enabled: true.")
+		check.On("replicateSqlUsers", KeeperInputs...).Refuse("keeps users in Keeper, and this cluster has none. Set keeper.enabled: true.")
 	}
 }

@@ -32,8 +32,8 @@ func (v Version) Series() Series {
 	return Series{major, minor}
 }
 
-// IsFrom reports whether the tag is of that patch or of anything later. A tag with no patch follows the latest of its series.
-func (v Version) IsFrom(major, minor, patch int) bool {
+// AtLeast reports whether the tag is of that patch or of anything later. A tag with no patch follows the latest of its series.
+func (v Version) AtLeast(major, minor, patch int) bool {
 	if series := (Series{major, minor}); v.Series() != series {
 		return series.Before(v.Series())
 	}
@@ -45,7 +45,7 @@ func (v Version) IsFrom(major, minor, patch int) bool {
 // hangsOnCluster reports whether ON CLUSTER statements hang on this version.
 // Such a server registers in Keeper only as it starts, which is before the operator lists it in its cluster.
 func (v Version) hangsOnCluster() bool {
-	return v.IsFrom(25, 8, 10) && !v.IsFrom(25, 8, 17) || v.IsFrom(25, 10, 0) && !v.IsFrom(25, 11, 10) || v.IsFrom(25, 12, 0) && !v.IsFrom(25, 12, 4)
+	return v.AtLeast(25, 8, 10) && !v.AtLeast(25, 8, 17) || v.AtLeast(25, 10, 0) && !v.AtLeast(25, 11, 10) || v.AtLeast(25, 12, 0) && !v.AtLeast(25, 12, 4)
 }
 
 func (s Series) String() string { return fmt.Sprintf("%d.%d", s.Major, s.Minor) }

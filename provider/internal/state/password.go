@@ -7,7 +7,7 @@ import (
 )
 
 // password is a generated password. It stays the same until its revision changes.
-var password = memory{id: "password", input: "revision", output: "value", generate: newPassword}
+var password = storedValue{id: "password", input: "revision", output: "value", generate: newPassword}
 
 // The operator and many applications put a password into a URL unescaped.
 const alphanumerics = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"

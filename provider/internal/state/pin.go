@@ -8,13 +8,13 @@ import (
 )
 
 // pin keeps a value as it was when a key last changed.
-type pin struct{ memory }
+type pin struct{ storedValue }
 
-var pinned = pin{memory{
-	id: "pin", input: "key", output: "pinned", isForeseeable: true,
+var pinned = pin{storedValue{
+	id: "pin", input: "key", output: "pinned", isKnownAtPreview: true,
 	generate: func(inputs property.Map) property.Value { return inputs.Get("value") },
 }}
 
 func (m pin) Diff(_ context.Context, req p.DiffRequest) (p.DiffResponse, error) {
-	return p.DiffResponse{HasChanges: !m.holds(req.State, req.Inputs)}, nil
+	return p.DiffResponse{HasChanges: !m.isUnchanged(req.State, req.Inputs)}, nil
 }

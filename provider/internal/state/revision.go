@@ -14,7 +14,7 @@ import (
 
 // revision holds the facts that data depends on, and refuses a harmful change to them.
 // Each new digest of an installation gets a new taskID, which tells the operator's status for this change from a stale one.
-var revision = guarded{memory{id: "revision", input: "digest", output: "taskID", generate: newTaskID}}
+var revision = guarded{storedValue{id: "revision", input: "digest", output: "taskID", generate: newTaskID}}
 
 // newTaskID is random, because a digest would repeat when the inputs go from A to B and back to A.
 // If B never completed, the operator would then see nothing to do, and report nothing.
@@ -22,7 +22,7 @@ func newTaskID(property.Map) property.Value {
 	return property.New("pulumi-" + strings.ToLower(rand.Text()))
 }
 
-type guarded struct{ memory }
+type guarded struct{ storedValue }
 
 // Check runs at preview, and again with every value known.
 func (guarded) Check(ctx context.Context, req p.CheckRequest) (p.CheckResponse, error) {

@@ -22,51 +22,51 @@ func Resources() map[tokens.Type]middleware.CustomResource {
 	return map[tokens.Type]middleware.CustomResource{PasswordToken: password, PinToken: pinned, RevisionToken: revision}
 }
 
-// memory is a resource that exists in the stack alone. It holds its inputs and one generated output,
+// storedValue is a resource that exists in the stack alone. It holds its inputs and one generated output,
 // which stays the same until the input named by the field input changes. It is never replaced, because Pulumi's protect option would forbid that.
-type memory struct {
+type storedValue struct {
 	id       string
 	input    string
 	output   string
 	generate func(inputs property.Map) property.Value
-	// isForeseeable is set if a preview can tell the output.
-	isForeseeable bool
+	// isKnownAtPreview is set if a preview can tell the output.
+	isKnownAtPreview bool
 }
 
-func (memory) Check(_ context.Context, req p.CheckRequest) (p.CheckResponse, error) {
+func (storedValue) Check(_ context.Context, req p.CheckRequest) (p.CheckResponse, error) {
 	return p.CheckResponse{Inputs: req.Inputs}, nil
 }
 
-func (memory) Diff(_ context.Context, req p.DiffRequest) (p.DiffResponse, error) {
+func (storedValue) Diff(_ context.Context, req p.DiffRequest) (p.DiffResponse, error) {
 	return p.DiffResponse{HasChanges: !property.New(req.OldInputs).Equals(property.New(req.Inputs))}, nil
 }
 
-func (m memory) Create(_ context.Context, req p.CreateRequest) (p.CreateResponse, error) {
+func (m storedValue) Create(_ context.Context, req p.CreateRequest) (p.CreateResponse, error) {
 	return p.CreateResponse{ID: m.id, Properties: m.next(property.Map{}, req.Properties, req.DryRun)}, nil
 }
 
-func (m memory) Update(_ context.Context, req p.UpdateRequest) (p.UpdateResponse, error) {
+func (m storedValue) Update(_ context.Context, req p.UpdateRequest) (p.UpdateResponse, error) {
 	return p.UpdateResponse{Properties: m.next(req.State, req.Inputs, req.DryRun)}, nil
 }
 
-func (memory) Read(_ context.Context, req p.ReadRequest) (p.ReadResponse, error) {
+func (storedValue) Read(_ context.Context, req p.ReadRequest) (p.ReadResponse, error) {
 	return p.ReadResponse{ID: req.ID, Properties: req.Properties, Inputs: req.Inputs}, nil
 }
 
-func (memory) Delete(context.Context, p.DeleteRequest) error { return nil }
+func (storedValue) Delete(context.Context, p.DeleteRequest) error { return nil }
 
-func (m memory) next(state, inputs property.Map, preview bool) property.Map {
+func (m storedValue) next(state, inputs property.Map, preview bool) property.Map {
 	switch {
-	case m.holds(state, inputs):
+	case m.isUnchanged(state, inputs):
 		return inputs.Set(m.output, state.Get(m.output))
-	case preview && (!m.isForeseeable || inputs.Get(m.input).IsComputed()):
+	case preview && (!m.isKnownAtPreview || inputs.Get(m.input).IsComputed()):
 		return inputs.Set(m.output, property.New(property.Computed))
 	}
 	return inputs.Set(m.output, m.generate(inputs))
 }
 
-// holds reports whether the output stays as it is.
-func (m memory) holds(state, inputs property.Map) bool {
+// isUnchanged reports whether the output stays as it is.
+func (m storedValue) isUnchanged(state, inputs property.Map) bool {
 	before, after := state.Get(m.input), inputs.Get(m.input)
 	return before.IsString() && after.IsString() && before.AsString() == after.AsString()
 }

@@ -13,7 +13,7 @@ import (
 // ImitatePod makes a preflight fail where the real pod would not start: on a missing Secret, ConfigMap, ServiceAccount or PriorityClass.
 // It has the real pod's mounts too, but an empty folder for each that could hold data.
 func ImitatePod(pod *corev1.PodSpec, given *spec.Pod) {
-	kube.AddIdentity(pod, given)
+	kube.AddIdentityAndEnv(pod, given)
 	// The scripts write here, also under readOnlyRootFilesystem.
 	kube.Mount(pod, spec.OwnVolumePrefix+"tmp", "/tmp", kube.EmptyDir())
 	pod.PriorityClassName, pod.NodeSelector = given.PriorityClassName, given.NodeSelector

@@ -15,8 +15,8 @@ import (
 
 // The operator's resources.
 const (
-	ServerVersion, ServerKind = "clickhouse.altinity.com/v1", "ClickHouseInstallation"
-	KeeperVersion, KeeperKind = "clickhouse-keeper.altinity.com/v1", "ClickHouseKeeperInstallation"
+	ServerAPIVersion, ServerKind = "clickhouse.altinity.com/v1", "ClickHouseInstallation"
+	KeeperAPIVersion, KeeperKind = "clickhouse-keeper.altinity.com/v1", "ClickHouseKeeperInstallation"
 )
 
 // The labels that the operator gives an installation's pods, and its own pod.
@@ -80,6 +80,6 @@ func MetricsSettings() map[string]string {
 
 // Existing names an object of an installation that is only read.
 func Existing(c *spec.Cluster, kind, name string) kube.Object {
-	apiVersions := map[string]string{ServerKind: ServerVersion, KeeperKind: KeeperVersion, "StatefulSet": "apps/v1", "PersistentVolumeClaim": "v1"}
+	apiVersions := map[string]string{ServerKind: ServerAPIVersion, KeeperKind: KeeperAPIVersion, "StatefulSet": "apps/v1", "PersistentVolumeClaim": "v1"}
 	return kube.Of(&c.Installation).Object(apiVersions[kind], kind, name)
 }

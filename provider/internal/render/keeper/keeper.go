@@ -38,7 +38,7 @@ func Installation(k *spec.KeeperInstallation) kube.Object {
 	if len(settings) > 0 {
 		configuration["settings"] = kube.Untyped(&settings)
 	}
-	o := altinity.Installation(&k.Installation, altinity.KeeperVersion, altinity.KeeperKind, k.IsPaused(), kube.Tree{
+	o := altinity.Installation(&k.Installation, altinity.KeeperAPIVersion, altinity.KeeperKind, k.IsPaused(), kube.Tree{
 		"taskID":        kube.KeeperTaskID,
 		"defaults":      members.Defaults(&k.Installation, spec.KeeperClaimName),
 		"configuration": configuration,
@@ -46,7 +46,7 @@ func Installation(k *spec.KeeperInstallation) kube.Object {
 			"podTemplates":         podTemplates,
 			"volumeClaimTemplates": kube.List{altinity.ClaimTemplate(spec.KeeperClaimName, k.Storage.Size, k.Storage.StorageClassName)},
 		},
-	}, append(k.Reads("version", "replicas", "clusterName", "image", "storage", "zones", "settings", "podResources", "pod"), spec.MonitoringChoice...))
+	}, append(k.Reads("version", "replicas", "clusterName", "image", "storage", "zones", "settings", "podResources", "pod"), spec.MonitoringInputs...))
 	o = altinity.Override(o, k.Overrides(), "overrides.keeper", spec.KeeperTemplate)
 	o.Annotations.Value[altinity.WaitForAnnotation] = untilReconciled
 	return o

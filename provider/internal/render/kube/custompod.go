@@ -20,11 +20,11 @@ func Customize(pod *corev1.PodSpec, given *spec.Pod) {
 			pod.InitContainers[i].SecurityContext = RestrictedContainer()
 		}
 	}
-	AddIdentity(pod, given)
+	AddIdentityAndEnv(pod, given)
 }
 
-// AddIdentity gives a pod the identity and environment that users ask for.
-func AddIdentity(pod *corev1.PodSpec, given *spec.Pod) {
+// AddIdentityAndEnv gives a pod the identity and environment that users ask for.
+func AddIdentityAndEnv(pod *corev1.PodSpec, given *spec.Pod) {
 	if given.ServiceAccountName != "" {
 		pod.ServiceAccountName = given.ServiceAccountName
 	}

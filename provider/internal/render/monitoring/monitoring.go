@@ -61,6 +61,6 @@ func ServiceMonitor(c *spec.Cluster) kube.Object {
 // PrometheusRule holds the cluster's alerts.
 func PrometheusRule(c *spec.Cluster) kube.Object {
 	return prometheusObject(c, "PrometheusRule", "alerts", c.Monitoring.Alerts,
-		rule.Derive(ruleGroup(c.Namespace, c.Name, clusterAlerts(c)), slices.Concat(spec.KeeperChoice,
+		rule.Derive(ruleGroup(c.Namespace, c.Name, clusterAlerts(c)), slices.Concat(spec.KeeperInputs,
 			[]rule.Path{"name", "namespace", "storage.mode", "backup.schedule", "keeper.replicas", "keeper.clusterName"})...))
 }

@@ -52,7 +52,7 @@ const overriddenConfig = rule.Path("overrides.installation.spec.configuration")
 
 // ConfigInputs lists the inputs that ConfigOf and the declared users are made from.
 func ConfigInputs(c *spec.Cluster) []rule.Path {
-	return slices.Concat(c.StoreInputs(), accessInputs(c), spec.MonitoringChoice, spec.KeeperChoice,
+	return slices.Concat(c.StoreInputs(), accessInputs(c), spec.MonitoringInputs, spec.KeeperInputs,
 		[]rule.Path{"name", "clusterName", "tls", "serverSettings", "files", "systemLogs", "replicateSqlUsers", overriddenConfig})
 }
 
@@ -140,7 +140,7 @@ func addSharedAccess(config Config, c *spec.Cluster) {
 // that means itself, and from 25.8.1 to 25.8.3 all servers contend for the name localhost (ClickHouse#86434).
 // Older servers get the file too, so that it is in place before their upgrade begins.
 func addDDLHosts(config Config, c *spec.Cluster) {
-	if !c.HasKeeper() || c.Version.IsFrom(25, 8, 4) {
+	if !c.HasKeeper() || c.Version.AtLeast(25, 8, 4) {
 		return
 	}
 	// This name sorts before the operator's list of clusters, which may have a default of its own.

@@ -55,14 +55,14 @@ func Installation(c *spec.Cluster) kube.Object {
 	if service := serviceTemplate(c); service != nil {
 		templates["serviceTemplates"], defaults["templates"].(kube.Tree)["serviceTemplate"] = kube.List{service}, serviceTemplateName
 	}
-	return altinity.Override(altinity.Installation(&c.Installation, altinity.ServerVersion, altinity.ServerKind, c.Paused, kube.Tree{
+	return altinity.Override(altinity.Installation(&c.Installation, altinity.ServerAPIVersion, altinity.ServerKind, c.Paused, kube.Tree{
 		"taskID":        kube.TaskID,
 		"troubleshoot":  "no",
 		"reconcile":     kube.Tree{"configMapPropagationTimeout": propagationSeconds(c)},
 		"defaults":      defaults,
 		"configuration": configuration,
 		"templates":     templates,
-	}, slices.Concat(ConfigInputs(c), MountedInputs(c), spec.StoreAuthInputs, spec.KeeperChoice, []rule.Path{
+	}, slices.Concat(ConfigInputs(c), MountedInputs(c), spec.StoreAuthInputs, spec.KeeperInputs, []rule.Path{
 		"namespace", "clusterName", "zones", "image", "storage", "podResources", "probes", "allowChanges",
 		"keeper.replicas", "keeper.clusterName", "pod", "service",
 	})), c.Overrides.Installation, "overrides.installation", spec.ServerTemplate)

@@ -9,7 +9,7 @@ import (
 
 // installationPatch names a ClickHouseInstallation. It has no labels, because the operator would copy them to the pods and restart them.
 func installationPatch(owner kube.Owner) kube.Object {
-	o := owner.Object(altinity.ServerVersion, altinity.ServerKind, owner.Name)
+	o := owner.Object(altinity.ServerAPIVersion, altinity.ServerKind, owner.Name)
 	o.Labels = rule.Derived[map[string]string]{}
 	return o
 }

@@ -74,8 +74,8 @@ func (all access) add(t contract.Target, a *spec.Account, hash string, settings 
 		user["profile"] = a.Profile
 	}
 	if len(settings.Names()) > 0 {
-		settings[spec.ParentProfile], user["profile"] = user["profile"], names.OwnProfile(a.Name)
-		addSection(all.profiles, names.OwnProfile(a.Name), settings)
+		settings[spec.ParentProfile], user["profile"] = user["profile"], names.SettingsProfile(a.Name)
+		addSection(all.profiles, names.SettingsProfile(a.Name), settings)
 	}
 	if a.Quota != "" {
 		user["quota"] = a.Quota
