@@ -18,7 +18,7 @@ var asked = []string{"clickhouse", "clickhouse-client", "clickhouse-keeper", "aw
 // Both scripts start with this. Calls that send the same SQL files share a key, and so do others that differ only in numbers and digests.
 const keyOfCall = `call="${0##*/} $*"
 key=$(printf '%s\n' "$call" | grep -o '/\* [a-z-]*\.sql' || printf %s "$call" | tr -d 0-9a-f)
-key=$(printf %s "$key" | cksum | tr ' ' -)
+key=$(printf %s "$key" | md5sum | cut -c1-32)
 echo >>"/tmp/calls-$key"
 `
 

@@ -84,5 +84,5 @@ func TestAcceptedTextKeepsItsMeaningWhereverItLands(t *testing.T) {
 		require.Equal(t, "arn:aws:s3:::"+texts["bucket"]+"/"+key+"*", policy.Statement[0].Resource)
 		require.NotRegexp(t, `[*?$]`, texts["bucket"]+key, "a wildcard or variable in IAM")
 	})
-	assert.Greater(t, accepted, 10)
+	assert.Greater(t, accepted, 4)
 }

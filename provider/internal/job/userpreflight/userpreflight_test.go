@@ -14,15 +14,15 @@ const demanding = `{users: [{name: own}], serverSettings: {custom_settings_prefi
 
 func TestAUserIsTriedBesideTheServersOwn(t *testing.T) {
 	loopback.Engines(t, func(t *testing.T, n *loopback.Network) {
-		if n.Version == loopback.Newest {
-			n.Up(demanding, `{files: {}}`)
+		refused := map[string]string{`{name: own}`: "the cluster declares this user itself", `{profile: large}`: "not one of the cluster's profiles"}
+		if n.Version == loopback.Newest { // which is no server, and cannot make a user by SQL
+			n.Up(`{users: [{name: own}], profiles: {small: {max_threads: 3}}}`)
 		} else {
 			n.Up(demanding)
+			n.Query("CREATE USER by_hand IDENTIFIED BY 'made by hand'")
+			refused[`{name: by_hand}`] = "was made by SQL"
 		}
-		n.Query("CREATE USER by_hand IDENTIFIED BY 'made by hand'")
-		for inputs, reason := range map[string]string{
-			`{name: own}`: "the cluster declares this user itself", `{name: by_hand}`: "was made by SQL", `{profile: large}`: "not one of the cluster's profiles",
-		} {
+		for inputs, reason := range refused {
 			n.Attached("ClickHouseUser", "app", inputs)
 			n.Fails("app-preflight", reason)
 		}
