@@ -112,7 +112,10 @@ func (n *Network) start(hostname, address string, pod corev1.PodSpec, container 
 	name := fmt.Sprint(n.containers)
 	hosts := n.hostsFile(hostname, address)
 	for _, alias := range pod.HostAliases {
-		hosts = alias.IP + " " + strings.Join(alias.Hostnames, " ") + "\n" + strings.ReplaceAll(hosts, " "+alias.Hostnames[0]+" ", " ")
+		for _, name := range alias.Hostnames {
+			hosts = strings.ReplaceAll(hosts, " "+name+" ", " ") // a resolver asks no DNS for a name in this file
+		}
+		hosts += alias.IP + " " + strings.Join(alias.Hostnames, " ") + "\n"
 	}
 	c := &Container{n: n, folder: n.write(name, map[string]string{"message": "", "hosts": hosts}), done: make(chan struct{})}
 	require.NoError(n.t, os.Chmod(c.folder+"/message", 0o666))

@@ -79,6 +79,8 @@ func checkLogName(check *rule.Check, path rule.Path, name string, version Versio
 		check.OnKey(path).Refuse("%s", why)
 	case !slices.Contains(everyLogName(), name):
 		check.OnKey(path).Refuse("is not a system log. Did you mean %s?", rule.Nearest(name, everyLogName()))
+	case name == "iceberg_metadata_log" && version.Series() == Series{25, 8}:
+		check.OnKey(path, "version").Warn("has no effect, as on 25.8 this log takes no exceptions.")
 	case !slices.Contains(version.SystemLogNames(), name):
 		check.OnKey(path, "version").Warn("has no effect, as ClickHouse %s does not write this log.", version.Series())
 	}

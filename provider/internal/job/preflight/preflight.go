@@ -58,9 +58,7 @@ func Job(c *spec.Cluster, marks *rule.Marks) (configMap, job kube.Object) {
 	jobs := lib.ForCluster(c, marks)
 	pod := jobs.Pod("preflight", program)
 	if given.NamesHosts {
-		for _, host := range names.Hosts(c) {
-			pod.HostAliases = append(pod.HostAliases, corev1.HostAlias{IP: "127.0.0.1", Hostnames: []string{host}})
-		}
+		pod.HostAliases = []corev1.HostAlias{{IP: "127.0.0.1", Hostnames: names.Hosts(c)}}
 	}
 	configMap = lib.MountScratchServer(&pod, jobs.Owner(), files, fileInputs)
 	lib.MountLive(&pod, "live", names.Of(c).LiveUsers())

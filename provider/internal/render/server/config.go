@@ -66,6 +66,7 @@ func ConfigOf(c *spec.Cluster) Config {
 		},
 	}
 	addSystemLogs(result, c)
+	addBackportedLog(result, c)
 	addStorage(result, c)
 	addSharedAccess(result, c)
 	addDDLHosts(result, c)

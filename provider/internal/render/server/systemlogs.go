@@ -27,30 +27,33 @@ type logTable struct {
 	disabled          bool
 }
 
-func logTables(c *spec.Cluster) []logTable {
-	var tables []logTable
-	for _, name := range c.Version.SystemLogNames() {
-		given, isGiven := c.SystemLogs.Tables[name]
-		table := logTable{name: name, policy: logPolicy(c.SystemLogs), disabled: isGiven && !given.Enabled}
-		switch {
-		case given.RetentionDays != nil:
-			table.ttl = retention("event_date", *given.RetentionDays)
-		case c.SystemLogs.ManageRetention:
-			table.ttl = cmp.Or(c.SystemLogs.TTL, retention("event_date", c.SystemLogs.RetentionDays))
-		case slices.Contains(operatorLogs, name):
-			table.ttl = retention("event_date", operatorRetentionDays)
-		}
-		settings := spec.Settings{}
-		if slices.Contains(compactLogs, name) {
-			settings["min_bytes_for_wide_part"] = float64(1 << 40)
-		}
-		maps.Copy(settings, given.Settings)
-		for _, setting := range settings.Names() {
-			table.settings = append(table.settings, setting+" = "+sqlValue(settings, setting))
-		}
-		tables = append(tables, table)
+func logTableOf(logs *spec.SystemLogs, name string) logTable {
+	given, isGiven := logs.Tables[name]
+	table := logTable{name: name, policy: logPolicy(logs), disabled: isGiven && !given.Enabled}
+	switch {
+	case given.RetentionDays != nil:
+		table.ttl = retention("event_date", *given.RetentionDays)
+	case logs.ManageRetention:
+		table.ttl = cmp.Or(logs.TTL, retention("event_date", logs.RetentionDays))
+	case slices.Contains(operatorLogs, name):
+		table.ttl = retention("event_date", operatorRetentionDays)
 	}
-	return tables
+	settings := spec.Settings{}
+	if slices.Contains(compactLogs, name) {
+		settings["min_bytes_for_wide_part"] = float64(1 << 40)
+	}
+	maps.Copy(settings, given.Settings)
+	for _, setting := range settings.Names() {
+		table.settings = append(table.settings, setting+" = "+sqlValue(settings, setting))
+	}
+	return table
+}
+
+// paths is the table as server settings.
+func (t logTable) paths() map[string]string {
+	paths := map[string]string{t.name + "/ttl": t.ttl, t.name + "/storage_policy": t.policy, t.name + "/settings": strings.Join(t.settings, ", ")}
+	maps.DeleteFunc(paths, func(_, value string) bool { return value == "" })
+	return paths
 }
 
 func logPolicy(logs *spec.SystemLogs) string {
@@ -84,20 +87,14 @@ const operatorLogKeys = "PARTITION BY event_date ORDER BY event_time"
 
 func addSystemLogs(config Config, c *spec.Cluster) {
 	config.Files[spec.ConfigFolder+"system-logs.xml"] = XMLFile(func(root *etree.Element) {
-		for _, table := range logTables(c) {
-			switch {
+		for _, name := range c.Version.SystemLogNames() {
+			switch table := logTableOf(c.SystemLogs, name); {
 			case table.disabled:
 				root.CreateElement(table.name).CreateAttr("remove", "1")
 			case slices.Contains(operatorLogs, table.name):
 				replaceLog(root, table, operatorLogKeys)
 			default:
-				for key, value := range map[string]string{
-					"ttl": table.ttl, "storage_policy": table.policy, "settings": strings.Join(table.settings, ", "),
-				} {
-					if value != "" {
-						config.Settings[table.name+"/"+key] = value
-					}
-				}
+				maps.Copy(config.Settings, table.paths())
 			}
 		}
 		spans := logTable{name: spec.SpanLog, policy: logPolicy(c.SystemLogs)}
@@ -106,6 +103,16 @@ func addSystemLogs(config Config, c *spec.Cluster) {
 		}
 		replaceLog(root, spans, "PARTITION BY toYYYYMM(finish_date) ORDER BY (finish_date, finish_time_us)")
 	})
+}
+
+// addBackportedLog keeps a log of 25.9 off the bucket on 25.8, which has it too. Released settings for 25.8 lack it, and adding one would restart
+// every server. So it has a file that restarts nothing, and takes no exceptions. A running server reads it at its next start.
+func addBackportedLog(config Config, c *spec.Cluster) {
+	general := *c.SystemLogs
+	general.Tables = nil
+	if paths := logTableOf(&general, "iceberg_metadata_log").paths(); len(paths) > 0 && c.Version.Series() == (spec.Series{Major: 25, Minor: 8}) {
+		config.Files[spec.ConfigFolder+"pulumi-system-logs"+noRestartSuffix] = SettingsFile(paths)
+	}
 }
 
 func replaceLog(root *etree.Element, table logTable, keys string) {
