@@ -19,11 +19,11 @@ main() {
     sql "$host" "reach $host" "$SQL_LIST_DATABASES"
     present=$answer index=0
     for entry in $DATABASES; do
-      name=${entry%:*} engine=${entry#*:} input="databases[$index]" index=$((index + 1))
-      found=$(printf '%s\n' "$present" | sed -n "s/^$name://p")
+      database=${entry%:*} engine=${entry#*:} input="databases[$index]" index=$((index + 1))
+      found=$(printf '%s\n' "$present" | sed -n "s/^$database://p")
       [ "${found:-$engine}" = "$engine" ] ||
         fail "$input.engine: on $host this database is $found, and an engine cannot change. Set it back, or use a new database."
-      [ -n "$found" ] || create "$host" "$input" "$name" "$engine"
+      [ -n "$found" ] || create "$host" "$input" "$database" "$engine"
     done
   done
   echo "Every host has the databases."

@@ -19,8 +19,8 @@ copy_live_users() {
 
 check_owner() {
   [ -f "$own" ] || return 0
-  owner=$(sed -n 's/.*<log_comment>owner=\([^ ]*\) .*/\1/p' "$own")
-  [ "$owner" = "$OWNER" ] || fail "name: this user belongs to the ClickHouseUser $owner. Use another name, or remove it there first."
+  live_owner=$(sed -n 's/.*<log_comment>owner=\([^ ]*\) .*/\1/p' "$own")
+  [ "$live_owner" = "$OWNER" ] || fail "name: this user belongs to the ClickHouseUser $live_owner. Use another name, or remove it there first."
   rm "$own"
 }
 

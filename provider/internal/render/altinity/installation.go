@@ -15,8 +15,10 @@ import (
 
 // The operator's resources.
 const (
-	ServerAPIVersion, ServerKind = "clickhouse.altinity.com/v1", "ClickHouseInstallation"
-	KeeperAPIVersion, KeeperKind = "clickhouse-keeper.altinity.com/v1", "ClickHouseKeeperInstallation"
+	ServerAPIVersion = "clickhouse.altinity.com/v1"
+	ServerKind       = "ClickHouseInstallation"
+	KeeperAPIVersion = "clickhouse-keeper.altinity.com/v1"
+	KeeperKind       = "ClickHouseKeeperInstallation"
 )
 
 // The labels that the operator gives an installation's pods, and its own pod.

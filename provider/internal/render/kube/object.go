@@ -39,11 +39,11 @@ func Untyped(value any) Tree {
 	return converted
 }
 
-// Tree and List are the parts of an object, as JSON has them.
-type (
-	Tree = map[string]any
-	List = []any
-)
+// Tree is a block of an object, as JSON has it.
+type Tree = map[string]any
+
+// List is a list in an object, as JSON has it.
+type List = []any
 
 // Owner is the cluster or Keeper that objects belong to. They get its namespace and labels.
 type Owner struct {
