@@ -60,7 +60,8 @@ func TestAKilledUpdateEndsWellWhenRunAgain(t *testing.T) {
 	}
 }
 
-// Without a nudge, the operator would see the spec that it last completed, and stay InProgress for good.
+// Without the patch that forces a reconcile, the operator would see the spec that it last completed, and stay InProgress for good.
+// It may have restarted the server onto the edit by then, and sees no reason to do so again. That must never be green.
 func TestARefreshUndoesAHandEditThatIsStillBeingApplied(t *testing.T) {
 	slow(t)
 	p := newProgram(t, `{serverSettings: {keep_alive_timeout: 11}, timeout: 4m}`)
@@ -69,7 +70,12 @@ func TestARefreshUndoesAHandEditThatIsStillBeingApplied(t *testing.T) {
 	for range 2 {
 		p.kubectl("patch", "chi", "analytics", "--type", "merge", "--patch", `{"spec": {"configuration": {"settings": {"keep_alive_timeout": "22"}}}}`)
 		p.kubectl("wait", "chi", "analytics", "--for=jsonpath={.status.status}=InProgress", "--timeout=4m")
-		p.ready("--refresh")
+		if output, err := p.Command(stack.Up("--refresh")...).CombinedOutput(); err != nil {
+			require.Regexp(t, "0-0 still has its old keep_alive_timeout.*Delete its pod, and run pulumi up", string(output))
+			t.Log("the server had started on the edit")
+			p.kubectl("delete", "pod", firstServer)
+			p.ready()
+		}
 		assert.Equal(t, "11", p.setting("keep_alive_timeout", p.hosts()[0]))
 		p.Run("up", "--yes", "--refresh", "--expect-no-changes")
 	}

@@ -7,4 +7,4 @@ FROM (
   UNION ALL
   SELECT concat('merge_tree/', name), value, type FROM system.merge_tree_settings
 )
-WHERE match(type, '^U?Int[0-9]+$') AND arrayExists(pair -> startsWith(pair, concat(path, '=')) AND pair != concat(path, '=', value), wanted)
+WHERE match(type, '^(U?Int[0-9]+|Seconds|Milliseconds)$') AND arrayExists(pair -> startsWith(pair, concat(path, '=')) AND pair != concat(path, '=', value), wanted)
