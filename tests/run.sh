@@ -26,7 +26,7 @@ engine() {
 # loopback [FLAG...] runs the tests that need a real server and no Kubernetes.
 loopback() {
   "$HERE/tools.sh" lab
-  LOOPBACK=$HERE go test ./provider/internal/job/... ./provider/internal/render/server -count=1 -p 1 -parallel 3 -timeout 60m -run "${RUN_TESTS:-.}" "$@"
+  LOOPBACK=$HERE go test ./provider/internal/job/... ./provider/internal/render/server -count=1 -p 2 -parallel 2 -timeout 60m -run "${RUN_TESTS:-.}" "$@"
 }
 
 if [[ $mode == cluster ]]; then

@@ -3,6 +3,7 @@ package loopback
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -42,6 +43,8 @@ const fastClock = `sleep() { echo >>/tmp/sleeps; }
 date() { if [ "$1" = +%s ]; then echo $(($(command date +%s) + 300 * $(cat /tmp/sleeps 2>/dev/null | wc -l))); else command date "$@"; fi; }
 `
 
+var numbers = regexp.MustCompile(`[0-9a-f]{16,}|\d+|/tmp/tmp\.\w+`)
+
 var faults = map[string]string{
 	// This is how Kubernetes ends a Job that hangs.
 	"no answer":       "kill -TERM 1; exec sleep 100",
@@ -49,7 +52,7 @@ var faults = map[string]string{
 	"an error":        "echo 'Code: 1. DB::Exception: broken' >&2; exit 1",
 }
 
-// BreakEachCheck runs a Job, which must pass, and records what it asks. It then replays that, once for each call and each fault,
+// BreakEachCheck runs a Job, which must pass, and records what it asks. It then replays that, once for each check and each fault,
 // and the Job must fail every time. silent has a part of each call that is an action with no answer, such as "s3 rm".
 //
 // The replays need no server, so they run only on the default version.
@@ -76,8 +79,15 @@ func (n *Network) BreakEachCheck(job string, silent []string, options ...Option)
 
 	replay := append(using(player), WithProgram("clickhouse-server", "echo Ready for connections; exec sleep 100"), func(l *launch) { l.prelude += fastClock })
 	n.Passes(job, replay...)
+	isBroken := map[string]bool{}
 	for _, call := range calls {
 		text, id := n.read(call), strings.TrimSuffix(call, ".call")
+		// The same check of another host, or the next round of a poll, would show nothing new.
+		check := numbers.ReplaceAllString(text, "")
+		if isBroken[check] {
+			continue
+		}
+		isBroken[check] = true
 		isSilent := slices.ContainsFunc(silent, func(part string) bool { return strings.Contains(text, part) })
 		require.Equal(n.t, isSilent, n.read(id+".answer") == "", "only an action may have no answer: %s", text)
 		for name, fault := range faults {

@@ -47,6 +47,13 @@ type Network struct {
 	asked string
 }
 
+// Slow leaves a test to the full run. It is for those that wait, as for a session of Keeper to end.
+func Slow(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a slow scenario: run make test-loopback")
+	}
+}
+
 // Servers runs a test on each real server.
 func Servers(t *testing.T, test func(t *testing.T, n *Network)) { On(t, test, Older, Default) }
 

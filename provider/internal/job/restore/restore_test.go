@@ -60,6 +60,7 @@ func TestANamedBackupOrTheLatestRestoresOnce(t *testing.T) {
 }
 
 func TestTwoShardsAreBackedUpAndRestored(t *testing.T) {
+	loopback.Slow(t)
 	const shards = `{shards: 2, keeper: {replicas: 1, version: "25.8.2"}}`
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		n.StartStore()

@@ -16,7 +16,12 @@ has_configuration() {
 }
 
 host_is_well() {
-  has_configuration "$1" || return
+  if ! has_configuration "$1"; then
+    # A reload also fails if the server has never reached Keeper, with an error that does not say so.
+    first_problem=$problem
+    [ "$KEEPER" = true ] && ask "$1" 'SELECT 1' && ! expect "$1" 'cannot reach Keeper' "$SQL_KEEPER" || problem=$first_problem
+    return 1
+  fi
   if [ -n "$NUMBERS" ] && ! expect "$1" 'cannot list its settings' "$SQL_NUMBERS" --param_numbers="$NUMBERS"; then
     # Waiting would not help, as only a restart reads these.
     [ "${problem#still has}" = "$problem" ] || fail "$1 $(echo "$problem" | reason), as it started before the new files reached it. Delete its pod, and run pulumi up."

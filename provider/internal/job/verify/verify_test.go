@@ -27,11 +27,21 @@ func TestAServerThatIsWellPassesAndKeepsNoTrace(t *testing.T) {
 	})
 }
 
-func TestReplicasMustSeeEachOtherAndKeeper(t *testing.T) {
-	loopback.Servers(t, func(_ *testing.T, n *loopback.Network) {
-		n.Up(`{replicas: 2, keeper: {replicas: 1, version: "25.8.2"}}`)
-		n.Query("CREATE TABLE events ON CLUSTER cluster (n Int) ENGINE = ReplicatedMergeTree('/events', '{replica}') ORDER BY n")
+func TestReplicasThatAreWellPass(t *testing.T) {
+	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
+		n.Up(loopback.TwoReplicas)
 		n.BreakEachCheck(job, nil)
+		assert.NotContains(t, n.Unbroken(job), "peers.sql")
+		assert.NotContains(t, n.Unbroken(job), "keeper.sql")
+	})
+}
+
+func TestReplicasMustSeeEachOtherAndKeeper(t *testing.T) {
+	loopback.Slow(t)
+	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
+		n.Up(loopback.TwoReplicas)
+		n.Query("CREATE TABLE events ON CLUSTER cluster (n Int) ENGINE = ReplicatedMergeTree('/events', '{replica}') ORDER BY n")
+		n.Passes(job, loopback.AtOnce)
 
 		n.Query("DETACH TABLE events SYNC")
 		n.AwaitAnswer("", "SYSTEM DROP REPLICA 'chi-analytics-cluster-0-0' FROM ZKPATH '/events'")
@@ -41,6 +51,11 @@ func TestReplicasMustSeeEachOtherAndKeeper(t *testing.T) {
 		n.Fails(job, "0-0 cannot reach Keeper", loopback.AtOnce)
 		n.Kill("chi-analytics-cluster-0-1")
 		n.Fails(job, "0-0 cannot query the other hosts", loopback.AtOnce)
+
+		t.Log("a server that has never reached Keeper")
+		n.Query("DETACH TABLE events PERMANENTLY")
+		n.Up(`{keeper: {enabled: true, replicas: 1, version: "25.8.2"}}`)
+		n.Fails(job, "0-0 cannot reach Keeper", loopback.AtOnce)
 	})
 }
 
