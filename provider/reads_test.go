@@ -1,7 +1,9 @@
 package provider_test
 
 import (
+	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +14,7 @@ import (
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/harness"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
 // combined merges entries of full.yaml, the first winning, and leaves out the paths at which they do not go together.
@@ -48,6 +51,16 @@ func withEveryFeature(t *testing.T) map[string]harness.Full {
 	}
 }
 
+// plainState is what plain state has of each child. A Job's HIDE_DETAILS is left out, as it says only that some input is secret.
+func plainState(t *testing.T, r *harness.Result) harness.Tree {
+	require.NoError(t, r.Err)
+	text, err := json.Marshal(r.View(harness.Redacted))
+	require.NoError(t, err)
+	return spec.As[harness.Tree](json.RawMessage(hideDetails.ReplaceAll(text, []byte("null"))))
+}
+
+var hideDetails = regexp.MustCompile(`\{"name":"HIDE_DETAILS","value":"\w+"\}`)
+
 // hiddenAs returns value with the parts hidden that are hidden in model.
 func hiddenAs(model, value any) any {
 	block, isBlock := value.(harness.Tree)
@@ -55,6 +68,14 @@ func hiddenAs(model, value any) any {
 		hidden := harness.Tree{}
 		for key := range block {
 			hidden[key] = hiddenAs(modelBlock[key], block[key])
+		}
+		return hidden
+	}
+	list, isList := value.([]any)
+	if modelList, ok := model.([]any); ok && isList && len(list) == len(modelList) {
+		hidden := []any{}
+		for i := range list {
+			hidden = append(hidden, hiddenAs(modelList[i], list[i]))
 		}
 		return hidden
 	}
@@ -68,7 +89,7 @@ func hiddenAs(model, value any) any {
 // so all the rest must be as it was before.
 func assertDeclared(t *testing.T, path fmt.Stringer, before harness.Tree, changed *harness.Result) {
 	require.NoError(t, changed.Err, path)
-	for child, after := range changed.View(harness.Redacted) {
+	for child, after := range plainState(t, changed) {
 		if before[child] != nil {
 			assert.Equal(t, hiddenAs(after, before[child]), after, "%s changes with %s, and does not have it in its Reads", child, path)
 		}
@@ -83,7 +104,7 @@ func TestEachChildDeclaresEveryInputThatItChangesWith(t *testing.T) {
 			for input := range packageSpec(t).Resources["kubernetes-clickhouse:index:"+harness.Cluster].InputProperties {
 				assert.True(t, f.A[input] != nil || input == "restore" && strings.HasPrefix(name, "keys"), "%s is not on", input)
 			}
-			before := f.Construct(t, f.A, harness.Unmarked).View(harness.Redacted)
+			before := plainState(t, f.Construct(t, f.A, harness.Unmarked))
 			for _, path := range f.Paths() {
 				if value, _ := path.Get(resource.NewPropertyValue(f.A)); !value.IsObject() && !value.IsArray() {
 					assertDeclared(t, path, before, f.Construct(t, f.B, resource.MakeSecret, path))
