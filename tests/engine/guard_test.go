@@ -25,7 +25,7 @@ type edit struct {
 
 func TestEdits(t *testing.T) {
 	t.Parallel()
-	text, err := os.ReadFile("../../provider/testdata/changes.yaml")
+	text, err := os.ReadFile("../../provider/internal/guard/testdata/changes.yaml")
 	require.NoError(t, err)
 	var edits []edit
 	require.NoError(t, yaml.Unmarshal(text, &edits))
