@@ -9,7 +9,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/loopback"
 )
 
-func TestEachWayToBackUpTakesOneBackupWhenItIsDue(t *testing.T) {
+func TestJob_EachWayToBackUpTakesOneBackupWhenItIsDue(t *testing.T) {
 	loopback.Engines(t, func(t *testing.T, n *loopback.Network) {
 		n.StartStore()
 		// ClickHouse would take this prefix for a Hive partition.

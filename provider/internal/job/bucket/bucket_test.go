@@ -15,7 +15,7 @@ const (
 		restore: {url: "` + loopback.BucketURL + `/c=3/old"}}`
 )
 
-func TestEachPlaceIsTriedAndLeftAsItWas(t *testing.T) {
+func TestJob_EachPlaceIsTriedAndLeftAsItWas(t *testing.T) {
 	loopback.Engines(t, func(t *testing.T, n *loopback.Network) {
 		n.StartStore()
 		n.Cluster(loopback.Store, everyPlace)

@@ -8,7 +8,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/loopback"
 )
 
-func TestADatabaseIsCreatedOnceAndKeepsItsEngine(t *testing.T) {
+func TestJob_ADatabaseIsCreatedOnceAndKeepsItsEngine(t *testing.T) {
 	loopback.Engines(t, func(t *testing.T, n *loopback.Network) {
 		n.Up(`{databases: [{name: my-shop}]}`)
 		n.BreakEachCheck("analytics-databases", nil)
@@ -21,7 +21,7 @@ func TestADatabaseIsCreatedOnceAndKeepsItsEngine(t *testing.T) {
 	})
 }
 
-func TestAReplicatedDatabaseReachesEveryHost(t *testing.T) {
+func TestJob_AReplicatedDatabaseReachesEveryHost(t *testing.T) {
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		n.Up(loopback.TwoReplicas, `{databases: [{name: events, engine: Replicated}]}`)
 		n.BreakEachCheck("analytics-databases", nil)

@@ -7,7 +7,7 @@ import (
 )
 
 // This Job runs in Keeper's image, so the server's version makes no difference.
-func TestTheImageMustHoldKeepersRelease(t *testing.T) {
+func TestJob_TheImageMustHoldKeepersRelease(t *testing.T) {
 	loopback.On(t, func(_ *testing.T, n *loopback.Network) {
 		n.Cluster(loopback.TwoReplicas)
 		n.BreakEachCheck("analytics-keeper-preflight", nil)

@@ -9,7 +9,7 @@ import (
 const job = "analytics-keeper-verify"
 
 // This Job runs in Keeper's image, so the server's version makes no difference.
-func TestEachMemberMustServe(t *testing.T) {
+func TestJob_EachMemberMustServe(t *testing.T) {
 	loopback.On(t, func(_ *testing.T, n *loopback.Network) {
 		n.Cluster(loopback.TwoReplicas)
 		n.Fails(job, "Keeper member chk-analytics-keeper-0-0 is not serving", loopback.AtOnce)

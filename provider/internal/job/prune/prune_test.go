@@ -15,7 +15,7 @@ const (
 )
 
 // This Job runs in the AWS CLI's image, so the server's version makes no difference.
-func TestOnlyItsOwnOldAndDeadBackupsAreDeleted(t *testing.T) {
+func TestJob_OnlyItsOwnOldAndDeadBackupsAreDeleted(t *testing.T) {
 	loopback.On(t, func(t *testing.T, n *loopback.Network) {
 		n.StartStore()
 		n.Cluster(loopback.Store, `{backup: {runId: a}}`)

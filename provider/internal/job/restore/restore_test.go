@@ -26,7 +26,7 @@ func backUp(n *loopback.Network) {
 	n.Passes("analytics-backup-last")
 }
 
-func TestANamedBackupOrTheLatestRestoresOnce(t *testing.T) {
+func TestJob_ANamedBackupOrTheLatestRestoresOnce(t *testing.T) {
 	loopback.Engines(t, func(t *testing.T, n *loopback.Network) {
 		n.StartStore()
 		n.Up(loopback.Store, backedUp)

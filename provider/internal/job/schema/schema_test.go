@@ -70,7 +70,7 @@ func TestAStatementThatOutlastsTheJobIsNamed(t *testing.T) {
 	})
 }
 
-func TestTheRecordIsCopiedToEachReplica(t *testing.T) {
+func TestJob_TheRecordIsCopiedToEachReplica(t *testing.T) {
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		n.Up(loopback.TwoReplicas)
 		useStatements(n, "CREATE TABLE events ON CLUSTER cluster (n Int) ENGINE = ReplicatedMergeTree ORDER BY n FORMAT Null")

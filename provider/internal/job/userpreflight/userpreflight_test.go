@@ -12,7 +12,7 @@ import (
 const demanding = `{users: [{name: own}], serverSettings: {custom_settings_prefixes: custom_}, profiles: {small: {max_threads: 3, custom_a: "'a'"}},
 	files: {users.d/a.xml: "<clickhouse><profiles><small><constraints><max_threads><changeable_in_readonly/></max_threads></constraints></small></profiles></clickhouse>"}}`
 
-func TestAUserIsTriedBesideTheServersOwn(t *testing.T) {
+func TestJob_AUserIsTriedBesideTheServersOwn(t *testing.T) {
 	loopback.Engines(t, func(t *testing.T, n *loopback.Network) {
 		refused := map[string]string{`{name: own}`: "the cluster declares this user itself", `{profile: large}`: "not one of the cluster's profiles"}
 		if n.Version == loopback.Newest { // which is no server, and cannot make a user by SQL

@@ -11,7 +11,7 @@ import (
 
 const job = "app-verify"
 
-func TestTheUserIsWaitedForUnlessTheClusterIsPaused(t *testing.T) {
+func TestJob_TheUserIsWaitedForUnlessTheClusterIsPaused(t *testing.T) {
 	loopback.Engines(t, func(t *testing.T, n *loopback.Network) {
 		n.Up()
 		n.Attached("ClickHouseUser", "app", `{grants: ["GRANT SELECT ON default.*"]}`)

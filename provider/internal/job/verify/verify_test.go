@@ -14,7 +14,7 @@ const (
 	inBucket = `{storage: {mode: s3, size: 1Gi, prefix: a/n=1, cache: {size: 100Mi}}, backup: {schedule: "@daily", prefix: n=2}}`
 )
 
-func TestAServerThatIsWellPassesAndKeepsNoTrace(t *testing.T) {
+func TestJob_AServerThatIsWellPassesAndKeepsNoTrace(t *testing.T) {
 	loopback.Engines(t, func(t *testing.T, n *loopback.Network) {
 		n.StartStore()
 		n.Up(loopback.Store, inBucket, `{serverSettings: {max_connections: 77, mark_cache_size: 999999999, merge_tree/max_suspicious_broken_parts: 7}}`)
@@ -27,7 +27,7 @@ func TestAServerThatIsWellPassesAndKeepsNoTrace(t *testing.T) {
 	})
 }
 
-func TestReplicasThatAreWellPass(t *testing.T) {
+func TestJob_ReplicasThatAreWellPass(t *testing.T) {
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		n.Up(loopback.TwoReplicas)
 		n.BreakEachCheck(job, nil)
@@ -140,7 +140,12 @@ func TestWhatKubernetesSaysIsPassedOn(t *testing.T) {
 			assert.NotContains(t, n.Fails(job, c.reason, loopback.AtOnce), "canary")
 			n.API.Answer(c.path, nil)
 		}
+	})
+}
 
+func TestJob_APausedClusterHasNoPodLeft(t *testing.T) {
+	loopback.Engines(t, func(_ *testing.T, n *loopback.Network) {
+		n.Cluster()
 		paused := loopback.With("PAUSED", "true")
 		n.Fails(job, "a server is still running", paused, loopback.AtOnce)
 		n.API.Answer("pods", func(*http.Request) any { return `{"items": []}` })
