@@ -1,9 +1,11 @@
 package loopback
 
 import (
+	"context"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
+	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
@@ -27,4 +29,16 @@ func NewCertificate(t *testing.T, names ...string) map[string]string {
 	require.NoError(t, err)
 	text := string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}))
 	return map[string]string{"ca.crt": text, "tls.crt": text, "tls.key": string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}))}
+}
+
+// Handshake opens a TLS connection to the first host's native port, and takes any certificate.
+func (n *Network) Handshake() error {
+	conn, err := n.dial(n.t.Context(), "tcp", n.installation().hosts()[0].address+":9440")
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	ctx, cancel := context.WithTimeout(n.t.Context(), patience)
+	defer cancel()
+	return tls.Client(conn, &tls.Config{InsecureSkipVerify: true}).HandshakeContext(ctx)
 }

@@ -2,7 +2,6 @@ package preflight_test
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -35,8 +34,11 @@ func works(n *loopback.Network, needsTLS bool) error {
 	if err := n.TryRestart(); err != nil {
 		return err
 	}
-	if needsTLS && !strings.Contains(n.ServerLog(), "Listening for secure native protocol") {
-		return errors.New("the secure port is closed")
+	// A server opens its secure port even if its key does not fit its certificate.
+	if needsTLS {
+		if err := n.Handshake(); err != nil {
+			return err
+		}
 	}
 	for _, statement := range []string{
 		"CREATE TABLE written ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n", "SELECT * FROM system.replicated_merge_tree_settings",
