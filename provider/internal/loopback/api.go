@@ -44,6 +44,7 @@ func newAPI(n *Network) *API {
 }
 
 // Answer replaces the answer to each request whose path ends in last, such as pods, log or analytics.
+// The pods that a Job waits its turn behind are turns.
 // Text is sent as it is, a number is a status with no body, and anything else is JSON. A nil function brings the default back.
 func (a *API) Answer(last string, answer func(*http.Request) any) {
 	a.mutex.Lock()
@@ -93,6 +94,11 @@ func (a *API) answer(request *http.Request) any {
 	switch {
 	case request.Header.Get("Authorization") != "Bearer "+apiToken:
 		return http.StatusUnauthorized
+	case selector == "kubernetes-clickhouse/changes-data=analytics":
+		if a.answers["turns"] != nil {
+			return a.answers["turns"](request)
+		}
+		return tree{"items": []any{}}
 	case selector != "" && selector != "clickhouse.altinity.com/chi=analytics":
 		return http.StatusBadRequest
 	case a.answers[last] != nil:

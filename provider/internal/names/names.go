@@ -88,6 +88,15 @@ func (c Cluster) Backup() string { return c.Name + "-backup" }
 // BackupRun is the ConfigMap that says which runId has had its backup.
 func (c Cluster) BackupRun() string { return c.Name + "-backup-run" }
 
+// Converted is the ConfigMap that says for how many replicas the tables have been converted.
+func (c Cluster) Converted() string { return c.Name + "-clickhouse-converted" }
+
+// Warnings is the ConfigMap through which Jobs hand their warnings to the update.
+func (c Cluster) Warnings() string { return c.Name + "-clickhouse-warnings" }
+
+// DisruptionBudget is the operator's PodDisruptionBudget for the servers.
+func (c Cluster) DisruptionBudget() string { return strings.TrimSuffix(c.HostPrefix(), "-") }
+
 // Verifier is the ServiceAccount, Role and RoleBinding of the verify Job.
 func (c Cluster) Verifier() string { return c.Name + "-clickhouse-verify" }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/backup"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/bucket"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/convert"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/databases"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/lib"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/preflight"
@@ -40,6 +41,9 @@ func preflightCluster(c *spec.Cluster, children *child.Set, installation kube.Ob
 	if k := c.ManagedKeeper(); k != nil {
 		jobs = append(jobs, preflightKeeper(k, children, namespace))
 	}
+	if c.ReplicateTables && !c.Paused {
+		jobs = append(jobs, runJob(children, "convert-preflight", convert.Preflight(c, children.Marks), c.Wait(), last))
+	}
 	requireStorageClass(children, "storage-class", kube.StorageClass(c.Storage.StorageClassName, "storage.storageClassName"), last)
 	return jobs
 }
@@ -56,6 +60,11 @@ func verifyCluster(c *spec.Cluster, children *child.Set, applied *child.Object, 
 	}
 	for _, o := range verify.Access(c) {
 		access = append(access, children.Object("verify", o, child.After(revision)))
+	}
+	if c.ReplicateTables && !c.Paused {
+		converted := runJob(children, "convert", convert.Job(c, children.Marks), c.Wait(), append(access, applied)...)
+		_, update := children.InPlace("converted", convert.Record(c), child.After(converted), unprotected)
+		access = append(access, update())
 	}
 	return runJob(children, "verify", verify.Job(c, children.Marks), c.Wait(), access...)
 }

@@ -34,6 +34,7 @@ type Cluster struct {
 	Profiles          map[string]Settings `pulumi:"profiles,optional"`
 	Quotas            map[string]Settings `pulumi:"quotas,optional"`
 	ReplicateSQLUsers bool                `pulumi:"replicateSqlUsers,optional"`
+	ReplicateTables   bool                `pulumi:"replicateTables,optional" input:"known"`
 	Databases         []Database          `pulumi:"databases,optional"`
 	ServerSettings    Settings            `pulumi:"serverSettings,optional"`
 	Files             map[string]string   `pulumi:"files,optional"`
@@ -84,6 +85,9 @@ func (c *Cluster) Annotate(a infer.Annotator) {
 	a.Describe(&c.Quotas, "Limits by quota, for a number of seconds: `hourly: {duration: 3600, queries: 1000}`.")
 	a.Describe(&c.ReplicateSQLUsers, "Keeps users and roles that are made by SQL in Keeper, so that every host has them. A change restarts the servers.")
 	a.SetDefault(&c.ReplicateSQLUsers, false)
+	a.Describe(&c.ReplicateTables, "Converts each MergeTree table to its Replicated engine, in the update that sets this and in any that adds replicas. "+
+		"Inserts into a table fail while it is converted. It needs a Keeper.")
+	a.SetDefault(&c.ReplicateTables, false)
 	a.Describe(&c.Databases, "Databases to create on every host. One that is taken off the list stays.")
 	a.Describe(&c.ServerSettings, "Server settings, by path: `merge_tree/max_suspicious_broken_parts: 5`. "+
 		"A value is text, a number or a boolean. Most changes restart the servers.")

@@ -72,6 +72,9 @@ func (c *Cluster) checkKeeper(check *rule.Check) {
 		c.managedKeeper = c.resolveKeeper(check)
 		c.managedKeeper.checkResolved(check)
 	}
+	if c.ReplicateTables && !c.HasKeeper() {
+		check.On("replicateTables", KeeperInputs...).Refuse("needs a Keeper, and this cluster has none. Set keeper.enabled: true.")
+	}
 	if c.Replicas > 1 && !c.HasKeeper() {
 		check.On(at.Key("enabled"), "replicas").Warn("without a Keeper nothing is replicated, and each replica answers with its own rows.")
 	}

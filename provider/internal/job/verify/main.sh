@@ -6,13 +6,11 @@
 . ../lib/hosts.sh
 . ../lib/kubernetes.sh
 . ../lib/store.sh
+. ../lib/pods.sh
+. ../lib/operator.sh
 . ./pods.sh
-. ./operator.sh
 . ./volumes.sh
 . ./hosts.sh
-
-deadline=$(($(date +%s) + TIMEOUT))
-time_is_up() { [ "$(date +%s)" -ge "$deadline" ]; }
 
 main() {
   wait_for_operator

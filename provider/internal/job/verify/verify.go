@@ -24,16 +24,13 @@ import (
 var folder embed.FS
 
 type settings struct {
-	lib.Hosts
-	Name      string      `env:"NAME"`
-	Namespace string      `env:"NAMESPACE"`
+	lib.Rollout
 	Service   string      `env:"SERVICE"`
 	Cluster   string      `env:"CLUSTER"`
 	Series    spec.Series `env:"SERIES"`
 	HasKeeper bool        `env:"KEEPER"`
 	Secure    bool        `env:"SECURE"`
 	Paused    bool        `env:"PAUSED"`
-	Seconds   int         `env:"TIMEOUT"`
 
 	ClaimName  string `env:"CLAIM_NAME"`
 	Size       string `env:"SIZE"`
@@ -41,8 +38,6 @@ type settings struct {
 	BackupURL  string `env:"BACKUP_URL,optional"`
 
 	// These tell this revision from another.
-	TaskID       string   `env:"TASK_ID"`
-	PodDigest    string   `env:"POD_DIGEST"`
 	ConfigDigest string   `env:"CONFIG_DIGEST"`
 	UsersDigest  string   `env:"USERS_DIGEST"`
 	Numbers      []string `env:"NUMBERS,optional"`
@@ -53,11 +48,10 @@ type settings struct {
 // Job runs after each change to the installation, and after each preflight: that may have passed with keys that the servers do not have yet.
 func Job(c *spec.Cluster, marks *rule.Marks) kube.Object {
 	given := settings{
-		Name: c.Name, Namespace: c.Namespace, Service: names.Of(c).ServiceHost(), Cluster: c.ClusterName,
-		Hosts: lib.HostsOf(c), Series: c.Version.Series(),
-		HasKeeper: c.HasKeeper(), Secure: c.TLS != nil, Paused: c.Paused, Seconds: int(c.Wait().Seconds()),
+		Rollout: lib.RolloutOf(c), Service: names.Of(c).ServiceHost(), Cluster: c.ClusterName, Series: c.Version.Series(),
+		HasKeeper: c.HasKeeper(), Secure: c.TLS != nil, Paused: c.Paused,
 		ClaimName: c.Storage.ClaimName, Size: string(c.Storage.Size), BackupURL: c.PlaceURL("backup"),
-		TaskID: kube.TaskID, PodDigest: server.PodDigest(c), ConfigDigest: server.ConfigDigest(c), UsersDigest: kube.UsersDigest,
+		ConfigDigest: server.ConfigDigest(c), UsersDigest: kube.UsersDigest,
 		Numbers: numbers(server.ConfigOf(c)),
 		RerunOn: []string{kube.Applied, kube.LastPreflight},
 	}

@@ -1,0 +1,67 @@
+// Package convert has the Jobs that give each MergeTree table its Replicated engine, for replicateTables.
+package convert
+
+import (
+	"embed"
+	"slices"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/guard"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/lib"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/server"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+//go:embed *.sh
+var folder embed.FS
+
+type checkSettings struct {
+	lib.Hosts
+	// MayLeaveRows is set if a token permits going from one host to several, whatever its tables are.
+	MayLeaveRows bool   `env:"MAY_LEAVE_ROWS"`
+	Token        string `env:"TOKEN"`
+}
+
+// Preflight only reads. It runs before the guard has recorded the new number of replicas, so that going back needs no token.
+func Preflight(c *spec.Cluster, marks *rule.Marks) kube.Object {
+	token := guard.Token{Path: "replicas", From: "1", To: strconv.Itoa(c.Replicas)}.String()
+	jobs := lib.ForCluster(c, marks)
+	pod := jobs.Pod("convert-preflight", lib.BuildFrom(folder, "preflight.sh", checkSettings{lib.HostsOf(c), slices.Contains(c.AllowChanges, token), token}))
+	jobs.LogInIfThere(&pod)
+	lib.MountLive(&pod, "live", names.Of(c).LiveConfig())
+	readRecord(&pod, c)
+	return jobs.Job(pod, c.Timeout.Or(lib.ShortWait), "clusterName", "shards", "replicas", "allowChanges")
+}
+
+type settings struct {
+	lib.Rollout
+	Secure bool `env:"SECURE"`
+}
+
+// Job converts, unless Record shows that this was done for as many replicas.
+func Job(c *spec.Cluster, marks *rule.Marks) kube.Object {
+	jobs := lib.ForCluster(c, marks)
+	pod := jobs.Pod("convert", lib.Build(folder, settings{lib.RolloutOf(c), c.RequiresTLS()}))
+	readRecord(&pod, c)
+	return jobs.ChangingJob(pod, c, server.Installation(c).Reads()...)
+}
+
+// Record says for how many replicas the tables have been converted. Inserts fail during a conversion, so no other update may start one.
+func Record(c *spec.Cluster) kube.Object {
+	data := map[string]string{"CONVERTED_FOR": strconv.Itoa(c.Replicas)}
+	o := kube.Of(&c.Installation).Object("v1", "ConfigMap", names.Of(c).Converted())
+	o.Annotations = kube.KeysAnnotation(data)
+	o.Content = rule.Derive(kube.Tree{"data": data}, "replicas")
+	return o
+}
+
+func readRecord(pod *corev1.PodSpec, c *spec.Cluster) {
+	pod.Containers[0].EnvFrom = []corev1.EnvFromSource{{ConfigMapRef: &corev1.ConfigMapEnvSource{
+		LocalObjectReference: corev1.LocalObjectReference{Name: names.Of(c).Converted()}, Optional: new(true),
+	}}}
+}

@@ -1,0 +1,4 @@
+#!/bin/sh
+# shellcheck source-path=SCRIPTDIR
+. ../lib/job.sh
+fail "replicateTables: is not built yet."
