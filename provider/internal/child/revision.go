@@ -19,6 +19,13 @@ type Revision struct {
 	TaskID pulumi.StringOutput `pulumi:"taskID"`
 	Digest pulumi.StringOutput `pulumi:"digest"`
 	Facts  pulumi.MapOutput    `pulumi:"facts"`
+	Past   pulumi.MapOutput    `pulumi:"history"`
+}
+
+// History returns what a cluster's revision remembers. A preview that cannot know it gets that of a cluster with no past.
+func (s *Set) History(r *Revision) guard.History {
+	stored, _ := s.Await(r.Past)
+	return state.History(resource.FromResourcePropertyValue(resource.NewPropertyValue(stored)))
 }
 
 var errNotTargeted = errors.New("has changed, but --target leaves out the check for data loss. " +
@@ -38,6 +45,10 @@ func (s *Set) Revision(role string, digest pulumi.StringOutput, guarded guard.In
 	inputs := pulumi.Map{"digest": digest, "facts": s.SecretIf(facts, guarded.KeyReads...)}
 	if len(facts) > 0 && s.Marks.Given.Has("allowChanges") {
 		inputs["allowChanges"] = Input(s, rule.Derived[[]string]{Value: guarded.AllowChanges, Reads: []rule.Path{"allowChanges"}})
+	}
+	if guarded.Pod.Value != "" {
+		inputs["pod"], inputs["paused"] = Input(s, guarded.Pod), Input(s, rule.Derive(guarded.IsPaused, "paused"))
+		inputs["adopts"] = Input(s, rule.Derive(guarded.Adopts, "adoptExisting"))
 	}
 	var revision Revision
 	s.register(state.RevisionToken, names.Child(s.name, role), inputs, &revision, options...)

@@ -1,6 +1,8 @@
 package contract
 
-import "github.com/pulumi/pulumi-go-provider/infer"
+import (
+	"github.com/pulumi/pulumi-go-provider/infer"
+)
 
 // Phase sums up the state of a resource.
 type Phase string
@@ -61,6 +63,7 @@ type ClusterStatus struct {
 	Keeper       *KeeperEndpoint    `pulumi:"keeper,optional"`
 	Storage      StorageStatus      `pulumi:"storage"`
 	Installation InstallationStatus `pulumi:"installation"`
+	Warnings     []string           `pulumi:"warnings"`
 }
 
 // Annotate declares descriptions.
@@ -72,6 +75,7 @@ func (s *ClusterStatus) Annotate(a infer.Annotator) {
 	a.Describe(&s.Keeper, "Where Keeper is, if the cluster has one.")
 	a.Describe(&s.Storage, "Where the data lives.")
 	a.Describe(&s.Installation, "The ClickHouseInstallation in Kubernetes.")
+	a.Describe(&s.Warnings, "What the last update found amiss, though not wrong enough to fail. Each is one sentence with its remedy.")
 }
 
 // KeeperEndpoint is an address of Keeper.

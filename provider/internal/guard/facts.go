@@ -31,6 +31,9 @@ type Inputs struct {
 	// KeyReads lists the inputs that decide which facts there are.
 	KeyReads     []rule.Path
 	AllowChanges []string
+	// History is made of these: a digest of a cluster's server pod, and its inputs paused and adoptExisting.
+	Pod              rule.Derived[string]
+	IsPaused, Adopts bool
 }
 
 // Known returns the facts whose inputs are known. Each says whether it is secret.
@@ -67,7 +70,8 @@ func forInstallation(i *spec.Installation) Inputs {
 // ForCluster returns the facts of a cluster.
 func ForCluster(c *spec.Cluster) Inputs {
 	g := forInstallation(&c.Installation)
-	g.KeyReads = []rule.Path{"storage.mode", "keeper.enabled"}
+	g.KeyReads = []rule.Path{"storage.mode", "keeper.enabled", "replicateTables"}
+	g.IsPaused, g.Adopts = c.Paused, c.AdoptExisting
 	g.addInput("clusterName", c.ClusterName)
 	g.addInput("shards", strconv.Itoa(c.Shards))
 	g.addInput("replicas", strconv.Itoa(c.Replicas))
@@ -77,6 +81,9 @@ func ForCluster(c *spec.Cluster) Inputs {
 		g.addInput(string(input.Path), input.Value)
 	}
 	g.addInput("replicateSqlUsers", strconv.FormatBool(c.ReplicateSQLUsers))
+	if c.ReplicateTables {
+		g.addInput("replicateTables", "true")
+	}
 	g.addInput("tls.required", strconv.FormatBool(c.RequiresTLS()))
 	g.add("databases.replicated", "databases", strconv.FormatBool(c.HasReplicatedDatabase()))
 	g.addInput("storage.claimName", c.Storage.ClaimName)

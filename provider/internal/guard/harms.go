@@ -22,10 +22,8 @@ var harms = []struct {
 	{"namespace", "No", always(newVolumes)},
 	{"clusterName", "No", always(newVolumes)},
 	{"storage.claimName", "No", always(newVolumes)},
-	{"shards", "Only to more, and not from one host", fewerOrSeveral("takes the rows on %s out of every table. Move them to another shard first, "+
-		"and delete its retained volumes before you add a shard again, or they count twice.", "shard")},
-	{"replicas", "Only to more, and not from one host", fewerOrSeveral("loses the rows that only %s holds: those of unreplicated tables, and any not yet fetched. "+
-		"Copy them, and run SYSTEM SYNC REPLICA, first.", "replica")},
+	{"shards", "Only to more, and not from one", otherShards},
+	{"replicas", "Only to more, and from one host only with `replicateTables`", otherReplicas},
 	{"version", "Not to an older major.minor", downgrade},
 	{"storage.mode", "Only from `pvc` to `tiered`", otherMode},
 	{"storage.diskType", "Only in `pvc` mode", always(hiddenTables)},
@@ -86,19 +84,36 @@ func (c change) detail(text string) string {
 	return text
 }
 
-func fewerOrSeveral(loss, unit string) func(change) string {
-	return func(c change) string {
-		switch from, to := c.from.count(), c.to.count(); {
-		case to == from-1:
-			return fmt.Sprintf(loss, unit+" "+c.detail(strconv.Itoa(to)))
-		case to < from:
-			return fmt.Sprintf(loss, "a "+unit+" from "+c.detail(fmt.Sprintf("%d to %d", to, from-1)))
-		case c.before["shards"].count()*c.before["replicas"].count() == 1:
-			return "puts empty hosts behind the Service, and queries that reach them miss every row of an unreplicated table. " +
-				"Plan the move to replicated or distributed tables first."
-		}
-		return ""
+// leaving names the shards or replicas that go.
+func (c change) leaving(unit string) string {
+	from, to := c.from.count(), c.to.count()
+	if to == from-1 {
+		return unit + " " + c.detail(strconv.Itoa(to))
 	}
+	return "a " + unit + " from " + c.detail(fmt.Sprintf("%d to %d", to, from-1))
+}
+
+const emptyHosts = "puts empty hosts behind the Service, and queries that reach them miss "
+
+func otherShards(c change) string {
+	switch {
+	case c.to.count() < c.from.count():
+		return "takes the rows on " + c.leaving("shard") + " out of every table. Move them to another shard first, " +
+			"and delete its retained volumes before you add a shard again, or they count twice."
+	case c.from.count() == 1:
+		return emptyHosts + "every row, unless they go through a Distributed table. Have your clients use such tables first."
+	}
+	return ""
+}
+
+func otherReplicas(c change) string {
+	switch {
+	case c.to.count() < c.from.count():
+		return "loses the rows that only " + c.leaving("replica") + " holds, which are those of unreplicated tables. Copy them first."
+	case c.before.Count("shards")*c.from.count() == 1 && c.after["replicateTables"].Value != "true":
+		return emptyHosts + "every row of an unreplicated table. Set replicateTables: true, which converts those tables."
+	}
+	return ""
 }
 
 func downgrade(c change) string {
@@ -171,12 +186,14 @@ func plainPeers(c change) string {
 	return "leaves each Replicated database with its hosts' secure ports on record in Keeper, and it may not load. Keep required: true."
 }
 
+func (c change) differs(fact string) bool {
+	from, wasKnown := c.before[fact]
+	to, isKnown := c.after[fact]
+	return wasKnown && isKnown && from.Value != to.Value
+}
+
 func dropsVolumes(c change) bool {
-	differs := func(fact string) bool {
-		from, wasKnown := c.before[fact]
-		to, isKnown := c.after[fact]
-		return wasKnown && isKnown && from.Value != to.Value
-	}
+	differs := c.differs
 	fewer := func(fact string) bool { return differs(fact) && c.after[fact].count() < c.before[fact].count() }
 	return slices.ContainsFunc([]string{"name", "namespace", "clusterName", "storage.claimName", "keeper.clusterName"}, differs) ||
 		slices.ContainsFunc([]string{"shards", "replicas", "keeper.replicas"}, fewer) ||

@@ -39,6 +39,9 @@ type Result struct {
 	mutex sync.Mutex
 }
 
+// mostReplicas is what every cluster has had, so that a smaller one has the Job that retires replicas.
+const mostReplicas = 3
+
 // record stands in for the engine: it hands each child's inputs back, with what a provider would add.
 func (r *Result) record(args pulumi.MockResourceArgs) (string, resource.PropertyMap, error) {
 	kind := args.TypeToken[strings.LastIndex(args.TypeToken, ":")+1:]
@@ -55,6 +58,9 @@ func (r *Result) record(args pulumi.MockResourceArgs) (string, resource.Property
 		state["value"] = resource.MakeSecret(resource.NewProperty("password-of-" + args.Name))
 	case "Revision":
 		state["taskID"] = resource.NewProperty("task")
+		if _, isCluster := args.Inputs["pod"]; isCluster {
+			state["history"] = resource.NewPropertyValue(Tree{"mostReplicas": mostReplicas, "startsAll": true, "keepsFirstPod": false})
+		}
 	case "Pin":
 		if value, ok := state["value"]; ok {
 			state["pinned"] = value

@@ -7,10 +7,13 @@ import (
 	"net"
 	"net/http"
 	"path"
+	"strings"
 	"sync"
 
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/compare"
 )
 
 const apiToken = "canary.token"
@@ -22,8 +25,9 @@ type API struct {
 	// pod is the one that the servers were started with.
 	pod corev1.PodSpec
 
-	mutex   sync.Mutex
-	answers map[string]func(*http.Request) any
+	mutex    sync.Mutex
+	answers  map[string]func(*http.Request) any
+	warnings tree
 }
 
 func newAPI(n *Network) *API {
@@ -31,6 +35,7 @@ func newAPI(n *Network) *API {
 	pair, err := tls.X509KeyPair([]byte(issued["tls.crt"]), []byte(issued["tls.key"]))
 	require.NoError(n.t, err)
 	api := &API{n: n, authority: issued["ca.crt"], answers: map[string]func(*http.Request) any{}}
+	api.warnings = tree{"metadata": tree{"name": "analytics-clickhouse-warnings", "resourceVersion": "1"}}
 
 	var listener net.Listener
 	require.NoError(n.t, n.namespace.do(func() error {
@@ -79,6 +84,14 @@ func (a *API) Claims(request, capacity string) any {
 	})
 }
 
+// Warnings is what an update would show now.
+func (a *API) Warnings() []string {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	data, _ := a.warnings["data"].(tree)
+	return compare.Found(data)
+}
+
 func (a *API) list(item func(host) tree) any {
 	items := []any{}
 	for _, h := range a.n.installation().hosts() {
@@ -109,7 +122,15 @@ func (a *API) answer(request *http.Request) any {
 		return a.Pods(corev1.ContainerStatus{Ready: true})
 	case last == "persistentvolumeclaims":
 		return a.Claims("1Gi", "1Gi")
-	case last == "events":
+	case last == "analytics-clickhouse-warnings":
+		if request.Method == http.MethodPut {
+			// The real one takes nothing else.
+			if !strings.HasPrefix(request.Header.Get("Content-Type"), "application/json") || json.NewDecoder(request.Body).Decode(&a.warnings) != nil {
+				return http.StatusUnsupportedMediaType
+			}
+		}
+		return a.warnings
+	case last == "events", last == "statefulsets":
 		return tree{"items": []any{}}
 	}
 	return http.StatusNotFound

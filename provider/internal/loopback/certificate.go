@@ -16,7 +16,7 @@ import (
 )
 
 // NewCertificate returns the data of a TLS Secret, for a certificate that is its own CA.
-func NewCertificate(t *testing.T, names ...string) map[string]string {
+func NewCertificate(t testing.TB, names ...string) map[string]string {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	require.NoError(t, err)
 	template := &x509.Certificate{

@@ -91,7 +91,8 @@ func (n *Network) BreakEachCheck(job string, silent []string, options ...Option)
 		isSilent := slices.ContainsFunc(silent, func(part string) bool { return strings.Contains(text, part) })
 		require.Equal(n.t, isSilent, n.read(id+".answer") == "", "only an action may have no answer: %s", text)
 		for name, fault := range faults {
-			if isSilent && name == "an empty answer" {
+			// What put.sql has sent is read back, and that is the check.
+			if isSilent && name == "an empty answer" || strings.Contains(text, "/* put.sql") && name != "no answer" {
 				continue
 			}
 			result := n.Run(job, append(replay, With("BROKEN", strings.TrimPrefix(id, recording+"/")), With("FAULT", fault))...)

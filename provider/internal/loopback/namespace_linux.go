@@ -16,7 +16,7 @@ type namespace struct {
 	file  *os.File
 }
 
-func newNamespace(t *testing.T) *namespace {
+func newNamespace(t testing.TB) *namespace {
 	ns := &namespace{calls: make(chan func())}
 	go func() {
 		runtime.LockOSThread() // it stays locked, so Go ends the thread with the goroutine

@@ -11,7 +11,7 @@ import (
 // namespace is here so that the tests compile on every system.
 type namespace struct{}
 
-func newNamespace(t *testing.T) *namespace {
+func newNamespace(t testing.TB) *namespace {
 	t.Skip("needs Linux")
 	return nil
 }

@@ -37,7 +37,7 @@ type Network struct {
 	// API stands in for Kubernetes.
 	API *API
 
-	t          *testing.T
+	t          testing.TB
 	folder     string
 	namespace  *namespace
 	objects    map[string]map[string]any
@@ -74,7 +74,15 @@ func On(t *testing.T, test func(t *testing.T, n *Network), versions ...string) {
 	}
 }
 
-func newNetwork(t *testing.T, version string) *Network {
+// ForBenchmark returns a network of the default version.
+func ForBenchmark(b *testing.B) *Network {
+	if os.Getenv("LOOPBACK") == "" {
+		b.Skip("run this with make bench")
+	}
+	return newNetwork(b, Default)
+}
+
+func newNetwork(t testing.TB, version string) *Network {
 	// The folders of t.TempDir are named after the test, and a comma would break a mount's options.
 	folder, err := os.MkdirTemp("", "loopback") //nolint:usetesting
 	require.NoError(t, err)

@@ -27,7 +27,7 @@ type installation struct {
 		}
 		Users, Profiles, Quotas, Settings tree
 		Files                             map[string]string
-		Zookeeper                         *struct{}
+		Zookeeper                         *struct{ Nodes []spec.KeeperNode }
 	}
 	Templates struct{ PodTemplates []corev1.PodTemplateSpec }
 }
@@ -41,11 +41,14 @@ type host struct {
 	shard         int
 }
 
-func (i installation) hosts() (hosts []host) {
+func (i installation) hosts() []host { return i.hostsWith(0, 0) }
+
+// hostsWith lists the hosts as if there were at least that many shards and replicas.
+func (i installation) hostsWith(shards, replicas int) (hosts []host) {
 	for _, c := range i.Configuration.Clusters {
-		for shard := range c.Layout.ShardsCount {
-			for replica := range c.Layout.ReplicasCount {
-				hosts = append(hosts, host{fmt.Sprintf("chi-analytics-%s-%d-%d", c.Name, shard, replica), fmt.Sprint("10.0.0.", 10+len(hosts)), shard})
+		for shard := range max(shards, c.Layout.ShardsCount) {
+			for replica := range max(replicas, c.Layout.ReplicasCount) {
+				hosts = append(hosts, host{fmt.Sprintf("chi-analytics-%s-%d-%d", c.Name, shard, replica), fmt.Sprint("10.0.0.", 10+10*shard+replica), shard})
 			}
 		}
 	}
@@ -56,7 +59,8 @@ func (i installation) hosts() (hosts []host) {
 func (n *Network) hostsFile(hostname, address string) string {
 	text := fmt.Sprintf("127.0.0.1 localhost\n%s %s\n%s kubernetes.default.svc\n", address, hostname, gateway)
 	text += keeperAddress + " keeper chk-analytics-keeper-0-0-client.obs.svc.cluster.local\n10.0.0.10 clickhouse-analytics.obs.svc.cluster.local\n"
-	for _, h := range n.installation().hosts() {
+	// A host that is added later has its name already.
+	for _, h := range n.installation().hostsWith(3, 3) {
 		if h.name+"-0" == hostname {
 			text += "127.0.0.1 " + h.name + "\n"
 		} else {
@@ -100,6 +104,7 @@ func (n *Network) sharedFiles() (config, users map[string]string) {
 	users["chop-generated-users.xml"] = section("users/", i.Configuration.Users)
 	users["chop-generated-profiles.xml"] = section("profiles/", i.Configuration.Profiles)
 	users["chop-generated-quotas.xml"] = section("quotas/", i.Configuration.Quotas)
+	i.Configuration.Settings["display_secrets_in_show_and_select"] = "1"
 	config["chop-generated-settings.xml"] = section("", i.Configuration.Settings)
 	config["chop-generated-remote_servers.xml"] = i.remoteServers()
 	return config, users

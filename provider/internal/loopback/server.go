@@ -2,11 +2,16 @@ package loopback
 
 import (
 	"errors"
+	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -20,11 +25,14 @@ const (
 	patience = 2 * time.Minute
 )
 
-// Up renders the cluster and starts its servers.
+// Up renders the cluster and starts its servers. It takes new volumes for filled, which spares each test the repair Job.
 func (n *Network) Up(inputs ...string) {
 	n.t.Helper()
 	n.Cluster(inputs...)
 	n.Restart()
+	for _, h := range n.installation().hosts() {
+		require.NoError(n.t, os.RemoveAll(filepath.Join(n.folder, "volume-"+h.name, "user_files/.pulumi")))
+	}
 }
 
 // Restart gives each host a new pod on its old volume, and waits until all answer.
@@ -36,27 +44,46 @@ func (n *Network) Restart() {
 // TryRestart is Restart for servers that may not start. The error has the log of one that did not.
 func (n *Network) TryRestart() error {
 	i := n.installation()
-	if i.Configuration.Zookeeper != nil {
+	if i.Configuration.Zookeeper != nil && n.servers["keeper"] == nil {
 		n.StartKeeper()
 	}
-	for _, h := range i.hosts() {
-		if n.servers[h.name] != nil {
-			n.Kill(h.name)
+	for name := range n.servers {
+		if name != "keeper" {
+			n.Kill(name)
 		}
 	}
 	n.Deliver()
+	return n.startHosts(i.hosts())
+}
+
+// StartHosts gives some hosts a new pod, on the volume that each has, and waits until they answer.
+func (n *Network) StartHosts(indexes ...int) {
+	n.t.Helper()
+	var hosts []host
+	for _, index := range indexes {
+		hosts = append(hosts, n.installation().hosts()[index])
+	}
+	require.NoError(n.t, n.startHosts(hosts))
+}
+
+func (n *Network) startHosts(hosts []host) error {
+	i := n.installation()
 	n.API.pod = n.ServerPod()
-	for _, h := range i.hosts() {
+	for _, h := range hosts {
+		if n.servers[h.name] != nil {
+			n.Kill(h.name)
+		}
 		n.servers[h.name] = n.start(h.name+"-0", h.address, n.API.pod, n.API.pod.Containers[0], func(l *launch) {
 			l.env["CLICKHOUSE_INTERNODE_CLUSTER_SECRET"] = "cluster secret"
 			l.mounts["/var/lib/clickhouse"] = n.write("volume-"+h.name, nil)
+			l.mounts["/dev/shm"] = n.write(fmt.Sprint(n.containers, "/shm"), nil)
 			l.mounts["/etc/clickhouse-server/conf.d"] = n.write("conf.d-"+h.name, map[string]string{"chop-generated-host.xml": i.ownFile(h)})
 			for _, folder := range []string{"config.d", "users.d"} {
 				l.mounts["/etc/clickhouse-server/"+folder] = filepath.Join(n.folder, folder)
 			}
 		})
 	}
-	for _, h := range i.hosts() {
+	for _, h := range hosts {
 		server := n.servers[h.name]
 		// A server that has started without its port will never open it.
 		n.await(func() bool {
@@ -67,6 +94,43 @@ func (n *Network) TryRestart() error {
 		}
 	}
 	return nil
+}
+
+// Stop ends a host as Kubernetes does, so that Keeper ends its session at once.
+func (n *Network) Stop(name string) {
+	if !n.servers[name].HasEnded() {
+		n.servers[name].Stop()
+	}
+}
+
+// AwaitReplicas waits until every host has every row.
+func (n *Network) AwaitReplicas() {
+	n.t.Helper()
+	for host := range n.installation().hosts() {
+		tables, err := n.Ask(host, "SELECT concat('`', database, '`.`', replaceAll(table, '`', '``'), '`') FROM system.replicas FORMAT TSVRaw")
+		require.NoError(n.t, err)
+		for table := range strings.Lines(tables) {
+			_, err := n.Ask(host, "SYSTEM SYNC REPLICA "+table+" LIGHTWEIGHT")
+			require.NoError(n.t, err)
+		}
+	}
+}
+
+// LoseVolume stops a host, and empties its volume.
+func (n *Network) LoseVolume(index int) {
+	name := n.installation().hosts()[index].name
+	n.Stop(name)
+	require.NoError(n.t, os.RemoveAll(filepath.Join(n.folder, "volume-"+name)))
+}
+
+// Probe runs the readiness probe of a host, which must have one that is a command.
+func (n *Network) Probe(index int) Result {
+	server := n.servers[n.installation().hosts()[index].name]
+	pid := strconv.Itoa(server.command.Process.Pid)
+	args := slices.Concat([]string{"--target", pid, "--all", "--root", "--wd", "--setuid", "101", "--setgid", "101", "/bin/env", "-i",
+		"PATH=/usr/bin:/bin", "PULUMI_PROBE_PASSWORD=password-of-analytics-jobs"}, n.API.pod.Containers[0].ReadinessProbe.Exec.Command)
+	output, err := exec.Command("nsenter", args...).CombinedOutput()
+	return Result{Passed: err == nil, Message: string(output), Log: string(output)}
 }
 
 // isServing is a readiness probe. A server opens its ports before it has loaded its tables, and answers only afterwards.
@@ -117,14 +181,37 @@ func (n *Network) Deliver() {
 		}
 		n.ConfigMap("chi-analytics-common-"+strings.ReplaceAll(folder, ".", ""), files)
 	}
+	// A server reads a copy, which its start script keeps up to date for as long as the files are for its pod.
+	for name, server := range n.servers {
+		if name == "keeper" || server.HasEnded() {
+			continue
+		}
+		n.await(func() bool {
+			return server.HasEnded() || server.hasCopied("config.d", config) && server.hasCopied("users.d", users)
+		}, server.Log)
+	}
+}
+
+func (c *Container) hasCopied(folder string, files map[string]string) bool {
+	for _, name := range slices.Concat([]string{"pulumi-pod.txt"}, slices.Collect(maps.Keys(files))) {
+		if name != "pulumi-pod.txt" && !strings.HasSuffix(name, ".xml") {
+			continue
+		}
+		if text, _ := os.ReadFile(filepath.Join(c.folder, "shm/pulumi/etc", folder, name)); string(text) != files[name] {
+			return name == "pulumi-pod.txt" && len(text) > 0
+		}
+	}
+	entries, _ := os.ReadDir(filepath.Join(c.folder, "shm/pulumi/etc", folder))
+	return len(entries) == len(files)
 }
 
 // StartKeeper starts one member, unless it is running.
 func (n *Network) StartKeeper() {
-	if n.servers["keeper"] != nil {
+	if n.servers["keeper"] != nil && !n.servers["keeper"].HasEnded() {
 		return
 	}
-	keeper := n.start("keeper", keeperAddress, corev1.PodSpec{}, corev1.Container{Image: "clickhouse-keeper:" + Default, Command: []string{"clickhouse-keeper"}})
+	keeper := n.start("keeper", keeperAddress, corev1.PodSpec{}, corev1.Container{Image: "clickhouse-keeper:" + Default, Command: []string{"clickhouse-keeper"}},
+		func(l *launch) { l.mounts["/var/lib/clickhouse-keeper"] = n.write("volume-keeper", nil) })
 	n.servers["keeper"] = keeper
 	n.await(func() bool {
 		response, err := n.client().Get("http://" + keeperAddress + ":9182/ready")

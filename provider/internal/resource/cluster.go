@@ -62,7 +62,9 @@ func buildCluster(c *spec.Cluster, children *child.Set) (pulumi.Map, error) {
 	if err := children.Err(); err != nil {
 		return nil, err
 	}
-	installation := server.Installation(c)
+	// The revision is of the inputs alone. What is applied also depends on the cluster's past, which the revision tells.
+	installation, guarded := server.Installation(c, guard.History{}), guard.ForCluster(c)
+	guarded.Pod = rule.Derive(server.PodDigest(c), installation.Reads()...)
 	reconcileID := child.Input(children, rule.Derived[string]{Value: c.ReconcileID, Reads: []rule.Path{"reconcileId"}})
 	managed, keeperDigest := c.ManagedKeeper(), child.Sum()
 	if managed != nil {
@@ -72,11 +74,13 @@ func buildCluster(c *spec.Cluster, children *child.Set) (pulumi.Map, error) {
 	// Nothing that a server depends on changes until the preflight and the guard have passed.
 	digest := child.Sum(child.Input(children, kube.Digest(installation)), keeperDigest, usersDigest, roleARN, reconcileID)
 	preflights := preflightCluster(c, children, installation, namespace, store)
-	revision, err := children.Revision("revision", digest, guard.ForCluster(c), child.After(append(preflights, backUpFirst(c, children, preflights))...))
+	revision, err := children.Revision("revision", digest, guarded, child.After(append(preflights, backUpFirst(c, children, preflights))...))
 	if err != nil {
 		return nil, err
 	}
 	children.Provide(kube.TaskID, revision.TaskID)
+	history := children.History(revision)
+	installation = server.Installation(c, history)
 	saveRunID(c, children, revision)
 	policies := restrictNetwork(c, children, revision)
 
@@ -86,9 +90,11 @@ func buildCluster(c *spec.Cluster, children *child.Set) (pulumi.Map, error) {
 		secret, location, publish := connectionSecret(contract.TargetOf(c), a, children, "user-"+a.Name, revision)
 		secrets[a.Name], needs, publishers, userNames = location, append(needs, secret), append(publishers, publish), append(userNames, a.Reads()...)
 	}
-	needs = append(needs, policies...)
+	access := grantAccess(c, children, revision)
+	retired := retireReplicas(c, children, history, access)
+	needs = append(append(needs, policies...), retired)
 	if managed != nil && !c.Paused {
-		serving, err := runOwnKeeper(managed, children, keeperDigest, adoptsKeeper, append(policies, revision)...)
+		serving, err := runOwnKeeper(managed, children, keeperDigest, adoptsKeeper, append(policies, revision, retired)...)
 		if err != nil {
 			return nil, err
 		}
@@ -101,19 +107,20 @@ func buildCluster(c *spec.Cluster, children *child.Set) (pulumi.Map, error) {
 	for _, publish := range publishers {
 		publish(applied)
 	}
-	verified := verifyCluster(c, children, applied, revision)
+	verified := verifyCluster(c, children, applied, revision, access)
 	if managed != nil && c.Paused {
 		// Keeper is stopped last, because the servers need it until they have stopped.
 		if _, err := runOwnKeeper(managed, children, keeperDigest, adoptsKeeper, verified); err != nil {
 			return nil, err
 		}
 	}
-	filled := runLastJobs(c, children, verified)
+	filled, compared := runLastJobs(c, children, verified)
 
 	_, updateContract := children.InPlace("contract", outputs.ConfigMap(c), child.After(verified))
 	monitor(c, children, append(filled, updateContract())...)
+	warnings := readWarnings(c, children, compared)
 	return pulumi.Map{
-		"status":            clusterStatus(c, children, children.Read("status", installation, verified), revision, roleARN),
+		"status":            clusterStatus(c, children, children.Read("status", installation, verified), revision, roleARN, warnings, requireEveryHost(c, children, verified)),
 		"connection":        child.Input(children, contract.ConnectionOf(c)),
 		"connectionSecrets": children.SecretIf(secrets, userNames...),
 		"passwords":         pulumi.ToSecret(passwords),
@@ -123,13 +130,16 @@ func buildCluster(c *spec.Cluster, children *child.Set) (pulumi.Map, error) {
 	}, nil
 }
 
-func clusterStatus(c *spec.Cluster, children *child.Set, live *child.Object, revision *child.Revision, roleARN pulumi.StringOutput) pulumi.Output {
+func clusterStatus(c *spec.Cluster, children *child.Set, live *child.Object, revision *child.Revision, roleARN pulumi.StringOutput,
+	warnings, hasEveryHost pulumi.Input,
+) pulumi.Output {
 	planned := outputs.PlannedStatus(c)
 	// The status is secret only if an input that it repeats is secret. Other secrets in the installation do not make it secret.
-	return pulumi.All(pulumi.Unsecret(live.Status), revision.TaskID, roleARN, child.Input(children, planned)).
+	return pulumi.All(pulumi.Unsecret(live.Status), revision.TaskID, roleARN, child.Input(children, planned), warnings, hasEveryHost).
 		ApplyT(func(values []any) (contract.ClusterStatus, error) {
 			reported, _ := values[0].(map[string]any)
 			status := contract.ReportedStatus(planned.Value, reported, values[1].(string), c.Paused)
+			status.Warnings = append([]string{}, values[4].([]string)...)
 			if status.Storage.RoleARN != nil {
 				status.Storage.RoleARN = new(values[2].(string))
 			}

@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"slices"
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
@@ -8,6 +9,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/backup"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/bucket"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/compare"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/convert"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/databases"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/lib"
@@ -49,45 +51,41 @@ func preflightCluster(c *spec.Cluster, children *child.Set, installation kube.Ob
 }
 
 // verifyCluster returns the Job that succeeds once every host has this revision in effect.
-func verifyCluster(c *spec.Cluster, children *child.Set, applied *child.Object, revision *child.Revision) *child.Object {
+func verifyCluster(c *spec.Cluster, children *child.Set, applied *child.Object, revision *child.Revision, access []pulumi.Resource) *child.Object {
 	stamp := applied.Applied("taskID")
 	children.Provide(kube.Applied, stamp)
-	var access []pulumi.Resource
+	access = append(slices.Clone(access), applied)
 	// If the installation has been applied again under the same taskID, this update is undoing a hand edit.
 	stamps, isKnown := children.Await(pulumi.All(children.Pin("applied", revision.TaskID, stamp), stamp))
 	if isKnown && stamps.([]any)[0] != stamps.([]any)[1] {
 		access = append(access, children.Patch("nudge", server.ForceReconcile(c), pulumi.DeletedWith(applied), unprotected))
 	}
-	for _, o := range verify.Access(c) {
-		access = append(access, children.Object("verify", o, child.After(revision)))
-	}
-	if c.ReplicateTables && !c.Paused {
-		converted := runJob(children, "convert", convert.Job(c, children.Marks), c.Wait(), append(access, applied)...)
-		_, update := children.InPlace("converted", convert.Record(c), child.After(converted), unprotected)
-		access = append(access, update())
-	}
-	return runJob(children, "verify", verify.Job(c, children.Marks), c.Wait(), access...)
+	return runJob(children, "verify", verify.Job(c, children.Marks), c.Wait(), fillReplicas(c, children, access)...)
 }
 
-// runLastJobs registers restore, databases and backups after the verify Job, and returns the last children.
-// Backups come last, so that none is taken of a half-filled cluster.
-func runLastJobs(c *spec.Cluster, children *child.Set, last pulumi.Resource) []pulumi.Resource {
+// runLastJobs registers restore, databases, the comparison and backups after the verify Job. It returns the last children, and the Job
+// after which the warnings can be read. Backups come last, so that none is taken of a half-filled cluster.
+func runLastJobs(c *spec.Cluster, children *child.Set, last *child.Object) (steps []pulumi.Resource, compared *child.Object) {
+	earlier := []any{last.Name()}
 	run := func(isDue bool, role string, job func(*spec.Cluster, *rule.Marks) kube.Object) {
 		if isDue && !c.Paused {
 			last = runJob(children, role, job(c, children.Marks), c.Wait(), last)
+			earlier = append(earlier, last.Name())
 		}
 	}
 	run(c.Restore != nil, "restore", restore.Job)
 	run(children.Marks.Given.Has("databases"), "databases", databases.Job)
-	if c.Backup == nil {
-		return []pulumi.Resource{last}
+	children.Provide(kube.EarlierJobs, child.Sum(earlier...))
+	run(c.HasKeeper(), "compare", compare.Job)
+	if compared = last; c.Backup == nil {
+		return []pulumi.Resource{last}, compared
 	}
 	run(c.Backup.RunID != nil, "backup-last", backup.AfterUpdate)
 	run(c.Backup.RunID != nil, "prune", prune.Job)
 	_, update := children.InPlace("backup", backup.RunningConfigMap(c), child.After(last))
-	steps := []pulumi.Resource{update()}
+	steps = []pulumi.Resource{update()}
 	if c.Backup.Schedule != nil {
 		steps = append(steps, children.Object("backup", backup.Schedule(c, children.Marks), child.After(last)))
 	}
-	return steps
+	return steps, compared
 }

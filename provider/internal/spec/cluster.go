@@ -114,7 +114,7 @@ func (c *Cluster) Annotate(a infer.Annotator) {
 	a.SetDefault(&c.AdoptExisting, false)
 	a.Describe(&c.ReconcileID, "Any text. A new value reconciles and verifies the cluster again with no other change, "+
 		"which refills a replica that has lost its volume.")
-	a.Describe(&c.Timeout, "How long each wait may take in total, deleting included, such as `30m`. Default: 15 minutes, and 5 more for each host.")
+	a.Describe(&c.Timeout, "How long each wait may take in total, deleting included, such as `30m`. Default: 20 minutes for each host, or 38 with several replicas.")
 }
 
 // Check applies the rules and brings the inputs into canonical form.
@@ -161,7 +161,9 @@ func (c *Cluster) Check(resourceName string, check *rule.Check) {
 }
 
 // Wait is how long each wait may take.
-func (c *Cluster) Wait() time.Duration { return c.Timeout.Or(defaultWait(c.Hosts())) }
+func (c *Cluster) Wait() time.Duration {
+	return c.Timeout.Or(defaultWait(c.Hosts(), min(c.Replicas, 2)))
+}
 
 var (
 	// The operator writes the name as an XML element, and as part of object names.

@@ -29,7 +29,7 @@ func (k *KeeperInstallation) Annotate(a infer.Annotator) {
 	k.Installation.Annotate(a)
 	k.Ensemble.Annotate(a)
 	a.Describe(&k.Version, "Keeper's image tag. It starts with major.minor, 24.10 or later, such as `25.8.2`.")
-	a.Describe(&k.Timeout, "How long each wait may take in total, deleting included, such as `30m`. Default: 15 minutes, and 5 more for each member.")
+	a.Describe(&k.Timeout, "How long each wait may take in total, deleting included, such as `30m`. Default: 20 minutes for each member.")
 }
 
 // Check applies the rules and brings the inputs into canonical form.
@@ -44,7 +44,7 @@ func (k *KeeperInstallation) Check(resourceName string, check *rule.Check) {
 }
 
 // Wait is how long each wait may take.
-func (k *KeeperInstallation) Wait() time.Duration { return k.Timeout.Or(defaultWait(k.Replicas)) }
+func (k *KeeperInstallation) Wait() time.Duration { return k.Timeout.Or(defaultWait(k.Replicas, 1)) }
 
 // Overrides returns overrides.keeper of the Keeper's cluster.
 func (k *KeeperInstallation) Overrides() Shape {

@@ -57,4 +57,7 @@ func checkNameLength(check *rule.Check, name, clusterName string, shards, replic
 	}
 }
 
-func defaultWait(hosts int) time.Duration { return time.Duration(15+5*hosts) * time.Minute }
+// defaultWait outlasts the operator, which says why it gives up. That waits for each host to start, and for a replica's queries to end before that.
+func defaultWait(hosts, waitsPerHost int) time.Duration {
+	return time.Duration(hosts) * (2*time.Minute + time.Duration(waitsPerHost*HostWaitSeconds)*time.Second)
+}

@@ -18,7 +18,7 @@ type Probes struct {
 
 // Annotate declares descriptions and defaults.
 func (p *Probes) Annotate(a infer.Annotator) {
-	a.Describe(p, "The server container's probes. Each asks for `/ping`.")
+	a.Describe(p, "The server container's probes. Each asks for `/ping`. With a Keeper, readiness also waits until the host has caught up.")
 	a.Describe(&p.Startup, "Lets a server load for up to 90 periods before it is restarted. The other two wait for it.")
 	a.SetDefault(&p.Startup, Probe{FailureThreshold: 90})
 	a.Describe(&p.Liveness, "Restarts a server that has failed 6 times in a row.")

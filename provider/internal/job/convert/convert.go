@@ -48,7 +48,7 @@ func Job(c *spec.Cluster, marks *rule.Marks) kube.Object {
 	jobs := lib.ForCluster(c, marks)
 	pod := jobs.Pod("convert", lib.Build(folder, settings{lib.RolloutOf(c), c.RequiresTLS()}))
 	readRecord(&pod, c)
-	return jobs.ChangingJob(pod, c, server.Installation(c).Reads()...)
+	return jobs.ChangingJob(pod, c, server.InstallationInputs(c)...)
 }
 
 // Record says for how many replicas the tables have been converted. Inserts fail during a conversion, so no other update may start one.

@@ -1,1 +1,2 @@
-SELECT concat(name, ':', engine) FROM system.databases
+@expand
+SELECT concat(name, ':', engine, ':', replaceAll(argument(engine_full, 1), '{uuid}', toString(uuid))) FROM system.databases

@@ -105,7 +105,7 @@ func (b Builder) LogIn(pod *corev1.PodSpec) *corev1.SecretKeySelector {
 // LogInIfThere is LogIn for a pod that must start even if the cluster does not exist. It then has no password.
 func (b Builder) LogInIfThere(pod *corev1.PodSpec) { b.LogIn(pod).Optional = new(true) }
 
-// AllowAPI gives a pod what kubernetes.sh needs: the ServiceAccount of the cluster's verify Job, which can only read.
+// AllowAPI gives a pod what kubernetes.sh needs: the ServiceAccount of the cluster's verify Job.
 func (b Builder) AllowAPI(pod *corev1.PodSpec) {
 	pod.ServiceAccountName, pod.AutomountServiceAccountToken = b.Target.Names().Verifier(), new(true)
 }

@@ -54,3 +54,9 @@ obstacle() {
   done <pods
   latest_warning '!='
 }
+
+# The operator does not notice a StatefulSet that was scaled down by hand, so waiting for its pod is of no use.
+fail_if_scaled_down() {
+  stopped=$(api "/apis/apps/v1/namespaces/$NAMESPACE/statefulsets?$ours" "$SQL_SCALED_DOWN") || return 0
+  [ -z "$stopped" ] || fail "$stopped has been scaled to 0, which the operator does not undo. Run: kubectl scale statefulset $stopped --namespace $NAMESPACE --replicas 1"
+}

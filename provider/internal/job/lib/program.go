@@ -24,12 +24,14 @@ type Program struct {
 var (
 	sourceLine = regexp.MustCompile(`(?m)^\. (\S+/)(\S+)$`)
 	statement  = regexp.MustCompile(`\$SQL_([A-Z_]+)`)
+	inclusion  = regexp.MustCompile(`\B@[a-z-]+`)
 )
 
 // Build makes a program of a Job's folder and its settings.
 //
 // The script is the folder's main.sh, with each script that it sources put in place. So shellcheck, which follows those lines,
-// sees all of it. $SQL_SOME_NAME is the text of some-name.sql, from that folder or from this one.
+// sees all of it. $SQL_SOME_NAME is the text of some-name.sql, from that folder or from this one. Inside it, @other-name is the text of
+// other-name.sql. That is how a subquery gets a WITH clause of functions, as 24.8 hides those of the outer query from it.
 //
 // settings is a struct. A field with the tag `env:"NAME"` becomes that variable, and the program stops at once if it is missing,
 // or if it is empty and the tag does not end in ",optional". The field RerunOn is for values that the program does not read:
@@ -99,11 +101,15 @@ func statements(folder fs.FS, body string) (assignments string) {
 		if strings.Contains("\n"+assignments, "\n"+variable) {
 			continue
 		}
-		text, err := fs.ReadFile(folder, name)
-		if err != nil {
-			text = []byte(read(shared, name))
-		}
-		assignments += variable + "/* " + name + " */ " + strings.ReplaceAll(string(text), "'", `'\''`) + "'\n"
+		assignments += variable + "/* " + name + " */ " + strings.ReplaceAll(sqlText(folder, name), "'", `'\''`) + "'\n"
 	}
 	return assignments
+}
+
+func sqlText(folder fs.FS, name string) string {
+	text, err := fs.ReadFile(folder, name)
+	if err != nil {
+		text = []byte(read(shared, name))
+	}
+	return inclusion.ReplaceAllStringFunc(string(text), func(word string) string { return sqlText(folder, word[1:]+".sql") })
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// Access lets the verify Job read what explains a failure, and change nothing.
+// Access lets Jobs read what explains a failure, and change nothing but the ConfigMap of their warnings.
 func Access(c *spec.Cluster) []kube.Object {
 	name := names.Of(c).Verifier()
 	var pods []string
@@ -21,6 +21,8 @@ func Access(c *spec.Cluster) []kube.Object {
 		{APIGroups: []string{"clickhouse.altinity.com"}, Resources: []string{"clickhouseinstallations"}, Verbs: []string{"get"}, ResourceNames: []string{c.Name}},
 		{APIGroups: []string{""}, Resources: []string{"pods", "events", "persistentvolumeclaims"}, Verbs: []string{"list"}},
 		{APIGroups: []string{""}, Resources: []string{"pods/log"}, Verbs: []string{"get"}, ResourceNames: pods},
+		{APIGroups: []string{"apps"}, Resources: []string{"statefulsets"}, Verbs: []string{"list"}},
+		{APIGroups: []string{""}, Resources: []string{"configmaps"}, Verbs: []string{"get", "update"}, ResourceNames: []string{names.Of(c).Warnings()}},
 	}})["rules"]}, "name", "clusterName", "shards", "replicas")
 
 	binding := kube.Of(&c.Installation).Object("rbac.authorization.k8s.io/v1", "RoleBinding", name)

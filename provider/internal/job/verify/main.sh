@@ -25,6 +25,7 @@ main() {
     wait_for "$host" host_is_well
     check_writes "$host"
   done
+  wait_for_ready_pods
   wait_for "$SERVICE" has_configuration
 }
 

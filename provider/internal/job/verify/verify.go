@@ -62,7 +62,7 @@ func Job(c *spec.Cluster, marks *rule.Marks) kube.Object {
 	pod := jobs.Pod("verify", lib.Build(folder, given))
 	jobs.AllowAPI(&pod)
 	jobs.LogIn(&pod)
-	return jobs.Job(pod, c.Wait()+lib.Margin, server.Installation(c).Reads()...)
+	return jobs.Job(pod, c.Wait()+lib.Margin, server.InstallationInputs(c)...)
 }
 
 // Every type of integer holds these, and prints them the same.

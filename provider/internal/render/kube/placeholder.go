@@ -25,6 +25,7 @@ const (
 	UserFileText        = "\x00userFileText"
 	Applied             = "\x00applied"
 	LastPreflight       = "\x00lastPreflight"
+	EarlierJobs         = "\x00earlierJobs"
 	KeeperFailure       = "\x00keeperFailure"
 	OperatorPassword    = "\x00operatorPassword"
 	OperatorHash        = "\x00operatorHash"

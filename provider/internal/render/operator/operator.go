@@ -16,6 +16,9 @@ import (
 // The images name their user, nobody, and runAsNonRoot needs its number.
 const nobodyUID = 65534
 
+// keeperWorkers is how many Keepers the operator works on at once, as many as clusters. With the chart's 1, a Pending member would hold up every other Keeper.
+const keeperWorkers = 10
+
 // Release is the inputs of the operator's Helm release.
 func Release(o *spec.Operator) map[string]rule.Derived[any] {
 	release := map[string]rule.Derived[any]{
@@ -63,7 +66,7 @@ func helmValues(o *spec.Operator) kube.Tree {
 			"podAnnotations": kube.Merge(kube.Untyped(&meshAnnotations), kube.Untyped(&meshLabels)),
 		},
 		"configs": kube.Tree{"files": kube.Tree{"config.yaml": kube.Tree{
-			"reconcile": kube.Tree{"statefulSet": kube.Tree{
+			"reconcile": kube.Tree{"runtime": kube.Tree{"reconcileCHKsThreadsNumber": keeperWorkers}, "statefulSet": kube.Tree{
 				// By default a host that never starts is ignored, and the installation is reported as Completed.
 				"create": kube.Tree{"onFailure": "abort"},
 				// Polling every second is cheap: one read of a pod, a StatefulSet or a system table. No wait counts polls, so no timeout gets shorter.

@@ -3,7 +3,11 @@ package server
 import (
 	"maps"
 	"slices"
+	"strconv"
 
+	"github.com/beevik/etree"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/guard"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/altinity"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/keeper"
@@ -13,13 +17,18 @@ import (
 )
 
 // Installation is the ClickHouseInstallation.
-func Installation(c *spec.Cluster) kube.Object {
+func Installation(c *spec.Cluster, history guard.History) kube.Object {
 	config := ConfigOf(c)
 	maps.Copy(config.Files, startFiles(c))
+	maps.Copy(config.Files, readinessFiles(c))
+	addFirstKeeper(config, c)
 	config.Settings["macros/"+spec.ConfigurationMacro] = ConfigDigest(c)
 
 	servers := altinity.Replicas{Template: spec.ServerTemplate, Label: altinity.ServerLabel, Count: c.Replicas, Zones: c.Zones, Given: c.Pod}
 	pod, _ := serverPod(c)
+	if c.HasKeeper() && !history.KeepsFirstPod {
+		guardService(&pod, c)
+	}
 	layout, podTemplates := servers.Layout(&c.Installation, pod)
 	layout["shardsCount"] = c.Shards
 	only := altinity.Cluster(c.ClusterName, layout)
@@ -27,6 +36,10 @@ func Installation(c *spec.Cluster) kube.Object {
 	only["secret"] = kube.Tree{"valueFrom": kube.Untyped(kube.SecretKeyRef(names.Of(c).InternalSecret(), clusterSecretKey))}
 	if c.RequiresTLS() {
 		only["secure"], only["insecure"] = "yes", "no"
+	}
+	if c.HasKeeper() {
+		// The repair Job copies the schema. The operator would bring back a table that only a returning host still has, and cannot make some.
+		only["schemaPolicy"] = kube.Tree{"replica": "None", "shard": "None"}
 	}
 
 	defaults := servers.Defaults(&c.Installation, c.Storage.ClaimName)
@@ -58,14 +71,34 @@ func Installation(c *spec.Cluster) kube.Object {
 	return altinity.Override(altinity.Installation(&c.Installation, altinity.ServerAPIVersion, altinity.ServerKind, c.Paused, kube.Tree{
 		"taskID":        kube.TaskID,
 		"troubleshoot":  "no",
-		"reconcile":     kube.Tree{"configMapPropagationTimeout": propagationSeconds(c)},
+		"reconcile":     reconcile(c, history),
 		"defaults":      defaults,
 		"configuration": configuration,
 		"templates":     templates,
-	}, slices.Concat(ConfigInputs(c), MountedInputs(c), spec.StoreAuthInputs, spec.KeeperInputs, []rule.Path{
-		"namespace", "clusterName", "zones", "image", "storage", "podResources", "probes", "allowChanges",
-		"keeper.replicas", "keeper.clusterName", "pod", "service",
-	})), c.Overrides.Installation, "overrides.installation", spec.ServerTemplate)
+	}, InstallationInputs(c)), c.Overrides.Installation, "overrides.installation", spec.ServerTemplate)
+}
+
+// InstallationInputs lists the inputs that the installation's spec is made from.
+func InstallationInputs(c *spec.Cluster) []rule.Path {
+	return slices.Concat(ConfigInputs(c), MountedInputs(c), spec.StoreAuthInputs, spec.KeeperInputs, []rule.Path{
+		"namespace", "clusterName", "zones", "image", "storage", "podResources", "probes", "allowChanges", "replicateTables",
+		"keeper.replicas", "keeper.clusterName", "pod", "service", "labels", "clusterDomain", "deletionPolicy", "paused", "overrides.installation.spec",
+	})
+}
+
+func reconcile(c *spec.Cluster, history guard.History) kube.Tree {
+	section := kube.Tree{"configMapPropagationTimeout": propagationSeconds(c)}
+	if !c.HasKeeper() {
+		return section
+	}
+	// The repair Job takes a host out of Keeper, once it has looked for parts that only that host had.
+	host := kube.Tree{"drop": kube.Tree{"replicas": kube.Tree{"onDelete": "no", "onLostVolume": "no"}}}
+	if history.StartsAll && c.Hosts() > 1 {
+		// If the first host has lost its volume, it gets ready only once a peer runs. So the operator must not wait for it before it starts that peer.
+		host["wait"] = kube.Tree{"probes": kube.Tree{"readiness": "no"}}
+	}
+	section["host"] = host
+	return section
 }
 
 // propagationSeconds is how long the operator pauses between writing a ConfigMap and its next step on a host.
@@ -93,4 +126,25 @@ func zookeeper(c *spec.Cluster) kube.Tree {
 		section["root"] = *external.Root
 	}
 	return section
+}
+
+// addFirstKeeper tells a single host of Keeper through a file that it reloads. The operator restarts it only once another replica is
+// ready, and that one is filled from the converted tables. follow.sh knows this file's name.
+func addFirstKeeper(config Config, c *spec.Cluster) {
+	section := spec.As[struct {
+		Nodes []spec.KeeperNode
+		Root  string
+	}](zookeeper(c))
+	if !c.ReplicateTables || len(section.Nodes) == 0 {
+		return
+	}
+	config.Files[spec.ConfigFolder+"pulumi-keeper"+noRestartSuffix] = XMLFile(func(root *etree.Element) {
+		element := root.CreateElement("zookeeper")
+		for _, node := range section.Nodes {
+			addSettings(element.CreateElement("node"), map[string]string{"host": node.Host, "port": strconv.Itoa(node.Port)})
+		}
+		if section.Root != "" {
+			element.CreateElement("root").SetText(section.Root)
+		}
+	})
 }

@@ -33,14 +33,22 @@ func ping(c *spec.Cluster) *corev1.HTTPGetAction {
 	return &corev1.HTTPGetAction{Path: "/ping", Port: intstr.FromInt32(names.HTTPPort)}
 }
 
-// ProbeURL is what the probes ask, as seen from inside the pod. It is empty if none is on, or if overrides may have changed them.
-func ProbeURL(c *spec.Cluster) string {
-	overridden := spec.As[struct {
-		Spec struct{ Templates struct{ PodTemplates any } }
-	}](c.Overrides.Installation).Spec.Templates.PodTemplates
-	if strings.Contains(fmt.Sprint(overridden), "Probe:") || !c.Probes.Startup.Enabled && !c.Probes.Liveness.Enabled && !c.Probes.Readiness.Enabled {
-		return ""
-	}
+func pingURL(c *spec.Cluster) string {
 	get := ping(c)
 	return fmt.Sprintf("%s://127.0.0.1:%d%s", strings.ToLower(string(cmp.Or(get.Scheme, corev1.URISchemeHTTP))), get.Port.IntVal, get.Path)
+}
+
+// overriddenPod is what overrides say of the pod templates, as text to search for a key in.
+func overriddenPod(c *spec.Cluster) string {
+	return fmt.Sprint(spec.As[struct {
+		Spec struct{ Templates struct{ PodTemplates any } }
+	}](c.Overrides.Installation).Spec.Templates.PodTemplates)
+}
+
+// ProbeURL is what the probes ask, as seen from inside the pod. It is empty if none is on, or if overrides may have changed them.
+func ProbeURL(c *spec.Cluster) string {
+	if strings.Contains(overriddenPod(c), "Probe:") || !c.Probes.Startup.Enabled && !c.Probes.Liveness.Enabled && !c.Probes.Readiness.Enabled {
+		return ""
+	}
+	return pingURL(c)
 }

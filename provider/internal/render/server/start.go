@@ -15,17 +15,22 @@ const startScript = spec.ConfigFolder + "pulumi-start.sh"
 //go:embed passwords.sh
 var PasswordsScript string
 
-//go:embed start.sh
-var startProgram string
+var (
+	//go:embed start.sh
+	startProgram string
+	//go:embed follow.sh
+	followProgram string
+)
 
 // startFiles are read by the server's own command, because a restart in place runs no init container.
 // ClickHouse ignores them, and a change to them restarts nothing.
 func startFiles(c *spec.Cluster) map[string]string {
 	record, allowed := guard.VolumeRecord(c)
 	files := map[string]string{
-		startScript: PasswordsScript + startProgram, spec.StorageRecordFile: record,
+		startScript: PasswordsScript + followProgram + startProgram, spec.StorageRecordFile: record,
 		// Each folder is a ConfigMap of its own, which kubelet delivers in its own time.
 		spec.ConfigFolder + "pulumi-task.txt": kube.TaskID, spec.UsersFolder + "pulumi-task.txt": kube.TaskID,
+		spec.ConfigFolder + "pulumi-pod.txt": PodDigest(c), spec.UsersFolder + "pulumi-pod.txt": PodDigest(c),
 	}
 	if allowed != "" {
 		files[spec.ConfigFolder+"pulumi-allowed.txt"] = allowed

@@ -31,10 +31,18 @@ if [ -f "$record" ]; then
     fi
   done <"$config/pulumi-storage.txt"
 fi
+# A volume that no server has run on stays out of the Service until the repair Job has filled it.
+if [ -f "$config/pulumi-ready.sh" ] && [ ! -e "$record" ] && [ ! -e /var/lib/clickhouse/uuid ]; then
+  mkdir -p /var/lib/clickhouse/user_files/.pulumi
+  printf new >/var/lib/clickhouse/user_files/.pulumi/state.txt
+fi
+rm -f /dev/shm/pulumi/caught-up
 # A full volume must not keep the server from starting, so the record is written only when it changes.
 if [ "$(cat "$config/pulumi-storage.txt")" != "$(cat "$record" 2>/dev/null)" ]; then
   cat "$config/pulumi-storage.txt" >"$record.new"
   mv "$record.new" "$record"
 fi
 hash_passwords echo
+unset PULUMI_PROBE_PASSWORD
+follow_configuration
 exec /entrypoint.sh

@@ -1,0 +1,24 @@
+package guard
+
+import (
+	"slices"
+)
+
+// History is what a cluster's revision remembers of the ones before it.
+type History struct {
+	// KeepsFirstPod is set while the servers have the pod that release 0.1.0 gave them. It stays until an edit replaces that pod anyway.
+	KeepsFirstPod bool
+	// StartsAll is set if no server was running before this revision: the cluster is new, or was paused.
+	StartsAll bool
+	// MostReplicas is the largest number of replicas that the cluster has had.
+	MostReplicas int
+}
+
+// Count is the value of a fact that is a number, or 0 if it is unknown.
+func (fs Facts) Count(key string) int { return fs[key].count() }
+
+// RestartsServers says whether the facts alone show that an edit replaces the servers' pods.
+func RestartsServers(before, after Facts) bool {
+	isFirstKeeper := before["keeper"].Value == "" && after["keeper"].Value != ""
+	return isFirstKeeper || slices.ContainsFunc([]string{"version", "tls.required", "replicateSqlUsers", "storage.mode"}, change{before: before, after: after}.differs)
+}

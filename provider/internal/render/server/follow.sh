@@ -1,0 +1,50 @@
+# shellcheck shell=sh
+# All servers mount the same config.d and users.d, so files that are meant for the next pod reach this one while it waits for its turn.
+# They could close its ports, or need a variable or a version that it lacks. So the server reads a copy, which follows the mounted
+# files for as long as they are for this pod. /dev/shm can always be written, and outlives a restart of the container.
+mounted=/etc/clickhouse-server own=/dev/shm/pulumi/etc
+
+is_for_this_pod() { [ "$(cat "$1/pulumi-pod.txt" 2>/dev/null)" = "${PULUMI_POD_TEMPLATE_DIGEST:-}" ]; }
+
+stamp() { stat -Lc '%n %i %Y %s' "$mounted"/config.d/* "$mounted"/users.d/* 2>/dev/null; }
+
+# copy_folder NAME puts the whole copy in place at once, as kubelet does.
+copy_folder() {
+  next=$(mktemp -d "$own/.$1.XXXXXX") || return
+  for file in "$mounted/$1"/*; do
+    case $file in
+    *.xml | *.yaml | *.yml | *.conf | */pulumi-pod.txt) cp -L "$file" "$next/" ;;
+    *) ln -s "$file" "$next/" ;;
+    esac || break
+  done
+  unused=$next
+  if [ "$(stamp)" != "$seen" ] || [ ! -e "$next/${file##*/}" ]; then
+    seen=
+  elif is_for_this_pod "$next" || ! is_for_this_pod "$own/$1"; then
+    unused=$own/$(readlink "$own/$1" || echo none)
+    ln -sfn "${next##*/}" "$own/.link" && mv -fT "$own/.link" "$own/$1"
+  elif [ -f "$next/pulumi-keeper_no_restart.xml" ]; then
+    # The tables of a single host are converted before its restart, which takes a Keeper.
+    mv "$next/pulumi-keeper_no_restart.xml" "$own/$1/"
+  fi
+  rm -rf "$unused"
+}
+
+catch_up() {
+  now=$(stamp)
+  [ "$now" = "${seen:-}" ] || { seen=$now && copy_folder config.d && copy_folder users.d; } || seen=
+}
+
+follow_configuration() {
+  [ "${CLICKHOUSE_CONFIG:-$mounted/config.xml}" = "$mounted/config.xml" ] || return 0
+  mkdir -p "$own"
+  set +ef
+  for entry in "$mounted"/*; do
+    case $entry in */config.d | */users.d) ;; *) ln -sfn "$entry" "$own/" ;; esac
+  done
+  for _ in 1 2 3; do catch_up; done
+  [ -n "$seen" ] || { echo "Cannot copy the configuration to $own." >&2 && exit 1; }
+  while sleep 1; do catch_up; done &
+  set -ef
+  export CLICKHOUSE_CONFIG=$own/config.xml
+}

@@ -1,0 +1,58 @@
+package server
+
+import (
+	_ "embed"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+const (
+	readyScript = spec.ConfigFolder + "pulumi-ready.sh"
+	lingerFile  = spec.ConfigFolder + "pulumi-linger.txt"
+	// lingerSeconds is how long a replica goes on answering after its pod has left the Service, so that clients' DNS caches can forget it.
+	lingerSeconds = 10
+)
+
+var (
+	//go:embed ready.sh
+	readyProgram string
+	//go:embed ready.sql
+	readyQuery string
+)
+
+// readinessFiles are what guardService's probe and hook read. A change to them restarts nothing.
+// start.sh marks a new volume only if they are there, as only a cluster with a Keeper has the Job that fills it.
+func readinessFiles(c *spec.Cluster) map[string]string {
+	if !c.HasKeeper() {
+		return nil
+	}
+	linger := 0
+	if c.Replicas > 1 && !c.Paused {
+		linger = lingerSeconds
+	}
+	return map[string]string{readyScript: readyProgram, spec.ConfigFolder + "pulumi-ready.sql": readyQuery, lingerFile: strconv.Itoa(linger)}
+}
+
+// guardService keeps a pod out of the Service until its host has caught up, and has it leave the Service before it stops.
+// This is not part of the pod's digest, because a pod of release 0.1.0 has the same digest without it.
+func guardService(pod *corev1.PodSpec, c *spec.Cluster) {
+	container, overridden := &pod.Containers[0], overriddenPod(c)
+	// A probe or a hook may have only one action, so one that overrides may have set is left alone.
+	if container.ReadinessProbe != nil && !strings.Contains(overridden, "readinessProbe:") {
+		// Without Keeper the script's query can hang. It gives up before kubelet would count that as a failure.
+		patience := strconv.FormatFloat(float64(container.ReadinessProbe.TimeoutSeconds)*0.6, 'f', 1, 64)
+		container.ReadinessProbe.ProbeHandler = corev1.ProbeHandler{Exec: &corev1.ExecAction{Command: []string{"sh", ConfigRoot + readyScript, pingURL(c), patience}}}
+		container.Env = append(container.Env, kube.EnvFromSecret("PULUMI_PROBE_PASSWORD", names.Of(c).InternalSecret(), JobsPasswordKey))
+	}
+	if !strings.Contains(overridden, "preStop:") {
+		container.Lifecycle = &corev1.Lifecycle{PreStop: &corev1.LifecycleHandler{
+			Exec: &corev1.ExecAction{Command: []string{"sh", "-c", "xargs sleep <" + ConfigRoot + lingerFile}},
+		}}
+	}
+}

@@ -1,0 +1,66 @@
+package state
+
+import (
+	"context"
+
+	p "github.com/pulumi/pulumi-go-provider"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/guard"
+)
+
+// nextHistory returns what a cluster's revision remembers of the ones before it, as guard.History has it.
+// A revision of release 0.1.0 has neither that nor the input pod.
+func nextHistory(state, inputs property.Map) property.Value {
+	pod := inputs.Get("pod")
+	before, after := Facts(state.Get("facts")), Facts(inputs.Get("facts"))
+	was := History(state.Get("history"))
+	now := guard.History{MostReplicas: max(was.MostReplicas, before.Count("replicas"), after.Count("replicas")), StartsAll: was.StartsAll}
+	if !revision.isUnchanged(state, inputs) {
+		now.StartsAll = state.Len() == 0 && !isTrue(inputs.Get("adopts")) || isTrue(state.Get("paused"))
+	}
+	if former := state.Get("pod"); former.IsString() {
+		now.KeepsFirstPod = was.KeepsFirstPod && pod.IsString() && former.AsString() == pod.AsString()
+	} else {
+		now.KeepsFirstPod = state.Len() > 0 && !guard.RestartsServers(before, after)
+	}
+	return property.New(map[string]property.Value{
+		"mostReplicas": property.New(float64(now.MostReplicas)), "startsAll": property.New(now.StartsAll), "keepsFirstPod": property.New(now.KeepsFirstPod),
+	})
+}
+
+func isTrue(value property.Value) bool { return value.IsBool() && value.AsBool() }
+
+// History reads what nextHistory has written.
+func History(stored property.Value) guard.History {
+	if !stored.IsMap() || stored.AsMap().Len() == 0 {
+		return guard.History{}
+	}
+	fields := stored.AsMap()
+	return guard.History{
+		MostReplicas: int(fields.Get("mostReplicas").AsNumber()), StartsAll: fields.Get("startsAll").AsBool(), KeepsFirstPod: fields.Get("keepsFirstPod").AsBool(),
+	}
+}
+
+// withHistory adds the output history to a revision that has the input pod, which only a cluster's has.
+func withHistory(outputs, state, inputs property.Map) property.Map {
+	if _, isCluster := inputs.GetOk("pod"); !isCluster {
+		return outputs
+	}
+	return outputs.Set("history", nextHistory(state, inputs))
+}
+
+func (g guarded) Create(_ context.Context, req p.CreateRequest) (p.CreateResponse, error) {
+	return p.CreateResponse{ID: g.id, Properties: withHistory(g.next(property.Map{}, req.Properties, req.DryRun), property.Map{}, req.Properties)}, nil
+}
+
+func (g guarded) Update(_ context.Context, req p.UpdateRequest) (p.UpdateResponse, error) {
+	return p.UpdateResponse{Properties: withHistory(g.next(req.State, req.Inputs, req.DryRun), req.State, req.Inputs)}, nil
+}
+
+// closesPortsEarly says whether an edit requires TLS of replicas that may still take up every shared file at once.
+func closesPortsEarly(state, inputs property.Map) bool {
+	before, after := Facts(state.Get("facts")), Facts(inputs.Get("facts"))
+	hasFirstPod := state.Get("pod").IsNull() || History(state.Get("history")).KeepsFirstPod
+	return hasFirstPod && before.Count("replicas") > 1 && before["tls.required"].Value == "false" && after["tls.required"].Value == "true"
+}

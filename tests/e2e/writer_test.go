@@ -1,0 +1,90 @@
+package e2e
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/stretchr/testify/require"
+)
+
+// writer inserts 1, 2, 3 and so on into default.events through the Service. It opens a connection for each, and tries none again.
+type writer struct {
+	site
+	pod string
+}
+
+// wget takes the first address that DNS gives it, where ClickHouse's own client would try the others too.
+const writerLoop = `n=0
+	touch /tmp/acknowledged /tmp/failed
+	until [ -e /tmp/stop ]; do
+		sleep 0.3
+		[ ! -e /tmp/hold ] || { touch /tmp/held; continue; }
+		n=$((n + 1))
+		if why=$(timeout 90 wget -q -O- --no-check-certificate --header "X-ClickHouse-User: admin" --header "X-ClickHouse-Key: $CLICKHOUSE_PASSWORD" \
+			--post-data "INSERT INTO default.events VALUES ($n)" "$0" 2>&1); then echo $n >>/tmp/acknowledged; else echo "$(date +%T) $why" >>/tmp/failed; fi
+	done`
+
+// startWriter uses TLS, which every cluster that it writes to must have.
+func (s site) startWriter() writer {
+	w := writer{s, s.client()}
+	loop := s.command("exec", w.pod, "--", "sh", "-c", writerLoop, "https://clickhouse-analytics:8443/")
+	require.NoError(s.t, loop.Start())
+	s.t.Cleanup(func() {
+		w.shell("touch /tmp/stop")
+		_ = loop.Wait() // the checks are on what it wrote down
+	})
+	return w
+}
+
+func (w writer) shell(script string) string {
+	w.t.Helper()
+	return w.kubectl("exec", w.pod, "--", "sh", "-c", script)
+}
+
+func (w writer) on(host string) login {
+	return login{w.site, w.pod, []string{"--host", host, "--secure", "--accept-invalid-certificate"}}
+}
+
+// hold stops the inserts until the returned function is called.
+func (w writer) hold() (release func()) {
+	w.shell("rm -f /tmp/held; touch /tmp/hold; until [ -e /tmp/held ]; do sleep 0.2; done")
+	return func() { w.shell("rm /tmp/hold") }
+}
+
+// failures returns those since the last call.
+func (w writer) failures() string { return w.shell("cat /tmp/failed; : >/tmp/failed") }
+
+// everyHostHasItsRows checks that the Service has that many hosts, and that each has every acknowledged row once.
+func (w writer) everyHostHasItsRows(hosts int) {
+	w.t.Helper()
+	w.shell(`seen=$(wc -l </tmp/acknowledged); for _ in $(seq 600); do [ $(wc -l </tmp/acknowledged) = $seen ] || exit 0; sleep 0.2; done; exit 1`)
+	acknowledged := strings.Join(strings.Fields(w.shell("cat /tmp/acknowledged")), ",")
+	serving := w.serving()
+	require.Len(w.t, serving, hosts)
+	for _, host := range serving {
+		w.on(host).answers("[]\t0", "SYSTEM SYNC REPLICA default.events LIGHTWEIGHT; "+
+			"SELECT arrayFilter(n -> NOT has(found, n), ["+acknowledged+"]), length(found) - arrayUniq(found) FROM (SELECT groupArray(n) AS found FROM default.events)")
+	}
+}
+
+// serving lists the hosts that are behind the Service.
+func (s site) serving() (hosts []string) {
+	s.t.Helper()
+	for pod := range strings.FieldsSeq(s.kubectl("get", "endpointslices", "--selector", "kubernetes.io/service-name=clickhouse-analytics",
+		"-o", "jsonpath={.items[*].endpoints[?(@.conditions.ready==true)].targetRef.name}")) {
+		hosts = append(hosts, strings.TrimSuffix(pod, "-0"))
+	}
+	slices.Sort(hosts)
+	return hosts
+}
+
+func host(replica int) string { return fmt.Sprint("chi-analytics-cluster-0-", replica) }
+
+// loseVolume does what the manual says to a host whose disk has gone.
+func (s site) loseVolume(host string) {
+	s.t.Helper()
+	s.kubectl("delete", "pvc", "data-"+host+"-0", "--wait=false")
+	s.kubectl("delete", "pod", host+"-0", "--ignore-not-found")
+	s.kubectl("wait", "pvc", "data-"+host+"-0", "--for=delete", "--timeout=2m")
+}
