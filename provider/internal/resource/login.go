@@ -60,6 +60,13 @@ func providePasswords(c *spec.Cluster, children *child.Set) (passwords pulumi.St
 		children.Provide(kube.HashOf(a), hash)
 		hashes[a.Name] = hash
 	}
+	if c.ScrapesTables() {
+		metrics := children.Password("metrics", never, unprotected)
+		hash := child.Hash(metrics)
+		children.Provide(kube.MetricsPassword, metrics)
+		children.Provide(kube.MetricsHash, hash)
+		hashes[spec.MetricsUser] = hash
+	}
 	// The Jobs' password salts the digest, so that users' passwords cannot be guessed from it.
 	digest = child.Sum(child.Input(children, server.UsersConfig(c)), jobs, hashes)
 	children.Provide(kube.UsersDigest, digest)

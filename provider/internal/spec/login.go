@@ -16,6 +16,7 @@ const (
 	AdminUser    = "admin"
 	DefaultUser  = "default"
 	JobsUser     = "pulumi_jobs"
+	MetricsUser  = "pulumi_metrics"
 	OperatorUser = "clickhouse_operator"
 )
 

@@ -50,6 +50,7 @@ func (k *PrometheusKind) annotateFields(a infer.Annotator) {
 type ServiceMonitor struct {
 	PrometheusKind
 	Interval Duration `pulumi:"interval,optional"`
+	Tables   bool     `pulumi:"tables,optional" input:"known"`
 }
 
 // Annotate declares descriptions and defaults.
@@ -58,11 +59,32 @@ func (s *ServiceMonitor) Annotate(a infer.Annotator) {
 	s.annotateFields(a)
 	a.Describe(&s.Interval, "The time between scrapes.")
 	a.SetDefault(&s.Interval, "30s")
+	a.Describe(&s.Tables, "With several replicas, Prometheus also lists each server's tables over the HTTP port, for the alerts on unreplicated tables "+
+		"and on replicas that differ. A NetworkPolicy then lets `scrapeNamespace` in to that port. Default: true, unless `networkPolicy` is enabled.")
 }
 
-func (m *Monitoring) check(check *rule.Check) {
+// ScrapesTables reports whether Prometheus logs in to list each server's tables.
+func (c *Cluster) ScrapesTables() bool {
+	return c.Replicas > 1 && c.Monitoring.Enabled && c.Monitoring.ServiceMonitor.Enabled && c.Monitoring.ServiceMonitor.Tables
+}
+
+// TableScrapeInputs is the inputs that ScrapesTables reads.
+var TableScrapeInputs = append([]rule.Path{"replicas", "networkPolicy.enabled", tablesInput}, MonitoringInputs...)
+
+const tablesInput = "monitoring.serviceMonitor.tables"
+
+func (c *Cluster) checkMonitoring(check *rule.Check) {
+	m := c.Monitoring
 	if !check.Given.Has("monitoring.enabled") {
 		m.Enabled = m.ServiceMonitor.Enabled || m.Alerts.Enabled
+	}
+	if !check.Given.Has(tablesInput) {
+		// A policy opens a client port to the scrapers only when the program asks for it.
+		m.ServiceMonitor.Tables = !c.NetworkPolicy.Enabled
+		if c.NetworkPolicy.Enabled && c.Replicas > 1 && m.Enabled && m.ServiceMonitor.Enabled && m.Alerts.Enabled {
+			check.OnKey(tablesInput).Warn("no alert will tell of an unreplicated table or of replicas that differ, as the NetworkPolicy keeps Prometheus " +
+				"from the HTTP port. Set this to true, which lets monitoring.scrapeNamespace in to that port, or to false to go without.")
+		}
 	}
 	checkDNSLabel(check, "monitoring.scrapeNamespace", m.ScrapeNamespace)
 	// Prometheus forgets a series after five minutes.

@@ -44,6 +44,9 @@ func clusterAlerts(c *spec.Cluster) []alert {
 			fmt.Sprintf("%s / %s < %v", ofVolume("DiskAvailable", hosts), ofVolume("DiskTotal", hosts), leastFree(c)),
 			"{{ $labels.pod }} has {{ $value | humanizePercentage }} of its volume left."},
 	}
+	if c.ScrapesTables() {
+		alerts = append(alerts, tableAlerts(c, hosts)...)
+	}
 	if k := c.ManagedKeeper(); k != nil {
 		// A member is ready only while it leads or follows. If all are gone, other pods show that kube-state-metrics is there.
 		alerts = append(alerts, alert{"ClickHouseKeeperWithoutQuorum", "critical", "2m",
@@ -59,6 +62,23 @@ func clusterAlerts(c *spec.Cluster) []alert {
 			"No scheduled backup is known to have succeeded lately."})
 	}
 	return alerts
+}
+
+// tableAlerts read the metrics of tables.sql. They wait 15 minutes, for a migration to end or a new host to get its tables.
+func tableAlerts(c *spec.Cluster, hosts string) []alert {
+	scraped := fmt.Sprintf(`{namespace=%q,service=%q}`, c.Namespace, names.Of(c).TableMetrics())
+	listed := "pulumi_clickhouse_tables_listed" + scraped
+	digests := "by (namespace, shard, database) (pulumi_clickhouse_replicated_digest" + scraped + ")"
+	return []alert{
+		{"ClickHouseUnreplicatedTable", "warning", "15m", "count by (namespace, database, table) (pulumi_clickhouse_unreplicated_table" + scraped + ")",
+			"{{ $labels.database }}.{{ $labels.table }} is not replicated, and holds rows on {{ $value }} host(s)."},
+		// The digests differ, or a host has none for that database. Only hosts that answer are counted, so one that is down fires nothing.
+		{"ClickHouseReplicasDiffer", "critical", "15m",
+			fmt.Sprintf("max %[1]s != min %[1]s or count %[1]s < on(shard) group_left() count by (shard) (%s)", digests, listed),
+			"The replicas of shard {{ $labels.shard }} differ in the replicated tables or Keeper paths of database {{ $labels.database }}."},
+		{"ClickHouseTablesNotScraped", "warning", "15m", fmt.Sprintf("up%s == 1 unless on(pod) %s", hosts, listed),
+			"{{ $labels.pod }} is up, but Prometheus cannot list its tables."},
+	}
 }
 
 // ofVolume is a metric of the default disk. From 26.8 on, the disk's name is a label.

@@ -27,6 +27,7 @@ func AccountInputs(a *spec.Account) []rule.Path {
 
 func accessInputs(c *spec.Cluster) []rule.Path {
 	reads := []rule.Path{"admin.enabled", "profiles", "quotas", "databases", "version", "storage.mode", overriddenConfig}
+	reads = append(reads, spec.TableScrapeInputs...)
 	for _, a := range c.Accounts() {
 		reads = append(reads, AccountInputs(a)...)
 	}
@@ -117,7 +118,7 @@ func useServerCredentials(c *spec.Cluster) spec.Settings {
 
 // installedAccess adds the users that every cluster has. It holds hashes, never a password.
 func installedAccess(c *spec.Cluster) access {
-	return withOwnUsers(c, kube.JobsHash, kube.UsersDigest, declaredAccess(c, func(a *spec.Account) string {
+	return withOwnUsers(c, kube.JobsHash, kube.MetricsHash, kube.UsersDigest, declaredAccess(c, func(a *spec.Account) string {
 		if a.Kind == spec.MountedPassword {
 			return lockedHash
 		}
@@ -127,10 +128,10 @@ func installedAccess(c *spec.Cluster) access {
 
 // LockedUsers is the file that the operator makes of installedAccess, with no password that works.
 func LockedUsers(c *spec.Cluster) string {
-	return withOwnUsers(c, lockedHash, "", declaredAccess(c, locked)).file()
+	return withOwnUsers(c, lockedHash, lockedHash, "", declaredAccess(c, locked)).file()
 }
 
-func withOwnUsers(c *spec.Cluster, jobsHash, digest string, all access) access {
+func withOwnUsers(c *spec.Cluster, jobsHash, metricsHash, digest string, all access) access {
 	// Lock the user default, because the operator always lets it in from the servers' addresses.
 	all.users[spec.DefaultUser+"/password_sha256_hex"] = lockedHash
 
@@ -144,7 +145,21 @@ func withOwnUsers(c *spec.Cluster, jobsHash, digest string, all access) access {
 	if c.Version.Series().Major < 25 && c.HasReplicatedDatabase() {
 		addSection(all.profiles, "default", spec.Settings{"allow_experimental_database_replicated": "1"})
 	}
+	if c.ScrapesTables() {
+		all.addMetricsUser(metricsHash)
+	}
 	return all
+}
+
+// addMetricsUser declares the user as which Prometheus lists tables. It can read no rows of a user's table.
+func (all access) addMetricsUser(hash string) {
+	addSection(all.users, spec.MetricsUser, spec.Settings{"password_sha256_hex": hash, "profile": spec.MetricsUser})
+	all.users[spec.MetricsUser+"/networks/ip"] = kube.List{"::/0"}
+	all.users[spec.MetricsUser+"/grants/query"] = []string{"GRANT SHOW DATABASES, SHOW TABLES ON *.*", "GRANT SELECT ON system.macros"}
+	// Prometheus gives up after 10 seconds by default. With sequential consistency, counting a table's rows would ask Keeper.
+	addSection(all.profiles, spec.MetricsUser, spec.Settings{
+		"readonly": "1", "log_queries": "0", "max_execution_time": "10", "select_sequential_consistency": "0",
+	})
 }
 
 // UsersConfig is a digest of all that the operator puts in users.d, with placeholders not yet filled in.
