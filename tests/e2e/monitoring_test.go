@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -33,7 +34,7 @@ func strictly[T any](s site, kind, name string) (object T) {
 // It is the only test that adds or removes the Prometheus CRDs.
 func TestMonitoringComesLastAndItsAlertsFire(t *testing.T) {
 	const on = `serviceMonitor: {enabled: true, labels: {release: main}}, alerts: {enabled: true, labels: {release: main}}`
-	s := newStored(t, `{keeper: {enabled: true, replicas: 1}, backup: {schedule: "0 2 * * *"}, monitoring: {`+on+`}}`)
+	s := newStored(t, `{replicas: 2, keeper: {replicas: 1}, backup: {schedule: "0 2 * * *"}, monitoring: {`+on+`}}`)
 	s.operator.Set(`{metrics: null, ` + on + `}`)
 	dropCRDs := func() {
 		s.kubectl("delete", "crd", "servicemonitors.monitoring.coreos.com", "prometheusrules.monitoring.coreos.com", "--ignore-not-found")
@@ -51,9 +52,10 @@ func TestMonitoringComesLastAndItsAlertsFire(t *testing.T) {
 	s.operator.Set(`{timeout: 11m}`)
 	assert.NotContains(t, s.Up(), "is left out")
 
-	var rules monitoringv1.PrometheusRuleSpec
+	const tables = "metrics-analytics-tables"
 	for name, services := range map[string][]string{
 		"analytics-clickhouse": {"metrics-analytics", "metrics-analytics-keeper"}, s.namespace: {s.namespace + "-metrics"},
+		tables: {tables},
 	} {
 		monitor := strictly[monitoringv1.ServiceMonitor](s.site, "servicemonitor", name)
 		var selector []string
@@ -67,11 +69,24 @@ func TestMonitoringComesLastAndItsAlertsFire(t *testing.T) {
 				assert.Contains(t, found, endpoint.Port, service)
 			}
 		}
+		assert.Equal(t, "main", monitor.Labels["release"])
+	}
+	var rules monitoringv1.PrometheusRuleSpec
+	for _, name := range []string{"analytics-clickhouse", s.namespace} {
 		rule := strictly[monitoringv1.PrometheusRule](s.site, "prometheusrule", name)
-		assert.Equal(t, []string{"main", "main"}, []string{monitor.Labels["release"], rule.Labels["release"]})
+		assert.Equal(t, "main", rule.Labels["release"])
 		rules.Groups = append(rules.Groups, rule.Spec.Groups...)
 	}
-	checkAlerts(t, rules, s.namespace, s.kubectl("exec", s.client(), "--", "wget", "-qO-", "metrics-analytics:9363/metrics"))
+
+	// With these tables, each metric has a series on whichever host answers.
+	s.query("CREATE TABLE copied ON CLUSTER cluster (n Int) ENGINE = ReplicatedMergeTree ORDER BY n")
+	for _, host := range s.hosts() {
+		s.query("CREATE TABLE plain ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n", "--host", host)
+	}
+	params := url.Values(strictly[monitoringv1.ServiceMonitor](s.site, "servicemonitor", tables).Spec.Endpoints[0].Params)
+	listed := s.kubectl("exec", s.clientWith(tables), "--", "sh", "-c", `wget -qO- "http://$username:$password@$0"`, tables+":8123/?"+params.Encode())
+	assert.Contains(t, listed, `{database="default",shard="0",table="plain"} 1`)
+	checkAlerts(t, rules, s.namespace, s.kubectl("exec", s.client(), "--", "wget", "-qO-", "metrics-analytics:9363/metrics")+"\n"+listed)
 }
 
 // exporters has, for each family of metrics that no server has, the source or the program that spells their names.
@@ -95,7 +110,7 @@ func checkAlerts(t *testing.T, rules monitoringv1.PrometheusRuleSpec, namespace,
 			// The lab's servers are older than 26.8, so they have the disk in the metric's name.
 			expression := strings.ReplaceAll(rule.Expr.String(), `{disk="default",`, "_default{")
 			for _, metric := range regexp.MustCompile(`(\w+)\{`).FindAllStringSubmatch(expression, -1) {
-				isKnown := metric[1] == "up" || strings.Contains(scraped, "\n"+metric[1]+" ") // up is Prometheus' own
+				isKnown := metric[1] == "up" || regexp.MustCompile(`\n`+metric[1]+`[ {]`).MatchString(scraped) // up is Prometheus' own
 				for family, source := range exporters {
 					if name := regexp.MustCompile(family).FindStringSubmatch(metric[1]); name != nil {
 						isKnown = exec.Command("grep", "-qaF", name[1], filepath.Join(os.Getenv("LAB_CACHE"), source)).Run() == nil
