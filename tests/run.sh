@@ -26,7 +26,7 @@ engine() {
 # loopback [FLAG...] runs the tests that need a real server and no Kubernetes.
 loopback() {
   "$HERE/tools.sh" lab
-  LOOPBACK=$HERE go test ./provider/internal/job/... ./provider/internal/render/server -count=1 -p 2 -parallel 2 -timeout 60m -run "${RUN_TESTS:-.}" "$@"
+  LOOPBACK=$HERE go test ./provider/internal/job/... ./provider/internal/render/{server,monitoring} -count=1 -p 2 -parallel 2 -timeout 60m -run "${RUN_TESTS:-.}" "$@"
 }
 
 if [[ $mode == cluster ]]; then
@@ -55,6 +55,8 @@ if [[ $mode == loopback ]]; then
 fi
 
 if [[ $mode == bench ]]; then
+  "$HERE/tools.sh" lab
+  LOOPBACK=$HERE go test ./provider/internal/job/compare -timeout 60m -run '^$' -bench "${RUN_TESTS:-.}" -benchtime "${ROUNDS:-3}x"
   suite bench "$HERE/with.sh" -bench "${RUN_TESTS:-.}" -benchtime "${ROUNDS:-3}x"
   exit
 fi

@@ -88,6 +88,10 @@ func (p program) lasting(t *testing.T) stack.Tree {
 		// The operator copies an installation's labels and annotations to its pods.
 		found[kind+" metadata"], found[kind+" templates"], found[kind+" defaults"] = object["metadata"], spec["templates"], spec["defaults"]
 		for section, content := range spec["configuration"].(stack.Tree) {
+			if section == "clusters" {
+				// It says whether the operator copies tables to a new host, and is in no pod or file.
+				delete(content.([]any)[0].(stack.Tree), "schemaPolicy")
+			}
 			if section == "clusters" || section == "zookeeper" {
 				found[kind+" "+section] = content
 				continue

@@ -268,6 +268,7 @@
   a:
     keeper: {enabled: true}
     replicateSqlUsers: true
+    replicateTables: true
     databases: [{name: events, engine: Replicated}]
     profiles: {reports: {readonly: 1, profile: default}, batch: {max_threads: 2}}
     quotas: {hourly: {duration: 3600, queries: 1000}, daily: {interval/duration: 86400}}
@@ -288,6 +289,7 @@
   b:
     keeper: {enabled: true}
     replicateSqlUsers: false
+    replicateTables: false
     databases: [{name: orders, engine: Atomic}]
     profiles: {reports: {readonly: 2, profile: readonly}, batch: {max_threads: 3}}
     quotas: {hourly: {duration: 60, queries: 10}, daily: {interval/duration: 90000}}

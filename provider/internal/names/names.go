@@ -20,6 +20,14 @@ const (
 // MetricsPort is ClickHouse's usual one for Prometheus.
 const MetricsPort = 9363
 
+// TablesPort is where Prometheus lists a server's tables.
+func TablesPort(c *spec.Cluster) int32 {
+	if c.RequiresTLS() {
+		return HTTPSPort
+	}
+	return HTTPPort
+}
+
 // Cluster is the inputs that a cluster's names are made from. A ref holds them too, so other stacks derive the same names.
 type Cluster struct {
 	Name, Namespace, ClusterName, ClusterDomain string
@@ -50,6 +58,9 @@ func (c Cluster) ConnectionSecret(user string) string {
 
 // Metrics is the Service that is scraped. Unlike a cluster's name, a Service's starts with a letter.
 func (c Cluster) Metrics() string { return "metrics-" + c.Name }
+
+// TableMetrics is the Service, the ServiceMonitor and the Secret with which Prometheus lists tables.
+func (c Cluster) TableMetrics() string { return c.Metrics() + "-tables" }
 
 // ServiceHost is the DNS name of Service.
 func (c Cluster) ServiceHost() string { return serviceHost(c.Service(), c.Namespace, c.ClusterDomain) }

@@ -113,7 +113,7 @@ func (c *Cluster) Annotate(a infer.Annotator) {
 		"Remove it after that update.")
 	a.SetDefault(&c.AdoptExisting, false)
 	a.Describe(&c.ReconcileID, "Any text. A new value reconciles and verifies the cluster again with no other change, "+
-		"which refills a replica that has lost its volume.")
+		"which repairs a host that is not ready or has lost its volume.")
 	a.Describe(&c.Timeout, "How long each wait may take in total, deleting included, such as `30m`. Default: 20 minutes for each host, or 38 with several replicas.")
 }
 
@@ -150,7 +150,7 @@ func (c *Cluster) Check(resourceName string, check *rule.Check) {
 		checkDNSName(check, "tls.secretName", c.TLS.SecretName)
 	}
 	c.checkNetworkPolicy(check)
-	c.Monitoring.check(check)
+	c.checkMonitoring(check)
 	c.checkKeeper(check)
 	c.checkOverrides(check)
 	warnOfSecretNames(check, "name", "namespace", "storage.storageClassName", "keeper.clusterName", "keeper.storage.storageClassName")

@@ -1,6 +1,8 @@
 package spec
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/pulumi/pulumi-go-provider/infer"
@@ -50,7 +52,6 @@ func (k *PrometheusKind) annotateFields(a infer.Annotator) {
 type ServiceMonitor struct {
 	PrometheusKind
 	Interval Duration `pulumi:"interval,optional"`
-	Tables   bool     `pulumi:"tables,optional" input:"known"`
 }
 
 // Annotate declares descriptions and defaults.
@@ -59,32 +60,26 @@ func (s *ServiceMonitor) Annotate(a infer.Annotator) {
 	s.annotateFields(a)
 	a.Describe(&s.Interval, "The time between scrapes.")
 	a.SetDefault(&s.Interval, "30s")
-	a.Describe(&s.Tables, "With several replicas, Prometheus also lists each server's tables over the HTTP port, for the alerts on unreplicated tables "+
-		"and on replicas that differ. A NetworkPolicy then lets `scrapeNamespace` in to that port. Default: true, unless `networkPolicy` is enabled.")
 }
 
 // ScrapesTables reports whether Prometheus logs in to list each server's tables.
 func (c *Cluster) ScrapesTables() bool {
-	return c.Replicas > 1 && c.Monitoring.Enabled && c.Monitoring.ServiceMonitor.Enabled && c.Monitoring.ServiceMonitor.Tables
+	return c.Replicas > 1 && c.Monitoring.Enabled && c.Monitoring.ServiceMonitor.Enabled
 }
 
 // TableScrapeInputs is the inputs that ScrapesTables reads.
-var TableScrapeInputs = append([]rule.Path{"replicas", "networkPolicy.enabled", tablesInput}, MonitoringInputs...)
-
-const tablesInput = "monitoring.serviceMonitor.tables"
+var TableScrapeInputs = append([]rule.Path{"replicas"}, MonitoringInputs...)
 
 func (c *Cluster) checkMonitoring(check *rule.Check) {
 	m := c.Monitoring
 	if !check.Given.Has("monitoring.enabled") {
 		m.Enabled = m.ServiceMonitor.Enabled || m.Alerts.Enabled
 	}
-	if !check.Given.Has(tablesInput) {
-		// A policy opens a client port to the scrapers only when the program asks for it.
-		m.ServiceMonitor.Tables = !c.NetworkPolicy.Enabled
-		if c.NetworkPolicy.Enabled && c.Replicas > 1 && m.Enabled && m.ServiceMonitor.Enabled && m.Alerts.Enabled {
-			check.OnKey(tablesInput).Warn("no alert will tell of an unreplicated table or of replicas that differ, as the NetworkPolicy keeps Prometheus " +
-				"from the HTTP port. Set this to true, which lets monitoring.scrapeNamespace in to that port, or to false to go without.")
-		}
+	// The policy is not opened for this, as any user can log in at that port.
+	if c.NetworkPolicy.Enabled && c.ScrapesTables() &&
+		!slices.ContainsFunc(c.NetworkPolicy.AllowFrom, func(p Peer) bool { return cmp.Or(p.Namespace, c.Namespace) == m.ScrapeNamespace }) {
+		check.On("networkPolicy.allowFrom", "monitoring.scrapeNamespace", "namespace").Warn(
+			"keeps Prometheus from the HTTP port, where it lists the tables for the alerts on replication. Add its pods, in the namespace %s.", m.ScrapeNamespace)
 	}
 	checkDNSLabel(check, "monitoring.scrapeNamespace", m.ScrapeNamespace)
 	// Prometheus forgets a series after five minutes.

@@ -17,7 +17,10 @@
 - {from: {replicas: 3}, to: {replicas: 2}, tokens: ["replicas:3->2"]}
 - {from: {replicas: 2}, to: {replicas: 3}}
 - {to: {replicas: 2}, tokens: ["replicas:1->2"], says: empty hosts}
+- {to: {replicas: 2, replicateTables: true}}
 - {to: {shards: 2}, tokens: ["shards:1->2"]}
+- {to: {shards: 2, replicas: 2, replicateTables: true}, tokens: ["shards:1->2"]}
+- {from: {replicas: 2}, to: {replicas: 2, shards: 2}, tokens: ["shards:1->2"], says: Distributed table}
 
 - {to: {version: "26.5.3"}, tokens: ["version:26.7.3->26.5.3"], says: downgrade}
 - {to: {version: "26.7.1"}}

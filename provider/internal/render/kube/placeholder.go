@@ -17,6 +17,8 @@ const (
 	UsersDigest         = "\x00usersDigest"
 	JobsPassword        = "\x00jobsPassword"
 	JobsHash            = "\x00jobsHash"
+	MetricsPassword     = "\x00metricsPassword"
+	MetricsHash         = "\x00metricsHash"
 	ClusterSecret       = "\x00clusterSecret"
 	InterserverPassword = "\x00interserverPassword"
 	MountedFiles        = "\x00mountedFiles"

@@ -59,7 +59,7 @@ func ask(t *testing.T, n *loopback.Network, host int, statements ...string) {
 
 func TestRunningServersTakeUpTheScrapeAndNameEachUnreplicatedTable(t *testing.T) {
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
-		n.Up(loopback.TwoReplicas, `{monitoring: {serviceMonitor: {enabled: true, tables: false}}}`)
+		n.Up(loopback.TwoReplicas, `{monitoring: {enabled: true}}`)
 		before := n.ServerPod()
 		n.Cluster(loopback.TwoReplicas, scraped)
 		require.Equal(t, before, n.ServerPod())
@@ -155,37 +155,21 @@ func TestTheScrapeUsesTLSWhereThatIsRequired(t *testing.T) {
 	})
 }
 
-func TestTablesAreScrapedOnlyWithReplicasAndAWayIn(t *testing.T) {
+func TestTablesAreScrapedOnlyWithReplicas(t *testing.T) {
 	const policy, alerts = `replicas: 2, networkPolicy: {enabled: true}, `, `alerts: {enabled: true}`
 	for keys, want := range map[string]struct{ isScraped, warns bool }{
-		`replicas: 2, monitoring: {serviceMonitor: {enabled: true}, ` + alerts + `}`:            {isScraped: true},
-		`shards: 2, monitoring: {serviceMonitor: {enabled: true}, ` + alerts + `}`:              {},
-		`replicas: 2, monitoring: {` + alerts + `}`:                                             {},
-		policy + `monitoring: {serviceMonitor: {enabled: true}, ` + alerts + `}`:                {warns: true},
-		policy + `monitoring: {serviceMonitor: {enabled: true, tables: true}, ` + alerts + `}`:  {isScraped: true},
-		policy + `monitoring: {serviceMonitor: {enabled: true, tables: false}, ` + alerts + `}`: {},
+		`replicas: 2, monitoring: {serviceMonitor: {enabled: true}, ` + alerts + `}`:                                                                       {isScraped: true},
+		`shards: 2, monitoring: {serviceMonitor: {enabled: true}, ` + alerts + `}`:                                                                         {},
+		`replicas: 2, monitoring: {` + alerts + `}`:                                                                                                        {},
+		policy + `monitoring: {serviceMonitor: {enabled: true}, ` + alerts + `}`:                                                                           {isScraped: true, warns: true},
+		`replicas: 2, networkPolicy: {enabled: true, allowFrom: [{namespace: monitoring}]}, monitoring: {serviceMonitor: {enabled: true}, ` + alerts + `}`: {isScraped: true},
 	} {
 		r := harness.Built(t, harness.Cluster, "{"+keys+"}")
 		_, hasMonitor := r.Children["ServiceMonitor analytics-table-metrics"]
 		assert.Equal(t, want.isScraped, hasMonitor, keys)
 		assert.Equal(t, want.isScraped, r.At(t, harness.CHI, `spec.configuration.users["pulumi_metrics/profile"]`) != nil, keys)
 		assert.Equal(t, want.isScraped, strings.Contains(fmt.Sprint(r.At(t, "PrometheusRule analytics-alerts", "spec")), "ClickHouseTablesNotScraped"), keys)
-		assert.Equal(t, want.warns, strings.Contains(fmt.Sprint(r.Warnings), "serviceMonitor.tables"), keys)
-	}
-}
-
-func TestThePolicyOpensOnlyThePortThatIsScraped(t *testing.T) {
-	for keys, want := range map[string]string{
-		`monitoring: {serviceMonitor: {enabled: true}}`:                                                     "9363",
-		`monitoring: {serviceMonitor: {enabled: true, tables: true}}`:                                       "9363 8123",
-		`monitoring: {serviceMonitor: {enabled: true, tables: true}}, tls: {secretName: a, required: true}`: "9363 8443",
-	} {
-		r := harness.Built(t, harness.Cluster, `{replicas: 2, networkPolicy: {enabled: true}, `+keys+`}`)
-		ports := func(policy string) string {
-			return strings.Join(harness.Matches(`port:(\d+)`, fmt.Sprint(r.At(t, "NetworkPolicy analytics-"+policy, "spec.ingress[2].ports"))), " ")
-		}
-		assert.Equal(t, want, ports("servers"), keys)
-		assert.Equal(t, "9363", ports("keeper"), keys)
+		assert.Equal(t, want.warns, strings.Contains(fmt.Sprint(r.Warnings), "keeps Prometheus"), keys)
 	}
 }
 
@@ -194,7 +178,7 @@ func TestTheScrapeRestartsNoServer(t *testing.T) {
 		r := harness.Built(t, harness.Cluster, keys)
 		return []any{r.At(t, harness.CHI, "spec.templates"), r.At(t, harness.CHI, "spec.configuration.settings")}
 	}
-	without := restarting(`{replicas: 2, monitoring: {serviceMonitor: {enabled: true, tables: false}}}`)
+	without := restarting(`{replicas: 2, monitoring: {enabled: true}}`)
 	assert.Equal(t, without, restarting(`{replicas: 2, monitoring: {serviceMonitor: {enabled: true}}}`))
 	assert.Equal(t, without, restarting(`{replicas: 3, monitoring: {serviceMonitor: {enabled: true}}}`))
 }

@@ -43,21 +43,15 @@ func ServerPolicy(c *spec.Cluster) kube.Object {
 			clients = append(clients, peer{NamespaceSelector: inNamespace(cmp.Or(given.Namespace, c.Namespace)), PodSelector: kube.Selector(given.PodLabels)})
 		}
 	}
-	scraped := []int32{names.MetricsPort}
-	if c.ScrapesTables() {
-		scraped = append(scraped, names.TablesPort(c))
-	}
-	o := networkPolicy(c, c.Name+"-clickhouse", altinity.ServerLabel, scraped, clients, names.NativePort, names.HTTPPort, names.SecureNativePort, names.HTTPSPort)
-	o.Content.Reads = slices.Concat(o.Content.Reads, spec.TableScrapeInputs, []rule.Path{"tls.required"})
-	return o
+	return networkPolicy(c, c.Name+"-clickhouse", altinity.ServerLabel, clients, names.NativePort, names.HTTPPort, names.SecureNativePort, names.HTTPSPort)
 }
 
 // KeeperPolicy says who may reach a managed Keeper, which asks for no login.
 func KeeperPolicy(c *spec.Cluster) kube.Object {
-	return networkPolicy(c, c.Name+"-keeper", altinity.KeeperLabel, []int32{names.MetricsPort}, nil, spec.KeeperPort)
+	return networkPolicy(c, c.Name+"-keeper", altinity.KeeperLabel, nil, spec.KeeperPort)
 }
 
-func networkPolicy(c *spec.Cluster, name, label string, scrapedPorts []int32, clients []peer, clientPorts ...int32) kube.Object {
+func networkPolicy(c *spec.Cluster, name, label string, clients []peer, clientPorts ...int32) kube.Object {
 	own := func(label string) peer { return peer{PodSelector: kube.Selector(map[string]string{label: c.Name})} }
 	operator := peer{NamespaceSelector: &metav1.LabelSelector{}, PodSelector: &metav1.LabelSelector{
 		MatchExpressions: []metav1.LabelSelectorRequirement{{Key: altinity.OperatorLabel, Operator: metav1.LabelSelectorOpExists}},
@@ -72,7 +66,7 @@ func networkPolicy(c *spec.Cluster, name, label string, scrapedPorts []int32, cl
 		Ingress: []networkingv1.NetworkPolicyIngressRule{
 			letIn([]peer{own(altinity.ServerLabel), own(altinity.KeeperLabel)}),
 			letIn(slices.Concat([]peer{own(kube.JobLabel), operator}, clients), clientPorts...),
-			letIn([]peer{{NamespaceSelector: inNamespace(c.Monitoring.ScrapeNamespace)}}, scrapedPorts...),
+			letIn([]peer{{NamespaceSelector: inNamespace(c.Monitoring.ScrapeNamespace)}}, names.MetricsPort),
 		},
 	})}, []rule.Path{"name", "namespace", "operator", "networkPolicy", "monitoring.scrapeNamespace"}...)
 	return o

@@ -278,6 +278,7 @@
 - {with: {quotas: {hourly: {queries: 5}}}, path: quotas.hourly, says: has no duration}
 - {with: {quotas: {hourly: {duration: 1h}}}, path: quotas.hourly.duration, says: no unit}
 - {with: {quotas: {hourly: {duration: 60, querys: 5}}}, path: quotas.hourly.querys, says: "queries?"}
+- {with: {replicateTables: true}, path: replicateTables, says: "keeper.enabled: true"}
 - {with: {replicateSqlUsers: true}, path: replicateSqlUsers, says: "keeper.enabled: true"}
 - {kind: ClickHouseUser, with: {cluster: operator.v1.e30}, path: cluster, says: not a cluster's ref}
 - {kind: ClickHouseUser, with: {name: admin}, path: name, says: the cluster's admin}

@@ -1,0 +1,34 @@
+package server_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/loopback"
+)
+
+func TestFilesForTheNextPodDoNotReachARunningServer(t *testing.T) {
+	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
+		const plain = `{tls: {secretName: certificate}}`
+		n.Secret("certificate", loopback.NewCertificate(t, "chi-analytics-cluster-0-0"))
+		n.Up(plain)
+		for _, edit := range []string{
+			`{tls: {secretName: certificate, required: true}}`,
+			`{pod: {env: [{name: LIMIT, value: "7"}]}, files: {config.d/a.xml: '<clickhouse><max_concurrent_queries from_env="LIMIT"/></clickhouse>'}}`,
+			`{version: "26.7.1", profiles: {default: {s3_allow_server_credentials_in_user_queries: 1}}}`,
+		} {
+			n.Cluster(plain, edit)
+			n.Deliver()
+			// Nothing shows that the copy has been left alone, but that it still is after it would have followed.
+			time.Sleep(1500 * time.Millisecond)
+			n.Query("SYSTEM RELOAD CONFIG")
+			assert.Equal(t, "1", n.Query("SELECT 1"), edit)
+		}
+
+		n.Cluster(plain, `{users: [{name: app}]}`)
+		n.Deliver()
+		n.AwaitAnswer("1", "SELECT count() FROM system.users WHERE name = 'app'")
+	})
+}

@@ -1,0 +1,96 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+var (
+	commandBlock = regexp.MustCompile("(?s)```(?:sql|sh)\n(.*?)```")
+	// A command inside a sentence would not be run.
+	inlineCommand = regexp.MustCompile("[^`]`(kubectl|SELECT|SYSTEM|CREATE|ALTER|DROP|SHOW|INSERT|ATTACH|DETACH) [^`]*`")
+)
+
+func TestEachCommandOfTheReplicationPageAndTheRunbooksWorks(t *testing.T) {
+	slow(t)
+	s := newStored(t, `{replicas: 2, keeper: {replicas: 1}, backup: {schedule: "0 0 1 1 *"}, timeout: 15m}`)
+	s.ready()
+	hasItsRow := func() {
+		for replica := range 2 {
+			s.awaitAnswer("1", "SELECT count() FROM clicks", "--host", host(replica))
+		}
+	}
+	// What the page says has happened before a command, and what it promises of it.
+	before := map[string]func(){
+		"kubectl logs --previous": func() {
+			s.kubectl("exec", firstServer, "--", "kill", "1")
+			s.kubectl("wait", "pod", firstServer, "--for=jsonpath={.status.containerStatuses[0].restartCount}=1", "--timeout=2m")
+			hasItsRow()
+		},
+		"SYSTEM RESTORE REPLICA": func() {
+			path := s.query("SELECT zookeeper_path FROM system.replicas WHERE table = 'clicks'")
+			s.query("DETACH TABLE clicks SYNC", "--host", host(0))
+			s.query("DETACH TABLE clicks SYNC", "--host", host(1))
+			for replica := range 2 {
+				s.query(fmt.Sprintf("SYSTEM DROP REPLICA '%s' FROM ZKPATH '%s'", host(replica), path), "--host", host(0))
+			}
+			s.query("ATTACH TABLE clicks", "--host", host(0))
+			s.query("ATTACH TABLE clicks", "--host", host(1))
+		},
+	}
+	after := map[string]func(command, output string){
+		"CREATE TABLE all_clicks": func(string, string) {
+			s.query("INSERT INTO all_clicks VALUES (1, 'home')")
+			hasItsRow()
+		},
+		"kubectl delete pod": func(string, string) {
+			s.cluster.Set(`{reconcileId: refill}`)
+			s.ready()
+			hasItsRow()
+		},
+		"SHOW CREATE TABLE": func(_, output string) {
+			s.query("DROP TABLE clicks SYNC", "--host", host(1))
+			s.query(output, "--host", host(1))
+			hasItsRow()
+		},
+		"SYSTEM RESTORE REPLICA": func(command, _ string) {
+			s.query(command, "--host", host(1))
+			hasItsRow()
+			s.awaitAnswer("0", "SELECT count() FROM clusterAllReplicas(cluster, system.replicas) WHERE is_readonly")
+		},
+		"kubectl create job": func(string, string) { s.kubectl("wait", "job/by-hand", "--for=condition=Complete", "--timeout=4m") },
+	}
+
+	for _, page := range []string{"replication", "runbooks"} {
+		text, err := os.ReadFile("../../docs/" + page + ".md")
+		require.NoError(t, err)
+		assert.Empty(t, inlineCommand.FindAllString(string(text), -1))
+		for _, block := range commandBlock.FindAllStringSubmatch(string(text), -1) {
+			for command := range strings.SplitSeq(strings.TrimSpace(block[1]), "\n") {
+				start := strings.Join(strings.Fields(command)[:3], " ")
+				if prepare := before[start]; prepare != nil {
+					prepare()
+				}
+				var output string
+				if args, isKubectl := strings.CutPrefix(command, "kubectl "); isKubectl {
+					output = s.kubectl(strings.Fields(args)...)
+				} else {
+					output = s.query(command, "--host", host(0), "--format", "TabSeparatedRaw")
+				}
+				if check := after[start]; check != nil {
+					check(command, output)
+				}
+				delete(before, start)
+				delete(after, start)
+			}
+		}
+	}
+	assert.Empty(t, before)
+	assert.Empty(t, after)
+}
