@@ -58,7 +58,7 @@ func readWarnings(c *spec.Cluster, children *child.Set, compared *child.Object) 
 	}
 	// A warning names databases.
 	isSecret := children.Marks.Secret.Touches("databases")
-	found := pulumi.Unsecret(children.Read("warnings", compare.Warnings(c), compared).Data).ApplyT(func(value any) ([]string, error) {
+	found := pulumi.Unsecret(children.Read("found-warnings", compare.Warnings(c), compared).Data).ApplyT(func(value any) ([]string, error) {
 		data, _ := value.(map[string]any)
 		warnings := compare.Found(data)
 		shown := warnings

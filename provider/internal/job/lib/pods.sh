@@ -43,16 +43,15 @@ latest_warning() {
   items "events?fieldSelector=type=Warning,involvedObject.kind$1Pod" "$SQL_WARNING" --param_prefix="$HOST_PREFIX" || true
 }
 
-# obstacle prints what the first pod that is not ready is waiting for, or else the latest warning.
+# obstacle prints what keeps a pod from starting, or else the latest warning.
 obstacle() {
   list_pods || true
   while read -r pod _ _ ready _ _ code waiting; do
     [ "$ready" = 0 ] || continue
     if [ "$code" -ne 0 ] && crash "$pod" "$code"; then return; fi
-    if [ -n "$waiting" ]; then echo "$pod cannot start: $waiting"; else latest_warning '='; fi
-    return
+    [ -z "$waiting" ] || { echo "$pod cannot start: $waiting" && return; }
   done <pods
-  latest_warning '!='
+  if cut -f4 pods | grep -qx 0; then latest_warning '='; else latest_warning '!='; fi
 }
 
 # The operator does not notice a StatefulSet that was scaled down by hand, so waiting for its pod is of no use.

@@ -25,10 +25,10 @@ main() {
     for needy in $(hosts_that_are removed returned forgotten new empty); do tend "$needy"; done
     [ "$is_filling" = false ] || may_resume_until=$(($(date +%s) + 120))
     [ -z "$waiting" ] || ! time_is_up || fail "After $TIMEOUT s, $waiting"
-    if operator_is_done && [ -z "$waiting" ]; then
+    if operator_is_done; then
       down=$(hosts_that_are down | head -n 1)
-      [ -n "$down" ] || break
-      fail_unless_coming "$down"
+      [ -n "$down$waiting" ] || break
+      [ -z "$down" ] || fail_unless_coming "$down"
     fi
     [ -z "$waiting" ] || echo "$waiting"
     sleep 1

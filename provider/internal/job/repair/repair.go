@@ -21,6 +21,7 @@ type settings struct {
 	lib.Rollout
 	Secure    bool   `env:"SECURE"`
 	ClaimName string `env:"CLAIM_NAME"`
+	HostWait  int    `env:"HOST_WAIT"`
 	Warnings  string `env:"WARNINGS"`
 	// Databases are the Replicated ones of the inputs. Keeper may have records of them even if no host is left that knows.
 	Databases []string `env:"DATABASES,optional"`
@@ -31,7 +32,7 @@ type settings struct {
 func Job(c *spec.Cluster, marks *rule.Marks) kube.Object {
 	given := settings{
 		Rollout: lib.RolloutOf(c), Secure: c.RequiresTLS(), ClaimName: c.Storage.ClaimName, Warnings: names.Of(c).Warnings(),
-		RerunOn: []string{kube.Applied},
+		HostWait: spec.HostWaitSeconds, RerunOn: []string{kube.Applied},
 	}
 	for _, d := range c.Databases {
 		if *d.Engine == spec.ReplicatedEngine {

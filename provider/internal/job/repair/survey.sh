@@ -52,7 +52,8 @@ holder_remedy() {
 tend() {
   state=$(sed -n "s/^$1 //p" states) source=$(peers_that_are "$1" whole | head -n 1)
   if [ -z "$source" ]; then
-    if [ "$state" = empty ] && [ -z "$(peers_that_are "$1" down)" ]; then
+    if [ "$state" = empty ]; then
+      [ -z "$(peers_that_are "$1" down)" ] || return 0
       state=unused
     elif wait_for_holders "$1" $(peers_that_are "$1" down); then
       return
@@ -78,9 +79,10 @@ make_whole() {
   echo "$1 is whole."
 }
 
-# The operator does not notice a StatefulSet that was scaled down by hand.
+# fail_unless_coming HOST is for one that is down though the operator is done, as that does not wait for hosts that all start at once.
 fail_unless_coming() {
   fail_on_crash
   fail_if_scaled_down
+  [ "$(date +%s)" -lt "${give_up_at:=$(($(date +%s) + HOST_WAIT))}" ] || ! obstacle | grep 'cannot start' >cause || fail "$(cat cause)"
   ! time_is_up || fail "After $TIMEOUT s, $1 does not answer: $(cat "why-$1") $(obstacle)"
 }

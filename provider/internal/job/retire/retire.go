@@ -20,12 +20,17 @@ type settings struct {
 	Namespace string `env:"NAMESPACE"`
 	ClaimName string `env:"CLAIM_NAME"`
 	Seconds   int    `env:"TIMEOUT"`
+	RerunOn   []string
 }
 
 // Job runs before the installation changes. It does nothing unless that has more replicas than the inputs.
 func Job(c *spec.Cluster, marks *rule.Marks) kube.Object {
 	jobs := lib.ForCluster(c, marks)
-	pod := jobs.Pod("retire", lib.Build(folder, settings{lib.HostsOf(c), c.Name, c.Namespace, c.Storage.ClaimName, int(c.Wait().Seconds())}))
+	pod := jobs.Pod("retire", lib.Build(folder, settings{
+		Hosts: lib.HostsOf(c), Name: c.Name, Namespace: c.Namespace, ClaimName: c.Storage.ClaimName, Seconds: int(c.Wait().Seconds()),
+		// An update that failed may have added a replica since this Job last ran.
+		RerunOn: []string{kube.TaskID},
+	}))
 	lib.MountLive(&pod, "live", names.Of(c).LiveConfig())
 	return jobs.ChangingJob(pod, c, "namespace", "clusterName", "shards", "replicas", "storage.claimName")
 }
