@@ -15,8 +15,16 @@ var folder embed.FS
 
 type settings struct {
 	lib.Transfer
-	Series spec.Series `env:"SERIES"`
-	Backup string      `env:"BACKUP"`
+	// HostPrefix and Replicas are the settings of hosts.sh that Transfer lacks.
+	HostPrefix string `env:"HOST_PREFIX"`
+	Replicas   int    `env:"REPLICAS"`
+	HasKeeper  bool   `env:"HAS_KEEPER"`
+	// DatabasesPath and Collection make a Replicated database as the Job for the input databases does.
+	DatabasesPath string      `env:"DATABASES_PATH"`
+	Collection    string      `env:"COLLECTION"`
+	Timeout       int         `env:"TIMEOUT"`
+	Series        spec.Series `env:"SERIES"`
+	Backup        string      `env:"BACKUP"`
 	// Source tells this restore from another. The cluster keeps it in OwnDatabase, so its digest never changes.
 	Source      string `env:"SOURCE"`
 	OwnDatabase string `env:"OWN_DATABASE"`
@@ -28,7 +36,9 @@ func Job(c *spec.Cluster, marks *rule.Marks) kube.Object {
 	pod := jobs.Pod("restore", lib.Build(folder, settings{
 		Transfer: lib.TransferOf(c, c.RestorePlace(), c.Restore.Databases), Series: c.Version.Series(), Backup: c.Restore.Backup,
 		Source: kube.Sum(c.RestorePlace().URL(), c.Restore.Backup, c.Restore.Databases), OwnDatabase: spec.OwnDatabase,
+		HostPrefix: lib.HostsOf(c).Prefix, Replicas: c.Replicas, HasKeeper: c.HasKeeper(), Timeout: int(c.Wait().Seconds()),
+		DatabasesPath: "/clickhouse/" + c.Name + "/databases/", Collection: spec.ClusterCollection,
 	}))
 	jobs.LogIn(&pod)
-	return jobs.Job(pod, c.Wait(), lib.TransferInputs(c, "restore")...)
+	return jobs.Job(pod, c.Wait(), append(lib.TransferInputs(c, "restore"), spec.KeeperInputs...)...)
 }

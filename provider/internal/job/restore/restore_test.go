@@ -46,7 +46,7 @@ func TestJob_ANamedBackupOrTheLatestRestoresOnce(t *testing.T) {
 		n.Fails(job, "there is no complete backup")
 		n.Cluster(loopback.Store, restoring(taken[0]))
 		n.BreakEachCheck(job, nil)
-		assert.Empty(t, n.Unbroken(job))
+		assert.ElementsMatch(t, []string{"other-database.sql", "find-replicas.sql", "own-replicas.sql", "list-syncs.sql"}, n.Unbroken(job), "these need a Keeper")
 		assert.Contains(t, n.Passes(job), "restored already")
 		assert.Equal(t, "1", n.Query("SELECT sum(n) FROM `my-shop`.orders"))
 		n.Cluster(loopback.Store, restoring("latest"))
