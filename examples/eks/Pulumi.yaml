@@ -26,7 +26,7 @@ resources:
       users:
         - name: app
           database: events
-          grants: ["GRANT ALL ON events.*"]
+          grants: ["GRANT ALL ON events.*", "GRANT REMOTE ON *.*"]
           connectionSecret: {namespace: shop}
 outputs:
   clickhouse: ${analytics.connection}

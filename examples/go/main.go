@@ -36,7 +36,7 @@ func program(ctx *pulumi.Context) error {
 		Users: clickhouse.UserArray{clickhouse.UserArgs{
 			Name:             pulumi.String("app"),
 			Database:         pulumi.String("events"),
-			Grants:           pulumi.ToStringArray([]string{"GRANT ALL ON events.*"}),
+			Grants:           pulumi.ToStringArray([]string{"GRANT ALL ON events.*", "GRANT REMOTE ON *.*"}),
 			ConnectionSecret: clickhouse.ConnectionSecretArgs{Namespace: pulumi.String("shop")},
 		}},
 	})

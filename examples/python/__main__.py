@@ -22,7 +22,7 @@ analytics = ClickHouseCluster(
     },
     backup={"schedule": "0 2 * * *", "retention": {"days": 14}},
     databases=[{"name": "events", "engine": DatabaseEngine.REPLICATED}],
-    users=[{"name": "app", "database": "events", "grants": ["GRANT ALL ON events.*"], "connection_secret": {"namespace": "shop"}}],
+    users=[{"name": "app", "database": "events", "grants": ["GRANT ALL ON events.*", "GRANT REMOTE ON *.*"], "connection_secret": {"namespace": "shop"}}],
 )
 
 pulumi.export("clickhouse", analytics.connection)

@@ -20,7 +20,7 @@ const analytics = new ClickHouseCluster("analytics", {
     },
     backup: { schedule: "0 2 * * *", retention: { days: 14 } },
     databases: [{ name: "events", engine: "Replicated" }],
-    users: [{ name: "app", database: "events", grants: ["GRANT ALL ON events.*"], connectionSecret: { namespace: "shop" } }],
+    users: [{ name: "app", database: "events", grants: ["GRANT ALL ON events.*", "GRANT REMOTE ON *.*"], connectionSecret: { namespace: "shop" } }],
 });
 
 export const clickhouse = analytics.connection;
