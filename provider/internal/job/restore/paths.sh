@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC2153,SC2154
 # Keeps a restore away from the Keeper paths of its source. A replica made at one of them would join the source, and write into it.
 
 # compare HOST WHAT SQL runs SQL over the table `definitions`.
