@@ -95,6 +95,7 @@ export class ClickHouseCluster extends pulumi.ComponentResource {
             resourceInputs["reconcileId"] = args?.reconcileId;
             resourceInputs["replicas"] = args?.replicas;
             resourceInputs["replicateSqlUsers"] = args?.replicateSqlUsers;
+            resourceInputs["replicateTables"] = args?.replicateTables;
             resourceInputs["restore"] = args?.restore;
             resourceInputs["serverSettings"] = args?.serverSettings;
             resourceInputs["service"] = args?.service;
@@ -234,7 +235,7 @@ export interface ClickHouseClusterArgs {
      */
     quotas?: pulumi.Input<{[key: string]: pulumi.Input<{[key: string]: any}>} | undefined>;
     /**
-     * Any text. A new value reconciles and verifies the cluster again with no other change, which refills a replica that has lost its volume.
+     * Any text. A new value reconciles and verifies the cluster again with no other change, which repairs a host that is not ready or has lost its volume.
      */
     reconcileId?: pulumi.Input<string | undefined>;
     /**
@@ -245,6 +246,10 @@ export interface ClickHouseClusterArgs {
      * Keeps users and roles that are made by SQL in Keeper, so that every host has them. A change restarts the servers. Default: `false`.
      */
     replicateSqlUsers?: pulumi.Input<boolean | undefined>;
+    /**
+     * Converts each MergeTree table to its Replicated engine, in the update that sets this and in any that adds replicas. Inserts into a table fail while it is converted. It needs a Keeper. Default: `false`.
+     */
+    replicateTables?: pulumi.Input<boolean | undefined>;
     /**
      * Fills the cluster from a backup, if it is empty, once.
      */
@@ -270,7 +275,7 @@ export interface ClickHouseClusterArgs {
      */
     systemLogs?: pulumi.Input<inputs.SystemLogsArgs | undefined>;
     /**
-     * How long each wait may take in total, deleting included, such as `30m`. Default: 15 minutes, and 5 more for each host.
+     * How long each wait may take in total, deleting included, such as `30m`. Default: 20 minutes for each host, or 38 with several replicas.
      */
     timeout?: pulumi.Input<string | undefined>;
     /**

@@ -145,7 +145,7 @@ export interface ClickHouseKeeperArgs {
      */
     storage?: pulumi.Input<inputs.KeeperStorageArgs | undefined>;
     /**
-     * How long each wait may take in total, deleting included, such as `30m`. Default: 15 minutes, and 5 more for each member.
+     * How long each wait may take in total, deleting included, such as `30m`. Default: 20 minutes for each member.
      */
     timeout?: pulumi.Input<string | undefined>;
     /**

@@ -84,6 +84,9 @@ func Hosts(c *spec.Cluster) []string {
 // AccessPath is where Keeper holds the users that are made by SQL.
 func (c Cluster) AccessPath() string { return "/clickhouse/" + c.Name + "/access/" }
 
+// DatabasesPath, with a database's name after it, is where Keeper holds a Replicated database that this package makes.
+func (c Cluster) DatabasesPath() string { return "/clickhouse/" + c.Name + "/databases/" }
+
 // DDLHostsPath is where the hosts that take ON CLUSTER statements register in Keeper.
 func (c Cluster) DDLHostsPath() string { return "/clickhouse/" + c.Name + "/task_queue/hosts" }
 

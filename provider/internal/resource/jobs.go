@@ -7,6 +7,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/access"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/backup"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/bucket"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/compare"
@@ -51,16 +52,16 @@ func preflightCluster(c *spec.Cluster, children *child.Set, installation kube.Ob
 }
 
 // verifyCluster returns the Job that succeeds once every host has this revision in effect.
-func verifyCluster(c *spec.Cluster, children *child.Set, applied *child.Object, revision *child.Revision, access []pulumi.Resource) *child.Object {
+func verifyCluster(c *spec.Cluster, children *child.Set, applied *child.Object, revision *child.Revision, needs []pulumi.Resource) *child.Object {
 	stamp := applied.Applied("taskID")
 	children.Provide(kube.Applied, stamp)
-	access = append(slices.Clone(access), applied)
+	needs = append(slices.Clone(needs), applied)
 	// If the installation has been applied again under the same taskID, this update is undoing a hand edit.
 	stamps, isKnown := children.Await(pulumi.All(children.Pin("applied", revision.TaskID, stamp), stamp))
 	if isKnown && stamps.([]any)[0] != stamps.([]any)[1] {
-		access = append(access, children.Patch("nudge", server.ForceReconcile(c), pulumi.DeletedWith(applied), unprotected))
+		needs = append(needs, children.Patch("nudge", server.ForceReconcile(c), pulumi.DeletedWith(applied), unprotected))
 	}
-	return runJob(children, "verify", verify.Job(c, children.Marks), c.Wait(), fillReplicas(c, children, access)...)
+	return runJob(children, "verify", verify.Job(c, children.Marks), c.Wait(), fillReplicas(c, children, needs)...)
 }
 
 // runLastJobs registers restore, databases, the comparison and backups after the verify Job. It returns the last children, and the Job
@@ -73,6 +74,7 @@ func runLastJobs(c *spec.Cluster, children *child.Set, last *child.Object) (step
 			earlier = append(earlier, last.Name())
 		}
 	}
+	run(c.ReplicateSQLUsers, "access", access.Job)
 	run(c.Restore != nil, "restore", restore.Job)
 	run(children.Marks.Given.Has("databases"), "databases", databases.Job)
 	children.Provide(kube.EarlierJobs, child.Sum(earlier...))

@@ -110,12 +110,14 @@ type clickHouseClusterArgs struct {
 	Profiles map[string]map[string]interface{} `pulumi:"profiles"`
 	// Limits by quota, for a number of seconds: `hourly: {duration: 3600, queries: 1000}`.
 	Quotas map[string]map[string]interface{} `pulumi:"quotas"`
-	// Any text. A new value reconciles and verifies the cluster again with no other change, which refills a replica that has lost its volume.
+	// Any text. A new value reconciles and verifies the cluster again with no other change, which repairs a host that is not ready or has lost its volume.
 	ReconcileId *string `pulumi:"reconcileId"`
 	// The number of replicas of each shard. Default: `1`.
 	Replicas *int `pulumi:"replicas"`
 	// Keeps users and roles that are made by SQL in Keeper, so that every host has them. A change restarts the servers. Default: `false`.
 	ReplicateSqlUsers *bool `pulumi:"replicateSqlUsers"`
+	// Converts each MergeTree table to its Replicated engine, in the update that sets this and in any that adds replicas. Inserts into a table fail while it is converted. It needs a Keeper. Default: `false`.
+	ReplicateTables *bool `pulumi:"replicateTables"`
 	// Fills the cluster from a backup, if it is empty, once.
 	Restore *Restore `pulumi:"restore"`
 	// Server settings, by path: `merge_tree/max_suspicious_broken_parts: 5`. A value is text, a number or a boolean. Most changes restart the servers.
@@ -128,7 +130,7 @@ type clickHouseClusterArgs struct {
 	Storage Storage `pulumi:"storage"`
 	// Retention and placement of ClickHouse's own `system.*_log` tables.
 	SystemLogs *SystemLogs `pulumi:"systemLogs"`
-	// How long each wait may take in total, deleting included, such as `30m`. Default: 15 minutes, and 5 more for each host.
+	// How long each wait may take in total, deleting included, such as `30m`. Default: 20 minutes for each host, or 38 with several replicas.
 	Timeout *string `pulumi:"timeout"`
 	// TLS for clients. The outputs and connection Secrets then give the secure ports.
 	Tls *Tls `pulumi:"tls"`
@@ -194,12 +196,14 @@ type ClickHouseClusterArgs struct {
 	Profiles pulumi.MapMapInput
 	// Limits by quota, for a number of seconds: `hourly: {duration: 3600, queries: 1000}`.
 	Quotas pulumi.MapMapInput
-	// Any text. A new value reconciles and verifies the cluster again with no other change, which refills a replica that has lost its volume.
+	// Any text. A new value reconciles and verifies the cluster again with no other change, which repairs a host that is not ready or has lost its volume.
 	ReconcileId pulumi.StringPtrInput
 	// The number of replicas of each shard. Default: `1`.
 	Replicas pulumi.IntPtrInput
 	// Keeps users and roles that are made by SQL in Keeper, so that every host has them. A change restarts the servers. Default: `false`.
 	ReplicateSqlUsers pulumi.BoolPtrInput
+	// Converts each MergeTree table to its Replicated engine, in the update that sets this and in any that adds replicas. Inserts into a table fail while it is converted. It needs a Keeper. Default: `false`.
+	ReplicateTables pulumi.BoolPtrInput
 	// Fills the cluster from a backup, if it is empty, once.
 	Restore RestorePtrInput
 	// Server settings, by path: `merge_tree/max_suspicious_broken_parts: 5`. A value is text, a number or a boolean. Most changes restart the servers.
@@ -212,7 +216,7 @@ type ClickHouseClusterArgs struct {
 	Storage StorageInput
 	// Retention and placement of ClickHouse's own `system.*_log` tables.
 	SystemLogs SystemLogsPtrInput
-	// How long each wait may take in total, deleting included, such as `30m`. Default: 15 minutes, and 5 more for each host.
+	// How long each wait may take in total, deleting included, such as `30m`. Default: 20 minutes for each host, or 38 with several replicas.
 	Timeout pulumi.StringPtrInput
 	// TLS for clients. The outputs and connection Secrets then give the secure ports.
 	Tls TlsPtrInput

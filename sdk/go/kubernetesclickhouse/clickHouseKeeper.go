@@ -75,7 +75,7 @@ type clickHouseKeeperArgs struct {
 	Settings map[string]interface{} `pulumi:"settings"`
 	// The volume of each member.
 	Storage *KeeperStorage `pulumi:"storage"`
-	// How long each wait may take in total, deleting included, such as `30m`. Default: 15 minutes, and 5 more for each member.
+	// How long each wait may take in total, deleting included, such as `30m`. Default: 20 minutes for each member.
 	Timeout *string `pulumi:"timeout"`
 	// Keeper's image tag. It starts with major.minor, 24.10 or later, such as `25.8.2`.
 	Version string `pulumi:"version"`
@@ -115,7 +115,7 @@ type ClickHouseKeeperArgs struct {
 	Settings pulumi.MapInput
 	// The volume of each member.
 	Storage KeeperStoragePtrInput
-	// How long each wait may take in total, deleting included, such as `30m`. Default: 15 minutes, and 5 more for each member.
+	// How long each wait may take in total, deleting included, such as `30m`. Default: 20 minutes for each member.
 	Timeout pulumi.StringPtrInput
 	// Keeper's image tag. It starts with major.minor, 24.10 or later, such as `25.8.2`.
 	Version pulumi.StringInput

@@ -967,6 +967,8 @@ type ClusterStatus struct {
 	Ready bool `pulumi:"ready"`
 	// Where the data lives.
 	Storage StorageStatus `pulumi:"storage"`
+	// What the last update found amiss, though not wrong enough to fail. Each is one sentence with its remedy.
+	Warnings []string `pulumi:"warnings"`
 }
 
 // What a cluster offers, as of the last `pulumi up`.
@@ -1012,6 +1014,11 @@ func (o ClusterStatusOutput) Ready() pulumi.BoolOutput {
 // Where the data lives.
 func (o ClusterStatusOutput) Storage() StorageStatusOutput {
 	return o.ApplyT(func(v ClusterStatus) StorageStatus { return v.Storage }).(StorageStatusOutput)
+}
+
+// What the last update found amiss, though not wrong enough to fail. Each is one sentence with its remedy.
+func (o ClusterStatusOutput) Warnings() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v ClusterStatus) []string { return v.Warnings }).(pulumi.StringArrayOutput)
 }
 
 // How to reach a cluster from inside Kubernetes. It holds no password.
@@ -5303,7 +5310,7 @@ func (o ProbePtrOutput) TimeoutSeconds() pulumi.IntPtrOutput {
 	}).(pulumi.IntPtrOutput)
 }
 
-// The server container's probes. Each asks for `/ping`.
+// The server container's probes. Each asks for `/ping`. With a Keeper, readiness also waits until the host has caught up.
 type Probes struct {
 	// Restarts a server that has failed 6 times in a row.
 	Liveness *Probe `pulumi:"liveness"`
@@ -5324,7 +5331,7 @@ type ProbesInput interface {
 	ToProbesOutputWithContext(context.Context) ProbesOutput
 }
 
-// The server container's probes. Each asks for `/ping`.
+// The server container's probes. Each asks for `/ping`. With a Keeper, readiness also waits until the host has caught up.
 type ProbesArgs struct {
 	// Restarts a server that has failed 6 times in a row.
 	Liveness ProbePtrInput `pulumi:"liveness"`
@@ -5387,7 +5394,7 @@ func (i *probesPtrType) ToProbesPtrOutputWithContext(ctx context.Context) Probes
 	return pulumi.ToOutputWithContext(ctx, i).(ProbesPtrOutput)
 }
 
-// The server container's probes. Each asks for `/ping`.
+// The server container's probes. Each asks for `/ping`. With a Keeper, readiness also waits until the host has caught up.
 type ProbesOutput struct{ *pulumi.OutputState }
 
 func (ProbesOutput) ElementType() reflect.Type {

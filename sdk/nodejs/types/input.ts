@@ -593,7 +593,7 @@ export interface ProbeArgs {
 }
 
 /**
- * The server container's probes. Each asks for `/ping`.
+ * The server container's probes. Each asks for `/ping`. With a Keeper, readiness also waits until the host has caught up.
  */
 export interface ProbesArgs {
     /**

@@ -34,6 +34,10 @@ export interface ClusterStatus {
      * Where the data lives.
      */
     storage: outputs.StorageStatus;
+    /**
+     * What the last update found amiss, though not wrong enough to fail. Each is one sentence with its remedy.
+     */
+    warnings: string[];
 }
 
 /**

@@ -2616,7 +2616,7 @@ class ProbeArgs:
 
 class ProbesArgsDict(TypedDict):
     """
-    The server container's probes. Each asks for `/ping`.
+    The server container's probes. Each asks for `/ping`. With a Keeper, readiness also waits until the host has caught up.
     """
     liveness: NotRequired[pulumi.Input[Optional['ProbeArgsDict']]]
     """
@@ -2638,7 +2638,7 @@ class ProbesArgs:
                  readiness: pulumi.Input[Optional['ProbeArgs']] = None,
                  startup: pulumi.Input[Optional['ProbeArgs']] = None):
         """
-        The server container's probes. Each asks for `/ping`.
+        The server container's probes. Each asks for `/ping`. With a Keeper, readiness also waits until the host has caught up.
 
         :param pulumi.Input['ProbeArgs'] liveness: Restarts a server that has failed 6 times in a row.
         :param pulumi.Input['ProbeArgs'] readiness: Takes a server that has failed 3 times in a row out of the Service.

@@ -53,6 +53,7 @@ class ClickHouseClusterArgs:
                  reconcile_id: pulumi.Input[Optional[_builtins.str]] = None,
                  replicas: pulumi.Input[Optional[_builtins.int]] = None,
                  replicate_sql_users: pulumi.Input[Optional[_builtins.bool]] = None,
+                 replicate_tables: pulumi.Input[Optional[_builtins.bool]] = None,
                  restore: pulumi.Input[Optional['RestoreArgs']] = None,
                  server_settings: pulumi.Input[Optional[Mapping[str, Any]]] = None,
                  service: pulumi.Input[Optional['ServiceArgs']] = None,
@@ -93,15 +94,16 @@ class ClickHouseClusterArgs:
         :param pulumi.Input['ProbesArgs'] probes: The server container's probes.
         :param pulumi.Input[Mapping[str, pulumi.Input[Mapping[str, Any]]]] profiles: Query settings by profile: `reports: {readonly: 1, max_threads: 4}`. `default` applies to everyone.
         :param pulumi.Input[Mapping[str, pulumi.Input[Mapping[str, Any]]]] quotas: Limits by quota, for a number of seconds: `hourly: {duration: 3600, queries: 1000}`.
-        :param pulumi.Input[_builtins.str] reconcile_id: Any text. A new value reconciles and verifies the cluster again with no other change, which refills a replica that has lost its volume.
+        :param pulumi.Input[_builtins.str] reconcile_id: Any text. A new value reconciles and verifies the cluster again with no other change, which repairs a host that is not ready or has lost its volume.
         :param pulumi.Input[_builtins.int] replicas: The number of replicas of each shard. Default: `1`.
         :param pulumi.Input[_builtins.bool] replicate_sql_users: Keeps users and roles that are made by SQL in Keeper, so that every host has them. A change restarts the servers. Default: `false`.
+        :param pulumi.Input[_builtins.bool] replicate_tables: Converts each MergeTree table to its Replicated engine, in the update that sets this and in any that adds replicas. Inserts into a table fail while it is converted. It needs a Keeper. Default: `false`.
         :param pulumi.Input['RestoreArgs'] restore: Fills the cluster from a backup, if it is empty, once.
         :param pulumi.Input[Mapping[str, Any]] server_settings: Server settings, by path: `merge_tree/max_suspicious_broken_parts: 5`. A value is text, a number or a boolean. Most changes restart the servers.
         :param pulumi.Input['ServiceArgs'] service: The Service in front of all hosts. By default it is reached from inside Kubernetes only.
         :param pulumi.Input[_builtins.int] shards: The number of shards. With the replicas, at most 1,000 hosts. Default: `1`.
         :param pulumi.Input['SystemLogsArgs'] system_logs: Retention and placement of ClickHouse's own `system.*_log` tables.
-        :param pulumi.Input[_builtins.str] timeout: How long each wait may take in total, deleting included, such as `30m`. Default: 15 minutes, and 5 more for each host.
+        :param pulumi.Input[_builtins.str] timeout: How long each wait may take in total, deleting included, such as `30m`. Default: 20 minutes for each host, or 38 with several replicas.
         :param pulumi.Input['TlsArgs'] tls: TLS for clients. The outputs and connection Secrets then give the secure ports.
         :param pulumi.Input[Sequence[pulumi.Input['UserArgs']]] users: Users, each with a connection Secret. The first is the one in `connection`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] zones: Pins replica *r* of every shard to zone *r* mod *n*. With none, a shard's replicas are spread where possible.
@@ -165,6 +167,8 @@ class ClickHouseClusterArgs:
             pulumi.set(__self__, "replicas", replicas)
         if replicate_sql_users is not None:
             pulumi.set(__self__, "replicate_sql_users", replicate_sql_users)
+        if replicate_tables is not None:
+            pulumi.set(__self__, "replicate_tables", replicate_tables)
         if restore is not None:
             pulumi.set(__self__, "restore", restore)
         if server_settings is not None:
@@ -524,7 +528,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter(name="reconcileId")
     def reconcile_id(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        Any text. A new value reconciles and verifies the cluster again with no other change, which refills a replica that has lost its volume.
+        Any text. A new value reconciles and verifies the cluster again with no other change, which repairs a host that is not ready or has lost its volume.
         """
         return pulumi.get(self, "reconcile_id")
 
@@ -555,6 +559,18 @@ class ClickHouseClusterArgs:
     @replicate_sql_users.setter
     def replicate_sql_users(self, value: pulumi.Input[Optional[_builtins.bool]]):
         pulumi.set(self, "replicate_sql_users", value)
+
+    @_builtins.property
+    @pulumi.getter(name="replicateTables")
+    def replicate_tables(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Converts each MergeTree table to its Replicated engine, in the update that sets this and in any that adds replicas. Inserts into a table fail while it is converted. It needs a Keeper. Default: `false`.
+        """
+        return pulumi.get(self, "replicate_tables")
+
+    @replicate_tables.setter
+    def replicate_tables(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "replicate_tables", value)
 
     @_builtins.property
     @pulumi.getter
@@ -620,7 +636,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter
     def timeout(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        How long each wait may take in total, deleting included, such as `30m`. Default: 15 minutes, and 5 more for each host.
+        How long each wait may take in total, deleting included, such as `30m`. Default: 20 minutes for each host, or 38 with several replicas.
         """
         return pulumi.get(self, "timeout")
 
@@ -700,6 +716,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
                  reconcile_id: pulumi.Input[Optional[_builtins.str]] = None,
                  replicas: pulumi.Input[Optional[_builtins.int]] = None,
                  replicate_sql_users: pulumi.Input[Optional[_builtins.bool]] = None,
+                 replicate_tables: pulumi.Input[Optional[_builtins.bool]] = None,
                  restore: pulumi.Input[Optional[Union['RestoreArgs', 'RestoreArgsDict']]] = None,
                  server_settings: pulumi.Input[Optional[Mapping[str, Any]]] = None,
                  service: pulumi.Input[Optional[Union['ServiceArgs', 'ServiceArgsDict']]] = None,
@@ -743,16 +760,17 @@ class ClickHouseCluster(pulumi.ComponentResource):
         :param pulumi.Input[Union['ProbesArgs', 'ProbesArgsDict']] probes: The server container's probes.
         :param pulumi.Input[Mapping[str, pulumi.Input[Mapping[str, Any]]]] profiles: Query settings by profile: `reports: {readonly: 1, max_threads: 4}`. `default` applies to everyone.
         :param pulumi.Input[Mapping[str, pulumi.Input[Mapping[str, Any]]]] quotas: Limits by quota, for a number of seconds: `hourly: {duration: 3600, queries: 1000}`.
-        :param pulumi.Input[_builtins.str] reconcile_id: Any text. A new value reconciles and verifies the cluster again with no other change, which refills a replica that has lost its volume.
+        :param pulumi.Input[_builtins.str] reconcile_id: Any text. A new value reconciles and verifies the cluster again with no other change, which repairs a host that is not ready or has lost its volume.
         :param pulumi.Input[_builtins.int] replicas: The number of replicas of each shard. Default: `1`.
         :param pulumi.Input[_builtins.bool] replicate_sql_users: Keeps users and roles that are made by SQL in Keeper, so that every host has them. A change restarts the servers. Default: `false`.
+        :param pulumi.Input[_builtins.bool] replicate_tables: Converts each MergeTree table to its Replicated engine, in the update that sets this and in any that adds replicas. Inserts into a table fail while it is converted. It needs a Keeper. Default: `false`.
         :param pulumi.Input[Union['RestoreArgs', 'RestoreArgsDict']] restore: Fills the cluster from a backup, if it is empty, once.
         :param pulumi.Input[Mapping[str, Any]] server_settings: Server settings, by path: `merge_tree/max_suspicious_broken_parts: 5`. A value is text, a number or a boolean. Most changes restart the servers.
         :param pulumi.Input[Union['ServiceArgs', 'ServiceArgsDict']] service: The Service in front of all hosts. By default it is reached from inside Kubernetes only.
         :param pulumi.Input[_builtins.int] shards: The number of shards. With the replicas, at most 1,000 hosts. Default: `1`.
         :param pulumi.Input[Union['StorageArgs', 'StorageArgsDict']] storage: The volume that each host has, and where table data lives.
         :param pulumi.Input[Union['SystemLogsArgs', 'SystemLogsArgsDict']] system_logs: Retention and placement of ClickHouse's own `system.*_log` tables.
-        :param pulumi.Input[_builtins.str] timeout: How long each wait may take in total, deleting included, such as `30m`. Default: 15 minutes, and 5 more for each host.
+        :param pulumi.Input[_builtins.str] timeout: How long each wait may take in total, deleting included, such as `30m`. Default: 20 minutes for each host, or 38 with several replicas.
         :param pulumi.Input[Union['TlsArgs', 'TlsArgsDict']] tls: TLS for clients. The outputs and connection Secrets then give the secure ports.
         :param pulumi.Input[Sequence[pulumi.Input[Union['UserArgs', 'UserArgsDict']]]] users: Users, each with a connection Secret. The first is the one in `connection`.
         :param pulumi.Input[_builtins.str] version: The server's image tag. It starts with major.minor, 24.3 or later, such as `25.8.2`.
@@ -811,6 +829,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
                  reconcile_id: pulumi.Input[Optional[_builtins.str]] = None,
                  replicas: pulumi.Input[Optional[_builtins.int]] = None,
                  replicate_sql_users: pulumi.Input[Optional[_builtins.bool]] = None,
+                 replicate_tables: pulumi.Input[Optional[_builtins.bool]] = None,
                  restore: pulumi.Input[Optional[Union['RestoreArgs', 'RestoreArgsDict']]] = None,
                  server_settings: pulumi.Input[Optional[Mapping[str, Any]]] = None,
                  service: pulumi.Input[Optional[Union['ServiceArgs', 'ServiceArgsDict']]] = None,
@@ -864,6 +883,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
             __props__.__dict__["reconcile_id"] = reconcile_id
             __props__.__dict__["replicas"] = replicas
             __props__.__dict__["replicate_sql_users"] = replicate_sql_users
+            __props__.__dict__["replicate_tables"] = replicate_tables
             __props__.__dict__["restore"] = restore
             __props__.__dict__["server_settings"] = server_settings
             __props__.__dict__["service"] = service

@@ -59,7 +59,7 @@ class ClickHouseKeeperArgs:
         :param pulumi.Input[_builtins.int] replicas: The number of members: 1, 3, 5, 7 or 9. It cannot be changed safely later. Default: `3`.
         :param pulumi.Input[Mapping[str, Any]] settings: Keeper's settings, by path: `keeper_server/coordination_settings/snapshot_distance: 50000`. A value is text, a number or a boolean.
         :param pulumi.Input['KeeperStorageArgs'] storage: The volume of each member.
-        :param pulumi.Input[_builtins.str] timeout: How long each wait may take in total, deleting included, such as `30m`. Default: 15 minutes, and 5 more for each member.
+        :param pulumi.Input[_builtins.str] timeout: How long each wait may take in total, deleting included, such as `30m`. Default: 20 minutes for each member.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] zones: Pins member *r* to zone *r* mod *n*. With none, members are spread where possible.
         """
         pulumi.set(__self__, "namespace", namespace)
@@ -293,7 +293,7 @@ class ClickHouseKeeperArgs:
     @pulumi.getter
     def timeout(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        How long each wait may take in total, deleting included, such as `30m`. Default: 15 minutes, and 5 more for each member.
+        How long each wait may take in total, deleting included, such as `30m`. Default: 20 minutes for each member.
         """
         return pulumi.get(self, "timeout")
 
@@ -359,7 +359,7 @@ class ClickHouseKeeper(pulumi.ComponentResource):
         :param pulumi.Input[_builtins.int] replicas: The number of members: 1, 3, 5, 7 or 9. It cannot be changed safely later. Default: `3`.
         :param pulumi.Input[Mapping[str, Any]] settings: Keeper's settings, by path: `keeper_server/coordination_settings/snapshot_distance: 50000`. A value is text, a number or a boolean.
         :param pulumi.Input[Union['KeeperStorageArgs', 'KeeperStorageArgsDict']] storage: The volume of each member.
-        :param pulumi.Input[_builtins.str] timeout: How long each wait may take in total, deleting included, such as `30m`. Default: 15 minutes, and 5 more for each member.
+        :param pulumi.Input[_builtins.str] timeout: How long each wait may take in total, deleting included, such as `30m`. Default: 20 minutes for each member.
         :param pulumi.Input[_builtins.str] version: Keeper's image tag. It starts with major.minor, 24.10 or later, such as `25.8.2`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] zones: Pins member *r* to zone *r* mod *n*. With none, members are spread where possible.
         """

@@ -40,6 +40,7 @@ class ClusterStatus(dict):
                  phase: 'Phase',
                  ready: _builtins.bool,
                  storage: 'outputs.StorageStatus',
+                 warnings: Sequence[_builtins.str],
                  keeper: Optional['outputs.KeeperEndpoint'] = None):
         """
         What a cluster offers, as of the last `pulumi up`.
@@ -49,6 +50,7 @@ class ClusterStatus(dict):
         :param 'Phase' phase: The state in one word.
         :param _builtins.bool ready: Whether the operator has completed the current revision, and the cluster is not paused.
         :param 'StorageStatus' storage: Where the data lives.
+        :param Sequence[_builtins.str] warnings: What the last update found amiss, though not wrong enough to fail. Each is one sentence with its remedy.
         :param 'KeeperEndpoint' keeper: Where Keeper is, if the cluster has one.
         """
         pulumi.set(__self__, "clickhouse", clickhouse)
@@ -56,6 +58,7 @@ class ClusterStatus(dict):
         pulumi.set(__self__, "phase", phase)
         pulumi.set(__self__, "ready", ready)
         pulumi.set(__self__, "storage", storage)
+        pulumi.set(__self__, "warnings", warnings)
         if keeper is not None:
             pulumi.set(__self__, "keeper", keeper)
 
@@ -98,6 +101,14 @@ class ClusterStatus(dict):
         Where the data lives.
         """
         return pulumi.get(self, "storage")
+
+    @_builtins.property
+    @pulumi.getter
+    def warnings(self) -> Sequence[_builtins.str]:
+        """
+        What the last update found amiss, though not wrong enough to fail. Each is one sentence with its remedy.
+        """
+        return pulumi.get(self, "warnings")
 
     @_builtins.property
     @pulumi.getter

@@ -5,6 +5,7 @@ import (
 	"embed"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/lib"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
@@ -16,7 +17,7 @@ var folder embed.FS
 type settings struct {
 	lib.Hosts
 	Secure bool   `env:"SECURE"`
-	Name   string `env:"NAME"`
+	Path   string `env:"DATABASES_PATH"`
 	// Databases has name:engine for each, in the order of the input.
 	Databases  []string `env:"DATABASES,optional"`
 	Collection string   `env:"COLLECTION"`
@@ -26,7 +27,7 @@ type settings struct {
 // Job runs again when the list changes, and whenever a host may be on a new volume.
 func Job(c *spec.Cluster, marks *rule.Marks) kube.Object {
 	given := settings{
-		Hosts: lib.HostsOf(c), Secure: c.RequiresTLS(), Name: c.Name, Collection: spec.ClusterCollection,
+		Hosts: lib.HostsOf(c), Secure: c.RequiresTLS(), Path: names.Of(c).DatabasesPath(), Collection: spec.ClusterCollection,
 		RerunOn: []string{kube.Sum(c.ReconcileID, c.Storage.ClaimName)},
 	}
 	for _, d := range c.Databases {

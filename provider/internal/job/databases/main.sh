@@ -11,7 +11,7 @@ create() {
     sql "$1" "create $2 on $1" "$SQL_CREATE_ATOMIC" --param_name="$3"
   else
     # One that was restored or made by hand may be elsewhere in Keeper, and a second at our own path would share nothing with it.
-    path=$(sed -n "s/^$3:Replicated://p" present-* | head -n 1 | grep . || echo "/clickhouse/$NAME/databases/$3")
+    path=$(sed -n "s/^$3:Replicated://p" present-* | head -n 1 | grep . || echo "$DATABASES_PATH$3")
     sql "$1" "create $2 on $1" "$(fill "$SQL_CREATE_REPLICATED" COLLECTION "$COLLECTION")" --param_name="$3" --param_path="$path"
   fi
 }

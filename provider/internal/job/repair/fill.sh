@@ -10,7 +10,7 @@ look() {
 
 # plan HOST SQL runs SQL there, over the tables `ours` and `theirs`. Each line of its answer starts with a word, and goes to the file plan.<word>.
 plan() {
-  sql "$1" "plan the repair of $1" "$2" --param_name="$NAME" --param_databases="$DATABASES" --param_host="$1" \
+  sql "$1" "plan the repair of $1" "$2" --param_databases_path="$DATABASES_PATH" --param_databases="$DATABASES" --param_host="$1" \
     --param_state="$state" --param_is_peer="$is_peer" \
     --external --file ours --name ours --format JSONCompactEachRow --structure "$INVENTORY" \
     --external --file theirs --name theirs --format JSONCompactEachRow --structure "$INVENTORY"

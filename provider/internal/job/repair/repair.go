@@ -24,15 +24,16 @@ type settings struct {
 	HostWait  int    `env:"HOST_WAIT"`
 	Warnings  string `env:"WARNINGS"`
 	// Databases are the Replicated ones of the inputs. Keeper may have records of them even if no host is left that knows.
-	Databases []string `env:"DATABASES,optional"`
-	RerunOn   []string
+	Databases     []string `env:"DATABASES,optional"`
+	DatabasesPath string   `env:"DATABASES_PATH"`
+	RerunOn       []string
 }
 
 // Job runs after each change to the installation.
 func Job(c *spec.Cluster, marks *rule.Marks) kube.Object {
 	given := settings{
 		Rollout: lib.RolloutOf(c), Secure: c.RequiresTLS(), ClaimName: c.Storage.ClaimName, Warnings: names.Of(c).Warnings(),
-		HostWait: spec.HostWaitSeconds, RerunOn: []string{kube.Applied},
+		DatabasesPath: names.Of(c).DatabasesPath(), HostWait: spec.HostWaitSeconds, RerunOn: []string{kube.Applied},
 	}
 	for _, d := range c.Databases {
 		if *d.Engine == spec.ReplicatedEngine {

@@ -6,7 +6,7 @@ WITH databases AS (
       SELECT database, trim(TRAILING '/' FROM expand(argument(definition, 1), uuid)) AS root,
         expand(concat(argument(definition, 2), '|', argument(definition, 3)), uuid) AS member FROM theirs WHERE kind = 'database' AND engine = 'Replicated'
       UNION ALL
-      SELECT arrayJoin(splitByChar(' ', {databases:String})) AS listed, concat('/clickhouse/', {name:String}, '/databases/', listed), expand('{shard}|{replica}', '')
+      SELECT arrayJoin(splitByChar(' ', {databases:String})) AS listed, concat({databases_path:String}, listed), expand('{shard}|{replica}', '')
       WHERE listed != '' AND listed NOT IN (SELECT database FROM theirs)
     ) WHERE database NOT IN (SELECT database FROM ours WHERE kind = 'table')),
   tables AS (

@@ -5,6 +5,7 @@ import (
 	"embed"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/lib"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
@@ -37,7 +38,7 @@ func Job(c *spec.Cluster, marks *rule.Marks) kube.Object {
 		Transfer: lib.TransferOf(c, c.RestorePlace(), c.Restore.Databases), Series: c.Version.Series(), Backup: c.Restore.Backup,
 		Source: kube.Sum(c.RestorePlace().URL(), c.Restore.Backup, c.Restore.Databases), OwnDatabase: spec.OwnDatabase,
 		HostPrefix: lib.HostsOf(c).Prefix, Replicas: c.Replicas, HasKeeper: c.HasKeeper(), Timeout: int(c.Wait().Seconds()),
-		DatabasesPath: "/clickhouse/" + c.Name + "/databases/", Collection: spec.ClusterCollection,
+		DatabasesPath: names.Of(c).DatabasesPath(), Collection: spec.ClusterCollection,
 	}))
 	jobs.LogIn(&pod)
 	return jobs.Job(pod, c.Wait(), append(lib.TransferInputs(c, "restore"), spec.KeeperInputs...)...)
