@@ -17,7 +17,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-//go:embed *.sh
+//go:embed *.sh *.sql
 var folder embed.FS
 
 type checkSettings struct {

@@ -1,0 +1,1 @@
+SELECT if(zookeeperSessionUptime() > 0, 'yes', 'no')

@@ -1,0 +1,40 @@
+-- Prints the statements that are still to run: the step, the host and the statement. It follows quoting.sql.
+name -> concat(identifier(database), '.', identifier(name)) AS beside, beside(name) AS own, beside(spare_name) AS spare, beside(store) AS stored,
+  purpose -> toString(reinterpretAsUUID(sipHash128({seed:String}, purpose, database, name))) AS fresh_uuid,
+  model.1 AS joins, model.2 AS makes_view, if(joins, model.3, fresh_uuid('table')) AS new_uuid, if(joins, model.4, fresh_uuid('inner')) AS inner_uuid,
+  if(makes_view, beside(concat('.inner_id.', new_uuid)), spare) AS copy,
+  concat('Replicated', replaceRegexpOne(replaceRegexpOne(model.6, '^(\\w+)(?:\\(\\))?( |$)', '\\1()\\2'), '^(\\w+)\\((\\)?)',
+    concat('\\1(\'/clickhouse/tables/{uuid}/{shard}\', \'{replica}\'', if(match(model.6, '^\\w+\\([^)]'), ', ', ''), '\\2'))) AS replicated_engine,
+  -- A table's copy keeps the fence, so that no view's source opens before its target. A view would keep it in its definition for good.
+  concat(if(makes_view, replaceOne(model.5, ', CONSTRAINT pulumi_fence CHECK 0', ''), model.5), ' ENGINE = ', if(joins, model.6, replicated_engine)) AS layout,
+  -- A Replicated database would run REPLACE PARTITION on each shard, perhaps on a replica without the rows. It does not see a move from outside.
+  concat('pulumi_convert.', identifier(fresh_uuid('stage'))) AS stage,
+  -- Otherwise an insert into a Replicated table would stay there, though its view has refused it.
+  is_due OR is_replicated AND NOT is_spare AND has_views AND (SELECT max(is_due AND is_fed_by_view) FROM tables) AS needs_fence
+SELECT step.1, host, concat(statement, ';') FROM tables
+ARRAY JOIN [
+  ('discard', is_spare AND is_replicated AND is_sender, [concat('DROP TABLE IF EXISTS ', spare, ' SYNC')]),
+  ('discard', is_due AND is_fenced AND is_mutating, [concat('SYSTEM START MERGES ', stored)]),
+  ('fence', needs_fence AND is_sender AND NOT is_fenced, [concat('ALTER TABLE ', stored, ' ADD CONSTRAINT IF NOT EXISTS pulumi_fence CHECK 0')]),
+  ('unfenced', needs_fence AND NOT is_fenced, [title]),
+  ('create', is_due AND is_sender, [concat(
+    'CREATE ', if(makes_view, 'MATERIALIZED VIEW ', 'TABLE '), spare, ' UUID ', literal(new_uuid),
+    if(makes_view, concat(' TO INNER UUID ', literal(inner_uuid)), ''), layout, model.7)]),
+  -- Merges would change the parts that the proof compares.
+  ('fill', is_due AND has_rows, arrayConcat(
+    [concat('SYSTEM STOP MERGES ', stored), concat('SYSTEM STOP MERGES ', copy)],
+    if(is_in_replicated_database,
+      arrayConcat(
+        ['CREATE DATABASE pulumi_convert ENGINE = Atomic', concat('CREATE TABLE ', stage, ' UUID ', literal(fresh_uuid(host)), layout), concat('SYSTEM STOP MERGES ', stage)],
+        arrayMap(id -> concat('ALTER TABLE ', stage, ' REPLACE PARTITION ID ', literal(id), ' FROM ', stored), partitions),
+        arrayMap(id -> concat('ALTER TABLE ', stage, ' MOVE PARTITION ID ', literal(id), ' TO TABLE ', copy), partitions),
+        ['DROP DATABASE pulumi_convert SYNC']),
+      arrayMap(id -> concat('ALTER TABLE ', copy, ' REPLACE PARTITION ID ', literal(id), ' FROM ', stored), partitions)))),
+  -- The replica with the rows goes first. Another run then finds only empty tables, which join it.
+  (if(has_rows, 'exchange', 'join'), is_due AND is_copied AND is_sender, [concat('EXCHANGE TABLES ', own, ' AND ', spare)]),
+  ('drop', is_spare AND is_plain AND is_sender, [concat('DROP TABLE IF EXISTS ', spare, ' SYNC')]),
+  ('lift', is_fenced AND is_sender, [concat('ALTER TABLE ', stored, ' DROP CONSTRAINT IF EXISTS pulumi_fence')]),
+  ('fenced', is_fenced, [title])
+] AS step
+ARRAY JOIN step.3 AS statement, arrayEnumerate(step.3) AS position
+WHERE step.2 ORDER BY database, name, step.1, position
