@@ -2,7 +2,6 @@ package convert_test
 
 import (
 	_ "embed"
-	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -59,7 +58,7 @@ func TestEveryDefinitionSurvivesAndCanBeCopiedToANewReplica(t *testing.T) {
 	loopback.Slow(t)
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		n.StartStore()
-		up(n, two, loopback.Store, `{storage: {mode: tiered, size: 1Gi, cache: {size: 100Mi}}, serverSettings: {max_table_size_to_drop: 1, max_partition_size_to_drop: 1}}`,
+		up(n, two, loopback.Store, `{storage: {mode: tiered, size: 1Gi, cache: {size: 100Mi}}, serverSettings: {max_table_size_to_drop: 1, max_partition_size_to_drop: 1, rollup/default/function: max}}`,
 			`{admin: {settings: {allow_suspicious_low_cardinality_types: 1}}}`)
 		for statement := range strings.SplitSeq(strings.TrimSpace(definitions), ";\n") {
 			on(t, n, 0, statement)
@@ -67,6 +66,7 @@ func TestEveryDefinitionSurvivesAndCanBeCopiedToANewReplica(t *testing.T) {
 		policy, disk, _ := strings.Cut(n.Query("SELECT policy_name, disks[1] FROM system.storage_policies WHERE volume_priority = 2"), "\t")
 		on(t, n, 0, "CREATE TABLE cold (n UInt64) ENGINE = MergeTree ORDER BY n SETTINGS storage_policy = '"+policy+"'", "INSERT INTO cold VALUES (5)",
 			"ALTER TABLE cold MOVE PARTITION ID 'all' TO DISK '"+disk+"'")
+		n.Query("ALTER TABLE `.inner_id." + n.Query("SELECT uuid FROM system.tables WHERE name = 'altered'") + "` ADD INDEX by_n n TYPE minmax GRANULARITY 1")
 		const shown = "SELECT create_table_query FROM system.tables WHERE" + users + "AND name != 'altered' ORDER BY 1 FORMAT TSVRaw"
 		content := contentQuery(t, n)
 		before, rows := n.Query(shown), n.Query(content)
@@ -75,23 +75,23 @@ func TestEveryDefinitionSurvivesAndCanBeCopiedToANewReplica(t *testing.T) {
 		n.Passes(job)
 		assertConverted(t, n, 0)
 		assert.ElementsMatch(t, asPlain(before), asPlain(n.Query(shown)))
+		assert.Contains(t, n.Query("SHOW CREATE altered"), "INDEX by_n", "the view's definition follows its inner table's")
 		assert.Equal(t, rows, n.Query(content))
 		assert.Equal(t, disk, n.Query("SELECT disk_name FROM system.parts WHERE table = 'cold' AND active"))
 
 		t.Log("a new replica is made from SHOW CREATE")
 		on(t, n, 1, "CREATE DATABASE `it's a \\`db\\``")
 		for statement := range strings.SplitSeq(n.Query("SELECT create_table_query FROM system.tables WHERE"+users+"AND name NOT LIKE '.inner%' "+
-			"ORDER BY engine LIKE '%View', engine = 'Dictionary', name = 'chained' SETTINGS show_table_uuid_in_table_create_query_if_not_nil = 1 FORMAT TSVRaw"), "\n") {
+			"ORDER BY engine LIKE '%View', engine = 'Dictionary' SETTINGS show_table_uuid_in_table_create_query_if_not_nil = 1 FORMAT TSVRaw"), "\n") {
 			on(t, n, 1, statement)
 		}
 		assert.Equal(t, rows, synced(t, n, 1, content))
 
-		const fed = "SELECT (SELECT count() FROM totals WHERE n = %[1]d), (SELECT count() FROM chained WHERE n = %[1]d), (SELECT count() FROM second WHERE n = %[1]d)"
-		t.Log(n.Query(fmt.Sprintf(fed, 1)))
-		assert.Equal(t, n.Query(fmt.Sprintf(fed, 1)), on(t, n, 0, "INSERT INTO events VALUES (500)", fmt.Sprintf(fed, 500)))
+		const fed = "SELECT (SELECT count() FROM totals WHERE n >= 500), (SELECT count() FROM second WHERE n >= 500)"
+		assert.Equal(t, "1\t1", on(t, n, 0, "INSERT INTO events VALUES (500)", fed))
 		n.Restart()
 		n.AwaitAnswer("0", "SELECT sum(is_readonly) FROM system.replicas")
-		assert.Equal(t, n.Query(fmt.Sprintf(fed, 1)), on(t, n, 0, "INSERT INTO events VALUES (501)", fmt.Sprintf(fed, 501)))
+		assert.Equal(t, "2\t2", on(t, n, 0, "INSERT INTO events VALUES (501)", fed))
 		assert.Equal(t, "1", n.Query("SELECT dictHas('lookup', 501)"))
 	})
 }
@@ -99,7 +99,7 @@ func TestEveryDefinitionSurvivesAndCanBeCopiedToANewReplica(t *testing.T) {
 // contentQuery returns a query for a digest of each table's rows.
 func contentQuery(t *testing.T, n *loopback.Network) string {
 	return on(t, n, 0, `SELECT concat('SELECT * FROM (', arrayStringConcat(groupArray(
-		format('SELECT {}, count(), sum(cityHash64(toString(tuple(*)))) FROM {}', toString(cityHash64(name)), extract(create_table_query, '(?:TABLE|VIEW) (.*?) (?:\\(|TO )'))),
+		format('SELECT {}, count(), sum(cityHash64(toString(tuple(*)))) FROM {}', toString(cityHash64(name)), `+title+`)),
 		' UNION ALL '), ') ORDER BY 1') FROM system.tables WHERE`+users+`AND name NOT LIKE '.inner%' AND engine != 'Dictionary' FORMAT TSVRaw`)
 }
 

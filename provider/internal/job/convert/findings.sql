@@ -12,7 +12,7 @@ ARRAY JOIN [
   ('problem', is_due AND has_failing_mutation AND NOT is_fenced, concat(
     store_title, ' has a mutation that keeps failing on ', host, '. See system.mutations, and end it with KILL MUTATION.')),
   ('problem', is_due AND is_view AND reader != '', concat(
-    reader, ' names the inner table of ', title, ', which will get another name. Have it name the view, or drop it and create it again afterwards.')),
+    reader, ' names the inner table of ', title, ', which will get another name. Drop it, and create it again after the update.')),
   ('problem', is_any_due AND has_views AND engine IN ('Kafka', 'RabbitMQ', 'NATS', 'S3Queue', 'AzureQueue', 'FileLog'), concat(
     title, ' on ', host, ' inserts in the background, where this Job cannot wait for it. ',
     'Run DETACH TABLE … PERMANENTLY on it, and ATTACH TABLE after the update.')),

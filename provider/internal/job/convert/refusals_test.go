@@ -35,7 +35,7 @@ func TestWhatWouldLoseRowsIsRefusedUntilItsRemedy(t *testing.T) {
 
 		n.Query("CREATE VIEW reader AS SELECT n FROM `" + n.Query("SELECT name FROM system.tables WHERE name LIKE '.inner%'") + "`")
 		refused("default.reader names the inner table of default.totals")
-		n.Query("CREATE OR REPLACE VIEW reader AS SELECT n FROM totals")
+		n.Query("DROP VIEW reader")
 
 		on(t, n, 0, "SYSTEM STOP MERGES events", "ALTER TABLE events DELETE WHERE n < 50")
 		n.Fails(job, "default.events has an unfinished mutation", loopback.With("TIMEOUT", "5"))

@@ -23,7 +23,9 @@ const (
 	replicated = "CREATE DATABASE shared ENGINE = Replicated('/shared', '{shard}', '{replica}')"
 	patience   = time.Minute
 	poll       = 100 * time.Millisecond
-	users      = " database NOT IN ('system', 'INFORMATION_SCHEMA', 'information_schema') "
+	// title is a table's name as ClickHouse quotes it.
+	title = `extract(create_table_query, '(?:TABLE|VIEW) (.*?) (?:\\(|TO )')`
+	users = " database NOT IN ('system', 'INFORMATION_SCHEMA', 'information_schema') "
 )
 
 // render renders the cluster as it is before Pulumi has recorded a conversion.
@@ -51,7 +53,8 @@ func on(t *testing.T, n *loopback.Network, host int, statements ...string) (answ
 // synced asks a host once it has fetched the parts of each table.
 func synced(t *testing.T, n *loopback.Network, host int, query string) string {
 	t.Helper()
-	syncs := on(t, n, host, "SELECT format('SYSTEM SYNC REPLICA `{}`.`{}` LIGHTWEIGHT', database, table) FROM system.replicas FORMAT TSVRaw")
+	syncs := on(t, n, host, `SELECT format('SYSTEM SYNC REPLICA {} LIGHTWEIGHT', if(startsWith(name, '.'), concat(database, '."', name, '"'), `+title+`))
+		FROM system.tables WHERE engine LIKE 'Replicated%' FORMAT TSVRaw`)
 	return on(t, n, host, append(strings.Split(syncs, "\n"), query)...)
 }
 

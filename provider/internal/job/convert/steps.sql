@@ -9,11 +9,13 @@ name -> concat(identifier(database), '.', identifier(name)) AS beside, beside(na
   concat(if(makes_view, replaceOne(model.5, ', CONSTRAINT pulumi_fence CHECK 0', ''), model.5), ' ENGINE = ', if(joins, model.6, replicated_engine)) AS layout,
   -- A Replicated database would run REPLACE PARTITION on each shard, perhaps on a replica without the rows. It does not see a move from outside.
   concat('pulumi_convert.', identifier(fresh_uuid('stage'))) AS stage,
+  -- A view drops its inner table without this session's max_table_size_to_drop, so that table goes first.
+  arrayMap(table -> concat('DROP TABLE IF EXISTS ', table, ' SYNC'), arrayDistinct([stored, spare])) AS drops,
   -- Otherwise an insert into a Replicated table would stay there, though its view has refused it.
   is_due OR is_replicated AND NOT is_spare AND has_views AND (SELECT max(is_due AND is_fed_by_view) FROM tables) AS needs_fence
 SELECT step.1, host, concat(statement, ';') FROM tables
 ARRAY JOIN [
-  ('discard', is_spare AND is_replicated AND is_sender, [concat('DROP TABLE IF EXISTS ', spare, ' SYNC')]),
+  ('discard', (is_spare AND is_replicated OR is_half_dropped) AND is_sender, drops),
   ('discard', is_due AND is_fenced AND is_mutating, [concat('SYSTEM START MERGES ', stored)]),
   ('fence', needs_fence AND is_sender AND NOT is_fenced, [concat('ALTER TABLE ', stored, ' ADD CONSTRAINT IF NOT EXISTS pulumi_fence CHECK 0')]),
   ('unfenced', needs_fence AND NOT is_fenced, [title]),
@@ -32,7 +34,7 @@ ARRAY JOIN [
       arrayMap(id -> concat('ALTER TABLE ', copy, ' REPLACE PARTITION ID ', literal(id), ' FROM ', stored), partitions)))),
   -- The replica with the rows goes first. Another run then finds only empty tables, which join it.
   (if(has_rows, 'exchange', 'join'), is_due AND is_copied AND is_sender, [concat('EXCHANGE TABLES ', own, ' AND ', spare)]),
-  ('drop', is_spare AND is_plain AND is_sender, [concat('DROP TABLE IF EXISTS ', spare, ' SYNC')]),
+  ('drop', is_spare AND is_plain AND is_sender, drops),
   ('lift', is_fenced AND is_sender, [concat('ALTER TABLE ', stored, ' DROP CONSTRAINT IF EXISTS pulumi_fence')]),
   ('fenced', is_fenced, [title])
 ] AS step

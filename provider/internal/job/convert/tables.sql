@@ -42,7 +42,8 @@ SELECT *,
   -- All replicas get the definition of the one that is replicated already, or else of the one with the rows.
   argMax((is_replicated, is_view, uuid, store_uuid, columns, engine_full, ending), (is_replicated, has_rows, is_plain, host)) OVER replicas AS model,
   groupArrayIf(host, is_replicated OR is_plain AND has_rows) OVER replicas AS holders,
-  max(is_spare) OVER pair AS has_spare, anyIf(title, NOT is_spare) OVER pair AS own_title,
+  is_spare AND engine = 'MaterializedView' AND NOT max(is_spare AND is_view) OVER pair AS is_half_dropped,
+  anyIf(title, NOT is_spare) OVER pair AS own_title,
   anyIf(parts, is_replicated) OVER pair AS new_parts,
   -- The proof: the Replicated table of this pair has each part of this one, and nothing else would go with this one.
   max(is_replicated) OVER pair AND arrayUniq(arrayConcat(parts, new_parts)) = length(new_parts) AND NOT is_mutating AND NOT has_detached_parts AS is_copied

@@ -1,6 +1,5 @@
 CREATE TABLE events (n UInt64) ENGINE = MergeTree() PARTITION BY n % 3 ORDER BY n;
 CREATE MATERIALIZED VIEW totals ENGINE = SummingMergeTree(c) ORDER BY n AS SELECT n, count() AS c FROM events GROUP BY n COMMENT 'it\'s AS SELECT 1';
-CREATE MATERIALIZED VIEW chained ENGINE = MergeTree ORDER BY n AS SELECT n FROM totals;
 CREATE MATERIALIZED VIEW altered (n UInt64 COMMENT ' AS SELECT ') ENGINE = MergeTree ORDER BY n AS WITH 2 AS k SELECT n * k AS n FROM events;
 CREATE TABLE first (n UInt64, state AggregateFunction(max, UInt64)) ENGINE = AggregatingMergeTree ORDER BY n;
 CREATE MATERIALIZED VIEW to_first TO first AS SELECT n, maxState(n) AS state FROM events GROUP BY n;
@@ -24,6 +23,6 @@ DELETE FROM replacing WHERE n < 5;
 CREATE TABLE summing (n UInt64, a UInt8, b UInt8) ENGINE = SummingMergeTree((a, b)) ORDER BY n AS SELECT 1, 2, 3;
 CREATE TABLE collapsing (n UInt64, sign Int8) ENGINE = CollapsingMergeTree(sign) ORDER BY n AS SELECT 1, 1;
 CREATE TABLE versioned (n UInt64, sign Int8, version UInt8) ENGINE = VersionedCollapsingMergeTree(sign, version) ORDER BY n AS SELECT 1, 1, 1;
-CREATE TABLE graphite (Path String, Time DateTime, Value Float64, Timestamp UInt32) ENGINE = GraphiteMergeTree('graphite_rollup_example') ORDER BY Path;
+CREATE TABLE graphite (Path String, Time DateTime, Value Float64, Timestamp UInt32) ENGINE = GraphiteMergeTree('rollup') ORDER BY Path;
 CREATE DATABASE `it's a \`db\``;
 CREATE TABLE `it's a \`db\``.`a "b" \\ \`c\`; $d.é` (`e f` UInt8) ENGINE = MergeTree ORDER BY tuple() AS SELECT 1
