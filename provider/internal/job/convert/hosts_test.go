@@ -100,11 +100,11 @@ func TestNoAcknowledgedInsertIsLost(t *testing.T) {
 
 		acknowledged := stop()
 		for table, source := range map[string]string{
-			"events": "events", "of_events": "events", "shared.events": "shared.events", "shared.of_events": "shared.events", "of_nothing": "nothing",
+			"events": "events", "of_events": "events", "shared.events": "shared.events", "shared.of_events": "shared.events",
+			"of_nothing": "nothing", "ready": "ready", "of_ready": "ready",
 		} {
 			assert.Equal(t, acknowledged[source], n.Query(written(table)), table)
 		}
-		assert.Equal(t, "1", n.Query("SELECT hasAll(("+written("of_ready")+"), "+acknowledged["ready"]+")"))
 		assertConverted(t, n, 0)
 	})
 }

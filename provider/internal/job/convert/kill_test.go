@@ -1,6 +1,7 @@
 package convert_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -9,30 +10,27 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/loopback"
 )
 
-// The second replica has the rows, so that the host which is asked first is not the one that matters.
+// The last replica has the rows, so that the host which is asked first is not the one that matters. A Replicated database
+// gets each statement once, so a second replica would show no other state.
 func TestAKillAtAnyStatementLosesAndDoublesNoRow(t *testing.T) {
 	loopback.Slow(t)
-	for engine, create := range map[string]string{"Atomic": "CREATE DATABASE shared", "Replicated": replicated} {
+	for engine, c := range map[string]struct {
+		create   string
+		replicas int
+	}{"Atomic": {"CREATE DATABASE shared", 2}, "Replicated": {replicated, 1}} {
 		t.Run(engine, func(t *testing.T) {
 			loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
-				up(n, two, shared)
+				up(n, shared, fmt.Sprintf("{replicas: %d}", c.replicas))
 				inShared := strings.NewReplacer("events", "shared.events", "totals", "shared.totals").Replace
 				kills := n.KillAtEachStatement(job, func() {
-					for host := range 2 {
-						on(t, n, host, "DROP DATABASE IF EXISTS shared SYNC")
+					for host := range c.replicas {
+						on(t, n, host, "DROP DATABASE IF EXISTS shared SYNC", c.create, inShared(events), inShared(totals))
 					}
-					for host := range 2 {
-						on(t, n, host, create)
-					}
-					on(t, n, 1, inShared(events), inShared(totals))
-					if engine == "Atomic" {
-						on(t, n, 0, inShared(events), inShared(totals))
-					}
-					on(t, n, 1, "SYSTEM STOP MERGES", inShared(fill), inShared(fill))
-					assert.Equal(t, "2\t1", on(t, n, 1, "SELECT count(), uniqExact(hash_of_all_files) FROM system.parts WHERE table = 'events' AND active"))
+					on(t, n, c.replicas-1, "SYSTEM STOP MERGES", inShared(fill), inShared(fill))
+					assert.Equal(t, "2\t1", on(t, n, c.replicas-1, "SELECT count(), uniqExact(hash_of_all_files) FROM system.parts WHERE table = 'events' AND active"))
 				}, func() {
 					on(t, n, 0, "INSERT INTO shared.events VALUES (7)")
-					for host := range 2 {
+					for host := range c.replicas {
 						assertConverted(t, n, host)
 						assert.Equal(t, "201\t201", synced(t, n, host, inShared(counts)))
 					}

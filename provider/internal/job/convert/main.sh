@@ -36,11 +36,12 @@ perform() {
     echo "$host: $2"
     [ -f "settings-$host" ] || { must "$host" 'read the settings' "$SQL_READ_SETTINGS" && printf '%s ' "$answer" >"settings-$host"; }
     cat "settings-$host" step >step.sql
-    apply "$host" step.sql || fail "replicateTables: could not $2 on $host$(failed_table): $(reason <errors)"
+    apply "$host" step.sql || fail "replicateTables: could not $2 on $host$(failed_table): $(reason <errors) Mend that, and run pulumi up."
   done
 }
 
-failed_table() { sed -n 's/^(query: [^`]*\(`[^`]*`\.`[^`]*`\).*/, at \1/p' errors | head -n 1; }
+# Each statement starts with a comment that stands for its table, and the client repeats the one that failed.
+failed_table() { planned title | sed -n "s/^$(grep -ao 'pulumi_convert_[0-9A-F]*' errors | tail -n 1) /, at /p" | head -n 1; }
 
 # wait_or_fail REASON pauses a loop, or ends it at the deadline.
 wait_or_fail() {
@@ -83,10 +84,16 @@ fence() {
 
 copy() {
   wait_for_keeper
-  perform discard 'drop the copies of an earlier run'
+  if has discard; then
+    perform discard 'drop the copies of an earlier run'
+    look
+  fi
   wait_for_mutations
   fence
   perform create 'create the Replicated tables'
+  look
+  ! has unfenced || fence
+  perform clear 'empty the new views'
   perform fill 'copy the parts'
   look
   refuse problem

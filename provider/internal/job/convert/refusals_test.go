@@ -28,7 +28,7 @@ func TestWhatWouldLoseRowsIsRefusedUntilItsRemedy(t *testing.T) {
 		refused("default.events has detached parts")
 		n.Query("ALTER TABLE events ATTACH PARTITION ID 'all'")
 
-		n.Query("ALTER TABLE events DELETE WHERE throwIf(n = 5)")
+		n.Query("ALTER TABLE events DELETE WHERE throwIf(n = 5) SETTINGS mutations_sync = 0")
 		n.AwaitAnswer("1", "SELECT count() FROM system.mutations WHERE latest_fail_reason != ''")
 		refused("default.events has a mutation that keeps failing")
 		n.Query("KILL MUTATION WHERE table = 'events'")
@@ -37,7 +37,7 @@ func TestWhatWouldLoseRowsIsRefusedUntilItsRemedy(t *testing.T) {
 		refused("default.reader names the inner table of default.totals")
 		n.Query("DROP VIEW reader")
 
-		on(t, n, 0, "SYSTEM STOP MERGES events", "ALTER TABLE events DELETE WHERE n < 50")
+		on(t, n, 0, "SYSTEM STOP MERGES events", "ALTER TABLE events DELETE WHERE n < 50 SETTINGS mutations_sync = 0")
 		n.Fails(job, "default.events has an unfinished mutation", loopback.With("TIMEOUT", "5"))
 
 		n.Passes(preflight)
@@ -76,7 +76,7 @@ func TestNoTableIsDroppedOrLeftClosedWithoutProof(t *testing.T) {
 		up(n)
 		on(t, n, 0, events, fill)
 		const slipIn = "ALTER TABLE events DROP CONSTRAINT pulumi_fence; INSERT INTO events VALUES (7); ALTER TABLE events ADD CONSTRAINT pulumi_fence CHECK 0"
-		n.Fails(job, "could not copy the parts on .*default.*events.* take inserts again", meddling("REPLACE PARTITION", "ALTER TABLE events ADD COLUMN m UInt8"))
+		n.Fails(job, "could not copy the parts on .*, at default.events: .* take inserts again", meddling("REPLACE PARTITION", "ALTER TABLE events ADD COLUMN m UInt8"))
 		on(t, n, 0, "ALTER TABLE events DROP COLUMN m", "INSERT INTO events VALUES (7)")
 
 		t.Log("a row in a new part, which the copy was not planned with")

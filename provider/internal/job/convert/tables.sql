@@ -41,10 +41,10 @@ SELECT *,
   host = min(host) OVER (PARTITION BY multiIf(is_in_replicated_database, store_uuid, is_replicated, keeper_path, concat(host, store_uuid))) AS is_sender,
   -- All replicas get the definition of the one that is replicated already, or else of the one with the rows.
   argMax((is_replicated, is_view, uuid, store_uuid, columns, engine_full, ending), (is_replicated, has_rows, is_plain, host)) OVER replicas AS model,
-  groupArrayIf(host, is_replicated OR is_plain AND has_rows) OVER replicas AS holders,
+  groupArrayIf(host, is_replicated OR is_plain AND has_rows) OVER replicas AS holders, max(is_due) OVER replicas AS is_due_anywhere,
   is_spare AND engine = 'MaterializedView' AND NOT max(is_spare AND is_view) OVER pair AS is_half_dropped,
   anyIf(title, NOT is_spare) OVER pair AS own_title,
-  anyIf(parts, is_replicated) OVER pair AS new_parts,
+  anyIf(parts, is_replicated) OVER pair AS new_parts, anyIf(partitions, is_replicated) OVER pair AS new_partitions,
   -- The proof: the Replicated table of this pair has each part of this one, and nothing else would go with this one.
   max(is_replicated) OVER pair AND arrayUniq(arrayConcat(parts, new_parts)) = length(new_parts) AND NOT is_mutating AND NOT has_detached_parts AS is_copied
 FROM parsed
