@@ -12,7 +12,7 @@ restart_if_that_helps() {
 
 wait_for_keeper() {
   for host in $whole; do
-    until ask "$host" "$(fill "$SQL_REACH_KEEPER" SEED "$seed")"; do
+    until ask "$host" "$(fill "$SQL_REACH_KEEPER" SEED "$seed")" --max_table_size_to_drop=0; do
       why=$(reason <errors)
       ! time_is_up || fail "replicateTables: $host cannot reach Keeper: $why Check that both run, or raise timeout."
       restart_if_that_helps "$host"
