@@ -17,7 +17,7 @@ name -> concat(identifier(database), '.', identifier(name)) AS beside, beside(na
   concat('ALTER TABLE ', stored, ' DROP CONSTRAINT IF EXISTS pulumi_fence') AS lift
 SELECT step.1, host, if(step.1 IN ('unfenced', 'fenced', 'title'), statement, concat('/* ', spare_name, ' */ ', statement, ';')) FROM tables
 ARRAY JOIN [
-  ('discard', (is_spare AND is_replicated OR is_half_dropped) AND is_sender, drops),
+  ('discard', (is_spare AND is_replicated OR is_half_dropped) AND (is_sender OR NOT is_in_replicated_database), drops),
   ('discard', is_due AND is_fenced AND is_mutating, [concat('SYSTEM START MERGES ', stored)]),
   ('discard', is_view AND is_replicated AND is_fenced AND is_due_anywhere, [lift]),
   ('fence', needs_fence AND is_sender AND NOT is_fenced, [concat('ALTER TABLE ', stored, ' ADD CONSTRAINT IF NOT EXISTS pulumi_fence CHECK 0')]),
