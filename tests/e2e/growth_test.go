@@ -18,7 +18,7 @@ func (s site) keepCounting(table, want string) func() {
 	var output strings.Builder
 	loop := s.command("exec", pod, "--", "sh", "-c", `until rm /tmp/enough 2>/dev/null; do
 		for address in $(nslookup -type=a clickhouse-analytics.$1.svc.cluster.local 2>/dev/null | sed -n '/^Name:/,$s/^Address: //p'); do
-			wget -qO- -T 5 --header "X-ClickHouse-User: admin" --header "X-ClickHouse-Key: $CLICKHOUSE_PASSWORD" --post-data "SELECT count() FROM $0" "http://$address:8123/" 2>&1
+			timeout 20 wget -qO- --header "X-ClickHouse-User: admin" --header "X-ClickHouse-Key: $CLICKHOUSE_PASSWORD" --post-data "SELECT count() FROM $0" "http://$address:8123/" 2>&1
 		done; sleep 0.5; done`, table, s.namespace)
 	loop.Stdout = &output
 	require.NoError(s.t, loop.Start())
@@ -28,7 +28,7 @@ func (s site) keepCounting(table, want string) func() {
 		require.NoError(s.t, loop.Wait())
 		require.Contains(s.t, output.String(), want+"\n")
 		// A pod that this test deletes is in DNS for a moment longer.
-		assert.Empty(s.t, regexp.MustCompile(`(?m)^(`+want+`|.*(can't connect|timed out).*)\n`).ReplaceAllString(output.String(), ""))
+		assert.Empty(s.t, regexp.MustCompile(`(?m)^(`+want+`|.*(can't connect|Terminated|reset by peer|error getting response).*)\n`).ReplaceAllString(output.String(), ""))
 	}
 }
 

@@ -46,6 +46,6 @@ func (ns *namespace) do(call func() error) error {
 // startContained starts a command in namespaces of its own. It can reach this one through its file 3.
 func (ns *namespace) startContained(command *exec.Cmd) error {
 	command.ExtraFiles = []*os.File{ns.file}
-	command.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNS | syscall.CLONE_NEWPID | syscall.CLONE_NEWUTS | syscall.CLONE_NEWNET}
+	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Cloneflags: syscall.CLONE_NEWNS | syscall.CLONE_NEWPID | syscall.CLONE_NEWUTS | syscall.CLONE_NEWNET}
 	return ns.do(command.Start)
 }

@@ -74,7 +74,7 @@ func runLastJobs(c *spec.Cluster, children *child.Set, last *child.Object) (step
 			earlier = append(earlier, last.Name())
 		}
 	}
-	run(c.ReplicateSQLUsers, "access", access.Job)
+	run(children.Marks.Given.Has("replicateSqlUsers"), "access", access.Job)
 	run(c.Restore != nil, "restore", restore.Job)
 	run(children.Marks.Given.Has("databases"), "databases", databases.Job)
 	children.Provide(kube.EarlierJobs, child.Sum(earlier...))

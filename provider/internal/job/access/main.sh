@@ -83,6 +83,7 @@ gather() {
 is_gathered() { cut -f 2,3 entities | tr '\t' ' ' | grep -qxF "ROLE \`$FENCE\`"; }
 
 main() {
+  [ "$IS_ON" = true ] || return 0
   survey
   if has_local && ! is_gathered; then
     gather

@@ -3,7 +3,7 @@
 # It needs the setting HOST_PREFIX.
 
 # live_hosts prints the name of each host that the operator has told the others of.
-live_hosts() { sed -n "s|.*<host>\(${HOST_PREFIX}[0-9]*-[0-9]*\)[.<].*|\1|p" /live/chop-generated-remote_servers.xml 2>/dev/null | sort -u; }
+live_hosts() { grep -so "<host>${HOST_PREFIX}[0-9]*-[0-9]*[.<]" /live/chop-generated-remote_servers.xml | sed 's/^<host>//; s/.$//' | sort -u; }
 
 # The servers may not have this update's TLS yet.
 SECURE=false

@@ -51,7 +51,7 @@ func TestAJobReadsEachOfItsSettingsAndNoOthers(t *testing.T) {
 		}
 		// A variable that may be missing is read with a default, as in ${REMEDY:-}.
 		for _, variable := range harness.Matches(`\$\{?([A-Z][A-Z_]+)(?:[^:$\w]|:[^-]|\z)`, code) {
-			isSet := slices.Contains(settingsOf(program), variable) || strings.Contains(code, variable+"=") || variable == "PWD"
+			isSet := slices.Contains(settingsOf(program), variable) || strings.Contains(code, variable+"=") || variable == "PWD" || variable == "HOSTNAME"
 			assert.True(t, isSet, "%s reads %s, which is not one of its settings", name, variable)
 		}
 	}

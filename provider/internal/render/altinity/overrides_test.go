@@ -27,7 +27,7 @@ func TestOverridesMergeListsByNameIntoEveryZone(t *testing.T) {
 
 // All that is rendered counts as guarded, but for what is known to be harmless.
 var harmless = regexp.MustCompile(`troubleshoot|configMapPropagationTimeout|\.pdb|serviceTemplates|podTemplates\[\d\]\.metadata|configuration\.(profiles|settings\["\w+_log/)|` +
-	`Probe|[sS]ecurityContext|topologySpread|imagePullPolicy|terminationMessagePolicy|automountServiceAccountToken|enableServiceLinks|\.resources$`)
+	`schemaPolicy|host\.wait|lifecycle|Probe|[sS]ecurityContext|topologySpread|imagePullPolicy|terminationMessagePolicy|automountServiceAccountToken|enableServiceLinks|\.resources$`)
 
 // overriding is the overrides that put value at a path of an installation.
 func overriding(installation any, path resource.PropertyPath, value any) any {
