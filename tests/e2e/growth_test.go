@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -12,14 +11,15 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/tests/stack"
 )
 
-// keepCounting asks for a count through the Service, until the returned check is called. A host that lacks rows would answer with fewer.
+// keepCounting asks for a count through the Service, until the returned check is called. A host that lacks rows would answer with
+// fewer, or with an error. One that takes no connection, as it has just been stopped, does not count.
 func (s site) keepCounting(table, want string) func() {
 	pod := s.client()
 	var output strings.Builder
 	loop := s.command("exec", pod, "--", "sh", "-c", `until rm /tmp/enough 2>/dev/null; do
-		for address in $(nslookup -type=a clickhouse-analytics.$1.svc.cluster.local 2>/dev/null | sed -n '/^Name:/,$s/^Address: //p'); do
-			timeout 20 wget -qO- --header "X-ClickHouse-User: admin" --header "X-ClickHouse-Key: $CLICKHOUSE_PASSWORD" --post-data "SELECT count() FROM $0" "http://$address:8123/" 2>&1
-		done; sleep 0.5; done`, table, s.namespace)
+		for address in $(`+addresses+`); do
+			`+post+` --quiet --timeout 5 --post-data "SELECT count() FROM $0" "http://$address:8123/"
+		done; sleep 1; done`, table, s.namespace)
 	loop.Stdout = &output
 	require.NoError(s.t, loop.Start())
 	return func() {
@@ -27,10 +27,11 @@ func (s site) keepCounting(table, want string) func() {
 		s.kubectl("exec", pod, "--", "touch", "/tmp/enough")
 		require.NoError(s.t, loop.Wait())
 		require.Contains(s.t, output.String(), want+"\n")
-		// A pod that this test deletes is in DNS for a moment longer.
-		assert.Empty(s.t, regexp.MustCompile(`(?m)^(`+want+`|.*(can't connect|Terminated|reset by peer|error getting response).*)\n`).ReplaceAllString(output.String(), ""))
+		assert.Empty(s.t, strings.ReplaceAll(output.String(), want+"\n", ""))
 	}
 }
+
+const quickProbes = `{probes: {readiness: {periodSeconds: 3}, startup: {periodSeconds: 3}}}`
 
 func TestOneHostGrowsShrinksAndLosesAVolume(t *testing.T) {
 	slow(t)
@@ -38,7 +39,7 @@ func TestOneHostGrowsShrinksAndLosesAVolume(t *testing.T) {
 	p.ready()
 	p.from("analytics-user-admin").runs(`
 		CREATE TABLE kept (n UInt64, small LowCardinality(UInt8)) ENGINE = MergeTree ORDER BY n SETTINGS allow_suspicious_low_cardinality_types = 1
-		CREATE MATERIALIZED VIEW sums ENGINE = SummingMergeTree ORDER BY small AS SELECT toUInt8(small) AS small, sum(n) AS total FROM kept GROUP BY small
+		CREATE MATERIALIZED VIEW sums ENGINE = SummingMergeTree ORDER BY odd AS SELECT n % 2 AS odd, sum(n) AS total FROM kept GROUP BY odd
 		INSERT INTO kept SELECT number, 1 FROM numbers(500)
 		INSERT INTO kept SELECT number, 1 FROM numbers(500)`)
 	isWhole := func(hosts int) {
@@ -83,7 +84,8 @@ func TestOneHostGrowsShrinksAndLosesAVolume(t *testing.T) {
 }
 
 func TestAHostThatIsNotWholeStaysOutOfTheService(t *testing.T) {
-	p := newProgram(t, `{replicas: 2, keeper: {replicas: 1}, databases: [{name: events, engine: Replicated}], probes: {readiness: {periodSeconds: 2}, startup: {periodSeconds: 2}}}`)
+	p := newProgram(t, `{replicas: 2, keeper: {replicas: 1}, databases: [{name: events, engine: Replicated}]}`)
+	p.cluster.Set(quickProbes)
 	p.ready()
 	p.query("CREATE TABLE events.clicks (n UInt64) ENGINE = ReplicatedMergeTree ORDER BY n")
 	p.query("INSERT INTO events.clicks SETTINGS insert_quorum = 2 SELECT number FROM numbers(100)")
@@ -135,6 +137,7 @@ func TestNoRestartFailsAnInsert(t *testing.T) {
 	slow(t)
 	p := newProgram(t, `{replicas: 2, keeper: {replicas: 1}, tls: {secretName: certificate}, databases: [{name: events, engine: Replicated}], timeout: 15m}`)
 	p.putCertificate("certificate", host(0), host(1))
+	p.cluster.Set(quickProbes)
 	p.ready()
 	p.query(replicatedTable)
 	w := p.startWriter()

@@ -125,6 +125,7 @@ func TestEditsAndFaultsInAnyOrderLoseNoRow(t *testing.T) {
 			s.program = newProgram(t, fmt.Sprintf(`{replicas: 2, version: %q, keeper: {replicas: 1, version: %q}, tls: {secretName: certificate},
 				databases: [{name: events, engine: Replicated}], timeout: 15m}`, olderVersion, version))
 			s.putCertificate("certificate", host(0), host(1), host(2))
+			s.cluster.Set(quickProbes)
 			s.ready()
 			s.query(replicatedTable)
 			s.query("CREATE TABLE events.clicks (n UInt64) ENGINE = ReplicatedMergeTree ORDER BY n")

@@ -14,21 +14,29 @@ type writer struct {
 	pod string
 }
 
-// wget takes the first address that DNS gives it, where ClickHouse's own client would try the others too.
+// addresses is a command that prints what DNS has for the Service of the namespace $1.
+const addresses = `nslookup -type=a clickhouse-analytics.$1.svc.cluster.local 2>/dev/null | sed -n '/^Name:/,$s/^Address: //p'`
+
+const post = `wget -O- --tries 1 --timeout 90 --content-on-error --no-check-certificate --header "X-ClickHouse-User: admin" --header "X-ClickHouse-Key: $CLICKHOUSE_PASSWORD"`
+
+// Each insert goes to one address. Most clients would try the others too, and so hide a host that refuses.
 const writerLoop = `n=0
 	touch /tmp/acknowledged /tmp/failed
 	until [ -e /tmp/stop ]; do
-		sleep 0.3
+		sleep 0.5
 		[ ! -e /tmp/hold ] || { touch /tmp/held; continue; }
 		n=$((n + 1))
-		if why=$(timeout 90 wget -q -O- --no-check-certificate --header "X-ClickHouse-User: admin" --header "X-ClickHouse-Key: $CLICKHOUSE_PASSWORD" \
-			--post-data "INSERT INTO default.events VALUES ($n)" "$0" 2>&1); then echo $n >>/tmp/acknowledged; else echo "$(date +%T) $why" >>/tmp/failed; fi
+		if why=$(` + post + ` --post-data "INSERT INTO default.events VALUES ($n)" "https://$(` + addresses + ` | shuf -n 1):8443/" 2>&1); then
+			echo $n >>/tmp/acknowledged
+		else
+			echo "$(date +%T) $why" >>/tmp/failed
+		fi
 	done`
 
 // startWriter uses TLS, which every cluster that it writes to must have.
 func (s site) startWriter() writer {
 	w := writer{s, s.client()}
-	loop := s.command("exec", w.pod, "--", "sh", "-c", writerLoop, "https://clickhouse-analytics:8443/")
+	loop := s.command("exec", w.pod, "--", "sh", "-c", writerLoop, "writer", s.namespace)
 	require.NoError(s.t, loop.Start())
 	s.t.Cleanup(func() {
 		w.shell("touch /tmp/stop")

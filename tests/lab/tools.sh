@@ -19,7 +19,7 @@ declare -A WHEELS=(
   [26.11.1]='chdb-core==26.11.1 --hash=sha256:e24887b441f980f31b62d72b9894901ec756335af5ff7191ab17de368e57ff16'
 )
 PACKAGES=(etcd-server containerd runc containernetworking-plugins iproute2 iptables ipset conntrack busybox-static openssl procps
-  libzookeeper-java libpython3.11)
+  libzookeeper-java libpython3.11 wget)
 
 # Each Go tool gets a module of its own, as their dependencies conflict.
 module() {

@@ -16,8 +16,8 @@ left=$((KILL_AFTER - $(wc -l </tmp/statements))) previous=
 for argument; do
   case $previous in
   --queries-file)
-    head -n $left "$argument" >/tmp/head && mv /tmp/head "$argument"
-    grep -v '^SELECT' "$argument" >>/tmp/statements ;;
+    awk -v left=$left 'left > 0 { print; if (!/^(SELECT|SYSTEM SYNC|SET [^;]*;$)/) { left--; print >>"/tmp/statements" } }' "$argument" >/tmp/head
+    mv /tmp/head "$argument" ;;
   --query) printf '%s\n' "$argument" | grep -Em1 '^(/\*.*\*/ )?(ALTER|ATTACH|CREATE|DETACH|DROP|EXCHANGE|INSERT|KILL|MOVE|RENAME|SYSTEM|TRUNCATE) ' >>/tmp/statements ;;
   esac
   previous=$argument

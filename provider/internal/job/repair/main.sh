@@ -31,7 +31,7 @@ main() {
       [ -z "$down" ] || fail_unless_coming "$down"
     fi
     [ -z "$waiting" ] || echo "$waiting"
-    sleep 1
+    sleep 2
   done
   forget_removed_hosts
   echo 'Every host is whole.'

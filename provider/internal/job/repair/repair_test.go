@@ -3,7 +3,9 @@ package repair_test
 import (
 	"fmt"
 	"net/http"
+	"regexp"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -103,8 +105,10 @@ func TestReplicasComeAndGo(t *testing.T) {
 			n.Cluster(loopback.TwoReplicas, events, replicas(3))
 			n.Deliver()
 			n.StartHosts(2)
-			assert.False(t, n.Probe(2).Passed, "it would serve deleted rows")
-			n.Passes(job)
+			require.Eventually(t, func() bool {
+				return regexp.MustCompile("volume is removed|no longer lists it").MatchString(n.Probe(2).Message)
+			}, time.Minute, time.Second, "it would serve deleted rows")
+			assert.Contains(t, n.Passes(job), "0-2 is whole")
 			assertRows(t, n, 2, n.Query(counts))
 			assert.True(t, n.Probe(2).Passed)
 			got, err := n.Ask(2, "SELECT (SELECT count() FROM system.tables WHERE name LIKE '%gone'), * FROM changed")

@@ -1,6 +1,20 @@
 # shellcheck shell=sh disable=SC2154,SC2034
 # Finds out which hosts need filling, and from which.
 
+# examine HOST leaves whole, empty or forgotten in $answer. It fails if the host cannot tell yet.
+examine() {
+  if ask "$1" "$SQL_EXAMINE" --receive_timeout 30; then
+    examined=${answer% if-listed}
+    echo 'its tables are starting, or it cannot reach Keeper.' >errors
+    case $answer in
+    whole | empty) return ;;
+    *if-listed) ! ask "$1" "$SQL_FORGOTTEN" --receive_timeout 30 || { if [ "$answer" = 0 ]; then answer=$examined; else answer=forgotten; fi && return; } ;;
+    esac
+  fi
+  reason <errors >"why-$1"
+  return 1
+}
+
 # survey writes the file `states`, with each host and what it is: down, empty, forgotten, or the state that its volume has.
 # A host that is whole is asked again only if its pod is not ready.
 survey() {
@@ -12,8 +26,7 @@ survey() {
       reason <errors >"why-$host"
       answer=down
     elif [ "$answer" = whole ] && [ ! -e "filled-$host" ]; then
-      # A server that cannot tell, as Keeper is away, counts as down.
-      ask "$host" "$SQL_EXAMINE" --max_execution_time 20 --receive_timeout 30 || { reason <errors >"why-$host" && answer=down; }
+      examine "$host" || answer=down
     fi
     echo "$host $answer"
   done >surveyed
@@ -51,13 +64,14 @@ holder_remedy() {
 # shellcheck disable=SC2046
 tend() {
   state=$(sed -n "s/^$1 //p" states) source=$(peers_that_are "$1" whole | head -n 1)
+  [ -e "copied-$1" ] || examine "$1" || { waiting="$1 cannot be filled: $(cat "why-$1")" && return; }
   if [ -z "$source" ]; then
     if [ "$state" = empty ]; then
       [ -z "$(peers_that_are "$1" down)" ] || return 0
       state=unused
     elif wait_for_holders "$1" $(peers_that_are "$1" down); then
       return
-    elif [ "$state" = removed ] && sql "$1" "examine $1" "$SQL_EXAMINE" && [ "$answer" != forgotten ]; then
+    elif [ "$state" = removed ] && [ ! -e "copied-$1" ] && [ "$answer" != forgotten ]; then
       # It was never taken out of Keeper, and has the best copy that is left.
       make_whole "$1"
       return

@@ -99,6 +99,6 @@ func TestAKilledRetirementLosesAndDoublesNoRow(t *testing.T) {
 			require.True(t, n.Probe(1).Passed)
 			insertOnLeaver(t, n, "t")
 			rows += 2
-		}, func() { assert.Equal(t, strconv.Itoa(rows), n.Query("SELECT count() FROM t")) }, noLinger), 3)
+		}, func() { assert.Equal(t, strconv.Itoa(rows), n.Query("SELECT count() FROM t")) }, noLinger), 2)
 	}, loopback.Default)
 }

@@ -8,7 +8,7 @@ if [ "$state" != whole ]; then
   echo "This host's volume is ${state:-new}. It joins the Service once pulumi up, with a new reconcileId, has filled it."
   exit 1
 fi
-env -u http_proxy -u https_proxy wget -q -O /dev/null --no-check-certificate "$url" || exit
+env -u http_proxy -u https_proxy wget -q -t 1 -O /dev/null --no-check-certificate "$url" || exit
 [ ! -e "$caught_up" ] || exit 0
 
 case $url in https:*) set -- --secure --accept-invalid-certificate ;; *) set -- ;; esac

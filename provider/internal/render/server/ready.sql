@@ -1,7 +1,9 @@
 WITH
-  -- Only one table is looked up in Keeper, as that takes several requests.
-  (SELECT countIf(total_replicas > 0 AND NOT mapContains(replica_is_active, replica_name)) FROM system.replicas
-    WHERE (database, table) IN (SELECT database, table FROM system.replicas WHERE is_readonly AND NOT is_session_expired LIMIT 1)) AS forgotten,
+  -- Keeper lists other replicas of a table, and not this one. If it has lost the table, the host is no worse off than its peers.
+  (SELECT count() FROM (
+    SELECT path, groupArray(name) AS listed FROM system.zookeeper
+    WHERE path IN (SELECT concat(zookeeper_path, '/replicas') FROM system.replicas WHERE is_readonly AND NOT is_session_expired) GROUP BY path) AS lists
+    JOIN (SELECT concat(zookeeper_path, '/replicas') AS path, replica_name FROM system.replicas) AS tables USING path WHERE NOT has(listed, replica_name)) AS forgotten,
   (SELECT count() FROM system.replicas WHERE is_readonly) + (SELECT count() FROM system.asynchronous_loader WHERE status = 'PENDING') AS starting,
   -- A fetch that has failed is not waited for: its peer may be away.
   (SELECT count() FROM system.replication_queue WHERE type IN ('GET_PART', 'ATTACH_PART', 'DROP_RANGE', 'DROP_PART', 'REPLACE_RANGE')
