@@ -102,3 +102,18 @@ func TestAnAbortedInstallationEndsTheUpdateWithTheReason(t *testing.T) {
 		})
 	}
 }
+
+func TestAKeeperThatIsStuckHoldsUpNoOther(t *testing.T) {
+	slow(t)
+	p := newProgram(t, `{}`)
+	delete(p.Resources, "analytics")
+	clear(p.Outputs)
+	p.Up()
+	p.apply(`{apiVersion: clickhouse-keeper.altinity.com/v1, kind: ClickHouseKeeperInstallation, metadata: {name: stuck},
+		spec: {configuration: {clusters: [{name: keeper}]}, defaults: {templates: {podTemplate: nowhere}},
+			templates: {podTemplates: [{name: nowhere, spec: {nodeSelector: {no-such: node}}}]}}}`)
+	p.kubectl("wait", "statefulset", "chk-stuck-keeper-0-0", "--for=create", "--timeout=2m")
+	p.add("other", "ClickHouseKeeper", `{replicas: 1, storage: {size: 1Gi}, timeout: 3m}`)
+	p.Up()
+	assert.Equal(t, "InProgress", p.kubectl("get", "chk", "stuck", "-o", "jsonpath={.status.status}"))
+}

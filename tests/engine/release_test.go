@@ -106,8 +106,8 @@ func (p program) lasting(t *testing.T) stack.Tree {
 	return found
 }
 
-// upgrade opens a release's stack with this build, and returns the names of the lasting things that have changed.
-func upgrade(t *testing.T, release string, prepare func(p program, state *string)) (changed []string) {
+// opened is a copy of a release's stack.
+func opened(t *testing.T, release string, prepare func(p program, state *string)) program {
 	project := "upgrade-" + strings.ToLower(rand.Text()[:8])
 	p := asReleased(t, release, project)
 	recorded, err := os.ReadFile(release + "/state.json")
@@ -117,7 +117,12 @@ func upgrade(t *testing.T, release string, prepare func(p program, state *string
 	require.NoError(t, os.WriteFile(p.Dir+"/state.json", []byte(state), 0o644))
 	require.NoError(t, os.CopyFS(p.folder+"/1-manifest", os.DirFS(release+"/rendered")))
 	p.Run("stack", "import", "--file", "state.json")
+	return p
+}
 
+// upgrade updates a release's stack with this build, and returns the names of the lasting things that have changed.
+func upgrade(t *testing.T, release string, prepare func(p program, state *string)) (changed []string) {
+	p := opened(t, release, prepare)
 	before := p.lasting(t)
 	p.Run("up", "--yes")
 	p.Run("preview", "--expect-no-changes")
@@ -166,4 +171,21 @@ func TestTheReleaseCheckSeesEachKindOfChange(t *testing.T) {
 		"BucketV2 analytics-bucket", "Role analytics-role",
 	})
 	assert.NotRegexp(t, `max_concurrent_queries|users\.d`, changed)
+}
+
+func TestRequiringTLSOfPodsOfTheFirstReleaseGetsAWarningWhoseRemedyWorks(t *testing.T) {
+	t.Parallel()
+	const warning = "To restart the servers safely first, change labels"
+	p := opened(t, "testdata/release-0.1.0", func(program, *string) {})
+	requiring := func() string {
+		p.Set(`{tls: {secretName: certificate, required: true}}`)
+		defer p.Set(`{tls: null}`)
+		return p.Run("preview")
+	}
+	assert.Contains(t, requiring(), warning)
+	p.Up()
+	assert.Contains(t, requiring(), warning, "the upgrade has replaced no pod")
+	p.Set(`{labels: {restarted: once}}`)
+	p.Up()
+	assert.NotContains(t, requiring(), warning)
 }

@@ -23,3 +23,14 @@ func TestTheOperatorsVariablesAreMergedByName(t *testing.T) {
 	assert.Equal(t, harness.Parse(t, `env: [{name: OPERATOR_K8S_CLIENT_QPS_LIMIT, value: "7"}, {name: OPERATOR_K8S_CLIENT_BURST_LIMIT, value: "200"},
 		{name: MINE, value: a}]`)["env"], r.At(t, "Release analytics-release", "values.operator.env"))
 }
+
+const reconcile = `values.configs.files["config.yaml"].reconcile`
+
+// The operator waits for a replica's queries to end, and then for it to start. A Job that gave up sooner could not pass on its reason.
+func TestTheDefaultTimeoutOutlastsTheOperator(t *testing.T) {
+	oneWait := harness.Built(t, harness.Operator, `{}`).At(t, "Release analytics-release", reconcile+".statefulSet.update.timeout").(float64)
+	for inputs, waits := range map[string]float64{`{}`: 1, `{replicas: 2}`: 4, `{shards: 2, replicas: 3}`: 12} {
+		deadline := harness.Built(t, harness.Cluster, inputs).At(t, "Job analytics-verify", "spec.activeDeadlineSeconds")
+		assert.Greater(t, deadline, waits*oneWait, inputs)
+	}
+}
