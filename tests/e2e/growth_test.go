@@ -140,7 +140,7 @@ func TestNoRestartFailsAnInsert(t *testing.T) {
 	p.cluster.Set(quickProbes)
 	p.ready()
 	p.query(replicatedTable)
-	w := p.startWriter()
+	w := p.startWriter("0.5")
 	for _, edit := range []string{
 		// The operator takes a host out of the Service for a new setting, and not for a new pod alone.
 		`{podResources: {requests: {cpu: 11m}}}`,

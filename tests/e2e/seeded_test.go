@@ -129,7 +129,7 @@ func TestEditsAndFaultsInAnyOrderLoseNoRow(t *testing.T) {
 			s.ready()
 			s.query(replicatedTable)
 			s.query("CREATE TABLE events.clicks (n UInt64) ENGINE = ReplicatedMergeTree ORDER BY n")
-			s.writer = s.startWriter()
+			s.writer = s.startWriter("1.5")
 			// Each happens once, and one of them twice.
 			order := append(s.random.Perm(len(happenings)), s.random.IntN(len(happenings)))
 			for _, index := range order {

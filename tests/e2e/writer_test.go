@@ -17,13 +17,15 @@ type writer struct {
 // addresses is a command that prints what DNS has for the Service of the namespace $1.
 const addresses = `nslookup -type=a clickhouse-analytics.$1.svc.cluster.local 2>/dev/null | sed -n '/^Name:/,$s/^Address: //p'`
 
-const post = `wget -O- --tries 1 --timeout 90 --content-on-error --no-check-certificate --header "X-ClickHouse-User: admin" --header "X-ClickHouse-Key: $CLICKHOUSE_PASSWORD"`
+// With an empty folder of CAs, wget does not spend most of its time on loading the system's.
+const post = `wget -O- --tries 1 --timeout 90 --content-on-error --no-check-certificate --ca-directory /var/log/clickhouse-server ` +
+	`--header "X-ClickHouse-User: admin" --header "X-ClickHouse-Key: $CLICKHOUSE_PASSWORD"`
 
 // Each insert goes to one address. Most clients would try the others too, and so hide a host that refuses.
 const writerLoop = `n=0
 	touch /tmp/acknowledged /tmp/failed
 	until [ -e /tmp/stop ]; do
-		sleep 0.5
+		sleep "$0"
 		[ ! -e /tmp/hold ] || { touch /tmp/held; continue; }
 		n=$((n + 1))
 		if why=$(` + post + ` --post-data "INSERT INTO default.events VALUES ($n)" "https://$(` + addresses + ` | shuf -n 1):8443/" 2>&1); then
@@ -33,10 +35,10 @@ const writerLoop = `n=0
 		fi
 	done`
 
-// startWriter uses TLS, which every cluster that it writes to must have.
-func (s site) startWriter() writer {
+// startWriter uses TLS, which every cluster that it writes to must have. It pauses for that many seconds between inserts.
+func (s site) startWriter(pause string) writer {
 	w := writer{s, s.client()}
-	loop := s.command("exec", w.pod, "--", "sh", "-c", writerLoop, "writer", s.namespace)
+	loop := s.command("exec", w.pod, "--", "sh", "-c", writerLoop, pause, s.namespace)
 	require.NoError(s.t, loop.Start())
 	s.t.Cleanup(func() {
 		w.shell("touch /tmp/stop")

@@ -115,6 +115,13 @@ func TestATableThatCannotBeCopiedIsNamedAtOnce(t *testing.T) {
 		n.LoseVolume(1)
 		n.StartHosts(1)
 		n.Fails(job, `Could not create default.lonely on \S+-0-1 as \S+-0-0 has it: .*already exists.* drop it on`)
+		ask(t, n, 1, "CREATE TABLE lonely (n Int) ENGINE = ReplicatedMergeTree('/lonely', 'other') ORDER BY n")
+		n.Passes(job)
+		assert.Equal(t, "2", ask(t, n, 1, "SELECT active_replicas FROM system.replicas"))
+
+		n.LoseVolume(1)
+		n.StartHosts(1)
+		n.Fails(job, `Could not create default.lonely`)
 		n.Query("DROP TABLE lonely SYNC")
 		n.Passes(job)
 	})

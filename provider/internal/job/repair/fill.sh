@@ -50,7 +50,7 @@ copy_schema() {
   grep '^SET \|^CREATE .*ENGINE = Replicated' plan.run >replicated.sql || true
   first=$(grep -vm1 '^SET ' replicated.sql | sed 's/^CREATE [A-Z ]*//; s/ \(UUID\|ENGINE\|(\).*//')
   [ -z "$first" ] || apply "$1" replicated.sql ||
-    fail "Could not create $first on $1 as $2 has it: $(reason <errors) Mend or drop it on $2, and run pulumi up."
+    fail "Could not create $first on $1 as $2 has it: $(reason <errors) Make it on $1 by hand, or mend or drop it on $2, and run pulumi up."
 }
 
 # has_caught_up HOST SOURCE. What the source has not fetched either is not waited for: a part that is lost never comes.
@@ -85,8 +85,9 @@ fill_host() {
     look "$1" "$3"
     case $state in
     forgotten | removed | returned)
-      plan "$1" "$SQL_SET_ASIDE"
+      # This comes first, as the plan may ask the user to drop the database by which the host is known to be behind.
       [ "$state" != forgotten ] || write_state "$1" returned
+      plan "$1" "$SQL_SET_ASIDE"
       carry_out "$1" || fail "Could not clear what $1 has from before it was away: $(reason <errors) To start it afresh, delete the claim $CLAIM_NAME-$1-0 and its pod."
       look "$1" "$3"
       ;;

@@ -21,7 +21,9 @@ WITH databases AS (
       JOIN (SELECT database, concat(root, '/metadata') AS path FROM databases) AS roots USING path
       WHERE startsWith(value, 'ATTACH TABLE')
     ) WHERE startsWith(root, '/') AND root NOT IN (SELECT path FROM ours)),
-  records AS (SELECT path, name FROM system.zookeeper WHERE path IN (SELECT concat(root, '/replicas') FROM (SELECT root FROM tables UNION ALL SELECT root FROM databases)))
+  records AS (SELECT path, name FROM system.zookeeper WHERE path IN (SELECT concat(root, '/replicas') FROM (SELECT root FROM tables UNION ALL SELECT root FROM databases))),
+  -- A name without a macro is the same on every host, and that record is the source's own.
+  in_use AS (SELECT path, replica FROM theirs)
 SELECT line FROM (
   @quoting
   SELECT 0 AS step, 'end' AS line
@@ -32,8 +34,9 @@ SELECT line FROM (
   JOIN (SELECT shown, concat(root, '/replicas/', member, '/parts') AS path FROM tables) AS owners USING path GROUP BY shown
   UNION ALL
   SELECT 2, concat('run SYSTEM DROP REPLICA ', literal(member), ' FROM ZKPATH ', literal(root), ';') FROM tables
-  WHERE (concat(root, '/replicas'), member) IN (SELECT path, name FROM records)
+  WHERE (concat(root, '/replicas'), member) IN (SELECT path, name FROM records) AND (root, member) NOT IN (SELECT * FROM in_use)
   UNION ALL
   SELECT 3, concat('run SYSTEM DROP DATABASE REPLICA ', literal(member), ' FROM ZKPATH ', literal(root), ';') FROM databases
-  WHERE (concat(root, '/replicas'), member) IN (SELECT path, name FROM records) AND database NOT IN (SELECT database FROM ours)
+  WHERE (concat(root, '/replicas'), member) IN (SELECT path, name FROM records) AND (root, member) NOT IN (SELECT * FROM in_use)
+    AND database NOT IN (SELECT database FROM ours)
 ) ORDER BY step, line

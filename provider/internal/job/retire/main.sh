@@ -58,8 +58,9 @@ end_inserts() {
   sql "$1" "list the tables of $1" "$SQL_FLUSH"
   printf '%s\n' "$answer" >flush.sql
   apply "$1" flush.sql || fail "Could not have $1 write the rows that it has buffered: $(reason <errors)"
-  # This ends our own connection too, so it has no answer.
-  client "$1" --query "$SQL_STOP_LISTENING" </dev/null || true
+  # This may end our own connection too, so it has no answer.
+  client "$1" --query "$SQL_STOP_LISTENING" </dev/null || grep -q 'ATTEMPT_TO_READ_AFTER_EOF\|NETWORK_ERROR' errors ||
+    fail "Could not close the client ports of $1: $(reason <errors)"
   sleep 2
 }
 

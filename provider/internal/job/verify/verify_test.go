@@ -19,7 +19,8 @@ func TestJob_AServerThatIsWellPassesAndKeepsNoTrace(t *testing.T) {
 		n.StartStore()
 		n.Up(loopback.Store, inBucket, `{serverSettings: {max_connections: 77, mark_cache_size: 999999999, merge_tree/max_suspicious_broken_parts: 7}}`)
 		n.BreakEachCheck(job, nil)
-		assert.ElementsMatch(t, []string{"peers.sql", "keeper.sql", "no-pods.sql", "warning.sql"}, n.Unbroken(job), "other tests break the first three, and the last is no check")
+		assert.ElementsMatch(t, []string{"peers.sql", "keeper.sql", "no-pods.sql", "warning.sql", "scaled-down.sql"}, n.Unbroken(job),
+			"other tests break the first three, and the last two only explain a failure")
 		assert.Equal(t, "0", n.Query("SELECT count() FROM system.tables WHERE name LIKE 'pulumi%'"))
 		if n.Version != loopback.Newest { // which deletes a disk's objects some time later
 			assert.Empty(t, n.Objects())
@@ -140,6 +141,10 @@ func TestWhatKubernetesSaysIsPassedOn(t *testing.T) {
 			assert.NotContains(t, n.Fails(job, c.reason, loopback.AtOnce), "canary")
 			n.API.Answer(c.path, nil)
 		}
+
+		n.API.Answer("pods", func(*http.Request) any { return "{}" })
+		n.API.Answer("statefulsets", func(*http.Request) any { return `{"items": [{"metadata": {"name": "stopped"}, "spec": {"replicas": 0}}]}` })
+		n.Fails(job, "stopped has been scaled to 0.* kubectl scale statefulset stopped --namespace obs --replicas 1")
 	})
 }
 

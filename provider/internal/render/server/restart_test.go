@@ -35,12 +35,14 @@ func TestOnlyWhatAServerReloadsLeavesItsPodAlone(t *testing.T) {
 		}
 		assert.Equal(t, names[3:], live)
 
-		n.Cluster(file(names...))
-		n.Deliver()
-		n.Query("SYSTEM RELOAD CONFIG")
-		inEffect := strings.Fields(n.Query("SELECT name FROM system.server_settings WHERE value = '7777'"))
-		assert.Subset(t, inEffect, live)
-		assert.NotContains(t, inEffect, "max_connections")
+		inEffect := func(names []string) []string {
+			n.Cluster(file(names...))
+			n.Deliver()
+			n.Query("SYSTEM RELOAD CONFIG")
+			return strings.Fields(n.Query("SELECT name FROM system.server_settings WHERE value = '7777'"))
+		}
+		assert.Empty(t, inEffect(names), "that file is for the next pod")
+		assert.Subset(t, inEffect(live), live)
 	})
 }
 
