@@ -101,14 +101,14 @@ var happenings = []struct {
 	}},
 	{"Keeper away", func(s *story) {
 		// The operator would bring a StatefulSet back at once, so its processes are frozen instead.
-		signal := func(name string) { s.kubectl("exec", "chk-analytics-keeper-0-0-0", "--", "pkill", "-"+name, "java") }
+		signal := func(name string) { s.kubectl("exec", "chk-analytics-keeper-0-0-0", "--", "killall", "-"+name, "java") }
 		signal("STOP")
 		for range 8 {
 			time.Sleep(5 * time.Second)
 			assert.Len(s.t, s.serving(), s.replicas, "no whole host leaves the Service")
 		}
 		// By now its liveness probe may have restarted it.
-		_, _ = s.try("exec", "chk-analytics-keeper-0-0-0", "--", "pkill", "-CONT", "java")
+		_, _ = s.try("exec", "chk-analytics-keeper-0-0-0", "--", "killall", "-CONT", "java")
 	}},
 }
 

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -73,8 +75,12 @@ func (w writer) everyHostHasItsRows(hosts int) {
 	serving := w.serving()
 	require.Len(w.t, serving, hosts)
 	for _, host := range serving {
-		w.on(host).answers("[]\t0", "SYSTEM SYNC REPLICA default.events LIGHTWEIGHT; "+
-			"SELECT arrayFilter(n -> NOT has(found, n), ["+acknowledged+"]), length(found) - arrayUniq(found) FROM (SELECT groupArray(n) AS found FROM default.events)")
+		// After Keeper was away, a table is read-only until its host has a new session.
+		require.EventuallyWithT(w.t, func(t *assert.CollectT) {
+			_, err := w.on(host).ask("SYSTEM SYNC REPLICA default.events LIGHTWEIGHT")
+			assert.NoError(t, err)
+		}, 2*time.Minute, time.Second)
+		w.on(host).answers("[]\t0", "SELECT arrayFilter(n -> NOT has(found, n), ["+acknowledged+"]), length(found) - arrayUniq(found) FROM (SELECT groupArray(n) AS found FROM default.events)")
 	}
 }
 
