@@ -163,5 +163,12 @@ func (i installation) ownFile(h host) string {
 	return "<yandex>" + text + "</yandex>"
 }
 
+func (i installation) portsFile() string {
+	if i.Configuration.Clusters[0].Secure == "yes" {
+		return "<yandex><tcp_port>0</tcp_port><http_port>0</http_port></yandex>"
+	}
+	return "<yandex/>"
+}
+
 // ServerPod is the pod that a server would get now.
 func (n *Network) ServerPod() corev1.PodSpec { return n.installation().Templates.PodTemplates[0].Spec }

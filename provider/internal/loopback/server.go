@@ -181,6 +181,9 @@ func (n *Network) Deliver() {
 		}
 		n.ConfigMap("chi-analytics-common-"+strings.ReplaceAll(folder, ".", ""), files)
 	}
+	for _, h := range n.installation().hosts() {
+		n.write("conf.d-"+h.name, map[string]string{"chop-generated-hostname-ports.xml": n.installation().portsFile()})
+	}
 	// A server reads a copy, which its start script keeps up to date for as long as the files are for its pod.
 	for name, server := range n.servers {
 		if name == "keeper" || server.HasEnded() {

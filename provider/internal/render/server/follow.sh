@@ -6,7 +6,7 @@ mounted=/etc/clickhouse-server own=/dev/shm/pulumi/etc
 
 is_for_this_pod() { [ "$(cat "$1/pulumi-pod.txt" 2>/dev/null)" = "${PULUMI_POD_TEMPLATE_DIGEST:-}" ]; }
 
-stamp() { stat -Lc '%n %i %Y %s' "$mounted"/config.d/* "$mounted"/users.d/* 2>/dev/null; }
+stamp() { stat -Lc '%n %i %Y %s' "$mounted"/config.d/* "$mounted"/users.d/* "$mounted"/conf.d/* 2>/dev/null; }
 
 # copy_folder NAME puts the whole copy in place at once, as kubelet does.
 copy_folder() {
@@ -17,6 +17,8 @@ copy_folder() {
     *) ln -s "$file" "$next/" ;;
     esac || break
   done
+  # conf.d is the operator's alone. It has this host's ports, and changes a little before the pod does.
+  [ "$1" != conf.d ] || cp -L "$mounted/config.d/pulumi-pod.txt" "$next/" 2>/dev/null
   unused=$next
   if [ "$(stamp)" != "$seen" ] || [ ! -e "$next/${file##*/}" ]; then
     seen=
@@ -32,7 +34,7 @@ copy_folder() {
 
 catch_up() {
   now=$(stamp)
-  [ "$now" = "${seen:-}" ] || { seen=$now && copy_folder config.d && copy_folder users.d; } || seen=
+  [ "$now" = "${seen:-}" ] || { seen=$now && copy_folder config.d && copy_folder users.d && copy_folder conf.d; } || seen=
 }
 
 follow_configuration() {
@@ -40,7 +42,7 @@ follow_configuration() {
   mkdir -p "$own"
   set +ef
   for entry in "$mounted"/*; do
-    case $entry in */config.d | */users.d) ;; *) ln -sfn "$entry" "$own/" ;; esac
+    case $entry in */config.d | */users.d | */conf.d) ;; *) ln -sfn "$entry" "$own/" ;; esac
   done
   for _ in 1 2 3; do catch_up; done
   [ -n "$seen" ] || { echo "Cannot copy the configuration to $own." >&2 && exit 1; }
