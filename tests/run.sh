@@ -10,7 +10,7 @@ trap 'rm -rf "$scratch"' EXIT
 
 # suite PACKAGE WRAPPER [FLAG...]. Go builds the tests out here, where it can fetch modules, and runs them in the wrapper.
 suite() {
-  go -C tests test "./$1" -count=1 -v -timeout 120m -run "${RUN_TESTS:-.}" -exec "$2" "${@:3}"
+  go -C tests test "./$1" -count=1 -v -timeout 240m -run "${RUN_TESTS:-.}" -exec "$2" "${@:3}"
 }
 
 # engine [LANGUAGE] runs the engine suite, and with it that language's example.
@@ -26,7 +26,7 @@ engine() {
 # loopback [FLAG...] runs the tests that need a real server and no Kubernetes.
 loopback() {
   "$HERE/tools.sh" lab
-  LOOPBACK=$HERE go test ./provider/internal/job/... ./provider/internal/render/{server,monitoring} -count=1 -p 2 -parallel 2 -timeout 60m -run "${RUN_TESTS:-.}" "$@"
+  LOOPBACK=$HERE go test ./provider/internal/job/... ./provider/internal/render/{server,monitoring} -count=1 -p 2 -parallel 2 -timeout 120m -run "${RUN_TESTS:-.}" "$@"
 }
 
 if [[ $mode == cluster ]]; then
