@@ -20,8 +20,8 @@ compare_shard() {
     [ "$answer" = ok ] || echo "$host lacks $answer, which Keeper has for its Replicated database. $(refill "$host")" >>faults
   done
   clickhouse local --format TabSeparatedRaw --param_structure="$(echo "$INVENTORY" | tr -d '\n')" --param_replicas="$REPLICAS" --param_converts="$CONVERTS" \
-    --param_refill="$(refill HOST)" --query "$SQL_COMPARE" >verdict 2>errors </dev/null && grep -qx end verdict ||
-    fail "Could not compare the hosts: $(reason <errors)"
+    --param_refill="$(refill HOST)" --query "$SQL_COMPARE" >verdict 2>errors </dev/null || : >verdict
+  grep -qx end verdict || fail "Could not compare the hosts: $(reason <errors)"
   sed -n 's/^fail //p' verdict >>faults
   sed -n 's/^warn //p' verdict >differences
 }

@@ -21,7 +21,8 @@ import (
 var folder embed.FS
 
 type checkSettings struct {
-	lib.Hosts
+	Prefix   string `env:"HOST_PREFIX"`
+	Replicas int    `env:"REPLICAS"`
 	// MayLeaveRows is set if a token permits going from one host to several, whatever its tables are.
 	MayLeaveRows bool   `env:"MAY_LEAVE_ROWS"`
 	Token        string `env:"TOKEN"`
@@ -31,11 +32,12 @@ type checkSettings struct {
 func Preflight(c *spec.Cluster, marks *rule.Marks) kube.Object {
 	token := guard.Token{Path: "replicas", From: "1", To: strconv.Itoa(c.Replicas)}.String()
 	jobs := lib.ForCluster(c, marks)
-	pod := jobs.Pod("convert-preflight", lib.BuildFrom(folder, "preflight.sh", checkSettings{lib.HostsOf(c), slices.Contains(c.AllowChanges, token), token}))
+	given := checkSettings{names.Of(c).HostPrefix(), c.Replicas, slices.Contains(c.AllowChanges, token), token}
+	pod := jobs.Pod("convert-preflight", lib.BuildFrom(folder, "preflight.sh", given))
 	jobs.LogInIfThere(&pod)
 	lib.MountLive(&pod, "live", names.Of(c).LiveConfig())
 	readRecord(&pod, c)
-	return jobs.Job(pod, c.Timeout.Or(lib.ShortWait), "clusterName", "shards", "replicas", "allowChanges")
+	return jobs.Job(pod, c.Timeout.Or(lib.ShortWait), "clusterName", "replicas", "allowChanges")
 }
 
 type settings struct {

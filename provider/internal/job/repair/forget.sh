@@ -15,7 +15,7 @@ forget_in_shard() {
     echo "$removed went with its volume before another replica had fetched $(some_of unfetched), so insert those rows again." >>plan.warn
   done
   ! carry_out "$1" || return 0
-  grep -q 'is active\|it.s active' errors && ! time_is_up || fail "Could not take a removed host out of Keeper: $(reason <errors)"
+  if time_is_up || ! grep -q 'is active\|it.s active' errors; then fail "Could not take a removed host out of Keeper: $(reason <errors)"; fi
   return 1
 }
 

@@ -143,7 +143,9 @@ func TestWhatKubernetesSaysIsPassedOn(t *testing.T) {
 		}
 
 		n.API.Answer("pods", func(*http.Request) any { return "{}" })
-		n.API.Answer("statefulsets", func(*http.Request) any { return `{"items": [{"metadata": {"name": "stopped"}, "spec": {"replicas": 0}}]}` })
+		n.API.Answer("statefulsets", func(*http.Request) any {
+			return `{"items": [{"metadata": {"name": "stopped"}, "spec": {"replicas": 0}}]}`
+		})
 		n.Fails(job, "stopped has been scaled to 0.* kubectl scale statefulset stopped --namespace obs --replicas 1")
 	})
 }
