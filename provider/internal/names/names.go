@@ -84,7 +84,7 @@ func Hosts(c *spec.Cluster) []string {
 // AccessPath is where Keeper holds the users that are made by SQL.
 func (c Cluster) AccessPath() string { return "/clickhouse/" + c.Name + "/access/" }
 
-// DatabasesPath, with a database's name after it, is where Keeper holds a Replicated database that this package makes.
+// DatabasesPath is where Keeper holds the Replicated databases that this package makes. A database's name follows it.
 func (c Cluster) DatabasesPath() string { return "/clickhouse/" + c.Name + "/databases/" }
 
 // DDLHostsPath is where the hosts that take ON CLUSTER statements register in Keeper.

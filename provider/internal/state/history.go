@@ -54,7 +54,12 @@ func (g guarded) Create(_ context.Context, req p.CreateRequest) (p.CreateRespons
 	return p.CreateResponse{ID: g.id, Properties: withHistory(g.next(property.Map{}, req.Properties, req.DryRun), property.Map{}, req.Properties)}, nil
 }
 
-func (g guarded) Update(_ context.Context, req p.UpdateRequest) (p.UpdateResponse, error) {
+// Update runs at preview too. Unlike Check, it is given the old outputs, and so the history.
+func (g guarded) Update(ctx context.Context, req p.UpdateRequest) (p.UpdateResponse, error) {
+	if closesPortsEarly(req.State, req.Inputs) {
+		p.GetLogger(ctx).Warning("tls.required: a server that last started under release 0.1.0 of this package closes its plain ports " +
+			"before its turn to restart, and inserts then fail. To restart the servers safely first, change labels in an update of its own.")
+	}
 	return p.UpdateResponse{Properties: withHistory(g.next(req.State, req.Inputs, req.DryRun), req.State, req.Inputs)}, nil
 }
 

@@ -28,10 +28,6 @@ type guarded struct{ storedValue }
 func (guarded) Check(ctx context.Context, req p.CheckRequest) (p.CheckResponse, error) {
 	response := p.CheckResponse{Inputs: req.Inputs}
 	refusals, warnings := review(req.State, req.Inputs)
-	if closesPortsEarly(req.State, req.Inputs) {
-		warnings = append(warnings, rule.Problem{Path: "tls.required", Reason: "a server that last started under release 0.1.0 of this package " +
-			"closes its plain ports before its turn to restart, and inserts then fail. To restart the servers safely first, change labels in an update of its own."})
-	}
 	for _, warning := range warnings {
 		p.GetLogger(ctx).Warning(warning.String())
 	}

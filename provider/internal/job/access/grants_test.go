@@ -49,7 +49,7 @@ func TestTheManualsGrantsAreEnoughAndEachIsNeeded(t *testing.T) {
 		require.NoError(t, try(grants, statements))
 		for i, grant := range grants {
 			recreate()
-			assert.ErrorContains(t, try(slices.Delete(slices.Clone(grants), i, i+1), statements), "Not enough privileges", grant)
+			require.ErrorContains(t, try(slices.Delete(slices.Clone(grants), i, i+1), statements), "Not enough privileges", grant)
 		}
 
 		// The examples have a Replicated database, which needs no ON CLUSTER.

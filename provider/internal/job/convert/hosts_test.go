@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/loopback"
 )
@@ -95,7 +96,7 @@ func TestNoAcknowledgedInsertIsLost(t *testing.T) {
 		}()
 		n.AwaitAnswer("1", "SELECT count() FROM system.processes WHERE startsWith(query, 'INSERT INTO slow')")
 		n.Passes(job)
-		assert.NoError(t, <-slow)
+		require.NoError(t, <-slow)
 		assert.Equal(t, "15", n.Query("SELECT count() FROM slow"))
 
 		acknowledged := stop()

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/loopback"
 )
@@ -104,7 +105,7 @@ func TestAJobThatIsEndedSaysHowToLiftTheFence(t *testing.T) {
 		running.AwaitLog("copy the parts", 1)
 		assert.Contains(t, running.Stop().Message, "DROP CONSTRAINT pulumi_fence")
 		_, err := n.Ask(0, fill)
-		assert.ErrorContains(t, err, "pulumi_fence")
+		require.ErrorContains(t, err, "pulumi_fence")
 
 		on(t, n, 0, "ALTER TABLE events DROP CONSTRAINT pulumi_fence", "SYSTEM START MERGES", fill)
 		n.Passes(job)

@@ -13,11 +13,11 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/loopback"
 )
 
-func ask(t *testing.T, n *loopback.Network, host int, statements ...string) (answer string) {
+func askSecond(t *testing.T, n *loopback.Network, statements ...string) (answer string) {
 	t.Helper()
 	for _, statement := range statements {
 		var err error
-		answer, err = n.Ask(host, statement)
+		answer, err = n.Ask(1, statement)
 		require.NoError(t, err, statement)
 	}
 	return answer
@@ -48,7 +48,7 @@ func TestAHostIsNotFilledWhileTheOnlyCopyIsDown(t *testing.T) {
 
 		t.Log("a part that no other replica has fetched")
 		n.Query("SYSTEM STOP FETCHES")
-		ask(t, n, 1, "INSERT INTO events.clicks VALUES (1000)")
+		askSecond(t, n, "INSERT INTO events.clicks VALUES (1000)")
 		n.LoseVolume(1)
 		n.StartHosts(1)
 		n.Passes(job)
@@ -102,7 +102,7 @@ func TestAHostThatHasMissedRowsWaitsForThem(t *testing.T) {
 		n.StartHosts(1)
 		require.Eventually(t, func() bool { return strings.Contains(n.Probe(1).Message, "fetches what it has missed") }, time.Minute, time.Second)
 		require.Eventually(t, func() bool { return n.Probe(1).Passed }, time.Minute, time.Second)
-		assert.Equal(t, "200000", ask(t, n, 1, "SELECT count() FROM slow"))
+		assert.Equal(t, "200000", askSecond(t, n, "SELECT count() FROM slow"))
 	})
 }
 
@@ -115,9 +115,9 @@ func TestATableThatCannotBeCopiedIsNamedAtOnce(t *testing.T) {
 		n.LoseVolume(1)
 		n.StartHosts(1)
 		n.Fails(job, `Could not create default.lonely on \S+-0-1 as \S+-0-0 has it: .*already exists.* drop it on`)
-		ask(t, n, 1, "CREATE TABLE lonely (n Int) ENGINE = ReplicatedMergeTree('/lonely', 'other') ORDER BY n")
+		askSecond(t, n, "CREATE TABLE lonely (n Int) ENGINE = ReplicatedMergeTree('/lonely', 'other') ORDER BY n")
 		n.Passes(job)
-		assert.Equal(t, "2", ask(t, n, 1, "SELECT active_replicas FROM system.replicas"))
+		assert.Equal(t, "2", askSecond(t, n, "SELECT active_replicas FROM system.replicas"))
 
 		n.LoseVolume(1)
 		n.StartHosts(1)
@@ -141,7 +141,7 @@ func TestANewShardGetsTheTablesAndARemovedOneLeavesKeeper(t *testing.T) {
 		grow()
 		n.Passes(job)
 		assertRows(t, n, 1, "0\t0\t0")
-		ask(t, n, 1, "INSERT INTO events.clicks VALUES (1)")
+		askSecond(t, n, "INSERT INTO events.clicks VALUES (1)")
 
 		n.Stop("chi-analytics-cluster-1-0")
 		n.Cluster(keeper, events)
@@ -151,10 +151,10 @@ func TestANewShardGetsTheTablesAndARemovedOneLeavesKeeper(t *testing.T) {
 
 		grow()
 		n.Fails(job, "events.clicks may hold rows that no other host has.* run DROP DATABASE `events` SYNC on that host")
-		assert.Equal(t, "1", ask(t, n, 1, "SELECT count() FROM events.clicks"))
-		ask(t, n, 1, "DROP DATABASE `events` SYNC")
+		assert.Equal(t, "1", askSecond(t, n, "SELECT count() FROM events.clicks"))
+		askSecond(t, n, "DROP DATABASE `events` SYNC")
 		n.Passes(job)
-		assert.Equal(t, "1", ask(t, n, 1, "SELECT * FROM events.v"))
+		assert.Equal(t, "1", askSecond(t, n, "SELECT * FROM events.v"))
 	})
 }
 
@@ -178,7 +178,7 @@ func TestAKilledRepairLosesAndDoublesNoRow(t *testing.T) {
 		t.Log("a host is removed, and comes back")
 		const one = `{replicas: 1, keeper: {enabled: true, replicas: 1}}`
 		remove := func() {
-			ask(t, n, 1, "INSERT INTO FUNCTION file('.pulumi/state.txt', 'RawBLOB') SETTINGS engine_file_truncate_on_insert = 1 SELECT 'removed'")
+			askSecond(t, n, "INSERT INTO FUNCTION file('.pulumi/state.txt', 'RawBLOB') SETTINGS engine_file_truncate_on_insert = 1 SELECT 'removed'")
 			n.Stop("chi-analytics-cluster-0-1")
 			n.Cluster(one, events)
 		}
