@@ -82,7 +82,7 @@ func TestAGoProgramRunsAServer(t *testing.T) {
 		"nativeUrl": "clickhouse://%[1]s:9000", "httpUrl": "http://%[1]s:8123", "user": "admin"}`, host)
 
 	t.Run("the outputs follow the contract", func(t *testing.T) {
-		assert.JSONEq(t, fmt.Sprintf(`{"ready": true, "phase": "Ready", "clickhouse": %s, "storage": {"mode": "pvc"},
+		assert.JSONEq(t, fmt.Sprintf(`{"ready": true, "phase": "Ready", "clickhouse": %s, "storage": {"mode": "pvc"}, "warnings": [],
 			"installation": {"name": "analytics", "namespace": %q, "endpoint": %q, "hostsCount": 1, "hostsCompletedCount": 1}}`,
 			connection, s.namespace, host), asJSON(t, up.Outputs["status"].Value))
 		assert.False(t, up.Outputs["status"].Secret)
