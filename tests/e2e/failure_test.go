@@ -74,11 +74,12 @@ func TestAnAbortedInstallationEndsTheUpdateWithTheReason(t *testing.T) {
 	} {
 		t.Run(kind, func(t *testing.T) {
 			p := newProgram(t, c.corrected)
+			// This comes first. An operator that restarts goes over the old Keeper again, and can report that work under the new taskID.
+			p.operator.Set(`{customValues: {configs: {files: {config.yaml: {reconcile: {statefulSet: {update: {timeout: 20}}}}}}}}`)
 			if kind == "chk" {
 				p.ready() // the operator reports a new Keeper as Completed, even if no member starts
 			}
 			p.cluster.Set(c.inputs)
-			p.operator.Set(`{customValues: {configs: {files: {config.yaml: {reconcile: {statefulSet: {update: {timeout: 20}}}}}}}}`)
 			aborted := make(chan time.Time, 1)
 			go func() {
 				for t.Context().Err() == nil {

@@ -100,6 +100,12 @@ func TestARefreshRepairsWhatWasDoneByHand(t *testing.T) {
 	} {
 		p.kubectl(byHand...)
 		t.Log(byHand)
+		// The test above undoes an edit that is still being applied.
+		if byHand[0] == "patch" {
+			for _, status := range []string{"InProgress", "Completed"} {
+				p.kubectl("wait", "chi", "analytics", "--for=jsonpath={.status.status}="+status, "--timeout=4m")
+			}
+		}
 		p.ready("--refresh")
 		assert.Equal(t, "11", p.setting("keep_alive_timeout", p.hosts()[0]))
 		assert.Equal(t, volumes, p.volumes())
