@@ -18,7 +18,7 @@ with open(sys.argv[1], "r+b") as file, mmap.mmap(file.fileno(), 0) as elf:
     sections = [struct.unpack_from("<4xI8xQQQI", elf, table + 64 * index) for index in range(count)]
 
     def offset_of(address: int) -> int:
-        return next(offset + address - base for _, base, offset, size, _ in reversed(sections) if base and base <= address < base + size)
+        return int(next(offset + address - base for _, base, offset, size, _ in reversed(sections) if base and base <= address < base + size))
 
     for _, _, start, size, link in (section for section in sections if section[0] == RELA_SECTION):
         symbols, names = sections[link][2], sections[sections[link][4]][2]
