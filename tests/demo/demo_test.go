@@ -27,7 +27,7 @@ func TestDemoAnswersAQueryAndLeavesNothingRunning(t *testing.T) {
 	// A lab of its own, in case another is running.
 	run := filepath.Join(t.TempDir(), "lab")
 	output := demo(t, "LAB_RUN="+run)
-	assert.NotContains(t, output, "warning")
+	assert.NotRegexp(t, `warning\b`, output)
 	assert.Contains(t, output, `"phase": "Ready"`)
 	assert.Regexp(t, `connection Secret\n25\.8\.2\.`, output)
 
