@@ -9,10 +9,19 @@ import (
 
 // Pin returns value as it was when key last changed.
 func (s *Set) Pin(role string, key, value pulumi.Input) pulumi.StringOutput {
+	return s.pin(role, pulumi.Map{"key": key, "value": value})
+}
+
+// Former returns what value was before it last changed. Until it has changed, that is the value itself.
+func (s *Set) Former(role string, value pulumi.Input, options ...pulumi.ResourceOption) pulumi.StringOutput {
+	return s.pin(role, pulumi.Map{"key": value, "value": value, "lags": pulumi.Bool(true)}, options...)
+}
+
+func (s *Set) pin(role string, inputs pulumi.Map, options ...pulumi.ResourceOption) pulumi.StringOutput {
 	var pin struct {
 		pulumi.CustomResourceState
 		Pinned pulumi.StringOutput `pulumi:"pinned"`
 	}
-	s.register(state.PinToken, names.Child(s.name, role), pulumi.Map{"key": key, "value": value}, &pin)
+	s.register(state.PinToken, names.Child(s.name, role), inputs, &pin, options...)
 	return pin.Pinned
 }

@@ -28,6 +28,7 @@ const (
 	Applied             = "\x00applied"
 	LastPreflight       = "\x00lastPreflight"
 	EarlierJobs         = "\x00earlierJobs"
+	FormerTLSSecret     = "\x00formerTLSSecret"
 	KeeperFailure       = "\x00keeperFailure"
 	OperatorPassword    = "\x00operatorPassword"
 	OperatorHash        = "\x00operatorHash"
