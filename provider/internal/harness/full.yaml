@@ -135,6 +135,8 @@
       schedule: 0 2 * * *
       timeZone: Europe/Berlin
       runId: first
+      fullEvery: 168h
+      drill: {schedule: 0 6 * * 0, runId: first}
       bucket: alpha.backups
       region: us-west-2
       prefix: first
@@ -157,6 +159,8 @@
       schedule: 0 3 * * *
       timeZone: Asia/Tokyo
       runId: second
+      fullEvery: 24h
+      drill: {schedule: 0 7 * * *, runId: second}
       bucket: beta-backups
       region: us-west-1
       prefix: second

@@ -102,6 +102,9 @@ func (c Cluster) Backup() string { return c.Name + "-backup" }
 // BackupRun is the ConfigMap that says which runId has had its backup.
 func (c Cluster) BackupRun() string { return c.Name + "-backup-run" }
 
+// Drill is the CronJob that checks the latest backup, and the ConfigMap that says which runId has had its drill.
+func (c Cluster) Drill() string { return c.Name + "-backup-drill" }
+
 // Converted is the ConfigMap that says for how many replicas the tables have been converted.
 func (c Cluster) Converted() string { return c.Name + "-clickhouse-converted" }
 

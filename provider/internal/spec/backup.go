@@ -25,6 +25,8 @@ type Backup struct {
 	Schedule   *string    `pulumi:"schedule,optional"`
 	TimeZone   string     `pulumi:"timeZone,optional"`
 	RunID      *string    `pulumi:"runId,optional"`
+	FullEvery  Duration   `pulumi:"fullEvery,optional"`
+	Drill      *Drill     `pulumi:"drill,optional" input:"known"`
 	Bucket     string     `pulumi:"bucket,optional"`
 	Region     string     `pulumi:"region,optional"`
 	Prefix     string     `pulumi:"prefix,optional"`
@@ -35,11 +37,13 @@ type Backup struct {
 
 // Annotate declares descriptions and defaults.
 func (b *Backup) Annotate(a infer.Annotator) {
-	a.Describe(b, "Full backups of every shard, kept as `<prefix>/<namespace>/<name>/<timestamp>-<id>`.")
+	a.Describe(b, "Backups of every shard, kept as `<prefix>/<namespace>/<name>/<timestamp>-<id>`.")
 	a.Describe(&b.Schedule, "When to take one, as a cron line such as `0 2 * * *`.")
 	a.Describe(&b.TimeZone, "The time zone of `schedule`, such as `Europe/Berlin`.")
 	a.SetDefault(&b.TimeZone, "Etc/UTC")
 	a.Describe(&b.RunID, "Any text. A new value takes a backup now, before the rest of that update.")
+	a.Describe(&b.FullEvery, "How old the last full backup may get, such as `168h` or `7d`. Until then, a backup holds only what that one lacks. Default: every backup is full.")
+	a.Describe(&b.Drill, "When to read the latest backup back, to prove that it is whole. Default: never.")
 	a.Describe(&b.Bucket, "A bucket that exists, in the same store. Default: that of `objectStore`.")
 	a.Describe(&b.Region, "That bucket's region. Default: that of `objectStore`.")
 	a.Describe(&b.Prefix, "Where backups go in the bucket. It may not overlap `storage.prefix`.")
@@ -50,6 +54,19 @@ func (b *Backup) Annotate(a infer.Annotator) {
 	a.SetDefault(&b.PruneImage, "amazon/aws-cli:2.36.47")
 }
 
+// Drill says when the latest backup is checked.
+type Drill struct {
+	Schedule *string `pulumi:"schedule,optional"`
+	RunID    *string `pulumi:"runId,optional"`
+}
+
+// Annotate declares descriptions.
+func (d *Drill) Annotate(a infer.Annotator) {
+	a.Describe(d, "A Job that reads the latest backup from the bucket, and fails if a file is missing or a part is corrupt. It uses no server.")
+	a.Describe(&d.Schedule, "When to run it, as a cron line in the backup's `timeZone`.")
+	a.Describe(&d.RunID, "Any text. A new value runs it at the end of that update, which fails with it.")
+}
+
 // Retention says which complete backups are kept.
 type Retention struct {
 	Days     *int `pulumi:"days,optional"`
@@ -58,7 +75,7 @@ type Retention struct {
 
 // Annotate declares descriptions and defaults.
 func (r *Retention) Annotate(a infer.Annotator) {
-	a.Describe(r, "A backup is kept while either of these holds.")
+	a.Describe(r, "A backup is kept while either of these holds, and so is the full one that it builds on.")
 	a.Describe(&r.Days, "Keeps every backup for this many days.")
 	a.Describe(&r.KeepLast, "Keeps this many of the latest complete backups, however old.")
 	a.SetDefault(&r.KeepLast, 3)
@@ -68,6 +85,12 @@ func (r *Retention) Annotate(a infer.Annotator) {
 func (c *Cluster) BackupPlace() Place {
 	s, b := c.ObjectStore, c.Backup
 	return Place{s.Endpoint, cmp.Or(b.Region, s.Region), cmp.Or(b.Bucket, s.Bucket), b.Prefix + "/" + c.Namespace + "/" + c.Name}
+}
+
+// KeepsBackupsPrivate says whether the servers can keep their login for backups to some users. A role they use for every address
+// that has no entry. Before 24.8, an entry that names users fails backups ON CLUSTER or with a base (ClickHouse#62175, ClickHouse#65481).
+func (c *Cluster) KeepsBackupsPrivate() bool {
+	return !c.UsesRole() && !c.Version.Series().Before(Series{24, 8})
 }
 
 var databaseName = regexp.MustCompile(`^\w[\w-]{0,199}$`)
@@ -101,27 +124,40 @@ func (c *Cluster) checkBackup(check *rule.Check) {
 }
 
 func (b *Backup) checkTimes(check *rule.Check) {
-	// A runId or schedule that is still unknown will have a value. Make it non-nil, so that a preview shows its children.
-	if b.RunID == nil && check.Given.Has("backup.runId") {
-		b.RunID = new("")
+	b.Schedule, b.RunID = checkedRuns(check, "backup", b.Schedule, b.RunID)
+	if b.Drill != nil {
+		b.Drill.Schedule, b.Drill.RunID = checkedRuns(check, "backup.drill", b.Drill.Schedule, b.Drill.RunID)
 	}
-	if b.Schedule == nil && check.Given.Has("backup.schedule") {
-		b.Schedule = new("")
+	if check.Given.Has("backup.fullEvery") && b.FullEvery.inHours().Or(0) < time.Hour {
+		check.On("backup.fullEvery").Refuse("%q is not a duration of an hour or more. Write hours, days or weeks, as in 36h, 7d or 2w.", b.FullEvery)
 	}
-	if b.Schedule == nil && b.RunID == nil {
-		check.OnKey("backup").Warn("has neither schedule nor runId, so no backup is taken.")
-	}
-	if b.Schedule != nil {
-		b.Schedule = new(strings.Join(strings.Fields(*b.Schedule), " "))
-		// The parser also takes a time zone, which Kubernetes does not.
-		if strings.Contains(*b.Schedule, "TZ") || !isCron(*b.Schedule) {
-			check.On("backup.schedule").Refuse(`%q is not a cron line that ever comes due. Write five fields, as in "0 2 * * *", `+
-				"and put a time zone in timeZone.", *b.Schedule)
-		}
-	}
+	b.FullEvery = b.FullEvery.inHours()
 	if _, err := time.LoadLocation(b.TimeZone); err != nil || b.TimeZone == "" || strings.EqualFold(b.TimeZone, "Local") {
 		check.On("backup.timeZone").Refuse("%q is not a time zone. Write it as Europe/Berlin.", b.TimeZone)
 	}
+}
+
+// checkedRuns returns the schedule and the runId of a block that has both.
+func checkedRuns(check *rule.Check, block rule.Path, schedule, runID *string) (*string, *string) {
+	// A runId or schedule that is still unknown will have a value. Make it non-nil, so that a preview shows its children.
+	if runID == nil && check.Given.Has(block.Key("runId")) {
+		runID = new("")
+	}
+	if schedule == nil && check.Given.Has(block.Key("schedule")) {
+		schedule = new("")
+	}
+	if schedule == nil && runID == nil {
+		check.OnKey(block).Warn("has neither schedule nor runId, so it never runs.")
+	}
+	if schedule != nil {
+		schedule = new(strings.Join(strings.Fields(*schedule), " "))
+		// The parser also takes a time zone, which Kubernetes does not.
+		if strings.Contains(*schedule, "TZ") || !isCron(*schedule) {
+			check.On(block.Key("schedule")).Refuse(`%q is not a cron line that ever comes due. Write five fields, as in "0 2 * * *", `+
+				"and put a time zone in timeZone.", *schedule)
+		}
+	}
+	return schedule, runID
 }
 
 func isCron(line string) bool {
@@ -147,9 +183,9 @@ func checkedDatabases(check *rule.Check, path rule.Path, names []string) []strin
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
-// LongestGap is the longest time between two scheduled backups.
-func (b *Backup) LongestGap() (gap time.Duration) {
-	schedule, err := cron.ParseStandard(*b.Schedule)
+// LongestGap is the longest time between two runs of a cron line.
+func LongestGap(line string) (gap time.Duration) {
+	schedule, err := cron.ParseStandard(line)
 	if err != nil {
 		return 0 // unknown as yet
 	}

@@ -1,6 +1,10 @@
 package spec
 
 import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
@@ -16,6 +20,18 @@ func (d Duration) Or(fallback time.Duration) time.Duration {
 		return fallback
 	}
 	return parsed.Round(time.Second)
+}
+
+var daysOrWeeks = regexp.MustCompile(`^(\d{1,4})(d|days?|w|weeks?)$`)
+
+// inHours respells days and weeks, which Go's durations lack, and takes out spaces and capitals.
+func (d Duration) inHours() Duration {
+	text := strings.ToLower(strings.Join(strings.Fields(string(d)), ""))
+	if match := daysOrWeeks.FindStringSubmatch(text); match != nil {
+		count, _ := strconv.Atoi(match[1]) // the pattern admits only digits
+		text = fmt.Sprint(count*map[byte]int{'d': 24, 'w': 168}[match[2][0]], "h")
+	}
+	return Duration(text)
 }
 
 func (d Duration) checkTimeout(check *rule.Check) {

@@ -343,12 +343,16 @@ func (o AdminPtrOutput) Settings() pulumi.MapOutput {
 	}).(pulumi.MapOutput)
 }
 
-// Full backups of every shard, kept as `<prefix>/<namespace>/<name>/<timestamp>-<id>`.
+// Backups of every shard, kept as `<prefix>/<namespace>/<name>/<timestamp>-<id>`.
 type Backup struct {
 	// A bucket that exists, in the same store. Default: that of `objectStore`.
 	Bucket *string `pulumi:"bucket"`
 	// The databases to back up. Default: all but ClickHouse's own.
 	Databases []string `pulumi:"databases"`
+	// When to read the latest backup back, to prove that it is whole. Default: never.
+	Drill *Drill `pulumi:"drill"`
+	// How old the last full backup may get, such as `168h`. Until then, a backup holds only what that one lacks. Default: every backup is full.
+	FullEvery *string `pulumi:"fullEvery"`
 	// Where backups go in the bucket. It may not overlap `storage.prefix`. Default: `backups`.
 	Prefix *string `pulumi:"prefix"`
 	// An image of the AWS CLI, with its tag. Default: `amazon/aws-cli:2.36.47`.
@@ -376,12 +380,16 @@ type BackupInput interface {
 	ToBackupOutputWithContext(context.Context) BackupOutput
 }
 
-// Full backups of every shard, kept as `<prefix>/<namespace>/<name>/<timestamp>-<id>`.
+// Backups of every shard, kept as `<prefix>/<namespace>/<name>/<timestamp>-<id>`.
 type BackupArgs struct {
 	// A bucket that exists, in the same store. Default: that of `objectStore`.
 	Bucket pulumi.StringPtrInput `pulumi:"bucket"`
 	// The databases to back up. Default: all but ClickHouse's own.
 	Databases pulumi.StringArrayInput `pulumi:"databases"`
+	// When to read the latest backup back, to prove that it is whole. Default: never.
+	Drill DrillPtrInput `pulumi:"drill"`
+	// How old the last full backup may get, such as `168h`. Until then, a backup holds only what that one lacks. Default: every backup is full.
+	FullEvery pulumi.StringPtrInput `pulumi:"fullEvery"`
 	// Where backups go in the bucket. It may not overlap `storage.prefix`. Default: `backups`.
 	Prefix pulumi.StringPtrInput `pulumi:"prefix"`
 	// An image of the AWS CLI, with its tag. Default: `amazon/aws-cli:2.36.47`.
@@ -451,7 +459,7 @@ func (i *backupPtrType) ToBackupPtrOutputWithContext(ctx context.Context) Backup
 	return pulumi.ToOutputWithContext(ctx, i).(BackupPtrOutput)
 }
 
-// Full backups of every shard, kept as `<prefix>/<namespace>/<name>/<timestamp>-<id>`.
+// Backups of every shard, kept as `<prefix>/<namespace>/<name>/<timestamp>-<id>`.
 type BackupOutput struct{ *pulumi.OutputState }
 
 func (BackupOutput) ElementType() reflect.Type {
@@ -484,6 +492,16 @@ func (o BackupOutput) Bucket() pulumi.StringPtrOutput {
 // The databases to back up. Default: all but ClickHouse's own.
 func (o BackupOutput) Databases() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v Backup) []string { return v.Databases }).(pulumi.StringArrayOutput)
+}
+
+// When to read the latest backup back, to prove that it is whole. Default: never.
+func (o BackupOutput) Drill() DrillPtrOutput {
+	return o.ApplyT(func(v Backup) *Drill { return v.Drill }).(DrillPtrOutput)
+}
+
+// How old the last full backup may get, such as `168h`. Until then, a backup holds only what that one lacks. Default: every backup is full.
+func (o BackupOutput) FullEvery() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v Backup) *string { return v.FullEvery }).(pulumi.StringPtrOutput)
 }
 
 // Where backups go in the bucket. It may not overlap `storage.prefix`. Default: `backups`.
@@ -563,6 +581,26 @@ func (o BackupPtrOutput) Databases() pulumi.StringArrayOutput {
 		}
 		return v.Databases
 	}).(pulumi.StringArrayOutput)
+}
+
+// When to read the latest backup back, to prove that it is whole. Default: never.
+func (o BackupPtrOutput) Drill() DrillPtrOutput {
+	return o.ApplyT(func(v *Backup) *Drill {
+		if v == nil {
+			return nil
+		}
+		return v.Drill
+	}).(DrillPtrOutput)
+}
+
+// How old the last full backup may get, such as `168h`. Until then, a backup holds only what that one lacks. Default: every backup is full.
+func (o BackupPtrOutput) FullEvery() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *Backup) *string {
+		if v == nil {
+			return nil
+		}
+		return v.FullEvery
+	}).(pulumi.StringPtrOutput)
 }
 
 // Where backups go in the bucket. It may not overlap `storage.prefix`. Default: `backups`.
@@ -1547,6 +1585,165 @@ func (o DatabaseArrayOutput) Index(i pulumi.IntInput) DatabaseOutput {
 	return pulumi.All(o, i).ApplyT(func(vs []interface{}) Database {
 		return vs[0].([]Database)[vs[1].(int)]
 	}).(DatabaseOutput)
+}
+
+// A Job that reads the latest backup from the bucket, and fails if a file is missing or a part is corrupt. It uses no server.
+type Drill struct {
+	// Any text. A new value runs it at the end of that update, which fails with it.
+	RunId *string `pulumi:"runId"`
+	// When to run it, as a cron line in the backup's `timeZone`.
+	Schedule *string `pulumi:"schedule"`
+}
+
+// DrillInput is an input type that accepts DrillArgs and DrillOutput values.
+// You can construct a concrete instance of `DrillInput` via:
+//
+//	DrillArgs{...}
+type DrillInput interface {
+	pulumi.Input
+
+	ToDrillOutput() DrillOutput
+	ToDrillOutputWithContext(context.Context) DrillOutput
+}
+
+// A Job that reads the latest backup from the bucket, and fails if a file is missing or a part is corrupt. It uses no server.
+type DrillArgs struct {
+	// Any text. A new value runs it at the end of that update, which fails with it.
+	RunId pulumi.StringPtrInput `pulumi:"runId"`
+	// When to run it, as a cron line in the backup's `timeZone`.
+	Schedule pulumi.StringPtrInput `pulumi:"schedule"`
+}
+
+func (DrillArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*Drill)(nil)).Elem()
+}
+
+func (i DrillArgs) ToDrillOutput() DrillOutput {
+	return i.ToDrillOutputWithContext(context.Background())
+}
+
+func (i DrillArgs) ToDrillOutputWithContext(ctx context.Context) DrillOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(DrillOutput)
+}
+
+func (i DrillArgs) ToDrillPtrOutput() DrillPtrOutput {
+	return i.ToDrillPtrOutputWithContext(context.Background())
+}
+
+func (i DrillArgs) ToDrillPtrOutputWithContext(ctx context.Context) DrillPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(DrillOutput).ToDrillPtrOutputWithContext(ctx)
+}
+
+// DrillPtrInput is an input type that accepts DrillArgs, DrillPtr and DrillPtrOutput values.
+// You can construct a concrete instance of `DrillPtrInput` via:
+//
+//	        DrillArgs{...}
+//
+//	or:
+//
+//	        nil
+type DrillPtrInput interface {
+	pulumi.Input
+
+	ToDrillPtrOutput() DrillPtrOutput
+	ToDrillPtrOutputWithContext(context.Context) DrillPtrOutput
+}
+
+type drillPtrType DrillArgs
+
+func DrillPtr(v *DrillArgs) DrillPtrInput {
+	return (*drillPtrType)(v)
+}
+
+func (*drillPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**Drill)(nil)).Elem()
+}
+
+func (i *drillPtrType) ToDrillPtrOutput() DrillPtrOutput {
+	return i.ToDrillPtrOutputWithContext(context.Background())
+}
+
+func (i *drillPtrType) ToDrillPtrOutputWithContext(ctx context.Context) DrillPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(DrillPtrOutput)
+}
+
+// A Job that reads the latest backup from the bucket, and fails if a file is missing or a part is corrupt. It uses no server.
+type DrillOutput struct{ *pulumi.OutputState }
+
+func (DrillOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*Drill)(nil)).Elem()
+}
+
+func (o DrillOutput) ToDrillOutput() DrillOutput {
+	return o
+}
+
+func (o DrillOutput) ToDrillOutputWithContext(ctx context.Context) DrillOutput {
+	return o
+}
+
+func (o DrillOutput) ToDrillPtrOutput() DrillPtrOutput {
+	return o.ToDrillPtrOutputWithContext(context.Background())
+}
+
+func (o DrillOutput) ToDrillPtrOutputWithContext(ctx context.Context) DrillPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v Drill) *Drill {
+		return &v
+	}).(DrillPtrOutput)
+}
+
+// Any text. A new value runs it at the end of that update, which fails with it.
+func (o DrillOutput) RunId() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v Drill) *string { return v.RunId }).(pulumi.StringPtrOutput)
+}
+
+// When to run it, as a cron line in the backup's `timeZone`.
+func (o DrillOutput) Schedule() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v Drill) *string { return v.Schedule }).(pulumi.StringPtrOutput)
+}
+
+type DrillPtrOutput struct{ *pulumi.OutputState }
+
+func (DrillPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**Drill)(nil)).Elem()
+}
+
+func (o DrillPtrOutput) ToDrillPtrOutput() DrillPtrOutput {
+	return o
+}
+
+func (o DrillPtrOutput) ToDrillPtrOutputWithContext(ctx context.Context) DrillPtrOutput {
+	return o
+}
+
+func (o DrillPtrOutput) Elem() DrillOutput {
+	return o.ApplyT(func(v *Drill) Drill {
+		if v != nil {
+			return *v
+		}
+		var ret Drill
+		return ret
+	}).(DrillOutput)
+}
+
+// Any text. A new value runs it at the end of that update, which fails with it.
+func (o DrillPtrOutput) RunId() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *Drill) *string {
+		if v == nil {
+			return nil
+		}
+		return v.RunId
+	}).(pulumi.StringPtrOutput)
+}
+
+// When to run it, as a cron line in the backup's `timeZone`.
+func (o DrillPtrOutput) Schedule() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *Drill) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Schedule
+	}).(pulumi.StringPtrOutput)
 }
 
 // How to reach a Keeper or ZooKeeper that may be shared.
@@ -5984,7 +6181,7 @@ func (o RestorePtrOutput) Url() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// A backup is kept while either of these holds.
+// A backup is kept while either of these holds, and so is the full one that it builds on.
 type Retention struct {
 	// Keeps every backup for this many days.
 	Days *int `pulumi:"days"`
@@ -6003,7 +6200,7 @@ type RetentionInput interface {
 	ToRetentionOutputWithContext(context.Context) RetentionOutput
 }
 
-// A backup is kept while either of these holds.
+// A backup is kept while either of these holds, and so is the full one that it builds on.
 type RetentionArgs struct {
 	// Keeps every backup for this many days.
 	Days pulumi.IntPtrInput `pulumi:"days"`
@@ -6064,7 +6261,7 @@ func (i *retentionPtrType) ToRetentionPtrOutputWithContext(ctx context.Context) 
 	return pulumi.ToOutputWithContext(ctx, i).(RetentionPtrOutput)
 }
 
-// A backup is kept while either of these holds.
+// A backup is kept while either of these holds, and so is the full one that it builds on.
 type RetentionOutput struct{ *pulumi.OutputState }
 
 func (RetentionOutput) ElementType() reflect.Type {
@@ -7907,6 +8104,8 @@ func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*CrdHookPtrInput)(nil)).Elem(), CrdHookArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*DatabaseInput)(nil)).Elem(), DatabaseArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*DatabaseArrayInput)(nil)).Elem(), DatabaseArray{})
+	pulumi.RegisterInputType(reflect.TypeOf((*DrillInput)(nil)).Elem(), DrillArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*DrillPtrInput)(nil)).Elem(), DrillArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ExternalKeeperInput)(nil)).Elem(), ExternalKeeperArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ExternalKeeperPtrInput)(nil)).Elem(), ExternalKeeperArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ImageInput)(nil)).Elem(), ImageArgs{})
@@ -7986,6 +8185,8 @@ func init() {
 	pulumi.RegisterOutputType(CrdHookPtrOutput{})
 	pulumi.RegisterOutputType(DatabaseOutput{})
 	pulumi.RegisterOutputType(DatabaseArrayOutput{})
+	pulumi.RegisterOutputType(DrillOutput{})
+	pulumi.RegisterOutputType(DrillPtrOutput{})
 	pulumi.RegisterOutputType(ExternalKeeperOutput{})
 	pulumi.RegisterOutputType(ExternalKeeperPtrOutput{})
 	pulumi.RegisterOutputType(ImageOutput{})

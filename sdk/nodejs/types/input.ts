@@ -57,7 +57,7 @@ export interface AdminArgs {
 }
 
 /**
- * Full backups of every shard, kept as `<prefix>/<namespace>/<name>/<timestamp>-<id>`.
+ * Backups of every shard, kept as `<prefix>/<namespace>/<name>/<timestamp>-<id>`.
  */
 export interface BackupArgs {
     /**
@@ -68,6 +68,14 @@ export interface BackupArgs {
      * The databases to back up. Default: all but ClickHouse's own.
      */
     databases?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * When to read the latest backup back, to prove that it is whole. Default: never.
+     */
+    drill?: pulumi.Input<inputs.DrillArgs | undefined>;
+    /**
+     * How old the last full backup may get, such as `168h`. Until then, a backup holds only what that one lacks. Default: every backup is full.
+     */
+    fullEvery?: pulumi.Input<string | undefined>;
     /**
      * Where backups go in the bucket. It may not overlap `storage.prefix`. Default: `backups`.
      */
@@ -170,6 +178,20 @@ export interface DatabaseArgs {
      * Letters, digits, underscores and dashes.
      */
     name: pulumi.Input<string>;
+}
+
+/**
+ * A Job that reads the latest backup from the bucket, and fails if a file is missing or a part is corrupt. It uses no server.
+ */
+export interface DrillArgs {
+    /**
+     * Any text. A new value runs it at the end of that update, which fails with it.
+     */
+    runId?: pulumi.Input<string | undefined>;
+    /**
+     * When to run it, as a cron line in the backup's `timeZone`.
+     */
+    schedule?: pulumi.Input<string | undefined>;
 }
 
 /**
@@ -657,7 +679,7 @@ export interface RestoreArgs {
 }
 
 /**
- * A backup is kept while either of these holds.
+ * A backup is kept while either of these holds, and so is the full one that it builds on.
  */
 export interface RetentionArgs {
     /**

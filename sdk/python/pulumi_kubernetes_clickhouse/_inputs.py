@@ -30,6 +30,8 @@ __all__ = [
     'CrdHookArgsDict',
     'DatabaseArgs',
     'DatabaseArgsDict',
+    'DrillArgs',
+    'DrillArgsDict',
     'ExternalKeeperArgs',
     'ExternalKeeperArgsDict',
     'ImageArgs',
@@ -332,7 +334,7 @@ class AdminArgs:
 
 class BackupArgsDict(TypedDict):
     """
-    Full backups of every shard, kept as `<prefix>/<namespace>/<name>/<timestamp>-<id>`.
+    Backups of every shard, kept as `<prefix>/<namespace>/<name>/<timestamp>-<id>`.
     """
     bucket: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
@@ -341,6 +343,14 @@ class BackupArgsDict(TypedDict):
     databases: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
     """
     The databases to back up. Default: all but ClickHouse's own.
+    """
+    drill: NotRequired[pulumi.Input[Optional['DrillArgsDict']]]
+    """
+    When to read the latest backup back, to prove that it is whole. Default: never.
+    """
+    full_every: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    How old the last full backup may get, such as `168h`. Until then, a backup holds only what that one lacks. Default: every backup is full.
     """
     prefix: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
@@ -376,6 +386,8 @@ class BackupArgs:
     def __init__(__self__, *,
                  bucket: pulumi.Input[Optional[_builtins.str]] = None,
                  databases: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 drill: pulumi.Input[Optional['DrillArgs']] = None,
+                 full_every: pulumi.Input[Optional[_builtins.str]] = None,
                  prefix: pulumi.Input[Optional[_builtins.str]] = None,
                  prune_image: pulumi.Input[Optional[_builtins.str]] = None,
                  region: pulumi.Input[Optional[_builtins.str]] = None,
@@ -384,10 +396,12 @@ class BackupArgs:
                  schedule: pulumi.Input[Optional[_builtins.str]] = None,
                  time_zone: pulumi.Input[Optional[_builtins.str]] = None):
         """
-        Full backups of every shard, kept as `<prefix>/<namespace>/<name>/<timestamp>-<id>`.
+        Backups of every shard, kept as `<prefix>/<namespace>/<name>/<timestamp>-<id>`.
 
         :param pulumi.Input[_builtins.str] bucket: A bucket that exists, in the same store. Default: that of `objectStore`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] databases: The databases to back up. Default: all but ClickHouse's own.
+        :param pulumi.Input['DrillArgs'] drill: When to read the latest backup back, to prove that it is whole. Default: never.
+        :param pulumi.Input[_builtins.str] full_every: How old the last full backup may get, such as `168h`. Until then, a backup holds only what that one lacks. Default: every backup is full.
         :param pulumi.Input[_builtins.str] prefix: Where backups go in the bucket. It may not overlap `storage.prefix`. Default: `backups`.
         :param pulumi.Input[_builtins.str] prune_image: An image of the AWS CLI, with its tag. Default: `amazon/aws-cli:2.36.47`.
         :param pulumi.Input[_builtins.str] region: That bucket's region. Default: that of `objectStore`.
@@ -400,6 +414,10 @@ class BackupArgs:
             pulumi.set(__self__, "bucket", bucket)
         if databases is not None:
             pulumi.set(__self__, "databases", databases)
+        if drill is not None:
+            pulumi.set(__self__, "drill", drill)
+        if full_every is not None:
+            pulumi.set(__self__, "full_every", full_every)
         if prefix is not None:
             pulumi.set(__self__, "prefix", prefix)
         if prune_image is not None:
@@ -438,6 +456,30 @@ class BackupArgs:
     @databases.setter
     def databases(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
         pulumi.set(self, "databases", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def drill(self) -> pulumi.Input[Optional['DrillArgs']]:
+        """
+        When to read the latest backup back, to prove that it is whole. Default: never.
+        """
+        return pulumi.get(self, "drill")
+
+    @drill.setter
+    def drill(self, value: pulumi.Input[Optional['DrillArgs']]):
+        pulumi.set(self, "drill", value)
+
+    @_builtins.property
+    @pulumi.getter(name="fullEvery")
+    def full_every(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        How old the last full backup may get, such as `168h`. Until then, a backup holds only what that one lacks. Default: every backup is full.
+        """
+        return pulumi.get(self, "full_every")
+
+    @full_every.setter
+    def full_every(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "full_every", value)
 
     @_builtins.property
     @pulumi.getter
@@ -810,6 +852,60 @@ class DatabaseArgs:
     @engine.setter
     def engine(self, value: pulumi.Input[Optional['DatabaseEngine']]):
         pulumi.set(self, "engine", value)
+
+
+class DrillArgsDict(TypedDict):
+    """
+    A Job that reads the latest backup from the bucket, and fails if a file is missing or a part is corrupt. It uses no server.
+    """
+    run_id: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    Any text. A new value runs it at the end of that update, which fails with it.
+    """
+    schedule: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    When to run it, as a cron line in the backup's `timeZone`.
+    """
+
+@pulumi.input_type
+class DrillArgs:
+    def __init__(__self__, *,
+                 run_id: pulumi.Input[Optional[_builtins.str]] = None,
+                 schedule: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        A Job that reads the latest backup from the bucket, and fails if a file is missing or a part is corrupt. It uses no server.
+
+        :param pulumi.Input[_builtins.str] run_id: Any text. A new value runs it at the end of that update, which fails with it.
+        :param pulumi.Input[_builtins.str] schedule: When to run it, as a cron line in the backup's `timeZone`.
+        """
+        if run_id is not None:
+            pulumi.set(__self__, "run_id", run_id)
+        if schedule is not None:
+            pulumi.set(__self__, "schedule", schedule)
+
+    @_builtins.property
+    @pulumi.getter(name="runId")
+    def run_id(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Any text. A new value runs it at the end of that update, which fails with it.
+        """
+        return pulumi.get(self, "run_id")
+
+    @run_id.setter
+    def run_id(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "run_id", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def schedule(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        When to run it, as a cron line in the backup's `timeZone`.
+        """
+        return pulumi.get(self, "schedule")
+
+    @schedule.setter
+    def schedule(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "schedule", value)
 
 
 class ExternalKeeperArgsDict(TypedDict):
@@ -2871,7 +2967,7 @@ class RestoreArgs:
 
 class RetentionArgsDict(TypedDict):
     """
-    A backup is kept while either of these holds.
+    A backup is kept while either of these holds, and so is the full one that it builds on.
     """
     days: NotRequired[pulumi.Input[Optional[_builtins.int]]]
     """
@@ -2888,7 +2984,7 @@ class RetentionArgs:
                  days: pulumi.Input[Optional[_builtins.int]] = None,
                  keep_last: pulumi.Input[Optional[_builtins.int]] = None):
         """
-        A backup is kept while either of these holds.
+        A backup is kept while either of these holds, and so is the full one that it builds on.
 
         :param pulumi.Input[_builtins.int] days: Keeps every backup for this many days.
         :param pulumi.Input[_builtins.int] keep_last: Keeps this many of the latest complete backups, however old. Default: `3`.

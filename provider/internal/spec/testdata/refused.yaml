@@ -216,6 +216,10 @@
 - {with: {objectStore: *s3, shards: 2, keeper: {enabled: false}, backup: {schedule: "0 2 * * *"}}, path: keeper, says: one host's data}
 - {with: {objectStore: *s3, storage: {<<: *in-s3, prefix: ch}, backup: {schedule: "0 2 * * *", prefix: ch/backups}}, path: backup.prefix, says: pruning could reach}
 - {with: {objectStore: *s3, storage: {<<: *in-s3, prefix: backups/data}, backup: {schedule: "0 2 * * *"}}, path: backup.prefix, says: pruning could reach}
+- {with: {objectStore: *s3, backup: {runId: a, fullEvery: 1 month}}, path: backup.fullEvery, says: 7d or 2w}
+- {with: {objectStore: *s3, backup: {runId: a, fullEvery: 7}}, path: backup.fullEvery, says: "hours, days or weeks"}
+- {with: {objectStore: *s3, backup: {runId: a, fullEvery: 1m}}, path: backup.fullEvery, says: an hour or more}
+- {with: {objectStore: *s3, backup: {runId: a, drill: {schedule: weekly}}}, path: backup.drill.schedule, says: not a cron line}
 - {with: {objectStore: *s3, backup: {schedule: 2am}}, path: backup.schedule, says: not a cron line}
 - {with: {objectStore: *s3, backup: {schedule: "0 0 2 * * *"}}, path: backup.schedule, says: five fields}
 - {with: {objectStore: *s3, backup: {schedule: "0 2 30 2 *"}}, path: backup.schedule, says: ever comes due}
