@@ -2,6 +2,7 @@ package guard
 
 import (
 	"cmp"
+	"net/url"
 	"strconv"
 	"strings"
 
@@ -90,6 +91,9 @@ func ForCluster(c *spec.Cluster) Inputs {
 	g.addInput("storage.size", string(c.Storage.Size))
 	g.addInput("storage.storageClassName", ClassFact(c.Storage.StorageClassName))
 
+	g.addInput("paused", strconv.FormatBool(c.Paused))
+	g.addBackup(c.Backup)
+
 	if c.ObjectStore != nil {
 		g.addInput("objectStore.kmsKeyArn", c.ObjectStore.KMSKeyARN)
 	}
@@ -108,6 +112,17 @@ func ForCluster(c *spec.Cluster) Inputs {
 	g.Facts["keeper"] = Fact{Value: strings.Join(keeper, ","), Path: "keeper"}
 	g.Reads["keeper"] = []rule.Path{"keeper.enabled", "keeper.external.nodes"}
 	return g
+}
+
+func (g Inputs) addBackup(b *spec.Backup) {
+	runID := ""
+	if b != nil && b.RunID != nil {
+		// A runId is any text, and a token has no spaces.
+		runID = cmp.Or(url.QueryEscape(*b.RunID), "''")
+	}
+	g.addInput("backup.runId", runID)
+	// Whether there is a backup block is always known, so this reads no input.
+	g.Facts["backup"] = Fact{Value: strconv.FormatBool(b != nil), Path: "backup"}
 }
 
 // ForAdoption is ForCluster plus the root path in a managed Keeper, which can differ only in a cluster that this package did not create.

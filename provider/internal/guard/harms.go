@@ -38,6 +38,7 @@ var harms = []struct {
 	{"deletionPolicy", "Only to `Retain`", otherDeletionPolicy},
 	{"replicateSqlUsers", "Only to `true`", hiddenUsers},
 	{"tls.required", "Not to `false` while `databases` has a `Replicated` one", plainPeers},
+	{"backup.runId", "Only in an edit before which its backup can be taken", skippedBackup},
 
 	{"keeper", "Only to a first Keeper, or while one of its nodes stays", otherKeeper},
 	{"keeper.external.root", "No", always(lostMetadata)},
@@ -184,6 +185,22 @@ func plainPeers(c change) string {
 		return ""
 	}
 	return "leaves each Replicated database with its hosts' secure ports on record in Keeper, and it may not load. Keep required: true."
+}
+
+// skippedBackup refuses a new runId whose backup would not be taken, or only once the same edit has given up the data.
+func skippedBackup(c change) string {
+	wasPaused := c.before["paused"].Value == "true"
+	switch {
+	case c.to.Value == "":
+		return ""
+	case wasPaused && c.after["paused"].Value == "true":
+		return "takes no backup, as the cluster is paused. Set paused: false, or leave runId as it was."
+	case c.differs("name") || c.differs("namespace"):
+		return "takes no backup of the cluster that has the data, as this edit also moves it. Apply the runId alone first."
+	case dropsVolumes(c) && (wasPaused || c.before["backup"].Value == "false"):
+		return "takes its backup only after this edit has given up volumes, as the servers cannot take one yet. Apply the rest of the edit first, and give up the volumes afterwards."
+	}
+	return ""
 }
 
 func (c change) differs(fact string) bool {

@@ -22,6 +22,22 @@
 - {to: {shards: 2, replicas: 2, replicateTables: true}, tokens: ["shards:1->2"]}
 - {from: {replicas: 2}, to: {replicas: 2, shards: 2}, tokens: ["shards:1->2"], says: Distributed table}
 
+# A runId whose backup would be skipped, or come too late.
+- from: &backedUp {objectStore: &keys {bucket: acme, region: us-east-2, auth: {secretRef: {name: k}}}, backup: {runId: a}}
+  to: &nextRun {objectStore: *keys, backup: {runId: "b -> c"}}
+- {from: *backedUp, to: {<<: *nextRun, name: events}, tokens: ["name:analytics->events", "backup.runId:a->b+-%3E+c"], says: alone first}
+- {from: *backedUp, to: {<<: *nextRun, namespace: shop, allowChanges: ["namespace:obs->shop"]}, tokens: ["backup.runId:a->b+-%3E+c"]}
+- {from: *backedUp, to: {<<: *nextRun, namespace: shop, allowChanges: ["namespace:obs->shop", "backup.runId:a->b+-%3E+c"]}}
+- {from: *nextRun, to: {<<: *nextRun, name: events}, tokens: ["name:analytics->events"]}
+- {from: *backedUp, to: {<<: *nextRun, clusterName: main}, tokens: ["clusterName:cluster->main"]}
+- {from: *backedUp, to: {<<: *nextRun, paused: true}}
+- {from: {<<: *backedUp, paused: true}, to: {<<: *nextRun, paused: true}, tokens: ["backup.runId:a->b+-%3E+c"], says: "paused: false"}
+- {from: {<<: *backedUp, paused: true}, to: *nextRun}
+- {from: {<<: *backedUp, paused: true}, to: {objectStore: *keys, backup: {schedule: "@daily"}, paused: true}}
+- {from: {<<: *backedUp, paused: true, shards: 3}, to: {<<: *nextRun, shards: 2}, tokens: ["shards:3->2", "backup.runId:a->b+-%3E+c"], says: only after}
+- {from: {shards: 3}, to: {<<: *backedUp, shards: 2}, tokens: ["shards:3->2", "backup.runId:none->a"]}
+- {from: {shards: 3}, to: {<<: *backedUp, shards: 3}}
+
 - {to: {version: "26.5.3"}, tokens: ["version:26.7.3->26.5.3"], says: downgrade}
 - {to: {version: "26.7.1"}}
 - {from: {version: "25.8.4"}, to: {version: "25.12.5"}}
