@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/aws"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
@@ -36,6 +37,9 @@ func addStorage(config Config, c *spec.Cluster) {
 		}
 		addEndpoints(root, c, used, "backup", "restore")
 	})
+	if file := backupsFile(c); file != "" {
+		config.Files[spec.ConfigFolder+"pulumi-storage-backups"+noRestartSuffix] = file
+	}
 	if c.Storage.InBucket() {
 		// Older servers read this setting as an integer, and fail to load the disk with the `true` that addDisks writes.
 		// Changing that word would restart the servers that accept it, so this file sorts later and overrides it.
@@ -44,6 +48,34 @@ func addStorage(config Config, c *spec.Cluster) {
 			"storage_configuration/disks/s3_cache/cache_on_write_operations": "1",
 		})
 	}
+}
+
+// backupsFile keeps the keys for backups to admin and the Jobs. It is a file of its own, as a change to the main one restarts the servers.
+func backupsFile(c *spec.Cluster) string {
+	if !c.KeepsBackupsPrivate() || c.Backup == nil && c.Restore == nil {
+		return ""
+	}
+	return XMLFile(func(root *etree.Element) {
+		for _, purpose := range []string{"backup", "restore"} {
+			if c.PlaceURL(purpose) != "" {
+				AddPaths(root, "s3/pulumi_"+purpose+"/", kube.Tree{"user": []string{spec.AdminUser, spec.JobsUser}})
+			}
+		}
+	})
+}
+
+// BackupReader is a configuration file for an engine that reads backups where they are. Its disk `backups` is their prefix.
+// The policy of that name has a local disk first, so that whatever a table writes goes there.
+func BackupReader(c *spec.Cluster) string {
+	return XMLFile(func(root *etree.Element) {
+		addEndpoints(root, c, c.Places(), "backup")
+		section := root.CreateElement("storage_configuration")
+		addSettings(section, map[string]string{
+			"disks/backups/type": "s3", "disks/backups/metadata_path": "/tmp/batch/backups/", "disks/backups/skip_access_check": "true",
+			"policies/backups/volumes/a/disk": "default", "policies/backups/volumes/b/disk": "backups",
+		})
+		addLogin(section.FindElement("disks/backups"), c, c.BackupPlace(), "/")
+	})
 }
 
 func addDisks(root *etree.Element, c *spec.Cluster, data spec.Place) {

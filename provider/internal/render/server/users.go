@@ -135,12 +135,7 @@ func withOwnUsers(c *spec.Cluster, jobsHash, metricsHash, digest string, all acc
 	// Lock the user default, because the operator always lets it in from the servers' addresses.
 	all.users[spec.DefaultUser+"/password_sha256_hex"] = lockedHash
 
-	addSection(all.users, spec.JobsUser, spec.Settings{"password_sha256_hex": jobsHash, "profile": spec.JobsUser})
-	all.users[spec.JobsUser+"/networks/ip"] = kube.List{"::/0"}
-	addRights(all.users, spec.JobsUser)
-	// The profile default applies to the Jobs too, so undo any readonly or allow_ddl that it sets.
-	addSection(all.profiles, spec.JobsUser, spec.Settings{"log_comment": digest, "readonly": "0", "allow_ddl": "1"})
-	addSection(all.profiles, spec.JobsUser, useServerCredentials(c))
+	all.addJobsUser(c, jobsHash, digest)
 	// This goes in the profile default, because the operator needs it as well as the Jobs, to create the database on a new host.
 	if c.Version.Series().Major < 25 && c.HasReplicatedDatabase() {
 		addSection(all.profiles, "default", spec.Settings{"allow_experimental_database_replicated": "1"})

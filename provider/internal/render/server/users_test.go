@@ -51,3 +51,11 @@ func TestOnlyAMountedPasswordChangesThePods(t *testing.T) {
 	assert.Equal(t, both, pods(`{users: [`+b+`, grants: []}, `+a+`}]}`))
 	assert.NotEqual(t, both, pods(`{users: [`+a+`, passwordRevision: "2"}, `+b+`}]}`))
 }
+
+func TestBackupsAreKeptToSomeUsersOnlyWhereThatWorks(t *testing.T) {
+	const keys = `objectStore: {bucket: acme, region: us-east-2, auth: {secretRef: {name: k}}}`
+	for inputs, isKept := range map[string]bool{`version: "24.8", ` + keys: true, `version: "24.3", ` + keys: false, irsa: false} {
+		file := harness.Built(t, harness.Cluster, `{backup: {runId: a}, `+inputs+`}`).At(t, harness.CHI, `spec.configuration.files["config.d/pulumi-storage-backups_no_restart.xml"]`)
+		assert.Equal(t, isKept, file != nil, inputs)
+	}
+}
