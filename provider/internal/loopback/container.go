@@ -44,6 +44,9 @@ func With(variable, value string) Option { return func(l *launch) { l.env[variab
 // AtOnce gives a Job no time to wait, so that it fails with the first thing that it finds.
 var AtOnce = With("TIMEOUT", "0")
 
+// NoRetry has a Job that would pause and try again fail with what it finds first.
+var NoRetry = With("PAUSES", " ")
+
 // WithProgram puts a shell script in place of one of the image's programs. The real one is still in /usr/bin.
 func WithProgram(name, script string) Option {
 	return func(l *launch) { l.programs[name] = "#!/bin/sh\n" + script }
@@ -55,6 +58,8 @@ type Result struct {
 	// Message is the line that Pulumi would show.
 	Message string
 	Log     string
+	// PeakMemory is in bytes, of the largest process.
+	PeakMemory int64
 }
 
 // Passes runs a Job, which must succeed, and returns its log. A Job is named as in Pulumi, such as analytics-verify.
@@ -100,6 +105,11 @@ func (n *Network) Pod(job string) corev1.PodSpec {
 	}
 	require.Contains(n.t, slices.Collect(maps.Keys(n.objects)), "Job "+job)
 	return spec.As[batchv1.Job](n.objects["Job "+job]).Spec.Template.Spec
+}
+
+// Variable returns one of the environment of a Job's last container.
+func (n *Network) Variable(job, name string) string {
+	return n.environment(n.Pod(job).Containers[0])[name]
 }
 
 func (n *Network) startJob(job string, pod corev1.PodSpec, container corev1.Container, options []Option) *Container {
@@ -215,6 +225,7 @@ func (c *Container) HasEnded() bool {
 func (c *Container) Wait() Result {
 	<-c.done
 	result := Result{Passed: c.command.ProcessState.Success(), Message: c.n.read(c.folder + "/message"), Log: c.Log()}
+	result.PeakMemory = peakMemory(c.command.ProcessState)
 	if !result.Passed && result.Message == "" {
 		result.Message = result.Log
 	}

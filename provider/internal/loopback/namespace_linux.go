@@ -49,3 +49,6 @@ func (ns *namespace) startContained(command *exec.Cmd) error {
 	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Cloneflags: syscall.CLONE_NEWNS | syscall.CLONE_NEWPID | syscall.CLONE_NEWUTS | syscall.CLONE_NEWNET}
 	return ns.do(command.Start)
 }
+
+// peakMemory is the most bytes that a process, or any one of its descendants, has had resident.
+func peakMemory(ended *os.ProcessState) int64 { return ended.SysUsage().(*syscall.Rusage).Maxrss << 10 }

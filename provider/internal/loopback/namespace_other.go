@@ -4,6 +4,7 @@ package loopback
 
 import (
 	"errors"
+	"os"
 	"os/exec"
 	"testing"
 )
@@ -19,3 +20,5 @@ func newNamespace(t testing.TB) *namespace {
 func (*namespace) do(func() error) error { return errors.ErrUnsupported }
 
 func (*namespace) startContained(*exec.Cmd) error { return errors.ErrUnsupported }
+
+func peakMemory(*os.ProcessState) int64 { return 0 }

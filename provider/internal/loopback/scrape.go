@@ -58,16 +58,3 @@ func (n *Network) ScrapeTables(index int) (string, error) {
 	}
 	return answer(isGood, string(text))
 }
-
-// AskAs asks the first host as a user whose login is in that Secret.
-func (n *Network) AskAs(secret, sql string) (string, error) {
-	login := n.data("Secret", secret, nil)
-	response, err := n.client().Post(fmt.Sprintf("http://%s@%s:8123/?%s", url.UserPassword(login["username"], login["password"]),
-		n.installation().hosts()[0].address, url.Values{"query": {sql}}.Encode()), "", nil)
-	if err != nil {
-		return "", err
-	}
-	defer response.Body.Close()
-	text, err := io.ReadAll(response.Body)
-	return answer(err == nil && response.StatusCode == http.StatusOK, string(text))
-}

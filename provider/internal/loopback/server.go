@@ -116,11 +116,15 @@ func (n *Network) AwaitReplicas() {
 	}
 }
 
+// Volume is the folder of this machine that holds a host's volume.
+func (n *Network) Volume(index int) string {
+	return filepath.Join(n.folder, "volume-"+n.installation().hosts()[index].name)
+}
+
 // LoseVolume stops a host, and empties its volume.
 func (n *Network) LoseVolume(index int) {
-	name := n.installation().hosts()[index].name
-	n.Stop(name)
-	require.NoError(n.t, os.RemoveAll(filepath.Join(n.folder, "volume-"+name)))
+	n.Stop(n.installation().hosts()[index].name)
+	require.NoError(n.t, os.RemoveAll(n.Volume(index)))
 }
 
 // Probe runs the readiness probe of a host, which must have one that is a command.
@@ -171,6 +175,10 @@ func (n *Network) Wipe() {
 // Deliver gives the running servers the files of the inputs that were rendered last, as the operator and kubelet would.
 func (n *Network) Deliver() {
 	config, users := n.sharedFiles()
+	if n.Version == Newest {
+		// The stand-in has no logins, so it would be none of the users that this file keeps the backups to.
+		delete(config, "pulumi-storage-backups_no_restart.xml")
+	}
 	for folder, files := range map[string]map[string]string{"config.d": config, "users.d": users} {
 		entries, err := os.ReadDir(n.write(folder, files))
 		require.NoError(n.t, err)
@@ -236,6 +244,11 @@ func (n *Network) Query(sql string) string {
 
 // Ask asks one host as admin.
 func (n *Network) Ask(index int, sql string) (string, error) {
+	return n.AskAs("admin", "password-of-analytics-user-admin", index, sql)
+}
+
+// AskAs asks one host as some user. The newest engine checks no login.
+func (n *Network) AskAs(user, password string, index int, sql string) (string, error) {
 	h := n.installation().hosts()[index]
 	if n.Version == Newest {
 		result := n.startJob("client", corev1.PodSpec{}, corev1.Container{
@@ -245,7 +258,7 @@ func (n *Network) Ask(index int, sql string) (string, error) {
 	}
 	request, err := http.NewRequest(http.MethodPost, "http://"+h.address+":8123/?wait_end_of_query=1", strings.NewReader(sql))
 	require.NoError(n.t, err)
-	request.SetBasicAuth("admin", "password-of-analytics-user-admin")
+	request.SetBasicAuth(user, password)
 	response, err := n.client().Do(request)
 	if err != nil {
 		return "", err

@@ -1,9 +1,11 @@
 package loopback
 
 import (
+	"encoding/json"
 	"net/http"
 	"os/exec"
 	"strings"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -46,6 +48,15 @@ func (n *Network) RotateKeys(secretKey string) {
 	n.MC("admin", "user", "add", "store", KeyID, secretKey)
 }
 
+// AllowOnlyReading takes the right to write from the cluster's login.
+func (n *Network) AllowOnlyReading() {
+	policy := n.write("policy", map[string]string{"read.json": `{"Version": "2012-10-17",
+		"Statement": [{"Effect": "Allow", "Action": ["s3:GetObject", "s3:ListBucket"], "Resource": ["arn:aws:s3:::*"]}]}`})
+	n.MC("admin", "policy", "create", "store", "reading", policy+"/read.json")
+	n.MC("admin", "policy", "attach", "store", "reading", "--user", KeyID)
+	n.MC("admin", "policy", "detach", "store", "readwrite", "--user", KeyID)
+}
+
 // UseKeys writes the Secret.
 func (n *Network) UseKeys(secretKey string) {
 	n.Secret("keys", map[string]string{"AWS_ACCESS_KEY_ID": KeyID, "AWS_SECRET_ACCESS_KEY": secretKey})
@@ -65,6 +76,23 @@ func (n *Network) PutObject(key, content string) {
 // Objects lists the bucket's keys.
 func (n *Network) Objects() []string {
 	return strings.Fields(strings.ReplaceAll(n.MC("find", "store/bucket"), "store/bucket/", ""))
+}
+
+// BucketSize is the number of bytes in the bucket.
+func (n *Network) BucketSize() float64 {
+	var usage struct{ Size float64 }
+	require.NoError(n.t, json.Unmarshal([]byte(n.MC("du", "--json", "store/bucket")), &usage))
+	return usage.Size
+}
+
+// BackUp runs the CronJob's backup, with no pruning, and returns the name of the backup.
+func (n *Network) BackUp(options ...Option) string {
+	n.t.Helper()
+	pod := n.Pod("analytics-backup")
+	result := n.startJob("analytics-backup", pod, pod.InitContainers[0], append([]Option{NoRetry}, options...)).Wait()
+	require.True(n.t, result.Passed, result.Log)
+	time.Sleep(time.Second) // a backup is named after its second
+	return harness.Matches(`Backup (\S+) is complete`, result.Log)[0]
 }
 
 // Backups lists the complete ones in the bucket, oldest first.

@@ -1,23 +1,27 @@
 package resource
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/contract"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/access"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/backup"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/bucket"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/compare"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/convert"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/databases"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/drill"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/lib"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/preflight"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/prune"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/restore"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/verify"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/server"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
@@ -40,6 +44,9 @@ func preflightCluster(c *spec.Cluster, children *child.Set, installation kube.Ob
 		last = runJob(children, "bucket-preflight", bucket.Job(c, children.Marks), c.Wait(), append(store, last)...)
 		children.Provide(kube.LastPreflight, last.Name())
 	}
+	// This comes after the preflight, so that it never records a Secret that the servers could not have used. Without TLS any name will do.
+	certificate := children.Text(cmp.Or(contract.TargetOf(c).TLSSecret, names.Of(c).InternalSecret()), "tls.secretName", "name")
+	children.Provide(kube.FormerTLSSecret, children.Former("former-certificate", certificate, child.After(last)))
 	jobs := append([]pulumi.Resource{last}, store...)
 	if k := c.ManagedKeeper(); k != nil {
 		jobs = append(jobs, preflightKeeper(k, children, namespace))
@@ -78,14 +85,23 @@ func runLastJobs(c *spec.Cluster, children *child.Set, last *child.Object) (step
 	run(c.Restore != nil, "restore", restore.Job)
 	run(children.Marks.Given.Has("databases"), "databases", databases.Job)
 	children.Provide(kube.EarlierJobs, child.Sum(earlier...))
-	run(c.HasKeeper(), "compare", compare.Job)
+	run(compare.IsNeeded(c), "compare", compare.Job)
 	if compared = last; c.Backup == nil {
 		return []pulumi.Resource{last}, compared
 	}
 	run(c.Backup.RunID != nil, "backup-last", backup.AfterUpdate)
 	run(c.Backup.RunID != nil, "prune", prune.Job)
+	wanted := cmp.Or(c.Backup.Drill, &spec.Drill{})
+	run(wanted.RunID != nil, "drill", drill.Job)
+	if wanted.RunID != nil && !c.Paused {
+		_, update := children.InPlace("drill-run", drill.LastRunConfigMap(c), child.After(last))
+		steps = append(steps, update())
+	}
 	_, update := children.InPlace("backup", backup.RunningConfigMap(c), child.After(last))
-	steps = []pulumi.Resource{update()}
+	steps = append(steps, update())
+	if wanted.Schedule != nil {
+		steps = append(steps, children.Object("drill", drill.Schedule(c, children.Marks), child.After(last)))
+	}
 	if c.Backup.Schedule != nil {
 		steps = append(steps, children.Object("backup", backup.Schedule(c, children.Marks), child.After(last)))
 	}

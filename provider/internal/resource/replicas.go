@@ -24,7 +24,7 @@ func grantAccess(c *spec.Cluster, children *child.Set, revision *child.Revision)
 	for _, o := range verify.Access(c) {
 		access = append(access, children.Object("verify", o, child.After(revision)))
 	}
-	if c.HasKeeper() {
+	if compare.IsNeeded(c) {
 		access = append(access, children.Object("warnings", compare.Warnings(c), child.After(revision), unprotected))
 	}
 	return access
@@ -53,7 +53,7 @@ func fillReplicas(c *spec.Cluster, children *child.Set, after []pulumi.Resource)
 
 // readWarnings shows what the Jobs have found amiss, and returns it. They write it down, as Pulumi has no way to read what a Job prints.
 func readWarnings(c *spec.Cluster, children *child.Set, compared *child.Object) pulumi.Input {
-	if !c.HasKeeper() {
+	if !compare.IsNeeded(c) {
 		return pulumi.ToStringArray([]string{})
 	}
 	// A warning names databases.

@@ -40,6 +40,8 @@ def ask(session: Any, request: dict[str, Any]) -> dict[str, str]:
             session.query(f"SET {name} = {value}")
         # The engine loads its files once, and has no such statement.
         query = request["query"].replace("SYSTEM RELOAD CONFIG", "SELECT 1 FORMAT Null")
+        # Unlike a server's, the engine's system tables have no definitions, so it cannot back up functions or users.
+        query = re.sub(r"TABLE system\.\w+, ", "", query)
         result = session.query(query, request["format"], params=request["params"])
         return {"answer": result.bytes().decode(), "error": ""}
     except RuntimeError as error:

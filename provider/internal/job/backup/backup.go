@@ -5,9 +5,7 @@ import (
 	"embed"
 	"maps"
 	"slices"
-	"time"
 
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/lib"
@@ -21,12 +19,13 @@ import (
 //go:embed *.sh *.sql
 var folder embed.FS
 
-// A scheduled backup that hangs would hold back every later one.
-const maxScheduled = 23 * time.Hour
-
 type settings struct {
 	Running
 	Series spec.Series `env:"SERIES"`
+	// FullEvery is in seconds, and 0 makes every backup a full one.
+	FullEvery int `env:"FULL_EVERY"`
+	// Pauses are the seconds to wait before each further try.
+	Pauses []string `env:"PAUSES,optional"`
 	// MayBeEmpty makes a cluster with no rows a success, with no backup.
 	MayBeEmpty bool `env:"MAY_BE_EMPTY"`
 	// Remedy ends every message of a failure.
@@ -41,27 +40,27 @@ type dueSettings struct {
 
 func inputs(c *spec.Cluster) []rule.Path { return lib.TransferInputs(c, "backup.databases") }
 
+// settingsOf are for a backup that an update waits for. Its pauses outlast kubelet's delivery of a new certificate.
+func settingsOf(c *spec.Cluster) settings {
+	return settings{Running: runningOf(c), Series: c.Version.Series(), FullEvery: int(c.Backup.FullEvery.Or(0).Seconds()), Pauses: []string{"20", "90"}}
+}
+
 // Schedule is the CronJob. Its pod prunes once the backup has succeeded.
 func Schedule(c *spec.Cluster, marks *rule.Marks) kube.Object {
-	jobs := lib.ForCluster(c, marks)
-	backup := jobs.Pod("backup", lib.Build(folder, settings{Running: runningOf(c), Series: c.Version.Series()}))
+	jobs, given := lib.ForCluster(c, marks), settingsOf(c)
+	given.Pauses = []string{"20", "120", "600", "1800"}
+	backup := jobs.Pod("backup", lib.Build(folder, given))
 	jobs.LogIn(&backup)
 	pod := prune.Pod(c, jobs)
 	pod.InitContainers = backup.Containers
-	o := jobs.Owner().Object("batch/v1", "CronJob", names.Of(c).Backup())
-	o.Content = rule.Derive(kube.Tree{"spec": kube.Untyped(&batchv1.CronJobSpec{
-		Schedule: *c.Backup.Schedule, TimeZone: &c.Backup.TimeZone, ConcurrencyPolicy: batchv1.ForbidConcurrent, Suspend: &c.Paused,
-		// Without a deadline, a controller that has missed a hundred runs starts no more.
-		StartingDeadlineSeconds: new(int64(time.Hour.Seconds())),
-		JobTemplate:             batchv1.JobTemplateSpec{Spec: jobs.Spec(pod, maxScheduled)},
-	})}, slices.Concat(inputs(c), prune.Inputs(c), jobs.Reads("backup.schedule", "backup.timeZone", "paused"))...)
-	return o
+	return jobs.CronJob(c, names.Of(c).Backup(), *c.Backup.Schedule, pod, slices.Concat(inputs(c), prune.Inputs(c), []rule.Path{"backup.schedule", "backup.fullEvery"})...)
 }
 
 // BeforeUpdate is the Job that takes the backup for a new runId before an update changes anything.
 func BeforeUpdate(c *spec.Cluster, marks *rule.Marks) kube.Object {
-	jobs := lib.ForCluster(c, marks)
-	program := lib.Build(folder, settings{Series: c.Version.Series(), Remedy: "To update with no backup, set backup.runId back."})
+	jobs, given := lib.ForCluster(c, marks), settingsOf(c)
+	given.Remedy = "To update with no backup, set backup.runId back."
+	program := lib.Build(folder, given)
 	// These settings come from RunningConfigMap, as the servers do not have this update's yet.
 	for variable := range lib.Env(Running{}) {
 		delete(program.Env, variable)
@@ -69,16 +68,18 @@ func BeforeUpdate(c *spec.Cluster, marks *rule.Marks) kube.Object {
 	pod := ifDue(c, jobs, true, program)
 	// At the first update there is no Secret yet, and nothing to do.
 	jobs.LogInIfThere(&pod)
-	return jobs.Job(pod, c.Wait(), "backup.runId", "shards", "replicas")
+	lib.TrustFormerCA(&pod)
+	return jobs.Job(pod, c.Wait(), "backup.runId", "backup.fullEvery", "shards", "replicas")
 }
 
 // AfterUpdate is the Job that takes that backup if the servers could not take one before the update.
 func AfterUpdate(c *spec.Cluster, marks *rule.Marks) kube.Object {
-	jobs := lib.ForCluster(c, marks)
+	jobs, given := lib.ForCluster(c, marks), settingsOf(c)
 	// A runId stays in the program, and must not fail every new stack.
-	pod := ifDue(c, jobs, false, lib.Build(folder, settings{Running: runningOf(c), Series: c.Version.Series(), MayBeEmpty: true}))
+	given.MayBeEmpty = true
+	pod := ifDue(c, jobs, false, lib.Build(folder, given))
 	jobs.LogIn(&pod)
-	return jobs.Job(pod, c.Wait(), append(inputs(c), "backup.runId")...)
+	return jobs.Job(pod, c.Wait(), append(inputs(c), "backup.runId", "backup.fullEvery")...)
 }
 
 // ifDue is a pod that runs the backup only if due.sh lets it.
@@ -87,11 +88,6 @@ func ifDue(c *spec.Cluster, jobs lib.Builder, isBeforeUpdate bool, backup lib.Pr
 	program.Script += backup.Script
 	maps.Copy(program.Env, backup.Env)
 	pod := jobs.Pod("backup", program)
-	// A container's own variables win over these.
-	for _, name := range []string{names.Of(c).Backup(), names.Of(c).BackupRun()} {
-		pod.Containers[0].EnvFrom = append(pod.Containers[0].EnvFrom, corev1.EnvFromSource{ConfigMapRef: &corev1.ConfigMapEnvSource{
-			LocalObjectReference: corev1.LocalObjectReference{Name: name}, Optional: new(true),
-		}})
-	}
+	lib.ReadRecords(&pod, names.Of(c).Backup(), names.Of(c).BackupRun())
 	return pod
 }

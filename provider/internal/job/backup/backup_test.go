@@ -13,17 +13,17 @@ func TestJob_EachWayToBackUpTakesOneBackupWhenItIsDue(t *testing.T) {
 	loopback.Engines(t, func(t *testing.T, n *loopback.Network) {
 		n.StartStore()
 		// ClickHouse would take this prefix for a Hive partition.
-		n.Up(loopback.Store, `{backup: {schedule: "@daily", runId: a, prefix: shards=9, databases: [my-shop]}}`)
+		n.Up(loopback.Store, `{backup: {schedule: "@daily", runId: a, fullEvery: 24h, prefix: shards=9, databases: [my-shop]}}`)
 		n.Query("CREATE TABLE left_out ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n")
 		n.Fails("analytics-backup", "The backup would be empty")
 		n.Query("CREATE DATABASE `my-shop`")
 		n.Query("CREATE TABLE `my-shop`.orders ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n")
-		n.Passes("analytics-backup")
+		n.Passes("analytics-backup", loopback.NoRetry)
 
 		assert.Contains(t, n.Passes("analytics-backup-first"), "No backup is due")
 		n.Forget("ConfigMap analytics-backup-run")
 		n.BreakEachCheck("analytics-backup-first", nil)
-		assert.Empty(t, n.Unbroken("analytics-backup-first"))
+		assert.ElementsMatch(t, []string{"read-state.sql", "lag.sql"}, n.Unbroken("analytics-backup-first"), "these are for several hosts")
 
 		assert.Contains(t, n.Passes("analytics-backup-last"), "No backup is due")
 		n.Forget("ConfigMap analytics-backup")

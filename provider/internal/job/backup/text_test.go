@@ -24,7 +24,7 @@ func statements(t require.TestingT, r *harness.Result, folder string) []string {
 while [ "$1" != --query ]; do shift; done
 query=$2
 printf '%s\0' "$query" >>asked
-case $query in *total_rows*) echo 5 ;; *transfer-status.sql*) echo BACKUP_CREATED ;; *) echo 0 ;; esac`
+case $query in *total_rows*) echo 5 ;; *detached.sql*) echo none ;; *transfer-status.sql*) echo BACKUP_CREATED ;; *) echo 0 ;; esac`
 	require.NoError(t, os.WriteFile(filepath.Join(folder, "clickhouse-client"), []byte(client), 0o755))
 	require.NoError(t, os.RemoveAll(filepath.Join(folder, "asked")))
 	container := r.At(t, "CronJob analytics-backup", "spec.jobTemplate.spec.template.spec.initContainers[0]").(harness.Tree)
@@ -74,8 +74,8 @@ func TestAcceptedTextKeepsItsMeaningWhereverItLands(t *testing.T) {
 		require.Equal(t, &url.URL{Scheme: "http", Host: strings.ToLower(texts["endpoint"]), Path: "/" + texts["bucket"] + "/" + key}, address)
 		require.NotRegexp(t, `['\\*?{}]|::`, endpoint, "a quote or escape in SQL, or a glob, macro or archive to ClickHouse")
 
-		backup := statements(t, r, folder)[3]
-		require.True(t, strings.HasPrefix(backup, "BACKUP DATABASE `"+texts["database"]+"` TO S3('"+endpoint), backup)
+		backup := statements(t, r, folder)[4]
+		require.Contains(t, backup, ", DATABASE `"+texts["database"]+"` TO S3('"+endpoint)
 		require.Equal(t, 2, strings.Count(backup, "`"))
 		require.Equal(t, 4, strings.Count(backup, "'"))
 
@@ -85,4 +85,11 @@ func TestAcceptedTextKeepsItsMeaningWhereverItLands(t *testing.T) {
 		require.NotRegexp(t, `[*?$]`, texts["bucket"]+key, "a wildcard or variable in IAM")
 	})
 	assert.Greater(t, accepted, 4)
+}
+
+func TestEachSpellingOfAWeekIsTheSame(t *testing.T) {
+	for _, week := range []string{"168h", "168H", " 168 h\r\n", "10080m", "7d", "7 days", "1w", "1 Week"} {
+		r := harness.Built(t, harness.Cluster, fmt.Sprintf(`{backup: {runId: a, fullEvery: %q}, objectStore: {bucket: acme, region: us-east-2, auth: {secretRef: {name: k}}}}`, week))
+		assert.Contains(t, r.At(t, "Job analytics-backup-first", "spec.template.spec.containers[0].env"), harness.Tree{"name": "FULL_EVERY", "value": "604800"}, week)
+	}
 }

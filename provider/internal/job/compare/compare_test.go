@@ -17,8 +17,6 @@ const (
 	events = `{databases: [{name: events, engine: Replicated}]}`
 )
 
-var atOnce = loopback.With("PAUSES", " ")
-
 func ask(t *testing.T, n *loopback.Network, host int, statements ...string) {
 	t.Helper()
 	for _, statement := range statements {
@@ -34,7 +32,7 @@ func TestJob_WhatIsNotReplicatedGetsAWarning(t *testing.T) {
 		n.Query("CREATE TABLE events.clicks (n Int) ENGINE = ReplicatedMergeTree ORDER BY n")
 		n.Query("CREATE TABLE apart (n Int) ENGINE = ReplicatedMergeTree('/apart', '{replica}') ORDER BY n")
 		ask(t, n, 1, "CREATE TABLE apart (n Int) ENGINE = ReplicatedMergeTree('/apart', '{replica}') ORDER BY n")
-		n.Passes(job, atOnce)
+		n.Passes(job, loopback.NoRetry)
 		assert.Empty(t, n.API.Warnings())
 
 		ask(t, n, 0,
@@ -46,7 +44,7 @@ func TestJob_WhatIsNotReplicatedGetsAWarning(t *testing.T) {
 			"CREATE TABLE alone (n Int) ENGINE = ReplicatedMergeTree('/alone', '{replica}') ORDER BY n",
 			"CREATE VIEW other AS SELECT 1")
 		ask(t, n, 1, "CREATE VIEW other AS SELECT 2")
-		n.BreakEachCheck(job, []string{"put.sql"}, atOnce)
+		n.BreakEachCheck(job, []string{"put.sql"}, loopback.NoRetry)
 		n.Passes(job)
 		want := []string{
 			`^The table default.<it's "odd"> has the engine Log, so its rows on \S+-0-0 are on no other host: copy them`,
@@ -71,32 +69,32 @@ func TestReplicasThatShareNoRowsAreNotGreen(t *testing.T) {
 			n.LoseVolume(1)
 			n.StartHosts(1)
 			n.Passes("analytics-repair")
-			n.Passes(job, atOnce)
+			n.Passes(job, loopback.NoRetry)
 		}
 		ask(t, n, 0, "CREATE DATABASE events ENGINE = Replicated('/source', '{shard}', '{replica}')")
 		ask(t, n, 1, "CREATE DATABASE events ENGINE = Replicated('/own', '{shard}', '{replica}')")
-		n.Fails(job, `The database events is at /own on \S+-0-1 and is at /source on \S+-0-0.* delete the claim data-<host>-0`, atOnce)
+		n.Fails(job, `The database events is at /own on \S+-0-1 and is at /source on \S+-0-0.* delete the claim data-<host>-0`, loopback.NoRetry)
 		ask(t, n, 1, "DROP DATABASE events SYNC")
 		n.Cluster(loopback.TwoReplicas, events)
 		n.Passes("analytics-databases")
-		n.Passes(job, atOnce)
+		n.Passes(job, loopback.NoRetry)
 
 		for host := range 2 {
 			ask(t, n, host, fmt.Sprintf("CREATE TABLE t (n Int) ENGINE = ReplicatedMergeTree('/t%d', '{replica}') ORDER BY n", host))
 		}
-		n.Fails(job, `The table default.t is at /t0 on \S+ and is at /t1 on`, atOnce)
+		n.Fails(job, `The table default.t is at /t0 on \S+ and is at /t1 on`, loopback.NoRetry)
 		refill()
 
 		ask(t, n, 1, "DETACH TABLE t SYNC")
-		n.Fails(job, `The table default.t is missing on \S+-0-1, though Keeper lists that replica. If it is detached there, attach it`, atOnce)
+		n.Fails(job, `The table default.t is missing on \S+-0-1, though Keeper lists that replica. If it is detached there, attach it`, loopback.NoRetry)
 		n.Query("SYSTEM DROP REPLICA 'chi-analytics-cluster-0-1' FROM TABLE t")
 		ask(t, n, 1, "ATTACH TABLE t")
-		n.Fails(job, `The table default.t is read-only on \S+-0-1.* SYSTEM RESTORE REPLICA`, atOnce)
+		n.Fails(job, `The table default.t is read-only on \S+-0-1.* SYSTEM RESTORE REPLICA`, loopback.NoRetry)
 		ask(t, n, 1, "SYSTEM RESTORE REPLICA t")
 		n.Passes(job)
 
 		n.Kill("chi-analytics-cluster-0-1")
-		n.Fails(job, `Could not list the tables of \S+-0-1`, atOnce)
+		n.Fails(job, `Could not list the tables of \S+-0-1`, loopback.NoRetry)
 	})
 }
 

@@ -28,8 +28,7 @@ compare_shard() {
 
 refill() { echo "To fill $1 anew from the other replicas, delete the claim $CLAIM_NAME-$1-0 and its pod, and give reconcileId a new value."; }
 
-main() {
-  : >warnings
+compare_shards() {
   for first in $(hosts | grep -- '-0$'); do
     # DDL reaches the hosts one after the other, so a difference counts only if it lasts.
     for pause in ${PAUSES:-1 2 4 8 16} last; do
@@ -40,8 +39,22 @@ main() {
     done
     cat differences >>warnings
   done
-  update_warnings shown warnings
   echo 'Every replica has every replicated table.'
+}
+
+warn_about_backups() {
+  for host in $(hosts); do
+    sql "$host" "list the named collections and grants of $host" "$SQL_BACKUP_WARNINGS" --param_collections="$COLLECTIONS" --param_private="$IS_PRIVATE"
+    printf '%s\n' "$answer" | sed -n 's/^warn //p' >>about-backups
+  done
+  sort -u about-backups >>warnings
+}
+
+main() {
+  : >warnings
+  [ "$KEEPER" = false ] || compare_shards
+  [ "$BACKS_UP" = false ] || warn_about_backups
+  update_warnings shown warnings
 }
 
 run main

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strconv"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/guard"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/lib"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
@@ -35,8 +33,9 @@ func Preflight(c *spec.Cluster, marks *rule.Marks) kube.Object {
 	given := checkSettings{names.Of(c).HostPrefix(), c.Replicas, slices.Contains(c.AllowChanges, token), token}
 	pod := jobs.Pod("convert-preflight", lib.BuildFrom(folder, "preflight.sh", given))
 	jobs.LogInIfThere(&pod)
+	lib.TrustFormerCA(&pod)
 	lib.MountLive(&pod, "live", names.Of(c).LiveConfig())
-	readRecord(&pod, c)
+	lib.ReadRecords(&pod, names.Of(c).Converted())
 	return jobs.Job(pod, c.Timeout.Or(lib.ShortWait), "clusterName", "replicas", "allowChanges")
 }
 
@@ -49,21 +48,11 @@ type settings struct {
 func Job(c *spec.Cluster, marks *rule.Marks) kube.Object {
 	jobs := lib.ForCluster(c, marks)
 	pod := jobs.Pod("convert", lib.Build(folder, settings{lib.RolloutOf(c), c.RequiresTLS()}))
-	readRecord(&pod, c)
+	lib.ReadRecords(&pod, names.Of(c).Converted())
 	return jobs.ChangingJob(pod, c, server.InstallationInputs(c)...)
 }
 
 // Record says for how many replicas the tables have been converted. Inserts fail during a conversion, so no other update may start one.
 func Record(c *spec.Cluster) kube.Object {
-	data := map[string]string{"CONVERTED_FOR": strconv.Itoa(c.Replicas)}
-	o := kube.Of(&c.Installation).Object("v1", "ConfigMap", names.Of(c).Converted())
-	o.Annotations = kube.KeysAnnotation(data)
-	o.Content = rule.Derive(kube.Tree{"data": data}, "replicas")
-	return o
-}
-
-func readRecord(pod *corev1.PodSpec, c *spec.Cluster) {
-	pod.Containers[0].EnvFrom = []corev1.EnvFromSource{{ConfigMapRef: &corev1.ConfigMapEnvSource{
-		LocalObjectReference: corev1.LocalObjectReference{Name: names.Of(c).Converted()}, Optional: new(true),
-	}}}
+	return lib.Record(c, names.Of(c).Converted(), map[string]string{"CONVERTED_FOR": strconv.Itoa(c.Replicas)}, "replicas")
 }

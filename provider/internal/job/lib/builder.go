@@ -105,6 +105,13 @@ func (b Builder) LogIn(pod *corev1.PodSpec) *corev1.SecretKeySelector {
 // LogInIfThere is LogIn for a pod that must start even if the cluster does not exist. It then has no password.
 func (b Builder) LogInIfThere(pod *corev1.PodSpec) { b.LogIn(pod).Optional = new(true) }
 
+// TrustFormerCA is for a pod that runs before the servers change. They may still have the certificate that tls named before this update.
+func TrustFormerCA(pod *corev1.PodSpec) {
+	former := kube.EnvFromSecret("FORMER_CA", kube.FormerTLSSecret, "ca.crt")
+	former.ValueFrom.SecretKeyRef.Optional = new(true)
+	pod.Containers[0].Env = append(pod.Containers[0].Env, former)
+}
+
 // AllowAPI gives a pod what kubernetes.sh needs: the ServiceAccount of the cluster's verify Job.
 func (b Builder) AllowAPI(pod *corev1.PodSpec) {
 	pod.ServiceAccountName, pod.AutomountServiceAccountToken = b.Target.Names().Verifier(), new(true)

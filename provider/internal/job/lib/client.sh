@@ -2,7 +2,7 @@
 # Talks to a server as the Jobs' user. It needs the setting SECURE.
 
 # The certificate must come from the cluster's CA. It need not name each host.
-printf '%s\n' "${CA:-}" >ca.crt
+printf '%s\n' "${CA:-}" "${FORMER_CA:-}" >ca.crt
 echo "<config><openSSL><client>
   <caConfig>$PWD/ca.crt</caConfig><loadDefaultCAFile>false</loadDefaultCAFile><extendedVerification>false</extendedVerification>
   <invalidCertificateHandler><name>RejectCertificateHandler</name></invalidCertificateHandler>

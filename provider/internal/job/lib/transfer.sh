@@ -9,9 +9,10 @@ on_all_hosts() {
   if [ -z "$CLUSTER" ]; then fill "$1" ALL_TABLES system.tables; else fill "$1" ALL_TABLES "clusterAllReplicas('$CLUSTER', system.tables)"; fi
 }
 
-# count_rows DATABASES leaves in $answer the rows that those databases hold on all hosts. With none, it counts all of the user's.
+# count_rows DATABASES [1] leaves in $answer the rows that those databases hold on all hosts. With none, it counts all of the user's.
+# With 1, it passes over hosts that do not answer.
 count_rows() {
-  sql "$HOST" 'count the rows' "$(on_all_hosts "$SQL_COUNT_ROWS")" --param_databases="$1" --param_left_out="$NOT_DATABASES"
+  sql "$HOST" 'count the rows' "$(on_all_hosts "$SQL_COUNT_ROWS")" --param_databases="$1" --param_left_out="$NOT_DATABASES" --skip_unavailable_shards="${2:-0}"
 }
 
 # each FORMAT NAMES joins the names, each in that format, with commas.
@@ -19,6 +20,10 @@ each() {
   # shellcheck disable=SC2059,SC2086
   printf "$1, " $2 | sed 's/, $//'
 }
+
+# The tables through which ClickHouse backs up functions, and the users and the like that were made by SQL.
+# shellcheck disable=SC2034
+MADE_BY_SQL="$(each 'TABLE system.%s' 'functions users roles row_policies quotas settings_profiles'),"
 
 # scope prints what follows BACKUP or RESTORE. Those statements take no query parameters.
 scope() {

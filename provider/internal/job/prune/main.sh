@@ -23,20 +23,36 @@ remove() {
   echo "Deleted $1, which $2."
 }
 
+has_mark() { grep -qxF "$PREFIX/$name/$1" marks; }
+
 main() {
   list folders "$PREFIX/" 'CommonPrefixes[].[Prefix]' --delimiter /
   sed -n "s|^$PREFIX/\([0-9]\{14\}-$ID\)/\$|\1|p" folders | sort -r >ours
   oldest=$(date -u -d "@$(($(date +%s) - DAYS * 86400))" +%Y%m%d%H%M%S)
 
-  complete=0
+  # The newest come first. So each backup is met, and deleted, before the full one that it builds on.
+  whole=0 is_newest=true
+  : >needed
   while read -r name; do
-    list marker "$PREFIX/$name/.backup" 'Contents[].[Key]'
-    if ! grep -qxF "$PREFIX/$name/.backup" marker; then
+    list marks "$PREFIX/$name/" 'Contents[].[Key]' --delimiter /
+    if ! has_mark .backup; then
       # One that is newer than every complete backup may still be running.
-      [ "$complete" -eq 0 ] || remove "$name" 'never finished'
-    elif [ $((complete += 1)) -gt "$KEEP_LAST" ] && [ "$KEEP_LAST" -gt 0 ] && [ "${name%-*}" -le "$oldest" ]; then
-      remove "$name" 'is past its retention'
+      if [ "$is_newest" = false ]; then
+        remove "$name" 'never finished'
+        continue
+      fi
+    elif [ "$is_newest" = true ] && has_mark .partial; then
+      echo "Nothing is pruned, as the latest backup may lack a table."
+      return
+    else
+      is_newest=false
+      if [ "$KEEP_LAST" -gt 0 ] && [ "$whole" -ge "$KEEP_LAST" ] && [ "${name%-*}" -le "$oldest" ] && ! grep -qxF "$name" needed; then
+        remove "$name" 'is past its retention'
+        continue
+      fi
+      has_mark .partial || whole=$((whole + 1))
     fi
+    sed -n "s|^$PREFIX/$name/[.]base-||p" marks >>needed
   done <ours
   echo "Pruning is done."
 }

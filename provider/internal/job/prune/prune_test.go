@@ -19,12 +19,7 @@ func TestJob_OnlyItsOwnOldAndDeadBackupsAreDeleted(t *testing.T) {
 	loopback.On(t, func(t *testing.T, n *loopback.Network) {
 		n.StartStore()
 		n.Cluster(loopback.Store, `{backup: {runId: a}}`)
-		var id string
-		for _, variable := range n.Pod(job).Containers[0].Env {
-			if variable.Name == "ID" {
-				id = variable.Value
-			}
-		}
+		id := n.Variable(job, "ID")
 		daysAgo := func(days int) string { return time.Now().UTC().AddDate(0, 0, -days).Format("20060102150405-") + id }
 		running, newest, young, dead, old := daysAgo(0)+"/.lock", daysAgo(1)+"/.backup", daysAgo(2)+"/.backup", daysAgo(3)+"/.lock", daysAgo(99)+"/.backup"
 		const foreign = "20200101000000-another0/.backup"

@@ -34,15 +34,15 @@ create_databases() {
   done
 }
 
-# prepare_paths BACKUP leaves in $settings what RESTORE needs in order to use the databases that were made for it.
+# prepare_paths leaves in $settings what RESTORE needs in order to use the databases that were made for it.
 # shellcheck disable=SC2034
 prepare_paths() {
-  sql "$HOST" "read the backup's definitions" "$SQL_READ_DEFINITIONS" --param_files="$URL/$1/**.sql" --param_databases="$DATABASES" \
-    --param_left_out="$NOT_DATABASES" --param_databases_path="$DATABASES_PATH" ${NO_HIVE:+"$NO_HIVE"}
+  read_backup "$HOST" "read the backup's definitions" "$SQL_READ_DEFINITIONS" --param_pattern='**.sql' --param_databases="$DATABASES" \
+    --param_left_out="$NOT_DATABASES" --param_databases_path="$DATABASES_PATH"
   printf '%s\n' "$answer" >definitions
   settings=
   if [ "$HAS_KEEPER" = false ]; then
-    ! grep -q '^replicated\|^table' definitions || fail "restore: backup $1 has replicated data, and this cluster has no Keeper. Set keeper.enabled: true."
+    ! grep -q '^replicated\|^table' definitions || fail "restore: backup $name has replicated data, and this cluster has no Keeper. Set keeper.enabled: true."
     return 0
   fi
   refuse_taken_paths

@@ -4,8 +4,8 @@
 WITH
   '(?:`(?:[^`\\\\]|\\\\.)*`|\\w+)' AS identifier,
   '''(?:[^''\\\\]|\\\\.)*''' AS literal,
-  extractGroups(_path, '/metadata/([^/]+)(?:/([^/]+))?[.]sql$') AS file,
-  arrayMap(part -> decodeURLComponent(part), file) AS names,
+  extractGroups(source, '/metadata/([^/]+)(?:/([^/]+))?[.]sql$') AS encoded,
+  arrayMap(part -> decodeURLComponent(part), encoded) AS names,
   startsWith(definition, 'CREATE DATABASE ') AS is_database,
   extract(definition, concat('^CREATE [A-Z ]+? (', identifier, '(?:[.]', identifier, ')?) ')) AS quoted,
   extractGroups(definition, concat('^(?:', identifier, '|', literal, '|[^`''])*? ENGINE = (\\w+)(?:[(](', literal, '), ', literal, ')?')) AS engine,
@@ -20,6 +20,6 @@ WITH
     is_database, ['database', encodeURLComponent(names[1]), quoted, '', ''],
     match(engine[1], '^Replicated.*MergeTree$') AND position(table_path, '{uuid}') = 0, ['table', encodeURLComponent(names[1]), quoted, table_path, ''],
     ['other', encodeURLComponent(names[1]), '', '', '']) AS row
-SELECT DISTINCT arrayStringConcat(row, '\t') FROM s3({files:String}, 'RawBLOB', 'definition String')
+SELECT DISTINCT arrayStringConcat(row, '\t') FROM (SELECT concat('/', file) AS source, text AS definition FROM (@texts))
 WHERE if({databases:String} = '', NOT has(splitByChar(' ', {left_out:String}), names[1]), has(splitByChar(' ', {databases:String}), names[1]))
 UNION ALL SELECT 'end\t\t\t\t'

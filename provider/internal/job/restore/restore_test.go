@@ -14,7 +14,7 @@ import (
 const (
 	job = "analytics-restore"
 	// ClickHouse would take this prefix for a Hive partition.
-	backedUp = `{backup: {runId: a, prefix: shards=9}}`
+	backedUp = `{backup: {runId: a, fullEvery: 24h, prefix: shards=9}}`
 )
 
 func restoring(backup string) string {
@@ -23,7 +23,7 @@ func restoring(backup string) string {
 
 func backUp(n *loopback.Network) {
 	n.Forget("ConfigMap analytics-backup")
-	n.Passes("analytics-backup-last")
+	n.Passes("analytics-backup-last", loopback.NoRetry)
 }
 
 func TestJob_ANamedBackupOrTheLatestRestoresOnce(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -33,7 +34,11 @@ func backUpSource(t *testing.T, n *loopback.Network, statements ...string) {
 		ask(t, n, 2, statement)
 	}
 	n.Forget("ConfigMap analytics-backup")
-	n.Passes("analytics-backup-last", loopback.With("HOST", "chi-analytics-cluster-0-2"), loopback.With("CLUSTER", ""))
+	// The second builds on the first, which then holds every definition.
+	for range 2 {
+		n.Passes("analytics-backup-last", loopback.With("HOST", "chi-analytics-cluster-0-2"), loopback.With("CLUSTER", ""))
+		time.Sleep(time.Second) // a backup is named after its second
+	}
 }
 
 // leaveSource makes the first two hosts a cluster of their own. The source keeps running.

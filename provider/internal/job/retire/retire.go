@@ -31,6 +31,7 @@ func Job(c *spec.Cluster, marks *rule.Marks) kube.Object {
 		// An update that failed may have added a replica since this Job last ran.
 		RerunOn: []string{kube.TaskID},
 	}))
+	lib.TrustFormerCA(&pod)
 	lib.MountLive(&pod, "live", names.Of(c).LiveConfig())
 	return jobs.ChangingJob(pod, c, "namespace", "clusterName", "shards", "replicas", "storage.claimName")
 }
