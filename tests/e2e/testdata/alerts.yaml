@@ -1,9 +1,14 @@
-# Cases for promtool. Each says which alert fires, and so that no other does. The cluster has two replicas, one Keeper and a daily backup.
+# Cases for promtool. Each says which alert fires, and so that no other does. The cluster has two replicas, one Keeper, and a daily backup and drill.
 rule_files: [rules.json]
 tests:
   - name: all is well
     interval: 1m
     input_series:
+      - &drill {series: 'kube_cronjob_created{namespace="NS",cronjob="analytics-backup-drill"}', values: 0+0x99}
+      # A drill is running, and the one before it passed.
+      - {series: 'kube_cronjob_status_last_successful_time{namespace="NS",cronjob="analytics-backup-drill"}', values: -80000+0x99}
+      - {series: 'kube_cronjob_status_last_schedule_time{namespace="NS",cronjob="analytics-backup-drill"}', values: 1+0x99}
+      - {series: 'kube_cronjob_status_active{namespace="NS",cronjob="analytics-backup-drill"}', values: 1+0x99}
       - &a {series: 'up{namespace="NS",service="metrics-analytics",pod="a"}', values: 1+0x99}
       - &aListed {series: 'pulumi_clickhouse_tables_listed{namespace="NS",service="metrics-analytics-tables",pod="a",shard="0"}', values: 1+0x99}
       - &b {series: 'up{namespace="NS",service="metrics-analytics",pod="b"}', values: 1+0x99}
@@ -29,6 +34,7 @@ tests:
   - name: a host fails
     interval: 1m
     input_series:
+      - *drill
       - {series: 'up{namespace="NS",service="NS-metrics"}', values: 1+0x99}
       - {series: 'kube_cronjob_created{namespace="NS",cronjob="analytics-backup"}', values: 0+0x99}
       - {series: 'up{namespace="NS",service="metrics-analytics",pod="a"}', values: 0+0x99}
@@ -42,6 +48,7 @@ tests:
   - name: its pod is gone
     interval: 1m
     input_series:
+      - *drill
       - {series: 'up{namespace="NS",service="NS-metrics"}', values: 1+0x99}
       - {series: 'kube_cronjob_created{namespace="NS",cronjob="analytics-backup"}', values: 0+0x99}
     promql_expr_test:
@@ -51,6 +58,7 @@ tests:
   - name: a replica is read-only
     interval: 1m
     input_series:
+      - *drill
       - *a
       - *aListed
       - *b
@@ -65,6 +73,7 @@ tests:
   - name: a replica lags
     interval: 1m
     input_series:
+      - *drill
       - *a
       - *aListed
       - *b
@@ -79,6 +88,7 @@ tests:
   - name: a table is not replicated
     interval: 1m
     input_series:
+      - *drill
       - {series: 'up{namespace="NS",service="NS-metrics"}', values: 1+0x99}
       - {series: 'kube_cronjob_created{namespace="NS",cronjob="analytics-backup"}', values: 0+0x99}
       - *a
@@ -97,6 +107,7 @@ tests:
   - name: a replica has other tables or paths
     interval: 1m
     input_series:
+      - *drill
       - {series: 'up{namespace="NS",service="NS-metrics"}', values: 1+0x99}
       - {series: 'kube_cronjob_created{namespace="NS",cronjob="analytics-backup"}', values: 0+0x99}
       - *a
@@ -117,6 +128,7 @@ tests:
   - name: a replica is empty
     interval: 1m
     input_series:
+      - *drill
       - {series: 'up{namespace="NS",service="NS-metrics"}', values: 1+0x99}
       - {series: 'kube_cronjob_created{namespace="NS",cronjob="analytics-backup"}', values: 0+0x99}
       - *a
@@ -134,6 +146,7 @@ tests:
   - name: shards differ from each other
     interval: 1m
     input_series:
+      - *drill
       - {series: 'up{namespace="NS",service="NS-metrics"}', values: 1+0x99}
       - {series: 'kube_cronjob_created{namespace="NS",cronjob="analytics-backup"}', values: 0+0x99}
       - *a
@@ -152,6 +165,7 @@ tests:
   - name: a host is up, and its tables are no longer listed
     interval: 1m
     input_series:
+      - *drill
       - {series: 'up{namespace="NS",service="NS-metrics"}', values: 1+0x99}
       - {series: 'kube_cronjob_created{namespace="NS",cronjob="analytics-backup"}', values: 0+0x99}
       - *a
@@ -170,6 +184,7 @@ tests:
   - name: parts pile up
     interval: 1m
     input_series:
+      - *drill
       - *a
       - *aListed
       - *b
@@ -184,6 +199,7 @@ tests:
   - name: a disk fills
     interval: 1m
     input_series:
+      - *drill
       - *a
       - *aListed
       - *b
@@ -199,6 +215,7 @@ tests:
   - name: a disk fills, as 26.8 reports it
     interval: 1m
     input_series:
+      - *drill
       - *a
       - *aListed
       - *b
@@ -216,6 +233,7 @@ tests:
   - name: Keeper's pods are gone
     interval: 1m
     input_series:
+      - *drill
       - *a
       - *aListed
       - *b
@@ -230,6 +248,7 @@ tests:
   - name: Keeper is not ready
     interval: 1m
     input_series:
+      - *drill
       - *a
       - *aListed
       - *b
@@ -245,6 +264,7 @@ tests:
   - name: the last backup is 37 hours old
     interval: 1m
     input_series:
+      - *drill
       - *a
       - *aListed
       - *b
@@ -259,6 +279,7 @@ tests:
   - name: none has ever succeeded
     interval: 1m
     input_series:
+      - *drill
       - *a
       - *aListed
       - *b
@@ -272,6 +293,7 @@ tests:
   - name: nothing reports on backups
     interval: 1m
     input_series:
+      - *drill
       - *a
       - *aListed
       - *b
@@ -281,9 +303,43 @@ tests:
       - expr: *firing
         eval_time: 30m
         exp_samples: [{labels: 'ALERTS{alertname="ClickHouseBackupOverdue"}', value: 1}]
+  - name: the last drill failed, and the next passes
+    interval: 1m
+    input_series:
+      - *a
+      - *aListed
+      - *b
+      - *bListed
+      - {series: 'up{namespace="NS",service="NS-metrics"}', values: 1+0x99}
+      - {series: 'kube_cronjob_created{namespace="NS",cronjob="analytics-backup"}', values: 0+0x99}
+      - *drill
+      - {series: 'kube_cronjob_status_last_successful_time{namespace="NS",cronjob="analytics-backup-drill"}', values: -80000+0x39 2400+0x59}
+      - {series: 'kube_cronjob_status_last_schedule_time{namespace="NS",cronjob="analytics-backup-drill"}', values: 1+0x99}
+      - {series: 'kube_cronjob_status_active{namespace="NS",cronjob="analytics-backup-drill"}', values: 1+0x9 0+0x89}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 30m
+        exp_samples: [{labels: 'ALERTS{alertname="ClickHouseDrillFailed"}', value: 1}]
+      - {expr: *firing, eval_time: 45m, exp_samples: []}
+  - name: no drill has run lately
+    interval: 1m
+    input_series:
+      - *a
+      - *aListed
+      - *b
+      - *bListed
+      - {series: 'up{namespace="NS",service="NS-metrics"}', values: 1+0x99}
+      - {series: 'kube_cronjob_created{namespace="NS",cronjob="analytics-backup"}', values: 0+0x99}
+      - *drill
+      - {series: 'kube_cronjob_status_last_successful_time{namespace="NS",cronjob="analytics-backup-drill"}', values: -133200+0x99}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 30m
+        exp_samples: [{labels: 'ALERTS{alertname="ClickHouseDrillOverdue"}', value: 1}]
   - name: the operator is gone
     interval: 1m
     input_series:
+      - *drill
       - *a
       - *aListed
       - *b
@@ -296,6 +352,7 @@ tests:
   - name: the operator gives up
     interval: 1m
     input_series:
+      - *drill
       - *a
       - *aListed
       - *b

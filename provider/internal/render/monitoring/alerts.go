@@ -54,12 +54,30 @@ func clusterAlerts(c *spec.Cluster) []alert {
 				c.Namespace, names.KeeperPrefix(k), k.Replicas/2+1),
 			"Only {{ $value }} Keeper member(s) are ready."})
 	}
-	if c.Backup != nil && c.Backup.Schedule != nil {
-		gap, job := c.Backup.LongestGap(), fmt.Sprintf(`{namespace=%q,cronjob=%q}`, c.Namespace, names.Of(c).Backup())
-		alerts = append(alerts, alert{"ClickHouseBackupOverdue", "warning", "15m",
-			fmt.Sprintf("time() - (kube_cronjob_status_last_successful_time%[1]s or kube_cronjob_created%[1]s) > %.0f or absent(kube_cronjob_created%[1]s)",
-				job, (gap + max(gap/2, time.Hour)).Seconds()),
+	if c.Backup != nil {
+		alerts = append(alerts, backupAlerts(c)...)
+	}
+	return alerts
+}
+
+func backupAlerts(c *spec.Cluster) (alerts []alert) {
+	labels := func(cronJob string) string { return fmt.Sprintf(`{namespace=%q,cronjob=%q}`, c.Namespace, cronJob) }
+	const lastSuccess = "(kube_cronjob_status_last_successful_time%[1]s or kube_cronjob_created%[1]s)"
+	overdue := func(cronJob, schedule string) string {
+		gap := spec.LongestGap(schedule)
+		return fmt.Sprintf("time() - "+lastSuccess+" > %.0[2]f or absent(kube_cronjob_created%[1]s)", labels(cronJob), (gap + max(gap/2, time.Hour)).Seconds())
+	}
+	if c.Backup.Schedule != nil {
+		alerts = append(alerts, alert{"ClickHouseBackupOverdue", "warning", "15m", overdue(names.Of(c).Backup(), *c.Backup.Schedule),
 			"No scheduled backup is known to have succeeded lately."})
+	}
+	if drill := c.Backup.Drill; drill != nil && drill.Schedule != nil {
+		alerts = append(alerts,
+			// The last run began after the last success, and has ended.
+			alert{"ClickHouseDrillFailed", "critical", "5m",
+				fmt.Sprintf("kube_cronjob_status_last_schedule_time%[1]s > "+lastSuccess+" and kube_cronjob_status_active%[1]s == 0", labels(names.Of(c).Drill())),
+				"The last drill failed, so the latest backup may not restore."},
+			alert{"ClickHouseDrillOverdue", "warning", "15m", overdue(names.Of(c).Drill(), *drill.Schedule), "No drill is known to have passed lately."})
 	}
 	return alerts
 }

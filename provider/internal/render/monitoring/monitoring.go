@@ -70,5 +70,5 @@ func ServiceMonitor(c *spec.Cluster) kube.Object {
 func PrometheusRule(c *spec.Cluster) kube.Object {
 	return prometheusObject(c, "PrometheusRule", c.Name+"-clickhouse", "alerts", c.Monitoring.Alerts,
 		rule.Derive(ruleGroup(c.Namespace, c.Name, clusterAlerts(c)), slices.Concat(spec.KeeperInputs, spec.TableScrapeInputs,
-			[]rule.Path{"name", "namespace", "storage.mode", "backup.schedule", "keeper.replicas", "keeper.clusterName"})...))
+			[]rule.Path{"name", "namespace", "storage.mode", "backup.schedule", "backup.drill.schedule", "keeper.replicas", "keeper.clusterName"})...))
 }

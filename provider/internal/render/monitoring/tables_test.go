@@ -97,7 +97,7 @@ func TestRunningServersTakeUpTheScrapeAndNameEachUnreplicatedTable(t *testing.T)
 		assert.Equal(t, series, scrape(t, n, 0, unreplicated), "after a restart")
 
 		for _, sql := range []string{"SELECT * FROM copied", "SELECT * FROM system.query_log", "DROP TABLE copied"} {
-			_, err := n.AskAs("metrics-analytics-tables", sql)
+			_, err := n.AskAs("pulumi_metrics", "password-of-analytics-metrics", 0, sql)
 			assert.ErrorContains(t, err, "ACCESS_DENIED", sql)
 		}
 	})
