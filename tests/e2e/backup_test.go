@@ -21,8 +21,12 @@ const rarely = `schedule: "0 2 29 2 *"`
 
 // backUp runs the CronJob's Job, and returns whether it succeeded and what it printed.
 func (s site) backUp(meanwhile ...func()) (bool, string) {
-	job := "job/backup-" + strings.ToLower(rand.Text()[:6])
-	s.kubectl("create", "job", job[4:], "--from", "cronjob/analytics-backup")
+	return s.runNow("analytics-backup", meanwhile...)
+}
+
+func (s site) runNow(cronJob string, meanwhile ...func()) (bool, string) {
+	job := "job/by-hand-" + strings.ToLower(rand.Text()[:6])
+	s.kubectl("create", "job", job[4:], "--from", "cronjob/"+cronJob)
 	for _, step := range meanwhile {
 		step()
 	}
@@ -31,9 +35,12 @@ func (s site) backUp(meanwhile ...func()) (bool, string) {
 		outcome = s.kubectl("get", job, "-o", "jsonpath={.status.conditions[*].type}")
 		return outcome != ""
 	}, 5*time.Minute, time.Second)
-	backup, _ := s.try("logs", job, "--container", "backup")
-	prune, _ := s.try("logs", job, "--container", "prune") // it does not start after a failure
-	return !strings.Contains(outcome, "Fail"), backup + "\n" + prune
+	var log string
+	for container := range strings.FieldsSeq(s.kubectl("get", job, "-o", "jsonpath={.spec.template.spec['initContainers','containers'][*].name}")) {
+		text, _ := s.try("logs", job, "--container", container) // none starts after a failure
+		log += text + "\n"
+	}
+	return !strings.Contains(outcome, "Fail"), log
 }
 
 func (p *program) backupURL() string {
@@ -66,7 +73,8 @@ func (s site) fill() func() string {
 }
 
 func TestABackupRestoresIntoANewCluster(t *testing.T) {
-	s := newStored(t, `{deletionPolicy: Delete, storage: {mode: s3, size: 1Gi, cache: {size: 200Mi}}, backup: {`+rarely+`}}`)
+	s := newStored(t, `{deletionPolicy: Delete, storage: {mode: s3, size: 1Gi, cache: {size: 200Mi}}, 
+		backup: {`+rarely+`, fullEvery: 168h, drill: {`+rarely+`, runId: a}}}`)
 	s.ready()
 	succeeded, log := s.backUp()
 	assert.False(t, succeeded)
@@ -74,11 +82,18 @@ func TestABackupRestoresIntoANewCluster(t *testing.T) {
 	assert.Empty(t, s.objects("backups"))
 
 	checksums := s.fill()
+	succeeded, log = s.backUp()
+	require.True(t, succeeded, log)
+	s.query("INSERT INTO `my-shop`.orders VALUES (1, 'later')")
 	want := checksums()
 	succeeded, log = s.backUp()
 	require.True(t, succeeded, log)
 	backups := s.backups()
-	require.Len(t, backups, 1)
+	require.Len(t, backups, 2)
+	assert.Contains(t, log, "It builds on "+backups[0])
+	succeeded, log = s.runNow("analytics-backup-drill")
+	require.True(t, succeeded, log)
+	assert.Contains(t, log, backups[1]+" is whole")
 	url := s.backupURL()
 	s.requireNoKey()
 
@@ -188,6 +203,23 @@ func TestANewRunIDBacksUpBeforeTheUpdate(t *testing.T) {
 	s.ready()
 	require.Len(t, s.backups(), 3)
 
+	t.Log("a drill fails the update, and a new backup is the remedy")
+	for _, key := range s.objects(s.backupFolder()) {
+		if strings.HasSuffix(key, "/data.bin") && strings.HasPrefix(key, s.backups()[2]) {
+			s.put(s.backupFolder()+key, "x")
+		}
+	}
+	s.cluster.Set(`{backup: {runId: third, drill: {runId: a}}}`)
+	s.fails(`cannot be restored: the file data/default/kept/\w+/data.bin has 1 bytes`)
+	s.restarts(0, `{backup: {runId: fourth, drill: {runId: a}}}`)
+
+	t.Log("a runId that would take no backup is refused")
+	s.cluster.Set(`{name: events, allowChanges: ["name:analytics->events"], backup: {runId: fifth}}`)
+	s.fails("Apply the runId alone first")
+	s.cluster.Set(`{name: null, allowChanges: null}`)
+	s.ready()
+	require.Len(t, s.backups(), 5)
+
 	t.Log("the runbook")
 	url := s.backupURL()
 	s.query(fmt.Sprintf("RESTORE DATABASE default AS default_restored FROM S3('%s/%s')", url, backups[1]))
@@ -195,7 +227,7 @@ func TestANewRunIDBacksUpBeforeTheUpdate(t *testing.T) {
 	assert.Equal(t, "1000", s.query("SELECT count() FROM default.kept"))
 }
 
-func TestAKilledBackupFailsAndIsPrunedByTheNext(t *testing.T) {
+func TestAKilledBackupIsTriedAgainAndPruned(t *testing.T) {
 	slow(t)
 	s := newStored(t, `{backup: {`+rarely+`}, files: {users.d/slow.xml:
 		"<clickhouse><profiles><default><max_backup_bandwidth>300000</max_backup_bandwidth></default></profiles></clickhouse>"}}`)
@@ -204,15 +236,12 @@ func TestAKilledBackupFailsAndIsPrunedByTheNext(t *testing.T) {
 	succeeded, log := s.backUp(func() {
 		require.Eventually(t, func() bool { return strings.Contains(fmt.Sprint(s.objects("backups")), "/.lock") }, time.Minute, time.Second)
 		s.kubectl("delete", "pod", firstServer, "--now")
+		s.kubectl("wait", "pod", firstServer, "--for=create", "--timeout=3m")
+		s.kubectl("wait", "pod", firstServer, "--for=condition=Ready", "--timeout=3m")
+		s.query("DROP TABLE default.blobs", "--host", s.hosts()[0])
 	})
-	assert.False(t, succeeded)
-	assert.Regexp(t, "The backup was lost|stopped answering", log)
-	assert.Empty(t, s.backups())
-
-	s.kubectl("wait", "pod", firstServer, "--for=condition=Ready", "--timeout=3m")
-	s.query("DROP TABLE default.blobs", "--host", s.hosts()[0])
-	succeeded, log = s.backUp()
 	require.True(t, succeeded, log)
+	assert.Regexp(t, "(?s)(The backup was lost|stopped answering).*Trying again.*never finished", log)
 	backups := s.backups()
 	require.Len(t, backups, 1)
 	assert.Len(t, s.objects(s.backupFolder()), len(s.objects(s.backupFolder()+backups[0])))

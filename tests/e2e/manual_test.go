@@ -19,7 +19,7 @@ var (
 
 func TestEachCommandOfTheReplicationPageAndTheRunbooksWorks(t *testing.T) {
 	slow(t)
-	s := newStored(t, `{replicas: 2, keeper: {replicas: 1}, backup: {schedule: "0 0 1 1 *"}, timeout: 15m}`)
+	s := newStored(t, `{replicas: 2, keeper: {replicas: 1}, backup: {`+rarely+`, drill: {`+rarely+`}}, timeout: 15m}`)
 	s.ready()
 	hasItsRow := func() {
 		for replica := range 2 {
@@ -64,7 +64,6 @@ func TestEachCommandOfTheReplicationPageAndTheRunbooksWorks(t *testing.T) {
 			hasItsRow()
 			s.awaitAnswer("0", "SELECT count() FROM clusterAllReplicas(cluster, system.replicas) WHERE is_readonly")
 		},
-		"kubectl create job": func(string, string) { s.kubectl("wait", "job/by-hand", "--for=condition=Complete", "--timeout=4m") },
 	}
 
 	for _, page := range []string{"replication", "runbooks"} {
@@ -83,6 +82,9 @@ func TestEachCommandOfTheReplicationPageAndTheRunbooksWorks(t *testing.T) {
 				} else {
 					output = s.query(command, "--host", host(0), "--format", "TabSeparatedRaw")
 				}
+				if job, isMade := strings.CutSuffix(output, " created"); isMade {
+					s.kubectl("wait", job, "--for=condition=Complete", "--timeout=4m")
+				}
 				if check := after[start]; check != nil {
 					check(command, output)
 				}
@@ -91,6 +93,7 @@ func TestEachCommandOfTheReplicationPageAndTheRunbooksWorks(t *testing.T) {
 			}
 		}
 	}
+	assert.Equal(t, "1 1", s.kubectl("get", "jobs", "by-hand", "drill-by-hand", "-o", "jsonpath={.items[*].status.succeeded}"))
 	assert.Empty(t, before)
 	assert.Empty(t, after)
 }

@@ -92,6 +92,11 @@ func TestEverythingWorksWithTLSRequired(t *testing.T) {
 	admin := s.checkTLS()
 	s.restarts(0, `{backup: {runId: second}}`)
 	admin.answers("1", "SELECT count() FROM system.backups WHERE status = 'BACKUP_CREATED'")
+	t.Log("a backup is taken before the servers get a certificate from another CA")
+	ca := s.putCertificate("from-another-ca", "chi-analytics-cluster-0-0")
+	s.restarts(1, `{backup: {runId: third}, tls: {secretName: from-another-ca, required: true}}`)
+	assert.Len(t, s.backups(), 2)
+	s.from("analytics-user-admin").trusting(ca).answers("1", "SELECT 1")
 	// The exporter logs in as the operator does.
 	assert.Contains(t, s.kubectl("exec", admin.pod, "--", "wget", "-qO-", s.namespace+"-metrics:8888/metrics"), "\nchi_clickhouse_metric_Uptime{")
 }

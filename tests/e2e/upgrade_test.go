@@ -114,8 +114,13 @@ func TestAClusterOfTheFirstReleaseTakesThisBuild(t *testing.T) {
 	s.from("analytics-user-app").answers("app", "SELECT currentUser()")
 	s.Run("up", "--yes", "--refresh", "--expect-no-changes")
 
-	t.Log("the old backup restores")
-	s.cluster.Set(fmt.Sprintf(`{restore: {url: %q}}`, s.backupURL()))
+	t.Log("the old backup passes a drill, is kept while another builds on it, and restores")
+	old := s.backups()[0]
+	s.restarts(0, `{backup: {`+rarely+`, fullEvery: 168h, retention: {keepLast: 1}, drill: {runId: a}}}`)
+	succeeded, log = s.backUp()
+	require.True(t, succeeded, log)
+	assert.Contains(t, log, "It builds on "+old)
+	s.cluster.Set(fmt.Sprintf(`{restore: {url: %q, backup: %s}}`, s.backupURL(), old))
 	s.Destroy()
 	s.kubectl("wait", "pvc", "--all", "--for=delete", "--timeout=5m")
 	s.ready()
