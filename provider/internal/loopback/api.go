@@ -122,7 +122,7 @@ func (a *API) answer(request *http.Request) any {
 		return a.Pods(corev1.ContainerStatus{Ready: true})
 	case last == "persistentvolumeclaims":
 		return a.Claims("1Gi", "1Gi")
-	case last == "analytics-clickhouse-warnings":
+	case strings.HasPrefix(last, "analytics-clickhouse-warnings"):
 		if request.Method == http.MethodPut {
 			// The real one takes nothing else.
 			if !strings.HasPrefix(request.Header.Get("Content-Type"), "application/json") || json.NewDecoder(request.Body).Decode(&a.warnings) != nil {

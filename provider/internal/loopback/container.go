@@ -188,14 +188,12 @@ func (n *Network) mounts(name string, pod corev1.PodSpec, container corev1.Conta
 	for _, volume := range pod.Volumes {
 		var files map[string]string
 		if source := volume.Secret; source != nil {
-			files = n.data("Secret", source.SecretName, source.Optional)
-		} else if source := volume.ConfigMap; source != nil {
-			files = n.data("ConfigMap", source.Name, source.Optional)
-			for _, item := range source.Items {
-				text := files[item.Key]
-				delete(files, item.Key)
-				files[item.Path] = text
+			files = chosen(n.data("Secret", source.SecretName, source.Optional), source.Items)
+			if source.Items == nil {
+				n.secretFolders[source.SecretName] = append(n.secretFolders[source.SecretName], name+"/volumes/"+volume.Name)
 			}
+		} else if source := volume.ConfigMap; source != nil {
+			files = chosen(n.data("ConfigMap", source.Name, source.Optional), source.Items)
 		}
 		folders[volume.Name] = n.write(name+"/volumes/"+volume.Name, files)
 	}
@@ -206,6 +204,19 @@ func (n *Network) mounts(name string, pod corev1.PodSpec, container corev1.Conta
 		mounts["/var/run/secrets/kubernetes.io/serviceaccount"] = n.write(name+"/account", map[string]string{"ca.crt": n.API.authority, "token": apiToken})
 	}
 	return mounts
+}
+
+func chosen(data map[string]string, items []corev1.KeyToPath) map[string]string {
+	if items == nil {
+		return data
+	}
+	files := map[string]string{}
+	for _, item := range items {
+		if text, isThere := data[item.Key]; isThere {
+			files[item.Path] = text
+		}
+	}
+	return files
 }
 
 // Log is what the container has printed so far.

@@ -37,12 +37,15 @@ type Network struct {
 	// API stands in for Kubernetes.
 	API *API
 
-	t          testing.TB
-	folder     string
-	namespace  *namespace
-	objects    map[string]map[string]any
-	servers    map[string]*Container
-	containers int
+	t           testing.TB
+	folder      string
+	namespace   *namespace
+	objects     map[string]map[string]any
+	servers     map[string]*Container
+	containers  int
+	storeScheme string
+	// secretFolders lists, by Secret, the folders that it is mounted from.
+	secretFolders map[string][]string
 	// asked has every call that BreakEachCheck has recorded.
 	asked string
 }
@@ -87,8 +90,8 @@ func newNetwork(t testing.TB, version string) *Network {
 	folder, err := os.MkdirTemp("", "loopback") //nolint:usetesting
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, os.RemoveAll(folder)) })
-	n := &Network{Version: version, t: t, folder: folder, objects: map[string]map[string]any{}, servers: map[string]*Container{}}
-	n.namespace = newNamespace(t)
+	n := &Network{Version: version, storeScheme: "http", t: t, folder: folder, objects: map[string]map[string]any{}, servers: map[string]*Container{}}
+	n.namespace, n.secretFolders = newNamespace(t), map[string][]string{}
 	n.command("link set lo up\nlink add bridge address 02:00:00:00:00:01 type bridge\nlink set bridge up\naddress add "+gateway+"/24 dev bridge\n",
 		"bash", "-c", `source "$LOOPBACK/env.sh" && use_debian && ip -batch -`)
 	n.API = newAPI(n)
@@ -101,7 +104,8 @@ func (n *Network) command(input string, args ...string) string {
 	var output bytes.Buffer
 	command := exec.Command(args[0], args[1:]...)
 	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(input), &output, &output
-	command.Env = append(os.Environ(), "MC_HOST_store=http://"+minioLogin+"@"+minioAddress, "MC_CONFIG_DIR="+n.folder+"/mc", "HTTP_PROXY=", "http_proxy=")
+	command.Env = append(os.Environ(), "MC_HOST_store="+n.storeScheme+"://"+minioLogin+"@"+minioAddress, "MC_CONFIG_DIR="+n.folder+"/mc", "MC_INSECURE=true",
+		"HTTP_PROXY=", "http_proxy=", "HTTPS_PROXY=", "https_proxy=")
 	require.NoError(n.t, n.namespace.do(command.Start))
 	require.NoError(n.t, command.Wait(), output.String())
 	return output.String()

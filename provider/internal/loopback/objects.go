@@ -62,13 +62,22 @@ func asSecret(value any) (resource.PropertyValue, bool) {
 	return resource.PropertyValue{}, false
 }
 
-// Secret writes a Secret that the inputs refer to.
+// Secret writes a Secret that the inputs refer to. Containers that have mounted all of it get the new values.
 func (n *Network) Secret(name string, values map[string]string) {
 	data := tree{}
 	for key, value := range values {
 		data[key] = base64.StdEncoding.EncodeToString([]byte(value))
 	}
 	n.objects["Secret "+name] = tree{"data": data}
+	for _, folder := range n.secretFolders[name] {
+		n.write(folder, values)
+	}
+}
+
+// Object returns a child as it was rendered, by "<Kind> <name in Pulumi>".
+func (n *Network) Object(key string) map[string]any {
+	require.Contains(n.t, n.objects, key)
+	return n.objects[key]
 }
 
 // ConfigMap writes a ConfigMap.

@@ -1,6 +1,7 @@
 package loopback
 
 import (
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -231,7 +232,7 @@ func (n *Network) StartKeeper() {
 }
 
 func (n *Network) client() *http.Client {
-	return &http.Client{Transport: &http.Transport{DialContext: n.dial, DisableKeepAlives: true}}
+	return &http.Client{Transport: &http.Transport{DialContext: n.dial, DisableKeepAlives: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}
 }
 
 // Query asks the first host as admin. It must answer.
@@ -256,7 +257,11 @@ func (n *Network) AskAs(user, password string, index int, sql string) (string, e
 		}, nil).Wait()
 		return answer(result.Passed, result.Log)
 	}
-	request, err := http.NewRequest(http.MethodPost, "http://"+h.address+":8123/?wait_end_of_query=1", strings.NewReader(sql))
+	address := "http://" + h.address + ":8123"
+	if n.installation().Configuration.Clusters[0].Secure == "yes" {
+		address = "https://" + h.address + ":8443"
+	}
+	request, err := http.NewRequest(http.MethodPost, address+"/?wait_end_of_query=1", strings.NewReader(sql))
 	require.NoError(n.t, err)
 	request.SetBasicAuth(user, password)
 	response, err := n.client().Do(request)
@@ -289,6 +294,11 @@ func (c *Container) AwaitLog(text string, times int) {
 	c.n.t.Helper()
 	c.n.await(func() bool { return c.HasEnded() || strings.Count(c.Log(), text) >= times }, c.Log)
 	require.False(c.n.t, c.HasEnded(), c.Log())
+}
+
+// MergedConfiguration is what the first host has made of its files. It keeps that on its volume.
+func (n *Network) MergedConfiguration() string {
+	return n.read(n.Volume(0) + "/preprocessed_configs/config.xml")
 }
 
 // ServerLog is what the first host has printed.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,17 +25,32 @@ const (
 )
 
 // StartStore starts MinIO with one bucket, and puts keys for it in the Secret that Store names.
-func (n *Network) StartStore() {
+func (n *Network) StartStore() { n.startStore() }
+
+// PrivateStore is the input for the bucket that StartPrivateStore makes. Only the name with the bucket in it has an address.
+const PrivateStore = `{objectStore: {bucket: bucket, endpoint: "https://s3.test:9900", addressing: virtualHosted,
+	ca: {secretName: store-ca, key: root.pem}, auth: {secretRef: {name: keys}}}}`
+
+// StartPrivateStore is StartStore over TLS, with a CA of its own in the Secret that PrivateStore names.
+func (n *Network) StartPrivateStore() {
+	issued := NewIssuer(n.t).Issue("bucket.s3.test")
+	n.Secret("store-ca", map[string]string{"root.pem": issued["ca.crt"]})
+	n.write("certificates", map[string]string{"public.crt": issued["tls.crt"], "private.key": issued["tls.key"]})
+	n.storeScheme = "https"
+	n.startStore("MINIO_DOMAIN=s3.test")
+}
+
+func (n *Network) startStore(env ...string) {
 	user, password, _ := strings.Cut(minioLogin, ":")
 	minio := exec.Command("minio", "server", "--address", minioAddress, "--certs-dir", n.folder+"/certificates", n.folder+"/minio")
-	minio.Env = []string{"MINIO_ROOT_USER=" + user, "MINIO_ROOT_PASSWORD=" + password, "MINIO_BROWSER=off", "MINIO_UPDATE=off", "HOME=" + n.folder}
+	minio.Env = slices.Concat(env, []string{"MINIO_ROOT_USER=" + user, "MINIO_ROOT_PASSWORD=" + password, "MINIO_BROWSER=off", "MINIO_UPDATE=off", "HOME=" + n.folder})
 	require.NoError(n.t, n.namespace.do(minio.Start))
 	n.t.Cleanup(func() {
 		require.NoError(n.t, minio.Process.Kill())
 		require.ErrorContains(n.t, minio.Wait(), "killed")
 	})
 	n.await(func() bool {
-		response, err := n.client().Get("http://" + minioAddress + "/minio/health/cluster")
+		response, err := n.client().Get(n.storeScheme + "://" + minioAddress + "/minio/health/cluster")
 		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
 	}, minio.String)
 	n.MC("mb", "store/bucket")
