@@ -81,6 +81,7 @@ export class ClickHouseCluster extends pulumi.ComponentResource {
             resourceInputs["labels"] = args?.labels;
             resourceInputs["monitoring"] = args?.monitoring;
             resourceInputs["name"] = args?.name;
+            resourceInputs["namedCollections"] = args?.namedCollections;
             resourceInputs["namespace"] = args?.namespace;
             resourceInputs["networkPolicy"] = args?.networkPolicy;
             resourceInputs["objectStore"] = args?.objectStore;
@@ -97,6 +98,7 @@ export class ClickHouseCluster extends pulumi.ComponentResource {
             resourceInputs["replicateSqlUsers"] = args?.replicateSqlUsers;
             resourceInputs["replicateTables"] = args?.replicateTables;
             resourceInputs["restore"] = args?.restore;
+            resourceInputs["roles"] = args?.roles;
             resourceInputs["serverSettings"] = args?.serverSettings;
             resourceInputs["service"] = args?.service;
             resourceInputs["shards"] = args?.shards;
@@ -167,7 +169,7 @@ export interface ClickHouseClusterArgs {
      */
     deletionPolicy?: pulumi.Input<enums.DeletionPolicy | undefined>;
     /**
-     * Configuration files, from a path such as `config.d/tuning.xml` or `users.d/roles.xml` to its text. What `serverSettings` may not set, a file may not set either.
+     * Configuration files, from a path such as `config.d/tuning.xml` or `users.d/limits.xml` to its text. What `serverSettings` may not set, a file may not set either.
      */
     files?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
@@ -190,6 +192,10 @@ export interface ClickHouseClusterArgs {
      * The name in Kubernetes. Volumes are found by it. Default: the resource's name.
      */
     name?: pulumi.Input<string | undefined>;
+    /**
+     * Addresses and logins by name, for Kafka, PostgreSQL, `s3()`, dictionaries and the like.
+     */
+    namedCollections?: pulumi.Input<{[key: string]: pulumi.Input<inputs.NamedCollectionArgs>} | undefined>;
     /**
      * The Kubernetes namespace. Deleting a namespace deletes the volumes in it, retained ones too.
      */
@@ -254,6 +260,10 @@ export interface ClickHouseClusterArgs {
      * Fills the cluster from a backup, if it is empty, once.
      */
     restore?: pulumi.Input<inputs.RestoreArgs | undefined>;
+    /**
+     * Rights by role: `readers: {grants: [GRANT SELECT ON events.*]}`. Users name theirs in `roles`.
+     */
+    roles?: pulumi.Input<{[key: string]: pulumi.Input<inputs.AccessRoleArgs>} | undefined>;
     /**
      * Server settings, by path: `merge_tree/max_suspicious_broken_parts: 5`. A value is text, a number or a boolean. Most changes restart the servers.
      */

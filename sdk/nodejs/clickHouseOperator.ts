@@ -96,7 +96,7 @@ export interface ClickHouseOperatorArgs {
      */
     crdHook?: pulumi.Input<inputs.CrdHookArgs | undefined>;
     /**
-     * Helm values, deep-merged last.
+     * Helm values, deep-merged last. `_remove_` removes a value, whether it is this package's or the chart's.
      */
     customValues?: pulumi.Input<{[key: string]: any} | undefined>;
     /**

@@ -64,6 +64,8 @@ export class ClickHouseUser extends pulumi.ComponentResource {
             resourceInputs["passwordSource"] = args?.passwordSource;
             resourceInputs["profile"] = args?.profile;
             resourceInputs["quota"] = args?.quota;
+            resourceInputs["roles"] = args?.roles;
+            resourceInputs["rowFilters"] = args?.rowFilters;
             resourceInputs["settings"] = args?.settings;
             resourceInputs["timeout"] = args?.timeout;
             resourceInputs["connection"] = undefined /*out*/;
@@ -96,7 +98,7 @@ export interface ClickHouseUserArgs {
      */
     database?: pulumi.Input<string | undefined>;
     /**
-     * Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users.
+     * Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users; with `roles`, only what those give.
      */
     grants?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
@@ -131,6 +133,14 @@ export interface ClickHouseUserArgs {
      * One of the cluster's `quotas`.
      */
     quota?: pulumi.Input<string | undefined>;
+    /**
+     * Names from the cluster's `roles`. With this, even an empty list, a user has only what the roles and `grants` give.
+     */
+    roles?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * From `database.table` to the condition that a row must meet for the user to see it. Name the local table, not a `Distributed` one over it.
+     */
+    rowFilters?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
      * Query settings, which win over those of `profile`. A value is text, a number or a boolean.
      */

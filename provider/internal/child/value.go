@@ -53,6 +53,9 @@ func (*Set) UnknownText() pulumi.StringOutput {
 
 // filled keeps each Output at its leaf, so that a preview shows everything around it.
 func (s *Set) filled(object string, value any) pulumi.Input {
+	if text, isFile := value.(kube.File); isFile {
+		return pulumi.NewStringAsset(string(text))
+	}
 	switch v := reflect.ValueOf(value); v.Kind() {
 	case reflect.Map:
 		entries := pulumi.Map{}

@@ -42,6 +42,9 @@ type component[I any] struct {
 
 func (c component[I]) Construct(ctx context.Context, req p.ConstructRequest) (p.ConstructResponse, error) {
 	var check rule.Check
+	if checkSizes(req.Inputs, &check); check.Err() != nil {
+		return p.ConstructResponse{}, check.Err()
+	}
 	inputs, dependencies := Decode[I](req.Inputs, &check)
 	c.definition.Check(inputs, req.Urn.Name(), &check)
 	if err := check.Err(); err != nil {

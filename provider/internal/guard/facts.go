@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
@@ -92,7 +93,12 @@ func ForCluster(c *spec.Cluster) Inputs {
 	g.addInput("storage.storageClassName", ClassFact(c.Storage.StorageClassName))
 
 	g.addInput("paused", strconv.FormatBool(c.Paused))
+	service := c.ServiceOrDefault()
+	g.add("service.headless", "service.headless", strconv.FormatBool(service.IsHeadless()), "service.type")
+	g.add("service", "service.name", names.Of(c).Service()+","+string(*service.Type), "name", "service.type")
 	g.addBackup(c.Backup)
+	g.addConfigured(c.Configured(spec.ConfigFolder))
+	g.addRights("users", c.Accounts()...)
 
 	if c.ObjectStore != nil {
 		g.addInput("objectStore.kmsKeyArn", c.ObjectStore.KMSKeyARN)

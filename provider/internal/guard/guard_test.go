@@ -52,6 +52,7 @@ func TestEdits(t *testing.T) {
 			refusal, tokens := review(t, kind, harness.With(t, kind, c.From), harness.With(t, kind, c.To))
 			assert.Equal(t, c.Tokens, tokens, refusal)
 			assert.Contains(t, refusal, c.Says)
+			assert.Equal(t, c.Tokens == nil && c.Says == "", refusal == "", refusal)
 		})
 	}
 }

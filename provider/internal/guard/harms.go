@@ -38,6 +38,11 @@ var harms = []struct {
 	{"deletionPolicy", "Only to `Retain`", otherDeletionPolicy},
 	{"replicateSqlUsers", "Only to `true`", hiddenUsers},
 	{"tls.required", "Not to `false` while `databases` has a `Replicated` one", plainPeers},
+	{"macros", "Macros and disks of your own can only be added", unlessAdded("may give a replicated table another path in Keeper, where it is read-only or starts anew. " +
+		"Keep the macro, or check that no table's definition has it.")},
+	{"disks", "Macros and disks of your own can only be added", unlessAdded("moves or removes a disk, so the tables on it come up empty or fail to load. " +
+		"Keep the disk as it was, or move its parts away first.")},
+	{"service.headless", "To `false` only with another `name` or `type`", stillHeadless},
 	{"backup.runId", "Only in an edit before which its backup can be taken", skippedBackup},
 
 	{"keeper", "Only to a first Keeper, or while one of its nodes stays", otherKeeper},
@@ -185,6 +190,14 @@ func plainPeers(c change) string {
 		return ""
 	}
 	return "leaves each Replicated database with its hosts' secure ports on record in Keeper, and it may not load. Keep required: true."
+}
+
+func stillHeadless(c change) string {
+	if _, isKnown := c.after["service"]; c.to.Value == "true" || !isKnown || c.differs("service") {
+		return ""
+	}
+	return "has no effect, as the operator keeps a headless Service so. Give service.name a new value too, " +
+		"or delete the Service afterwards and give reconcileId a new value."
 }
 
 // skippedBackup refuses a new runId whose backup would not be taken, or only once the same edit has given up the data.

@@ -18,6 +18,8 @@ func Limits() map[string]map[string]string {
 		switch section, input, _ := strings.Cut(h.fact, "."); {
 		case section == "operator":
 			operator[input] = h.limit
+		case h.fact == "macros" || h.fact == "disks":
+			cluster["serverSettings"], cluster["files"] = h.limit, h.limit
 		case h.fact == "keeper":
 			cluster["keeper.enabled"], cluster["keeper.external.nodes"] = h.limit, h.limit
 		case section == "keeper" && input != "external.root":
@@ -29,5 +31,7 @@ func Limits() map[string]map[string]string {
 	for fact := range forInstallation(&spec.Installation{DeletionPolicy: new(spec.Retain)}).Facts {
 		keeper[fact] = cluster[fact]
 	}
-	return map[string]map[string]string{"ClickHouseCluster": cluster, "ClickHouseKeeper": keeper, "ClickHouseOperator": operator}
+	const roles = "Yes, but it can be left out only beside `grants`"
+	cluster["users[].roles"] = roles
+	return map[string]map[string]string{"ClickHouseUser": {"roles": roles}, "ClickHouseCluster": cluster, "ClickHouseKeeper": keeper, "ClickHouseOperator": operator}
 }

@@ -173,10 +173,10 @@
   kind: ClickHouseCluster
   a:
     storage: {mode: s3, size: 100Gi, diskType: s3_plain_rewritable, cache: {size: 10Gi}}
-    objectStore: {bucket: alpha, endpoint: "http://minio:9000", auth: {secretRef: {name: a, accessKeyIdKey: id, secretAccessKeyKey: key, revision: "1"}}}
+    objectStore: {bucket: alpha, endpoint: "https://s3.minio:9000", addressing: path, ca: {secretName: alpha, key: one}, auth: {secretRef: {name: a, accessKeyIdKey: id, secretAccessKeyKey: key, revision: "1"}}}
   b:
     storage: {mode: s3, size: 200Gi, diskType: s3, cache: {size: 20Gi}}
-    objectStore: {bucket: beta, endpoint: "https://s3.example.com", auth: {secretRef: {name: b, accessKeyIdKey: user, secretAccessKeyKey: word, revision: "2"}}}
+    objectStore: {bucket: beta, endpoint: "https://s3.example.com", addressing: virtualHosted, ca: {secretName: beta, key: two}, auth: {secretRef: {name: b, accessKeyIdKey: user, secretAccessKeyKey: word, revision: "2"}}}
 
 - name: cluster-own-irsa-role
   kind: ClickHouseCluster
@@ -274,6 +274,8 @@
     replicateSqlUsers: true
     replicateTables: true
     databases: [{name: events, engine: Replicated}]
+    roles: {readers: {grants: ["GRANT SELECT ON events.*"]}, writers: {}}
+    namedCollections: {orders: {values: {host: alpha, port: 5432}, secretRefs: {password: {name: alpha, key: one}}, revision: "1"}}
     profiles: {reports: {readonly: 1, profile: default}, batch: {max_threads: 2}}
     quotas: {hourly: {duration: 3600, queries: 1000}, daily: {interval/duration: 86400}}
     users:
@@ -282,6 +284,8 @@
         networksIp: [10.0.0.0/8]
         database: events
         grants: ["GRANT SELECT ON events.*"]
+        roles: [readers]
+        rowFilters: {events.log: tenant = 1}
         profile: reports
         settings: {max_threads: 4}
         quota: hourly
@@ -295,6 +299,8 @@
     replicateSqlUsers: false
     replicateTables: false
     databases: [{name: orders, engine: Atomic}]
+    roles: {readers: {grants: ["GRANT SELECT ON orders.*"]}, writers: {}}
+    namedCollections: {orders: {values: {host: beta, port: 5433}, secretRefs: {password: {name: beta, key: two}}, revision: "2"}}
     profiles: {reports: {readonly: 2, profile: readonly}, batch: {max_threads: 3}}
     quotas: {hourly: {duration: 60, queries: 10}, daily: {interval/duration: 90000}}
     users:
@@ -303,6 +309,8 @@
         networksIp: [192.168.0.1]
         database: orders
         grants: ["GRANT INSERT ON orders.*"]
+        roles: [writers]
+        rowFilters: {events.log: tenant = 2}
         profile: batch
         settings: {max_threads: 8}
         quota: daily
@@ -331,6 +339,8 @@
     networksIp: [10.0.0.0/8, "::1"]
     database: events
     grants: ["GRANT SELECT ON events.*", "GRANT INSERT ON events.log"]
+    roles: [readers]
+    rowFilters: {events.log: tenant = 1}
     profile: reports
     settings: {max_threads: 4}
     quota: hourly
@@ -343,6 +353,8 @@
     networksIp: [192.168.0.1, "::2"]
     database: orders
     grants: ["GRANT INSERT ON orders.*", "GRANT SHOW ON *.*"]
+    roles: [writers]
+    rowFilters: {events.log: tenant = 2}
     profile: batch
     settings: {max_threads: 8}
     quota: daily
@@ -410,8 +422,8 @@
   a:
     replicas: 2
     zones: [zone-a]
-    service: {name: alpha, type: LoadBalancer, labels: {tier: alpha}, annotations: {scheme: alpha}, loadBalancerSourceRanges: [10.0.0.0/8], ipFamilyPolicy: PreferDualStack}
-    tls: {secretName: alpha, required: true}
+    service: {name: alpha, type: LoadBalancer, headless: true, labels: {tier: alpha}, annotations: {scheme: alpha}, loadBalancerSourceRanges: [10.0.0.0/8], ipFamilyPolicy: PreferDualStack}
+    tls: {secretName: alpha, required: true, issuerRef: {name: alpha, kind: Issuer}}
     networkPolicy: {enabled: true, allowFrom: [{namespace: alpha, podLabels: {app: alpha}}, {cidr: 10.0.0.0/8}]}
     monitoring:
       enabled: true
@@ -432,8 +444,8 @@
   b:
     replicas: 2
     zones: [zone-a]
-    service: {name: beta, type: LoadBalancer, labels: {tier: beta}, annotations: {scheme: beta}, loadBalancerSourceRanges: [192.168.0.0/16], ipFamilyPolicy: SingleStack}
-    tls: {secretName: beta, required: false}
+    service: {name: beta, type: LoadBalancer, headless: false, labels: {tier: beta}, annotations: {scheme: beta}, loadBalancerSourceRanges: [192.168.0.0/16], ipFamilyPolicy: SingleStack}
+    tls: {secretName: beta, required: false, issuerRef: {name: beta, kind: ClusterIssuer}}
     networkPolicy: {enabled: true, allowFrom: [{namespace: beta, podLabels: {app: beta}}, {cidr: 192.168.0.0/16}]}
     monitoring:
       enabled: true

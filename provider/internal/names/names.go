@@ -81,6 +81,21 @@ func Hosts(c *spec.Cluster) []string {
 	return hosts
 }
 
+// DNSNames lists every name by which a client, a Job or a peer reaches a server.
+func DNSNames(c *spec.Cluster) []string {
+	service := Of(c).Service()
+	all := []string{Of(c).ServiceHost(), service, service + "." + c.Namespace, service + "." + c.Namespace + ".svc"}
+	for _, host := range Hosts(c) {
+		// The hosts of a Replicated database know each other by their pods' names.
+		full := serviceHost(host, c.Namespace, c.ClusterDomain)
+		all = append(all, host, full, host+"-0", host+"-0."+full)
+	}
+	return all
+}
+
+// Certificate is what cert-manager issues the servers' certificate from.
+func (c Cluster) Certificate() string { return c.Name + "-clickhouse" }
+
 // AccessPath is where Keeper holds the users that are made by SQL.
 func (c Cluster) AccessPath() string { return "/clickhouse/" + c.Name + "/access/" }
 

@@ -118,7 +118,7 @@ func buildCluster(c *spec.Cluster, children *child.Set) (pulumi.Map, error) {
 
 	_, updateContract := children.InPlace("contract", outputs.ConfigMap(c), child.After(verified))
 	monitor(c, children, append(filled, updateContract())...)
-	warnings := readWarnings(c, children, compared)
+	warnings := clusterWarnings(c, children, compared)
 	return pulumi.Map{
 		"status":            clusterStatus(c, children, children.Read("status", installation, verified), revision, roleARN, warnings, requireEveryHost(c, children, verified)),
 		"connection":        child.Input(children, contract.ConnectionOf(c)),

@@ -38,7 +38,11 @@ func preflightCluster(c *spec.Cluster, children *child.Set, installation kube.Ob
 	files, check := preflight.Job(c, children.Marks)
 	children.Provide(kube.MountedFiles, children.Disposable("preflight", files, child.After(namespace)).Name())
 	valid := checkPod(&c.Installation, children, "pod", installation, c.Storage.ClaimName, namespace, "pod", "overrides.installation")
-	last := runJob(children, "preflight", check, c.Wait(), namespace, valid)
+	needs := []pulumi.Resource{namespace, valid}
+	if c.HasIssuer() {
+		needs = append(needs, children.Object("certificate", server.Certificate(c), child.After(namespace), child.Timeout(c.Timeout.Or(lib.ShortWait)), unprotected))
+	}
+	last := runJob(children, "preflight", check, c.Wait(), needs...)
 	children.Provide(kube.LastPreflight, last.Name())
 	if len(c.Places()) > 0 {
 		last = runJob(children, "bucket-preflight", bucket.Job(c, children.Marks), c.Wait(), append(store, last)...)

@@ -1,7 +1,6 @@
 package resource
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -49,29 +48,6 @@ func fillReplicas(c *spec.Cluster, children *child.Set, after []pulumi.Resource)
 		after = []pulumi.Resource{update()}
 	}
 	return []pulumi.Resource{runJob(children, "repair", repair.Job(c, children.Marks), c.Wait(), after...)}
-}
-
-// readWarnings shows what the Jobs have found amiss, and returns it. They write it down, as Pulumi has no way to read what a Job prints.
-func readWarnings(c *spec.Cluster, children *child.Set, compared *child.Object) pulumi.Input {
-	if !compare.IsNeeded(c) {
-		return pulumi.ToStringArray([]string{})
-	}
-	// A warning names databases.
-	isSecret := children.Marks.Secret.Touches("databases")
-	found := pulumi.Unsecret(children.Read("found-warnings", compare.Warnings(c), compared).Data).ApplyT(func(value any) ([]string, error) {
-		data, _ := value.(map[string]any)
-		warnings := compare.Found(data)
-		shown := warnings
-		if isSecret && len(warnings) > 0 {
-			shown = []string{"status.warnings has something to say. It is not shown here, as databases holds a secret."}
-		}
-		var err error
-		for _, warning := range shown {
-			err = errors.Join(err, children.Warn(warning))
-		}
-		return warnings, err
-	})
-	return pulumi.All(found, children.Text("", "databases")).ApplyT(func(values []any) []string { return values[0].([]string) })
 }
 
 // requireEveryHost fails an update while a host is not ready. The Jobs would, but they run only when something has changed.

@@ -40,6 +40,7 @@ func User() infer.InferredComponent {
 			contract.CheckClusterRef(check, u.Cluster)
 			u.Check(resourceName, check)
 			contract.CheckPasswordSource(check, u)
+			server.CheckUserSize(check, u)
 		},
 		Build: buildUser,
 	})
@@ -65,7 +66,7 @@ func buildUser(u *spec.AppUser, children *child.Set) (pulumi.Map, error) {
 	patch := server.UserPatch(u)
 	// Check that the installation still exists, or the patch would create it. A preflight that has already run does not run again to notice.
 	children.RequireInUpdate("cluster", patch, preflight)
-	revision, err := children.Revision("revision", digest, guard.Inputs{}, child.After(preflight))
+	revision, err := children.Revision("revision", digest, guard.ForUser(u), child.After(preflight))
 	if err != nil {
 		return nil, err
 	}
@@ -78,12 +79,25 @@ func buildUser(u *spec.AppUser, children *child.Set) (pulumi.Map, error) {
 	applied := children.Patch("user", patch, child.After(secret))
 	publish(applied)
 	children.Provide(kube.Applied, applied.Applied("configuration", "files", names.UserFile(u.Name)))
-	runJob(children, "verify", userverify.Job(u), u.Wait())
+	verifyUser(u, children, revision)
 	return pulumi.Map{
 		"connection":       child.Input(children, target.ConnectionAs(a)),
 		"connectionSecret": location,
 		"password":         pulumi.ToSecret(password),
 	}, nil
+}
+
+func verifyUser(u *spec.AppUser, children *child.Set, revision *child.Revision) {
+	if !u.Account().HasRowFilters {
+		runJob(children, "verify", userverify.Job(u), u.Wait())
+		return
+	}
+	var access []pulumi.Resource
+	for _, o := range userverify.Access(u) {
+		access = append(access, children.Object("warnings", o, child.After(revision), unprotected))
+	}
+	verified := runJob(children, "verify", userverify.Job(u), u.Wait(), access...)
+	children.Await(readWarnings(children, userverify.Warnings(u), verified, "name", "rowFilters"))
 }
 
 func userPassword(u *spec.AppUser, children *child.Set) (password, hash pulumi.StringOutput, err error) {

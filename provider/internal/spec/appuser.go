@@ -11,7 +11,7 @@ type AppUser struct {
 	Attached
 	Name string `pulumi:"name,optional"`
 	Login
-	Grants         []string        `pulumi:"grants,optional"`
+	Rights
 	PasswordSource *PasswordSource `pulumi:"passwordSource,optional" input:"known"`
 
 	account *Account
@@ -22,7 +22,7 @@ func (u *AppUser) Annotate(a infer.Annotator) {
 	u.Attached.Annotate(a)
 	a.Describe(&u.Name, "Up to 63 letters, digits, underscores and dashes, with a letter first. Default: the resource's name.")
 	u.Login.Annotate(a)
-	a.Describe(&u.Grants, grantsDescription)
+	u.Rights.Annotate(a)
 	a.Describe(&u.PasswordSource, "A Secret that the password follows.")
 }
 
@@ -33,8 +33,13 @@ func (u *AppUser) Check(resourceName string, check *rule.Check) {
 		u.Name = resourceName
 	}
 	checkUserName(check, "name", u.Name)
-	u.account = &Account{Login: &u.Login, Name: u.Name, Grants: u.Grants}
+	u.account = &Account{Login: &u.Login, Name: u.Name, Rights: u.Rights}
 	u.account.check(check)
+	for i, grant := range u.Grants {
+		if roles := grantedRoles(grant); roles != nil {
+			check.On(rule.Path("grants").Index(i)).Warn("grants nothing if the cluster has no role %q. List it in roles instead, which is checked.", roles[0])
+		}
+	}
 	if source := u.PasswordSource; source != nil {
 		checkSecretKey(check, "passwordSource", source.Name, source.Key)
 		if check.Given.Has("passwordSource.namespace") {
@@ -46,3 +51,11 @@ func (u *AppUser) Check(resourceName string, check *rule.Check) {
 
 // Account returns the user.
 func (u *AppUser) Account() *Account { return u.account }
+
+// FilteredUsers is the user's name if it has rowFilters, and otherwise empty.
+func (u *AppUser) FilteredUsers() []string {
+	if !u.account.HasRowFilters {
+		return nil
+	}
+	return []string{u.Name}
+}

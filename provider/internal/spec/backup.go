@@ -84,7 +84,7 @@ func (r *Retention) Annotate(a infer.Annotator) {
 // BackupPlace is where the cluster's backups are kept.
 func (c *Cluster) BackupPlace() Place {
 	s, b := c.ObjectStore, c.Backup
-	return Place{s.Endpoint, cmp.Or(b.Region, s.Region), cmp.Or(b.Bucket, s.Bucket), b.Prefix + "/" + c.Namespace + "/" + c.Name}
+	return s.place(cmp.Or(b.Region, s.Region), cmp.Or(b.Bucket, s.Bucket), b.Prefix+"/"+c.Namespace+"/"+c.Name)
 }
 
 // KeepsBackupsPrivate says whether the servers can keep their login for backups to some users. A role they use for every address
@@ -103,7 +103,7 @@ func (c *Cluster) checkBackup(check *rule.Check) {
 	c.requireKeeperFor(check, "backup")
 	b.checkTimes(check)
 	if check.Given.Has("backup.bucket") {
-		b.Bucket = checkedBucket(check, "backup.bucket", b.Bucket)
+		b.Bucket = c.ObjectStore.checkedBucket(check, "backup.bucket", b.Bucket)
 	}
 	if check.Given.Has("backup.region") {
 		checkRegion(check, "backup.region", b.Region, c.ObjectStore.Endpoint)

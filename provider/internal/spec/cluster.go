@@ -17,39 +17,41 @@ import (
 type Cluster struct {
 	Installation
 
-	Version           Version             `pulumi:"version"`
-	Image             *Image              `pulumi:"image,optional"`
-	ClusterName       string              `pulumi:"clusterName,optional"`
-	Shards            int                 `pulumi:"shards,optional" input:"known"`
-	Replicas          int                 `pulumi:"replicas,optional" input:"known"`
-	Zones             []string            `pulumi:"zones,optional"`
-	Keeper            *Keeper             `pulumi:"keeper,optional"`
-	Storage           Storage             `pulumi:"storage"`
-	ObjectStore       *ObjectStore        `pulumi:"objectStore,optional"`
-	Backup            *Backup             `pulumi:"backup,optional" input:"known"`
-	Restore           *Restore            `pulumi:"restore,optional" input:"known"`
-	PodResources      *Resources          `pulumi:"podResources,optional"`
-	Admin             *Admin              `pulumi:"admin,optional"`
-	Users             []User              `pulumi:"users,optional"`
-	Profiles          map[string]Settings `pulumi:"profiles,optional"`
-	Quotas            map[string]Settings `pulumi:"quotas,optional"`
-	ReplicateSQLUsers bool                `pulumi:"replicateSqlUsers,optional"`
-	ReplicateTables   bool                `pulumi:"replicateTables,optional" input:"known"`
-	Databases         []Database          `pulumi:"databases,optional"`
-	ServerSettings    Settings            `pulumi:"serverSettings,optional"`
-	Files             map[string]string   `pulumi:"files,optional"`
-	SystemLogs        *SystemLogs         `pulumi:"systemLogs,optional"`
-	Probes            *Probes             `pulumi:"probes,optional"`
-	Pod               *Pod                `pulumi:"pod,optional"`
-	Service           *Service            `pulumi:"service,optional"`
-	TLS               *Tls                `pulumi:"tls,optional"`
-	NetworkPolicy     *NetworkPolicy      `pulumi:"networkPolicy,optional"`
-	Monitoring        *Monitoring         `pulumi:"monitoring,optional"`
-	Paused            bool                `pulumi:"paused,optional" input:"known"`
-	Overrides         *Overrides          `pulumi:"overrides,optional"`
-	AdoptExisting     bool                `pulumi:"adoptExisting,optional" input:"known"`
-	ReconcileID       string              `pulumi:"reconcileId,optional"`
-	Timeout           Duration            `pulumi:"timeout,optional"`
+	Version           Version                    `pulumi:"version"`
+	Image             *Image                     `pulumi:"image,optional"`
+	ClusterName       string                     `pulumi:"clusterName,optional"`
+	Shards            int                        `pulumi:"shards,optional" input:"known"`
+	Replicas          int                        `pulumi:"replicas,optional" input:"known"`
+	Zones             []string                   `pulumi:"zones,optional"`
+	Keeper            *Keeper                    `pulumi:"keeper,optional"`
+	Storage           Storage                    `pulumi:"storage"`
+	ObjectStore       *ObjectStore               `pulumi:"objectStore,optional"`
+	Backup            *Backup                    `pulumi:"backup,optional" input:"known"`
+	Restore           *Restore                   `pulumi:"restore,optional" input:"known"`
+	PodResources      *Resources                 `pulumi:"podResources,optional"`
+	Admin             *Admin                     `pulumi:"admin,optional"`
+	Users             []User                     `pulumi:"users,optional"`
+	Roles             map[string]AccessRole      `pulumi:"roles,optional"`
+	Profiles          map[string]Settings        `pulumi:"profiles,optional"`
+	Quotas            map[string]Settings        `pulumi:"quotas,optional"`
+	ReplicateSQLUsers bool                       `pulumi:"replicateSqlUsers,optional"`
+	ReplicateTables   bool                       `pulumi:"replicateTables,optional" input:"known"`
+	Databases         []Database                 `pulumi:"databases,optional"`
+	ServerSettings    Settings                   `pulumi:"serverSettings,optional"`
+	Files             map[string]string          `pulumi:"files,optional"`
+	NamedCollections  map[string]NamedCollection `pulumi:"namedCollections,optional"`
+	SystemLogs        *SystemLogs                `pulumi:"systemLogs,optional"`
+	Probes            *Probes                    `pulumi:"probes,optional"`
+	Pod               *Pod                       `pulumi:"pod,optional"`
+	Service           *Service                   `pulumi:"service,optional"`
+	TLS               *Tls                       `pulumi:"tls,optional"`
+	NetworkPolicy     *NetworkPolicy             `pulumi:"networkPolicy,optional"`
+	Monitoring        *Monitoring                `pulumi:"monitoring,optional"`
+	Paused            bool                       `pulumi:"paused,optional" input:"known"`
+	Overrides         *Overrides                 `pulumi:"overrides,optional"`
+	AdoptExisting     bool                       `pulumi:"adoptExisting,optional" input:"known"`
+	ReconcileID       string                     `pulumi:"reconcileId,optional"`
+	Timeout           Duration                   `pulumi:"timeout,optional"`
 
 	managedKeeper *KeeperInstallation
 	accounts      []*Account
@@ -81,6 +83,7 @@ func (c *Cluster) Annotate(a infer.Annotator) {
 	a.Describe(&c.Admin, "The user `admin`, who has every right.")
 	a.SetDefault(&c.Admin, Admin{})
 	a.Describe(&c.Users, "Users, each with a connection Secret. The first is the one in `connection`.")
+	a.Describe(&c.Roles, "Rights by role: `readers: {grants: [GRANT SELECT ON events.*]}`. Users name theirs in `roles`.")
 	a.Describe(&c.Profiles, "Query settings by profile: `reports: {readonly: 1, max_threads: 4}`. `default` applies to everyone.")
 	a.Describe(&c.Quotas, "Limits by quota, for a number of seconds: `hourly: {duration: 3600, queries: 1000}`.")
 	a.Describe(&c.ReplicateSQLUsers, "Keeps users and roles that are made by SQL in Keeper, so that every host has them. A change restarts the servers.")
@@ -91,8 +94,9 @@ func (c *Cluster) Annotate(a infer.Annotator) {
 	a.Describe(&c.Databases, "Databases to create on every host. One that is taken off the list stays.")
 	a.Describe(&c.ServerSettings, "Server settings, by path: `merge_tree/max_suspicious_broken_parts: 5`. "+
 		"A value is text, a number or a boolean. Most changes restart the servers.")
-	a.Describe(&c.Files, "Configuration files, from a path such as `config.d/tuning.xml` or `users.d/roles.xml` to its text. "+
+	a.Describe(&c.Files, "Configuration files, from a path such as `config.d/tuning.xml` or `users.d/limits.xml` to its text. "+
 		"What `serverSettings` may not set, a file may not set either.")
+	a.Describe(&c.NamedCollections, "Addresses and logins by name, for Kafka, PostgreSQL, `s3()`, dictionaries and the like.")
 	a.Describe(&c.SystemLogs, "Retention and placement of ClickHouse's own `system.*_log` tables.")
 	a.SetDefault(&c.SystemLogs, SystemLogs{})
 	a.Describe(&c.Probes, "The server container's probes.")
@@ -135,24 +139,26 @@ func (c *Cluster) Check(resourceName string, check *rule.Check) {
 	c.checkBackup(check)
 	c.checkRestore(check)
 	c.PodResources.check(check, "podResources")
-	checkServerSettings(check, c.ServerSettings)
-	checkFiles(check, "files", c.Files)
+	c.checkMonitoring(check)
+	reserved := c.reservedSettings(&check.Unknown)
+	checkSettingsTree(check, "serverSettings", c.ServerSettings, reserved)
+	checkFiles(check, "files", c.Files, reserved, c.reservedUsers())
 	c.checkUsers(check)
 	c.checkDatabases(check)
-	c.SystemLogs.check(check, c.Version, c.Storage.PolicyName)
+	c.SystemLogs.check(check, c.Version, append(c.Configured(ConfigFolder).Names("storage_configuration/policies"), c.Storage.PolicyName))
 	c.Probes.check(check)
 	c.Timeout.checkTimeout(check)
 	c.checkPod(check)
 	if c.Service != nil {
 		c.Service.check(check)
 	}
-	if c.TLS != nil {
-		checkDNSName(check, "tls.secretName", c.TLS.SecretName)
-	}
+	c.checkTLS(check)
 	c.checkNetworkPolicy(check)
-	c.checkMonitoring(check)
 	c.checkKeeper(check)
-	c.checkOverrides(check)
+	c.checkOverrides(check, reserved)
+	c.checkCollections(check)
+	c.checkDisks(check)
+	c.warnOfMisplaced(check)
 	warnOfSecretNames(check, "name", "namespace", "storage.storageClassName", "keeper.clusterName", "keeper.storage.storageClassName")
 	if c.ObjectStore != nil && c.ObjectStore.CreateBucket {
 		warnOfSecretNames(check, "objectStore.bucket")

@@ -22,6 +22,9 @@ const (
 	UsersFolder  = "users.d/"
 )
 
+// ConfigRoot holds those folders on a server.
+const ConfigRoot = "/etc/clickhouse-server/"
+
 // StorageRecordFile is what a server compares the record on its volume with.
 const StorageRecordFile = ConfigFolder + "pulumi-storage.txt"
 
@@ -35,7 +38,7 @@ var (
 	replacingAttributes = []string{"replace", "remove", "incl", "from_env", "from_zk"}
 )
 
-func checkFiles(check *rule.Check, input rule.Path, files map[string]string) {
+func checkFiles(check *rule.Check, input rule.Path, files map[string]string, forServer, forUsers reservations) {
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		at := input.Key(name)
 		switch extension := path.Ext(name); {
@@ -47,7 +50,11 @@ func checkFiles(check *rule.Check, input rule.Path, files map[string]string) {
 		case extension == ".xml":
 			// An editor's line ends must not restart a server.
 			files[name] = strings.TrimSpace(strings.ReplaceAll(strings.TrimPrefix(files[name], "\uFEFF"), "\r\n", "\n")) + "\n"
-			checkXMLFile(check, at, files[name], strings.HasPrefix(name, UsersFolder))
+			reserved := forServer
+			if strings.HasPrefix(name, UsersFolder) {
+				reserved = forUsers
+			}
+			checkXMLFile(check, at, files[name], reserved)
 		case slices.Contains([]string{".xml", ".yaml", ".yml", ".conf"}, strings.ToLower(extension)):
 			check.OnKey(at).Refuse("would be loaded as configuration, but the operator applies changes only to files that end in .xml. " +
 				"Write it as XML, under such a name.")
@@ -55,17 +62,13 @@ func checkFiles(check *rule.Check, input rule.Path, files map[string]string) {
 	}
 }
 
-func checkXMLFile(check *rule.Check, at rule.Path, text string, forUsers bool) {
+func checkXMLFile(check *rule.Check, at rule.Path, text string, reserved reservations) {
 	// encoding/xml says where a mistake is. etree's own validation refuses even a line end after the root.
 	decoder, document := xml.NewDecoder(strings.NewReader(text)), etree.NewDocument()
 	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
 	if err := cmp.Or(decoder.Decode(new(struct{})), document.ReadFromString(text)); err != nil && !errors.Is(err, io.EOF) {
 		check.On(at).Refuse("is not well-formed XML, so the server would not start: %v. Correct it.", err)
 		return
-	}
-	reserved := reservedServerSettings
-	if forUsers {
-		reserved = reservedUserSettings
 	}
 	switch root := document.Root(); {
 	case len(document.ChildElements()) != 1:
@@ -81,7 +84,7 @@ func checkXMLFile(check *rule.Check, at rule.Path, text string, forUsers bool) {
 func checkSection(check *rule.Check, at rule.Path, section *etree.Element, sectionPath string, reserved reservations) {
 	for _, element := range section.ChildElements() {
 		name := path.Join(sectionPath, element.Tag)
-		if why, ok := reserved.covering(name); ok {
+		if why, ok := reserved.covering(name); ok && (len(element.Attr) > 0 || !isHarmless(name, element.Text())) {
 			check.On(at).Refuse("%s %s", name, why)
 		}
 		if element.Tag == "include" {

@@ -7,11 +7,11 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 )
 
-// SpanLog gets a storage policy and a TTL like the other logs, but by its own date column. It cannot be configured in systemLogs.tables.
+// SpanLog gets a storage policy and a TTL like the other logs, but by its own date column.
 const SpanLog = "opentelemetry_span_log"
 
 // systemLog is a log that the config.xml of the official image enables, from one release until before another.
-// Writing a section for a log enables it, so only these may be configured.
+// Writing a section for a log enables it, so only these are configured unasked.
 type systemLog struct {
 	name        string
 	from, until Series
@@ -34,7 +34,7 @@ var systemLogs = []systemLog{
 	{name: "text_log", from: Series{24, 8}},
 	{name: "query_metric_log", from: Series{24, 10}},
 	{name: "latency_log", from: Series{25, 2}, until: Series{25, 8}},
-	{name: "iceberg_metadata_log", from: Series{25, 9}},
+	{name: BackportedLog, from: Series{25, 9}},
 	{name: "aggregated_zookeeper_log", from: Series{25, 10}},
 	{name: "delta_lake_metadata_log", from: Series{25, 10}},
 	{name: "zookeeper_connection_log", from: Series{25, 10}},
@@ -42,12 +42,14 @@ var systemLogs = []systemLog{
 	{name: "histogram_metric_log", from: Series{26, 4}, until: Series{26, 5}},
 }
 
-var untouchableLogs = map[string]rule.Public{
-	"query_thread_log": "is switched off by the operator, and configuring it would switch it on. Remove it.",
-	"session_log":      "is off in ClickHouse, and configuring it would switch it on. Remove it.",
-	"zookeeper_log":    "is off in ClickHouse, and configuring it would switch it on. Remove it.",
-	SpanLog:            "has a table definition of its own, which takes no exceptions. Remove it.",
-}
+// optionalLogs are those that every accepted version can write, and that only some write unasked. Naming one in systemLogs.tables switches it on.
+var optionalLogs = []string{"query_thread_log", "session_log", "zookeeper_log", "filesystem_cache_log", "filesystem_read_prefetches_log", "text_log"}
+
+// BackportedLog came with 25.9, and 25.8 has it too.
+const BackportedLog = "iceberg_metadata_log"
+
+// HasBackportedLog says whether this version writes BackportedLog, though SystemLogNames leaves it out.
+func (v Version) HasBackportedLog() bool { return v.Series() == Series{25, 8} }
 
 // SystemLogNames returns the logs that this version writes, apart from SpanLog.
 func (v Version) SystemLogNames() []string {
@@ -61,27 +63,46 @@ func (v Version) SystemLogNames() []string {
 	return names
 }
 
-func everyLogName() []string {
-	var names []string
-	for _, log := range systemLogs {
-		names = append(names, log.name)
-	}
-	return names
+// AskedLogs returns the logs of systemLogs.tables that this version has, apart from SpanLog and SystemLogNames.
+func (c *Cluster) AskedLogs() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.SystemLogs.Tables)), func(name string) bool {
+		// A server that does not write text_log need not be restarted to be told so.
+		isOffAlready := name == "text_log" && !c.SystemLogs.Tables[name].Enabled
+		return isOffAlready || slices.Contains(c.Version.SystemLogNames(), name) || !c.Version.canWrite(name) || name == SpanLog
+	})
 }
 
-func systemLogSections() []string {
-	return slices.AppendSeq(everyLogName(), maps.Keys(untouchableLogs))
+func (v Version) canWrite(log string) bool {
+	return log == SpanLog || log == BackportedLog && v.HasBackportedLog() || slices.Contains(optionalLogs, log) || slices.Contains(v.SystemLogNames(), log)
+}
+
+// reservedLogs is the definition of each log's table, and all of a log that is switched off.
+func (c *Cluster) reservedLogs() reservations {
+	defined := reservation{reason: "defines the table of a system log, or switches it off. Use systemLogs."}
+	off := reservation{reason: "would switch on a log that systemLogs switches off. Remove one of them."}
+	logs := slices.Concat(c.Version.SystemLogNames(), c.AskedLogs(), []string{SpanLog})
+	if c.Version.HasBackportedLog() {
+		logs = append(logs, BackportedLog)
+	}
+	for _, name := range logs {
+		if table, isGiven := c.SystemLogs.Tables[name]; isGiven && !table.Enabled {
+			off.paths = append(off.paths, name)
+		} else {
+			defined.paths = append(defined.paths, within(name, "database table engine ttl storage_policy settings")...)
+		}
+	}
+	return reservations{off, defined}
 }
 
 func checkLogName(check *rule.Check, path rule.Path, name string, version Version) {
-	switch why, untouchable := untouchableLogs[name]; {
-	case untouchable:
-		check.OnKey(path).Refuse("%s", why)
-	case !slices.Contains(everyLogName(), name):
-		check.OnKey(path).Refuse("is not a system log. Did you mean %s?", rule.Nearest(name, everyLogName()))
-	case name == "iceberg_metadata_log" && version.Series() == Series{25, 8}:
-		check.OnKey(path, "version").Warn("has no effect, as on 25.8 this log takes no exceptions.")
-	case !slices.Contains(version.SystemLogNames(), name):
+	known := append([]string{SpanLog}, optionalLogs...)
+	for _, log := range systemLogs {
+		known = append(known, log.name)
+	}
+	switch {
+	case !slices.Contains(known, name):
+		check.OnKey(path).Refuse("is not a system log. Did you mean %s? One that is newer than this package takes a section in files.", rule.Nearest(name, known))
+	case !version.canWrite(name):
 		check.OnKey(path, "version").Warn("has no effect, as ClickHouse %s does not write this log.", version.Series())
 	}
 }

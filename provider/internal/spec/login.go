@@ -3,7 +3,6 @@ package spec
 import (
 	"net/netip"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi-go-provider/infer"
@@ -51,17 +50,14 @@ func (l *Login) Annotate(a infer.Annotator) {
 	a.SetDefault(&l.ConnectionSecret, ConnectionSecret{})
 }
 
-const grantsDescription = "Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. " +
-	"Default: every right on all data, but none to manage users."
-
 // Account is a user, wherever it was declared.
 type Account struct {
 	*Login
-	Name string
-	// Grants is nil for ClickHouse's default.
-	Grants    []string
-	Kind      PasswordKind
-	SecretRef *PasswordSecretRef
+	Rights
+	Name          string
+	HasRowFilters bool
+	Kind          PasswordKind
+	SecretRef     *PasswordSecretRef
 	// Path is the block of inputs that declares it.
 	Path rule.Path
 }
@@ -88,14 +84,15 @@ func (a *Account) check(check *rule.Check) {
 		}
 	}
 	checkSettingsTree(check, a.Path.Key("settings"), a.Settings, reservedOwnSettings)
-	checkGrants(check, a.Path.Key("grants"), a.Grants)
+	a.Rights.check(check, a.Path)
+	a.HasRowFilters = check.Given.Has(a.Path.Key("rowFilters"))
 	a.ConnectionSecret.check(check, a.Path.Key("connectionSecret"))
 }
 
 // Such a name becomes an XML element, where ClickHouse takes a dot for another level.
 var accessName = regexp.MustCompile(`^[A-Za-z_][\w-]{0,62}$`)
 
-// checkAccessName checks the name of a user, profile or quota.
+// checkAccessName checks the name of a user, role, profile or quota.
 func checkAccessName(on rule.Rule, name string) {
 	switch {
 	case !accessName.MatchString(name):
@@ -124,16 +121,6 @@ func (l *Login) checkNetworks(check *rule.Check, path rule.Path) {
 		_, notRange := netip.ParsePrefix(network)
 		if address, err := netip.ParseAddr(network); notRange != nil && (err != nil || address.Zone() != "") {
 			check.On(path.Index(i)).Refuse("%q is not an address or a range. Give each its own entry, as in 10.0.0.0/8.", network)
-		}
-	}
-}
-
-func checkGrants(check *rule.Check, path rule.Path, grants []string) {
-	for i, grant := range grants {
-		grants[i] = Statement(grant)
-		checkXMLText(check, path.Index(i), grant)
-		if words := strings.Fields(strings.ToUpper(grant)); len(words) < 2 || !slices.Contains([]string{"GRANT", "REVOKE"}, words[0]) {
-			check.On(path.Index(i)).Refuse(`%q is not a grant. Write a whole statement with no TO, as in "GRANT SELECT ON events.*".`, grant)
 		}
 	}
 }

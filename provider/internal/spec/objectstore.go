@@ -14,6 +14,8 @@ type ObjectStore struct {
 	Bucket       string            `pulumi:"bucket"`
 	Region       string            `pulumi:"region,optional"`
 	Endpoint     string            `pulumi:"endpoint,optional"`
+	Addressing   *Addressing       `pulumi:"addressing,optional"`
+	CA           *StoreCa          `pulumi:"ca,optional"`
 	CreateBucket bool              `pulumi:"createBucket,optional" input:"known"`
 	KMSKeyARN    string            `pulumi:"kmsKeyArn,optional"`
 	Tags         map[string]string `pulumi:"tags,optional"`
@@ -27,6 +29,8 @@ func (s *ObjectStore) Annotate(a infer.Annotator) {
 	a.Describe(&s.Bucket, "The bucket's name.")
 	a.Describe(&s.Region, "The bucket's region. It is required unless there is an `endpoint`.")
 	a.Describe(&s.Endpoint, "The address of a store other than AWS, such as `http://minio.minio.svc:9000`, with no bucket.")
+	a.Describe(&s.Addressing, "Where in a URL the bucket goes. Default: `path` with an `endpoint` or a dot in the bucket's name, and otherwise `virtualHosted`.")
+	a.Describe(&s.CA, "A CA that the servers and the Jobs trust for the store. Default: those of their images alone.")
 	a.Describe(&s.CreateBucket, "Creates the bucket in AWS, private and encrypted. It is never deleted, so set this to `false` after a destroy.")
 	a.SetDefault(&s.CreateBucket, false)
 	a.Describe(&s.KMSKeyARN, "The KMS key that the bucket is encrypted with. The role may use it.")
@@ -68,13 +72,8 @@ func (c *Cluster) checkObjectStore(check *rule.Check) {
 		}
 		return
 	}
-	s.Bucket = checkedBucket(check, "objectStore.bucket", s.Bucket)
-	s.Endpoint = strings.ToLower(strings.TrimRight(s.Endpoint, "/"))
-	if s.Endpoint != "" && !endpointForm.MatchString(s.Endpoint) {
-		// The value stays out of the message, as an address may hold a login.
-		check.On("objectStore.endpoint").Refuse("is not the address of a store. Write it as https://s3.example.com:9000, " +
-			"in ASCII, with no login, bucket or path.")
-	}
+	s.checkEndpoint(check)
+	s.Bucket = s.checkedBucket(check, "objectStore.bucket", s.Bucket)
 	checkRegion(check, "objectStore.region", s.Region, s.Endpoint)
 	if s.CreateBucket && s.Endpoint != "" {
 		check.On("objectStore.createBucket", "objectStore.endpoint").Refuse("creates a bucket in AWS, and endpoint names another store. Create it there.")
@@ -113,5 +112,5 @@ func (s *ObjectStore) checkARN(check *rule.Check, path rule.Path, arn, pattern s
 // DataPlace is where the cluster's hosts keep table data, each under a prefix of its own.
 func (c *Cluster) DataPlace() Place {
 	s := c.ObjectStore
-	return Place{s.Endpoint, s.Region, s.Bucket, c.Storage.Prefix + "/" + c.Namespace + "/" + c.Name}
+	return s.place(s.Region, s.Bucket, c.Storage.Prefix+"/"+c.Namespace+"/"+c.Name)
 }

@@ -48,7 +48,7 @@ func (o *Operator) Annotate(a infer.Annotator) {
 	a.SetDefault(&o.CRDHook, CrdHook{})
 	a.Describe(&o.Resources, "CPU and memory of the operator's container.")
 	a.SetDefault(&o.Resources, Resources{})
-	a.Describe(&o.CustomValues, "Helm values, deep-merged last.")
+	a.Describe(&o.CustomValues, "Helm values, deep-merged last. `_remove_` removes a value, whether it is this package's or the chart's.")
 	a.Describe(&o.ServiceMonitor, "A ServiceMonitor for the operator and its exporter.")
 	a.SetDefault(&o.ServiceMonitor, PrometheusKind{})
 	a.Describe(&o.Alerts, "A PrometheusRule with alerts on the operator.")

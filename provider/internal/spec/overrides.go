@@ -21,7 +21,7 @@ type Overrides struct {
 
 // Annotate declares descriptions.
 func (o *Overrides) Annotate(a infer.Annotator) {
-	a.Describe(o, "Fields in Altinity's own terms, merged in last; lists merge by `name`. Whatever could lose data is refused.")
+	a.Describe(o, "Fields in Altinity's own terms, merged in last; lists merge by `name`, and `_remove_` removes a field. Whatever could lose data is refused.")
 	a.Describe(&o.Installation, "Merged into the ClickHouseInstallation: `{spec: {…}}`. Its pod template is `server`.")
 	a.Describe(&o.Keeper, "Merged into the ClickHouseKeeperInstallation. Its pod template is `keeper`.")
 }
@@ -41,7 +41,7 @@ var overridable = strings.Fields(`
 	metadata.annotations spec.restart spec.security spec.troubleshoot
 	spec.reconcile.configMapPropagationTimeout spec.reconcile.policy spec.reconcile.runtime spec.reconcile.host.wait
 	spec.reconciling.configMapPropagationTimeout spec.reconciling.policy spec.reconciling.runtime
-	spec.defaults.distributedDDL
+	spec.defaults.distributedDDL spec.defaults.templates.logVolumeClaimTemplate
 	spec.defaults.templates.serviceTemplates spec.defaults.templates.clusterServiceTemplate spec.defaults.templates.shardServiceTemplate
 	spec.configuration.settings spec.configuration.files spec.configuration.users spec.configuration.profiles spec.configuration.quotas
 	spec.configuration.zookeeper.session_timeout_ms spec.configuration.zookeeper.operation_timeout_ms
@@ -58,12 +58,14 @@ type overridden struct {
 	*rule.Check
 	container string
 	// names has the entry names that each list in the installation has. nameInputs are the inputs that those names come from.
-	names      map[string][]string
-	nameInputs []rule.Path
-	settings   reservations
+	names           map[string][]string
+	nameInputs      []rule.Path
+	settings, users reservations
 	// accounts are the declared users. Keeper has none, and no files.
 	accounts []*Account
 	isServer bool
+	// logClaim is the one claim template that overrides may add.
+	logClaim string
 }
 
 func entryNames(cluster, template, claim string, zones []string) map[string][]string {
@@ -74,11 +76,24 @@ func entryNames(cluster, template, claim string, zones []string) map[string][]st
 	return map[string][]string{"clusters": {cluster}, "podTemplates": templates, "volumeClaimTemplates": {claim}}
 }
 
-func (c *Cluster) checkOverrides(check *rule.Check) {
+func (c *Cluster) checkOverrides(check *rule.Check, reserved reservations) {
+	markRemovals(c.Overrides.Installation)
+	markRemovals(c.Overrides.Keeper)
+	logClaim := As[struct {
+		Spec struct {
+			Defaults struct {
+				Templates struct{ LogVolumeClaimTemplate string }
+			}
+		}
+	}](c.Overrides.Installation).Spec.Defaults.Templates.LogVolumeClaimTemplate
+	if logClaim == c.Storage.ClaimName {
+		check.On("overrides.installation.spec.defaults.templates.logVolumeClaimTemplate", "storage.claimName").Refuse(
+			"%q is the data volume, which the operator would then mount for the logs alone. Use another name.", logClaim)
+	}
 	overridden{
-		Check: check, container: ServerContainer, settings: reservedServerSettings, accounts: c.accounts, isServer: true,
+		Check: check, container: ServerContainer, settings: reserved, users: c.reservedUsers(), accounts: c.accounts, isServer: true, logClaim: logClaim,
 		names:      entryNames(c.ClusterName, ServerTemplate, c.Storage.ClaimName, c.Zones[:min(len(c.Zones), max(c.Replicas, 0))]),
-		nameInputs: []rule.Path{"clusterName", "storage.claimName", "zones"},
+		nameInputs: []rule.Path{"clusterName", "storage.claimName", "zones", "overrides.installation.spec.defaults"},
 	}.block("overrides.installation", "", c.Overrides.Installation)
 
 	k := c.managedKeeper
@@ -127,8 +142,13 @@ func (o overridden) block(path rule.Path, pattern string, block Shape) {
 func (o overridden) list(path rule.Path, pattern string, entries []any, names []string) {
 	for i, entry := range entries {
 		block, _ := entry.(Shape)
-		if name, _ := block["name"].(string); !slices.Contains(names, name) {
-			o.On(path.Index(i).Key("name"), o.nameInputs...).Refuse("%q is not an entry that is there, and overrides cannot add one. Use %s.",
+		name, _ := block["name"].(string)
+		if name == o.logClaim && name != "" && strings.HasSuffix(pattern, "volumeClaimTemplates[].") {
+			conformed[corev1.PersistentVolumeClaimSpec](o.Check, path.Index(i).Key("spec"), block["spec"])
+			continue
+		}
+		if !slices.Contains(names, name) {
+			o.On(path.Index(i).Key("name"), o.nameInputs...).Refuse("%q is not an entry that is there, and overrides can add only the claim that logVolumeClaimTemplate names. Use %s.",
 				name, strings.Join(names, " or "))
 		}
 		o.block(path.Index(i), pattern, block)
@@ -157,7 +177,7 @@ func (o overridden) leaf(path rule.Path, key, pattern string, value any) {
 	case key == "files":
 		o.noRemovals(path, block)
 		files := conformed[map[string]string](o.Check, path, block)
-		checkFiles(o.Check, path, files)
+		checkFiles(o.Check, path, files, o.settings, o.users)
 		for name, text := range files {
 			block[name] = text
 		}
@@ -188,14 +208,14 @@ func (o overridden) metadata(path rule.Path, kind string, values map[string]stri
 	}
 }
 
-var accessPath = regexp.MustCompile(`^[A-Za-z_][\w-]*(/[A-Za-z_]\w*)+$`)
+var accessPath = regexp.MustCompile(`^[A-Za-z_][\w-]*(/[A-Za-z_]\w*){1,100}$`)
 
 // access keeps overrides away from the users that Jobs, the operator and connection Secrets rely on.
 func (o overridden) access(path rule.Path, section string, block Shape) {
 	for _, key := range slices.Sorted(maps.Keys(block)) {
 		name, field, _ := strings.Cut(key, "/")
 		isDeclared := slices.ContainsFunc(o.accounts, func(a *Account) bool { return a.Name == name })
-		if _, isReserved := reservedUserSettings.covering(section + "/" + name); isReserved || section == "users" && (!isDeclared || strings.HasPrefix(field, "password")) {
+		if _, isReserved := o.users.covering(section + "/" + name); isReserved || section == "users" && (!isDeclared || strings.HasPrefix(field, "password")) {
 			o.OnKey(path.Key(key)).Refuse("is not part of one of your users or profiles, or is a password. Declare the user in users.")
 		}
 		if _, isList := block[key].([]any); isList {

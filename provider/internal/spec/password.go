@@ -49,6 +49,9 @@ const PasswordRemedy rule.Public = "Use one line of 8 to 256 characters."
 
 var sha256Hex = regexp.MustCompile(`^[0-9a-f]{64}$`)
 
+// aroundHash is what sha256sum and editors add to a hash. passwords.sh has the same rule for a hash in a Secret.
+var aroundHash = strings.NewReplacer(" ", "", "\t", "", "\r", "", "\n", "", "-", "", "*", "", "\uFEFF", "")
+
 // emptyHashes are the hashes of "" and of a newline, which a script gets from an unset variable with printf and with echo.
 var emptyHashes = map[string]bool{
 	"e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855": true,
@@ -74,7 +77,7 @@ func (l *Login) checkPassword(check *rule.Check, path rule.Path) PasswordKind {
 			check.On(at).Refuse("%s. %s", rule.Public(err.Error()), PasswordRemedy)
 		}
 	case HashedPassword:
-		l.PasswordSHA256Hex = strings.ToLower(strings.TrimSpace(strings.TrimSuffix(l.PasswordSHA256Hex, "-")))
+		l.PasswordSHA256Hex = strings.ToLower(aroundHash.Replace(l.PasswordSHA256Hex))
 		if !sha256Hex.MatchString(l.PasswordSHA256Hex) {
 			check.On(at).Refuse(`is not a SHA-256 hash. Write the 64 hex digits of printf %%s "$password" | sha256sum.`)
 		} else if emptyHashes[l.PasswordSHA256Hex] {

@@ -9,7 +9,8 @@ func (c *Cluster) StoreInputs() []rule.Path {
 	}
 	return []rule.Path{
 		"name", "namespace", "storage.mode", "storage.prefix", "storage.diskType", "storage.policyName", "storage.cache", "storage.moveFactor",
-		"objectStore.bucket", "objectStore.region", "objectStore.endpoint", "backup.bucket", "backup.region", "backup.prefix", "restore.url",
+		"objectStore.bucket", "objectStore.region", "objectStore.endpoint", "objectStore.addressing",
+		"backup.bucket", "backup.region", "backup.prefix", "restore.url",
 	}
 }
 
@@ -41,7 +42,7 @@ func (c *Cluster) PlaceURL(purpose string) string {
 
 // StoreAuthInputs decide how a pod gets into the store.
 var StoreAuthInputs = []rule.Path{
-	"objectStore.auth.secretRef", "objectStore.auth.irsa.serviceAccountName", "objectStore.auth.podIdentity.serviceAccountName",
+	"objectStore.ca", "objectStore.auth.secretRef", "objectStore.auth.irsa.serviceAccountName", "objectStore.auth.podIdentity.serviceAccountName",
 }
 
 // UsesRole reports whether the cluster's pods assume an IAM role.

@@ -14,10 +14,10 @@ import (
 // ParentProfile is the setting by which a profile inherits from another.
 const ParentProfile = "profile"
 
-// namesInFiles returns the users, profiles and quotas that files declare, by section.
-func (c *Cluster) namesInFiles() map[string][]string {
+// namesIn returns the users, roles, profiles and quotas that files declare, by section.
+func namesIn(files map[string]string) map[string][]string {
 	found := map[string][]string{}
-	for name, text := range c.Files {
+	for name, text := range files {
 		if document := etree.NewDocument(); strings.HasPrefix(name, UsersFolder) && document.ReadFromString(text) == nil {
 			for _, element := range document.FindElements("/*/*/*") {
 				found[element.Parent().Tag] = append(found[element.Parent().Tag], element.Tag)

@@ -48,11 +48,10 @@ func TestRefusalsHideSecretValues(t *testing.T) {
 }
 
 func TestReservedSettings(t *testing.T) {
-	for _, name := range strings.Fields(`path tmp_path user_files_path access_control_path user_directories/local_directory/path
-		filesystem_caches_path storage_configuration/disks/x/path merge_tree/storage_policy merge_tree/disk database_disk/disk
-		merge_tree/allow_remote_fs_zero_copy_replication zookeeper/node/host remote_servers/x/secret macros/shard interserver_http_host
-		interserver_http_credentials/user tcp_port http_port openSSL/server/certificateFile prometheus/port
-		query_log/ttl text_log/level session_log/table query_thread_log/table`) {
+	for _, name := range strings.Fields(`path user_files_path access_control_path user_directories/local_directory/path user_directories/replicated/zookeeper_path
+		storage_configuration/disks/default/type storage_configuration/policies/default/move_factor merge_tree/storage_policy merge_tree/disk database_disk/disk
+		merge_tree/allow_remote_fs_zero_copy_replication zookeeper/node/host remote_servers/cluster/secret macros/shard interserver_http_host
+		interserver_http_credentials/user tcp_port http_port query_log/ttl text_log/engine`) {
 		file := "x"
 		for tags := strings.Split(name, "/"); len(tags) > 0; tags = tags[:len(tags)-1] {
 			file = fmt.Sprintf("<%[1]s>%[2]s</%[1]s>", tags[len(tags)-1], file)
@@ -72,6 +71,9 @@ func TestInputsAtTheEdgeAreAccepted(t *testing.T) {
 			`{name: analytics-production-eu-central-on}`, `{clusterName: fifteen-letter-}`, `{version: "24.3"}`, `{version: 26.7.3.19-alpine}`,
 			`{shards: 500, replicas: 2}`, `{keeper: {enabled: false, replicas: 5}}`,
 			`{serverSettings: {format_schema_path: /schemas, user_scripts_path: /scripts, merge_tree/max_suspicious_broken_parts: 5, __proto__: 1}}`,
+			`{serverSettings: {macros/region: eu, filesystem_caches_path: /a, session_log/table: a, openSSL/server/certificateFile: /a, postgresql_port: 5432}}`,
+			`{serverSettings: {storage_configuration/disks/a/path: /mnt/a/}, pod: {volumes: [{name: a, hostPath: {path: /a}}], volumeMounts: [{name: a, mountPath: /mnt}]}}`,
+			`{admin: {enabled: false}, files: {users.d/a.xml: <clickhouse><users><admin/></users></clickhouse>}}`,
 			`{files: {config.d/notes.txt: "<", config.d/a_function.xml: <clickhouse><function/></clickhouse>}}`,
 			`{files: {config.d/x.xml: "<?xml version='1.0' encoding='utf-8'?>\n<clickhouse/>\n<!-- end -->\n"}}`,
 		},
@@ -90,6 +92,23 @@ func TestConfigurationPastTheLimitIsRefused(t *testing.T) {
 	}
 	require.NoError(t, harness.Construct(t, harness.Cluster, file(890)).Err)
 	require.ErrorContains(t, harness.Construct(t, harness.Cluster, file(900)).Err, "files: brings the rendered configuration to")
+
+	long, deep := strings.Repeat("a", 40<<10), strings.Repeat("a/", 20<<10)+"a"
+	for _, name := range []string{long, deep} {
+		for _, keys := range []string{
+			`{serverSettings: %s}`, `{profiles: {a: %s}}`, `{admin: {settings: %s}}`, `{keeper: {enabled: true, settings: %s}}`, `{namedCollections: {a: {values: %s}}}`,
+			`{overrides: {installation: {spec: {configuration: {settings: %s}}}}}`,
+		} {
+			inputs := harness.With(t, harness.Cluster, harness.Parse(t, fmt.Sprintf(keys, "{? "+name+" : 1}")))
+			assert.Regexp(t, "the limit is|not a key", harness.Construct(t, harness.Cluster, inputs).Err, keys)
+		}
+	}
+	for kind, keys := range map[string]string{
+		harness.Cluster: `{pod: {annotations: {a: %s}}}`, harness.Keeper: `{settings: {a: %s}}`, harness.Operator: `{customValues: {a: %s}}`, harness.User: `{rowFilters: {a.b: %s}}`,
+	} {
+		inputs := harness.With(t, kind, harness.Parse(t, fmt.Sprintf(keys, strings.Repeat("x", 5<<20))))
+		assert.ErrorContains(t, harness.Construct(t, kind, inputs).Err, "the limit is 900 KiB", kind)
+	}
 }
 
 func TestWarnings(t *testing.T) {

@@ -45,6 +45,8 @@ func (c *Cluster) checkRestore(check *rule.Check) {
 		check.On("restore.url", "objectStore.endpoint").Refuse("is not a place in this objectStore. Copy status.storage.backupUrl, or write s3://<bucket>/<prefix>.")
 	case backupName.MatchString(path.Base(place.Prefix)):
 		check.On("restore.url").Refuse("ends in the name of one backup. Move that to restore.backup.")
+	default:
+		c.ObjectStore.checkFitsHost(check, "restore.url", place.Bucket)
 	}
 	if r.Backup != "latest" && !backupName.MatchString(r.Backup) {
 		check.On("restore.backup").Refuse("%q is not a backup's name. Write latest, or a name such as 20260131020000-k3x9q2ab.", r.Backup)

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"net/netip"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 type Service struct {
 	Name                     string            `pulumi:"name,optional"`
 	Type                     *ServiceType      `pulumi:"type,optional"`
+	Headless                 bool              `pulumi:"headless,optional"`
 	Labels                   map[string]string `pulumi:"labels,optional"`
 	Annotations              map[string]string `pulumi:"annotations,optional"`
 	LoadBalancerSourceRanges []string          `pulumi:"loadBalancerSourceRanges,optional"`
@@ -27,6 +29,8 @@ func (s *Service) Annotate(a infer.Annotator) {
 	a.Describe(&s.Name, "Its name, which starts `connection.host`. Default: `clickhouse-<name>`.")
 	a.Describe(&s.Type, "Its type. A change makes it anew.")
 	a.SetDefault(&s.Type, ClusterIP)
+	a.Describe(&s.Headless, "Whether the name of a `ClusterIP` Service gives the hosts' own addresses. `false` gives it one virtual address, for clients that cache DNS.")
+	a.SetDefault(&s.Headless, true)
 	a.Describe(&s.Labels, "Its labels.")
 	a.Describe(&s.Annotations, "Its annotations, such as those that make a load balancer internal.")
 	a.Describe(&s.LoadBalancerSourceRanges, "The ranges that a load balancer lets in. Default: all.")
@@ -86,6 +90,14 @@ func (s *Service) check(check *rule.Check) {
 		on.Refuse("limits nothing, as only a LoadBalancer has ranges. Set service.type, or use networkPolicy.")
 	}
 }
+
+// ServiceOrDefault is the Service, also where the input is left out.
+func (c *Cluster) ServiceOrDefault() *Service {
+	return cmp.Or(c.Service, &Service{Type: new(ClusterIP), Headless: true})
+}
+
+// IsHeadless says whether the Service has no address of its own.
+func (s *Service) IsHeadless() bool { return *s.Type == ClusterIP && s.Headless }
 
 // checkRange spells a range, or one address, as Kubernetes wants it.
 func checkRange(check *rule.Check, path rule.Path, text *string) netip.Prefix {

@@ -55,24 +55,39 @@ func (s Settings) given(check *rule.Check, path rule.Path) []string {
 // Names become XML elements, which have no escaped form.
 var (
 	settingName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-	settingPath = regexp.MustCompile(`^[A-Za-z_]\w*(/[A-Za-z_]\w*)*$`)
+	// Below the top, a name may be one that users choose, such as that of a cluster.
+	settingPath = regexp.MustCompile(`^[A-Za-z_]\w*(/[A-Za-z_][\w-]*)*$`)
 )
 
-func checkServerSettings(check *rule.Check, settings Settings) {
-	checkSettingsTree(check, "serverSettings", settings, reservedServerSettings)
+// Each level of a path is indented further in XML, so the size of a file grows with the square of a path's length.
+const maxSettingPath = 1000
+
+func isSettingPath(name string) bool {
+	return len(name) <= maxSettingPath && settingPath.MatchString(name)
 }
+
+const valueFromRemedy rule.Public = "For a login to Kafka, a database or a bucket, use secretRefs in namedCollections. " +
+	"For any other setting, put the Secret in pod.env, and read that with from_env in files."
 
 // checkSettingsTree checks settings whose names are paths into an XML document.
 func checkSettingsTree(check *rule.Check, path rule.Path, settings Settings, reserved reservations) {
 	for _, name := range settings.given(check, path) {
 		at := path.Key(name)
 		checkSettingValue(check, at, settings[name])
+		if len(name) > maxSettingPath {
+			check.OnKey(path).Refuse("has a name of %d characters, and the limit is 1,000. A value goes after the colon.", len(name))
+			return
+		}
 		if !settingPath.MatchString(name) {
 			check.OnKey(at).Refuse("is not a setting's name. Use letters, digits and underscores, with no digit first, " +
 				"and one / between levels, as in merge_tree/max_suspicious_broken_parts.")
 			continue
 		}
-		if why, ok := reserved.covering(name); ok {
+		if why, ok := reserved.covering(name); ok && strings.HasSuffix(name, zeroCopy) {
+			if !isHarmless(name, settings.Text(name)) {
+				check.On(at).Refuse("%s", why)
+			}
+		} else if ok {
 			check.OnKey(at).Refuse("%s", why)
 		} else if why, ok := reserved.inside(name); ok {
 			check.On(at).Refuse("is a section, and takes no value. Part of it %s", why)
@@ -98,6 +113,10 @@ func checkSettingValue(check *rule.Check, path rule.Path, value any) {
 			on.Refuse("%v is not a number that arrives with all its digits. Quote it.", value)
 		}
 	case map[string]any:
+		if _, isSourced := value["valueFrom"]; isSourced {
+			check.OnKey(path).Refuse("is in the operator's valueFrom form, with which it would restart the servers at every change. %s", valueFromRemedy)
+			return
+		}
 		check.OnKey(path).Refuse("holds more keys. Write each as one path with / between levels, as in merge_tree/max_suspicious_broken_parts.")
 	case []any:
 		check.OnKey(path).Refuse("is a list, and a setting takes one value. Put repeated elements in files.")

@@ -21,6 +21,25 @@ func As[T any](shape any) (typed T) {
 	return typed
 }
 
+// Removal is the value that removes a field. A null does too, but YAML and Go programs drop it on the way.
+const Removal = "_remove_"
+
+// markRemovals puts a null in the place of each Removal.
+func markRemovals(value any) {
+	switch value := value.(type) {
+	case Shape:
+		for key, entry := range value {
+			if markRemovals(entry); entry == Removal {
+				value[key] = nil
+			}
+		}
+	case []any:
+		for _, entry := range value {
+			markRemovals(entry)
+		}
+	}
+}
+
 // checkShape refuses what Kubernetes' type T has no place for. The operator would drop it without a word.
 func checkShape[T any](check *rule.Check, path rule.Path, shape Shape) {
 	conform(check, path, shape, reflect.TypeFor[T]())

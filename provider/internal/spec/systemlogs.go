@@ -35,7 +35,7 @@ func (l *SystemLogs) Annotate(a infer.Annotator) {
 	a.SetDefault(&l.StoragePolicy, LocalPolicy)
 	a.Describe(&l.PinStorage, "`false` leaves the logs on the policy that other tables get.")
 	a.SetDefault(&l.PinStorage, true)
-	a.Describe(&l.Tables, "Exceptions, by the log's name, such as `text_log`.")
+	a.Describe(&l.Tables, "Exceptions, by the log's name, such as `text_log`. Naming one that is off, such as `session_log`, switches it on.")
 }
 
 // SystemLogTable is what differs for one system log.
@@ -57,7 +57,7 @@ func (t *SystemLogTable) Annotate(a infer.Annotator) {
 // Each of these would cut off or swallow the storage policy, which follows the TTL in a table's definition.
 var beyondTTL = regexp.MustCompile(`(?i);|--|/\*|#|//|\bSETTINGS\b|^TTL\b`)
 
-func (l *SystemLogs) check(check *rule.Check, version Version, bucketPolicy string) {
+func (l *SystemLogs) check(check *rule.Check, version Version, policies []string) {
 	const days, ttl, policy = "systemLogs.retentionDays", "systemLogs.ttl", "systemLogs.storagePolicy"
 	checkRetention(check, days, l.RetentionDays)
 	checkXMLText(check, ttl, l.TTL)
@@ -75,8 +75,8 @@ func (l *SystemLogs) check(check *rule.Check, version Version, bucketPolicy stri
 	if check.Given.Has(policy) && !l.PinStorage {
 		check.On(policy, "systemLogs.pinStorage").Refuse("has no effect while pinStorage is false. Remove one of them.")
 	}
-	if l.StoragePolicy != LocalPolicy && (l.StoragePolicy != bucketPolicy || bucketPolicy == "") {
-		check.On(policy, "storage.policyName", "storage.mode").Refuse("this cluster has no policy %q, so the logs would never be written. Use default.", l.StoragePolicy)
+	if l.StoragePolicy != LocalPolicy && (!slices.Contains(policies, l.StoragePolicy) || l.StoragePolicy == "") {
+		check.On(policy, append([]rule.Path{"storage.policyName", "storage.mode"}, ConfiguredInputs...)...).Refuse("this cluster has no policy %q, so the logs would never be written. Use default.", l.StoragePolicy)
 	}
 	for _, name := range slices.Sorted(maps.Keys(l.Tables)) {
 		at := rule.Path("systemLogs.tables").Key(name)

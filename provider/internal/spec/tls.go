@@ -1,20 +1,67 @@
 package spec
 
-import "github.com/pulumi/pulumi-go-provider/infer"
+import (
+	"github.com/pulumi/pulumi-go-provider/infer"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+)
 
 // Tls is the servers' certificate. It is not spelt TLS, because the type's name goes into the schema.
 type Tls struct { //nolint:revive // SDKs would spell TLS as t_l_s
-	SecretName string `pulumi:"secretName"`
-	Required   bool   `pulumi:"required,optional"`
+	SecretName string     `pulumi:"secretName"`
+	Required   bool       `pulumi:"required,optional"`
+	IssuerRef  *IssuerRef `pulumi:"issuerRef,optional"`
+
+	isIssued bool
 }
 
 // Annotate declares descriptions and defaults.
 func (t *Tls) Annotate(a infer.Annotator) {
 	a.Describe(t, "TLS for clients, on ports 9440 and 8443.")
-	a.Describe(&t.SecretName, "A Secret beside the cluster with `tls.crt`, `tls.key` and `ca.crt`, as cert-manager writes it.")
+	a.Describe(&t.SecretName, "A Secret beside the cluster with `tls.crt` and `tls.key`, as cert-manager writes it. It needs `ca.crt` too, unless `tls.crt` has the issuer's certificate.")
 	a.Describe(&t.Required, "Closes the plain client ports. The servers then query each other over TLS too, so with several hosts the certificate must name each.")
 	a.SetDefault(&t.Required, false)
+	a.Describe(&t.IssuerRef, "Has cert-manager write that Secret, with every name that the cluster needs.")
+}
+
+// IssuerRef names an issuer of cert-manager.
+type IssuerRef struct {
+	Name string `pulumi:"name"`
+	Kind string `pulumi:"kind,optional"`
+}
+
+// Annotate declares descriptions and defaults.
+func (i *IssuerRef) Annotate(a infer.Annotator) {
+	a.Describe(i, "An issuer of cert-manager that signs names inside Kubernetes, which a public one does not.")
+	a.Describe(&i.Name, "Its name.")
+	a.Describe(&i.Kind, "`Issuer`, beside the cluster, or `ClusterIssuer`.")
+	a.SetDefault(&i.Kind, "Issuer")
 }
 
 // RequiresTLS reports whether the plain client ports are closed.
 func (c *Cluster) RequiresTLS() bool { return c.TLS != nil && c.TLS.Required }
+
+// HasIssuer reports whether the Certificate is ours to make. A preview knows that even if it does not know the issuer.
+func (c *Cluster) HasIssuer() bool { return c.TLS != nil && c.TLS.isIssued }
+
+// OpenSSL takes a chain of 100 kB, and each host has four names.
+const maxIssuedHosts = 200
+
+func (c *Cluster) checkTLS(check *rule.Check) {
+	if c.TLS == nil {
+		return
+	}
+	checkDNSName(check, "tls.secretName", c.TLS.SecretName)
+	c.TLS.isIssued = check.Given.Has("tls.issuerRef")
+	issuer := c.TLS.IssuerRef
+	if issuer == nil {
+		return
+	}
+	checkDNSName(check, "tls.issuerRef.name", issuer.Name)
+	if issuer.Kind != "Issuer" && issuer.Kind != "ClusterIssuer" {
+		check.On("tls.issuerRef.kind").Refuse("%q is not Issuer or ClusterIssuer. For another kind, make the Certificate yourself, and leave issuerRef out.", issuer.Kind)
+	}
+	if c.Hosts() > maxIssuedHosts {
+		check.OnKey("tls.issuerRef").Refuse("would name more than 200 hosts, which is too much for a handshake. Make the Certificate yourself, and leave issuerRef out.")
+	}
+}

@@ -29,7 +29,7 @@ func (u *Admin) Annotate(a infer.Annotator) {
 type User struct {
 	Name string `pulumi:"name" input:"known"`
 	Login
-	Grants            []string           `pulumi:"grants,optional"`
+	Rights
 	PasswordSecretRef *PasswordSecretRef `pulumi:"passwordSecretRef,optional" input:"known"`
 }
 
@@ -38,7 +38,7 @@ func (u *User) Annotate(a infer.Annotator) {
 	a.Describe(u, "A user, and the Secret with its login.")
 	a.Describe(&u.Name, "Up to 63 letters, digits, underscores and dashes, with a letter first.")
 	u.Login.Annotate(a)
-	a.Describe(&u.Grants, grantsDescription)
+	u.Rights.Annotate(a)
 	a.Describe(&u.PasswordSecretRef, passwordSecretRefDescription)
 }
 
@@ -51,7 +51,7 @@ func (a *Account) VariableID() string { return strings.ToUpper(strings.ReplaceAl
 func (c *Cluster) listAccounts() (accounts []*Account) {
 	for i := range c.Users {
 		u := &c.Users[i]
-		accounts = append(accounts, &Account{Login: &u.Login, Name: u.Name, Grants: u.Grants, SecretRef: u.PasswordSecretRef, Path: rule.Path("users").Index(i)})
+		accounts = append(accounts, &Account{Login: &u.Login, Name: u.Name, Rights: u.Rights, SecretRef: u.PasswordSecretRef, Path: rule.Path("users").Index(i)})
 	}
 	if c.Admin.Enabled {
 		accounts = append(accounts, &Account{Login: &c.Admin.Login, Name: AdminUser, SecretRef: c.Admin.PasswordSecretRef, Path: "admin"})
@@ -63,7 +63,7 @@ func (c *Cluster) checkUsers(check *rule.Check) {
 	for i, u := range c.Users {
 		checkUserName(check, rule.Path("users").Index(i).Key("name"), u.Name)
 	}
-	byName, byVariable, inFiles := map[string]*Account{}, map[string]*Account{}, c.namesInFiles()
+	byName, byVariable, inFiles := map[string]*Account{}, map[string]*Account{}, namesIn(c.Files)
 	for _, a := range c.accounts {
 		a.check(check)
 		at := a.Path.Key("name")
@@ -82,6 +82,7 @@ func (c *Cluster) checkUsers(check *rule.Check) {
 		}
 	}
 	c.checkProfilesAndQuotas(check, inFiles)
+	c.checkRoles(check, namesIn(c.givenFiles()))
 	if c.ReplicateSQLUsers && !c.HasKeeper() {
 		check.On("replicateSqlUsers", KeeperInputs...).Refuse("keeps users in Keeper, and this cluster has none. Set keeper.enabled: true.")
 	}

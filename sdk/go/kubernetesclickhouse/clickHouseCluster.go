@@ -76,7 +76,7 @@ type clickHouseClusterArgs struct {
 	Databases []Database `pulumi:"databases"`
 	// What happens to the volumes when the resource is destroyed, or a host is removed. Default: `Retain`.
 	DeletionPolicy *DeletionPolicy `pulumi:"deletionPolicy"`
-	// Configuration files, from a path such as `config.d/tuning.xml` or `users.d/roles.xml` to its text. What `serverSettings` may not set, a file may not set either.
+	// Configuration files, from a path such as `config.d/tuning.xml` or `users.d/limits.xml` to its text. What `serverSettings` may not set, a file may not set either.
 	Files map[string]string `pulumi:"files"`
 	// Where the server's image comes from.
 	Image *Image `pulumi:"image"`
@@ -88,6 +88,8 @@ type clickHouseClusterArgs struct {
 	Monitoring *Monitoring `pulumi:"monitoring"`
 	// The name in Kubernetes. Volumes are found by it. Default: the resource's name.
 	Name *string `pulumi:"name"`
+	// Addresses and logins by name, for Kafka, PostgreSQL, `s3()`, dictionaries and the like.
+	NamedCollections map[string]NamedCollection `pulumi:"namedCollections"`
 	// The Kubernetes namespace. Deleting a namespace deletes the volumes in it, retained ones too.
 	Namespace string `pulumi:"namespace"`
 	// Who may connect. By default, any pod.
@@ -120,6 +122,8 @@ type clickHouseClusterArgs struct {
 	ReplicateTables *bool `pulumi:"replicateTables"`
 	// Fills the cluster from a backup, if it is empty, once.
 	Restore *Restore `pulumi:"restore"`
+	// Rights by role: `readers: {grants: [GRANT SELECT ON events.*]}`. Users name theirs in `roles`.
+	Roles map[string]AccessRole `pulumi:"roles"`
 	// Server settings, by path: `merge_tree/max_suspicious_broken_parts: 5`. A value is text, a number or a boolean. Most changes restart the servers.
 	ServerSettings map[string]interface{} `pulumi:"serverSettings"`
 	// The Service in front of all hosts. By default it is reached from inside Kubernetes only.
@@ -162,7 +166,7 @@ type ClickHouseClusterArgs struct {
 	Databases DatabaseArrayInput
 	// What happens to the volumes when the resource is destroyed, or a host is removed. Default: `Retain`.
 	DeletionPolicy DeletionPolicyPtrInput
-	// Configuration files, from a path such as `config.d/tuning.xml` or `users.d/roles.xml` to its text. What `serverSettings` may not set, a file may not set either.
+	// Configuration files, from a path such as `config.d/tuning.xml` or `users.d/limits.xml` to its text. What `serverSettings` may not set, a file may not set either.
 	Files pulumi.StringMapInput
 	// Where the server's image comes from.
 	Image ImagePtrInput
@@ -174,6 +178,8 @@ type ClickHouseClusterArgs struct {
 	Monitoring MonitoringPtrInput
 	// The name in Kubernetes. Volumes are found by it. Default: the resource's name.
 	Name pulumi.StringPtrInput
+	// Addresses and logins by name, for Kafka, PostgreSQL, `s3()`, dictionaries and the like.
+	NamedCollections NamedCollectionMapInput
 	// The Kubernetes namespace. Deleting a namespace deletes the volumes in it, retained ones too.
 	Namespace pulumi.StringInput
 	// Who may connect. By default, any pod.
@@ -206,6 +212,8 @@ type ClickHouseClusterArgs struct {
 	ReplicateTables pulumi.BoolPtrInput
 	// Fills the cluster from a backup, if it is empty, once.
 	Restore RestorePtrInput
+	// Rights by role: `readers: {grants: [GRANT SELECT ON events.*]}`. Users name theirs in `roles`.
+	Roles AccessRoleMapInput
 	// Server settings, by path: `merge_tree/max_suspicious_broken_parts: 5`. A value is text, a number or a boolean. Most changes restart the servers.
 	ServerSettings pulumi.MapInput
 	// The Service in front of all hosts. By default it is reached from inside Kubernetes only.

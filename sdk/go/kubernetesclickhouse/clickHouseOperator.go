@@ -48,7 +48,7 @@ type clickHouseOperatorArgs struct {
 	Chart *Chart `pulumi:"chart"`
 	// The Job that brings the CRDs up to date before an install or upgrade.
 	CrdHook *CrdHook `pulumi:"crdHook"`
-	// Helm values, deep-merged last.
+	// Helm values, deep-merged last. `_remove_` removes a value, whether it is this package's or the chart's.
 	CustomValues map[string]interface{} `pulumi:"customValues"`
 	// The sidecar that exports the servers' metrics.
 	Metrics *OperatorMetrics `pulumi:"metrics"`
@@ -82,7 +82,7 @@ type ClickHouseOperatorArgs struct {
 	Chart ChartPtrInput
 	// The Job that brings the CRDs up to date before an install or upgrade.
 	CrdHook CrdHookPtrInput
-	// Helm values, deep-merged last.
+	// Helm values, deep-merged last. `_remove_` removes a value, whether it is this package's or the chart's.
 	CustomValues pulumi.MapInput
 	// The sidecar that exports the servers' metrics.
 	Metrics OperatorMetricsPtrInput

@@ -10,6 +10,173 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 )
 
+type Addressing string
+
+const (
+	// The bucket starts the path.
+	AddressingPath = Addressing("path")
+	// The bucket starts the host name.
+	AddressingVirtualHosted = Addressing("virtualHosted")
+)
+
+func (Addressing) ElementType() reflect.Type {
+	return reflect.TypeOf((*Addressing)(nil)).Elem()
+}
+
+func (e Addressing) ToAddressingOutput() AddressingOutput {
+	return pulumi.ToOutput(e).(AddressingOutput)
+}
+
+func (e Addressing) ToAddressingOutputWithContext(ctx context.Context) AddressingOutput {
+	return pulumi.ToOutputWithContext(ctx, e).(AddressingOutput)
+}
+
+func (e Addressing) ToAddressingPtrOutput() AddressingPtrOutput {
+	return e.ToAddressingPtrOutputWithContext(context.Background())
+}
+
+func (e Addressing) ToAddressingPtrOutputWithContext(ctx context.Context) AddressingPtrOutput {
+	return Addressing(e).ToAddressingOutputWithContext(ctx).ToAddressingPtrOutputWithContext(ctx)
+}
+
+func (e Addressing) ToStringOutput() pulumi.StringOutput {
+	return pulumi.ToOutput(pulumi.String(e)).(pulumi.StringOutput)
+}
+
+func (e Addressing) ToStringOutputWithContext(ctx context.Context) pulumi.StringOutput {
+	return pulumi.ToOutputWithContext(ctx, pulumi.String(e)).(pulumi.StringOutput)
+}
+
+func (e Addressing) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return pulumi.String(e).ToStringPtrOutputWithContext(context.Background())
+}
+
+func (e Addressing) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return pulumi.String(e).ToStringOutputWithContext(ctx).ToStringPtrOutputWithContext(ctx)
+}
+
+type AddressingOutput struct{ *pulumi.OutputState }
+
+func (AddressingOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*Addressing)(nil)).Elem()
+}
+
+func (o AddressingOutput) ToAddressingOutput() AddressingOutput {
+	return o
+}
+
+func (o AddressingOutput) ToAddressingOutputWithContext(ctx context.Context) AddressingOutput {
+	return o
+}
+
+func (o AddressingOutput) ToAddressingPtrOutput() AddressingPtrOutput {
+	return o.ToAddressingPtrOutputWithContext(context.Background())
+}
+
+func (o AddressingOutput) ToAddressingPtrOutputWithContext(ctx context.Context) AddressingPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v Addressing) *Addressing {
+		return &v
+	}).(AddressingPtrOutput)
+}
+
+func (o AddressingOutput) ToStringOutput() pulumi.StringOutput {
+	return o.ToStringOutputWithContext(context.Background())
+}
+
+func (o AddressingOutput) ToStringOutputWithContext(ctx context.Context) pulumi.StringOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e Addressing) string {
+		return string(e)
+	}).(pulumi.StringOutput)
+}
+
+func (o AddressingOutput) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return o.ToStringPtrOutputWithContext(context.Background())
+}
+
+func (o AddressingOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e Addressing) *string {
+		v := string(e)
+		return &v
+	}).(pulumi.StringPtrOutput)
+}
+
+type AddressingPtrOutput struct{ *pulumi.OutputState }
+
+func (AddressingPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**Addressing)(nil)).Elem()
+}
+
+func (o AddressingPtrOutput) ToAddressingPtrOutput() AddressingPtrOutput {
+	return o
+}
+
+func (o AddressingPtrOutput) ToAddressingPtrOutputWithContext(ctx context.Context) AddressingPtrOutput {
+	return o
+}
+
+func (o AddressingPtrOutput) Elem() AddressingOutput {
+	return o.ApplyT(func(v *Addressing) Addressing {
+		if v != nil {
+			return *v
+		}
+		var ret Addressing
+		return ret
+	}).(AddressingOutput)
+}
+
+func (o AddressingPtrOutput) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return o.ToStringPtrOutputWithContext(context.Background())
+}
+
+func (o AddressingPtrOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e *Addressing) *string {
+		if e == nil {
+			return nil
+		}
+		v := string(*e)
+		return &v
+	}).(pulumi.StringPtrOutput)
+}
+
+// AddressingInput is an input type that accepts values of the Addressing enum
+// A concrete instance of `AddressingInput` can be one of the following:
+//
+//	AddressingPath
+//	AddressingVirtualHosted
+type AddressingInput interface {
+	pulumi.Input
+
+	ToAddressingOutput() AddressingOutput
+	ToAddressingOutputWithContext(context.Context) AddressingOutput
+}
+
+var addressingPtrType = reflect.TypeOf((**Addressing)(nil)).Elem()
+
+type AddressingPtrInput interface {
+	pulumi.Input
+
+	ToAddressingPtrOutput() AddressingPtrOutput
+	ToAddressingPtrOutputWithContext(context.Context) AddressingPtrOutput
+}
+
+type addressingPtr string
+
+func AddressingPtr(v string) AddressingPtrInput {
+	return (*addressingPtr)(&v)
+}
+
+func (*addressingPtr) ElementType() reflect.Type {
+	return addressingPtrType
+}
+
+func (in *addressingPtr) ToAddressingPtrOutput() AddressingPtrOutput {
+	return pulumi.ToOutput(in).(AddressingPtrOutput)
+}
+
+func (in *addressingPtr) ToAddressingPtrOutputWithContext(ctx context.Context) AddressingPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, in).(AddressingPtrOutput)
+}
+
 type DatabaseEngine string
 
 const (
@@ -1455,6 +1622,8 @@ func (in *storageModePtr) ToStorageModePtrOutputWithContext(ctx context.Context)
 }
 
 func init() {
+	pulumi.RegisterInputType(reflect.TypeOf((*AddressingInput)(nil)).Elem(), Addressing("path"))
+	pulumi.RegisterInputType(reflect.TypeOf((*AddressingPtrInput)(nil)).Elem(), Addressing("path"))
 	pulumi.RegisterInputType(reflect.TypeOf((*DatabaseEngineInput)(nil)).Elem(), DatabaseEngine("Atomic"))
 	pulumi.RegisterInputType(reflect.TypeOf((*DatabaseEnginePtrInput)(nil)).Elem(), DatabaseEngine("Atomic"))
 	pulumi.RegisterInputType(reflect.TypeOf((*DeletionPolicyInput)(nil)).Elem(), DeletionPolicy("Retain"))
@@ -1471,6 +1640,8 @@ func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*ServiceTypePtrInput)(nil)).Elem(), ServiceType("ClusterIP"))
 	pulumi.RegisterInputType(reflect.TypeOf((*StorageModeInput)(nil)).Elem(), StorageMode("pvc"))
 	pulumi.RegisterInputType(reflect.TypeOf((*StorageModePtrInput)(nil)).Elem(), StorageMode("pvc"))
+	pulumi.RegisterOutputType(AddressingOutput{})
+	pulumi.RegisterOutputType(AddressingPtrOutput{})
 	pulumi.RegisterOutputType(DatabaseEngineOutput{})
 	pulumi.RegisterOutputType(DatabaseEnginePtrOutput{})
 	pulumi.RegisterOutputType(DeletionPolicyOutput{})

@@ -13,6 +13,106 @@ import (
 
 var _ = internal.GetEnvOrDefault
 
+// Rights that several users can be given by one name.
+type AccessRole struct {
+	// Statements with no `TO`, such as `GRANT SELECT ON events.*`. Default: none.
+	Grants []string `pulumi:"grants"`
+}
+
+// AccessRoleInput is an input type that accepts AccessRoleArgs and AccessRoleOutput values.
+// You can construct a concrete instance of `AccessRoleInput` via:
+//
+//	AccessRoleArgs{...}
+type AccessRoleInput interface {
+	pulumi.Input
+
+	ToAccessRoleOutput() AccessRoleOutput
+	ToAccessRoleOutputWithContext(context.Context) AccessRoleOutput
+}
+
+// Rights that several users can be given by one name.
+type AccessRoleArgs struct {
+	// Statements with no `TO`, such as `GRANT SELECT ON events.*`. Default: none.
+	Grants pulumi.StringArrayInput `pulumi:"grants"`
+}
+
+func (AccessRoleArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*AccessRole)(nil)).Elem()
+}
+
+func (i AccessRoleArgs) ToAccessRoleOutput() AccessRoleOutput {
+	return i.ToAccessRoleOutputWithContext(context.Background())
+}
+
+func (i AccessRoleArgs) ToAccessRoleOutputWithContext(ctx context.Context) AccessRoleOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(AccessRoleOutput)
+}
+
+// AccessRoleMapInput is an input type that accepts AccessRoleMap and AccessRoleMapOutput values.
+// You can construct a concrete instance of `AccessRoleMapInput` via:
+//
+//	AccessRoleMap{ "key": AccessRoleArgs{...} }
+type AccessRoleMapInput interface {
+	pulumi.Input
+
+	ToAccessRoleMapOutput() AccessRoleMapOutput
+	ToAccessRoleMapOutputWithContext(context.Context) AccessRoleMapOutput
+}
+
+type AccessRoleMap map[string]AccessRoleInput
+
+func (AccessRoleMap) ElementType() reflect.Type {
+	return reflect.TypeOf((*map[string]AccessRole)(nil)).Elem()
+}
+
+func (i AccessRoleMap) ToAccessRoleMapOutput() AccessRoleMapOutput {
+	return i.ToAccessRoleMapOutputWithContext(context.Background())
+}
+
+func (i AccessRoleMap) ToAccessRoleMapOutputWithContext(ctx context.Context) AccessRoleMapOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(AccessRoleMapOutput)
+}
+
+// Rights that several users can be given by one name.
+type AccessRoleOutput struct{ *pulumi.OutputState }
+
+func (AccessRoleOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*AccessRole)(nil)).Elem()
+}
+
+func (o AccessRoleOutput) ToAccessRoleOutput() AccessRoleOutput {
+	return o
+}
+
+func (o AccessRoleOutput) ToAccessRoleOutputWithContext(ctx context.Context) AccessRoleOutput {
+	return o
+}
+
+// Statements with no `TO`, such as `GRANT SELECT ON events.*`. Default: none.
+func (o AccessRoleOutput) Grants() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v AccessRole) []string { return v.Grants }).(pulumi.StringArrayOutput)
+}
+
+type AccessRoleMapOutput struct{ *pulumi.OutputState }
+
+func (AccessRoleMapOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*map[string]AccessRole)(nil)).Elem()
+}
+
+func (o AccessRoleMapOutput) ToAccessRoleMapOutput() AccessRoleMapOutput {
+	return o
+}
+
+func (o AccessRoleMapOutput) ToAccessRoleMapOutputWithContext(ctx context.Context) AccessRoleMapOutput {
+	return o
+}
+
+func (o AccessRoleMapOutput) MapIndex(k pulumi.StringInput) AccessRoleOutput {
+	return pulumi.All(o, k).ApplyT(func(vs []interface{}) AccessRole {
+		return vs[0].(map[string]AccessRole)[vs[1].(string)]
+	}).(AccessRoleOutput)
+}
+
 // The user `admin`, who has every right.
 type Admin struct {
 	// The Secret that holds the user's login.
@@ -351,7 +451,7 @@ type Backup struct {
 	Databases []string `pulumi:"databases"`
 	// When to read the latest backup back, to prove that it is whole. Default: never.
 	Drill *Drill `pulumi:"drill"`
-	// How old the last full backup may get, such as `168h`. Until then, a backup holds only what that one lacks. Default: every backup is full.
+	// How old the last full backup may get, such as `168h` or `7d`. Until then, a backup holds only what that one lacks. Default: every backup is full.
 	FullEvery *string `pulumi:"fullEvery"`
 	// Where backups go in the bucket. It may not overlap `storage.prefix`. Default: `backups`.
 	Prefix *string `pulumi:"prefix"`
@@ -388,7 +488,7 @@ type BackupArgs struct {
 	Databases pulumi.StringArrayInput `pulumi:"databases"`
 	// When to read the latest backup back, to prove that it is whole. Default: never.
 	Drill DrillPtrInput `pulumi:"drill"`
-	// How old the last full backup may get, such as `168h`. Until then, a backup holds only what that one lacks. Default: every backup is full.
+	// How old the last full backup may get, such as `168h` or `7d`. Until then, a backup holds only what that one lacks. Default: every backup is full.
 	FullEvery pulumi.StringPtrInput `pulumi:"fullEvery"`
 	// Where backups go in the bucket. It may not overlap `storage.prefix`. Default: `backups`.
 	Prefix pulumi.StringPtrInput `pulumi:"prefix"`
@@ -499,7 +599,7 @@ func (o BackupOutput) Drill() DrillPtrOutput {
 	return o.ApplyT(func(v Backup) *Drill { return v.Drill }).(DrillPtrOutput)
 }
 
-// How old the last full backup may get, such as `168h`. Until then, a backup holds only what that one lacks. Default: every backup is full.
+// How old the last full backup may get, such as `168h` or `7d`. Until then, a backup holds only what that one lacks. Default: every backup is full.
 func (o BackupOutput) FullEvery() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Backup) *string { return v.FullEvery }).(pulumi.StringPtrOutput)
 }
@@ -593,7 +693,7 @@ func (o BackupPtrOutput) Drill() DrillPtrOutput {
 	}).(DrillPtrOutput)
 }
 
-// How old the last full backup may get, such as `168h`. Until then, a backup holds only what that one lacks. Default: every backup is full.
+// How old the last full backup may get, such as `168h` or `7d`. Until then, a backup holds only what that one lacks. Default: every backup is full.
 func (o BackupPtrOutput) FullEvery() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Backup) *string {
 		if v == nil {
@@ -2334,6 +2434,165 @@ func (o IrsaPtrOutput) ServiceAccountName() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
+// An issuer of cert-manager that signs names inside Kubernetes, which a public one does not.
+type IssuerRef struct {
+	// `Issuer`, beside the cluster, or `ClusterIssuer`. Default: `Issuer`.
+	Kind *string `pulumi:"kind"`
+	// Its name.
+	Name string `pulumi:"name"`
+}
+
+// IssuerRefInput is an input type that accepts IssuerRefArgs and IssuerRefOutput values.
+// You can construct a concrete instance of `IssuerRefInput` via:
+//
+//	IssuerRefArgs{...}
+type IssuerRefInput interface {
+	pulumi.Input
+
+	ToIssuerRefOutput() IssuerRefOutput
+	ToIssuerRefOutputWithContext(context.Context) IssuerRefOutput
+}
+
+// An issuer of cert-manager that signs names inside Kubernetes, which a public one does not.
+type IssuerRefArgs struct {
+	// `Issuer`, beside the cluster, or `ClusterIssuer`. Default: `Issuer`.
+	Kind pulumi.StringPtrInput `pulumi:"kind"`
+	// Its name.
+	Name pulumi.StringInput `pulumi:"name"`
+}
+
+func (IssuerRefArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*IssuerRef)(nil)).Elem()
+}
+
+func (i IssuerRefArgs) ToIssuerRefOutput() IssuerRefOutput {
+	return i.ToIssuerRefOutputWithContext(context.Background())
+}
+
+func (i IssuerRefArgs) ToIssuerRefOutputWithContext(ctx context.Context) IssuerRefOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(IssuerRefOutput)
+}
+
+func (i IssuerRefArgs) ToIssuerRefPtrOutput() IssuerRefPtrOutput {
+	return i.ToIssuerRefPtrOutputWithContext(context.Background())
+}
+
+func (i IssuerRefArgs) ToIssuerRefPtrOutputWithContext(ctx context.Context) IssuerRefPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(IssuerRefOutput).ToIssuerRefPtrOutputWithContext(ctx)
+}
+
+// IssuerRefPtrInput is an input type that accepts IssuerRefArgs, IssuerRefPtr and IssuerRefPtrOutput values.
+// You can construct a concrete instance of `IssuerRefPtrInput` via:
+//
+//	        IssuerRefArgs{...}
+//
+//	or:
+//
+//	        nil
+type IssuerRefPtrInput interface {
+	pulumi.Input
+
+	ToIssuerRefPtrOutput() IssuerRefPtrOutput
+	ToIssuerRefPtrOutputWithContext(context.Context) IssuerRefPtrOutput
+}
+
+type issuerRefPtrType IssuerRefArgs
+
+func IssuerRefPtr(v *IssuerRefArgs) IssuerRefPtrInput {
+	return (*issuerRefPtrType)(v)
+}
+
+func (*issuerRefPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**IssuerRef)(nil)).Elem()
+}
+
+func (i *issuerRefPtrType) ToIssuerRefPtrOutput() IssuerRefPtrOutput {
+	return i.ToIssuerRefPtrOutputWithContext(context.Background())
+}
+
+func (i *issuerRefPtrType) ToIssuerRefPtrOutputWithContext(ctx context.Context) IssuerRefPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(IssuerRefPtrOutput)
+}
+
+// An issuer of cert-manager that signs names inside Kubernetes, which a public one does not.
+type IssuerRefOutput struct{ *pulumi.OutputState }
+
+func (IssuerRefOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*IssuerRef)(nil)).Elem()
+}
+
+func (o IssuerRefOutput) ToIssuerRefOutput() IssuerRefOutput {
+	return o
+}
+
+func (o IssuerRefOutput) ToIssuerRefOutputWithContext(ctx context.Context) IssuerRefOutput {
+	return o
+}
+
+func (o IssuerRefOutput) ToIssuerRefPtrOutput() IssuerRefPtrOutput {
+	return o.ToIssuerRefPtrOutputWithContext(context.Background())
+}
+
+func (o IssuerRefOutput) ToIssuerRefPtrOutputWithContext(ctx context.Context) IssuerRefPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v IssuerRef) *IssuerRef {
+		return &v
+	}).(IssuerRefPtrOutput)
+}
+
+// `Issuer`, beside the cluster, or `ClusterIssuer`. Default: `Issuer`.
+func (o IssuerRefOutput) Kind() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v IssuerRef) *string { return v.Kind }).(pulumi.StringPtrOutput)
+}
+
+// Its name.
+func (o IssuerRefOutput) Name() pulumi.StringOutput {
+	return o.ApplyT(func(v IssuerRef) string { return v.Name }).(pulumi.StringOutput)
+}
+
+type IssuerRefPtrOutput struct{ *pulumi.OutputState }
+
+func (IssuerRefPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**IssuerRef)(nil)).Elem()
+}
+
+func (o IssuerRefPtrOutput) ToIssuerRefPtrOutput() IssuerRefPtrOutput {
+	return o
+}
+
+func (o IssuerRefPtrOutput) ToIssuerRefPtrOutputWithContext(ctx context.Context) IssuerRefPtrOutput {
+	return o
+}
+
+func (o IssuerRefPtrOutput) Elem() IssuerRefOutput {
+	return o.ApplyT(func(v *IssuerRef) IssuerRef {
+		if v != nil {
+			return *v
+		}
+		var ret IssuerRef
+		return ret
+	}).(IssuerRefOutput)
+}
+
+// `Issuer`, beside the cluster, or `ClusterIssuer`. Default: `Issuer`.
+func (o IssuerRefPtrOutput) Kind() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *IssuerRef) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Kind
+	}).(pulumi.StringPtrOutput)
+}
+
+// Its name.
+func (o IssuerRefPtrOutput) Name() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *IssuerRef) *string {
+		if v == nil {
+			return nil
+		}
+		return &v.Name
+	}).(pulumi.StringPtrOutput)
+}
+
 // The Keeper that replicated tables and `ON CLUSTER` need.
 type Keeper struct {
 	// Part of the names of Keeper's pods and volumes: up to 15 lower-case letters, digits and dashes. Default: `keeper`.
@@ -3436,6 +3695,124 @@ func (o MonitoringPtrOutput) ServiceMonitor() ServiceMonitorPtrOutput {
 	}).(ServiceMonitorPtrOutput)
 }
 
+// An address and a login that SQL uses by name. A query may add keys, and can change none.
+type NamedCollection struct {
+	// Any text. A new value restarts the servers, which read the Secrets again.
+	Revision *string `pulumi:"revision"`
+	// Keys whose values are in Secrets beside the cluster. Adding or removing one restarts the servers.
+	SecretRefs map[string]SecretKey `pulumi:"secretRefs"`
+	// Keys with their values: text, a number or a boolean. A key inside another has a path, as in `kafka/sasl_username`.
+	Values map[string]interface{} `pulumi:"values"`
+}
+
+// NamedCollectionInput is an input type that accepts NamedCollectionArgs and NamedCollectionOutput values.
+// You can construct a concrete instance of `NamedCollectionInput` via:
+//
+//	NamedCollectionArgs{...}
+type NamedCollectionInput interface {
+	pulumi.Input
+
+	ToNamedCollectionOutput() NamedCollectionOutput
+	ToNamedCollectionOutputWithContext(context.Context) NamedCollectionOutput
+}
+
+// An address and a login that SQL uses by name. A query may add keys, and can change none.
+type NamedCollectionArgs struct {
+	// Any text. A new value restarts the servers, which read the Secrets again.
+	Revision pulumi.StringPtrInput `pulumi:"revision"`
+	// Keys whose values are in Secrets beside the cluster. Adding or removing one restarts the servers.
+	SecretRefs SecretKeyMapInput `pulumi:"secretRefs"`
+	// Keys with their values: text, a number or a boolean. A key inside another has a path, as in `kafka/sasl_username`.
+	Values pulumi.MapInput `pulumi:"values"`
+}
+
+func (NamedCollectionArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*NamedCollection)(nil)).Elem()
+}
+
+func (i NamedCollectionArgs) ToNamedCollectionOutput() NamedCollectionOutput {
+	return i.ToNamedCollectionOutputWithContext(context.Background())
+}
+
+func (i NamedCollectionArgs) ToNamedCollectionOutputWithContext(ctx context.Context) NamedCollectionOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(NamedCollectionOutput)
+}
+
+// NamedCollectionMapInput is an input type that accepts NamedCollectionMap and NamedCollectionMapOutput values.
+// You can construct a concrete instance of `NamedCollectionMapInput` via:
+//
+//	NamedCollectionMap{ "key": NamedCollectionArgs{...} }
+type NamedCollectionMapInput interface {
+	pulumi.Input
+
+	ToNamedCollectionMapOutput() NamedCollectionMapOutput
+	ToNamedCollectionMapOutputWithContext(context.Context) NamedCollectionMapOutput
+}
+
+type NamedCollectionMap map[string]NamedCollectionInput
+
+func (NamedCollectionMap) ElementType() reflect.Type {
+	return reflect.TypeOf((*map[string]NamedCollection)(nil)).Elem()
+}
+
+func (i NamedCollectionMap) ToNamedCollectionMapOutput() NamedCollectionMapOutput {
+	return i.ToNamedCollectionMapOutputWithContext(context.Background())
+}
+
+func (i NamedCollectionMap) ToNamedCollectionMapOutputWithContext(ctx context.Context) NamedCollectionMapOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(NamedCollectionMapOutput)
+}
+
+// An address and a login that SQL uses by name. A query may add keys, and can change none.
+type NamedCollectionOutput struct{ *pulumi.OutputState }
+
+func (NamedCollectionOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*NamedCollection)(nil)).Elem()
+}
+
+func (o NamedCollectionOutput) ToNamedCollectionOutput() NamedCollectionOutput {
+	return o
+}
+
+func (o NamedCollectionOutput) ToNamedCollectionOutputWithContext(ctx context.Context) NamedCollectionOutput {
+	return o
+}
+
+// Any text. A new value restarts the servers, which read the Secrets again.
+func (o NamedCollectionOutput) Revision() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v NamedCollection) *string { return v.Revision }).(pulumi.StringPtrOutput)
+}
+
+// Keys whose values are in Secrets beside the cluster. Adding or removing one restarts the servers.
+func (o NamedCollectionOutput) SecretRefs() SecretKeyMapOutput {
+	return o.ApplyT(func(v NamedCollection) map[string]SecretKey { return v.SecretRefs }).(SecretKeyMapOutput)
+}
+
+// Keys with their values: text, a number or a boolean. A key inside another has a path, as in `kafka/sasl_username`.
+func (o NamedCollectionOutput) Values() pulumi.MapOutput {
+	return o.ApplyT(func(v NamedCollection) map[string]interface{} { return v.Values }).(pulumi.MapOutput)
+}
+
+type NamedCollectionMapOutput struct{ *pulumi.OutputState }
+
+func (NamedCollectionMapOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*map[string]NamedCollection)(nil)).Elem()
+}
+
+func (o NamedCollectionMapOutput) ToNamedCollectionMapOutput() NamedCollectionMapOutput {
+	return o
+}
+
+func (o NamedCollectionMapOutput) ToNamedCollectionMapOutputWithContext(ctx context.Context) NamedCollectionMapOutput {
+	return o
+}
+
+func (o NamedCollectionMapOutput) MapIndex(k pulumi.StringInput) NamedCollectionOutput {
+	return pulumi.All(o, k).ApplyT(func(vs []interface{}) NamedCollection {
+		return vs[0].(map[string]NamedCollection)[vs[1].(string)]
+	}).(NamedCollectionOutput)
+}
+
 // Shuts out everyone but the cluster's own pods and Jobs, the operator, scrapers and `allowFrom`.
 type NetworkPolicy struct {
 	// Who may reach the client ports.
@@ -3597,10 +3974,14 @@ func (o NetworkPolicyPtrOutput) Enabled() pulumi.BoolPtrOutput {
 
 // An S3 bucket, or one in a compatible store, for table data and backups.
 type ObjectStore struct {
+	// Where in a URL the bucket goes. Default: `path` with an `endpoint` or a dot in the bucket's name, and otherwise `virtualHosted`.
+	Addressing *Addressing `pulumi:"addressing"`
 	// How the servers get in.
 	Auth StoreAuth `pulumi:"auth"`
 	// The bucket's name.
 	Bucket string `pulumi:"bucket"`
+	// A CA that the servers and the Jobs trust for the store. Default: those of their images alone.
+	Ca *StoreCa `pulumi:"ca"`
 	// Creates the bucket in AWS, private and encrypted. It is never deleted, so set this to `false` after a destroy. Default: `false`.
 	CreateBucket *bool `pulumi:"createBucket"`
 	// The address of a store other than AWS, such as `http://minio.minio.svc:9000`, with no bucket.
@@ -3628,10 +4009,14 @@ type ObjectStoreInput interface {
 
 // An S3 bucket, or one in a compatible store, for table data and backups.
 type ObjectStoreArgs struct {
+	// Where in a URL the bucket goes. Default: `path` with an `endpoint` or a dot in the bucket's name, and otherwise `virtualHosted`.
+	Addressing AddressingPtrInput `pulumi:"addressing"`
 	// How the servers get in.
 	Auth StoreAuthInput `pulumi:"auth"`
 	// The bucket's name.
 	Bucket pulumi.StringInput `pulumi:"bucket"`
+	// A CA that the servers and the Jobs trust for the store. Default: those of their images alone.
+	Ca StoreCaPtrInput `pulumi:"ca"`
 	// Creates the bucket in AWS, private and encrypted. It is never deleted, so set this to `false` after a destroy. Default: `false`.
 	CreateBucket pulumi.BoolPtrInput `pulumi:"createBucket"`
 	// The address of a store other than AWS, such as `http://minio.minio.svc:9000`, with no bucket.
@@ -3724,6 +4109,11 @@ func (o ObjectStoreOutput) ToObjectStorePtrOutputWithContext(ctx context.Context
 	}).(ObjectStorePtrOutput)
 }
 
+// Where in a URL the bucket goes. Default: `path` with an `endpoint` or a dot in the bucket's name, and otherwise `virtualHosted`.
+func (o ObjectStoreOutput) Addressing() AddressingPtrOutput {
+	return o.ApplyT(func(v ObjectStore) *Addressing { return v.Addressing }).(AddressingPtrOutput)
+}
+
 // How the servers get in.
 func (o ObjectStoreOutput) Auth() StoreAuthOutput {
 	return o.ApplyT(func(v ObjectStore) StoreAuth { return v.Auth }).(StoreAuthOutput)
@@ -3732,6 +4122,11 @@ func (o ObjectStoreOutput) Auth() StoreAuthOutput {
 // The bucket's name.
 func (o ObjectStoreOutput) Bucket() pulumi.StringOutput {
 	return o.ApplyT(func(v ObjectStore) string { return v.Bucket }).(pulumi.StringOutput)
+}
+
+// A CA that the servers and the Jobs trust for the store. Default: those of their images alone.
+func (o ObjectStoreOutput) Ca() StoreCaPtrOutput {
+	return o.ApplyT(func(v ObjectStore) *StoreCa { return v.Ca }).(StoreCaPtrOutput)
 }
 
 // Creates the bucket in AWS, private and encrypted. It is never deleted, so set this to `false` after a destroy. Default: `false`.
@@ -3788,6 +4183,16 @@ func (o ObjectStorePtrOutput) Elem() ObjectStoreOutput {
 	}).(ObjectStoreOutput)
 }
 
+// Where in a URL the bucket goes. Default: `path` with an `endpoint` or a dot in the bucket's name, and otherwise `virtualHosted`.
+func (o ObjectStorePtrOutput) Addressing() AddressingPtrOutput {
+	return o.ApplyT(func(v *ObjectStore) *Addressing {
+		if v == nil {
+			return nil
+		}
+		return v.Addressing
+	}).(AddressingPtrOutput)
+}
+
 // How the servers get in.
 func (o ObjectStorePtrOutput) Auth() StoreAuthPtrOutput {
 	return o.ApplyT(func(v *ObjectStore) *StoreAuth {
@@ -3806,6 +4211,16 @@ func (o ObjectStorePtrOutput) Bucket() pulumi.StringPtrOutput {
 		}
 		return &v.Bucket
 	}).(pulumi.StringPtrOutput)
+}
+
+// A CA that the servers and the Jobs trust for the store. Default: those of their images alone.
+func (o ObjectStorePtrOutput) Ca() StoreCaPtrOutput {
+	return o.ApplyT(func(v *ObjectStore) *StoreCa {
+		if v == nil {
+			return nil
+		}
+		return v.Ca
+	}).(StoreCaPtrOutput)
 }
 
 // Creates the bucket in AWS, private and encrypted. It is never deleted, so set this to `false` after a destroy. Default: `false`.
@@ -4055,7 +4470,7 @@ func (o OperatorStatusOutput) Version() pulumi.StringOutput {
 	return o.ApplyT(func(v OperatorStatus) string { return v.Version }).(pulumi.StringOutput)
 }
 
-// Fields in Altinity's own terms, merged in last; lists merge by `name`. Whatever could lose data is refused.
+// Fields in Altinity's own terms, merged in last; lists merge by `name`, and `_remove_` removes a field. Whatever could lose data is refused.
 type Overrides struct {
 	// Merged into the ClickHouseInstallation: `{spec: {…}}`. Its pod template is `server`.
 	Installation map[string]interface{} `pulumi:"installation"`
@@ -4074,7 +4489,7 @@ type OverridesInput interface {
 	ToOverridesOutputWithContext(context.Context) OverridesOutput
 }
 
-// Fields in Altinity's own terms, merged in last; lists merge by `name`. Whatever could lose data is refused.
+// Fields in Altinity's own terms, merged in last; lists merge by `name`, and `_remove_` removes a field. Whatever could lose data is refused.
 type OverridesArgs struct {
 	// Merged into the ClickHouseInstallation: `{spec: {…}}`. Its pod template is `server`.
 	Installation pulumi.MapInput `pulumi:"installation"`
@@ -4135,7 +4550,7 @@ func (i *overridesPtrType) ToOverridesPtrOutputWithContext(ctx context.Context) 
 	return pulumi.ToOutputWithContext(ctx, i).(OverridesPtrOutput)
 }
 
-// Fields in Altinity's own terms, merged in last; lists merge by `name`. Whatever could lose data is refused.
+// Fields in Altinity's own terms, merged in last; lists merge by `name`, and `_remove_` removes a field. Whatever could lose data is refused.
 type OverridesOutput struct{ *pulumi.OutputState }
 
 func (OverridesOutput) ElementType() reflect.Type {
@@ -4694,7 +5109,7 @@ type Pod struct {
 	Affinity map[string]interface{} `pulumi:"affinity"`
 	// Annotations of the pods. They can opt back in to a service mesh.
 	Annotations map[string]string `pulumi:"annotations"`
-	// Merged over the main container's own.
+	// Merged over the main container's own. `_remove_` removes a field.
 	ContainerSecurityContext map[string]interface{} `pulumi:"containerSecurityContext"`
 	// More environment variables for the main container.
 	Env []map[string]interface{} `pulumi:"env"`
@@ -4708,7 +5123,7 @@ type Pod struct {
 	NodeSelector map[string]string `pulumi:"nodeSelector"`
 	// A PriorityClass that exists.
 	PriorityClassName *string `pulumi:"priorityClassName"`
-	// Merged over the pod's own, which passes the `restricted` level. The Jobs get it too.
+	// Merged over the pod's own, which passes the `restricted` level. `_remove_` removes a field. The Jobs get it too.
 	SecurityContext map[string]interface{} `pulumi:"securityContext"`
 	// A ServiceAccount that exists. For servers with an IAM role, name it in `objectStore.auth` instead.
 	ServiceAccountName *string `pulumi:"serviceAccountName"`
@@ -4739,7 +5154,7 @@ type PodArgs struct {
 	Affinity pulumi.MapInput `pulumi:"affinity"`
 	// Annotations of the pods. They can opt back in to a service mesh.
 	Annotations pulumi.StringMapInput `pulumi:"annotations"`
-	// Merged over the main container's own.
+	// Merged over the main container's own. `_remove_` removes a field.
 	ContainerSecurityContext pulumi.MapInput `pulumi:"containerSecurityContext"`
 	// More environment variables for the main container.
 	Env pulumi.MapArrayInput `pulumi:"env"`
@@ -4753,7 +5168,7 @@ type PodArgs struct {
 	NodeSelector pulumi.StringMapInput `pulumi:"nodeSelector"`
 	// A PriorityClass that exists.
 	PriorityClassName pulumi.StringPtrInput `pulumi:"priorityClassName"`
-	// Merged over the pod's own, which passes the `restricted` level. The Jobs get it too.
+	// Merged over the pod's own, which passes the `restricted` level. `_remove_` removes a field. The Jobs get it too.
 	SecurityContext pulumi.MapInput `pulumi:"securityContext"`
 	// A ServiceAccount that exists. For servers with an IAM role, name it in `objectStore.auth` instead.
 	ServiceAccountName pulumi.StringPtrInput `pulumi:"serviceAccountName"`
@@ -4855,7 +5270,7 @@ func (o PodOutput) Annotations() pulumi.StringMapOutput {
 	return o.ApplyT(func(v Pod) map[string]string { return v.Annotations }).(pulumi.StringMapOutput)
 }
 
-// Merged over the main container's own.
+// Merged over the main container's own. `_remove_` removes a field.
 func (o PodOutput) ContainerSecurityContext() pulumi.MapOutput {
 	return o.ApplyT(func(v Pod) map[string]interface{} { return v.ContainerSecurityContext }).(pulumi.MapOutput)
 }
@@ -4890,7 +5305,7 @@ func (o PodOutput) PriorityClassName() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Pod) *string { return v.PriorityClassName }).(pulumi.StringPtrOutput)
 }
 
-// Merged over the pod's own, which passes the `restricted` level. The Jobs get it too.
+// Merged over the pod's own, which passes the `restricted` level. `_remove_` removes a field. The Jobs get it too.
 func (o PodOutput) SecurityContext() pulumi.MapOutput {
 	return o.ApplyT(func(v Pod) map[string]interface{} { return v.SecurityContext }).(pulumi.MapOutput)
 }
@@ -4964,7 +5379,7 @@ func (o PodPtrOutput) Annotations() pulumi.StringMapOutput {
 	}).(pulumi.StringMapOutput)
 }
 
-// Merged over the main container's own.
+// Merged over the main container's own. `_remove_` removes a field.
 func (o PodPtrOutput) ContainerSecurityContext() pulumi.MapOutput {
 	return o.ApplyT(func(v *Pod) map[string]interface{} {
 		if v == nil {
@@ -5034,7 +5449,7 @@ func (o PodPtrOutput) PriorityClassName() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// Merged over the pod's own, which passes the `restricted` level. The Jobs get it too.
+// Merged over the pod's own, which passes the `restricted` level. `_remove_` removes a field. The Jobs get it too.
 func (o PodPtrOutput) SecurityContext() pulumi.MapOutput {
 	return o.ApplyT(func(v *Pod) map[string]interface{} {
 		if v == nil {
@@ -6518,6 +6933,115 @@ func (o RolePtrOutput) PermissionsBoundary() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
+// A value in a Secret beside the cluster. It is never read into the stack: each server reads it as it starts.
+type SecretKey struct {
+	// The key in it.
+	Key string `pulumi:"key"`
+	// The Secret's name.
+	Name string `pulumi:"name"`
+}
+
+// SecretKeyInput is an input type that accepts SecretKeyArgs and SecretKeyOutput values.
+// You can construct a concrete instance of `SecretKeyInput` via:
+//
+//	SecretKeyArgs{...}
+type SecretKeyInput interface {
+	pulumi.Input
+
+	ToSecretKeyOutput() SecretKeyOutput
+	ToSecretKeyOutputWithContext(context.Context) SecretKeyOutput
+}
+
+// A value in a Secret beside the cluster. It is never read into the stack: each server reads it as it starts.
+type SecretKeyArgs struct {
+	// The key in it.
+	Key pulumi.StringInput `pulumi:"key"`
+	// The Secret's name.
+	Name pulumi.StringInput `pulumi:"name"`
+}
+
+func (SecretKeyArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*SecretKey)(nil)).Elem()
+}
+
+func (i SecretKeyArgs) ToSecretKeyOutput() SecretKeyOutput {
+	return i.ToSecretKeyOutputWithContext(context.Background())
+}
+
+func (i SecretKeyArgs) ToSecretKeyOutputWithContext(ctx context.Context) SecretKeyOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(SecretKeyOutput)
+}
+
+// SecretKeyMapInput is an input type that accepts SecretKeyMap and SecretKeyMapOutput values.
+// You can construct a concrete instance of `SecretKeyMapInput` via:
+//
+//	SecretKeyMap{ "key": SecretKeyArgs{...} }
+type SecretKeyMapInput interface {
+	pulumi.Input
+
+	ToSecretKeyMapOutput() SecretKeyMapOutput
+	ToSecretKeyMapOutputWithContext(context.Context) SecretKeyMapOutput
+}
+
+type SecretKeyMap map[string]SecretKeyInput
+
+func (SecretKeyMap) ElementType() reflect.Type {
+	return reflect.TypeOf((*map[string]SecretKey)(nil)).Elem()
+}
+
+func (i SecretKeyMap) ToSecretKeyMapOutput() SecretKeyMapOutput {
+	return i.ToSecretKeyMapOutputWithContext(context.Background())
+}
+
+func (i SecretKeyMap) ToSecretKeyMapOutputWithContext(ctx context.Context) SecretKeyMapOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(SecretKeyMapOutput)
+}
+
+// A value in a Secret beside the cluster. It is never read into the stack: each server reads it as it starts.
+type SecretKeyOutput struct{ *pulumi.OutputState }
+
+func (SecretKeyOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*SecretKey)(nil)).Elem()
+}
+
+func (o SecretKeyOutput) ToSecretKeyOutput() SecretKeyOutput {
+	return o
+}
+
+func (o SecretKeyOutput) ToSecretKeyOutputWithContext(ctx context.Context) SecretKeyOutput {
+	return o
+}
+
+// The key in it.
+func (o SecretKeyOutput) Key() pulumi.StringOutput {
+	return o.ApplyT(func(v SecretKey) string { return v.Key }).(pulumi.StringOutput)
+}
+
+// The Secret's name.
+func (o SecretKeyOutput) Name() pulumi.StringOutput {
+	return o.ApplyT(func(v SecretKey) string { return v.Name }).(pulumi.StringOutput)
+}
+
+type SecretKeyMapOutput struct{ *pulumi.OutputState }
+
+func (SecretKeyMapOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*map[string]SecretKey)(nil)).Elem()
+}
+
+func (o SecretKeyMapOutput) ToSecretKeyMapOutput() SecretKeyMapOutput {
+	return o
+}
+
+func (o SecretKeyMapOutput) ToSecretKeyMapOutputWithContext(ctx context.Context) SecretKeyMapOutput {
+	return o
+}
+
+func (o SecretKeyMapOutput) MapIndex(k pulumi.StringInput) SecretKeyOutput {
+	return pulumi.All(o, k).ApplyT(func(vs []interface{}) SecretKey {
+		return vs[0].(map[string]SecretKey)[vs[1].(string)]
+	}).(SecretKeyOutput)
+}
+
 // Where a Secret is.
 type SecretLocation struct {
 	// Its name.
@@ -6575,6 +7099,8 @@ func (o SecretLocationMapOutput) MapIndex(k pulumi.StringInput) SecretLocationOu
 type Service struct {
 	// Its annotations, such as those that make a load balancer internal.
 	Annotations map[string]string `pulumi:"annotations"`
+	// Whether the name of a `ClusterIP` Service gives the hosts' own addresses. `false` gives it one virtual address, for clients that cache DNS. Default: `true`.
+	Headless *bool `pulumi:"headless"`
 	// Whether it has IPv4 and IPv6 addresses. Default: one family.
 	IpFamilyPolicy *FamilyPolicy `pulumi:"ipFamilyPolicy"`
 	// Its labels.
@@ -6602,6 +7128,8 @@ type ServiceInput interface {
 type ServiceArgs struct {
 	// Its annotations, such as those that make a load balancer internal.
 	Annotations pulumi.StringMapInput `pulumi:"annotations"`
+	// Whether the name of a `ClusterIP` Service gives the hosts' own addresses. `false` gives it one virtual address, for clients that cache DNS. Default: `true`.
+	Headless pulumi.BoolPtrInput `pulumi:"headless"`
 	// Whether it has IPv4 and IPv6 addresses. Default: one family.
 	IpFamilyPolicy FamilyPolicyPtrInput `pulumi:"ipFamilyPolicy"`
 	// Its labels.
@@ -6697,6 +7225,11 @@ func (o ServiceOutput) Annotations() pulumi.StringMapOutput {
 	return o.ApplyT(func(v Service) map[string]string { return v.Annotations }).(pulumi.StringMapOutput)
 }
 
+// Whether the name of a `ClusterIP` Service gives the hosts' own addresses. `false` gives it one virtual address, for clients that cache DNS. Default: `true`.
+func (o ServiceOutput) Headless() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v Service) *bool { return v.Headless }).(pulumi.BoolPtrOutput)
+}
+
 // Whether it has IPv4 and IPv6 addresses. Default: one family.
 func (o ServiceOutput) IpFamilyPolicy() FamilyPolicyPtrOutput {
 	return o.ApplyT(func(v Service) *FamilyPolicy { return v.IpFamilyPolicy }).(FamilyPolicyPtrOutput)
@@ -6754,6 +7287,16 @@ func (o ServicePtrOutput) Annotations() pulumi.StringMapOutput {
 		}
 		return v.Annotations
 	}).(pulumi.StringMapOutput)
+}
+
+// Whether the name of a `ClusterIP` Service gives the hosts' own addresses. `false` gives it one virtual address, for clients that cache DNS. Default: `true`.
+func (o ServicePtrOutput) Headless() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *Service) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.Headless
+	}).(pulumi.BoolPtrOutput)
 }
 
 // Whether it has IPv4 and IPv6 addresses. Default: one family.
@@ -7378,6 +7921,165 @@ func (o StoreAuthPtrOutput) SecretRef() KeysRefPtrOutput {
 	}).(KeysRefPtrOutput)
 }
 
+// The CA of a store, in a Secret beside the cluster. A server reads it as it starts.
+type StoreCa struct {
+	// The key that holds one or more certificates in PEM form. Default: `ca.crt`.
+	Key *string `pulumi:"key"`
+	// The Secret's name.
+	SecretName string `pulumi:"secretName"`
+}
+
+// StoreCaInput is an input type that accepts StoreCaArgs and StoreCaOutput values.
+// You can construct a concrete instance of `StoreCaInput` via:
+//
+//	StoreCaArgs{...}
+type StoreCaInput interface {
+	pulumi.Input
+
+	ToStoreCaOutput() StoreCaOutput
+	ToStoreCaOutputWithContext(context.Context) StoreCaOutput
+}
+
+// The CA of a store, in a Secret beside the cluster. A server reads it as it starts.
+type StoreCaArgs struct {
+	// The key that holds one or more certificates in PEM form. Default: `ca.crt`.
+	Key pulumi.StringPtrInput `pulumi:"key"`
+	// The Secret's name.
+	SecretName pulumi.StringInput `pulumi:"secretName"`
+}
+
+func (StoreCaArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*StoreCa)(nil)).Elem()
+}
+
+func (i StoreCaArgs) ToStoreCaOutput() StoreCaOutput {
+	return i.ToStoreCaOutputWithContext(context.Background())
+}
+
+func (i StoreCaArgs) ToStoreCaOutputWithContext(ctx context.Context) StoreCaOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(StoreCaOutput)
+}
+
+func (i StoreCaArgs) ToStoreCaPtrOutput() StoreCaPtrOutput {
+	return i.ToStoreCaPtrOutputWithContext(context.Background())
+}
+
+func (i StoreCaArgs) ToStoreCaPtrOutputWithContext(ctx context.Context) StoreCaPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(StoreCaOutput).ToStoreCaPtrOutputWithContext(ctx)
+}
+
+// StoreCaPtrInput is an input type that accepts StoreCaArgs, StoreCaPtr and StoreCaPtrOutput values.
+// You can construct a concrete instance of `StoreCaPtrInput` via:
+//
+//	        StoreCaArgs{...}
+//
+//	or:
+//
+//	        nil
+type StoreCaPtrInput interface {
+	pulumi.Input
+
+	ToStoreCaPtrOutput() StoreCaPtrOutput
+	ToStoreCaPtrOutputWithContext(context.Context) StoreCaPtrOutput
+}
+
+type storeCaPtrType StoreCaArgs
+
+func StoreCaPtr(v *StoreCaArgs) StoreCaPtrInput {
+	return (*storeCaPtrType)(v)
+}
+
+func (*storeCaPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**StoreCa)(nil)).Elem()
+}
+
+func (i *storeCaPtrType) ToStoreCaPtrOutput() StoreCaPtrOutput {
+	return i.ToStoreCaPtrOutputWithContext(context.Background())
+}
+
+func (i *storeCaPtrType) ToStoreCaPtrOutputWithContext(ctx context.Context) StoreCaPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(StoreCaPtrOutput)
+}
+
+// The CA of a store, in a Secret beside the cluster. A server reads it as it starts.
+type StoreCaOutput struct{ *pulumi.OutputState }
+
+func (StoreCaOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*StoreCa)(nil)).Elem()
+}
+
+func (o StoreCaOutput) ToStoreCaOutput() StoreCaOutput {
+	return o
+}
+
+func (o StoreCaOutput) ToStoreCaOutputWithContext(ctx context.Context) StoreCaOutput {
+	return o
+}
+
+func (o StoreCaOutput) ToStoreCaPtrOutput() StoreCaPtrOutput {
+	return o.ToStoreCaPtrOutputWithContext(context.Background())
+}
+
+func (o StoreCaOutput) ToStoreCaPtrOutputWithContext(ctx context.Context) StoreCaPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v StoreCa) *StoreCa {
+		return &v
+	}).(StoreCaPtrOutput)
+}
+
+// The key that holds one or more certificates in PEM form. Default: `ca.crt`.
+func (o StoreCaOutput) Key() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v StoreCa) *string { return v.Key }).(pulumi.StringPtrOutput)
+}
+
+// The Secret's name.
+func (o StoreCaOutput) SecretName() pulumi.StringOutput {
+	return o.ApplyT(func(v StoreCa) string { return v.SecretName }).(pulumi.StringOutput)
+}
+
+type StoreCaPtrOutput struct{ *pulumi.OutputState }
+
+func (StoreCaPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**StoreCa)(nil)).Elem()
+}
+
+func (o StoreCaPtrOutput) ToStoreCaPtrOutput() StoreCaPtrOutput {
+	return o
+}
+
+func (o StoreCaPtrOutput) ToStoreCaPtrOutputWithContext(ctx context.Context) StoreCaPtrOutput {
+	return o
+}
+
+func (o StoreCaPtrOutput) Elem() StoreCaOutput {
+	return o.ApplyT(func(v *StoreCa) StoreCa {
+		if v != nil {
+			return *v
+		}
+		var ret StoreCa
+		return ret
+	}).(StoreCaOutput)
+}
+
+// The key that holds one or more certificates in PEM form. Default: `ca.crt`.
+func (o StoreCaPtrOutput) Key() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *StoreCa) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Key
+	}).(pulumi.StringPtrOutput)
+}
+
+// The Secret's name.
+func (o StoreCaPtrOutput) SecretName() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *StoreCa) *string {
+		if v == nil {
+			return nil
+		}
+		return &v.SecretName
+	}).(pulumi.StringPtrOutput)
+}
+
 // What differs for one system log.
 type SystemLogTable struct {
 	// `false` stops the server from writing this log. Default: `true`.
@@ -7506,7 +8208,7 @@ type SystemLogs struct {
 	RetentionDays *int `pulumi:"retentionDays"`
 	// The storage policy of the logs. `default` is the host's volume. Default: `default`.
 	StoragePolicy *string `pulumi:"storagePolicy"`
-	// Exceptions, by the log's name, such as `text_log`.
+	// Exceptions, by the log's name, such as `text_log`. Naming one that is off, such as `session_log`, switches it on.
 	Tables map[string]SystemLogTable `pulumi:"tables"`
 	// A TTL expression over `event_date` or `event_time`, in place of `retentionDays`.
 	Ttl *string `pulumi:"ttl"`
@@ -7533,7 +8235,7 @@ type SystemLogsArgs struct {
 	RetentionDays pulumi.IntPtrInput `pulumi:"retentionDays"`
 	// The storage policy of the logs. `default` is the host's volume. Default: `default`.
 	StoragePolicy pulumi.StringPtrInput `pulumi:"storagePolicy"`
-	// Exceptions, by the log's name, such as `text_log`.
+	// Exceptions, by the log's name, such as `text_log`. Naming one that is off, such as `session_log`, switches it on.
 	Tables SystemLogTableMapInput `pulumi:"tables"`
 	// A TTL expression over `event_date` or `event_time`, in place of `retentionDays`.
 	Ttl pulumi.StringPtrInput `pulumi:"ttl"`
@@ -7637,7 +8339,7 @@ func (o SystemLogsOutput) StoragePolicy() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v SystemLogs) *string { return v.StoragePolicy }).(pulumi.StringPtrOutput)
 }
 
-// Exceptions, by the log's name, such as `text_log`.
+// Exceptions, by the log's name, such as `text_log`. Naming one that is off, such as `session_log`, switches it on.
 func (o SystemLogsOutput) Tables() SystemLogTableMapOutput {
 	return o.ApplyT(func(v SystemLogs) map[string]SystemLogTable { return v.Tables }).(SystemLogTableMapOutput)
 }
@@ -7711,7 +8413,7 @@ func (o SystemLogsPtrOutput) StoragePolicy() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// Exceptions, by the log's name, such as `text_log`.
+// Exceptions, by the log's name, such as `text_log`. Naming one that is off, such as `session_log`, switches it on.
 func (o SystemLogsPtrOutput) Tables() SystemLogTableMapOutput {
 	return o.ApplyT(func(v *SystemLogs) map[string]SystemLogTable {
 		if v == nil {
@@ -7733,9 +8435,11 @@ func (o SystemLogsPtrOutput) Ttl() pulumi.StringPtrOutput {
 
 // TLS for clients, on ports 9440 and 8443.
 type Tls struct {
+	// Has cert-manager write that Secret, with every name that the cluster needs.
+	IssuerRef *IssuerRef `pulumi:"issuerRef"`
 	// Closes the plain client ports. The servers then query each other over TLS too, so with several hosts the certificate must name each. Default: `false`.
 	Required *bool `pulumi:"required"`
-	// A Secret beside the cluster with `tls.crt`, `tls.key` and `ca.crt`, as cert-manager writes it.
+	// A Secret beside the cluster with `tls.crt` and `tls.key`, as cert-manager writes it. It needs `ca.crt` too, unless `tls.crt` has the issuer's certificate.
 	SecretName string `pulumi:"secretName"`
 }
 
@@ -7752,9 +8456,11 @@ type TlsInput interface {
 
 // TLS for clients, on ports 9440 and 8443.
 type TlsArgs struct {
+	// Has cert-manager write that Secret, with every name that the cluster needs.
+	IssuerRef IssuerRefPtrInput `pulumi:"issuerRef"`
 	// Closes the plain client ports. The servers then query each other over TLS too, so with several hosts the certificate must name each. Default: `false`.
 	Required pulumi.BoolPtrInput `pulumi:"required"`
-	// A Secret beside the cluster with `tls.crt`, `tls.key` and `ca.crt`, as cert-manager writes it.
+	// A Secret beside the cluster with `tls.crt` and `tls.key`, as cert-manager writes it. It needs `ca.crt` too, unless `tls.crt` has the issuer's certificate.
 	SecretName pulumi.StringInput `pulumi:"secretName"`
 }
 
@@ -7836,12 +8542,17 @@ func (o TlsOutput) ToTlsPtrOutputWithContext(ctx context.Context) TlsPtrOutput {
 	}).(TlsPtrOutput)
 }
 
+// Has cert-manager write that Secret, with every name that the cluster needs.
+func (o TlsOutput) IssuerRef() IssuerRefPtrOutput {
+	return o.ApplyT(func(v Tls) *IssuerRef { return v.IssuerRef }).(IssuerRefPtrOutput)
+}
+
 // Closes the plain client ports. The servers then query each other over TLS too, so with several hosts the certificate must name each. Default: `false`.
 func (o TlsOutput) Required() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v Tls) *bool { return v.Required }).(pulumi.BoolPtrOutput)
 }
 
-// A Secret beside the cluster with `tls.crt`, `tls.key` and `ca.crt`, as cert-manager writes it.
+// A Secret beside the cluster with `tls.crt` and `tls.key`, as cert-manager writes it. It needs `ca.crt` too, unless `tls.crt` has the issuer's certificate.
 func (o TlsOutput) SecretName() pulumi.StringOutput {
 	return o.ApplyT(func(v Tls) string { return v.SecretName }).(pulumi.StringOutput)
 }
@@ -7870,6 +8581,16 @@ func (o TlsPtrOutput) Elem() TlsOutput {
 	}).(TlsOutput)
 }
 
+// Has cert-manager write that Secret, with every name that the cluster needs.
+func (o TlsPtrOutput) IssuerRef() IssuerRefPtrOutput {
+	return o.ApplyT(func(v *Tls) *IssuerRef {
+		if v == nil {
+			return nil
+		}
+		return v.IssuerRef
+	}).(IssuerRefPtrOutput)
+}
+
 // Closes the plain client ports. The servers then query each other over TLS too, so with several hosts the certificate must name each. Default: `false`.
 func (o TlsPtrOutput) Required() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *Tls) *bool {
@@ -7880,7 +8601,7 @@ func (o TlsPtrOutput) Required() pulumi.BoolPtrOutput {
 	}).(pulumi.BoolPtrOutput)
 }
 
-// A Secret beside the cluster with `tls.crt`, `tls.key` and `ca.crt`, as cert-manager writes it.
+// A Secret beside the cluster with `tls.crt` and `tls.key`, as cert-manager writes it. It needs `ca.crt` too, unless `tls.crt` has the issuer's certificate.
 func (o TlsPtrOutput) SecretName() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Tls) *string {
 		if v == nil {
@@ -7896,7 +8617,7 @@ type User struct {
 	ConnectionSecret *ConnectionSecret `pulumi:"connectionSecret"`
 	// The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
 	Database *string `pulumi:"database"`
-	// Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users.
+	// Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users; with `roles`, only what those give.
 	Grants []string `pulumi:"grants"`
 	// Up to 63 letters, digits, underscores and dashes, with a letter first.
 	Name string `pulumi:"name"`
@@ -7914,6 +8635,10 @@ type User struct {
 	Profile *string `pulumi:"profile"`
 	// One of the cluster's `quotas`.
 	Quota *string `pulumi:"quota"`
+	// Names from the cluster's `roles`. With this, even an empty list, a user has only what the roles and `grants` give.
+	Roles []string `pulumi:"roles"`
+	// From `database.table` to the condition that a row must meet for the user to see it. Name the local table, not a `Distributed` one over it.
+	RowFilters map[string]string `pulumi:"rowFilters"`
 	// Query settings, which win over those of `profile`. A value is text, a number or a boolean.
 	Settings map[string]interface{} `pulumi:"settings"`
 }
@@ -7935,7 +8660,7 @@ type UserArgs struct {
 	ConnectionSecret ConnectionSecretPtrInput `pulumi:"connectionSecret"`
 	// The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
 	Database pulumi.StringPtrInput `pulumi:"database"`
-	// Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users.
+	// Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users; with `roles`, only what those give.
 	Grants pulumi.StringArrayInput `pulumi:"grants"`
 	// Up to 63 letters, digits, underscores and dashes, with a letter first.
 	Name pulumi.StringInput `pulumi:"name"`
@@ -7953,6 +8678,10 @@ type UserArgs struct {
 	Profile pulumi.StringPtrInput `pulumi:"profile"`
 	// One of the cluster's `quotas`.
 	Quota pulumi.StringPtrInput `pulumi:"quota"`
+	// Names from the cluster's `roles`. With this, even an empty list, a user has only what the roles and `grants` give.
+	Roles pulumi.StringArrayInput `pulumi:"roles"`
+	// From `database.table` to the condition that a row must meet for the user to see it. Name the local table, not a `Distributed` one over it.
+	RowFilters pulumi.StringMapInput `pulumi:"rowFilters"`
 	// Query settings, which win over those of `profile`. A value is text, a number or a boolean.
 	Settings pulumi.MapInput `pulumi:"settings"`
 }
@@ -8019,7 +8748,7 @@ func (o UserOutput) Database() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v User) *string { return v.Database }).(pulumi.StringPtrOutput)
 }
 
-// Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users.
+// Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users; with `roles`, only what those give.
 func (o UserOutput) Grants() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v User) []string { return v.Grants }).(pulumi.StringArrayOutput)
 }
@@ -8064,6 +8793,16 @@ func (o UserOutput) Quota() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v User) *string { return v.Quota }).(pulumi.StringPtrOutput)
 }
 
+// Names from the cluster's `roles`. With this, even an empty list, a user has only what the roles and `grants` give.
+func (o UserOutput) Roles() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v User) []string { return v.Roles }).(pulumi.StringArrayOutput)
+}
+
+// From `database.table` to the condition that a row must meet for the user to see it. Name the local table, not a `Distributed` one over it.
+func (o UserOutput) RowFilters() pulumi.StringMapOutput {
+	return o.ApplyT(func(v User) map[string]string { return v.RowFilters }).(pulumi.StringMapOutput)
+}
+
 // Query settings, which win over those of `profile`. A value is text, a number or a boolean.
 func (o UserOutput) Settings() pulumi.MapOutput {
 	return o.ApplyT(func(v User) map[string]interface{} { return v.Settings }).(pulumi.MapOutput)
@@ -8090,6 +8829,8 @@ func (o UserArrayOutput) Index(i pulumi.IntInput) UserOutput {
 }
 
 func init() {
+	pulumi.RegisterInputType(reflect.TypeOf((*AccessRoleInput)(nil)).Elem(), AccessRoleArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*AccessRoleMapInput)(nil)).Elem(), AccessRoleMap{})
 	pulumi.RegisterInputType(reflect.TypeOf((*AdminInput)(nil)).Elem(), AdminArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*AdminPtrInput)(nil)).Elem(), AdminArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*BackupInput)(nil)).Elem(), BackupArgs{})
@@ -8112,6 +8853,8 @@ func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*ImagePtrInput)(nil)).Elem(), ImageArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*IrsaInput)(nil)).Elem(), IrsaArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*IrsaPtrInput)(nil)).Elem(), IrsaArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*IssuerRefInput)(nil)).Elem(), IssuerRefArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*IssuerRefPtrInput)(nil)).Elem(), IssuerRefArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*KeeperInput)(nil)).Elem(), KeeperArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*KeeperPtrInput)(nil)).Elem(), KeeperArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*KeeperNodeInput)(nil)).Elem(), KeeperNodeArgs{})
@@ -8122,6 +8865,8 @@ func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*KeysRefPtrInput)(nil)).Elem(), KeysRefArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*MonitoringInput)(nil)).Elem(), MonitoringArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*MonitoringPtrInput)(nil)).Elem(), MonitoringArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*NamedCollectionInput)(nil)).Elem(), NamedCollectionArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*NamedCollectionMapInput)(nil)).Elem(), NamedCollectionMap{})
 	pulumi.RegisterInputType(reflect.TypeOf((*NetworkPolicyInput)(nil)).Elem(), NetworkPolicyArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*NetworkPolicyPtrInput)(nil)).Elem(), NetworkPolicyArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ObjectStoreInput)(nil)).Elem(), ObjectStoreArgs{})
@@ -8154,6 +8899,8 @@ func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*RetentionPtrInput)(nil)).Elem(), RetentionArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*RoleInput)(nil)).Elem(), RoleArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*RolePtrInput)(nil)).Elem(), RoleArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*SecretKeyInput)(nil)).Elem(), SecretKeyArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*SecretKeyMapInput)(nil)).Elem(), SecretKeyMap{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ServiceInput)(nil)).Elem(), ServiceArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ServicePtrInput)(nil)).Elem(), ServiceArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ServiceMonitorInput)(nil)).Elem(), ServiceMonitorArgs{})
@@ -8161,6 +8908,8 @@ func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*StorageInput)(nil)).Elem(), StorageArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*StoreAuthInput)(nil)).Elem(), StoreAuthArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*StoreAuthPtrInput)(nil)).Elem(), StoreAuthArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*StoreCaInput)(nil)).Elem(), StoreCaArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*StoreCaPtrInput)(nil)).Elem(), StoreCaArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*SystemLogTableInput)(nil)).Elem(), SystemLogTableArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*SystemLogTableMapInput)(nil)).Elem(), SystemLogTableMap{})
 	pulumi.RegisterInputType(reflect.TypeOf((*SystemLogsInput)(nil)).Elem(), SystemLogsArgs{})
@@ -8169,6 +8918,8 @@ func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*TlsPtrInput)(nil)).Elem(), TlsArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*UserInput)(nil)).Elem(), UserArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*UserArrayInput)(nil)).Elem(), UserArray{})
+	pulumi.RegisterOutputType(AccessRoleOutput{})
+	pulumi.RegisterOutputType(AccessRoleMapOutput{})
 	pulumi.RegisterOutputType(AdminOutput{})
 	pulumi.RegisterOutputType(AdminPtrOutput{})
 	pulumi.RegisterOutputType(BackupOutput{})
@@ -8194,6 +8945,8 @@ func init() {
 	pulumi.RegisterOutputType(InstallationStatusOutput{})
 	pulumi.RegisterOutputType(IrsaOutput{})
 	pulumi.RegisterOutputType(IrsaPtrOutput{})
+	pulumi.RegisterOutputType(IssuerRefOutput{})
+	pulumi.RegisterOutputType(IssuerRefPtrOutput{})
 	pulumi.RegisterOutputType(KeeperOutput{})
 	pulumi.RegisterOutputType(KeeperPtrOutput{})
 	pulumi.RegisterOutputType(KeeperEndpointOutput{})
@@ -8207,6 +8960,8 @@ func init() {
 	pulumi.RegisterOutputType(KeysRefPtrOutput{})
 	pulumi.RegisterOutputType(MonitoringOutput{})
 	pulumi.RegisterOutputType(MonitoringPtrOutput{})
+	pulumi.RegisterOutputType(NamedCollectionOutput{})
+	pulumi.RegisterOutputType(NamedCollectionMapOutput{})
 	pulumi.RegisterOutputType(NetworkPolicyOutput{})
 	pulumi.RegisterOutputType(NetworkPolicyPtrOutput{})
 	pulumi.RegisterOutputType(ObjectStoreOutput{})
@@ -8240,6 +8995,8 @@ func init() {
 	pulumi.RegisterOutputType(RetentionPtrOutput{})
 	pulumi.RegisterOutputType(RoleOutput{})
 	pulumi.RegisterOutputType(RolePtrOutput{})
+	pulumi.RegisterOutputType(SecretKeyOutput{})
+	pulumi.RegisterOutputType(SecretKeyMapOutput{})
 	pulumi.RegisterOutputType(SecretLocationOutput{})
 	pulumi.RegisterOutputType(SecretLocationMapOutput{})
 	pulumi.RegisterOutputType(ServiceOutput{})
@@ -8250,6 +9007,8 @@ func init() {
 	pulumi.RegisterOutputType(StorageStatusOutput{})
 	pulumi.RegisterOutputType(StoreAuthOutput{})
 	pulumi.RegisterOutputType(StoreAuthPtrOutput{})
+	pulumi.RegisterOutputType(StoreCaOutput{})
+	pulumi.RegisterOutputType(StoreCaPtrOutput{})
 	pulumi.RegisterOutputType(SystemLogTableOutput{})
 	pulumi.RegisterOutputType(SystemLogTableMapOutput{})
 	pulumi.RegisterOutputType(SystemLogsOutput{})

@@ -7,6 +7,16 @@ import * as outputs from "../types/output";
 import * as enums from "../types/enums";
 
 /**
+ * Rights that several users can be given by one name.
+ */
+export interface AccessRoleArgs {
+    /**
+     * Statements with no `TO`, such as `GRANT SELECT ON events.*`. Default: none.
+     */
+    grants?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+}
+
+/**
  * The user `admin`, who has every right.
  */
 export interface AdminArgs {
@@ -73,7 +83,7 @@ export interface BackupArgs {
      */
     drill?: pulumi.Input<inputs.DrillArgs | undefined>;
     /**
-     * How old the last full backup may get, such as `168h`. Until then, a backup holds only what that one lacks. Default: every backup is full.
+     * How old the last full backup may get, such as `168h` or `7d`. Until then, a backup holds only what that one lacks. Default: every backup is full.
      */
     fullEvery?: pulumi.Input<string | undefined>;
     /**
@@ -249,6 +259,20 @@ export interface IrsaArgs {
 }
 
 /**
+ * An issuer of cert-manager that signs names inside Kubernetes, which a public one does not.
+ */
+export interface IssuerRefArgs {
+    /**
+     * `Issuer`, beside the cluster, or `ClusterIssuer`. Default: `Issuer`.
+     */
+    kind?: pulumi.Input<string | undefined>;
+    /**
+     * Its name.
+     */
+    name: pulumi.Input<string>;
+}
+
+/**
  * The Keeper that replicated tables and `ON CLUSTER` need.
  */
 export interface KeeperArgs {
@@ -371,6 +395,24 @@ export interface MonitoringArgs {
 }
 
 /**
+ * An address and a login that SQL uses by name. A query may add keys, and can change none.
+ */
+export interface NamedCollectionArgs {
+    /**
+     * Any text. A new value restarts the servers, which read the Secrets again.
+     */
+    revision?: pulumi.Input<string | undefined>;
+    /**
+     * Keys whose values are in Secrets beside the cluster. Adding or removing one restarts the servers.
+     */
+    secretRefs?: pulumi.Input<{[key: string]: pulumi.Input<inputs.SecretKeyArgs>} | undefined>;
+    /**
+     * Keys with their values: text, a number or a boolean. A key inside another has a path, as in `kafka/sasl_username`.
+     */
+    values?: pulumi.Input<{[key: string]: any} | undefined>;
+}
+
+/**
  * Shuts out everyone but the cluster's own pods and Jobs, the operator, scrapers and `allowFrom`.
  */
 export interface NetworkPolicyArgs {
@@ -389,6 +431,10 @@ export interface NetworkPolicyArgs {
  */
 export interface ObjectStoreArgs {
     /**
+     * Where in a URL the bucket goes. Default: `path` with an `endpoint` or a dot in the bucket's name, and otherwise `virtualHosted`.
+     */
+    addressing?: pulumi.Input<enums.Addressing | undefined>;
+    /**
      * How the servers get in.
      */
     auth: pulumi.Input<inputs.StoreAuthArgs>;
@@ -396,6 +442,10 @@ export interface ObjectStoreArgs {
      * The bucket's name.
      */
     bucket: pulumi.Input<string>;
+    /**
+     * A CA that the servers and the Jobs trust for the store. Default: those of their images alone.
+     */
+    ca?: pulumi.Input<inputs.StoreCaArgs | undefined>;
     /**
      * Creates the bucket in AWS, private and encrypted. It is never deleted, so set this to `false` after a destroy. Default: `false`.
      */
@@ -433,7 +483,7 @@ export interface OperatorMetricsArgs {
 }
 
 /**
- * Fields in Altinity's own terms, merged in last; lists merge by `name`. Whatever could lose data is refused.
+ * Fields in Altinity's own terms, merged in last; lists merge by `name`, and `_remove_` removes a field. Whatever could lose data is refused.
  */
 export interface OverridesArgs {
     /**
@@ -513,7 +563,7 @@ export interface PodArgs {
      */
     annotations?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
-     * Merged over the main container's own.
+     * Merged over the main container's own. `_remove_` removes a field.
      */
     containerSecurityContext?: pulumi.Input<{[key: string]: any} | undefined>;
     /**
@@ -541,7 +591,7 @@ export interface PodArgs {
      */
     priorityClassName?: pulumi.Input<string | undefined>;
     /**
-     * Merged over the pod's own, which passes the `restricted` level. The Jobs get it too.
+     * Merged over the pod's own, which passes the `restricted` level. `_remove_` removes a field. The Jobs get it too.
      */
     securityContext?: pulumi.Input<{[key: string]: any} | undefined>;
     /**
@@ -711,6 +761,20 @@ export interface RoleArgs {
 }
 
 /**
+ * A value in a Secret beside the cluster. It is never read into the stack: each server reads it as it starts.
+ */
+export interface SecretKeyArgs {
+    /**
+     * The key in it.
+     */
+    key: pulumi.Input<string>;
+    /**
+     * The Secret's name.
+     */
+    name: pulumi.Input<string>;
+}
+
+/**
  * The Service in front of all hosts.
  */
 export interface ServiceArgs {
@@ -718,6 +782,10 @@ export interface ServiceArgs {
      * Its annotations, such as those that make a load balancer internal.
      */
     annotations?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * Whether the name of a `ClusterIP` Service gives the hosts' own addresses. `false` gives it one virtual address, for clients that cache DNS. Default: `true`.
+     */
+    headless?: pulumi.Input<boolean | undefined>;
     /**
      * Whether it has IPv4 and IPv6 addresses. Default: one family.
      */
@@ -819,6 +887,20 @@ export interface StoreAuthArgs {
 }
 
 /**
+ * The CA of a store, in a Secret beside the cluster. A server reads it as it starts.
+ */
+export interface StoreCaArgs {
+    /**
+     * The key that holds one or more certificates in PEM form. Default: `ca.crt`.
+     */
+    key?: pulumi.Input<string | undefined>;
+    /**
+     * The Secret's name.
+     */
+    secretName: pulumi.Input<string>;
+}
+
+/**
  * What differs for one system log.
  */
 export interface SystemLogTableArgs {
@@ -857,7 +939,7 @@ export interface SystemLogsArgs {
      */
     storagePolicy?: pulumi.Input<string | undefined>;
     /**
-     * Exceptions, by the log's name, such as `text_log`.
+     * Exceptions, by the log's name, such as `text_log`. Naming one that is off, such as `session_log`, switches it on.
      */
     tables?: pulumi.Input<{[key: string]: pulumi.Input<inputs.SystemLogTableArgs>} | undefined>;
     /**
@@ -871,11 +953,15 @@ export interface SystemLogsArgs {
  */
 export interface TlsArgs {
     /**
+     * Has cert-manager write that Secret, with every name that the cluster needs.
+     */
+    issuerRef?: pulumi.Input<inputs.IssuerRefArgs | undefined>;
+    /**
      * Closes the plain client ports. The servers then query each other over TLS too, so with several hosts the certificate must name each. Default: `false`.
      */
     required?: pulumi.Input<boolean | undefined>;
     /**
-     * A Secret beside the cluster with `tls.crt`, `tls.key` and `ca.crt`, as cert-manager writes it.
+     * A Secret beside the cluster with `tls.crt` and `tls.key`, as cert-manager writes it. It needs `ca.crt` too, unless `tls.crt` has the issuer's certificate.
      */
     secretName: pulumi.Input<string>;
 }
@@ -893,7 +979,7 @@ export interface UserArgs {
      */
     database?: pulumi.Input<string | undefined>;
     /**
-     * Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users.
+     * Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users; with `roles`, only what those give.
      */
     grants?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
@@ -928,6 +1014,14 @@ export interface UserArgs {
      * One of the cluster's `quotas`.
      */
     quota?: pulumi.Input<string | undefined>;
+    /**
+     * Names from the cluster's `roles`. With this, even an empty list, a user has only what the roles and `grants` give.
+     */
+    roles?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * From `database.table` to the condition that a row must meet for the user to see it. Name the local table, not a `Distributed` one over it.
+     */
+    rowFilters?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
      * Query settings, which win over those of `profile`. A value is text, a number or a boolean.
      */

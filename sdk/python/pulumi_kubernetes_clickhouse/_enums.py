@@ -7,6 +7,7 @@ import pulumi
 from enum import Enum
 
 __all__ = [
+    'Addressing',
     'DatabaseEngine',
     'DeletionPolicy',
     'DiskType',
@@ -17,6 +18,18 @@ __all__ = [
     'ServiceType',
     'StorageMode',
 ]
+
+
+@pulumi.type_token("kubernetes-clickhouse:index:Addressing")
+class Addressing(_builtins.str, Enum):
+    PATH = "path"
+    """
+    The bucket starts the path.
+    """
+    VIRTUAL_HOSTED = "virtualHosted"
+    """
+    The bucket starts the host name.
+    """
 
 
 @pulumi.type_token("kubernetes-clickhouse:index:DatabaseEngine")

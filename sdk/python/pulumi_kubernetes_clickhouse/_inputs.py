@@ -16,6 +16,8 @@ from . import _utilities
 from ._enums import *
 
 __all__ = [
+    'AccessRoleArgs',
+    'AccessRoleArgsDict',
     'AdminArgs',
     'AdminArgsDict',
     'BackupArgs',
@@ -38,6 +40,8 @@ __all__ = [
     'ImageArgsDict',
     'IrsaArgs',
     'IrsaArgsDict',
+    'IssuerRefArgs',
+    'IssuerRefArgsDict',
     'KeeperArgs',
     'KeeperArgsDict',
     'KeeperNodeArgs',
@@ -48,6 +52,8 @@ __all__ = [
     'KeysRefArgsDict',
     'MonitoringArgs',
     'MonitoringArgsDict',
+    'NamedCollectionArgs',
+    'NamedCollectionArgsDict',
     'NetworkPolicyArgs',
     'NetworkPolicyArgsDict',
     'ObjectStoreArgs',
@@ -80,6 +86,8 @@ __all__ = [
     'RetentionArgsDict',
     'RoleArgs',
     'RoleArgsDict',
+    'SecretKeyArgs',
+    'SecretKeyArgsDict',
     'ServiceArgs',
     'ServiceArgsDict',
     'ServiceMonitorArgs',
@@ -88,6 +96,8 @@ __all__ = [
     'StorageArgsDict',
     'StoreAuthArgs',
     'StoreAuthArgsDict',
+    'StoreCaArgs',
+    'StoreCaArgsDict',
     'SystemLogTableArgs',
     'SystemLogTableArgsDict',
     'SystemLogsArgs',
@@ -97,6 +107,40 @@ __all__ = [
     'UserArgs',
     'UserArgsDict',
 ]
+
+class AccessRoleArgsDict(TypedDict):
+    """
+    Rights that several users can be given by one name.
+    """
+    grants: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    Statements with no `TO`, such as `GRANT SELECT ON events.*`. Default: none.
+    """
+
+@pulumi.input_type
+class AccessRoleArgs:
+    def __init__(__self__, *,
+                 grants: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None):
+        """
+        Rights that several users can be given by one name.
+
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] grants: Statements with no `TO`, such as `GRANT SELECT ON events.*`. Default: none.
+        """
+        if grants is not None:
+            pulumi.set(__self__, "grants", grants)
+
+    @_builtins.property
+    @pulumi.getter
+    def grants(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Statements with no `TO`, such as `GRANT SELECT ON events.*`. Default: none.
+        """
+        return pulumi.get(self, "grants")
+
+    @grants.setter
+    def grants(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "grants", value)
+
 
 class AdminArgsDict(TypedDict):
     """
@@ -350,7 +394,7 @@ class BackupArgsDict(TypedDict):
     """
     full_every: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    How old the last full backup may get, such as `168h`. Until then, a backup holds only what that one lacks. Default: every backup is full.
+    How old the last full backup may get, such as `168h` or `7d`. Until then, a backup holds only what that one lacks. Default: every backup is full.
     """
     prefix: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
@@ -401,7 +445,7 @@ class BackupArgs:
         :param pulumi.Input[_builtins.str] bucket: A bucket that exists, in the same store. Default: that of `objectStore`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] databases: The databases to back up. Default: all but ClickHouse's own.
         :param pulumi.Input['DrillArgs'] drill: When to read the latest backup back, to prove that it is whole. Default: never.
-        :param pulumi.Input[_builtins.str] full_every: How old the last full backup may get, such as `168h`. Until then, a backup holds only what that one lacks. Default: every backup is full.
+        :param pulumi.Input[_builtins.str] full_every: How old the last full backup may get, such as `168h` or `7d`. Until then, a backup holds only what that one lacks. Default: every backup is full.
         :param pulumi.Input[_builtins.str] prefix: Where backups go in the bucket. It may not overlap `storage.prefix`. Default: `backups`.
         :param pulumi.Input[_builtins.str] prune_image: An image of the AWS CLI, with its tag. Default: `amazon/aws-cli:2.36.47`.
         :param pulumi.Input[_builtins.str] region: That bucket's region. Default: that of `objectStore`.
@@ -473,7 +517,7 @@ class BackupArgs:
     @pulumi.getter(name="fullEvery")
     def full_every(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        How old the last full backup may get, such as `168h`. Until then, a backup holds only what that one lacks. Default: every backup is full.
+        How old the last full backup may get, such as `168h` or `7d`. Until then, a backup holds only what that one lacks. Default: every backup is full.
         """
         return pulumi.get(self, "full_every")
 
@@ -1129,6 +1173,59 @@ class IrsaArgs:
         pulumi.set(self, "service_account_name", value)
 
 
+class IssuerRefArgsDict(TypedDict):
+    """
+    An issuer of cert-manager that signs names inside Kubernetes, which a public one does not.
+    """
+    name: pulumi.Input[_builtins.str]
+    """
+    Its name.
+    """
+    kind: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    `Issuer`, beside the cluster, or `ClusterIssuer`. Default: `Issuer`.
+    """
+
+@pulumi.input_type
+class IssuerRefArgs:
+    def __init__(__self__, *,
+                 name: pulumi.Input[_builtins.str],
+                 kind: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        An issuer of cert-manager that signs names inside Kubernetes, which a public one does not.
+
+        :param pulumi.Input[_builtins.str] name: Its name.
+        :param pulumi.Input[_builtins.str] kind: `Issuer`, beside the cluster, or `ClusterIssuer`. Default: `Issuer`.
+        """
+        pulumi.set(__self__, "name", name)
+        if kind is not None:
+            pulumi.set(__self__, "kind", kind)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[_builtins.str]:
+        """
+        Its name.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def kind(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        `Issuer`, beside the cluster, or `ClusterIssuer`. Default: `Issuer`.
+        """
+        return pulumi.get(self, "kind")
+
+    @kind.setter
+    def kind(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "kind", value)
+
+
 class KeeperArgsDict(TypedDict):
     """
     The Keeper that replicated tables and `ON CLUSTER` need.
@@ -1657,6 +1754,80 @@ class MonitoringArgs:
         pulumi.set(self, "service_monitor", value)
 
 
+class NamedCollectionArgsDict(TypedDict):
+    """
+    An address and a login that SQL uses by name. A query may add keys, and can change none.
+    """
+    revision: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    Any text. A new value restarts the servers, which read the Secrets again.
+    """
+    secret_refs: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input['SecretKeyArgsDict']]]]]
+    """
+    Keys whose values are in Secrets beside the cluster. Adding or removing one restarts the servers.
+    """
+    values: NotRequired[pulumi.Input[Optional[Mapping[str, Any]]]]
+    """
+    Keys with their values: text, a number or a boolean. A key inside another has a path, as in `kafka/sasl_username`.
+    """
+
+@pulumi.input_type
+class NamedCollectionArgs:
+    def __init__(__self__, *,
+                 revision: pulumi.Input[Optional[_builtins.str]] = None,
+                 secret_refs: pulumi.Input[Optional[Mapping[str, pulumi.Input['SecretKeyArgs']]]] = None,
+                 values: pulumi.Input[Optional[Mapping[str, Any]]] = None):
+        """
+        An address and a login that SQL uses by name. A query may add keys, and can change none.
+
+        :param pulumi.Input[_builtins.str] revision: Any text. A new value restarts the servers, which read the Secrets again.
+        :param pulumi.Input[Mapping[str, pulumi.Input['SecretKeyArgs']]] secret_refs: Keys whose values are in Secrets beside the cluster. Adding or removing one restarts the servers.
+        :param pulumi.Input[Mapping[str, Any]] values: Keys with their values: text, a number or a boolean. A key inside another has a path, as in `kafka/sasl_username`.
+        """
+        if revision is not None:
+            pulumi.set(__self__, "revision", revision)
+        if secret_refs is not None:
+            pulumi.set(__self__, "secret_refs", secret_refs)
+        if values is not None:
+            pulumi.set(__self__, "values", values)
+
+    @_builtins.property
+    @pulumi.getter
+    def revision(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Any text. A new value restarts the servers, which read the Secrets again.
+        """
+        return pulumi.get(self, "revision")
+
+    @revision.setter
+    def revision(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "revision", value)
+
+    @_builtins.property
+    @pulumi.getter(name="secretRefs")
+    def secret_refs(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input['SecretKeyArgs']]]]:
+        """
+        Keys whose values are in Secrets beside the cluster. Adding or removing one restarts the servers.
+        """
+        return pulumi.get(self, "secret_refs")
+
+    @secret_refs.setter
+    def secret_refs(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input['SecretKeyArgs']]]]):
+        pulumi.set(self, "secret_refs", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def values(self) -> pulumi.Input[Optional[Mapping[str, Any]]]:
+        """
+        Keys with their values: text, a number or a boolean. A key inside another has a path, as in `kafka/sasl_username`.
+        """
+        return pulumi.get(self, "values")
+
+    @values.setter
+    def values(self, value: pulumi.Input[Optional[Mapping[str, Any]]]):
+        pulumi.set(self, "values", value)
+
+
 class NetworkPolicyArgsDict(TypedDict):
     """
     Shuts out everyone but the cluster's own pods and Jobs, the operator, scrapers and `allowFrom`.
@@ -1723,6 +1894,14 @@ class ObjectStoreArgsDict(TypedDict):
     """
     The bucket's name.
     """
+    addressing: NotRequired[pulumi.Input[Optional['Addressing']]]
+    """
+    Where in a URL the bucket goes. Default: `path` with an `endpoint` or a dot in the bucket's name, and otherwise `virtualHosted`.
+    """
+    ca: NotRequired[pulumi.Input[Optional['StoreCaArgsDict']]]
+    """
+    A CA that the servers and the Jobs trust for the store. Default: those of their images alone.
+    """
     create_bucket: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
     """
     Creates the bucket in AWS, private and encrypted. It is never deleted, so set this to `false` after a destroy. Default: `false`.
@@ -1753,6 +1932,8 @@ class ObjectStoreArgs:
     def __init__(__self__, *,
                  auth: pulumi.Input['StoreAuthArgs'],
                  bucket: pulumi.Input[_builtins.str],
+                 addressing: pulumi.Input[Optional['Addressing']] = None,
+                 ca: pulumi.Input[Optional['StoreCaArgs']] = None,
                  create_bucket: pulumi.Input[Optional[_builtins.bool]] = None,
                  endpoint: pulumi.Input[Optional[_builtins.str]] = None,
                  kms_key_arn: pulumi.Input[Optional[_builtins.str]] = None,
@@ -1764,6 +1945,8 @@ class ObjectStoreArgs:
 
         :param pulumi.Input['StoreAuthArgs'] auth: How the servers get in.
         :param pulumi.Input[_builtins.str] bucket: The bucket's name.
+        :param pulumi.Input['Addressing'] addressing: Where in a URL the bucket goes. Default: `path` with an `endpoint` or a dot in the bucket's name, and otherwise `virtualHosted`.
+        :param pulumi.Input['StoreCaArgs'] ca: A CA that the servers and the Jobs trust for the store. Default: those of their images alone.
         :param pulumi.Input[_builtins.bool] create_bucket: Creates the bucket in AWS, private and encrypted. It is never deleted, so set this to `false` after a destroy. Default: `false`.
         :param pulumi.Input[_builtins.str] endpoint: The address of a store other than AWS, such as `http://minio.minio.svc:9000`, with no bucket.
         :param pulumi.Input[_builtins.str] kms_key_arn: The KMS key that the bucket is encrypted with. The role may use it.
@@ -1773,6 +1956,10 @@ class ObjectStoreArgs:
         """
         pulumi.set(__self__, "auth", auth)
         pulumi.set(__self__, "bucket", bucket)
+        if addressing is not None:
+            pulumi.set(__self__, "addressing", addressing)
+        if ca is not None:
+            pulumi.set(__self__, "ca", ca)
         if create_bucket is not None:
             pulumi.set(__self__, "create_bucket", create_bucket)
         if endpoint is not None:
@@ -1809,6 +1996,30 @@ class ObjectStoreArgs:
     @bucket.setter
     def bucket(self, value: pulumi.Input[_builtins.str]):
         pulumi.set(self, "bucket", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def addressing(self) -> pulumi.Input[Optional['Addressing']]:
+        """
+        Where in a URL the bucket goes. Default: `path` with an `endpoint` or a dot in the bucket's name, and otherwise `virtualHosted`.
+        """
+        return pulumi.get(self, "addressing")
+
+    @addressing.setter
+    def addressing(self, value: pulumi.Input[Optional['Addressing']]):
+        pulumi.set(self, "addressing", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def ca(self) -> pulumi.Input[Optional['StoreCaArgs']]:
+        """
+        A CA that the servers and the Jobs trust for the store. Default: those of their images alone.
+        """
+        return pulumi.get(self, "ca")
+
+    @ca.setter
+    def ca(self, value: pulumi.Input[Optional['StoreCaArgs']]):
+        pulumi.set(self, "ca", value)
 
     @_builtins.property
     @pulumi.getter(name="createBucket")
@@ -1919,7 +2130,7 @@ class OperatorMetricsArgs:
 
 class OverridesArgsDict(TypedDict):
     """
-    Fields in Altinity's own terms, merged in last; lists merge by `name`. Whatever could lose data is refused.
+    Fields in Altinity's own terms, merged in last; lists merge by `name`, and `_remove_` removes a field. Whatever could lose data is refused.
     """
     installation: NotRequired[pulumi.Input[Optional[Mapping[str, Any]]]]
     """
@@ -1936,7 +2147,7 @@ class OverridesArgs:
                  installation: pulumi.Input[Optional[Mapping[str, Any]]] = None,
                  keeper: pulumi.Input[Optional[Mapping[str, Any]]] = None):
         """
-        Fields in Altinity's own terms, merged in last; lists merge by `name`. Whatever could lose data is refused.
+        Fields in Altinity's own terms, merged in last; lists merge by `name`, and `_remove_` removes a field. Whatever could lose data is refused.
 
         :param pulumi.Input[Mapping[str, Any]] installation: Merged into the ClickHouseInstallation: `{spec: {…}}`. Its pod template is `server`.
         :param pulumi.Input[Mapping[str, Any]] keeper: Merged into the ClickHouseKeeperInstallation. Its pod template is `keeper`.
@@ -2203,7 +2414,7 @@ class PodArgsDict(TypedDict):
     """
     container_security_context: NotRequired[pulumi.Input[Optional[Mapping[str, Any]]]]
     """
-    Merged over the main container's own.
+    Merged over the main container's own. `_remove_` removes a field.
     """
     env: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[Mapping[str, Any]]]]]]
     """
@@ -2231,7 +2442,7 @@ class PodArgsDict(TypedDict):
     """
     security_context: NotRequired[pulumi.Input[Optional[Mapping[str, Any]]]]
     """
-    Merged over the pod's own, which passes the `restricted` level. The Jobs get it too.
+    Merged over the pod's own, which passes the `restricted` level. `_remove_` removes a field. The Jobs get it too.
     """
     service_account_name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
@@ -2277,14 +2488,14 @@ class PodArgs:
 
         :param pulumi.Input[Mapping[str, Any]] affinity: Affinity. It holds together with a zone pin, never in its place.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] annotations: Annotations of the pods. They can opt back in to a service mesh.
-        :param pulumi.Input[Mapping[str, Any]] container_security_context: Merged over the main container's own.
+        :param pulumi.Input[Mapping[str, Any]] container_security_context: Merged over the main container's own. `_remove_` removes a field.
         :param pulumi.Input[Sequence[pulumi.Input[Mapping[str, Any]]]] env: More environment variables for the main container.
         :param pulumi.Input[Sequence[pulumi.Input[Mapping[str, Any]]]] env_from: More sources of them.
         :param pulumi.Input[Sequence[pulumi.Input[Mapping[str, Any]]]] init_containers: Containers that run first. One with no `securityContext` gets the restricted one.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels of the pods alone.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] node_selector: Labels that a node must have.
         :param pulumi.Input[_builtins.str] priority_class_name: A PriorityClass that exists.
-        :param pulumi.Input[Mapping[str, Any]] security_context: Merged over the pod's own, which passes the `restricted` level. The Jobs get it too.
+        :param pulumi.Input[Mapping[str, Any]] security_context: Merged over the pod's own, which passes the `restricted` level. `_remove_` removes a field. The Jobs get it too.
         :param pulumi.Input[_builtins.str] service_account_name: A ServiceAccount that exists. For servers with an IAM role, name it in `objectStore.auth` instead.
         :param pulumi.Input[Sequence[pulumi.Input[Mapping[str, Any]]]] tolerations: Tolerations. The Jobs get them too, and so does a managed Keeper that has none of its own.
         :param pulumi.Input[Sequence[pulumi.Input[Mapping[str, Any]]]] topology_spread_constraints: Spread constraints. One on the zone takes the place of the default.
@@ -2350,7 +2561,7 @@ class PodArgs:
     @pulumi.getter(name="containerSecurityContext")
     def container_security_context(self) -> pulumi.Input[Optional[Mapping[str, Any]]]:
         """
-        Merged over the main container's own.
+        Merged over the main container's own. `_remove_` removes a field.
         """
         return pulumi.get(self, "container_security_context")
 
@@ -2434,7 +2645,7 @@ class PodArgs:
     @pulumi.getter(name="securityContext")
     def security_context(self) -> pulumi.Input[Optional[Mapping[str, Any]]]:
         """
-        Merged over the pod's own, which passes the `restricted` level. The Jobs get it too.
+        Merged over the pod's own, which passes the `restricted` level. `_remove_` removes a field. The Jobs get it too.
         """
         return pulumi.get(self, "security_context")
 
@@ -3093,6 +3304,58 @@ class RoleArgs:
         pulumi.set(self, "permissions_boundary", value)
 
 
+class SecretKeyArgsDict(TypedDict):
+    """
+    A value in a Secret beside the cluster. It is never read into the stack: each server reads it as it starts.
+    """
+    key: pulumi.Input[_builtins.str]
+    """
+    The key in it.
+    """
+    name: pulumi.Input[_builtins.str]
+    """
+    The Secret's name.
+    """
+
+@pulumi.input_type
+class SecretKeyArgs:
+    def __init__(__self__, *,
+                 key: pulumi.Input[_builtins.str],
+                 name: pulumi.Input[_builtins.str]):
+        """
+        A value in a Secret beside the cluster. It is never read into the stack: each server reads it as it starts.
+
+        :param pulumi.Input[_builtins.str] key: The key in it.
+        :param pulumi.Input[_builtins.str] name: The Secret's name.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "name", name)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> pulumi.Input[_builtins.str]:
+        """
+        The key in it.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "key", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[_builtins.str]:
+        """
+        The Secret's name.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "name", value)
+
+
 class ServiceArgsDict(TypedDict):
     """
     The Service in front of all hosts.
@@ -3100,6 +3363,10 @@ class ServiceArgsDict(TypedDict):
     annotations: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
     """
     Its annotations, such as those that make a load balancer internal.
+    """
+    headless: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether the name of a `ClusterIP` Service gives the hosts' own addresses. `false` gives it one virtual address, for clients that cache DNS. Default: `true`.
     """
     ip_family_policy: NotRequired[pulumi.Input[Optional['FamilyPolicy']]]
     """
@@ -3126,6 +3393,7 @@ class ServiceArgsDict(TypedDict):
 class ServiceArgs:
     def __init__(__self__, *,
                  annotations: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 headless: pulumi.Input[Optional[_builtins.bool]] = None,
                  ip_family_policy: pulumi.Input[Optional['FamilyPolicy']] = None,
                  labels: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  load_balancer_source_ranges: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
@@ -3135,6 +3403,7 @@ class ServiceArgs:
         The Service in front of all hosts.
 
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] annotations: Its annotations, such as those that make a load balancer internal.
+        :param pulumi.Input[_builtins.bool] headless: Whether the name of a `ClusterIP` Service gives the hosts' own addresses. `false` gives it one virtual address, for clients that cache DNS. Default: `true`.
         :param pulumi.Input['FamilyPolicy'] ip_family_policy: Whether it has IPv4 and IPv6 addresses. Default: one family.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Its labels.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] load_balancer_source_ranges: The ranges that a load balancer lets in. Default: all.
@@ -3143,6 +3412,8 @@ class ServiceArgs:
         """
         if annotations is not None:
             pulumi.set(__self__, "annotations", annotations)
+        if headless is not None:
+            pulumi.set(__self__, "headless", headless)
         if ip_family_policy is not None:
             pulumi.set(__self__, "ip_family_policy", ip_family_policy)
         if labels is not None:
@@ -3165,6 +3436,18 @@ class ServiceArgs:
     @annotations.setter
     def annotations(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
         pulumi.set(self, "annotations", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def headless(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether the name of a `ClusterIP` Service gives the hosts' own addresses. `false` gives it one virtual address, for clients that cache DNS. Default: `true`.
+        """
+        return pulumi.get(self, "headless")
+
+    @headless.setter
+    def headless(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "headless", value)
 
     @_builtins.property
     @pulumi.getter(name="ipFamilyPolicy")
@@ -3568,6 +3851,59 @@ class StoreAuthArgs:
         pulumi.set(self, "secret_ref", value)
 
 
+class StoreCaArgsDict(TypedDict):
+    """
+    The CA of a store, in a Secret beside the cluster. A server reads it as it starts.
+    """
+    secret_name: pulumi.Input[_builtins.str]
+    """
+    The Secret's name.
+    """
+    key: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The key that holds one or more certificates in PEM form. Default: `ca.crt`.
+    """
+
+@pulumi.input_type
+class StoreCaArgs:
+    def __init__(__self__, *,
+                 secret_name: pulumi.Input[_builtins.str],
+                 key: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        The CA of a store, in a Secret beside the cluster. A server reads it as it starts.
+
+        :param pulumi.Input[_builtins.str] secret_name: The Secret's name.
+        :param pulumi.Input[_builtins.str] key: The key that holds one or more certificates in PEM form. Default: `ca.crt`.
+        """
+        pulumi.set(__self__, "secret_name", secret_name)
+        if key is not None:
+            pulumi.set(__self__, "key", key)
+
+    @_builtins.property
+    @pulumi.getter(name="secretName")
+    def secret_name(self) -> pulumi.Input[_builtins.str]:
+        """
+        The Secret's name.
+        """
+        return pulumi.get(self, "secret_name")
+
+    @secret_name.setter
+    def secret_name(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "secret_name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The key that holds one or more certificates in PEM form. Default: `ca.crt`.
+        """
+        return pulumi.get(self, "key")
+
+    @key.setter
+    def key(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "key", value)
+
+
 class SystemLogTableArgsDict(TypedDict):
     """
     What differs for one system log.
@@ -3664,7 +4000,7 @@ class SystemLogsArgsDict(TypedDict):
     """
     tables: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input['SystemLogTableArgsDict']]]]]
     """
-    Exceptions, by the log's name, such as `text_log`.
+    Exceptions, by the log's name, such as `text_log`. Naming one that is off, such as `session_log`, switches it on.
     """
     ttl: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
@@ -3687,7 +4023,7 @@ class SystemLogsArgs:
         :param pulumi.Input[_builtins.bool] pin_storage: `false` leaves the logs on the policy that other tables get. Default: `true`.
         :param pulumi.Input[_builtins.int] retention_days: Days to keep rows for. Default: `14`.
         :param pulumi.Input[_builtins.str] storage_policy: The storage policy of the logs. `default` is the host's volume. Default: `default`.
-        :param pulumi.Input[Mapping[str, pulumi.Input['SystemLogTableArgs']]] tables: Exceptions, by the log's name, such as `text_log`.
+        :param pulumi.Input[Mapping[str, pulumi.Input['SystemLogTableArgs']]] tables: Exceptions, by the log's name, such as `text_log`. Naming one that is off, such as `session_log`, switches it on.
         :param pulumi.Input[_builtins.str] ttl: A TTL expression over `event_date` or `event_time`, in place of `retentionDays`.
         """
         if manage_retention is not None:
@@ -3755,7 +4091,7 @@ class SystemLogsArgs:
     @pulumi.getter
     def tables(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input['SystemLogTableArgs']]]]:
         """
-        Exceptions, by the log's name, such as `text_log`.
+        Exceptions, by the log's name, such as `text_log`. Naming one that is off, such as `session_log`, switches it on.
         """
         return pulumi.get(self, "tables")
 
@@ -3782,7 +4118,11 @@ class TlsArgsDict(TypedDict):
     """
     secret_name: pulumi.Input[_builtins.str]
     """
-    A Secret beside the cluster with `tls.crt`, `tls.key` and `ca.crt`, as cert-manager writes it.
+    A Secret beside the cluster with `tls.crt` and `tls.key`, as cert-manager writes it. It needs `ca.crt` too, unless `tls.crt` has the issuer's certificate.
+    """
+    issuer_ref: NotRequired[pulumi.Input[Optional['IssuerRefArgsDict']]]
+    """
+    Has cert-manager write that Secret, with every name that the cluster needs.
     """
     required: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
     """
@@ -3793,14 +4133,18 @@ class TlsArgsDict(TypedDict):
 class TlsArgs:
     def __init__(__self__, *,
                  secret_name: pulumi.Input[_builtins.str],
+                 issuer_ref: pulumi.Input[Optional['IssuerRefArgs']] = None,
                  required: pulumi.Input[Optional[_builtins.bool]] = None):
         """
         TLS for clients, on ports 9440 and 8443.
 
-        :param pulumi.Input[_builtins.str] secret_name: A Secret beside the cluster with `tls.crt`, `tls.key` and `ca.crt`, as cert-manager writes it.
+        :param pulumi.Input[_builtins.str] secret_name: A Secret beside the cluster with `tls.crt` and `tls.key`, as cert-manager writes it. It needs `ca.crt` too, unless `tls.crt` has the issuer's certificate.
+        :param pulumi.Input['IssuerRefArgs'] issuer_ref: Has cert-manager write that Secret, with every name that the cluster needs.
         :param pulumi.Input[_builtins.bool] required: Closes the plain client ports. The servers then query each other over TLS too, so with several hosts the certificate must name each. Default: `false`.
         """
         pulumi.set(__self__, "secret_name", secret_name)
+        if issuer_ref is not None:
+            pulumi.set(__self__, "issuer_ref", issuer_ref)
         if required is not None:
             pulumi.set(__self__, "required", required)
 
@@ -3808,13 +4152,25 @@ class TlsArgs:
     @pulumi.getter(name="secretName")
     def secret_name(self) -> pulumi.Input[_builtins.str]:
         """
-        A Secret beside the cluster with `tls.crt`, `tls.key` and `ca.crt`, as cert-manager writes it.
+        A Secret beside the cluster with `tls.crt` and `tls.key`, as cert-manager writes it. It needs `ca.crt` too, unless `tls.crt` has the issuer's certificate.
         """
         return pulumi.get(self, "secret_name")
 
     @secret_name.setter
     def secret_name(self, value: pulumi.Input[_builtins.str]):
         pulumi.set(self, "secret_name", value)
+
+    @_builtins.property
+    @pulumi.getter(name="issuerRef")
+    def issuer_ref(self) -> pulumi.Input[Optional['IssuerRefArgs']]:
+        """
+        Has cert-manager write that Secret, with every name that the cluster needs.
+        """
+        return pulumi.get(self, "issuer_ref")
+
+    @issuer_ref.setter
+    def issuer_ref(self, value: pulumi.Input[Optional['IssuerRefArgs']]):
+        pulumi.set(self, "issuer_ref", value)
 
     @_builtins.property
     @pulumi.getter
@@ -3847,7 +4203,7 @@ class UserArgsDict(TypedDict):
     """
     grants: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
     """
-    Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users.
+    Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users; with `roles`, only what those give.
     """
     networks_ip: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
     """
@@ -3877,6 +4233,14 @@ class UserArgsDict(TypedDict):
     """
     One of the cluster's `quotas`.
     """
+    roles: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    Names from the cluster's `roles`. With this, even an empty list, a user has only what the roles and `grants` give.
+    """
+    row_filters: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    From `database.table` to the condition that a row must meet for the user to see it. Name the local table, not a `Distributed` one over it.
+    """
     settings: NotRequired[pulumi.Input[Optional[Mapping[str, Any]]]]
     """
     Query settings, which win over those of `profile`. A value is text, a number or a boolean.
@@ -3896,6 +4260,8 @@ class UserArgs:
                  password_sha256_hex: pulumi.Input[Optional[_builtins.str]] = None,
                  profile: pulumi.Input[Optional[_builtins.str]] = None,
                  quota: pulumi.Input[Optional[_builtins.str]] = None,
+                 roles: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 row_filters: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  settings: pulumi.Input[Optional[Mapping[str, Any]]] = None):
         """
         A user, and the Secret with its login.
@@ -3903,7 +4269,7 @@ class UserArgs:
         :param pulumi.Input[_builtins.str] name: Up to 63 letters, digits, underscores and dashes, with a letter first.
         :param pulumi.Input['ConnectionSecretArgs'] connection_secret: The Secret that holds the user's login.
         :param pulumi.Input[_builtins.str] database: The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] grants: Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] grants: Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users; with `roles`, only what those give.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] networks_ip: The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
         :param pulumi.Input[_builtins.str] password: A password of 8 to 256 characters. With no kind of password given, one is generated.
         :param pulumi.Input[_builtins.str] password_revision: Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
@@ -3911,6 +4277,8 @@ class UserArgs:
         :param pulumi.Input[_builtins.str] password_sha256_hex: The SHA-256 hash of a password that this package is not to know.
         :param pulumi.Input[_builtins.str] profile: One of the cluster's `profiles`, or `readonly`.
         :param pulumi.Input[_builtins.str] quota: One of the cluster's `quotas`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] roles: Names from the cluster's `roles`. With this, even an empty list, a user has only what the roles and `grants` give.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] row_filters: From `database.table` to the condition that a row must meet for the user to see it. Name the local table, not a `Distributed` one over it.
         :param pulumi.Input[Mapping[str, Any]] settings: Query settings, which win over those of `profile`. A value is text, a number or a boolean.
         """
         pulumi.set(__self__, "name", name)
@@ -3934,6 +4302,10 @@ class UserArgs:
             pulumi.set(__self__, "profile", profile)
         if quota is not None:
             pulumi.set(__self__, "quota", quota)
+        if roles is not None:
+            pulumi.set(__self__, "roles", roles)
+        if row_filters is not None:
+            pulumi.set(__self__, "row_filters", row_filters)
         if settings is not None:
             pulumi.set(__self__, "settings", settings)
 
@@ -3977,7 +4349,7 @@ class UserArgs:
     @pulumi.getter
     def grants(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users.
+        Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users; with `roles`, only what those give.
         """
         return pulumi.get(self, "grants")
 
@@ -4068,6 +4440,30 @@ class UserArgs:
     @quota.setter
     def quota(self, value: pulumi.Input[Optional[_builtins.str]]):
         pulumi.set(self, "quota", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def roles(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Names from the cluster's `roles`. With this, even an empty list, a user has only what the roles and `grants` give.
+        """
+        return pulumi.get(self, "roles")
+
+    @roles.setter
+    def roles(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "roles", value)
+
+    @_builtins.property
+    @pulumi.getter(name="rowFilters")
+    def row_filters(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        From `database.table` to the condition that a row must meet for the user to see it. Name the local table, not a `Distributed` one over it.
+        """
+        return pulumi.get(self, "row_filters")
+
+    @row_filters.setter
+    def row_filters(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "row_filters", value)
 
     @_builtins.property
     @pulumi.getter

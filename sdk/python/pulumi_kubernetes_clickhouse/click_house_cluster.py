@@ -40,6 +40,7 @@ class ClickHouseClusterArgs:
                  labels: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  monitoring: pulumi.Input[Optional['MonitoringArgs']] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
+                 named_collections: pulumi.Input[Optional[Mapping[str, pulumi.Input['NamedCollectionArgs']]]] = None,
                  network_policy: pulumi.Input[Optional['NetworkPolicyArgs']] = None,
                  object_store: pulumi.Input[Optional['ObjectStoreArgs']] = None,
                  operator: pulumi.Input[Optional[_builtins.str]] = None,
@@ -55,6 +56,7 @@ class ClickHouseClusterArgs:
                  replicate_sql_users: pulumi.Input[Optional[_builtins.bool]] = None,
                  replicate_tables: pulumi.Input[Optional[_builtins.bool]] = None,
                  restore: pulumi.Input[Optional['RestoreArgs']] = None,
+                 roles: pulumi.Input[Optional[Mapping[str, pulumi.Input['AccessRoleArgs']]]] = None,
                  server_settings: pulumi.Input[Optional[Mapping[str, Any]]] = None,
                  service: pulumi.Input[Optional['ServiceArgs']] = None,
                  shards: pulumi.Input[Optional[_builtins.int]] = None,
@@ -78,12 +80,13 @@ class ClickHouseClusterArgs:
         :param pulumi.Input[_builtins.bool] create_namespace: Creates the namespace if it is missing. It is never deleted. Default: `false`.
         :param pulumi.Input[Sequence[pulumi.Input['DatabaseArgs']]] databases: Databases to create on every host. One that is taken off the list stays.
         :param pulumi.Input['DeletionPolicy'] deletion_policy: What happens to the volumes when the resource is destroyed, or a host is removed. Default: `Retain`.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] files: Configuration files, from a path such as `config.d/tuning.xml` or `users.d/roles.xml` to its text. What `serverSettings` may not set, a file may not set either.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] files: Configuration files, from a path such as `config.d/tuning.xml` or `users.d/limits.xml` to its text. What `serverSettings` may not set, a file may not set either.
         :param pulumi.Input['ImageArgs'] image: Where the server's image comes from.
         :param pulumi.Input['KeeperArgs'] keeper: The Keeper. By default a cluster of more than one host gets its own, with three members. Where this block is silent, that takes its version, image source, storage class, zones and tolerations from the cluster.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels for every object but the namespace. A change restarts the pods. A secret one is left off Secrets.
         :param pulumi.Input['MonitoringArgs'] monitoring: Metrics and alerts for Prometheus.
         :param pulumi.Input[_builtins.str] name: The name in Kubernetes. Volumes are found by it. Default: the resource's name.
+        :param pulumi.Input[Mapping[str, pulumi.Input['NamedCollectionArgs']]] named_collections: Addresses and logins by name, for Kafka, PostgreSQL, `s3()`, dictionaries and the like.
         :param pulumi.Input['NetworkPolicyArgs'] network_policy: Who may connect. By default, any pod.
         :param pulumi.Input['ObjectStoreArgs'] object_store: The bucket for `storage`, `backup` and `restore`, and how the servers get in.
         :param pulumi.Input[_builtins.str] operator: The `ref` of a `ClickHouseOperator`. It orders create and destroy, and refuses a namespace that the operator does not watch.
@@ -99,6 +102,7 @@ class ClickHouseClusterArgs:
         :param pulumi.Input[_builtins.bool] replicate_sql_users: Keeps users and roles that are made by SQL in Keeper, so that every host has them. A change restarts the servers. Default: `false`.
         :param pulumi.Input[_builtins.bool] replicate_tables: Converts each MergeTree table to its Replicated engine, in the update that sets this and in any that adds replicas. Inserts into a table fail while it is converted. It needs a Keeper. Default: `false`.
         :param pulumi.Input['RestoreArgs'] restore: Fills the cluster from a backup, if it is empty, once.
+        :param pulumi.Input[Mapping[str, pulumi.Input['AccessRoleArgs']]] roles: Rights by role: `readers: {grants: [GRANT SELECT ON events.*]}`. Users name theirs in `roles`.
         :param pulumi.Input[Mapping[str, Any]] server_settings: Server settings, by path: `merge_tree/max_suspicious_broken_parts: 5`. A value is text, a number or a boolean. Most changes restart the servers.
         :param pulumi.Input['ServiceArgs'] service: The Service in front of all hosts. By default it is reached from inside Kubernetes only.
         :param pulumi.Input[_builtins.int] shards: The number of shards. With the replicas, at most 1,000 hosts. Default: `1`.
@@ -141,6 +145,8 @@ class ClickHouseClusterArgs:
             pulumi.set(__self__, "monitoring", monitoring)
         if name is not None:
             pulumi.set(__self__, "name", name)
+        if named_collections is not None:
+            pulumi.set(__self__, "named_collections", named_collections)
         if network_policy is not None:
             pulumi.set(__self__, "network_policy", network_policy)
         if object_store is not None:
@@ -171,6 +177,8 @@ class ClickHouseClusterArgs:
             pulumi.set(__self__, "replicate_tables", replicate_tables)
         if restore is not None:
             pulumi.set(__self__, "restore", restore)
+        if roles is not None:
+            pulumi.set(__self__, "roles", roles)
         if server_settings is not None:
             pulumi.set(__self__, "server_settings", server_settings)
         if service is not None:
@@ -336,7 +344,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter
     def files(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
         """
-        Configuration files, from a path such as `config.d/tuning.xml` or `users.d/roles.xml` to its text. What `serverSettings` may not set, a file may not set either.
+        Configuration files, from a path such as `config.d/tuning.xml` or `users.d/limits.xml` to its text. What `serverSettings` may not set, a file may not set either.
         """
         return pulumi.get(self, "files")
 
@@ -403,6 +411,18 @@ class ClickHouseClusterArgs:
     @name.setter
     def name(self, value: pulumi.Input[Optional[_builtins.str]]):
         pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter(name="namedCollections")
+    def named_collections(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input['NamedCollectionArgs']]]]:
+        """
+        Addresses and logins by name, for Kafka, PostgreSQL, `s3()`, dictionaries and the like.
+        """
+        return pulumi.get(self, "named_collections")
+
+    @named_collections.setter
+    def named_collections(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input['NamedCollectionArgs']]]]):
+        pulumi.set(self, "named_collections", value)
 
     @_builtins.property
     @pulumi.getter(name="networkPolicy")
@@ -585,6 +605,18 @@ class ClickHouseClusterArgs:
         pulumi.set(self, "restore", value)
 
     @_builtins.property
+    @pulumi.getter
+    def roles(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input['AccessRoleArgs']]]]:
+        """
+        Rights by role: `readers: {grants: [GRANT SELECT ON events.*]}`. Users name theirs in `roles`.
+        """
+        return pulumi.get(self, "roles")
+
+    @roles.setter
+    def roles(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input['AccessRoleArgs']]]]):
+        pulumi.set(self, "roles", value)
+
+    @_builtins.property
     @pulumi.getter(name="serverSettings")
     def server_settings(self) -> pulumi.Input[Optional[Mapping[str, Any]]]:
         """
@@ -702,6 +734,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
                  labels: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  monitoring: pulumi.Input[Optional[Union['MonitoringArgs', 'MonitoringArgsDict']]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
+                 named_collections: pulumi.Input[Optional[Mapping[str, pulumi.Input[Union['NamedCollectionArgs', 'NamedCollectionArgsDict']]]]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  network_policy: pulumi.Input[Optional[Union['NetworkPolicyArgs', 'NetworkPolicyArgsDict']]] = None,
                  object_store: pulumi.Input[Optional[Union['ObjectStoreArgs', 'ObjectStoreArgsDict']]] = None,
@@ -718,6 +751,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
                  replicate_sql_users: pulumi.Input[Optional[_builtins.bool]] = None,
                  replicate_tables: pulumi.Input[Optional[_builtins.bool]] = None,
                  restore: pulumi.Input[Optional[Union['RestoreArgs', 'RestoreArgsDict']]] = None,
+                 roles: pulumi.Input[Optional[Mapping[str, pulumi.Input[Union['AccessRoleArgs', 'AccessRoleArgsDict']]]]] = None,
                  server_settings: pulumi.Input[Optional[Mapping[str, Any]]] = None,
                  service: pulumi.Input[Optional[Union['ServiceArgs', 'ServiceArgsDict']]] = None,
                  shards: pulumi.Input[Optional[_builtins.int]] = None,
@@ -743,12 +777,13 @@ class ClickHouseCluster(pulumi.ComponentResource):
         :param pulumi.Input[_builtins.bool] create_namespace: Creates the namespace if it is missing. It is never deleted. Default: `false`.
         :param pulumi.Input[Sequence[pulumi.Input[Union['DatabaseArgs', 'DatabaseArgsDict']]]] databases: Databases to create on every host. One that is taken off the list stays.
         :param pulumi.Input['DeletionPolicy'] deletion_policy: What happens to the volumes when the resource is destroyed, or a host is removed. Default: `Retain`.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] files: Configuration files, from a path such as `config.d/tuning.xml` or `users.d/roles.xml` to its text. What `serverSettings` may not set, a file may not set either.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] files: Configuration files, from a path such as `config.d/tuning.xml` or `users.d/limits.xml` to its text. What `serverSettings` may not set, a file may not set either.
         :param pulumi.Input[Union['ImageArgs', 'ImageArgsDict']] image: Where the server's image comes from.
         :param pulumi.Input[Union['KeeperArgs', 'KeeperArgsDict']] keeper: The Keeper. By default a cluster of more than one host gets its own, with three members. Where this block is silent, that takes its version, image source, storage class, zones and tolerations from the cluster.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels for every object but the namespace. A change restarts the pods. A secret one is left off Secrets.
         :param pulumi.Input[Union['MonitoringArgs', 'MonitoringArgsDict']] monitoring: Metrics and alerts for Prometheus.
         :param pulumi.Input[_builtins.str] name: The name in Kubernetes. Volumes are found by it. Default: the resource's name.
+        :param pulumi.Input[Mapping[str, pulumi.Input[Union['NamedCollectionArgs', 'NamedCollectionArgsDict']]]] named_collections: Addresses and logins by name, for Kafka, PostgreSQL, `s3()`, dictionaries and the like.
         :param pulumi.Input[_builtins.str] namespace: The Kubernetes namespace. Deleting a namespace deletes the volumes in it, retained ones too.
         :param pulumi.Input[Union['NetworkPolicyArgs', 'NetworkPolicyArgsDict']] network_policy: Who may connect. By default, any pod.
         :param pulumi.Input[Union['ObjectStoreArgs', 'ObjectStoreArgsDict']] object_store: The bucket for `storage`, `backup` and `restore`, and how the servers get in.
@@ -765,6 +800,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
         :param pulumi.Input[_builtins.bool] replicate_sql_users: Keeps users and roles that are made by SQL in Keeper, so that every host has them. A change restarts the servers. Default: `false`.
         :param pulumi.Input[_builtins.bool] replicate_tables: Converts each MergeTree table to its Replicated engine, in the update that sets this and in any that adds replicas. Inserts into a table fail while it is converted. It needs a Keeper. Default: `false`.
         :param pulumi.Input[Union['RestoreArgs', 'RestoreArgsDict']] restore: Fills the cluster from a backup, if it is empty, once.
+        :param pulumi.Input[Mapping[str, pulumi.Input[Union['AccessRoleArgs', 'AccessRoleArgsDict']]]] roles: Rights by role: `readers: {grants: [GRANT SELECT ON events.*]}`. Users name theirs in `roles`.
         :param pulumi.Input[Mapping[str, Any]] server_settings: Server settings, by path: `merge_tree/max_suspicious_broken_parts: 5`. A value is text, a number or a boolean. Most changes restart the servers.
         :param pulumi.Input[Union['ServiceArgs', 'ServiceArgsDict']] service: The Service in front of all hosts. By default it is reached from inside Kubernetes only.
         :param pulumi.Input[_builtins.int] shards: The number of shards. With the replicas, at most 1,000 hosts. Default: `1`.
@@ -815,6 +851,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
                  labels: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  monitoring: pulumi.Input[Optional[Union['MonitoringArgs', 'MonitoringArgsDict']]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
+                 named_collections: pulumi.Input[Optional[Mapping[str, pulumi.Input[Union['NamedCollectionArgs', 'NamedCollectionArgsDict']]]]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  network_policy: pulumi.Input[Optional[Union['NetworkPolicyArgs', 'NetworkPolicyArgsDict']]] = None,
                  object_store: pulumi.Input[Optional[Union['ObjectStoreArgs', 'ObjectStoreArgsDict']]] = None,
@@ -831,6 +868,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
                  replicate_sql_users: pulumi.Input[Optional[_builtins.bool]] = None,
                  replicate_tables: pulumi.Input[Optional[_builtins.bool]] = None,
                  restore: pulumi.Input[Optional[Union['RestoreArgs', 'RestoreArgsDict']]] = None,
+                 roles: pulumi.Input[Optional[Mapping[str, pulumi.Input[Union['AccessRoleArgs', 'AccessRoleArgsDict']]]]] = None,
                  server_settings: pulumi.Input[Optional[Mapping[str, Any]]] = None,
                  service: pulumi.Input[Optional[Union['ServiceArgs', 'ServiceArgsDict']]] = None,
                  shards: pulumi.Input[Optional[_builtins.int]] = None,
@@ -867,6 +905,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
             __props__.__dict__["labels"] = labels
             __props__.__dict__["monitoring"] = monitoring
             __props__.__dict__["name"] = name
+            __props__.__dict__["named_collections"] = named_collections
             if namespace is None and not opts.urn:
                 raise TypeError("Missing required property 'namespace'")
             __props__.__dict__["namespace"] = namespace
@@ -885,6 +924,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
             __props__.__dict__["replicate_sql_users"] = replicate_sql_users
             __props__.__dict__["replicate_tables"] = replicate_tables
             __props__.__dict__["restore"] = restore
+            __props__.__dict__["roles"] = roles
             __props__.__dict__["server_settings"] = server_settings
             __props__.__dict__["service"] = service
             __props__.__dict__["shards"] = shards

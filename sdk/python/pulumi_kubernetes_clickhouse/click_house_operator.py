@@ -45,7 +45,7 @@ class ClickHouseOperatorArgs:
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow_changes: Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
         :param pulumi.Input['ChartArgs'] chart: Where the chart comes from.
         :param pulumi.Input['CrdHookArgs'] crd_hook: The Job that brings the CRDs up to date before an install or upgrade.
-        :param pulumi.Input[Mapping[str, Any]] custom_values: Helm values, deep-merged last.
+        :param pulumi.Input[Mapping[str, Any]] custom_values: Helm values, deep-merged last. `_remove_` removes a value, whether it is this package's or the chart's.
         :param pulumi.Input['OperatorMetricsArgs'] metrics: The sidecar that exports the servers' metrics.
         :param pulumi.Input[_builtins.str] name: The name of the Helm release and of the Deployment. Default: `clickhouse-operator`.
         :param pulumi.Input[_builtins.str] namespace: The operator's own namespace. It is created if missing, and never deleted. Default: `clickhouse-system`.
@@ -151,7 +151,7 @@ class ClickHouseOperatorArgs:
     @pulumi.getter(name="customValues")
     def custom_values(self) -> pulumi.Input[Optional[Mapping[str, Any]]]:
         """
-        Helm values, deep-merged last.
+        Helm values, deep-merged last. `_remove_` removes a value, whether it is this package's or the chart's.
         """
         return pulumi.get(self, "custom_values")
 
@@ -300,7 +300,7 @@ class ClickHouseOperator(pulumi.ComponentResource):
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow_changes: Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
         :param pulumi.Input[Union['ChartArgs', 'ChartArgsDict']] chart: Where the chart comes from.
         :param pulumi.Input[Union['CrdHookArgs', 'CrdHookArgsDict']] crd_hook: The Job that brings the CRDs up to date before an install or upgrade.
-        :param pulumi.Input[Mapping[str, Any]] custom_values: Helm values, deep-merged last.
+        :param pulumi.Input[Mapping[str, Any]] custom_values: Helm values, deep-merged last. `_remove_` removes a value, whether it is this package's or the chart's.
         :param pulumi.Input[Union['OperatorMetricsArgs', 'OperatorMetricsArgsDict']] metrics: The sidecar that exports the servers' metrics.
         :param pulumi.Input[_builtins.str] name: The name of the Helm release and of the Deployment. Default: `clickhouse-operator`.
         :param pulumi.Input[_builtins.str] namespace: The operator's own namespace. It is created if missing, and never deleted. Default: `clickhouse-system`.

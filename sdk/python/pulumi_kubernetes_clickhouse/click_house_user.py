@@ -34,6 +34,8 @@ class ClickHouseUserArgs:
                  password_source: pulumi.Input[Optional['PasswordSourceArgs']] = None,
                  profile: pulumi.Input[Optional[_builtins.str]] = None,
                  quota: pulumi.Input[Optional[_builtins.str]] = None,
+                 roles: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 row_filters: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  settings: pulumi.Input[Optional[Mapping[str, Any]]] = None,
                  timeout: pulumi.Input[Optional[_builtins.str]] = None):
         """
@@ -42,7 +44,7 @@ class ClickHouseUserArgs:
         :param pulumi.Input[_builtins.str] cluster: The `ref` of a `ClickHouseCluster`, from this stack or another.
         :param pulumi.Input['ConnectionSecretArgs'] connection_secret: The Secret that holds the user's login.
         :param pulumi.Input[_builtins.str] database: The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] grants: Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] grants: Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users; with `roles`, only what those give.
         :param pulumi.Input[_builtins.str] name: Up to 63 letters, digits, underscores and dashes, with a letter first. Default: the resource's name.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] networks_ip: The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
         :param pulumi.Input[_builtins.str] password: A password of 8 to 256 characters. With no kind of password given, one is generated.
@@ -51,6 +53,8 @@ class ClickHouseUserArgs:
         :param pulumi.Input['PasswordSourceArgs'] password_source: A Secret that the password follows.
         :param pulumi.Input[_builtins.str] profile: One of the cluster's `profiles`, or `readonly`.
         :param pulumi.Input[_builtins.str] quota: One of the cluster's `quotas`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] roles: Names from the cluster's `roles`. With this, even an empty list, a user has only what the roles and `grants` give.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] row_filters: From `database.table` to the condition that a row must meet for the user to see it. Name the local table, not a `Distributed` one over it.
         :param pulumi.Input[Mapping[str, Any]] settings: Query settings, which win over those of `profile`. A value is text, a number or a boolean.
         :param pulumi.Input[_builtins.str] timeout: How long each wait may take in total, such as `1h`. Default: `15m`.
         """
@@ -77,6 +81,10 @@ class ClickHouseUserArgs:
             pulumi.set(__self__, "profile", profile)
         if quota is not None:
             pulumi.set(__self__, "quota", quota)
+        if roles is not None:
+            pulumi.set(__self__, "roles", roles)
+        if row_filters is not None:
+            pulumi.set(__self__, "row_filters", row_filters)
         if settings is not None:
             pulumi.set(__self__, "settings", settings)
         if timeout is not None:
@@ -122,7 +130,7 @@ class ClickHouseUserArgs:
     @pulumi.getter
     def grants(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users.
+        Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users; with `roles`, only what those give.
         """
         return pulumi.get(self, "grants")
 
@@ -228,6 +236,30 @@ class ClickHouseUserArgs:
 
     @_builtins.property
     @pulumi.getter
+    def roles(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Names from the cluster's `roles`. With this, even an empty list, a user has only what the roles and `grants` give.
+        """
+        return pulumi.get(self, "roles")
+
+    @roles.setter
+    def roles(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "roles", value)
+
+    @_builtins.property
+    @pulumi.getter(name="rowFilters")
+    def row_filters(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        From `database.table` to the condition that a row must meet for the user to see it. Name the local table, not a `Distributed` one over it.
+        """
+        return pulumi.get(self, "row_filters")
+
+    @row_filters.setter
+    def row_filters(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "row_filters", value)
+
+    @_builtins.property
+    @pulumi.getter
     def settings(self) -> pulumi.Input[Optional[Mapping[str, Any]]]:
         """
         Query settings, which win over those of `profile`. A value is text, a number or a boolean.
@@ -269,6 +301,8 @@ class ClickHouseUser(pulumi.ComponentResource):
                  password_source: pulumi.Input[Optional[Union['PasswordSourceArgs', 'PasswordSourceArgsDict']]] = None,
                  profile: pulumi.Input[Optional[_builtins.str]] = None,
                  quota: pulumi.Input[Optional[_builtins.str]] = None,
+                 roles: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 row_filters: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  settings: pulumi.Input[Optional[Mapping[str, Any]]] = None,
                  timeout: pulumi.Input[Optional[_builtins.str]] = None,
                  __props__=None):
@@ -280,7 +314,7 @@ class ClickHouseUser(pulumi.ComponentResource):
         :param pulumi.Input[_builtins.str] cluster: The `ref` of a `ClickHouseCluster`, from this stack or another.
         :param pulumi.Input[Union['ConnectionSecretArgs', 'ConnectionSecretArgsDict']] connection_secret: The Secret that holds the user's login.
         :param pulumi.Input[_builtins.str] database: The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] grants: Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] grants: Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users; with `roles`, only what those give.
         :param pulumi.Input[_builtins.str] name: Up to 63 letters, digits, underscores and dashes, with a letter first. Default: the resource's name.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] networks_ip: The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
         :param pulumi.Input[_builtins.str] password: A password of 8 to 256 characters. With no kind of password given, one is generated.
@@ -289,6 +323,8 @@ class ClickHouseUser(pulumi.ComponentResource):
         :param pulumi.Input[Union['PasswordSourceArgs', 'PasswordSourceArgsDict']] password_source: A Secret that the password follows.
         :param pulumi.Input[_builtins.str] profile: One of the cluster's `profiles`, or `readonly`.
         :param pulumi.Input[_builtins.str] quota: One of the cluster's `quotas`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] roles: Names from the cluster's `roles`. With this, even an empty list, a user has only what the roles and `grants` give.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] row_filters: From `database.table` to the condition that a row must meet for the user to see it. Name the local table, not a `Distributed` one over it.
         :param pulumi.Input[Mapping[str, Any]] settings: Query settings, which win over those of `profile`. A value is text, a number or a boolean.
         :param pulumi.Input[_builtins.str] timeout: How long each wait may take in total, such as `1h`. Default: `15m`.
         """
@@ -328,6 +364,8 @@ class ClickHouseUser(pulumi.ComponentResource):
                  password_source: pulumi.Input[Optional[Union['PasswordSourceArgs', 'PasswordSourceArgsDict']]] = None,
                  profile: pulumi.Input[Optional[_builtins.str]] = None,
                  quota: pulumi.Input[Optional[_builtins.str]] = None,
+                 roles: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 row_filters: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  settings: pulumi.Input[Optional[Mapping[str, Any]]] = None,
                  timeout: pulumi.Input[Optional[_builtins.str]] = None,
                  __props__=None):
@@ -355,6 +393,8 @@ class ClickHouseUser(pulumi.ComponentResource):
             __props__.__dict__["password_source"] = password_source
             __props__.__dict__["profile"] = profile
             __props__.__dict__["quota"] = quota
+            __props__.__dict__["roles"] = roles
+            __props__.__dict__["row_filters"] = row_filters
             __props__.__dict__["settings"] = settings
             __props__.__dict__["timeout"] = timeout
             __props__.__dict__["connection"] = None

@@ -1,5 +1,5 @@
 # Edits of a deployed resource. `from` and `to` replace top-level keys of the least inputs of `kind`, which is
-# ClickHouseCluster unless given. The preview must print exactly `tokens`; with none, the edit is routine.
+# ClickHouseCluster unless given. The preview must print exactly `tokens`; with none and no `says`, the edit is routine.
 
 - {to: {name: events}, tokens: ["name:analytics->events"]}
 - {to: {name: analytics}}
@@ -118,3 +118,28 @@
 - {kind: ClickHouseOperator, to: {name: altinity}, tokens: ["name:clickhouse-operator->altinity"], says: two would then fight}
 - {kind: ClickHouseOperator, to: {namespace: ops, shared: false}, tokens: ["namespace:clickhouse-system->ops"]}
 - {kind: ClickHouseOperator, from: {shared: false}, to: {namespace: ops, shared: false}}
+
+# Macros and disks of one's own, wherever they are written.
+- {to: &region {serverSettings: {macros/region: eu}}}
+- {from: *region, to: {serverSettings: {macros/region: eu, macros/tier: hot}}}
+- {from: *region, to: {files: {config.d/a.xml: "<clickhouse><macros><region> eu </region></macros></clickhouse>"}}}
+- {from: *region, to: {serverSettings: {macros/region: "us, east"}}, tokens: ["macros:region=eu->region=us%2C+east"], says: another path in Keeper}
+- {from: *region, to: {allowChanges: ["macros:region=eu->none"]}}
+- {from: *region, tokens: ["macros:region=eu->none"]}
+- {from: *region, to: {<<: *region, files: {config.d/z.xml: '<clickhouse><macros><region remove="1"/></macros></clickhouse>'}}, tokens: ["macros:region=eu->none"]}
+- {to: &disk {serverSettings: {storage_configuration/disks/cold/path: /var/lib/clickhouse/disks/cold/}}}
+- {from: *disk, to: {serverSettings: {storage_configuration/disks/cold/path: /var/lib/clickhouse/disks/cold/, storage_configuration/disks/cold/keep_free_space_bytes: 1}}}
+- {from: *disk, tokens: ["disks:cold=6e94dbbb->none"], says: removes a disk}
+
+# Leaving roles out must not give every right.
+- {from: &noRights {users: [{name: a, roles: []}]}, to: {users: [{name: a}]}, says: "users: with neither roles nor grants, a would get every right"}
+- {from: {users: [{name: a, roles: [], grants: []}]}, to: {users: [{name: b}, {name: a}]}, says: would get every right}
+- {from: *noRights, to: {users: [{name: a, grants: []}]}}
+- {from: *noRights, to: {users: [{name: b}]}}
+- {kind: ClickHouseUser, from: {roles: [a]}, says: "roles: with neither roles nor grants"}
+- {kind: ClickHouseUser, from: {roles: [a]}, to: {roles: []}}
+
+- {to: {service: {headless: false}}, tokens: ["service.headless:true->false"], says: has no effect}
+- {to: {service: {headless: false, name: warehouse}}}
+- {to: {service: {type: NodePort}}}
+- {from: {service: {headless: false}}}

@@ -53,5 +53,5 @@ func Job(c *spec.Cluster, marks *rule.Marks) kube.Object {
 		// A role reaches only new pods. No podFailurePolicy may end these retries early: Pulumi does not see such a Job as failed.
 		job.BackoffLimit = new(int32(retriesForARole))
 	}
-	return jobs.Object(job, slices.Concat(c.StoreInputs(), []rule.Path{"objectStore.auth", "objectStore.kmsKeyArn", "pod"})...)
+	return jobs.Object(job, slices.Concat(c.StoreInputs(), []rule.Path{"objectStore.auth", "objectStore.ca", "objectStore.kmsKeyArn", "pod"})...)
 }

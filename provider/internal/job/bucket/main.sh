@@ -28,6 +28,8 @@ main() {
   *[[:space:]]*) fail "objectStore.auth.secretRef: a key holds a space or a line end, as echo adds one. Write the Secret without it." ;;
   *[\&\<]* | *[![:print:]]*) fail "objectStore.auth.secretRef: a key holds &, < or a byte-order mark, which ClickHouse cannot read from there. Use another." ;;
   esac
+  [ -z "${PULUMI_S3_CA:-}" ] || grep -qs -- '-----BEGIN CERTIFICATE' "$PULUMI_S3_CA" ||
+    fail "objectStore.ca: the Secret or its key is missing, or holds no certificate in PEM form. Create it beside the cluster."
   printf %s "$LOGINS" >logins.xml
   [ -z "$STORAGE_URL" ] || try_writing storage "$STORAGE_URL"
   [ -z "$BACKUP_URL" ] || try_writing backup "$BACKUP_URL"

@@ -1,5 +1,5 @@
 SELECT replaceAll(line, '\n', ' ') FROM (
-  SELECT concat('warn The named collection ', name, ' was made by SQL, so no backup holds it: declare it in files, or create it again before a restore.') AS line
+  SELECT concat('warn The named collection ', name, ' was made by SQL, so no backup holds it: declare it in namedCollections, or create it again before a restore.') AS line
   FROM system.named_collections WHERE NOT has(splitByChar(' ', {collections:String}), name) AND NOT startsWith(name, 'pulumi_')
   UNION ALL
   -- Whoever may create a table can restore into it, or give it a disk in the bucket.

@@ -1,5 +1,5 @@
 // Package compare is the Job that makes a green update mean that every replica has every replicated table of its shard.
-// It warns of the other ways in which replicas differ, and of what backups leave out or cannot keep private.
+// It warns of the other ways in which replicas differ, of what backups leave out or cannot keep private, and of row filters that hide nothing.
 package compare
 
 import (
@@ -30,12 +30,16 @@ type settings struct {
 	BacksUp   bool `env:"BACKS_UP"`
 	IsPrivate bool `env:"IS_PRIVATE"`
 	// Collections are the named collections of the configuration. A server has any other from SQL.
-	Collections []string `env:"COLLECTIONS,optional"`
-	RerunOn     []string
+	Collections   []string `env:"COLLECTIONS,optional"`
+	FilteredUsers []string `env:"FILTERED_USERS,optional"`
+	RerunOn       []string
 }
 
 // IsNeeded says whether a cluster has this Job, and so warnings.
-func IsNeeded(c *spec.Cluster) bool { return c.HasKeeper() || c.Backup != nil }
+func IsNeeded(c *spec.Cluster) bool {
+	filtered, _ := c.FilteredUsers()
+	return c.HasKeeper() || c.Backup != nil || filtered != nil
+}
 
 // Job runs whenever one that may make or change a table has run.
 func Job(c *spec.Cluster, marks *rule.Marks) kube.Object {
@@ -45,6 +49,8 @@ func Job(c *spec.Cluster, marks *rule.Marks) kube.Object {
 		Converts: c.ReplicateTables, HasKeeper: c.HasKeeper(), RerunOn: []string{kube.EarlierJobs},
 	}
 	reads := append([]rule.Path{"namespace", "clusterName", "shards", "replicas", "storage.claimName", "replicateTables"}, spec.KeeperInputs...)
+	filtered, filterInputs := c.FilteredUsers()
+	given.FilteredUsers, reads = filtered, append(reads, filterInputs...)
 	if c.Backup != nil {
 		given.BacksUp, given.IsPrivate, given.Collections = true, c.KeepsBackupsPrivate(), collections(c)
 		// Whoever asks for a backup should hear what it leaves out.

@@ -6,6 +6,7 @@
 . ../lib/hosts.sh
 . ../lib/kubernetes.sh
 . ../lib/inventory.sh
+. ../lib/idle-filters.sh
 . ../lib/warnings.sh
 
 # compare_shard PREFIX writes the files `faults` and `differences`.
@@ -54,6 +55,8 @@ main() {
   : >warnings
   [ "$KEEPER" = false ] || compare_shards
   [ "$BACKS_UP" = false ] || warn_about_backups
+  # shellcheck disable=SC2046
+  warn_about_filters $(hosts)
   update_warnings shown warnings
 }
 

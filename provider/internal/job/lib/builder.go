@@ -97,7 +97,7 @@ func (b Builder) LogIn(pod *corev1.PodSpec) *corev1.SecretKeySelector {
 	password := kube.EnvFromSecret("CLICKHOUSE_PASSWORD", b.Target.Names().InternalSecret(), server.JobsPasswordKey)
 	container.Env = append(container.Env, corev1.EnvVar{Name: "CLICKHOUSE_USER", Value: spec.JobsUser}, password)
 	if b.Target.TLSSecret != "" {
-		container.Env = append(container.Env, kube.EnvFromSecret("CA", b.Target.TLSSecret, "ca.crt"))
+		container.Env = append(container.Env, ifThere("CA", b.Target.TLSSecret, "ca.crt"), kube.EnvFromSecret("CHAIN", b.Target.TLSSecret, "tls.crt"))
 	}
 	return password.ValueFrom.SecretKeyRef
 }
@@ -107,9 +107,13 @@ func (b Builder) LogInIfThere(pod *corev1.PodSpec) { b.LogIn(pod).Optional = new
 
 // TrustFormerCA is for a pod that runs before the servers change. They may still have the certificate that tls named before this update.
 func TrustFormerCA(pod *corev1.PodSpec) {
-	former := kube.EnvFromSecret("FORMER_CA", kube.FormerTLSSecret, "ca.crt")
-	former.ValueFrom.SecretKeyRef.Optional = new(true)
-	pod.Containers[0].Env = append(pod.Containers[0].Env, former)
+	pod.Containers[0].Env = append(pod.Containers[0].Env, ifThere("FORMER_CA", kube.FormerTLSSecret, "ca.crt"), ifThere("FORMER_CHAIN", kube.FormerTLSSecret, "tls.crt"))
+}
+
+func ifThere(variable, secret, key string) corev1.EnvVar {
+	value := kube.EnvFromSecret(variable, secret, key)
+	value.ValueFrom.SecretKeyRef.Optional = new(true)
+	return value
 }
 
 // AllowAPI gives a pod what kubernetes.sh needs: the ServiceAccount of the cluster's verify Job.

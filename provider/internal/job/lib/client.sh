@@ -1,8 +1,17 @@
-# shellcheck shell=sh disable=SC2034
+# shellcheck shell=sh disable=SC2034 source-path=SCRIPTDIR
 # Talks to a server as the Jobs' user. It needs the setting SECURE.
 
-# The certificate must come from the cluster's CA. It need not name each host.
-printf '%s\n' "${CA:-}" "${FORMER_CA:-}" >ca.crt
+. ../lib/anchor.sh
+
+# trusted CA CHAIN prints what a server's certificate must come from. With a CA, it need not name each host.
+trusted() {
+  case $1 in
+  *-----BEGIN*) printf '%s\n' "$1" ;;
+  *) [ -z "$2" ] || anchor "$2" ;;
+  esac
+}
+
+{ trusted "${CA:-}" "${CHAIN:-}" && trusted "${FORMER_CA:-}" "${FORMER_CHAIN:-}"; } >ca.crt
 echo "<config><openSSL><client>
   <caConfig>$PWD/ca.crt</caConfig><loadDefaultCAFile>false</loadDefaultCAFile><extendedVerification>false</extendedVerification>
   <invalidCertificateHandler><name>RejectCertificateHandler</name></invalidCertificateHandler>

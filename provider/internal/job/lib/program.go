@@ -40,17 +40,22 @@ func Build(folder fs.FS, settings any) Program { return BuildFrom(folder, "main.
 
 // BuildFrom is Build for another script of the folder.
 func BuildFrom(folder fs.FS, script string, settings any) Program {
-	body := sourceLine.ReplaceAllStringFunc(read(folder, script), func(line string) string {
-		switch match := sourceLine.FindStringSubmatch(line); match[1] {
-		case "./":
-			return read(folder, match[2])
-		case "../lib/":
-			return read(shared, match[2])
-		}
-		return map[string]string{". ../../render/server/passwords.sh": server.PasswordsScript}[line]
-	})
+	body := sourced(folder, script)
 	checks, env := variables(settings)
 	return Program{checks + statements(folder, body) + body, env}
+}
+
+func sourced(folder fs.FS, script string) string {
+	return sourceLine.ReplaceAllStringFunc(read(folder, script), func(line string) string {
+		match := sourceLine.FindStringSubmatch(line)
+		switch match[1] {
+		case "./":
+			return sourced(folder, match[2])
+		case "../lib/":
+			return sourced(shared, match[2])
+		}
+		return map[string]string{"passwords.sh": server.PasswordsScript, "collections.sh": server.CollectionsScript}[match[2]]
+	})
 }
 
 // Env returns the variables of some settings.

@@ -42,3 +42,9 @@ stop_server() {
   kill -KILL "$server" 2>/dev/null || true
   wait "$server" 2>/dev/null || true
 }
+
+# copy_prefixes FOLDER takes the one setting of a server's configuration that bears on which users load.
+copy_prefixes() {
+  prefixes=$(cat "$1"/*.xml 2>/dev/null | sed -n 's/.*\(<custom_settings_prefixes>[^<]*<\/custom_settings_prefixes>\).*/\1/p' | tail -n 1)
+  echo "<clickhouse>$prefixes</clickhouse>" >"$config/config.d/prefixes.xml"
+}

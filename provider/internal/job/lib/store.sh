@@ -12,6 +12,8 @@ store_problem() {
   case $(cat errors) in
   *InvalidAccessKeyId* | *SignatureDoesNotMatch* | *INVALID_ACCESS_KEY_ID* | *'Access Key Id you provided'* | *'signature we calculated'*)
     echo "objectStore.auth: the store does not accept the keys. $3" ;;
+  *'certificate verify failed'* | *'CERTIFICATE_VERIFY_FAILED'* | *'Certificate validation error'*)
+    echo "objectStore.ca: the store's certificate is not trusted. Name a Secret with its CA, and check that it names the endpoint. If you have changed what that Secret holds, give it a new name." ;;
   *NoSuchBucket* | *'bucket does not exist'*)
     echo "objectStore: the bucket for $1 does not exist. Create it, correct its name, or set createBucket." ;;
   *AccessDenied* | *'Access Denied'* | *'code: 403'*)

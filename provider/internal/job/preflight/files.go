@@ -2,6 +2,7 @@ package preflight
 
 import (
 	"maps"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -26,6 +27,7 @@ func scratchFiles(c *spec.Cluster) map[string]string {
 		if len(c.Places()) > 0 {
 			leaveTheBucket(root, c)
 		}
+		leaveOwnDisks(root, c.Configured(spec.ConfigFolder))
 		if c.HasKeeper() {
 			leaveKeeper(root, files)
 		}
@@ -68,18 +70,40 @@ func leaveTheBucket(root *etree.Element, c *spec.Cluster) {
 		return
 	}
 	remove(root, "database_disk")
-	disk := replace(root, "storage_configuration/disks/s3")
-	disk.CreateElement("type").SetText("local_blob_storage")
-	disk.CreateElement("path").SetText(spec.DataFolder + "/scratch-bucket/")
+	standIn(root, "s3")
 	// A server does not start if its cache is larger than the file system, and the Job has only the node's.
 	// One that is too small stays so, as it would stop a server too.
 	size := c.Storage.Cache.Size.Parsed()
-	replace(root, "storage_configuration/disks/s3_cache/max_size").SetText(strconv.FormatInt(min(size.Value(), 128<<20), 10))
+	replace(root, "storage_configuration/disks/s3_cache/max_size").SetText(strconv.FormatInt(min(size.Value(), scratchCache), 10))
+}
+
+// leaveOwnDisks does the same for the user's disks. The scratch server has no login for their stores, and must not write there.
+func leaveOwnDisks(root *etree.Element, configured spec.Configured) {
+	for _, name := range configured.Names(spec.DisksSection) {
+		at := spec.DisksSection + "/" + name
+		switch kind := configured.Text(at + "/type"); {
+		case kind == "cache":
+			remove(root, at+"/max_size_ratio_to_total_space")
+			replace(root, at+"/max_size").SetText(strconv.Itoa(scratchCache))
+		case remoteDisk.MatchString(kind):
+			standIn(root, name)
+		}
+	}
+}
+
+var remoteDisk = regexp.MustCompile(`^(s3(_plain|_plain_rewritable|_with_keeper)?|azure_blob_storage|hdfs|web|object_storage)$`)
+
+const scratchCache = 128 << 20
+
+func standIn(root *etree.Element, name string) {
+	disk := replace(root, spec.DisksSection+"/"+name)
+	disk.CreateElement("type").SetText("local_blob_storage")
+	disk.CreateElement("path").SetText(spec.DataFolder + "/scratch-" + name + "/")
 }
 
 // leaveKeeper leaves out what a server could only get from Keeper. Without a Keeper it all stays, and fails as it would on a server.
 func leaveKeeper(root *etree.Element, files map[string]string) {
-	remove(root, "user_directories/replicated", "user_defined_zookeeper_path", "workload_zookeeper_path", "named_collections_storage",
+	remove(root, "zookeeper", "user_directories/replicated", "user_defined_zookeeper_path", "workload_zookeeper_path", "named_collections_storage",
 		"allow_experimental_transactions")
 	for name, text := range files {
 		document := etree.NewDocument()

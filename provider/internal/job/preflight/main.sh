@@ -7,7 +7,9 @@
 . ../lib/client.sh
 . ../lib/hosts.sh
 . ../lib/server.sh
+. ../lib/bad-filter.sh
 . ../../render/server/passwords.sh
+. ../../render/server/collections.sh
 
 check_names() {
   # An older Kubernetes provider would take it over without a word.
@@ -46,9 +48,21 @@ refuse() {
   *'SSL'* | *'certificate'*) [ "$SECURE" = false ] || fail "tls.secretName: ClickHouse $SERIES cannot serve this certificate: $problem" ;;
   *'create table for'* | *'system.'*'_log'* | *'for storage '*) fail "ClickHouse $SERIES refuses systemLogs: $problem" ;;
   esac
-  ! grep -a 'Code: [0-9]' errors | tail -n 1 | grep -aq '/users\.xml\|users\.d/\|while parsing \(profile\|user\|quota\)' ||
-    fail "ClickHouse $SERIES refuses users, profiles, quotas or the files in users.d: $problem"
+  ! grep -a 'Code: [0-9]' errors | tail -n 1 | grep -aq '/users\.xml\|users\.d/\|while parsing \(profile\|user\|role\|quota\)' ||
+    fail "ClickHouse $SERIES refuses users, roles, profiles, quotas or the files in users.d: $problem"
   fail "ClickHouse $SERIES refuses serverSettings or files: $problem"
+}
+
+# A filter that is not checked could show every row, so the users are loaded with none of the server's configuration.
+check_filters_alone() {
+  stop_server
+  rm -f "$config"/config.d/* "$config"/users.d/*
+  cp -L /files/config.d/01-clickhouse-scratch.xml /files/config.d/02-pulumi-logger.xml "$config/config.d/"
+  cp -L /files/users.d/* "$config/users.d/"
+  copy_prefixes /files/config.d
+  scratch_secure=false
+  start_server || refuse
+  check_filters
 }
 
 start() {
@@ -58,6 +72,7 @@ start() {
   ! start_server || return 0
   if needs_a_missing_file; then
     [ "$NAMES_HOSTS" = false ] || check_host_names_alone
+    [ -z "$FILTERED_USERS" ] || check_filters_alone
     echo "This configuration needs a file that only a server has, so it cannot be tried here."
     exit
   fi
@@ -101,10 +116,13 @@ main() {
   [ "$SECURE" = false ] || check_certificate
   check_version_and_spelling
   hash_passwords fail
+  escape_collections fail
+  [ -s "$tls/ca.crt" ] || export PULUMI_TLS_TRUST="<caConfig>$tls/tls.crt</caConfig>"
   scratch_secure=$SECURE
   start
   [ -z "$PROBE_URL" ] || check_probe
   [ "$NAMES_HOSTS" = false ] || check_host_names
+  check_filters
   check_tables
   check_system_logs
   echo "ClickHouse $SERIES starts with this configuration."

@@ -31,6 +31,9 @@ type settings struct {
 	Secure        bool     `env:"SECURE"`
 	// NamesHosts is set if the certificate must name each of Hosts.
 	NamesHosts bool `env:"NAMES_HOSTS"`
+	// IsIssued is set if cert-manager may still be at work on it.
+	IsIssued      bool     `env:"IS_ISSUED"`
+	FilteredUsers []string `env:"FILTERED_USERS,optional"`
 	lib.Hosts
 	RerunOn []string
 }
@@ -47,6 +50,8 @@ func Job(c *spec.Cluster, marks *rule.Marks) (configMap, job kube.Object) {
 		// The real configuration counts too, as the bucket's Job runs whenever this one does.
 		RerunOn: []string{kube.Sum(files), server.ConfigDigest(c)},
 	}
+	given.IsIssued = c.HasIssuer()
+	given.FilteredUsers, _ = c.FilteredUsers()
 	for _, a := range c.Accounts() {
 		given.UserNames = append(given.UserNames, a.Name)
 	}
@@ -63,6 +68,7 @@ func Job(c *spec.Cluster, marks *rule.Marks) (configMap, job kube.Object) {
 	configMap = lib.MountScratchServer(&pod, jobs.Owner(), files, fileInputs)
 	lib.MountLive(&pod, "live", names.Of(c).LiveUsers())
 	server.MountPasswords(&pod.Containers[0], c)
+	server.MountCollections(&pod.Containers[0], c)
 	server.MountCertificate(&pod, c)
 	lib.ImitatePod(&pod, c.Pod)
 	return configMap, jobs.Job(pod, c.Timeout.Or(lib.ShortWait), reads...)

@@ -66,7 +66,7 @@ func TestAClickHouseUserIsLoadedToo(t *testing.T) {
 
 func TestJob_RequiredTLSNeedsEachHostsName(t *testing.T) {
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
-		n.Cluster(`{shards: 2, keeper: {enabled: false}, tls: {secretName: certificate, required: true}}`)
+		n.Cluster(`{shards: 2, keeper: {enabled: false}, tls: {secretName: certificate, required: true}, users: [{name: a, rowFilters: {a.b: c}}]}`)
 		n.Secret("certificate", loopback.NewCertificate(t, "chi-analytics-cluster-0-0", "chi-analytics-cluster-1-0.obs", "chi-analytics-cluster-1-00", "*.obs"))
 		n.Fails(job, "must name each host, and lacks chi-analytics-cluster-1-0")
 		n.Secret("certificate", loopback.NewCertificate(t, "chi-analytics-cluster-0-0", "chi-analytics-cluster-1-0"))

@@ -23,6 +23,8 @@ type settings struct {
 	Prefix   string `env:"PREFIX"`
 	Endpoint string `env:"ENDPOINT,optional"`
 	Region   string `env:"REGION"`
+	// Addressing is empty for the AWS CLI's default, which is the same as ours.
+	Addressing spec.Addressing `env:"ADDRESSING,optional"`
 	// ID ends the name of each of this cluster's backups.
 	ID string `env:"ID"`
 	// KeepLast is 0 to keep every complete backup.
@@ -41,7 +43,7 @@ func Pod(c *spec.Cluster, jobs lib.Builder, rerunOn ...string) corev1.PodSpec {
 	place := c.BackupPlace()
 	given := settings{
 		Bucket: place.Bucket, Prefix: place.Prefix, Endpoint: place.Endpoint, Region: cmp.Or(place.Region, "us-east-1"),
-		ID: kube.ClusterID, RerunOn: rerunOn,
+		Addressing: place.Addressing, ID: kube.ClusterID, RerunOn: rerunOn,
 	}
 	if r := c.Backup.Retention; r != nil {
 		given.KeepLast, given.Days = r.KeepLast, *cmp.Or(r.Days, new(0))

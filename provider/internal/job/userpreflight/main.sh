@@ -5,6 +5,7 @@
 . ../lib/attached.sh
 . ../lib/client.sh
 . ../lib/server.sh
+. ../lib/bad-filter.sh
 
 own=$config/users.d/pulumi-user-$USER_NAME.xml
 
@@ -12,9 +13,8 @@ copy_live_users() {
   [ -f /live/chop-generated-users.xml ] || fail "cluster: the operator has not set up cluster $NAME yet. Bring it up first."
   cp -L /files/config.d/* "$config/config.d/"
   cp -L /files/users.d/* /live/*.xml "$config/users.d/"
-  # Of the servers' own configuration, only this bears on which users load. The rest needs their Secrets and volumes.
-  prefixes=$(cat /live-config/*.xml 2>/dev/null | sed -n 's/.*\(<custom_settings_prefixes>[^<]*<\/custom_settings_prefixes>\).*/\1/p' | tail -n 1)
-  echo "<clickhouse>$prefixes</clickhouse>" >"$config/config.d/prefixes.xml"
+  # The rest of the servers' configuration needs their Secrets and volumes.
+  copy_prefixes /live-config
 }
 
 check_owner() {
@@ -41,12 +41,13 @@ main() {
   copy_live_users
   check_owner
   start_server || fail "The cluster's own users do not load: $(reason <errors)"
-  verdict=$(scratch --param_name="$USER_NAME" --param_profile_name="$PROFILE" --param_quota="$QUOTA" --query "$SQL_NAMES") || true
+  verdict=$(scratch --param_name="$USER_NAME" --param_profile_name="$PROFILE" --param_quota="$QUOTA" --param_roles="$ROLES" --query "$SQL_NAMES") || true
   [ "$verdict" = ok ] || fail "${verdict:-"Could not list the cluster's users: $(reason <errors)"}"
   check_sql_users
 
   cp -L /files/draft.xml "$own"
   [ "$(scratch --multiquery --query "$SQL_RELOAD")" = ok ] || fail "ClickHouse refuses the grants or settings: $(reason <errors)"
+  check_filters
   echo "ClickHouse loads this user."
 }
 

@@ -21,10 +21,12 @@ type settings struct {
 	Secure    bool   `env:"SECURE"`
 	User      string `env:"USER_NAME"`
 	// Owner tells this resource from a ClickHouseUser of the same name in another stack.
-	Owner   string `env:"OWNER"`
-	Profile string `env:"PROFILE,optional"`
-	Quota   string `env:"QUOTA,optional"`
-	RerunOn []string
+	Owner         string   `env:"OWNER"`
+	Profile       string   `env:"PROFILE,optional"`
+	Quota         string   `env:"QUOTA,optional"`
+	Roles         []string `env:"ROLES,optional"`
+	FilteredUsers []string `env:"FILTERED_USERS,optional"`
+	RerunOn       []string
 }
 
 // Job returns the Job, and the ConfigMap that it reads the user from.
@@ -34,7 +36,7 @@ func Job(u *spec.AppUser, marks *rule.Marks) (configMap, job kube.Object) {
 	t := jobs.Target
 	pod := jobs.Pod("preflight", lib.Build(folder, settings{
 		Name: t.Name, Namespace: t.Namespace, Service: t.Names().ServiceHost(), Secure: t.RequiresTLS,
-		User: u.Name, Owner: kube.UserOwner, Profile: u.Profile, Quota: u.Quota,
+		User: u.Name, Owner: kube.UserOwner, Profile: u.Profile, Quota: u.Quota, Roles: u.Roles, FilteredUsers: u.FilteredUsers(),
 		// A provider with enableConfigMapMutable keeps the ConfigMap's name when its files change.
 		RerunOn: []string{t.ID, kube.Sum(files)},
 	}))

@@ -5,6 +5,8 @@
 . ../lib/attached.sh
 . ../lib/client.sh
 . ../lib/kubernetes.sh
+. ../lib/idle-filters.sh
+. ../lib/warnings.sh
 
 # is_loaded succeeds once there is nothing to wait for. Otherwise $problem says what there is.
 is_loaded() {
@@ -40,6 +42,11 @@ main() {
     sleep 1
   done
   echo "No running host is without the user."
+  [ -n "$FILTERED_USERS" ] && [ "$status" != Stopped ] || return 0
+  : >warnings
+  # shellcheck disable=SC2086
+  warn_about_filters $hosts
+  update_warnings shown warnings
 }
 
 run main

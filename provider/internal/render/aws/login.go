@@ -16,6 +16,7 @@ func AddLogin(pod *corev1.PodSpec, c *spec.Cluster, idVariable, secretVariable s
 	if len(c.Places()) == 0 {
 		return
 	}
+	trustStore(pod, c.ObjectStore.CA)
 	container := &pod.Containers[0]
 	if role := c.ObjectStore.Auth.Role(); role != nil {
 		pod.ServiceAccountName = role.ServiceAccountName
@@ -27,6 +28,21 @@ func AddLogin(pod *corev1.PodSpec, c *spec.Cluster, idVariable, secretVariable s
 	container.Env = append(container.Env,
 		kube.EnvFromSecret(idVariable, keys.Name, keys.AccessKeyIDKey), kube.EnvFromSecret(secretVariable, keys.Name, keys.SecretAccessKeyKey),
 		corev1.EnvVar{Name: "PULUMI_S3_KEYS_REVISION", Value: kube.Sum(keys.Revision)})
+}
+
+const caFolder = "/etc/clickhouse-store-ca/"
+
+// trustStore adds a CA to those of a pod's image. The preflight says if it is missing, which kubelet would only wait for.
+func trustStore(pod *corev1.PodSpec, ca *spec.StoreCa) {
+	if ca == nil {
+		return
+	}
+	kube.Mount(pod, spec.OwnVolumePrefix+"store-ca", caFolder, corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{
+		SecretName: ca.SecretName, Items: []corev1.KeyToPath{{Key: ca.Key, Path: "ca.crt"}}, Optional: new(true),
+	}})
+	// ClickHouse's own setting takes one file, and tls.required needs that. OpenSSL reads the first two of these, and the Jobs the third.
+	pod.Containers[0].Env = append(pod.Containers[0].Env, corev1.EnvVar{Name: "SSL_CERT_FILE", Value: caFolder + "ca.crt"},
+		corev1.EnvVar{Name: "SSL_CERT_DIR", Value: "/etc/ssl/certs"}, corev1.EnvVar{Name: "PULUMI_S3_CA", Value: caFolder + "ca.crt"})
 }
 
 // ServiceAccount is the ServiceAccount that assumes the role.

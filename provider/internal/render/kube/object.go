@@ -45,6 +45,9 @@ type Tree = map[string]any
 // List is a list in an object, as JSON has it.
 type List = []any
 
+// File is text that a provider takes as an asset.
+type File string
+
 // Owner is the cluster or Keeper that objects belong to. They get its namespace and labels.
 type Owner struct {
 	Name, Namespace string

@@ -2,6 +2,7 @@
 package operator
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -30,6 +31,11 @@ func Release(o *spec.Operator) map[string]rule.Derived[any] {
 		"values": rule.Derive[any](helmValues(o),
 			"name", "watchNamespaces", "metrics", "crdHook", "resources", "customValues", "shared", "namespace", "serviceMonitor", "alerts"),
 	}
+	if _, removed := splitRemovals(o.CustomValues); len(removed) > 0 {
+		// Helm removes a chart's value for a null. Pulumi would drop one in values, so the nulls go in a file.
+		text, _ := json.Marshal(removed) // only plain data
+		release["valueYamlFiles"], release["allowNullValues"] = rule.Derive[any](kube.List{kube.File(text)}, "customValues"), rule.Derive[any](true)
+	}
 	switch {
 	case o.Chart.Path != "":
 		release["chart"] = rule.Derive[any](o.Chart.Path, "chart")
@@ -40,6 +46,22 @@ func Release(o *spec.Operator) map[string]rule.Derived[any] {
 		release["repositoryOpts"] = rule.Derive[any](kube.Tree{"repo": o.Chart.Repository}, "chart")
 	}
 	return release
+}
+
+// splitRemovals returns values with a null in the place of each spec.Removal, and those nulls alone.
+func splitRemovals(values kube.Tree) (all, removed kube.Tree) {
+	all, removed = maps.Clone(values), kube.Tree{}
+	for key, value := range values {
+		if block, isBlock := value.(kube.Tree); isBlock {
+			var inside kube.Tree
+			if all[key], inside = splitRemovals(block); len(inside) > 0 {
+				removed[key] = inside
+			}
+		} else if value == spec.Removal {
+			all[key], removed[key] = nil, nil
+		}
+	}
+	return all, removed
 }
 
 // ReleaseName names the release.
@@ -80,7 +102,8 @@ func helmValues(o *spec.Operator) kube.Tree {
 		// Helm leaves such objects in place when the release goes, and a new release of the same name takes them back.
 		values["commonAnnotations"] = kube.Tree{"helm.sh/resource-policy": "keep"}
 	}
-	values = kube.Merge(values, o.CustomValues)
+	custom, _ := splitRemovals(o.CustomValues)
+	values = kube.Merge(values, custom)
 	if operator, ok := values["operator"].(kube.Tree); ok {
 		values["operator"] = kube.MergeByName(kube.Tree{"env": clientLimits()}, operator)
 	}

@@ -1,6 +1,8 @@
 package server
 
 import (
+	"github.com/beevik/etree"
+
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/contract"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
@@ -16,7 +18,10 @@ func UserFile(u *spec.AppUser, hash, owner, taskID string) rule.Derived[string] 
 	own := access{kube.Tree{}, kube.Tree{}, kube.Tree{}}
 	own.add(contract.TargetOfRef(u.Cluster), u.Account(), hash, spec.Settings{})
 	own.profiles[names.OwnerProfile(u.Name)+"/log_comment"] = "owner=" + owner + " " + taskID
-	return rule.Derive(own.file(), UserInputs(u)...)
+	return rule.Derive(XMLFile(func(root *etree.Element) {
+		own.write(root)
+		addRowFilters(root, u.Account())
+	}), UserInputs(u)...)
 }
 
 // UserDraft is UserFile without the password, owner and revision, for use before those are known.
@@ -27,4 +32,14 @@ func UserPatch(u *spec.AppUser) kube.Object {
 	o := installationPatch(kube.OfTarget(contract.TargetOfRef(u.Cluster)))
 	o.Content = rule.Derive(kube.Tree{"spec": kube.Tree{"configuration": kube.Tree{"files": kube.Tree{names.UserFile(u.Name): kube.UserFileText}}}}, UserInputs(u)...)
 	return o
+}
+
+// CheckUserSize refuses a user whose file Kubernetes could not hold.
+func CheckUserSize(check *rule.Check, u *spec.AppUser) {
+	if check.Err() != nil {
+		return
+	}
+	if size := len(UserDraft(u).Value); size > spec.MaxRenderedBytes {
+		check.OnKey("grants").Refuse("with settings and rowFilters, comes to %d KiB, and the limit is 900 KiB. Keep bulk data in a table.", (size+1023)>>10)
+	}
 }

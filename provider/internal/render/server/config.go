@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -16,7 +17,7 @@ import (
 )
 
 // ConfigRoot holds config.d and users.d.
-const ConfigRoot = "/etc/clickhouse-server/"
+const ConfigRoot = spec.ConfigRoot
 
 // LoggerFileName is the name of LoggerFile in config.d.
 const LoggerFileName = "02-pulumi-logger.xml"
@@ -53,7 +54,7 @@ const overriddenConfig = rule.Path("overrides.installation.spec.configuration")
 // ConfigInputs lists the inputs that ConfigOf and the declared users are made from.
 func ConfigInputs(c *spec.Cluster) []rule.Path {
 	return slices.Concat(c.StoreInputs(), accessInputs(c), spec.MonitoringInputs, spec.KeeperInputs,
-		[]rule.Path{"name", "clusterName", "tls", "serverSettings", "files", "systemLogs", "replicateSqlUsers", overriddenConfig})
+		[]rule.Path{"name", "clusterName", "tls", "serverSettings", "files", "namedCollections", "systemLogs", "replicateSqlUsers", overriddenConfig})
 }
 
 // ConfigOf is all that the inputs put in config.d, and their files for users.d.
@@ -71,6 +72,8 @@ func ConfigOf(c *spec.Cluster) Config {
 	addSharedAccess(result, c)
 	addDDLHosts(result, c)
 	addFirstUsersFile(result, c)
+	addRolesAndFilters(result, c)
+	addCollections(result, c)
 	addTLS(result, c)
 	if c.Monitoring.Enabled {
 		maps.Copy(result.Settings, altinity.MetricsSettings())
@@ -125,13 +128,23 @@ func addSharedAccess(config Config, c *spec.Cluster) {
 	if !c.ReplicateSQLUsers {
 		return
 	}
-	config.Files[spec.ConfigFolder+"pulumi-user-directories.xml"] = XMLFile(func(root *etree.Element) {
+	name, hasOthers := "pulumi-user-directories.xml", len(c.Configured(spec.ConfigFolder).Names("user_directories")) > 0
+	if hasOthers {
+		// Directories are asked in order, and an LDAP server that is away should hold up nobody else.
+		name = "02-" + name
+	}
+	config.Files[spec.ConfigFolder+name] = XMLFile(func(root *etree.Element) {
 		directories := root.CreateElement("user_directories")
-		directories.CreateAttr("replace", "1")
+		if hasOthers {
+			// Replacing the section would drop those of a file that sorts earlier.
+			directories.CreateElement("local_directory").CreateAttr("remove", "1")
+		} else {
+			directories.CreateAttr("replace", "1")
+		}
 		// A user made by SQL goes to the first writable directory, which is Keeper. local_directory keeps the users that each host had before.
 		ElementAt(directories, "users_xml/path").SetText("users.xml")
 		ElementAt(directories, "replicated/zookeeper_path").SetText(names.Of(c).AccessPath())
-		ElementAt(directories, "local_directory/path").SetText(spec.DataFolder + "/access/")
+		directories.CreateElement("local_directory").CreateElement("path").SetText(spec.DataFolder + "/access/")
 	})
 }
 
@@ -162,6 +175,9 @@ func addDDLHosts(config Config, c *spec.Cluster) {
 	})
 }
 
+// fileInputs names the input behind each file of ours that can grow large.
+var fileInputs = map[string]rule.Path{collectionsFile: "namedCollections", rightsFile: "users"}
+
 // CheckSize refuses configuration that Kubernetes could not hold.
 func CheckSize(check *rule.Check, c *spec.Cluster) {
 	if check.Err() != nil {
@@ -169,10 +185,12 @@ func CheckSize(check *rule.Check, c *spec.Cluster) {
 	}
 	config := ConfigOf(c)
 	sizes := map[rule.Path]int{"serverSettings": len(SettingsFile(config.Settings)), "users": len(declaredAccess(c, locked).file())}
+	total := sizes["serverSettings"] + sizes["users"]
 	for name, text := range config.Files {
-		sizes["files"] += len(name) + len(text)
+		sizes[cmp.Or(fileInputs[name], "files")] += len(name) + len(text)
+		total += len(name) + len(text)
 	}
-	if total := sizes["serverSettings"] + sizes["users"] + sizes["files"]; total > spec.MaxRenderedBytes {
+	if total > spec.MaxRenderedBytes {
 		largest := slices.MaxFunc(slices.Sorted(maps.Keys(sizes)), func(a, b rule.Path) int { return sizes[a] - sizes[b] })
 		check.OnKey(largest).Refuse("brings the rendered configuration to %d KiB, and the limit is 900 KiB. "+
 			"Keep bulk data in a table or a bucket.", (total+1023)>>10)

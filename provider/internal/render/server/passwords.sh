@@ -11,9 +11,9 @@ hash_passwords() {
     if [ -z "$password" ]; then
       flaw='is missing or empty. Create the Secret with that key, beside the cluster.'
     elif [ "${entry#*:true:}" != "$entry" ]; then
-      hash=$(printf %s "$password" | tr -d ' \r\n-' | tr A-F a-f)
+      hash=$(printf %s "$password" | LC_ALL=C tr -d ' \t\r\n*\357\273\277-' | tr A-F a-f)
       printf %s "$hash" | grep -qx '[0-9a-f]\{64\}' || flaw='is not a SHA-256 hash. Write its 64 hex digits, or leave sha256 out.'
-      [ "$hash  -" != "$(printf '' | sha256sum)" ] || flaw='is the hash of an empty password. Check what was hashed.'
+      [ "$hash  -" != "$(printf '' | sha256sum)" ] && [ "$hash  -" != "$(echo | sha256sum)" ] || flaw='is the hash of an empty password. Check what was hashed.'
     elif [ "$(printf %s "$password" | LC_ALL=C tr -cd '\001-\037\177' | wc -c)" -gt 0 ]; then
       flaw='holds a line end, as echo adds one, or a control character. Write the Secret without it.'
     elif [ "${password#"$(printf '\357\273\277')"}" != "$password" ]; then

@@ -29,6 +29,7 @@ func serverPod(c *spec.Cluster) (pod corev1.PodSpec, digest string) {
 	}, *c.Image.PullPolicy, c.Image.PullSecrets)
 	AddStoreLogin(&pod, c)
 	MountPasswords(&pod.Containers[0], c)
+	MountCollections(&pod.Containers[0], c)
 	MountCertificate(&pod, c)
 	kube.Customize(&pod, c.Pod)
 	digest = kube.Sum(kube.Untyped(&pod), kube.Of(&c.Installation).Labels(), startupDigest(c))

@@ -19,7 +19,7 @@ const noRestartSuffix = "_no_restart.xml"
 // The operator goes by names alone, so some matches still need a restart to take effect, such as most of a file named
 // predictions.xml (which contains "dict").
 var (
-	settingWithoutRestart = regexp.MustCompile(`^(logger/.*|max_server_memory_.*|max_.*_to_drop|max_concurrent_queries|dictionaries_config|` +
+	settingWithoutRestart = regexp.MustCompile(`^(logger/.*|macros/.*|max_server_memory_.*|max_.*_to_drop|max_concurrent_queries|dictionaries_config|` +
 		`models_config|user_defined_executable_functions_config|display_secrets_in_show_and_select)$`)
 	fileWithoutRestart = regexp.MustCompile(`dict|no_restart`)
 	ownFile            = regexp.MustCompile(`/(02-)?pulumi-`)

@@ -1,8 +1,6 @@
 package server
 
 import (
-	"cmp"
-
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -18,12 +16,12 @@ func serviceTemplate(c *spec.Cluster) kube.Tree {
 	if c.Service == nil && c.TLS == nil {
 		return nil
 	}
-	given := cmp.Or(c.Service, &spec.Service{Type: new(spec.ClusterIP)})
+	given := c.ServiceOrDefault()
 	service := corev1.ServiceSpec{
 		Type: corev1.ServiceType(*given.Type), LoadBalancerSourceRanges: given.LoadBalancerSourceRanges,
 		IPFamilyPolicy: (*corev1.IPFamilyPolicy)(given.IPFamilyPolicy),
 	}
-	if *given.Type == spec.ClusterIP {
+	if given.IsHeadless() {
 		service.ClusterIP = corev1.ClusterIPNone
 	}
 	if !c.RequiresTLS() {

@@ -10,12 +10,13 @@ import (
 
 const startScript = spec.ConfigFolder + "pulumi-start.sh"
 
-// PasswordsScript defines hash_passwords, which the preflight runs too.
-//
-//go:embed passwords.sh
-var PasswordsScript string
-
 var (
+	// PasswordsScript defines hash_passwords, which the preflight runs too.
+	//go:embed passwords.sh
+	PasswordsScript string
+	// CollectionsScript defines escape_collections, which the preflight runs too.
+	//go:embed collections.sh
+	CollectionsScript string
 	//go:embed start.sh
 	startProgram string
 	//go:embed follow.sh
@@ -27,7 +28,7 @@ var (
 func startFiles(c *spec.Cluster) map[string]string {
 	record, allowed := guard.VolumeRecord(c)
 	files := map[string]string{
-		startScript: PasswordsScript + followProgram + startProgram, spec.StorageRecordFile: record,
+		startScript: PasswordsScript + CollectionsScript + followProgram + startProgram, spec.StorageRecordFile: record,
 		// Each folder is a ConfigMap of its own, which kubelet delivers in its own time.
 		spec.ConfigFolder + "pulumi-task.txt": kube.TaskID, spec.UsersFolder + "pulumi-task.txt": kube.TaskID,
 		spec.ConfigFolder + "pulumi-pod.txt": PodDigest(c), spec.UsersFolder + "pulumi-pod.txt": PodDigest(c),

@@ -43,6 +43,9 @@ if [ "$(cat "$config/pulumi-storage.txt")" != "$(cat "$record" 2>/dev/null)" ]; 
   mv "$record.new" "$record"
 fi
 hash_passwords echo
+escape_collections echo
+# With a CA file that is missing, a server could open no connection over TLS, not even to its bucket.
+[ -s /etc/clickhouse-tls/ca.crt ] || export PULUMI_TLS_TRUST='<caConfig>/etc/clickhouse-tls/tls.crt</caConfig>'
 unset PULUMI_PROBE_PASSWORD
 follow_configuration
 exec /entrypoint.sh

@@ -30,11 +30,15 @@ type logTable struct {
 func logTableOf(logs *spec.SystemLogs, name string) logTable {
 	given, isGiven := logs.Tables[name]
 	table := logTable{name: name, policy: logPolicy(logs), disabled: isGiven && !given.Enabled}
+	date, ttl := "event_date", logs.TTL
+	if name == spec.SpanLog {
+		date, ttl = "finish_date", ""
+	}
 	switch {
 	case given.RetentionDays != nil:
-		table.ttl = retention("event_date", *given.RetentionDays)
+		table.ttl = retention(date, *given.RetentionDays)
 	case logs.ManageRetention:
-		table.ttl = cmp.Or(logs.TTL, retention("event_date", logs.RetentionDays))
+		table.ttl = cmp.Or(ttl, retention(date, logs.RetentionDays))
 	case slices.Contains(operatorLogs, name):
 		table.ttl = retention("event_date", operatorRetentionDays)
 	}
@@ -83,44 +87,50 @@ func (t logTable) engine(keys string) string {
 	return engine
 }
 
-const operatorLogKeys = "PARTITION BY event_date ORDER BY event_time"
-
 func addSystemLogs(config Config, c *spec.Cluster) {
+	configured, asked := c.Configured(spec.ConfigFolder), c.AskedLogs()
 	config.Files[spec.ConfigFolder+"system-logs.xml"] = XMLFile(func(root *etree.Element) {
-		for _, name := range c.Version.SystemLogNames() {
+		for _, name := range slices.Concat(c.Version.SystemLogNames(), []string{spec.SpanLog}, asked) {
 			switch table := logTableOf(c.SystemLogs, name); {
 			case table.disabled:
-				root.CreateElement(table.name).CreateAttr("remove", "1")
-			case slices.Contains(operatorLogs, table.name):
-				replaceLog(root, table, operatorLogKeys)
+				root.CreateElement(name).CreateAttr("remove", "1")
+			case name == spec.SpanLog:
+				replaceLog(root, table, "PARTITION BY toYYYYMM(finish_date) ORDER BY (finish_date, finish_time_us)", configured)
+			case slices.Contains(operatorLogs, name):
+				replaceLog(root, table, "PARTITION BY event_date ORDER BY event_time", configured)
+			case slices.Contains(asked, name):
+				addSettings(root, map[string]string{name + "/database": "system", name + "/table": name})
+				addSettings(root, table.paths())
 			default:
 				maps.Copy(config.Settings, table.paths())
 			}
 		}
-		spans := logTable{name: spec.SpanLog, policy: logPolicy(c.SystemLogs)}
-		if c.SystemLogs.ManageRetention {
-			spans.ttl = retention("finish_date", c.SystemLogs.RetentionDays)
-		}
-		replaceLog(root, spans, "PARTITION BY toYYYYMM(finish_date) ORDER BY (finish_date, finish_time_us)")
 	})
 }
 
 // addBackportedLog keeps a log of 25.9 off the bucket on 25.8, which has it too. Released settings for 25.8 lack it, and adding one would restart
-// every server. So it has a file that restarts nothing, and takes no exceptions. A running server reads it at its next start.
+// every server. So it has a file that restarts nothing. A running server reads it at its next start.
 func addBackportedLog(config Config, c *spec.Cluster) {
 	general := *c.SystemLogs
 	general.Tables = nil
-	if paths := logTableOf(&general, "iceberg_metadata_log").paths(); len(paths) > 0 && c.Version.Series() == (spec.Series{Major: 25, Minor: 8}) {
+	if paths := logTableOf(&general, spec.BackportedLog).paths(); len(paths) > 0 && c.Version.HasBackportedLog() {
 		config.Files[spec.ConfigFolder+"pulumi-system-logs"+noRestartSuffix] = SettingsFile(paths)
 	}
 }
 
-func replaceLog(root *etree.Element, table logTable, keys string) {
+// replaceLog would drop what users have set for the log in a file that sorts earlier, so it repeats that.
+func replaceLog(root *etree.Element, table logTable, keys string, configured spec.Configured) {
 	section := root.CreateElement(table.name)
 	section.CreateAttr("replace", "1")
 	addSettings(section, map[string]string{
 		"database": "system", "table": table.name, "engine": table.engine(keys), "flush_interval_milliseconds": "7500",
 	})
+	for _, name := range configured.Names(table.name) {
+		if theirs := configured[table.name+"/"+name]; theirs != nil {
+			section.RemoveChild(ElementAt(section, name))
+			section.AddChild(theirs.Copy())
+		}
+	}
 }
 
 func sqlValue(settings spec.Settings, name string) string {

@@ -1,13 +1,16 @@
 package server
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/beevik/etree"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/altinity"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
@@ -35,6 +38,27 @@ func addTLS(config Config, c *spec.Cluster) {
 			root.CreateElement(port).CreateAttr("remove", "1")
 		}
 	})
+	if c.TLS.Required {
+		// If the Secret has no ca.crt, the start script sets this variable. The file sorts first, and of two elements the first counts.
+		config.Files[spec.ConfigFolder+"02-pulumi-tls"+noRestartSuffix] = XMLFile(func(root *etree.Element) {
+			include := ElementAt(root, "openSSL/client/include")
+			include.CreateAttr("from_env", "PULUMI_TLS_TRUST")
+			include.CreateAttr("optional", "true")
+		})
+	}
+}
+
+// Certificate has cert-manager write the Secret of tls.secretName.
+func Certificate(c *spec.Cluster) kube.Object {
+	issuer := *cmp.Or(c.TLS.IssuerRef, &spec.IssuerRef{})
+	o := kube.Of(&c.Installation).Object("cert-manager.io/v1", "Certificate", names.Of(c).Certificate())
+	o.Annotations = rule.Derive(map[string]string{altinity.WaitForAnnotation: "condition=Ready"})
+	o.Content = rule.Derive(kube.Tree{"spec": kube.Tree{
+		"secretName": c.TLS.SecretName, "dnsNames": names.DNSNames(c),
+		"issuerRef": kube.Tree{"group": "cert-manager.io", "kind": issuer.Kind, "name": issuer.Name},
+		"usages":    []string{"digital signature", "key encipherment", "server auth"},
+	}}, "name", "namespace", "clusterName", "clusterDomain", "shards", "replicas", "service.name", "tls.secretName", "tls.issuerRef")
+	return o
 }
 
 // MountCertificate gives a pod the Secret of tls.secretName, if there is one.

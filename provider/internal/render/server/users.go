@@ -22,11 +22,11 @@ type access struct{ users, profiles, quotas kube.Tree }
 
 // AccountInputs decide what a server knows of a user, its password aside.
 func AccountInputs(a *spec.Account) []rule.Path {
-	return a.Reads("networksIp", "database", "profile", "settings", "quota", "grants", "passwordSecretRef")
+	return a.Reads("networksIp", "database", "profile", "settings", "quota", "grants", "roles", "rowFilters", "passwordSecretRef")
 }
 
 func accessInputs(c *spec.Cluster) []rule.Path {
-	reads := []rule.Path{"admin.enabled", "profiles", "quotas", "databases", "version", "storage.mode", overriddenConfig}
+	reads := []rule.Path{"admin.enabled", "roles", "profiles", "quotas", "databases", "version", "storage.mode", overriddenConfig}
 	reads = append(reads, spec.TableScrapeInputs...)
 	for _, a := range c.Accounts() {
 		reads = append(reads, AccountInputs(a)...)
@@ -87,11 +87,8 @@ func (all access) add(t contract.Target, a *spec.Account, hash string, settings 
 	}
 	addSection(all.users, a.Name, user)
 	all.users[a.Name+"/networks/ip"] = a.NetworksIP
-	if len(a.Grants) > 0 {
-		all.users[a.Name+"/grants/query"] = a.Grants
-	} else if a.Grants != nil {
-		// ClickHouse gives every right to a user with no grants. USAGE is a grant that allows nothing.
-		all.users[a.Name+"/grants/query"] = []string{"GRANT USAGE ON *.*"}
+	if grants := grantsOf(a); grants != nil {
+		all.users[a.Name+"/grants/query"] = grants
 	}
 }
 

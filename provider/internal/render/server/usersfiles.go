@@ -26,13 +26,13 @@ func (all access) addParents(root *etree.Element) {
 }
 
 // file returns the users file that the operator would generate from the three sections.
-func (all access) file() string {
-	return XMLFile(func(root *etree.Element) {
-		all.addParents(root)
-		AddPaths(root, "profiles/", all.profiles)
-		AddPaths(root, "quotas/", all.quotas)
-		AddPaths(root, "users/", all.users)
-	})
+func (all access) file() string { return XMLFile(all.write) }
+
+func (all access) write(root *etree.Element) {
+	all.addParents(root)
+	AddPaths(root, "profiles/", all.profiles)
+	AddPaths(root, "quotas/", all.quotas)
+	AddPaths(root, "users/", all.users)
 }
 
 // addFirstUsersFile adds a file that is merged before the operator's users file, if profile parents or mounted passwords need one.

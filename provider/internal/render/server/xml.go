@@ -27,6 +27,17 @@ func XMLFile(fill func(root *etree.Element)) string {
 	return text
 }
 
+// literal keeps ClickHouse from reading ${a.b} in a text as the value at that path, for which it has no escape.
+// It parts the two characters with a reference to an empty element, which it adds to one of root's sections.
+func literal(root *etree.Element, section, text string) string {
+	if strings.Contains(text, "${") {
+		ElementAt(root, section+"/"+emptyElement)
+	}
+	return strings.ReplaceAll(text, "${", "$${"+section+"."+emptyElement+"}{")
+}
+
+const emptyElement = spec.OwnPrefix + "empty"
+
 // topElements returns the children of a file's root. A file that is unknown as yet has none.
 func topElements(text string) []*etree.Element {
 	document := etree.NewDocument()

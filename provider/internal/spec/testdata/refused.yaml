@@ -153,9 +153,6 @@
 - {with: {files: {users.d/x.xml: "<clickhouse><users><default><password/></default></users></clickhouse>"}}, path: files, says: users/default}
 
 # System logs and probes
-- {with: {systemLogs: {tables: {session_log: {settings: {index_granularity: 1024}}}}}, path: systemLogs.tables.session_log, says: switch it on}
-- {with: {systemLogs: {tables: {query_thread_log: {}}}}, path: systemLogs.tables.query_thread_log, says: switch it on}
-- {with: {systemLogs: {tables: {opentelemetry_span_log: {}}}}, path: systemLogs.tables.opentelemetry_span_log, says: of its own}
 - {with: {systemLogs: {tables: {metrics_log: {}}}}, path: systemLogs.tables.metrics_log, says: "Did you mean metric_log?"}
 - {with: {systemLogs: {tables: {text_log: {settings: {storage_policy: x}}}}}, path: systemLogs.tables.text_log.settings, says: systemLogs.storagePolicy}
 - {with: {systemLogs: {tables: {text_log: {settings: {"a = 1, b": 2}}}}}, path: systemLogs.tables.text_log.settings, says: not a setting's name}
@@ -176,8 +173,6 @@
 - {with: {objectStore: &s3 {bucket: acme-data, region: us-east-2, auth: &keys {secretRef: {name: keys}}}, storage: {mode: s3, size: 50Gi}}, path: storage.cache.size, says: is required}
 - {with: {objectStore: *s3, storage: {<<: *in-s3, cache: {size: 50Gi}}}, path: storage.cache.size, says: Use 46080Mi or less}
 - {with: {objectStore: *s3, storage: {<<: *in-s3, cache: {size: 9Gi, path: /tmp/cache}}}, path: storage.cache.path, says: on the volume}
-- {with: {objectStore: *s3, storage: {<<: *in-s3, cache: {size: 9Gi, path: /var/lib/clickhouse/x/../store}}}, path: storage.cache.path, says: of its own}
-- {with: {objectStore: *s3, storage: {<<: *in-s3, cache: {size: 9Gi, path: /var/lib/clickhouse/disks}}}, path: storage.cache.path, says: of its own}
 - {with: {objectStore: *s3, storage: {<<: *in-s3, diskType: s3_plain_rewritable}, replicas: 2}, path: replicas, says: cannot replicate}
 - {with: {objectStore: *s3, storage: {<<: *in-s3, diskType: s3_plain_rewritable}, version: "25.7"}, path: version, says: 25.8 or later}
 - {with: {objectStore: *s3, storage: {<<: *in-s3, diskType: s3_plain_rewritable, mode: tiered}}, path: storage.diskType, says: would hide}
@@ -198,7 +193,7 @@
 - {with: {objectStore: {<<: *s3, bucket: acme/data}}, path: objectStore.bucket, says: goes in prefix}
 - {with: {objectStore: {<<: *s3, endpoint: "minio:9000"}}, path: objectStore.endpoint, says: "https://"}
 - {with: {objectStore: {<<: *s3, endpoint: "http://a:b@minio"}}, path: objectStore.endpoint, says: no login}
-- {with: {objectStore: {<<: *s3, endpoint: "http://minio/acme-data"}}, path: objectStore.endpoint, says: bucket or path}
+- {with: {objectStore: {<<: *s3, endpoint: "http://minio/other"}}, path: objectStore.endpoint, says: bucket or path}
 - {with: {objectStore: {<<: *s3, endpoint: "http://minio", createBucket: true}}, path: objectStore.createBucket, says: another store}
 - {with: {objectStore: {<<: *s3, kmsKeyArn: alias/data}}, path: objectStore.kmsKeyArn, says: "key/<id>"}
 - {with: {objectStore: {<<: *s3, role: {name: a}}}, path: objectStore.role, says: no role is created}
@@ -332,7 +327,6 @@
 - {with: {version: "24.3", keeper: {external: {nodes: [{host: a}]}}, tls: {secretName: a, required: true}, databases: [{name: a, engine: Replicated}]}, path: "databases[0].engine", says: before 24.6}
 - {with: {tls: {required: true}}, path: tls.secretName, says: is required}
 - {with: {networkPolicy: {enabled: true, allowFrom: [{}]}}, path: "networkPolicy.allowFrom[0]", says: names nobody}
-- {with: {networkPolicy: {enabled: true, allowFrom: [{cidr: 10.0.0.0/8, namespace: a}]}}, path: "networkPolicy.allowFrom[0].cidr", says: of its own}
 - {with: {monitoring: {serviceMonitor: {interval: 30}}}, path: monitoring.serviceMonitor.interval, says: Give a unit}
 
 # Overrides
@@ -366,3 +360,49 @@
 - {with: {overrides: {installation: {metadata: {name: a}}}}, path: overrides.installation.metadata.name, says: cannot be overridden}
 - {with: {overrides: {installation: {metadata: {annotations: {pulumi.com/skipAwait: "true"}}}}}, path: overrides.installation.metadata.annotations, says: Remove it}
 - {with: {replicas: 2, overrides: {keeper: {spec: {configuration: {settings: {keeper_server/storage_path: /tmp}}}}}}, path: overrides.keeper, says: off the volume}
+
+# What is generated for other inputs, and disks of one's own
+- {with: {serverSettings: {macros/replica: a}}, path: serverSettings, says: is generated}
+- {with: {serverSettings: {macros/uuid: a}}, path: serverSettings, says: one path in Keeper}
+- {with: {clusterName: main, serverSettings: {remote_servers/main/secret: a}}, path: serverSettings, says: the operator generates}
+- {with: {tls: {secretName: a, required: true}, serverSettings: {mysql_port: 3306}}, path: serverSettings.mysql_port, says: plain port}
+- {with: {tls: {secretName: a}, serverSettings: {openSSL/server/certificateFile: /a}}, path: serverSettings, says: generated for tls}
+- {with: {monitoring: {enabled: true}, serverSettings: {prometheus/port: 1}}, path: serverSettings, says: generated for monitoring}
+- {with: {systemLogs: {tables: {text_log: {enabled: false}}}, serverSettings: {text_log/level: fatal}}, path: serverSettings, says: would switch on}
+- {with: {files: {config.d/a.xml: '<clickhouse><text_log remove="1"/></clickhouse>'}}, path: files, says: Use systemLogs}
+- {with: {files: {config.d/a.xml: '<clickhouse><macros replace="1"/></clickhouse>'}}, path: files, says: reaches all of that section}
+- {with: {serverSettings: {storage_configuration/disks/fast/path: /mnt/fast/}}, path: serverSettings, says: a restart loses them}
+- with:
+    files: {config.d/a.xml: <clickhouse><storage_configuration><disks><fast><path>/mnt/a/</path></fast></disks></storage_configuration></clickhouse>}
+    pod: {volumes: [{name: a, emptyDir: {}}], volumeMounts: [{name: a, mountPath: /mnt}]}
+  path: files
+  says: a restart loses them
+- {with: {serverSettings: {kafka/sasl_password: {valueFrom: {secretKeyRef: {name: a, key: b}}}}}, path: serverSettings, says: secretRefs in namedCollections}
+- {with: {overrides: {installation: {spec: {defaults: {templates: {logVolumeClaimTemplate: data}}}}}}, path: overrides.installation.spec.defaults, says: is the data volume}
+
+# Roles, filters and collections
+- {with: {users: [{name: app, roles: [raeder]}], roles: {reader: {}}}, path: "users[0].roles[0]", says: is not in roles}
+- {with: {roles: {a.b: {}}}, path: roles, says: not a name}
+- {with: {roles: {reader: {grants: [SELECT]}}}, path: "roles.reader.grants[0]", says: not a grant}
+- {with: {roles: {reader: {}}, files: {users.d/a.xml: <clickhouse><roles><reader/></roles></clickhouse>}}, path: roles.reader, says: also declared in files}
+- {kind: ClickHouseUser, with: {roles: ["a`, b"]}, path: "roles[0]", says: not a name}
+- {with: {users: [{name: app, rowFilters: {shop.orders: " ;\r\n"}}]}, path: "users[0].rowFilters", says: would show every row}
+- {kind: ClickHouseUser, with: {rowFilters: {shop.orders: ""}}, path: rowFilters, says: would show every row}
+- {kind: ClickHouseUser, with: {rowFilters: {orders: x > 1}}, path: rowFilters, says: database.table}
+- {kind: ClickHouseUser, with: {rowFilters: {shop.*: x > 1}}, path: rowFilters, says: no wildcard}
+- {kind: ClickHouseUser, with: {rowFilters: {a.b.c: x > 1}}, path: rowFilters, says: backticks}
+- {kind: ClickHouseUser, with: {rowFilters: {a.b: x > 1, "`a`.b": x > 2}}, path: rowFilters, says: has a filter already}
+- {with: {namedCollections: {pulumi_cluster: {values: {a: 1}}}}, path: namedCollections.pulumi_cluster, says: Use another name}
+- {with: {namedCollections: {a: {}}}, path: namedCollections.a, says: has no keys}
+- {with: {namedCollections: {a: {values: {"a b": 1}}}}, path: namedCollections.a.values, says: not a key}
+- {with: {namedCollections: {a: {values: {url: x, k.p: 1}, secretRefs: {k/p: {name: s, key: k}}}}}, path: namedCollections.a.secretRefs, says: given twice}
+- {with: {namedCollections: {a: {values: {url: x}}}, serverSettings: {named_collections/a/b: 1}}, path: namedCollections.a, says: also declared}
+
+# The store's address, and the issuer
+- {with: {objectStore: {<<: *s3, endpoint: "https://minio.example.com", addressing: virtualHosted}}, path: objectStore.addressing, says: Use path}
+- {with: {objectStore: {<<: *s3, bucket: acme.data, addressing: virtualHosted}}, path: objectStore.bucket, says: Set objectStore.addressing to path}
+- {with: {objectStore: {<<: *s3, addressing: virtual}}, path: objectStore.addressing, says: virtualHosted}
+- {with: {objectStore: {<<: *s3, ca: {secretName: a, key: "-----BEGIN CERTIFICATE"}}}, path: objectStore.ca.key, says: name of a key}
+- {with: {objectStore: {<<: *s3, endpoint: "https://s3.example.com"}, restore: {url: "https://abc.s3.example.com.other.net/a"}}, path: restore.url, says: not a place}
+- {with: {tls: {secretName: a, issuerRef: {name: a, kind: Vault}}}, path: tls.issuerRef.kind, says: ClusterIssuer}
+- {with: {shards: 201, tls: {secretName: a, issuerRef: {name: a}}}, path: tls.issuerRef, says: 200 hosts}

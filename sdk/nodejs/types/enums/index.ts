@@ -2,6 +2,19 @@
 // *** Do not edit by hand unless you're certain you know what you are doing! ***
 
 
+export const Addressing = {
+    /**
+     * The bucket starts the path.
+     */
+    Path: "path",
+    /**
+     * The bucket starts the host name.
+     */
+    VirtualHosted: "virtualHosted",
+} as const;
+
+export type Addressing = (typeof Addressing)[keyof typeof Addressing];
+
 export const DatabaseEngine = {
     /**
      * DDL reaches one host, unless it says `ON CLUSTER`.

@@ -43,6 +43,31 @@
 - with: {storage: {mode: tiered, size: 1Gi, cache: {size: 100Mi}}, systemLogs: {storagePolicy: tiered, ttl: "event_date + INTERVAL 1 DAY TO VOLUME 's3'"}}
   live: SELECT engine_full LIKE '%TO VOLUME%' FROM system.tables WHERE name = 'query_log'
 
+# What people bring from their own manifests
+- with: {serverSettings: {macros/region: eu, remote_servers/other-site/shard/replica/host: far, remote_servers/other-site/shard/replica/port: 9000}}
+  live: SELECT getMacro('region') = 'eu' AND uniq(cluster) = 2 FROM system.clusters WHERE cluster IN ('other-site', 'cluster')
+- with: {serverSettings: {mysql_port: 3306, tmp_path: /tmp/spill/, prometheus/port: 9100, prometheus/endpoint: /metrics, merge_tree/allow_remote_fs_zero_copy_replication: false}}
+  live: SELECT getServerPort('mysql_port') = 3306 AND getServerPort('prometheus.port') = 9100
+- with: {keeper: {enabled: true, replicas: 1, version: "25.8.2"}, serverSettings: {zookeeper/session_timeout_ms: 20000}}
+  live: SELECT count() > 0 FROM system.zookeeper WHERE path = '/'
+- with:
+    serverSettings:
+      storage_configuration/disks/default/keep_free_space_bytes: 1000
+      storage_configuration/disks/cold/path: /var/lib/clickhouse/disks/cold/
+      storage_configuration/policies/cold/volumes/a/disk: cold
+    systemLogs: {storagePolicy: cold}
+  live: SELECT any(disk_name) = 'cold' FROM system.parts WHERE database = 'system'
+- with:
+    storage: {size: 1Gi}
+    files: {config.d/a.xml: "[<storage_configuration><disks><far><type>s3</type><endpoint>http://10.0.0.1:9900/bucket/far/</endpoint><access_key_id>canary-key</access_key_id><secret_access_key>canary-first</secret_access_key></far></disks></storage_configuration>]"}
+  live: SELECT is_remote FROM system.disks WHERE name = 'far'
+- with: {systemLogs: {tables: {session_log: {enabled: true}, query_thread_log: {retentionDays: 2}, opentelemetry_span_log: {enabled: false}, zookeeper_log: {enabled: false}}}}
+  live: SELECT groupArray(name) = ['query_thread_log', 'session_log'] FROM (SELECT name FROM system.tables WHERE match(name, '^(session|query_thread|opentelemetry_span|zookeeper)_log') AND engine_full LIKE '%TTL%' ORDER BY name)
+- with: {systemLogs: {tables: {session_log: {enabled: false}, iceberg_metadata_log: {enabled: false}, filesystem_cache_log: {}, filesystem_read_prefetches_log: {}, zookeeper_log: {}}}}
+  live: SELECT count() = 3 FROM system.tables WHERE match(name, '^(session|iceberg_metadata|filesystem_cache|filesystem_read_prefetches|zookeeper)_log')
+- with: {serverSettings: {text_log/level: fatal, query_log/flush_interval_milliseconds: 1000}}
+  live: SELECT count() = 0 FROM system.text_log
+
 # What stops a server, or keeps it from working
 - {with: {serverSettings: {logger/level: warn}}, refused: "serverSettings or files: .*log level"}
 - {with: {serverSettings: {logger/log: /etc/a/server.log}}, refused: "serverSettings or files: .*/etc/a"}
@@ -69,6 +94,10 @@
 - {with: {profiles: {default: {custom_tenant: "'a'"}}}, refused: "users, .*: .*custom_tenant"}
 - {with: {profiles: {reports: {max_block_size: large}}}, refused: "users, .*: .*large"}
 - {with: {users: [{name: app, grants: ["GRANT SELEKT ON *.*"]}]}, refused: "users, .*: .*Syntax error"}
+- {with: {users: [{name: app, grants: ["GRANT analysts"]}]}, refused: "users, .*: .*analysts"}
+- {with: {roles: {reader: {grants: ["GRANT SELEKT ON *.*"]}}}, refused: "users, .*: .*Syntax error"}
+- {with: {serverSettings: {query_log/partition_by: event_date}}, refused: "(systemLogs|serverSettings or files): .*(?i:partition)"}
+- {with: {serverSettings: {storage_configuration/policies/cold/volumes/a/disk: absent}}, refused: "serverSettings or files: .*absent"}
 - {with: {systemLogs: {ttl: event_date + INTERVAL 1 FORTNIGHT}}, refused: "systemLogs: .*Syntax error"}
 - {with: {systemLogs: {ttl: absent + INTERVAL 1 DAY}}, refused: "systemLogs: .*absent"}
 - {with: {systemLogs: {tables: {crash_log: {settings: {granularity: 1}}}}}, refused: "systemLogs: .*granularity"}

@@ -1,0 +1,105 @@
+package server_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/loopback"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+func TestACertificateWithExactlyTheRequestedNamesServesEveryone(t *testing.T) {
+	loopback.Slow(t)
+	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
+		const tls = `{tls: {secretName: certificate, required: true, issuerRef: {name: private}}, databases: [{name: events, engine: Replicated}],
+			serverSettings: {openSSL/client/extendedVerification: true, openSSL/client/verificationMode: strict}}`
+		n.Cluster(loopback.TwoReplicas, tls)
+		names := spec.As[struct{ Spec struct{ DNSNames []string } }](n.Object("Certificate analytics-certificate")).Spec.DNSNames
+		issuer := loopback.NewIssuer(t)
+
+		t.Log("the preflight waits for a certificate that names a new host")
+		n.Secret("certificate", issuer.Issue("chi-analytics-cluster-0-0"))
+		preflight := n.Start("analytics-preflight")
+		preflight.AwaitLog("Waiting for a certificate that names chi-analytics-cluster-0-1", 1)
+		n.Secret("certificate", issuer.Issue(names...))
+		require.True(t, preflight.Wait().Passed, preflight.Log())
+
+		n.Up(loopback.TwoReplicas, tls)
+		n.Passes("analytics-verify")
+		for _, name := range []string{"clickhouse-analytics.obs.svc.cluster.local", "clickhouse-analytics.obs", "chi-analytics-cluster-0-0.obs.svc.cluster.local"} {
+			require.NoError(t, n.HandshakeAs(name, issuer))
+		}
+		assert.Equal(t, "2", n.Query("SELECT count() FROM clusterAllReplicas(cluster, system.one)"))
+	})
+}
+
+func TestARenewedCertificateIsPresentedWithNoRestart(t *testing.T) {
+	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
+		issuer := loopback.NewIssuer(t)
+		n.Secret("certificate", issuer.Issue("first.example.com"))
+		n.Up(`{tls: {secretName: certificate}}`)
+		require.Error(t, n.HandshakeAs("second.example.com", issuer))
+		time.Sleep(time.Second) // the server goes by the second in which a file has changed
+		n.Secret("certificate", issuer.Issue("second.example.com"))
+		assert.Eventually(t, func() bool { return n.HandshakeAs("second.example.com", issuer) == nil }, time.Minute, 100*time.Millisecond)
+	})
+}
+
+func TestWithNoCAAJobLogsInToNoOtherCustomerOfTheIssuer(t *testing.T) {
+	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
+		public := loopback.NewIssuer(t).Intermediate()
+		issue := func(issuer loopback.Issuer, names ...string) map[string]string {
+			secret := issuer.Issue(names...)
+			delete(secret, "ca.crt")
+			return secret
+		}
+		const job, inputs = "analytics-databases", `{tls: {secretName: certificate, required: true}, databases: [{name: events}], backup: {runId: a}}`
+		ours := issue(public, "db.example.com", "*.db.example.org")
+		n.Secret("certificate", ours)
+		n.StartPrivateStore()
+		n.Up(loopback.PrivateStore, inputs)
+		n.Passes("analytics-preflight")
+		n.Passes("analytics-verify") // which has the server reach its bucket over TLS
+
+		asOurs := loopback.With("CHAIN", ours["tls.crt"])
+		for name, theirs := range map[string]map[string]string{
+			"another name": issue(public, "db.example.net"), "a longer name": issue(public, "mydb.example.com"),
+			"another issuer": issue(loopback.NewIssuer(t).Intermediate(), "db.example.com"),
+		} {
+			t.Log(name)
+			n.Secret("certificate", theirs)
+			n.Restart()
+			n.Fails(job, "(?i)certificate", asOurs)
+			assert.Equal(t, "0", n.Query("EXISTS DATABASE events"))
+		}
+		t.Log("a renewed certificate passes")
+		n.Secret("certificate", issue(public, "db.example.com"))
+		n.Restart()
+		n.Passes(job, asOurs)
+	})
+}
+
+func TestACertificateThatNothingVouchesForIsRefusedWithARemedy(t *testing.T) {
+	loopback.On(t, func(t *testing.T, n *loopback.Network) {
+		secret := loopback.NewIssuer(t).Issue("chi-analytics-cluster-0-0", "chi-analytics-cluster-1-0")
+		ca := secret["ca.crt"]
+		secret["ca.crt"] = ""
+		n.Secret("certificate", secret)
+		n.Cluster(`{tls: {secretName: certificate}}`)
+		n.Fails("analytics-preflight", "tls.crt does not go on with its issuer's certificate")
+		secret["tls.crt"] += ca
+		n.Secret("certificate", secret)
+		n.Passes("analytics-preflight")
+		n.Cluster(`{shards: 2, tls: {secretName: certificate, required: true}}`)
+		n.Fails("analytics-preflight", "no ca.crt, by which the hosts would know each other")
+
+		own := loopback.NewCertificate(t, "a")
+		delete(own, "ca.crt")
+		n.Secret("certificate", own)
+		n.Cluster(`{tls: {secretName: certificate}}`)
+		n.Passes("analytics-preflight")
+	}, loopback.Default)
+}

@@ -1,0 +1,152 @@
+package spec
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi-go-provider/infer"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+)
+
+// Rights is what a user may do, and which rows it sees.
+type Rights struct {
+	// Grants and Roles are nil unless they are given. With neither, a user has ClickHouse's default rights.
+	Grants     []string          `pulumi:"grants,optional"`
+	Roles      []string          `pulumi:"roles,optional"`
+	RowFilters map[string]string `pulumi:"rowFilters,optional"`
+}
+
+// Annotate declares descriptions.
+func (r *Rights) Annotate(a infer.Annotator) {
+	a.Describe(&r.Grants, "Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. "+
+		"Default: every right on all data, but none to manage users; with `roles`, only what those give.")
+	a.Describe(&r.Roles, "Names from the cluster's `roles`. With this, even an empty list, a user has only what the roles and `grants` give.")
+	a.Describe(&r.RowFilters, "From `database.table` to the condition that a row must meet for the user to see it. "+
+		"Name the local table, not a `Distributed` one over it.")
+}
+
+// AccessRole is a named set of rights.
+type AccessRole struct {
+	Grants []string `pulumi:"grants,optional"`
+}
+
+// Annotate declares descriptions.
+func (r *AccessRole) Annotate(a infer.Annotator) {
+	a.Describe(r, "Rights that several users can be given by one name.")
+	a.Describe(&r.Grants, "Statements with no `TO`, such as `GRANT SELECT ON events.*`. Default: none.")
+}
+
+func (r *Rights) check(check *rule.Check, path rule.Path) {
+	checkGrants(check, path.Key("grants"), r.Grants)
+	for i, role := range r.Roles {
+		checkAccessName(check.On(path.Key("roles").Index(i)), role)
+	}
+	seen := map[[2]string]bool{}
+	for _, key := range slices.Sorted(maps.Keys(r.RowFilters)) {
+		at := path.Key("rowFilters").Key(key)
+		database, table := SplitTableName(key)
+		switch name := [2]string{database, table}; {
+		case table == "":
+			check.OnKey(at).Refuse("does not name one table. Write database.table with no wildcard, and put backticks around a name that has a dot or a space.")
+		case seen[name]:
+			check.OnKey(at).Refuse("names a table that has a filter already. Join the two with AND or OR.")
+		default:
+			seen[name] = true
+		}
+		r.RowFilters[key] = strings.TrimSpace(Statement(strings.TrimPrefix(r.RowFilters[key], "\uFEFF")))
+		checkXMLText(check, at, r.RowFilters[key])
+		if r.RowFilters[key] == "" {
+			check.On(at).Refuse("is empty, and ClickHouse would show every row. Write a condition, or 0 for no rows.")
+		}
+	}
+}
+
+const namePart = "(`[^`\\\\\\pC]+`|\"[^\"\\\\\\pC]+\"|[\\pL\\pN_$-]+)"
+
+var tableName = regexp.MustCompile(`^\s*` + namePart + `\.` + namePart + `\s*$`)
+
+// SplitTableName takes the quotes off both parts of database.table. They are empty if the text has another form.
+func SplitTableName(text string) (database, table string) {
+	match := tableName.FindStringSubmatch(text)
+	if match == nil {
+		return "", ""
+	}
+	return unquoted(match[1]), unquoted(match[2])
+}
+
+func unquoted(name string) string {
+	if len(name) > 2 && strings.ContainsRune("`\"'", rune(name[0])) {
+		return name[1 : len(name)-1]
+	}
+	return name
+}
+
+func checkGrants(check *rule.Check, path rule.Path, grants []string) {
+	for i, grant := range grants {
+		grants[i] = Statement(grant)
+		checkXMLText(check, path.Index(i), grant)
+		if words := strings.Fields(strings.ToUpper(grant)); len(words) < 2 || !slices.Contains([]string{"GRANT", "REVOKE"}, words[0]) {
+			check.On(path.Index(i)).Refuse(`%q is not a grant. Write a whole statement with no TO, as in "GRANT SELECT ON events.*".`, grant)
+		}
+	}
+}
+
+var (
+	roleGrant = regexp.MustCompile(`(?is)^GRANT\s+(.+?)(\s+WITH\s+ADMIN\s+OPTION)?$`)
+	onKeyword = regexp.MustCompile(`(?i)[\s)]ON\b`)
+)
+
+// grantedRoles returns the names in a statement that grants roles, which is one with no ON.
+func grantedRoles(grant string) (roles []string) {
+	if match := roleGrant.FindStringSubmatch(grant); match != nil && !onKeyword.MatchString(grant) {
+		for name := range strings.SplitSeq(match[1], ",") {
+			roles = append(roles, unquoted(strings.TrimSpace(name)))
+		}
+	}
+	return roles
+}
+
+func (c *Cluster) checkRoles(check *rule.Check, inFiles map[string][]string) {
+	declared := slices.Sorted(maps.Keys(c.Roles))
+	known, sources := slices.Concat(declared, inFiles["roles"]), []rule.Path{"roles", "files", overriddenFiles}
+	// Some versions skip such a grant in silence. The others do not start, which the preflight finds.
+	warnOfAbsentRoles := func(path rule.Path, grants []string) {
+		for i, grant := range grants {
+			for _, role := range grantedRoles(grant) {
+				if !slices.Contains(known, role) {
+					check.On(path.Index(i), sources...).Warn("grants nothing, as %q is not in roles. Add it there.", role)
+				}
+			}
+		}
+	}
+	for _, name := range declared {
+		at := rule.Path("roles").Key(name)
+		checkAccessName(check.OnKey(at), name)
+		checkGrants(check, at.Key("grants"), c.Roles[name].Grants)
+		warnOfAbsentRoles(at.Key("grants"), c.Roles[name].Grants)
+		if slices.Contains(inFiles["roles"], name) {
+			check.OnKey(at, "files", overriddenFiles).Refuse("is also declared in files, and the two would be merged. Keep one of them.")
+		}
+	}
+	for _, a := range c.accounts {
+		warnOfAbsentRoles(a.Path.Key("grants"), a.Grants)
+		for i, role := range a.Roles {
+			if !slices.Contains(known, role) {
+				check.On(a.Path.Key("roles").Index(i), sources...).Refuse("%q is not in roles. Add it there, or take it off this list.", role)
+			}
+		}
+	}
+}
+
+// FilteredUsers returns the users that have rowFilters. A preview knows them even if it does not know the filters.
+func (c *Cluster) FilteredUsers() (users []string, reads []rule.Path) {
+	for _, a := range c.accounts {
+		if a.HasRowFilters {
+			users, reads = append(users, a.Name), append(reads, a.Reads("rowFilters")...)
+		}
+	}
+	return users, reads
+}
