@@ -75,7 +75,10 @@ func (n *NamedCollection) check(check *rule.Check, path rule.Path) {
 		checkKey(at, key)
 		checkSettingValue(check, at, n.Values[key])
 		if text, isText := n.Values[key].(string); isText {
-			n.Values[key] = strings.TrimRight(strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n"), "\r\n")
+			// A space may be meant, as in a password or a delimiter, but not in an address.
+			if n.Values[key] = strings.TrimRight(plainLines(text), "\n"); addressKey.MatchString(key) {
+				n.Values[key] = strings.TrimSpace(plainLines(text))
+			}
 		}
 		if passwordKey.MatchString(key) && n.Values.Text(key) != "" {
 			check.On(at).Warn("can be read in the installation and in a ConfigMap. Put it in a Secret, and name that in secretRefs.")

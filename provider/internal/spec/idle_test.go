@@ -1,6 +1,7 @@
 package spec_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -33,5 +34,13 @@ func TestAnInputWithNoEffectNamesTheRightPlace(t *testing.T) {
 	} {
 		assert.Contains(t, harness.Built(t, c.kind, c.with).Warnings, c.says)
 		assert.Empty(t, harness.Built(t, c.kind, c.mended).Warnings, c.mended)
+	}
+}
+
+func TestAFilterAndAnAddressMeanTheSameHoweverTheyWereSaved(t *testing.T) {
+	const inputs = `{users: [{name: a, rowFilters: {a.b: %q}}], namedCollections: {a: {values: {url: %q}}}}`
+	clean := harness.Built(t, harness.Cluster, fmt.Sprintf(inputs, "a -- why\nAND b", "https://a/")).At(t, harness.CHI, "spec")
+	for _, saved := range [][2]string{{"\uFEFFa -- why\r\nAND b;\r\n", "\uFEFFhttps://a/\r\n"}, {"a -- why\rAND b\r", "https://a/ \n  \n"}} {
+		assert.Equal(t, clean, harness.Built(t, harness.Cluster, fmt.Sprintf(inputs, saved[0], saved[1])).At(t, harness.CHI, "spec"))
 	}
 }

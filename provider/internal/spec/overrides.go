@@ -215,7 +215,7 @@ func (o overridden) access(path rule.Path, section string, block Shape) {
 	for _, key := range slices.Sorted(maps.Keys(block)) {
 		name, field, _ := strings.Cut(key, "/")
 		isDeclared := slices.ContainsFunc(o.accounts, func(a *Account) bool { return a.Name == name })
-		if _, isReserved := o.users.covering(section + "/" + name); isReserved || section == "users" && (!isDeclared || strings.HasPrefix(field, "password")) {
+		if _, isReserved := o.users.covering(section + "/" + name); isReserved || name == JobsUser || section == "users" && (!isDeclared || strings.HasPrefix(field, "password")) {
 			o.OnKey(path.Key(key)).Refuse("is not part of one of your users or profiles, or is a password. Declare the user in users.")
 		}
 		if _, isList := block[key].([]any); isList {

@@ -84,7 +84,7 @@ func (c *Cluster) reservedSettings(unknown *rule.Set) reservations {
 }
 
 func (c *Cluster) reservedUsers() reservations {
-	paths := slices.Concat(within("users", DefaultUser+" "+JobsUser+" "+OperatorUser), within("profiles", JobsUser+" "+OperatorUser), within("quotas", JobsUser))
+	paths := slices.Concat(within("users", DefaultUser+" "+JobsUser+" "+OperatorUser), within("profiles", JobsUser+" "+OperatorUser))
 	if c.Admin.Enabled {
 		paths = append(paths, "users/"+AdminUser, "profiles/"+OwnPrefix+AdminUser)
 	}

@@ -56,12 +56,17 @@ func (r *Rights) check(check *rule.Check, path rule.Path) {
 		default:
 			seen[name] = true
 		}
-		r.RowFilters[key] = strings.TrimSpace(Statement(strings.TrimPrefix(r.RowFilters[key], "\uFEFF")))
+		r.RowFilters[key] = strings.TrimSpace(Statement(plainLines(r.RowFilters[key])))
 		checkXMLText(check, at, r.RowFilters[key])
 		if r.RowFilters[key] == "" {
 			check.On(at).Refuse("is empty, and ClickHouse would show every row. Write a condition, or 0 for no rows.")
 		}
 	}
+}
+
+// plainLines drops a byte-order mark, and ends each line with a line feed. In SQL, a comment runs on past a carriage return.
+func plainLines(text string) string {
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\uFEFF"))
 }
 
 const namePart = "(`[^`\\\\\\pC]+`|\"[^\"\\\\\\pC]+\"|[\\pL\\pN_$-]+)"

@@ -78,8 +78,10 @@ func TestAKafkaTableCannotNameAnotherBroker(t *testing.T) {
 		n.Up(`{namedCollections: {clicks: {secretRefs: {kafka/sasl_password: {name: login, key: password}},
 			values: {kafka_broker_list: "10.0.0.1:1001", kafka_topic_list: a, kafka_group_name: a, kafka_format: CSV}}}}`)
 		n.Query("CREATE TABLE queue (n Int) ENGINE = Kafka(clicks) SETTINGS kafka_broker_list = '10.0.0.1:2002'")
-		n.Query("CREATE MATERIALIZED VIEW reader ENGINE = Memory AS SELECT * FROM queue")
-		require.Eventually(t, func() bool { return strings.Contains(n.ServerLog(), "/bootstrap") }, time.Minute, 100*time.Millisecond)
+		assert.Eventually(t, func() bool {
+			_, _ = n.Ask(0, "SELECT * FROM queue SETTINGS stream_like_engine_allow_direct_select = 1, max_execution_time = 2") // no broker answers
+			return strings.Contains(n.ServerLog(), "/bootstrap")
+		}, time.Minute, 100*time.Millisecond)
 		assert.Contains(t, n.ServerLog(), ":1001/bootstrap")
 		assert.NotRegexp(t, ":2002/bootstrap|Hidden", n.ServerLog())
 	})
