@@ -58,6 +58,10 @@ func TestAnIssuedCertificateServesClientsJobsAndPeersAndIsRenewed(t *testing.T) 
 	p := newProgram(t, `{replicas: 2, keeper: {replicas: 1}, databases: [{name: events, engine: Replicated}], timeout: 15m,
 		serverSettings: {openSSL/client/extendedVerification: true}, tls: {secretName: issued, required: true, issuerRef: {name: private}}}`)
 	p.apply(certificateCRD)
+	require.Eventually(t, func() bool {
+		_, err := p.try("get", "certificates")
+		return err == nil
+	}, time.Minute, time.Second)
 	up := p.Command(stack.Up()...)
 	var output []byte
 	done := make(chan error, 1)

@@ -10,6 +10,7 @@ import (
 )
 
 func TestAFilterThatHidesNothingGetsAWarning(t *testing.T) {
+	loopback.Slow(t)
 	const filters = `rowFilters: {default.local: a, default.spread: a, default.lokal: a, later.table: a}`
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		n.Cluster(`{users: [{name: own, ` + filters + `}]}`)

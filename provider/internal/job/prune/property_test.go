@@ -98,7 +98,7 @@ func TestWhateverPruningKeepsCanBeRestored(t *testing.T) {
 			before := h.complete()
 			prune := exec.Command("sh", "-c", store+strings.ReplaceAll(script, "/dev/termination-log", "/dev/null"))
 			prune.Dir, prune.Env = root, []string{
-				"PATH=" + os.Getenv("PATH"), "HIDE_DETAILS=false", "BUCKET=acme", "PREFIX=" + strings.TrimSuffix(folder, "/"), "ENDPOINT=", "REGION=r", "ID=" + id,
+				"PATH=" + os.Getenv("PATH"), "HIDE_DETAILS=false", "BUCKET=acme", "PREFIX=" + strings.TrimSuffix(folder, "/"), "ENDPOINT=", "ADDRESSING=", "REGION=r", "ID=" + id,
 				fmt.Sprint("KEEP_LAST=", keepLast), fmt.Sprint("DAYS=", days), fmt.Sprint("NOW=", h.now.Unix()), fmt.Sprint("FAILS_AT=", failsAt),
 			}
 			log, err := prune.CombinedOutput()

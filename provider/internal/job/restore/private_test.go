@@ -10,6 +10,7 @@ import (
 )
 
 func TestEveryJobAndServerUsesAStoreWithAPrivateCAAndTheBucketInTheHostName(t *testing.T) {
+	loopback.Slow(t)
 	const storage = `{storage: {mode: s3, size: 1Gi, cache: {size: 100Mi}}}`
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		n.StartPrivateStore()

@@ -73,6 +73,7 @@ func TestADictionaryAndAnS3QueryLogInWithAPasswordThatStaysHidden(t *testing.T) 
 }
 
 func TestAKafkaTableCannotNameAnotherBroker(t *testing.T) {
+	loopback.Slow(t)
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		n.Secret("login", map[string]string{"password": "Hidden"})
 		n.Up(`{namedCollections: {clicks: {secretRefs: {kafka/sasl_password: {name: login, key: password}},
@@ -88,6 +89,7 @@ func TestAKafkaTableCannotNameAnotherBroker(t *testing.T) {
 }
 
 func TestAMissingValueStopsThePreflightAndNoServer(t *testing.T) {
+	loopback.Slow(t)
 	loopback.On(t, func(t *testing.T, n *loopback.Network) {
 		n.Up(`{namedCollections: {events: {values: {kafka_broker_list: "${path}"}, secretRefs: {kafka.sasl_password: {name: login, key: word}}}}}`)
 		assert.Contains(t, n.ServerLog(), "namedCollections.events.secretRefs.kafka/sasl_password: the value is missing")

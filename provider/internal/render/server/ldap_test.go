@@ -11,6 +11,7 @@ import (
 )
 
 func TestAnLDAPDirectoryIsInTheMergedConfiguration(t *testing.T) {
+	loopback.Slow(t)
 	const file = `<clickhouse><ldap_servers><office><host>10.0.0.1</host></office></ldap_servers>
 		<user_directories><ldap><server>office</server></ldap></user_directories></clickhouse>`
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {

@@ -83,6 +83,7 @@ func TestWithNoCAAJobLogsInToNoOtherCustomerOfTheIssuer(t *testing.T) {
 }
 
 func TestACertificateThatNothingVouchesForIsRefusedWithARemedy(t *testing.T) {
+	loopback.Slow(t)
 	loopback.On(t, func(t *testing.T, n *loopback.Network) {
 		secret := loopback.NewIssuer(t).Issue("chi-analytics-cluster-0-0", "chi-analytics-cluster-1-0")
 		ca := secret["ca.crt"]
