@@ -38,6 +38,7 @@ lay_out() {
     printf "1\n1\n" >file
     close(file)
   }' batch.tsv
+  # shellcheck disable=SC2016 # the backticks are SQL's
   cut -f3 batch.tsv | sed -n 's|[.]proj/.*||p' | sort -u | sed 's/.*/, PROJECTION `&` (SELECT x ORDER BY x)/' | tr -d '\n'
 }
 

@@ -43,7 +43,9 @@ func backUpSource(t *testing.T, n *loopback.Network, statements ...string) {
 
 // leaveSource makes the first two hosts a cluster of their own. The source keeps running.
 func leaveSource(n *loopback.Network, restore string) {
-	n.Up(loopback.Store, loopback.TwoReplicas, restore)
+	n.Cluster(loopback.Store, loopback.TwoReplicas, restore)
+	n.Deliver()
+	n.StartHosts(0, 1)
 }
 
 // askSource asks the host that is no longer in the cluster.
