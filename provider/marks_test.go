@@ -21,7 +21,7 @@ import (
 
 // These decide which children exist, or are blocks that hold something that does.
 var structural = regexp.MustCompile(`^(createNamespace|shards|replicas|keeper(\.replicas|\.external)?|.*\.enabled|admin|metrics|crdHook|` +
-	`probes(\.\w+)?|systemLogs(\.tables(\.\w+)?)?|storage\.mode|backup|restore|` +
+	`probes(\.\w+)?|systemLogs(\.tables(\.\w+)?)?|storage\.mode|backup(\.drill)?|restore|` +
 	`users(\[\d\](\.name)?)?|.*passwordSecretRef|passwordSource|paused|replicateTables|adoptExisting|networkPolicy|(monitoring\.)?(monitoring|serviceMonitor|alerts)|objectStore(\.createBucket|\.auth(\.\w+)?)?)$`)
 
 func mustBeKnown(f harness.Full, path resource.PropertyPath) bool {
@@ -58,6 +58,10 @@ func checkUnknown(t require.TestingT, f harness.Full, at ...resource.PropertyPat
 	other, shown := f.Construct(t, f.B, harness.Unmarked, at...), preview.View(harness.Revealed)
 	require.NoError(t, other.Err, at)
 	for _, update := range []harness.Tree{f.View(t), other.View(harness.Revealed)} {
+		// Programs may pass all of tls as an Output, so a preview of that cannot tell whether there is a Certificate.
+		if update = maps.Clone(update); slices.ContainsFunc(at, func(path resource.PropertyPath) bool { return path.String() == "tls" }) {
+			delete(update, "Certificate analytics-certificate")
+		}
 		require.ElementsMatch(t, slices.Collect(maps.Keys(update)), slices.Collect(maps.Keys(shown)), at)
 		agrees(t, shown, update, fmt.Sprint(at))
 	}

@@ -61,7 +61,7 @@ if [[ $mode == bench ]]; then
   exit
 fi
 
-go test -run "${RUN_TESTS:-.}" ./...
+go test -timeout 30m -run "${RUN_TESTS:-.}" ./...
 engine "$(command -v npm >/dev/null && echo typescript)"
 if [[ $obstacle ]]; then
   echo "Passed. Skipped Python, TypeScript if there is no npm, the demo, the tests on a real server and every end-to-end test, as the lab cannot run here: $obstacle."

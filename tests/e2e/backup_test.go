@@ -215,7 +215,7 @@ func TestANewRunIDBacksUpBeforeTheUpdate(t *testing.T) {
 
 	t.Log("a runId that would take no backup is refused")
 	s.cluster.Set(`{name: events, allowChanges: ["name:analytics->events"], backup: {runId: fifth}}`)
-	s.fails("Apply the runId alone first")
+	assert.Contains(t, s.Fail("preview"), "Apply the runId alone first")
 	s.cluster.Set(`{name: null, allowChanges: null}`)
 	s.ready()
 	require.Len(t, s.backups(), 5)

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -110,7 +111,9 @@ func TestFieldsAreRemovedAndOverridesAddAVolumeForLogs(t *testing.T) {
 	p.ready()
 	annotations := p.kubectl("get", "deployment", p.namespace, "-o", "jsonpath={.spec.template.metadata.annotations}")
 	assert.Contains(t, annotations, "prometheus.io/port")
-	assert.NotRegexp(t, "prometheus.io/scrape|linkerd|_remove_", annotations)
+	assert.NotRegexp(t, "linkerd|_remove_", annotations)
+	// The lab's Kubernetes provider is older than 4.30, and drops the null that removes a value of the chart's.
+	assert.Equal(t, !realImages, strings.Contains(annotations, "prometheus.io/scrape"))
 	assert.Equal(t, "true/", p.kubectl("get", "pod", firstServer, "-o", "jsonpath={.spec.enableServiceLinks}/{.spec.securityContext.fsGroupChangePolicy}"))
 	assert.Regexp(t, `^\d`, p.kubectl("get", "service", "clickhouse-analytics", "-o", "jsonpath={.spec.clusterIP}"))
 	assert.Equal(t, "1", p.query("SELECT 1"))

@@ -32,9 +32,10 @@ func Release(o *spec.Operator) map[string]rule.Derived[any] {
 			"name", "watchNamespaces", "metrics", "crdHook", "resources", "customValues", "shared", "namespace", "serviceMonitor", "alerts"),
 	}
 	if _, removed := splitRemovals(o.CustomValues); len(removed) > 0 {
-		// Helm removes a chart's value for a null. Pulumi would drop one in values, so the nulls go in a file.
+		// Helm removes a chart's value for a null. Pulumi would drop one in values, so the nulls go in a file,
+		// from which its Kubernetes provider passes them on since 4.30 (pulumi-kubernetes#4293).
 		text, _ := json.Marshal(removed) // only plain data
-		release["valueYamlFiles"], release["allowNullValues"] = rule.Derive[any](kube.List{kube.File(text)}, "customValues"), rule.Derive[any](true)
+		release["valueYamlFiles"] = rule.Derive[any](kube.List{kube.File(text)}, "customValues")
 	}
 	switch {
 	case o.Chart.Path != "":

@@ -24,6 +24,13 @@ func TestTheOperatorsVariablesAreMergedByName(t *testing.T) {
 		{name: MINE, value: a}]`)["env"], r.At(t, "Release analytics-release", "values.operator.env"))
 }
 
+func TestARemovedValueLeavesOursAndGoesToHelmAsANull(t *testing.T) {
+	r := harness.Built(t, harness.Operator, `{customValues: {podSecurityContext: {runAsUser: _remove_}, podLabels: {a: b}}}`)
+	assert.NotContains(t, r.At(t, "Release analytics-release", "values.podSecurityContext"), "runAsUser")
+	file := r.Children["Release analytics-release"].Inputs["valueYamlFiles"].ArrayValue()[0].AssetValue()
+	assert.JSONEq(t, `{"podSecurityContext": {"runAsUser": null}}`, file.Text)
+}
+
 const reconcile = `values.configs.files["config.yaml"].reconcile`
 
 // The operator waits for a replica's queries to end, and then for it to start. A Job that gave up sooner could not pass on its reason.
