@@ -42,6 +42,7 @@ func accepts(t *testing.T, path, text string) {
 	for _, declared := range resources {
 		if kind, isOurs := strings.CutPrefix(declared.(harness.Tree)["type"].(string), "kubernetes-clickhouse:index:"); isOurs {
 			properties, _ := declared.(harness.Tree)["properties"].(harness.Tree)
+			delete(properties, "adoptExisting") // there is nothing here to adopt
 			r := harness.Construct(t, kind, resource.NewPropertyMapFromMapRepl(properties, nil, func(value any) (resource.PropertyValue, bool) {
 				text, _ := value.(string)
 				return harness.AsUnknown(resource.PropertyValue{}), strings.HasPrefix(text, "${")

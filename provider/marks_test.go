@@ -22,7 +22,7 @@ import (
 // These decide which children exist, or are blocks that hold something that does.
 var structural = regexp.MustCompile(`^(createNamespace|shards|replicas|keeper(\.replicas|\.external)?|.*\.enabled|admin|metrics|crdHook|` +
 	`probes(\.\w+)?|systemLogs(\.tables(\.\w+)?)?|storage\.mode|backup(\.drill)?|restore|` +
-	`users(\[\d\](\.name)?)?|.*passwordSecretRef|passwordSource|paused|replicateTables|adoptExisting|networkPolicy|(monitoring\.)?(monitoring|serviceMonitor|alerts)|objectStore(\.createBucket|\.auth(\.\w+)?)?)$`)
+	`users(\[\d\](\.name)?)?|.*passwordSecretRef|passwordSource|paused|replicateTables|adoptExisting|networkPolicy|(monitoring\.)?(monitoring|serviceMonitor|alerts|dashboard)|objectStore(\.createBucket|\.auth(\.\w+)?)?)$`)
 
 func mustBeKnown(f harness.Full, path resource.PropertyPath) bool {
 	return structural.MatchString(path.String()) || f.Kind == harness.Cluster && path.String() == "storage"

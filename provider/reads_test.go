@@ -41,7 +41,7 @@ func leaveOut(t *testing.T, inputs harness.Tree, paths ...string) harness.Tree {
 
 // withEveryFeature returns clusters that have every feature on. There are two, because some inputs exclude each other.
 func withEveryFeature(t *testing.T) map[string]harness.Full {
-	features := []string{"cluster-users", "cluster-pod", "cluster", "cluster-production"}
+	features := []string{"cluster-users", "cluster-pod", "cluster", "cluster-production", "cluster-platform"}
 	return map[string]harness.Full{
 		"a role and its own Keeper": combined(t, slices.Concat([]string{"cluster-tiered-irsa"}, features, []string{"cluster-own-keeper"}),
 			"objectStore.auth.secretRef", "pod.serviceAccountName", "overrides.keeper.spec.configuration", "keeper.enabled",
@@ -51,15 +51,16 @@ func withEveryFeature(t *testing.T) map[string]harness.Full {
 	}
 }
 
-// plainState is what plain state has of each child. A Job's HIDE_DETAILS is left out, as it says only that some input is secret.
+// plainState is what plain state has of each child. A Job's HIDE_DETAILS is left out, as it says only that some input is secret,
+// and so is the digest that covers it.
 func plainState(t *testing.T, r *harness.Result) harness.Tree {
 	require.NoError(t, r.Err)
 	text, err := json.Marshal(r.View(harness.Redacted))
 	require.NoError(t, err)
-	return spec.As[harness.Tree](json.RawMessage(hideDetails.ReplaceAll(text, []byte("null"))))
+	return spec.As[harness.Tree](json.RawMessage(hideDetails.ReplaceAll(text, []byte("${1}null"))))
 }
 
-var hideDetails = regexp.MustCompile(`\{"name":"HIDE_DETAILS","value":"\w+"\}`)
+var hideDetails = regexp.MustCompile(`\{"name":"HIDE_DETAILS","value":"\w+"\}|(/spec-digest":)"\w{32}"`)
 
 // hiddenAs returns value with the parts hidden that are hidden in model.
 func hiddenAs(model, value any) any {

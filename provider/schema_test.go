@@ -34,6 +34,7 @@ func TestSchemaDescribesEverythingAndTakesOutputsEverywhere(t *testing.T) {
 	assert.Len(t, described.Resources, 5)
 	for token, resource := range described.Resources {
 		assert.True(t, resource.IsComponent, token)
+		assert.Regexp(t, "(?s)## Example Usage.*type: "+token+"\n", resource.Description)
 		check(token, resource.InputProperties)
 		check(token, resource.Properties)
 	}

@@ -3,6 +3,7 @@ package provider
 import (
 	"cmp"
 	"context"
+	"maps"
 
 	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -18,7 +19,31 @@ func Server(host *hosting.HostClient) (pulumirpc.ResourceProviderServer, error) 
 		return nil, err
 	}
 	server, err := p.RawServer(Name, Version, provider)(host)
-	return aliasing{server}, err
+	return &selfServing{ResourceProviderServer: aliasing{server}}, err
+}
+
+// selfServing has the private resources served by the provider that serves their component. Pulumi would otherwise look for
+// a plugin by this package's name, and one that was added from a git URL is named after that URL.
+type selfServing struct {
+	pulumirpc.ResourceProviderServer
+	// reference is empty before Pulumi 3.154, which does not tell a provider who it is.
+	reference string
+}
+
+func (s *selfServing) Configure(ctx context.Context, req *pulumirpc.ConfigureRequest) (*pulumirpc.ConfigureResponse, error) {
+	if req.GetUrn() != "" && req.GetId() != "" {
+		s.reference = req.GetUrn() + resource.URNNameDelimiter + req.GetId()
+	}
+	return s.ResourceProviderServer.Configure(ctx, req)
+}
+
+func (s *selfServing) Construct(ctx context.Context, req *pulumirpc.ConstructRequest) (*pulumirpc.ConstructResponse, error) {
+	if s.reference != "" {
+		providers := map[string]string{Name: s.reference}
+		maps.Copy(providers, req.GetProviders())
+		req.Providers = providers
+	}
+	return s.ResourceProviderServer.Construct(ctx, req)
 }
 
 // aliasing spells out every alias as a URN. The library drops any other kind, and a renamed cluster would be deleted.

@@ -29,7 +29,8 @@ func reference(spec *schema.PackageSpec) []byte {
 	page := bytes.NewBufferString(referenceHead)
 	for _, token := range slices.Sorted(maps.Keys(spec.Resources)) {
 		resource, name := spec.Resources[token], token[strings.LastIndex(token, ":")+1:]
-		fmt.Fprintf(page, "\n## %s\n\n%s\n\n| Input | Type | Meaning | Default | Can change |\n|---|---|---|---|---|\n", name, resource.Description)
+		fmt.Fprintf(page, "\n## %s\n\n%s\n\n| Input | Type | Meaning | Default | Can change |\n|---|---|---|---|---|\n", name,
+			strings.Replace(resource.Description, "## Example Usage\n\n", "", 1))
 		limits := provider.Limits()[name]
 		for _, r := range rows(spec, "", resource.InputProperties, resource.RequiredInputs) {
 			limit := "Yes"

@@ -9,6 +9,8 @@ import * as utilities from "./utilities";
 
 /**
  * ClickHouse, run by the Altinity operator. `pulumi up` succeeds only once every host answers a login with the new configuration.
+ *
+ * ## Example Usage
  */
 export class ClickHouseCluster extends pulumi.ComponentResource {
     /** @internal */
@@ -77,6 +79,7 @@ export class ClickHouseCluster extends pulumi.ComponentResource {
             resourceInputs["deletionPolicy"] = args?.deletionPolicy;
             resourceInputs["files"] = args?.files;
             resourceInputs["image"] = args?.image;
+            resourceInputs["jobs"] = args?.jobs;
             resourceInputs["keeper"] = args?.keeper;
             resourceInputs["labels"] = args?.labels;
             resourceInputs["monitoring"] = args?.monitoring;
@@ -85,6 +88,7 @@ export class ClickHouseCluster extends pulumi.ComponentResource {
             resourceInputs["namespace"] = args?.namespace;
             resourceInputs["networkPolicy"] = args?.networkPolicy;
             resourceInputs["objectStore"] = args?.objectStore;
+            resourceInputs["openShift"] = args?.openShift;
             resourceInputs["operator"] = args?.operator;
             resourceInputs["overrides"] = args?.overrides;
             resourceInputs["paused"] = args?.paused;
@@ -177,6 +181,10 @@ export interface ClickHouseClusterArgs {
      */
     image?: pulumi.Input<inputs.ImageArgs | undefined>;
     /**
+     * Resources, nodes and annotations for every Job of the cluster, and of its users and schemas.
+     */
+    jobs?: pulumi.Input<inputs.JobsArgs | undefined>;
+    /**
      * The Keeper. By default a cluster of more than one host gets its own, with three members. Where this block is silent, that takes its version, image source, storage class, zones and tolerations from the cluster.
      */
     keeper?: pulumi.Input<inputs.KeeperArgs | undefined>;
@@ -208,6 +216,10 @@ export interface ClickHouseClusterArgs {
      * The bucket for `storage`, `backup` and `restore`, and how the servers get in.
      */
     objectStore?: pulumi.Input<inputs.ObjectStoreArgs | undefined>;
+    /**
+     * Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
+     */
+    openShift?: pulumi.Input<boolean | undefined>;
     /**
      * The `ref` of a `ClickHouseOperator`. It orders create and destroy, and refuses a namespace that the operator does not watch.
      */

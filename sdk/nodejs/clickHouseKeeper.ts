@@ -9,6 +9,8 @@ import * as utilities from "./utilities";
 
 /**
  * A Keeper on its own, for several clusters to share. `pulumi up` succeeds only once every member serves.
+ *
+ * ## Example Usage
  */
 export class ClickHouseKeeper extends pulumi.ComponentResource {
     /** @internal */
@@ -60,6 +62,7 @@ export class ClickHouseKeeper extends pulumi.ComponentResource {
             resourceInputs["labels"] = args?.labels;
             resourceInputs["name"] = args?.name;
             resourceInputs["namespace"] = args?.namespace;
+            resourceInputs["openShift"] = args?.openShift;
             resourceInputs["operator"] = args?.operator;
             resourceInputs["pod"] = args?.pod;
             resourceInputs["podResources"] = args?.podResources;
@@ -120,6 +123,10 @@ export interface ClickHouseKeeperArgs {
      * The Kubernetes namespace. Deleting a namespace deletes the volumes in it, retained ones too.
      */
     namespace: pulumi.Input<string>;
+    /**
+     * Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
+     */
+    openShift?: pulumi.Input<boolean | undefined>;
     /**
      * The `ref` of a `ClickHouseOperator`. It orders create and destroy, and refuses a namespace that the operator does not watch.
      */

@@ -9,6 +9,8 @@ import * as utilities from "./utilities";
 
 /**
  * The Altinity operator, installed from its Helm chart. One serves a whole Kubernetes cluster.
+ *
+ * ## Example Usage
  */
 export class ClickHouseOperator extends pulumi.ComponentResource {
     /** @internal */
@@ -54,6 +56,7 @@ export class ClickHouseOperator extends pulumi.ComponentResource {
             resourceInputs["metrics"] = args?.metrics;
             resourceInputs["name"] = args?.name;
             resourceInputs["namespace"] = args?.namespace;
+            resourceInputs["openShift"] = args?.openShift;
             resourceInputs["resources"] = args?.resources;
             resourceInputs["serviceMonitor"] = args?.serviceMonitor;
             resourceInputs["shared"] = args?.shared;
@@ -111,6 +114,10 @@ export interface ClickHouseOperatorArgs {
      * The operator's own namespace. It is created if missing, and never deleted. Default: `clickhouse-system`.
      */
     namespace?: pulumi.Input<string | undefined>;
+    /**
+     * Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
+     */
+    openShift?: pulumi.Input<boolean | undefined>;
     /**
      * CPU and memory of the operator's container.
      */

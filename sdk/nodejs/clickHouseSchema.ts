@@ -6,6 +6,8 @@ import * as utilities from "./utilities";
 
 /**
  * Statements that run once each, in order, on a cluster's first host, from any stack. Deleting it undoes nothing.
+ *
+ * ## Example Usage
  */
 export class ClickHouseSchema extends pulumi.ComponentResource {
     /** @internal */

@@ -9,6 +9,8 @@ import * as utilities from "./utilities";
 
 /**
  * A user of a cluster and the Secret with its login, from any stack. `pulumi up` succeeds only once every host has it.
+ *
+ * ## Example Usage
  */
 export class ClickHouseUser extends pulumi.ComponentResource {
     /** @internal */

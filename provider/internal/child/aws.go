@@ -2,8 +2,8 @@ package child
 
 import (
 	"errors"
-	"fmt"
 
+	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws"
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/eks"
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/iam"
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/s3"
@@ -43,16 +43,13 @@ func inAWS[A, R any](s *Set, create func(*pulumi.Context, string, A, ...pulumi.R
 
 // Bucket creates a private, encrypted bucket. Neither it nor its settings are ever deleted.
 func (s *Set) Bucket(store *spec.ObjectStore) []pulumi.Resource {
+	if s.err = errors.Join(s.err, s.checkRegion(store)); s.err != nil {
+		return nil
+	}
 	name, keep := names.Child(s.name, "bucket"), pulumi.RetainOnDelete(true)
 	bucket := inAWS(s, s3.NewBucketV2, name, &s3.BucketV2Args{Bucket: s.Text(store.Bucket, "objectStore.bucket"), Tags: s.tags(store)}, keep)
 	if s.err != nil {
 		return nil
-	}
-	// This version of the provider makes a bucket in its own region.
-	if region, isKnown := s.Await(bucket.Region); isKnown && region != "" && region != store.Region {
-		check := rule.Check{Marks: *s.Marks}
-		check.On("objectStore.region").Refuse("is %s, but the AWS provider has the bucket in %s. Set one to the other.", store.Region, fmt.Sprint(region))
-		s.err = check.Err()
 	}
 
 	key, algorithm := s.given(store.KMSKeyARN, "objectStore.kmsKeyArn"), "AES256"
@@ -82,6 +79,20 @@ func (s *Set) Bucket(store *spec.ObjectStore) []pulumi.Resource {
 			}},
 		}, keep),
 	}
+}
+
+// checkRegion fails before there is a bucket in the wrong place, which nothing would delete. The provider makes one in its own region.
+func (s *Set) checkRegion(store *spec.ObjectStore) error {
+	region, err := aws.GetRegion(s.ctx, nil, pulumi.Parent(s.parent))
+	if err != nil {
+		return err
+	}
+	check := rule.Check{Marks: *s.Marks}
+	// In a preview, a provider whose configuration is unknown has no region.
+	if region.Name != "" && region.Name != store.Region {
+		check.On("objectStore.region").Refuse("is %s, but the AWS provider would make the bucket in %s. Set one to the other.", store.Region, region.Name)
+	}
+	return check.Err()
 }
 
 // Role creates the IAM role, and returns its ARN and its policy.

@@ -12,6 +12,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
 // KubernetesVersion is the version of the default Kubernetes provider that children ask for. Before 4.29, a create takes over an existing object.
@@ -124,6 +125,15 @@ func (s *Set) Disposable(role string, o kube.Object, options ...pulumi.ResourceO
 	name, aliases := s.autoNamed(role)
 	return s.kubernetes(token(o), name, o, append(options, aliases,
 		pulumi.ReplaceOnChanges([]string{"#initerror"}), pulumi.Protect(false), pulumi.RetainOnDelete(false))...)
+}
+
+// Job is Disposable for a Job. Admission may rewrite a Job's pod, as GKE Autopilot does, and Pulumi would then replace it in every update.
+// So Pulumi compares a digest of the spec that was asked for, and not the spec that Kubernetes has.
+func (s *Set) Job(role string, o kube.Object, options ...pulumi.ResourceOption) *Object {
+	s.Provide(kube.JobDigest, Sum(inputIn(s, "Job "+names.AutoNamedChild(s.name, role), o.Content)))
+	o.Annotations = rule.Derive(map[string]string{spec.LabelPrefix + "spec-digest": kube.JobDigest})
+	// Only a whole property is safe to ignore. For a path inside one, older engines would give the new Job the old value.
+	return s.Disposable(role, o, append(options, pulumi.IgnoreChanges([]string{"spec"}), pulumi.ReplaceOnChanges([]string{"metadata"}))...)
 }
 
 // Update registers the patch that brings an object's data up to date.

@@ -2,6 +2,7 @@ package child
 
 import (
 	"errors"
+	"fmt"
 	"path"
 	"slices"
 
@@ -41,14 +42,26 @@ func (s *Set) ReadOnceKnown(role string, o kube.Object, gate pulumi.Output) *Obj
 	if s.Marks.Secret.Touches(o.Reads()...) {
 		secrets = append(secrets, "status")
 	}
-	// The SDK drops pulumi.Version from a read, which would start a second default provider, of any version.
-	kubernetes, err := s.ctx.GetOrRegisterPackageRef("kubernetes", func() (*pulumirpc.RegisterPackageRequest, error) {
-		return &pulumirpc.RegisterPackageRequest{Name: "kubernetes", Version: KubernetesVersion}, nil
-	})
+	kubernetes, err := kubernetesPackage(s.ctx)
 	var object Object
 	s.err = errors.Join(s.err, err, s.ctx.ReadPackageResource(token(o), names.Child(s.name, role), s.id(o, gate), nil, &object, kubernetes,
 		pulumi.Parent(s.parent), pulumi.AdditionalSecretOutputs(secrets)))
 	return &object
+}
+
+// kubernetesPackage names the provider for a read. The SDK drops pulumi.Version from one, which would start a second default provider, of any version.
+func kubernetesPackage(ctx *pulumi.Context) (string, error) {
+	return ctx.GetOrRegisterPackageRef("kubernetes", func() (*pulumirpc.RegisterPackageRequest, error) {
+		return &pulumirpc.RegisterPackageRequest{Name: "kubernetes", Version: KubernetesVersion}, nil
+	})
+}
+
+// RequireEngine fails on a Pulumi CLI that is too old to take a read. The update would otherwise stop halfway, at the first one.
+func RequireEngine(ctx *pulumi.Context) error {
+	if _, err := kubernetesPackage(ctx); err != nil {
+		return fmt.Errorf("this package needs Pulumi 3.133.0 or later: %w", err)
+	}
+	return nil
 }
 
 func (s *Set) id(o kube.Object, gate pulumi.Output) pulumi.IDOutput {

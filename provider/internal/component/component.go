@@ -57,6 +57,9 @@ func (c component[I]) Construct(ctx context.Context, req p.ConstructRequest) (p.
 	return p.ProgramConstruct(ctx, req, func(
 		ctx *pulumi.Context, token, name string, _ provider.ConstructInputs, options pulumi.ResourceOption,
 	) (*provider.ConstructResult, error) {
+		if err := child.RequireEngine(ctx); err != nil {
+			return nil, err
+		}
 		// RegisterComponentResourceV2 would write the inputs to the state, secret or not.
 		var parent struct{ pulumi.ResourceState }
 		if err := ctx.RegisterComponentResource(token, name, &parent, options); err != nil {

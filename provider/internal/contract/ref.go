@@ -64,7 +64,8 @@ func ClusterRef(c *spec.Cluster, id string) rule.Derived[string] {
 	target := TargetOf(c)
 	target.ID = id
 	return rule.Derive(encodeRef(clusterRefPrefix, target),
-		"name", "namespace", "clusterName", "clusterDomain", "version", "image", "databases", "pod.tolerations", "pod.securityContext", "service.name", "tls")
+		"name", "namespace", "clusterName", "clusterDomain", "version", "image", "databases",
+		"pod.tolerations", "pod.securityContext", "openShift", "jobs", "service.name", "tls")
 }
 
 // CheckClusterRef refuses text that ClusterRef has not made.

@@ -20,6 +20,7 @@ type Target struct {
 	Databases       []string        `json:"databases,omitempty"`
 	Tolerations     []spec.Shape    `json:"tolerations,omitempty"`
 	SecurityContext spec.Shape      `json:"securityContext,omitempty"`
+	Jobs            *spec.Jobs      `json:"jobs,omitempty"`
 	Service         string          `json:"service,omitempty"`
 	TLSSecret       string          `json:"tlsSecret,omitempty"`
 	RequiresTLS     bool            `json:"requiresTls,omitempty"`
@@ -34,7 +35,7 @@ func TargetOf(c *spec.Cluster) Target {
 	t := Target{
 		Name: c.Name, Namespace: c.Namespace, ClusterName: c.ClusterName, ClusterDomain: c.ClusterDomain, Labels: c.Labels,
 		Image: c.Image.Reference(c.Version), PullPolicy: *c.Image.PullPolicy, PullSecrets: c.Image.PullSecrets,
-		Tolerations: c.Pod.Tolerations, SecurityContext: c.Pod.SecurityContext, Service: names.Of(c).ServiceName,
+		Tolerations: c.Pod.Tolerations, SecurityContext: c.Pod.SecurityContext, Jobs: c.Jobs, Service: names.Of(c).ServiceName,
 	}
 	if c.TLS != nil {
 		t.TLSSecret, t.RequiresTLS = c.TLS.SecretName, c.TLS.Required

@@ -463,3 +463,20 @@
           configuration: {settings: {max_connections: 200}}
           templates: {podTemplates: [{name: server, spec: {terminationGracePeriodSeconds: 200}}]}
       keeper: {spec: {configuration: {clusters: [{name: keeper, pdbMaxUnavailable: 2}]}}}
+
+- name: cluster-platform
+  kind: ClickHouseCluster
+  a:
+    keeper: {enabled: true}
+    openShift: true
+    jobs: {resources: {requests: {cpu: 250m}, limits: {memory: 2Gi}}, nodeSelector: {pool: alpha}, annotations: {example.com/owner: alpha}}
+    monitoring: {serviceMonitor: {enabled: true}, dashboard: {enabled: true, labels: {board: alpha}}}
+  b:
+    keeper: {enabled: true}
+    openShift: false
+    jobs: {resources: {requests: {cpu: 500m}, limits: {memory: 3Gi}}, nodeSelector: {pool: beta}, annotations: {example.com/owner: beta}}
+    monitoring: {serviceMonitor: {enabled: true}, dashboard: {enabled: true, labels: {board: beta}}}
+
+- {name: keeper-openshift, kind: ClickHouseKeeper, a: {openShift: true}, b: {openShift: false}}
+
+- {name: operator-openshift, kind: ClickHouseOperator, a: {openShift: true}, b: {openShift: false}}

@@ -45,6 +45,8 @@ date() { if [ "$1" = +%s ]; then echo $(($(command date +%s) + 300 * $(cat /tmp/
 
 var numbers = regexp.MustCompile(`[0-9a-f]{16,}|\d+|/tmp/tmp\.\w+`)
 
+var hint = regexp.MustCompile(`/\* hint-|--param_file=hint\.json`)
+
 var faults = map[string]string{
 	// This is how Kubernetes ends a Job that hangs.
 	"no answer":       "kill -TERM 1; exec sleep 100",
@@ -84,7 +86,8 @@ func (n *Network) BreakEachCheck(job string, silent []string, options ...Option)
 		text, id := n.read(call), strings.TrimSuffix(call, ".call")
 		// The same check of another host, or the next round of a poll, would show nothing new.
 		check := numbers.ReplaceAllString(text, "")
-		if isBroken[check] {
+		// A hint only saves time, or shows progress.
+		if isBroken[check] || hint.MatchString(text) {
 			continue
 		}
 		isBroken[check] = true
@@ -102,11 +105,11 @@ func (n *Network) BreakEachCheck(job string, silent []string, options ...Option)
 	}
 }
 
-// Unbroken lists the SQL files of a Job that no run of BreakEachCheck has reached.
+// Unbroken lists the SQL files of a Job that no run of BreakEachCheck has reached. Those that check nothing are left out.
 func (n *Network) Unbroken(job string) (files []string) {
 	pod := n.Pod(job)
 	for _, file := range harness.Matches(`='/\* (\S+\.sql) `, slices.Concat(pod.InitContainers, pod.Containers)[0].Command[2]) {
-		if !strings.Contains(n.asked, "/* "+file) {
+		if !strings.Contains(n.asked, "/* "+file) && !strings.HasPrefix(file, "hint-") && file != "put.sql" {
 			files = append(files, file)
 		}
 	}

@@ -30,7 +30,8 @@ type ClickHouseCluster struct {
 
 // Annotate declares descriptions.
 func (c *ClickHouseCluster) Annotate(a infer.Annotator) {
-	a.Describe(c, "ClickHouse, run by the Altinity operator. `pulumi up` succeeds only once every host answers a login with the new configuration.")
+	a.Describe(c, "ClickHouse, run by the Altinity operator. `pulumi up` succeeds only once every host answers a login with the new configuration."+
+		usage("cluster"))
 	a.Describe(&c.Status, "The state of the cluster and all that it offers. It is unknown in the preview of a change.")
 	a.Describe(&c.Connection, "The same value as `status.clickhouse`, but made from the inputs alone, so it is known at every preview.")
 	a.Describe(&c.ConnectionSecrets, "Each user's connection Secret.")

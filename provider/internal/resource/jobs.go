@@ -30,7 +30,7 @@ import (
 
 // runJob registers a Job that runs after some children. Pulumi waits longer than the Job's own deadline, so that the Job can say why it failed.
 func runJob(children *child.Set, role string, job kube.Object, wait time.Duration, after ...pulumi.Resource) *child.Object {
-	return children.Disposable(role, job, child.After(after...), child.Timeout(wait+2*lib.Margin))
+	return children.Job(role, job, child.After(after...), child.Timeout(wait+2*lib.Margin))
 }
 
 // preflightCluster returns the Jobs that must succeed before a server is touched.

@@ -27,7 +27,8 @@ type ClickHouseKeeper struct {
 
 // Annotate declares descriptions.
 func (k *ClickHouseKeeper) Annotate(a infer.Annotator) {
-	a.Describe(k, "A Keeper on its own, for several clusters to share. `pulumi up` succeeds only once every member serves.")
+	a.Describe(k, "A Keeper on its own, for several clusters to share. `pulumi up` succeeds only once every member serves."+
+		usage("keeper"))
 	a.Describe(&k.Status, "The state of the Keeper. It is unknown in the preview of a change.")
 	a.Describe(&k.Connection, "Pass this as a cluster's `keeper.external`. Each cluster gets a root of its own.")
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// monitor registers the metrics Services, the ServiceMonitors and the alerts. They come last, so that a missing CRD stops nothing else.
+// monitor registers the metrics Services, the dashboard, the ServiceMonitors and the alerts. They come last, so that a missing CRD stops nothing else.
 func monitor(c *spec.Cluster, children *child.Set, last ...pulumi.Resource) {
 	m := c.Monitoring
 	if !m.Enabled {
@@ -17,6 +17,9 @@ func monitor(c *spec.Cluster, children *child.Set, last ...pulumi.Resource) {
 	last = append(last, children.Object("metrics", monitoring.ServerService(c), child.After(last...), unprotected))
 	if c.ManagedKeeper() != nil {
 		last = append(last, children.Object("keeper-metrics", monitoring.KeeperService(c), child.After(last...), unprotected))
+	}
+	if m.Dashboard.Enabled {
+		last = append(last, children.Object("dashboard", monitoring.Dashboard(c), child.After(last...), unprotected))
 	}
 	if c.ScrapesTables() {
 		service := children.Object("table-metrics", monitoring.TablesService(c), child.After(last...), unprotected)

@@ -28,7 +28,8 @@ type ClickHouseOperator struct {
 
 // Annotate declares descriptions.
 func (o *ClickHouseOperator) Annotate(a infer.Annotator) {
-	a.Describe(o, "The Altinity operator, installed from its Helm chart. One serves a whole Kubernetes cluster.")
+	a.Describe(o, "The Altinity operator, installed from its Helm chart. One serves a whole Kubernetes cluster."+
+		usage("operator"))
 	a.Describe(&o.Status, "The state of the Helm release.")
 	a.Describe(&o.Ref, "Pass this as a cluster's `operator`. It holds no secret, and can cross stacks.")
 }

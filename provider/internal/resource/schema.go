@@ -18,7 +18,8 @@ type ClickHouseSchema struct{ pulumi.ResourceState }
 
 // Annotate declares descriptions.
 func (s *ClickHouseSchema) Annotate(a infer.Annotator) {
-	a.Describe(s, "Statements that run once each, in order, on a cluster's first host, from any stack. Deleting it undoes nothing.")
+	a.Describe(s, "Statements that run once each, in order, on a cluster's first host, from any stack. Deleting it undoes nothing."+
+		usage("schema"))
 }
 
 // Schema is the ClickHouseSchema component.

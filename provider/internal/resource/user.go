@@ -27,7 +27,8 @@ type ClickHouseUser struct {
 
 // Annotate declares descriptions.
 func (u *ClickHouseUser) Annotate(a infer.Annotator) {
-	a.Describe(u, "A user of a cluster and the Secret with its login, from any stack. `pulumi up` succeeds only once every host has it.")
+	a.Describe(u, "A user of a cluster and the Secret with its login, from any stack. `pulumi up` succeeds only once every host has it."+
+		usage("user"))
 	a.Describe(&u.Connection, "How to reach the cluster as this user.")
 	a.Describe(&u.ConnectionSecret, "The Secret that holds the login.")
 	a.Describe(&u.Password, "The password. It is empty with `passwordSha256Hex`.")

@@ -43,6 +43,7 @@ type Cluster struct {
 	SystemLogs        *SystemLogs                `pulumi:"systemLogs,optional"`
 	Probes            *Probes                    `pulumi:"probes,optional"`
 	Pod               *Pod                       `pulumi:"pod,optional"`
+	Jobs              *Jobs                      `pulumi:"jobs,optional"`
 	Service           *Service                   `pulumi:"service,optional"`
 	TLS               *Tls                       `pulumi:"tls,optional"`
 	NetworkPolicy     *NetworkPolicy             `pulumi:"networkPolicy,optional"`
@@ -103,6 +104,7 @@ func (c *Cluster) Annotate(a infer.Annotator) {
 	a.SetDefault(&c.Probes, Probes{})
 	a.Describe(&c.Pod, "Placement of the servers, and other additions to their pods.")
 	a.SetDefault(&c.Pod, Pod{})
+	a.Describe(&c.Jobs, "Resources, nodes and annotations for every Job of the cluster, and of its users and schemas.")
 	a.Describe(&c.Service, "The Service in front of all hosts. By default it is reached from inside Kubernetes only.")
 	a.Describe(&c.TLS, "TLS for clients. The outputs and connection Secrets then give the secure ports.")
 	a.Describe(&c.NetworkPolicy, "Who may connect. By default, any pod.")
@@ -149,6 +151,9 @@ func (c *Cluster) Check(resourceName string, check *rule.Check) {
 	c.Probes.check(check)
 	c.Timeout.checkTimeout(check)
 	c.checkPod(check)
+	if c.Jobs != nil {
+		c.Jobs.check(check)
+	}
 	if c.Service != nil {
 		c.Service.check(check)
 	}

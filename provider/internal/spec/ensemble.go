@@ -54,6 +54,14 @@ func (k *KeeperInstallation) Overrides() Shape {
 	return k.cluster.Overrides.Keeper
 }
 
+// Jobs returns the input jobs of the Keeper's cluster.
+func (k *KeeperInstallation) Jobs() *Jobs {
+	if k.cluster == nil {
+		return nil
+	}
+	return k.cluster.Jobs
+}
+
 // IsPaused reports whether the Keeper's cluster is paused.
 func (k *KeeperInstallation) IsPaused() bool { return k.cluster != nil && k.cluster.Paused }
 
@@ -89,6 +97,9 @@ var oldestKeeper = Series{24, 10}
 
 // checkResolved applies the rules that read what Keeper may take from its cluster.
 func (k *KeeperInstallation) checkResolved(check *rule.Check) {
+	if k.OpenShift {
+		k.Pod.leaveIDsToPlatform()
+	}
 	if k.Version.Series().Before(oldestKeeper) {
 		check.On(k.prefix+"version", k.Reads("version")...).Refuse("a Keeper of version %s cannot load the operator's configuration. "+
 			"Set this to %s or later; the servers may be older.", k.Version, rule.Public(oldestKeeper.String()))

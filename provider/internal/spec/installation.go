@@ -23,6 +23,7 @@ type Installation struct {
 	Labels          map[string]string `pulumi:"labels,optional"`
 	Operator        string            `pulumi:"operator,optional"`
 	ClusterDomain   string            `pulumi:"clusterDomain,optional"`
+	OpenShift       bool              `pulumi:"openShift,optional"`
 	DeletionPolicy  *DeletionPolicy   `pulumi:"deletionPolicy,optional"`
 	AllowChanges    []string          `pulumi:"allowChanges,optional"`
 }
@@ -37,10 +38,14 @@ func (i *Installation) Annotate(a infer.Annotator) {
 	a.Describe(&i.Operator, "The `ref` of a `ClickHouseOperator`. It orders create and destroy, and refuses a namespace that the operator does not watch.")
 	a.Describe(&i.ClusterDomain, "The DNS suffix of the Kubernetes cluster.")
 	a.SetDefault(&i.ClusterDomain, DefaultClusterDomain)
+	a.Describe(&i.OpenShift, openShiftDescription)
+	a.SetDefault(&i.OpenShift, false)
 	a.Describe(&i.DeletionPolicy, "What happens to the volumes when the resource is destroyed, or a host is removed.")
 	a.SetDefault(&i.DeletionPolicy, Retain)
 	a.Describe(&i.AllowChanges, allowChangesDescription)
 }
+
+const openShiftDescription = "Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods."
 
 const allowChangesDescription = "Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone."
 

@@ -16,18 +16,35 @@ type Monitoring struct {
 	ScrapeNamespace string          `pulumi:"scrapeNamespace,optional"`
 	ServiceMonitor  *ServiceMonitor `pulumi:"serviceMonitor,optional"`
 	Alerts          *PrometheusKind `pulumi:"alerts,optional"`
+	Dashboard       *Dashboard      `pulumi:"dashboard,optional"`
 }
 
 // Annotate declares descriptions and defaults.
 func (m *Monitoring) Annotate(a infer.Annotator) {
 	a.Describe(m, "Metrics for Prometheus, on port 9363 of each server and of a managed Keeper.")
-	a.Describe(&m.Enabled, "Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor` or `alerts` is enabled.")
+	a.Describe(&m.Enabled, "Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.")
 	a.Describe(&m.ScrapeNamespace, "The namespace that a NetworkPolicy lets in to that port.")
 	a.SetDefault(&m.ScrapeNamespace, "monitoring")
 	a.Describe(&m.ServiceMonitor, "A ServiceMonitor for that port.")
 	a.SetDefault(&m.ServiceMonitor, ServiceMonitor{})
 	a.Describe(&m.Alerts, "A PrometheusRule with alerts on hosts, replication, parts, disks, Keeper and backups.")
 	a.SetDefault(&m.Alerts, PrometheusKind{})
+	a.Describe(&m.Dashboard, "A Grafana dashboard of queries, inserts, memory, disks, parts and replication.")
+	a.SetDefault(&m.Dashboard, Dashboard{})
+}
+
+// Dashboard is a Grafana dashboard in a ConfigMap.
+type Dashboard struct {
+	Enabled bool              `pulumi:"enabled,optional" input:"known"`
+	Labels  map[string]string `pulumi:"labels,optional"`
+}
+
+// Annotate declares descriptions and defaults.
+func (d *Dashboard) Annotate(a infer.Annotator) {
+	a.Describe(d, "A Grafana dashboard, in a ConfigMap beside the cluster.")
+	a.Describe(&d.Enabled, "Whether the ConfigMap exists.")
+	a.SetDefault(&d.Enabled, false)
+	a.Describe(&d.Labels, "Labels by which your Grafana finds it. Default: `grafana_dashboard: \"1\"`.")
 }
 
 // PrometheusKind is an object for the Prometheus operator.
@@ -73,7 +90,15 @@ var TableScrapeInputs = append([]rule.Path{"replicas"}, MonitoringInputs...)
 func (c *Cluster) checkMonitoring(check *rule.Check) {
 	m := c.Monitoring
 	if !check.Given.Has("monitoring.enabled") {
-		m.Enabled = m.ServiceMonitor.Enabled || m.Alerts.Enabled
+		m.Enabled = m.ServiceMonitor.Enabled || m.Alerts.Enabled || m.Dashboard.Enabled
+	}
+	if len(m.Dashboard.Labels) == 0 {
+		m.Dashboard.Labels = map[string]string{"grafana_dashboard": "1"}
+	}
+	checkLabels(check, "monitoring.dashboard.labels", m.Dashboard.Labels)
+	if m.Dashboard.Enabled && !m.ServiceMonitor.Enabled {
+		check.OnKey("monitoring.dashboard.enabled").Warn("the dashboard is empty unless something scrapes the metrics with the labels namespace, service and pod. " +
+			"Enable serviceMonitor too.")
 	}
 	// The policy is not opened for this, as any user can log in at that port.
 	if c.NetworkPolicy.Enabled && c.ScrapesTables() &&
@@ -99,4 +124,4 @@ func checkPrometheusKinds(check *rule.Check, path rule.Path, monitor, alerts *Pr
 }
 
 // MonitoringInputs is the inputs that decide whether the metrics port is open.
-var MonitoringInputs = []rule.Path{"monitoring.enabled", "monitoring.serviceMonitor.enabled", "monitoring.alerts.enabled"}
+var MonitoringInputs = []rule.Path{"monitoring.enabled", "monitoring.serviceMonitor.enabled", "monitoring.alerts.enabled", "monitoring.dashboard.enabled"}

@@ -22,6 +22,7 @@ type Operator struct {
 	Metrics         *OperatorMetrics `pulumi:"metrics,optional"`
 	CRDHook         *CrdHook         `pulumi:"crdHook,optional"`
 	Resources       *Resources       `pulumi:"resources,optional"`
+	OpenShift       bool             `pulumi:"openShift,optional"`
 	CustomValues    map[string]any   `pulumi:"customValues,optional"`
 	ServiceMonitor  *PrometheusKind  `pulumi:"serviceMonitor,optional"`
 	Alerts          *PrometheusKind  `pulumi:"alerts,optional"`
@@ -48,6 +49,8 @@ func (o *Operator) Annotate(a infer.Annotator) {
 	a.SetDefault(&o.CRDHook, CrdHook{})
 	a.Describe(&o.Resources, "CPU and memory of the operator's container.")
 	a.SetDefault(&o.Resources, Resources{})
+	a.Describe(&o.OpenShift, openShiftDescription)
+	a.SetDefault(&o.OpenShift, false)
 	a.Describe(&o.CustomValues, "Helm values, deep-merged last. `_remove_` removes a value, whether it is this package's or the chart's.")
 	a.Describe(&o.ServiceMonitor, "A ServiceMonitor for the operator and its exporter.")
 	a.SetDefault(&o.ServiceMonitor, PrometheusKind{})

@@ -114,6 +114,13 @@ func (p *Pod) check(check *rule.Check, at rule.Path, claim string, claimInputs .
 	}
 }
 
+// leaveIDsToPlatform removes the ids that a pod has by default. Those that the user has given stay.
+func (p *Pod) leaveIDsToPlatform() {
+	context := Shape{"runAsUser": nil, "runAsGroup": nil, "fsGroup": nil}
+	maps.Copy(context, p.SecurityContext)
+	p.SecurityContext = context
+}
+
 func checkAnnotations(check *rule.Check, at rule.Path, annotations map[string]string) {
 	for _, key := range slices.Sorted(maps.Keys(annotations)) {
 		if len(content.IsLabelKey(strings.ToLower(key))) > 0 {
@@ -125,6 +132,9 @@ func checkAnnotations(check *rule.Check, at rule.Path, annotations map[string]st
 
 func (c *Cluster) checkPod(check *rule.Check) {
 	c.Pod.check(check, "pod", c.Storage.ClaimName, "storage.claimName")
+	if c.OpenShift {
+		c.Pod.leaveIDsToPlatform()
+	}
 	if check.Given.Has("pod.serviceAccountName") && c.ObjectStore != nil && c.ObjectStore.Auth.Role() != nil {
 		check.OnKey("pod.serviceAccountName").Refuse("would not be the one that may assume the role. Set serviceAccountName in objectStore.auth instead.")
 	}

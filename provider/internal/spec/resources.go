@@ -13,8 +13,8 @@ import (
 
 // Resources is a container's requests and limits.
 type Resources struct {
-	Requests map[string]Quantity `pulumi:"requests,optional"`
-	Limits   map[string]Quantity `pulumi:"limits,optional"`
+	Requests map[string]Quantity `json:"requests,omitempty" pulumi:"requests,optional"`
+	Limits   map[string]Quantity `json:"limits,omitempty"   pulumi:"limits,optional"`
 }
 
 // Annotate declares descriptions.
@@ -35,6 +35,26 @@ func (r *Resources) check(check *rule.Check, path rule.Path) {
 				r.Requests[name], limit)
 		}
 	}
+}
+
+// Over returns these amounts, and defaults for the rest. A default gives way where a request would be above its limit.
+func (r *Resources) Over(defaults Resources) *Resources {
+	if r == nil {
+		return &defaults
+	}
+	all := &Resources{Requests: maps.Clone(defaults.Requests), Limits: maps.Clone(defaults.Limits)}
+	maps.Copy(all.Requests, r.Requests)
+	maps.Copy(all.Limits, r.Limits)
+	for name, limit := range all.Limits {
+		switch request := all.Requests[name].Parsed(); {
+		case request.Cmp(limit.Parsed()) <= 0:
+		case r.Limits[name] == "":
+			all.Limits[name] = all.Requests[name]
+		default:
+			all.Requests[name] = limit
+		}
+	}
+	return all
 }
 
 func checkAmounts(check *rule.Check, path rule.Path, amounts map[string]Quantity) {

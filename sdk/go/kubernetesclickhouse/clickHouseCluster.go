@@ -13,6 +13,8 @@ import (
 )
 
 // ClickHouse, run by the Altinity operator. `pulumi up` succeeds only once every host answers a login with the new configuration.
+//
+// ## Example Usage
 type ClickHouseCluster struct {
 	pulumi.ResourceState
 
@@ -80,6 +82,8 @@ type clickHouseClusterArgs struct {
 	Files map[string]string `pulumi:"files"`
 	// Where the server's image comes from.
 	Image *Image `pulumi:"image"`
+	// Resources, nodes and annotations for every Job of the cluster, and of its users and schemas.
+	Jobs *Jobs `pulumi:"jobs"`
 	// The Keeper. By default a cluster of more than one host gets its own, with three members. Where this block is silent, that takes its version, image source, storage class, zones and tolerations from the cluster.
 	Keeper *Keeper `pulumi:"keeper"`
 	// Labels for every object but the namespace. A change restarts the pods. A secret one is left off Secrets.
@@ -96,6 +100,8 @@ type clickHouseClusterArgs struct {
 	NetworkPolicy *NetworkPolicy `pulumi:"networkPolicy"`
 	// The bucket for `storage`, `backup` and `restore`, and how the servers get in.
 	ObjectStore *ObjectStore `pulumi:"objectStore"`
+	// Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
+	OpenShift *bool `pulumi:"openShift"`
 	// The `ref` of a `ClickHouseOperator`. It orders create and destroy, and refuses a namespace that the operator does not watch.
 	Operator *string `pulumi:"operator"`
 	// Fields of the operator's own resources that no input covers.
@@ -170,6 +176,8 @@ type ClickHouseClusterArgs struct {
 	Files pulumi.StringMapInput
 	// Where the server's image comes from.
 	Image ImagePtrInput
+	// Resources, nodes and annotations for every Job of the cluster, and of its users and schemas.
+	Jobs JobsPtrInput
 	// The Keeper. By default a cluster of more than one host gets its own, with three members. Where this block is silent, that takes its version, image source, storage class, zones and tolerations from the cluster.
 	Keeper KeeperPtrInput
 	// Labels for every object but the namespace. A change restarts the pods. A secret one is left off Secrets.
@@ -186,6 +194,8 @@ type ClickHouseClusterArgs struct {
 	NetworkPolicy NetworkPolicyPtrInput
 	// The bucket for `storage`, `backup` and `restore`, and how the servers get in.
 	ObjectStore ObjectStorePtrInput
+	// Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
+	OpenShift pulumi.BoolPtrInput
 	// The `ref` of a `ClickHouseOperator`. It orders create and destroy, and refuses a namespace that the operator does not watch.
 	Operator pulumi.StringPtrInput
 	// Fields of the operator's own resources that no input covers.

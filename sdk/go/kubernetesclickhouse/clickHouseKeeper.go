@@ -13,6 +13,8 @@ import (
 )
 
 // A Keeper on its own, for several clusters to share. `pulumi up` succeeds only once every member serves.
+//
+// ## Example Usage
 type ClickHouseKeeper struct {
 	pulumi.ResourceState
 
@@ -63,6 +65,8 @@ type clickHouseKeeperArgs struct {
 	Name *string `pulumi:"name"`
 	// The Kubernetes namespace. Deleting a namespace deletes the volumes in it, retained ones too.
 	Namespace string `pulumi:"namespace"`
+	// Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
+	OpenShift *bool `pulumi:"openShift"`
 	// The `ref` of a `ClickHouseOperator`. It orders create and destroy, and refuses a namespace that the operator does not watch.
 	Operator *string `pulumi:"operator"`
 	// Placement of the members, and other additions to their pods.
@@ -103,6 +107,8 @@ type ClickHouseKeeperArgs struct {
 	Name pulumi.StringPtrInput
 	// The Kubernetes namespace. Deleting a namespace deletes the volumes in it, retained ones too.
 	Namespace pulumi.StringInput
+	// Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
+	OpenShift pulumi.BoolPtrInput
 	// The `ref` of a `ClickHouseOperator`. It orders create and destroy, and refuses a namespace that the operator does not watch.
 	Operator pulumi.StringPtrInput
 	// Placement of the members, and other additions to their pods.

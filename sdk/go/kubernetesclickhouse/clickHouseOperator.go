@@ -12,6 +12,8 @@ import (
 )
 
 // The Altinity operator, installed from its Helm chart. One serves a whole Kubernetes cluster.
+//
+// ## Example Usage
 type ClickHouseOperator struct {
 	pulumi.ResourceState
 
@@ -56,6 +58,8 @@ type clickHouseOperatorArgs struct {
 	Name *string `pulumi:"name"`
 	// The operator's own namespace. It is created if missing, and never deleted. Default: `clickhouse-system`.
 	Namespace *string `pulumi:"namespace"`
+	// Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
+	OpenShift *bool `pulumi:"openShift"`
 	// CPU and memory of the operator's container.
 	Resources *Resources `pulumi:"resources"`
 	// A ServiceMonitor for the operator and its exporter.
@@ -90,6 +94,8 @@ type ClickHouseOperatorArgs struct {
 	Name pulumi.StringPtrInput
 	// The operator's own namespace. It is created if missing, and never deleted. Default: `clickhouse-system`.
 	Namespace pulumi.StringPtrInput
+	// Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
+	OpenShift pulumi.BoolPtrInput
 	// CPU and memory of the operator's container.
 	Resources ResourcesPtrInput
 	// A ServiceMonitor for the operator and its exporter.

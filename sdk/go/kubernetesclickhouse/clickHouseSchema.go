@@ -13,6 +13,8 @@ import (
 )
 
 // Statements that run once each, in order, on a cluster's first host, from any stack. Deleting it undoes nothing.
+//
+// ## Example Usage
 type ClickHouseSchema struct {
 	pulumi.ResourceState
 }

@@ -13,6 +13,8 @@ import (
 )
 
 // A user of a cluster and the Secret with its login, from any stack. `pulumi up` succeeds only once every host has it.
+//
+// ## Example Usage
 type ClickHouseUser struct {
 	pulumi.ResourceState
 

@@ -1578,6 +1578,165 @@ func (o CrdHookPtrOutput) Enabled() pulumi.BoolPtrOutput {
 	}).(pulumi.BoolPtrOutput)
 }
 
+// A Grafana dashboard, in a ConfigMap beside the cluster.
+type Dashboard struct {
+	// Whether the ConfigMap exists. Default: `false`.
+	Enabled *bool `pulumi:"enabled"`
+	// Labels by which your Grafana finds it. Default: `grafana_dashboard: "1"`.
+	Labels map[string]string `pulumi:"labels"`
+}
+
+// DashboardInput is an input type that accepts DashboardArgs and DashboardOutput values.
+// You can construct a concrete instance of `DashboardInput` via:
+//
+//	DashboardArgs{...}
+type DashboardInput interface {
+	pulumi.Input
+
+	ToDashboardOutput() DashboardOutput
+	ToDashboardOutputWithContext(context.Context) DashboardOutput
+}
+
+// A Grafana dashboard, in a ConfigMap beside the cluster.
+type DashboardArgs struct {
+	// Whether the ConfigMap exists. Default: `false`.
+	Enabled pulumi.BoolPtrInput `pulumi:"enabled"`
+	// Labels by which your Grafana finds it. Default: `grafana_dashboard: "1"`.
+	Labels pulumi.StringMapInput `pulumi:"labels"`
+}
+
+func (DashboardArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*Dashboard)(nil)).Elem()
+}
+
+func (i DashboardArgs) ToDashboardOutput() DashboardOutput {
+	return i.ToDashboardOutputWithContext(context.Background())
+}
+
+func (i DashboardArgs) ToDashboardOutputWithContext(ctx context.Context) DashboardOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(DashboardOutput)
+}
+
+func (i DashboardArgs) ToDashboardPtrOutput() DashboardPtrOutput {
+	return i.ToDashboardPtrOutputWithContext(context.Background())
+}
+
+func (i DashboardArgs) ToDashboardPtrOutputWithContext(ctx context.Context) DashboardPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(DashboardOutput).ToDashboardPtrOutputWithContext(ctx)
+}
+
+// DashboardPtrInput is an input type that accepts DashboardArgs, DashboardPtr and DashboardPtrOutput values.
+// You can construct a concrete instance of `DashboardPtrInput` via:
+//
+//	        DashboardArgs{...}
+//
+//	or:
+//
+//	        nil
+type DashboardPtrInput interface {
+	pulumi.Input
+
+	ToDashboardPtrOutput() DashboardPtrOutput
+	ToDashboardPtrOutputWithContext(context.Context) DashboardPtrOutput
+}
+
+type dashboardPtrType DashboardArgs
+
+func DashboardPtr(v *DashboardArgs) DashboardPtrInput {
+	return (*dashboardPtrType)(v)
+}
+
+func (*dashboardPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**Dashboard)(nil)).Elem()
+}
+
+func (i *dashboardPtrType) ToDashboardPtrOutput() DashboardPtrOutput {
+	return i.ToDashboardPtrOutputWithContext(context.Background())
+}
+
+func (i *dashboardPtrType) ToDashboardPtrOutputWithContext(ctx context.Context) DashboardPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(DashboardPtrOutput)
+}
+
+// A Grafana dashboard, in a ConfigMap beside the cluster.
+type DashboardOutput struct{ *pulumi.OutputState }
+
+func (DashboardOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*Dashboard)(nil)).Elem()
+}
+
+func (o DashboardOutput) ToDashboardOutput() DashboardOutput {
+	return o
+}
+
+func (o DashboardOutput) ToDashboardOutputWithContext(ctx context.Context) DashboardOutput {
+	return o
+}
+
+func (o DashboardOutput) ToDashboardPtrOutput() DashboardPtrOutput {
+	return o.ToDashboardPtrOutputWithContext(context.Background())
+}
+
+func (o DashboardOutput) ToDashboardPtrOutputWithContext(ctx context.Context) DashboardPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v Dashboard) *Dashboard {
+		return &v
+	}).(DashboardPtrOutput)
+}
+
+// Whether the ConfigMap exists. Default: `false`.
+func (o DashboardOutput) Enabled() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v Dashboard) *bool { return v.Enabled }).(pulumi.BoolPtrOutput)
+}
+
+// Labels by which your Grafana finds it. Default: `grafana_dashboard: "1"`.
+func (o DashboardOutput) Labels() pulumi.StringMapOutput {
+	return o.ApplyT(func(v Dashboard) map[string]string { return v.Labels }).(pulumi.StringMapOutput)
+}
+
+type DashboardPtrOutput struct{ *pulumi.OutputState }
+
+func (DashboardPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**Dashboard)(nil)).Elem()
+}
+
+func (o DashboardPtrOutput) ToDashboardPtrOutput() DashboardPtrOutput {
+	return o
+}
+
+func (o DashboardPtrOutput) ToDashboardPtrOutputWithContext(ctx context.Context) DashboardPtrOutput {
+	return o
+}
+
+func (o DashboardPtrOutput) Elem() DashboardOutput {
+	return o.ApplyT(func(v *Dashboard) Dashboard {
+		if v != nil {
+			return *v
+		}
+		var ret Dashboard
+		return ret
+	}).(DashboardOutput)
+}
+
+// Whether the ConfigMap exists. Default: `false`.
+func (o DashboardPtrOutput) Enabled() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *Dashboard) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.Enabled
+	}).(pulumi.BoolPtrOutput)
+}
+
+// Labels by which your Grafana finds it. Default: `grafana_dashboard: "1"`.
+func (o DashboardPtrOutput) Labels() pulumi.StringMapOutput {
+	return o.ApplyT(func(v *Dashboard) map[string]string {
+		if v == nil {
+			return nil
+		}
+		return v.Labels
+	}).(pulumi.StringMapOutput)
+}
+
 // A database that is created on every host, and never dropped.
 type Database struct {
 	// It is required with several hosts, and cannot change later. Default: `Atomic`.
@@ -2593,6 +2752,184 @@ func (o IssuerRefPtrOutput) Name() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
+// The pods of a cluster's Jobs, those of its Keeper, users and schemas too. A change restarts no server.
+type Jobs struct {
+	// Annotations of the pods.
+	Annotations map[string]string `pulumi:"annotations"`
+	// Labels that a node must have. Default: none, and for a preflight those of the pods that it checks.
+	NodeSelector map[string]string `pulumi:"nodeSelector"`
+	// CPU and memory. What is left out stays at requests of 10m and 128Mi, and limits of 1 and 1Gi, or moves as far as it must.
+	Resources *Resources `pulumi:"resources"`
+}
+
+// JobsInput is an input type that accepts JobsArgs and JobsOutput values.
+// You can construct a concrete instance of `JobsInput` via:
+//
+//	JobsArgs{...}
+type JobsInput interface {
+	pulumi.Input
+
+	ToJobsOutput() JobsOutput
+	ToJobsOutputWithContext(context.Context) JobsOutput
+}
+
+// The pods of a cluster's Jobs, those of its Keeper, users and schemas too. A change restarts no server.
+type JobsArgs struct {
+	// Annotations of the pods.
+	Annotations pulumi.StringMapInput `pulumi:"annotations"`
+	// Labels that a node must have. Default: none, and for a preflight those of the pods that it checks.
+	NodeSelector pulumi.StringMapInput `pulumi:"nodeSelector"`
+	// CPU and memory. What is left out stays at requests of 10m and 128Mi, and limits of 1 and 1Gi, or moves as far as it must.
+	Resources ResourcesPtrInput `pulumi:"resources"`
+}
+
+func (JobsArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*Jobs)(nil)).Elem()
+}
+
+func (i JobsArgs) ToJobsOutput() JobsOutput {
+	return i.ToJobsOutputWithContext(context.Background())
+}
+
+func (i JobsArgs) ToJobsOutputWithContext(ctx context.Context) JobsOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobsOutput)
+}
+
+func (i JobsArgs) ToJobsPtrOutput() JobsPtrOutput {
+	return i.ToJobsPtrOutputWithContext(context.Background())
+}
+
+func (i JobsArgs) ToJobsPtrOutputWithContext(ctx context.Context) JobsPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobsOutput).ToJobsPtrOutputWithContext(ctx)
+}
+
+// JobsPtrInput is an input type that accepts JobsArgs, JobsPtr and JobsPtrOutput values.
+// You can construct a concrete instance of `JobsPtrInput` via:
+//
+//	        JobsArgs{...}
+//
+//	or:
+//
+//	        nil
+type JobsPtrInput interface {
+	pulumi.Input
+
+	ToJobsPtrOutput() JobsPtrOutput
+	ToJobsPtrOutputWithContext(context.Context) JobsPtrOutput
+}
+
+type jobsPtrType JobsArgs
+
+func JobsPtr(v *JobsArgs) JobsPtrInput {
+	return (*jobsPtrType)(v)
+}
+
+func (*jobsPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**Jobs)(nil)).Elem()
+}
+
+func (i *jobsPtrType) ToJobsPtrOutput() JobsPtrOutput {
+	return i.ToJobsPtrOutputWithContext(context.Background())
+}
+
+func (i *jobsPtrType) ToJobsPtrOutputWithContext(ctx context.Context) JobsPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(JobsPtrOutput)
+}
+
+// The pods of a cluster's Jobs, those of its Keeper, users and schemas too. A change restarts no server.
+type JobsOutput struct{ *pulumi.OutputState }
+
+func (JobsOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*Jobs)(nil)).Elem()
+}
+
+func (o JobsOutput) ToJobsOutput() JobsOutput {
+	return o
+}
+
+func (o JobsOutput) ToJobsOutputWithContext(ctx context.Context) JobsOutput {
+	return o
+}
+
+func (o JobsOutput) ToJobsPtrOutput() JobsPtrOutput {
+	return o.ToJobsPtrOutputWithContext(context.Background())
+}
+
+func (o JobsOutput) ToJobsPtrOutputWithContext(ctx context.Context) JobsPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v Jobs) *Jobs {
+		return &v
+	}).(JobsPtrOutput)
+}
+
+// Annotations of the pods.
+func (o JobsOutput) Annotations() pulumi.StringMapOutput {
+	return o.ApplyT(func(v Jobs) map[string]string { return v.Annotations }).(pulumi.StringMapOutput)
+}
+
+// Labels that a node must have. Default: none, and for a preflight those of the pods that it checks.
+func (o JobsOutput) NodeSelector() pulumi.StringMapOutput {
+	return o.ApplyT(func(v Jobs) map[string]string { return v.NodeSelector }).(pulumi.StringMapOutput)
+}
+
+// CPU and memory. What is left out stays at requests of 10m and 128Mi, and limits of 1 and 1Gi, or moves as far as it must.
+func (o JobsOutput) Resources() ResourcesPtrOutput {
+	return o.ApplyT(func(v Jobs) *Resources { return v.Resources }).(ResourcesPtrOutput)
+}
+
+type JobsPtrOutput struct{ *pulumi.OutputState }
+
+func (JobsPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**Jobs)(nil)).Elem()
+}
+
+func (o JobsPtrOutput) ToJobsPtrOutput() JobsPtrOutput {
+	return o
+}
+
+func (o JobsPtrOutput) ToJobsPtrOutputWithContext(ctx context.Context) JobsPtrOutput {
+	return o
+}
+
+func (o JobsPtrOutput) Elem() JobsOutput {
+	return o.ApplyT(func(v *Jobs) Jobs {
+		if v != nil {
+			return *v
+		}
+		var ret Jobs
+		return ret
+	}).(JobsOutput)
+}
+
+// Annotations of the pods.
+func (o JobsPtrOutput) Annotations() pulumi.StringMapOutput {
+	return o.ApplyT(func(v *Jobs) map[string]string {
+		if v == nil {
+			return nil
+		}
+		return v.Annotations
+	}).(pulumi.StringMapOutput)
+}
+
+// Labels that a node must have. Default: none, and for a preflight those of the pods that it checks.
+func (o JobsPtrOutput) NodeSelector() pulumi.StringMapOutput {
+	return o.ApplyT(func(v *Jobs) map[string]string {
+		if v == nil {
+			return nil
+		}
+		return v.NodeSelector
+	}).(pulumi.StringMapOutput)
+}
+
+// CPU and memory. What is left out stays at requests of 10m and 128Mi, and limits of 1 and 1Gi, or moves as far as it must.
+func (o JobsPtrOutput) Resources() ResourcesPtrOutput {
+	return o.ApplyT(func(v *Jobs) *Resources {
+		if v == nil {
+			return nil
+		}
+		return v.Resources
+	}).(ResourcesPtrOutput)
+}
+
 // The Keeper that replicated tables and `ON CLUSTER` need.
 type Keeper struct {
 	// Part of the names of Keeper's pods and volumes: up to 15 lower-case letters, digits and dashes. Default: `keeper`.
@@ -3502,7 +3839,9 @@ func (o KeysRefPtrOutput) SecretAccessKeyKey() pulumi.StringPtrOutput {
 type Monitoring struct {
 	// A PrometheusRule with alerts on hosts, replication, parts, disks, Keeper and backups.
 	Alerts *PrometheusKind `pulumi:"alerts"`
-	// Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor` or `alerts` is enabled.
+	// A Grafana dashboard of queries, inserts, memory, disks, parts and replication.
+	Dashboard *Dashboard `pulumi:"dashboard"`
+	// Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.
 	Enabled *bool `pulumi:"enabled"`
 	// The namespace that a NetworkPolicy lets in to that port. Default: `monitoring`.
 	ScrapeNamespace *string `pulumi:"scrapeNamespace"`
@@ -3525,7 +3864,9 @@ type MonitoringInput interface {
 type MonitoringArgs struct {
 	// A PrometheusRule with alerts on hosts, replication, parts, disks, Keeper and backups.
 	Alerts PrometheusKindPtrInput `pulumi:"alerts"`
-	// Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor` or `alerts` is enabled.
+	// A Grafana dashboard of queries, inserts, memory, disks, parts and replication.
+	Dashboard DashboardPtrInput `pulumi:"dashboard"`
+	// Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.
 	Enabled pulumi.BoolPtrInput `pulumi:"enabled"`
 	// The namespace that a NetworkPolicy lets in to that port. Default: `monitoring`.
 	ScrapeNamespace pulumi.StringPtrInput `pulumi:"scrapeNamespace"`
@@ -3616,7 +3957,12 @@ func (o MonitoringOutput) Alerts() PrometheusKindPtrOutput {
 	return o.ApplyT(func(v Monitoring) *PrometheusKind { return v.Alerts }).(PrometheusKindPtrOutput)
 }
 
-// Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor` or `alerts` is enabled.
+// A Grafana dashboard of queries, inserts, memory, disks, parts and replication.
+func (o MonitoringOutput) Dashboard() DashboardPtrOutput {
+	return o.ApplyT(func(v Monitoring) *Dashboard { return v.Dashboard }).(DashboardPtrOutput)
+}
+
+// Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.
 func (o MonitoringOutput) Enabled() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v Monitoring) *bool { return v.Enabled }).(pulumi.BoolPtrOutput)
 }
@@ -3665,7 +4011,17 @@ func (o MonitoringPtrOutput) Alerts() PrometheusKindPtrOutput {
 	}).(PrometheusKindPtrOutput)
 }
 
-// Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor` or `alerts` is enabled.
+// A Grafana dashboard of queries, inserts, memory, disks, parts and replication.
+func (o MonitoringPtrOutput) Dashboard() DashboardPtrOutput {
+	return o.ApplyT(func(v *Monitoring) *Dashboard {
+		if v == nil {
+			return nil
+		}
+		return v.Dashboard
+	}).(DashboardPtrOutput)
+}
+
+// Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.
 func (o MonitoringPtrOutput) Enabled() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *Monitoring) *bool {
 		if v == nil {
@@ -8843,6 +9199,8 @@ func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*ConnectionSecretPtrInput)(nil)).Elem(), ConnectionSecretArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*CrdHookInput)(nil)).Elem(), CrdHookArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*CrdHookPtrInput)(nil)).Elem(), CrdHookArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*DashboardInput)(nil)).Elem(), DashboardArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*DashboardPtrInput)(nil)).Elem(), DashboardArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*DatabaseInput)(nil)).Elem(), DatabaseArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*DatabaseArrayInput)(nil)).Elem(), DatabaseArray{})
 	pulumi.RegisterInputType(reflect.TypeOf((*DrillInput)(nil)).Elem(), DrillArgs{})
@@ -8855,6 +9213,8 @@ func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*IrsaPtrInput)(nil)).Elem(), IrsaArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*IssuerRefInput)(nil)).Elem(), IssuerRefArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*IssuerRefPtrInput)(nil)).Elem(), IssuerRefArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobsInput)(nil)).Elem(), JobsArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*JobsPtrInput)(nil)).Elem(), JobsArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*KeeperInput)(nil)).Elem(), KeeperArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*KeeperPtrInput)(nil)).Elem(), KeeperArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*KeeperNodeInput)(nil)).Elem(), KeeperNodeArgs{})
@@ -8934,6 +9294,8 @@ func init() {
 	pulumi.RegisterOutputType(ConnectionSecretPtrOutput{})
 	pulumi.RegisterOutputType(CrdHookOutput{})
 	pulumi.RegisterOutputType(CrdHookPtrOutput{})
+	pulumi.RegisterOutputType(DashboardOutput{})
+	pulumi.RegisterOutputType(DashboardPtrOutput{})
 	pulumi.RegisterOutputType(DatabaseOutput{})
 	pulumi.RegisterOutputType(DatabaseArrayOutput{})
 	pulumi.RegisterOutputType(DrillOutput{})
@@ -8947,6 +9309,8 @@ func init() {
 	pulumi.RegisterOutputType(IrsaPtrOutput{})
 	pulumi.RegisterOutputType(IssuerRefOutput{})
 	pulumi.RegisterOutputType(IssuerRefPtrOutput{})
+	pulumi.RegisterOutputType(JobsOutput{})
+	pulumi.RegisterOutputType(JobsPtrOutput{})
 	pulumi.RegisterOutputType(KeeperOutput{})
 	pulumi.RegisterOutputType(KeeperPtrOutput{})
 	pulumi.RegisterOutputType(KeeperEndpointOutput{})

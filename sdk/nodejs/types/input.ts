@@ -177,6 +177,20 @@ export interface CrdHookArgs {
 }
 
 /**
+ * A Grafana dashboard, in a ConfigMap beside the cluster.
+ */
+export interface DashboardArgs {
+    /**
+     * Whether the ConfigMap exists. Default: `false`.
+     */
+    enabled?: pulumi.Input<boolean | undefined>;
+    /**
+     * Labels by which your Grafana finds it. Default: `grafana_dashboard: "1"`.
+     */
+    labels?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+}
+
+/**
  * A database that is created on every host, and never dropped.
  */
 export interface DatabaseArgs {
@@ -270,6 +284,24 @@ export interface IssuerRefArgs {
      * Its name.
      */
     name: pulumi.Input<string>;
+}
+
+/**
+ * The pods of a cluster's Jobs, those of its Keeper, users and schemas too. A change restarts no server.
+ */
+export interface JobsArgs {
+    /**
+     * Annotations of the pods.
+     */
+    annotations?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * Labels that a node must have. Default: none, and for a preflight those of the pods that it checks.
+     */
+    nodeSelector?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * CPU and memory. What is left out stays at requests of 10m and 128Mi, and limits of 1 and 1Gi, or moves as far as it must.
+     */
+    resources?: pulumi.Input<inputs.ResourcesArgs | undefined>;
 }
 
 /**
@@ -381,7 +413,11 @@ export interface MonitoringArgs {
      */
     alerts?: pulumi.Input<inputs.PrometheusKindArgs | undefined>;
     /**
-     * Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor` or `alerts` is enabled.
+     * A Grafana dashboard of queries, inserts, memory, disks, parts and replication.
+     */
+    dashboard?: pulumi.Input<inputs.DashboardArgs | undefined>;
+    /**
+     * Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.
      */
     enabled?: pulumi.Input<boolean | undefined>;
     /**

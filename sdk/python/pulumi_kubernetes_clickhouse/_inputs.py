@@ -30,6 +30,8 @@ __all__ = [
     'ConnectionSecretArgsDict',
     'CrdHookArgs',
     'CrdHookArgsDict',
+    'DashboardArgs',
+    'DashboardArgsDict',
     'DatabaseArgs',
     'DatabaseArgsDict',
     'DrillArgs',
@@ -42,6 +44,8 @@ __all__ = [
     'IrsaArgsDict',
     'IssuerRefArgs',
     'IssuerRefArgsDict',
+    'JobsArgs',
+    'JobsArgsDict',
     'KeeperArgs',
     'KeeperArgsDict',
     'KeeperNodeArgs',
@@ -845,6 +849,60 @@ class CrdHookArgs:
         pulumi.set(self, "enabled", value)
 
 
+class DashboardArgsDict(TypedDict):
+    """
+    A Grafana dashboard, in a ConfigMap beside the cluster.
+    """
+    enabled: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether the ConfigMap exists. Default: `false`.
+    """
+    labels: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    Labels by which your Grafana finds it. Default: `grafana_dashboard: "1"`.
+    """
+
+@pulumi.input_type
+class DashboardArgs:
+    def __init__(__self__, *,
+                 enabled: pulumi.Input[Optional[_builtins.bool]] = None,
+                 labels: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None):
+        """
+        A Grafana dashboard, in a ConfigMap beside the cluster.
+
+        :param pulumi.Input[_builtins.bool] enabled: Whether the ConfigMap exists. Default: `false`.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels by which your Grafana finds it. Default: `grafana_dashboard: "1"`.
+        """
+        if enabled is not None:
+            pulumi.set(__self__, "enabled", enabled)
+        if labels is not None:
+            pulumi.set(__self__, "labels", labels)
+
+    @_builtins.property
+    @pulumi.getter
+    def enabled(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether the ConfigMap exists. Default: `false`.
+        """
+        return pulumi.get(self, "enabled")
+
+    @enabled.setter
+    def enabled(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "enabled", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def labels(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        Labels by which your Grafana finds it. Default: `grafana_dashboard: "1"`.
+        """
+        return pulumi.get(self, "labels")
+
+    @labels.setter
+    def labels(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "labels", value)
+
+
 class DatabaseArgsDict(TypedDict):
     """
     A database that is created on every host, and never dropped.
@@ -1224,6 +1282,80 @@ class IssuerRefArgs:
     @kind.setter
     def kind(self, value: pulumi.Input[Optional[_builtins.str]]):
         pulumi.set(self, "kind", value)
+
+
+class JobsArgsDict(TypedDict):
+    """
+    The pods of a cluster's Jobs, those of its Keeper, users and schemas too. A change restarts no server.
+    """
+    annotations: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    Annotations of the pods.
+    """
+    node_selector: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    Labels that a node must have. Default: none, and for a preflight those of the pods that it checks.
+    """
+    resources: NotRequired[pulumi.Input[Optional['ResourcesArgsDict']]]
+    """
+    CPU and memory. What is left out stays at requests of 10m and 128Mi, and limits of 1 and 1Gi, or moves as far as it must.
+    """
+
+@pulumi.input_type
+class JobsArgs:
+    def __init__(__self__, *,
+                 annotations: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 node_selector: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 resources: pulumi.Input[Optional['ResourcesArgs']] = None):
+        """
+        The pods of a cluster's Jobs, those of its Keeper, users and schemas too. A change restarts no server.
+
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] annotations: Annotations of the pods.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] node_selector: Labels that a node must have. Default: none, and for a preflight those of the pods that it checks.
+        :param pulumi.Input['ResourcesArgs'] resources: CPU and memory. What is left out stays at requests of 10m and 128Mi, and limits of 1 and 1Gi, or moves as far as it must.
+        """
+        if annotations is not None:
+            pulumi.set(__self__, "annotations", annotations)
+        if node_selector is not None:
+            pulumi.set(__self__, "node_selector", node_selector)
+        if resources is not None:
+            pulumi.set(__self__, "resources", resources)
+
+    @_builtins.property
+    @pulumi.getter
+    def annotations(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        Annotations of the pods.
+        """
+        return pulumi.get(self, "annotations")
+
+    @annotations.setter
+    def annotations(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "annotations", value)
+
+    @_builtins.property
+    @pulumi.getter(name="nodeSelector")
+    def node_selector(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        Labels that a node must have. Default: none, and for a preflight those of the pods that it checks.
+        """
+        return pulumi.get(self, "node_selector")
+
+    @node_selector.setter
+    def node_selector(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "node_selector", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def resources(self) -> pulumi.Input[Optional['ResourcesArgs']]:
+        """
+        CPU and memory. What is left out stays at requests of 10m and 128Mi, and limits of 1 and 1Gi, or moves as far as it must.
+        """
+        return pulumi.get(self, "resources")
+
+    @resources.setter
+    def resources(self, value: pulumi.Input[Optional['ResourcesArgs']]):
+        pulumi.set(self, "resources", value)
 
 
 class KeeperArgsDict(TypedDict):
@@ -1668,9 +1800,13 @@ class MonitoringArgsDict(TypedDict):
     """
     A PrometheusRule with alerts on hosts, replication, parts, disks, Keeper and backups.
     """
+    dashboard: NotRequired[pulumi.Input[Optional['DashboardArgsDict']]]
+    """
+    A Grafana dashboard of queries, inserts, memory, disks, parts and replication.
+    """
     enabled: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
     """
-    Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor` or `alerts` is enabled.
+    Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.
     """
     scrape_namespace: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
@@ -1685,6 +1821,7 @@ class MonitoringArgsDict(TypedDict):
 class MonitoringArgs:
     def __init__(__self__, *,
                  alerts: pulumi.Input[Optional['PrometheusKindArgs']] = None,
+                 dashboard: pulumi.Input[Optional['DashboardArgs']] = None,
                  enabled: pulumi.Input[Optional[_builtins.bool]] = None,
                  scrape_namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  service_monitor: pulumi.Input[Optional['ServiceMonitorArgs']] = None):
@@ -1692,12 +1829,15 @@ class MonitoringArgs:
         Metrics for Prometheus, on port 9363 of each server and of a managed Keeper.
 
         :param pulumi.Input['PrometheusKindArgs'] alerts: A PrometheusRule with alerts on hosts, replication, parts, disks, Keeper and backups.
-        :param pulumi.Input[_builtins.bool] enabled: Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor` or `alerts` is enabled.
+        :param pulumi.Input['DashboardArgs'] dashboard: A Grafana dashboard of queries, inserts, memory, disks, parts and replication.
+        :param pulumi.Input[_builtins.bool] enabled: Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.
         :param pulumi.Input[_builtins.str] scrape_namespace: The namespace that a NetworkPolicy lets in to that port. Default: `monitoring`.
         :param pulumi.Input['ServiceMonitorArgs'] service_monitor: A ServiceMonitor for that port.
         """
         if alerts is not None:
             pulumi.set(__self__, "alerts", alerts)
+        if dashboard is not None:
+            pulumi.set(__self__, "dashboard", dashboard)
         if enabled is not None:
             pulumi.set(__self__, "enabled", enabled)
         if scrape_namespace is not None:
@@ -1719,9 +1859,21 @@ class MonitoringArgs:
 
     @_builtins.property
     @pulumi.getter
+    def dashboard(self) -> pulumi.Input[Optional['DashboardArgs']]:
+        """
+        A Grafana dashboard of queries, inserts, memory, disks, parts and replication.
+        """
+        return pulumi.get(self, "dashboard")
+
+    @dashboard.setter
+    def dashboard(self, value: pulumi.Input[Optional['DashboardArgs']]):
+        pulumi.set(self, "dashboard", value)
+
+    @_builtins.property
+    @pulumi.getter
     def enabled(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor` or `alerts` is enabled.
+        Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.
         """
         return pulumi.get(self, "enabled")
 

@@ -36,6 +36,7 @@ class ClickHouseClusterArgs:
                  deletion_policy: pulumi.Input[Optional['DeletionPolicy']] = None,
                  files: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  image: pulumi.Input[Optional['ImageArgs']] = None,
+                 jobs: pulumi.Input[Optional['JobsArgs']] = None,
                  keeper: pulumi.Input[Optional['KeeperArgs']] = None,
                  labels: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  monitoring: pulumi.Input[Optional['MonitoringArgs']] = None,
@@ -43,6 +44,7 @@ class ClickHouseClusterArgs:
                  named_collections: pulumi.Input[Optional[Mapping[str, pulumi.Input['NamedCollectionArgs']]]] = None,
                  network_policy: pulumi.Input[Optional['NetworkPolicyArgs']] = None,
                  object_store: pulumi.Input[Optional['ObjectStoreArgs']] = None,
+                 open_shift: pulumi.Input[Optional[_builtins.bool]] = None,
                  operator: pulumi.Input[Optional[_builtins.str]] = None,
                  overrides: pulumi.Input[Optional['OverridesArgs']] = None,
                  paused: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -82,6 +84,7 @@ class ClickHouseClusterArgs:
         :param pulumi.Input['DeletionPolicy'] deletion_policy: What happens to the volumes when the resource is destroyed, or a host is removed. Default: `Retain`.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] files: Configuration files, from a path such as `config.d/tuning.xml` or `users.d/limits.xml` to its text. What `serverSettings` may not set, a file may not set either.
         :param pulumi.Input['ImageArgs'] image: Where the server's image comes from.
+        :param pulumi.Input['JobsArgs'] jobs: Resources, nodes and annotations for every Job of the cluster, and of its users and schemas.
         :param pulumi.Input['KeeperArgs'] keeper: The Keeper. By default a cluster of more than one host gets its own, with three members. Where this block is silent, that takes its version, image source, storage class, zones and tolerations from the cluster.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels for every object but the namespace. A change restarts the pods. A secret one is left off Secrets.
         :param pulumi.Input['MonitoringArgs'] monitoring: Metrics and alerts for Prometheus.
@@ -89,6 +92,7 @@ class ClickHouseClusterArgs:
         :param pulumi.Input[Mapping[str, pulumi.Input['NamedCollectionArgs']]] named_collections: Addresses and logins by name, for Kafka, PostgreSQL, `s3()`, dictionaries and the like.
         :param pulumi.Input['NetworkPolicyArgs'] network_policy: Who may connect. By default, any pod.
         :param pulumi.Input['ObjectStoreArgs'] object_store: The bucket for `storage`, `backup` and `restore`, and how the servers get in.
+        :param pulumi.Input[_builtins.bool] open_shift: Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
         :param pulumi.Input[_builtins.str] operator: The `ref` of a `ClickHouseOperator`. It orders create and destroy, and refuses a namespace that the operator does not watch.
         :param pulumi.Input['OverridesArgs'] overrides: Fields of the operator's own resources that no input covers.
         :param pulumi.Input[_builtins.bool] paused: Stops the pods, the backups and the alerts, and keeps the volumes. Default: `false`.
@@ -137,6 +141,8 @@ class ClickHouseClusterArgs:
             pulumi.set(__self__, "files", files)
         if image is not None:
             pulumi.set(__self__, "image", image)
+        if jobs is not None:
+            pulumi.set(__self__, "jobs", jobs)
         if keeper is not None:
             pulumi.set(__self__, "keeper", keeper)
         if labels is not None:
@@ -151,6 +157,8 @@ class ClickHouseClusterArgs:
             pulumi.set(__self__, "network_policy", network_policy)
         if object_store is not None:
             pulumi.set(__self__, "object_store", object_store)
+        if open_shift is not None:
+            pulumi.set(__self__, "open_shift", open_shift)
         if operator is not None:
             pulumi.set(__self__, "operator", operator)
         if overrides is not None:
@@ -366,6 +374,18 @@ class ClickHouseClusterArgs:
 
     @_builtins.property
     @pulumi.getter
+    def jobs(self) -> pulumi.Input[Optional['JobsArgs']]:
+        """
+        Resources, nodes and annotations for every Job of the cluster, and of its users and schemas.
+        """
+        return pulumi.get(self, "jobs")
+
+    @jobs.setter
+    def jobs(self, value: pulumi.Input[Optional['JobsArgs']]):
+        pulumi.set(self, "jobs", value)
+
+    @_builtins.property
+    @pulumi.getter
     def keeper(self) -> pulumi.Input[Optional['KeeperArgs']]:
         """
         The Keeper. By default a cluster of more than one host gets its own, with three members. Where this block is silent, that takes its version, image source, storage class, zones and tolerations from the cluster.
@@ -447,6 +467,18 @@ class ClickHouseClusterArgs:
     @object_store.setter
     def object_store(self, value: pulumi.Input[Optional['ObjectStoreArgs']]):
         pulumi.set(self, "object_store", value)
+
+    @_builtins.property
+    @pulumi.getter(name="openShift")
+    def open_shift(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
+        """
+        return pulumi.get(self, "open_shift")
+
+    @open_shift.setter
+    def open_shift(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "open_shift", value)
 
     @_builtins.property
     @pulumi.getter
@@ -730,6 +762,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
                  deletion_policy: pulumi.Input[Optional['DeletionPolicy']] = None,
                  files: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  image: pulumi.Input[Optional[Union['ImageArgs', 'ImageArgsDict']]] = None,
+                 jobs: pulumi.Input[Optional[Union['JobsArgs', 'JobsArgsDict']]] = None,
                  keeper: pulumi.Input[Optional[Union['KeeperArgs', 'KeeperArgsDict']]] = None,
                  labels: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  monitoring: pulumi.Input[Optional[Union['MonitoringArgs', 'MonitoringArgsDict']]] = None,
@@ -738,6 +771,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  network_policy: pulumi.Input[Optional[Union['NetworkPolicyArgs', 'NetworkPolicyArgsDict']]] = None,
                  object_store: pulumi.Input[Optional[Union['ObjectStoreArgs', 'ObjectStoreArgsDict']]] = None,
+                 open_shift: pulumi.Input[Optional[_builtins.bool]] = None,
                  operator: pulumi.Input[Optional[_builtins.str]] = None,
                  overrides: pulumi.Input[Optional[Union['OverridesArgs', 'OverridesArgsDict']]] = None,
                  paused: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -766,6 +800,8 @@ class ClickHouseCluster(pulumi.ComponentResource):
         """
         ClickHouse, run by the Altinity operator. `pulumi up` succeeds only once every host answers a login with the new configuration.
 
+        ## Example Usage
+
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[Union['AdminArgs', 'AdminArgsDict']] admin: The user `admin`, who has every right.
@@ -779,6 +815,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
         :param pulumi.Input['DeletionPolicy'] deletion_policy: What happens to the volumes when the resource is destroyed, or a host is removed. Default: `Retain`.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] files: Configuration files, from a path such as `config.d/tuning.xml` or `users.d/limits.xml` to its text. What `serverSettings` may not set, a file may not set either.
         :param pulumi.Input[Union['ImageArgs', 'ImageArgsDict']] image: Where the server's image comes from.
+        :param pulumi.Input[Union['JobsArgs', 'JobsArgsDict']] jobs: Resources, nodes and annotations for every Job of the cluster, and of its users and schemas.
         :param pulumi.Input[Union['KeeperArgs', 'KeeperArgsDict']] keeper: The Keeper. By default a cluster of more than one host gets its own, with three members. Where this block is silent, that takes its version, image source, storage class, zones and tolerations from the cluster.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels for every object but the namespace. A change restarts the pods. A secret one is left off Secrets.
         :param pulumi.Input[Union['MonitoringArgs', 'MonitoringArgsDict']] monitoring: Metrics and alerts for Prometheus.
@@ -787,6 +824,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
         :param pulumi.Input[_builtins.str] namespace: The Kubernetes namespace. Deleting a namespace deletes the volumes in it, retained ones too.
         :param pulumi.Input[Union['NetworkPolicyArgs', 'NetworkPolicyArgsDict']] network_policy: Who may connect. By default, any pod.
         :param pulumi.Input[Union['ObjectStoreArgs', 'ObjectStoreArgsDict']] object_store: The bucket for `storage`, `backup` and `restore`, and how the servers get in.
+        :param pulumi.Input[_builtins.bool] open_shift: Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
         :param pulumi.Input[_builtins.str] operator: The `ref` of a `ClickHouseOperator`. It orders create and destroy, and refuses a namespace that the operator does not watch.
         :param pulumi.Input[Union['OverridesArgs', 'OverridesArgsDict']] overrides: Fields of the operator's own resources that no input covers.
         :param pulumi.Input[_builtins.bool] paused: Stops the pods, the backups and the alerts, and keeps the volumes. Default: `false`.
@@ -821,6 +859,8 @@ class ClickHouseCluster(pulumi.ComponentResource):
         """
         ClickHouse, run by the Altinity operator. `pulumi up` succeeds only once every host answers a login with the new configuration.
 
+        ## Example Usage
+
         :param str resource_name: The name of the resource.
         :param ClickHouseClusterArgs args: The arguments to use to populate this resource's properties.
         :param pulumi.ResourceOptions opts: Options for the resource.
@@ -847,6 +887,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
                  deletion_policy: pulumi.Input[Optional['DeletionPolicy']] = None,
                  files: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  image: pulumi.Input[Optional[Union['ImageArgs', 'ImageArgsDict']]] = None,
+                 jobs: pulumi.Input[Optional[Union['JobsArgs', 'JobsArgsDict']]] = None,
                  keeper: pulumi.Input[Optional[Union['KeeperArgs', 'KeeperArgsDict']]] = None,
                  labels: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  monitoring: pulumi.Input[Optional[Union['MonitoringArgs', 'MonitoringArgsDict']]] = None,
@@ -855,6 +896,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  network_policy: pulumi.Input[Optional[Union['NetworkPolicyArgs', 'NetworkPolicyArgsDict']]] = None,
                  object_store: pulumi.Input[Optional[Union['ObjectStoreArgs', 'ObjectStoreArgsDict']]] = None,
+                 open_shift: pulumi.Input[Optional[_builtins.bool]] = None,
                  operator: pulumi.Input[Optional[_builtins.str]] = None,
                  overrides: pulumi.Input[Optional[Union['OverridesArgs', 'OverridesArgsDict']]] = None,
                  paused: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -901,6 +943,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
             __props__.__dict__["deletion_policy"] = deletion_policy
             __props__.__dict__["files"] = files
             __props__.__dict__["image"] = image
+            __props__.__dict__["jobs"] = jobs
             __props__.__dict__["keeper"] = keeper
             __props__.__dict__["labels"] = labels
             __props__.__dict__["monitoring"] = monitoring
@@ -911,6 +954,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
             __props__.__dict__["namespace"] = namespace
             __props__.__dict__["network_policy"] = network_policy
             __props__.__dict__["object_store"] = object_store
+            __props__.__dict__["open_shift"] = open_shift
             __props__.__dict__["operator"] = operator
             __props__.__dict__["overrides"] = overrides
             __props__.__dict__["paused"] = paused

@@ -32,6 +32,7 @@ class ClickHouseKeeperArgs:
                  image: pulumi.Input[Optional['ImageArgs']] = None,
                  labels: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
+                 open_shift: pulumi.Input[Optional[_builtins.bool]] = None,
                  operator: pulumi.Input[Optional[_builtins.str]] = None,
                  pod: pulumi.Input[Optional['PodArgs']] = None,
                  pod_resources: pulumi.Input[Optional['ResourcesArgs']] = None,
@@ -53,6 +54,7 @@ class ClickHouseKeeperArgs:
         :param pulumi.Input['ImageArgs'] image: Where Keeper's image comes from.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels for every object but the namespace. A change restarts the pods. A secret one is left off Secrets.
         :param pulumi.Input[_builtins.str] name: The name in Kubernetes. Volumes are found by it. Default: the resource's name.
+        :param pulumi.Input[_builtins.bool] open_shift: Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
         :param pulumi.Input[_builtins.str] operator: The `ref` of a `ClickHouseOperator`. It orders create and destroy, and refuses a namespace that the operator does not watch.
         :param pulumi.Input['PodArgs'] pod: Placement of the members, and other additions to their pods.
         :param pulumi.Input['ResourcesArgs'] pod_resources: CPU and memory of each member.
@@ -80,6 +82,8 @@ class ClickHouseKeeperArgs:
             pulumi.set(__self__, "labels", labels)
         if name is not None:
             pulumi.set(__self__, "name", name)
+        if open_shift is not None:
+            pulumi.set(__self__, "open_shift", open_shift)
         if operator is not None:
             pulumi.set(__self__, "operator", operator)
         if pod is not None:
@@ -218,6 +222,18 @@ class ClickHouseKeeperArgs:
         pulumi.set(self, "name", value)
 
     @_builtins.property
+    @pulumi.getter(name="openShift")
+    def open_shift(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
+        """
+        return pulumi.get(self, "open_shift")
+
+    @open_shift.setter
+    def open_shift(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "open_shift", value)
+
+    @_builtins.property
     @pulumi.getter
     def operator(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
@@ -329,6 +345,7 @@ class ClickHouseKeeper(pulumi.ComponentResource):
                  labels: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
+                 open_shift: pulumi.Input[Optional[_builtins.bool]] = None,
                  operator: pulumi.Input[Optional[_builtins.str]] = None,
                  pod: pulumi.Input[Optional[Union['PodArgs', 'PodArgsDict']]] = None,
                  pod_resources: pulumi.Input[Optional[Union['ResourcesArgs', 'ResourcesArgsDict']]] = None,
@@ -342,6 +359,8 @@ class ClickHouseKeeper(pulumi.ComponentResource):
         """
         A Keeper on its own, for several clusters to share. `pulumi up` succeeds only once every member serves.
 
+        ## Example Usage
+
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow_changes: Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
@@ -353,6 +372,7 @@ class ClickHouseKeeper(pulumi.ComponentResource):
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels for every object but the namespace. A change restarts the pods. A secret one is left off Secrets.
         :param pulumi.Input[_builtins.str] name: The name in Kubernetes. Volumes are found by it. Default: the resource's name.
         :param pulumi.Input[_builtins.str] namespace: The Kubernetes namespace. Deleting a namespace deletes the volumes in it, retained ones too.
+        :param pulumi.Input[_builtins.bool] open_shift: Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
         :param pulumi.Input[_builtins.str] operator: The `ref` of a `ClickHouseOperator`. It orders create and destroy, and refuses a namespace that the operator does not watch.
         :param pulumi.Input[Union['PodArgs', 'PodArgsDict']] pod: Placement of the members, and other additions to their pods.
         :param pulumi.Input[Union['ResourcesArgs', 'ResourcesArgsDict']] pod_resources: CPU and memory of each member.
@@ -371,6 +391,8 @@ class ClickHouseKeeper(pulumi.ComponentResource):
                  opts: Optional[pulumi.ResourceOptions] = None):
         """
         A Keeper on its own, for several clusters to share. `pulumi up` succeeds only once every member serves.
+
+        ## Example Usage
 
         :param str resource_name: The name of the resource.
         :param ClickHouseKeeperArgs args: The arguments to use to populate this resource's properties.
@@ -396,6 +418,7 @@ class ClickHouseKeeper(pulumi.ComponentResource):
                  labels: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
+                 open_shift: pulumi.Input[Optional[_builtins.bool]] = None,
                  operator: pulumi.Input[Optional[_builtins.str]] = None,
                  pod: pulumi.Input[Optional[Union['PodArgs', 'PodArgsDict']]] = None,
                  pod_resources: pulumi.Input[Optional[Union['ResourcesArgs', 'ResourcesArgsDict']]] = None,
@@ -427,6 +450,7 @@ class ClickHouseKeeper(pulumi.ComponentResource):
             if namespace is None and not opts.urn:
                 raise TypeError("Missing required property 'namespace'")
             __props__.__dict__["namespace"] = namespace
+            __props__.__dict__["open_shift"] = open_shift
             __props__.__dict__["operator"] = operator
             __props__.__dict__["pod"] = pod
             __props__.__dict__["pod_resources"] = pod_resources

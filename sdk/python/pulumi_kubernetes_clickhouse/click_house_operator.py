@@ -31,6 +31,7 @@ class ClickHouseOperatorArgs:
                  metrics: pulumi.Input[Optional['OperatorMetricsArgs']] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
+                 open_shift: pulumi.Input[Optional[_builtins.bool]] = None,
                  resources: pulumi.Input[Optional['ResourcesArgs']] = None,
                  service_monitor: pulumi.Input[Optional['PrometheusKindArgs']] = None,
                  shared: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -49,6 +50,7 @@ class ClickHouseOperatorArgs:
         :param pulumi.Input['OperatorMetricsArgs'] metrics: The sidecar that exports the servers' metrics.
         :param pulumi.Input[_builtins.str] name: The name of the Helm release and of the Deployment. Default: `clickhouse-operator`.
         :param pulumi.Input[_builtins.str] namespace: The operator's own namespace. It is created if missing, and never deleted. Default: `clickhouse-system`.
+        :param pulumi.Input[_builtins.bool] open_shift: Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
         :param pulumi.Input['ResourcesArgs'] resources: CPU and memory of the operator's container.
         :param pulumi.Input['PrometheusKindArgs'] service_monitor: A ServiceMonitor for the operator and its exporter.
         :param pulumi.Input[_builtins.bool] shared: Keeps the operator running after `pulumi destroy`, for other stacks' clusters; the next `up` takes it back. To remove it, set `false` and run `up` first. Default: `true`.
@@ -74,6 +76,8 @@ class ClickHouseOperatorArgs:
             pulumi.set(__self__, "name", name)
         if namespace is not None:
             pulumi.set(__self__, "namespace", namespace)
+        if open_shift is not None:
+            pulumi.set(__self__, "open_shift", open_shift)
         if resources is not None:
             pulumi.set(__self__, "resources", resources)
         if service_monitor is not None:
@@ -196,6 +200,18 @@ class ClickHouseOperatorArgs:
         pulumi.set(self, "namespace", value)
 
     @_builtins.property
+    @pulumi.getter(name="openShift")
+    def open_shift(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
+        """
+        return pulumi.get(self, "open_shift")
+
+    @open_shift.setter
+    def open_shift(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "open_shift", value)
+
+    @_builtins.property
     @pulumi.getter
     def resources(self) -> pulumi.Input[Optional['ResourcesArgs']]:
         """
@@ -283,6 +299,7 @@ class ClickHouseOperator(pulumi.ComponentResource):
                  metrics: pulumi.Input[Optional[Union['OperatorMetricsArgs', 'OperatorMetricsArgsDict']]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
+                 open_shift: pulumi.Input[Optional[_builtins.bool]] = None,
                  resources: pulumi.Input[Optional[Union['ResourcesArgs', 'ResourcesArgsDict']]] = None,
                  service_monitor: pulumi.Input[Optional[Union['PrometheusKindArgs', 'PrometheusKindArgsDict']]] = None,
                  shared: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -292,6 +309,8 @@ class ClickHouseOperator(pulumi.ComponentResource):
                  __props__=None):
         """
         The Altinity operator, installed from its Helm chart. One serves a whole Kubernetes cluster.
+
+        ## Example Usage
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
@@ -304,6 +323,7 @@ class ClickHouseOperator(pulumi.ComponentResource):
         :param pulumi.Input[Union['OperatorMetricsArgs', 'OperatorMetricsArgsDict']] metrics: The sidecar that exports the servers' metrics.
         :param pulumi.Input[_builtins.str] name: The name of the Helm release and of the Deployment. Default: `clickhouse-operator`.
         :param pulumi.Input[_builtins.str] namespace: The operator's own namespace. It is created if missing, and never deleted. Default: `clickhouse-system`.
+        :param pulumi.Input[_builtins.bool] open_shift: Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
         :param pulumi.Input[Union['ResourcesArgs', 'ResourcesArgsDict']] resources: CPU and memory of the operator's container.
         :param pulumi.Input[Union['PrometheusKindArgs', 'PrometheusKindArgsDict']] service_monitor: A ServiceMonitor for the operator and its exporter.
         :param pulumi.Input[_builtins.bool] shared: Keeps the operator running after `pulumi destroy`, for other stacks' clusters; the next `up` takes it back. To remove it, set `false` and run `up` first. Default: `true`.
@@ -319,6 +339,8 @@ class ClickHouseOperator(pulumi.ComponentResource):
                  opts: Optional[pulumi.ResourceOptions] = None):
         """
         The Altinity operator, installed from its Helm chart. One serves a whole Kubernetes cluster.
+
+        ## Example Usage
 
         :param str resource_name: The name of the resource.
         :param ClickHouseOperatorArgs args: The arguments to use to populate this resource's properties.
@@ -344,6 +366,7 @@ class ClickHouseOperator(pulumi.ComponentResource):
                  metrics: pulumi.Input[Optional[Union['OperatorMetricsArgs', 'OperatorMetricsArgsDict']]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
+                 open_shift: pulumi.Input[Optional[_builtins.bool]] = None,
                  resources: pulumi.Input[Optional[Union['ResourcesArgs', 'ResourcesArgsDict']]] = None,
                  service_monitor: pulumi.Input[Optional[Union['PrometheusKindArgs', 'PrometheusKindArgsDict']]] = None,
                  shared: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -370,6 +393,7 @@ class ClickHouseOperator(pulumi.ComponentResource):
             __props__.__dict__["metrics"] = metrics
             __props__.__dict__["name"] = name
             __props__.__dict__["namespace"] = namespace
+            __props__.__dict__["open_shift"] = open_shift
             __props__.__dict__["resources"] = resources
             __props__.__dict__["service_monitor"] = service_monitor
             __props__.__dict__["shared"] = shared

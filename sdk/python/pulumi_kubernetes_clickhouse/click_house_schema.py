@@ -101,6 +101,8 @@ class ClickHouseSchema(pulumi.ComponentResource):
         """
         Statements that run once each, in order, on a cluster's first host, from any stack. Deleting it undoes nothing.
 
+        ## Example Usage
+
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[_builtins.str] cluster: The `ref` of a `ClickHouseCluster`, from this stack or another.
@@ -116,6 +118,8 @@ class ClickHouseSchema(pulumi.ComponentResource):
                  opts: Optional[pulumi.ResourceOptions] = None):
         """
         Statements that run once each, in order, on a cluster's first host, from any stack. Deleting it undoes nothing.
+
+        ## Example Usage
 
         :param str resource_name: The name of the resource.
         :param ClickHouseSchemaArgs args: The arguments to use to populate this resource's properties.

@@ -309,6 +309,8 @@ class ClickHouseUser(pulumi.ComponentResource):
         """
         A user of a cluster and the Secret with its login, from any stack. `pulumi up` succeeds only once every host has it.
 
+        ## Example Usage
+
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[_builtins.str] cluster: The `ref` of a `ClickHouseCluster`, from this stack or another.
@@ -336,6 +338,8 @@ class ClickHouseUser(pulumi.ComponentResource):
                  opts: Optional[pulumi.ResourceOptions] = None):
         """
         A user of a cluster and the Secret with its login, from any stack. `pulumi up` succeeds only once every host has it.
+
+        ## Example Usage
 
         :param str resource_name: The name of the resource.
         :param ClickHouseUserArgs args: The arguments to use to populate this resource's properties.

@@ -29,7 +29,7 @@ func asApp(n *loopback.Network, statements []string) error {
 func TestTheManualsGrantsAreEnoughAndEachIsNeeded(t *testing.T) {
 	text, err := os.ReadFile("../../../../docs/users.md")
 	require.NoError(t, err)
-	grants := harness.Matches(`("[^"]+")`, harness.Matches(`(?m)^    grants: (.*)`, string(text))[0])
+	grants := harness.Matches(`("[^"]+")`, harness.Matches(`(?m)^ +grants: (.*)`, string(text))[0])
 	statements := harness.Matches(`(?m)^(\w[^;]+);`, harness.Matches("(?s)```sql\n(.*?)```", string(text))[0])
 	require.NotEmpty(t, statements)
 

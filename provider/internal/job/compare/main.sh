@@ -5,6 +5,7 @@
 . ../lib/client.sh
 . ../lib/hosts.sh
 . ../lib/kubernetes.sh
+. ../lib/put.sh
 . ../lib/inventory.sh
 . ../lib/idle-filters.sh
 . ../lib/warnings.sh

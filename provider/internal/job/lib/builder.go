@@ -1,6 +1,7 @@
 package lib
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -37,7 +38,7 @@ type Builder struct {
 // ForCluster makes the Jobs of a cluster.
 func ForCluster(c *spec.Cluster, marks *rule.Marks) Builder {
 	return Builder{
-		Target: contract.TargetOf(c), reads: []rule.Path{"name", "labels", "version", "image", "pod.tolerations", "pod.securityContext", "tls"},
+		Target: contract.TargetOf(c), reads: []rule.Path{"name", "labels", "version", "image", "pod.tolerations", "pod.securityContext", "openShift", "jobs", "tls"},
 		hideDetails: marks.Secret.Touches(append(server.ConfigInputs(c), "backup.databases", "restore", "pod.env")...),
 	}
 }
@@ -48,9 +49,9 @@ func ForKeeper(k *spec.KeeperInstallation) Builder {
 		Target: contract.Target{
 			Name: k.Name, Namespace: k.Namespace, Labels: k.Labels,
 			Image: k.Image.Reference(k.Version), PullPolicy: *k.Image.PullPolicy, PullSecrets: k.Image.PullSecrets,
-			Tolerations: k.Pod.Tolerations, SecurityContext: k.Pod.SecurityContext,
+			Tolerations: k.Pod.Tolerations, SecurityContext: k.Pod.SecurityContext, Jobs: k.Jobs(),
 		},
-		reads: append(k.Reads("version", "image", "pod.tolerations", "pod.securityContext"), "name", "labels"),
+		reads: append(k.Reads("version", "image", "pod.tolerations", "pod.securityContext"), "name", "labels", "openShift", "jobs"),
 	}
 }
 
@@ -67,22 +68,24 @@ func (b Builder) Owner() kube.Owner { return kube.OfTarget(b.Target) }
 // Reads returns the inputs that every pod of this builder is made from, and some more.
 func (b Builder) Reads(more ...rule.Path) []rule.Path { return slices.Concat(b.reads, more) }
 
+func (b Builder) given() *spec.Jobs { return cmp.Or(b.Target.Jobs, &spec.Jobs{}) }
+
 // Pod runs a program in one container of that name.
 func (b Builder) Pod(name string, program Program) corev1.PodSpec {
 	container := corev1.Container{
 		Name: name, Image: b.Target.Image, Command: []string{"sh", "-c", program.Script}, WorkingDir: "/tmp",
 		Env: []corev1.EnvVar{{Name: "HIDE_DETAILS", Value: strconv.FormatBool(b.hideDetails)}},
 		// A namespace with a quota admits only pods that state all four.
-		Resources: kube.Resources(&spec.Resources{
+		Resources: kube.Resources(b.given().Resources.Over(spec.Resources{
 			Requests: map[string]spec.Quantity{"cpu": "10m", "memory": "128Mi"},
 			Limits:   map[string]spec.Quantity{"cpu": "1", "memory": "1Gi"},
-		}),
+		})),
 	}
 	for _, variable := range slices.Sorted(maps.Keys(program.Env)) {
 		container.Env = append(container.Env, corev1.EnvVar{Name: variable, Value: program.Env[variable]})
 	}
 	pod := kube.Pod(container, b.Target.PullPolicy, b.Target.PullSecrets)
-	pod.Tolerations = spec.As[[]corev1.Toleration](b.Target.Tolerations)
+	pod.Tolerations, pod.NodeSelector = spec.As[[]corev1.Toleration](b.Target.Tolerations), b.given().NodeSelector
 	// A policy that admits only some user ids would otherwise turn the Job away.
 	kube.AddSecurityContext(&pod, b.Target.SecurityContext)
 	pod.RestartPolicy = corev1.RestartPolicyNever
@@ -119,6 +122,12 @@ func ifThere(variable, secret, key string) corev1.EnvVar {
 // AllowAPI gives a pod what kubernetes.sh needs: the ServiceAccount of the cluster's verify Job.
 func (b Builder) AllowAPI(pod *corev1.PodSpec) {
 	pod.ServiceAccountName, pod.AutomountServiceAccountToken = b.Target.Names().Verifier(), new(true)
+	// progress.sh reports to the pod's own Job.
+	for _, label := range [][2]string{{"JOB_NAME", batchv1.JobNameLabel}, {"JOB_UID", batchv1.ControllerUidLabel}} {
+		pod.Containers[0].Env = append(pod.Containers[0].Env, corev1.EnvVar{Name: label[0], ValueFrom: &corev1.EnvVarSource{
+			FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.labels['" + label[1] + "']"},
+		}})
+	}
 }
 
 // Job runs a pod once, under a name that Pulumi chooses. reads are the inputs that the pod's settings are made from.
@@ -137,6 +146,7 @@ func (b Builder) Object(job batchv1.JobSpec, reads ...rule.Path) kube.Object {
 func (b Builder) Spec(pod corev1.PodSpec, deadline time.Duration) batchv1.JobSpec {
 	labels, annotations := kube.OutsideMesh()
 	maps.Copy(labels, b.Owner().Labels())
+	maps.Copy(annotations, b.given().Annotations)
 	labels[kube.JobLabel] = b.Target.Name
 	return batchv1.JobSpec{
 		ActiveDeadlineSeconds: new(int64(deadline.Seconds())),

@@ -16,7 +16,10 @@ func ImitatePod(pod *corev1.PodSpec, given *spec.Pod) {
 	kube.AddIdentityAndEnv(pod, given)
 	// The scripts write here, also under readOnlyRootFilesystem.
 	kube.Mount(pod, spec.OwnVolumePrefix+"tmp", "/tmp", kube.EmptyDir())
-	pod.PriorityClassName, pod.NodeSelector = given.PriorityClassName, given.NodeSelector
+	pod.PriorityClassName = given.PriorityClassName
+	if len(pod.NodeSelector) == 0 {
+		pod.NodeSelector = given.NodeSelector
+	}
 	for _, volume := range spec.As[[]corev1.Volume](given.Volumes) {
 		if !holdsSettings(volume) {
 			volume.VolumeSource = kube.EmptyDir()

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# Follows the operator's work on this revision. It needs kubernetes.sh, hosts.sh, pods.sh and the settings lib.Rollout.
+# Follows the operator's work on this revision. It needs kubernetes.sh, hosts.sh, pods.sh, progress.sh and the settings lib.Rollout.
 deadline=$(($(date +%s) + TIMEOUT)) round=0 unreadable=0
 # The operator gives up on a host that is not ready in time, and goes on by itself once it is. Until this time, that is no failure.
 may_resume_until=0
@@ -20,10 +20,14 @@ operator_is_done() {
     fail "The operator gave up: ${cause:-$error} Once that is mended, run pulumi up, with a new reconcileId if the cause was not in the inputs."
     ;;
   Unreadable) if [ "$unreadable" -ge 30 ] || time_is_up; then fail "This Job cannot read the Kubernetes API: $(api_failure)"; fi ;;
-  Unseen) ! time_is_up || fail "No operator took up this change in $TIMEOUT s. Check that one is running, and watches namespace $NAMESPACE." ;;
+  Unseen)
+    ! time_is_up || fail "No operator took up this change in $TIMEOUT s. Check that one is running, and watches namespace $NAMESPACE."
+    progress 'The operator has not taken up this change yet.'
+    ;;
   *)
     ! time_is_up || fail "Not ready after $TIMEOUT s. $(obstacle | grep . || echo 'If the operator is still at work, raise timeout.')"
     [ $((round % 3)) -ne 0 ] || fail_on_crash
+    [ $((round % 3)) -ne 1 ] || progress "$(awaited)"
     round=$((round + 1))
     ;;
   esac

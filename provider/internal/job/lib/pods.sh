@@ -54,6 +54,12 @@ obstacle() {
   if cut -f4 pods | grep -qx 0; then latest_warning '='; else latest_warning '!='; fi
 }
 
+# awaited prints what the operator is waiting for, as far as the pods show it.
+awaited() {
+  items "pods?$ours" "$SQL_HINT_WAITING" | grep . ||
+    echo "The operator is at work. $(cut -f3,4 pods | grep -cx '1.1') of $((SHARDS * REPLICAS)) hosts run the pod of this update."
+}
+
 # The operator does not notice a StatefulSet that was scaled down by hand, so waiting for its pod is of no use.
 fail_if_scaled_down() {
   stopped=$(api "/apis/apps/v1/namespaces/$NAMESPACE/statefulsets?$ours" "$SQL_SCALED_DOWN") || return 0

@@ -5,6 +5,8 @@
 . ../lib/client.sh
 . ../lib/hosts.sh
 . ../lib/kubernetes.sh
+. ../lib/put.sh
+. ../lib/progress.sh
 . ../lib/pods.sh
 . ../lib/operator.sh
 . ../lib/change.sh

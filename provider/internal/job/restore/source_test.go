@@ -124,6 +124,7 @@ func TestJob_ATableThatWouldJoinItsSourceIsRefused(t *testing.T) {
 
 		// A Keeper of its own is the remedy.
 		n.Wipe()
+		n.StartKeeper()
 		leaveSource(n, restoring("latest"))
 		n.Query("CREATE DATABASE events")
 		n.Fails(job, "restore: on chi-analytics-cluster-0-0 the database events .* DROP DATABASE")

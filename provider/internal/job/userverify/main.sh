@@ -5,6 +5,9 @@
 . ../lib/attached.sh
 . ../lib/client.sh
 . ../lib/kubernetes.sh
+. ../lib/put.sh
+. ../lib/progress.sh
+. ../lib/hurry.sh
 . ../lib/idle-filters.sh
 . ../lib/warnings.sh
 
@@ -24,7 +27,7 @@ is_loaded() {
       return 1
     fi
     problem="${host%%.*} has not loaded the user. Check that an operator is running"
-    [ "$answer" = ok ] || return 1
+    [ "$answer" = ok ] || { hurry "$host" && return 1; }
     touch "has.$host"
     status=InProgress # the status was read before this host had the user, so it is read again
   done
@@ -35,10 +38,10 @@ is_loaded() {
 
 main() {
   require_cluster
-  deadline=$(($(date +%s) + TIMEOUT))
+  deadline=$(($(date +%s) + TIMEOUT)) rounds=0
   until is_loaded; do
     [ "$(date +%s)" -lt "$deadline" ] || fail "After $TIMEOUT s, $problem."
-    echo "Waiting: $problem."
+    [ $((rounds += 1)) -lt 10 ] || progress "$problem."
     sleep 1
   done
   echo "No running host is without the user."

@@ -9,7 +9,8 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// Access lets Jobs read what explains a failure, and change nothing but the ConfigMap of their warnings.
+// Access lets Jobs read what explains a failure, report their progress and warnings, and annotate the servers' pods.
+// Kubernetes lets nobody grant what they lack, so it stays within the role admin.
 func Access(c *spec.Cluster) []kube.Object {
 	name := names.Of(c).Verifier()
 	var pods []string
@@ -20,6 +21,8 @@ func Access(c *spec.Cluster) []kube.Object {
 	role.Content = rule.Derive(kube.Tree{"rules": kube.Untyped(&rbacv1.Role{Rules: []rbacv1.PolicyRule{
 		{APIGroups: []string{"clickhouse.altinity.com"}, Resources: []string{"clickhouseinstallations"}, Verbs: []string{"get"}, ResourceNames: []string{c.Name}},
 		{APIGroups: []string{""}, Resources: []string{"pods", "events", "persistentvolumeclaims"}, Verbs: []string{"list"}},
+		{APIGroups: []string{""}, Resources: []string{"events"}, Verbs: []string{"create", "update"}},
+		{APIGroups: []string{""}, Resources: []string{"pods"}, Verbs: []string{"get", "update"}, ResourceNames: pods},
 		{APIGroups: []string{""}, Resources: []string{"pods/log"}, Verbs: []string{"get"}, ResourceNames: pods},
 		{APIGroups: []string{"apps"}, Resources: []string{"statefulsets"}, Verbs: []string{"list"}},
 		{APIGroups: []string{""}, Resources: []string{"configmaps"}, Verbs: []string{"get", "update"}, ResourceNames: []string{names.Of(c).Warnings()}},

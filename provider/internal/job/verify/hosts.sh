@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2154
-# Logs in to each host. Kubelet takes up to a minute or two to deliver new files, so most checks wait.
+# Logs in to each host. A running server gets new files late, so most checks wait.
 
 # expect HOST FAILURE SQL [ARGUMENT...] succeeds if SQL answers ok. Otherwise $problem is its answer, or FAILURE and why it had none.
 expect() {
@@ -35,9 +35,11 @@ host_is_well() {
 
 # wait_for HOST CHECK
 wait_for() {
+  asked=0
   until "$2" "$1"; do
     ! time_is_up || fail "After $TIMEOUT s, $1 $problem. $(obstacle)"
-    echo "$1 $problem."
+    [ $((asked % 10)) -ne 0 ] || [ "$1" = "$SERVICE" ] || hurry "$1"
+    [ $((asked += 1)) -lt 3 ] || progress "$1 $problem."
     fail_on_crash
     sleep 1
   done

@@ -5,6 +5,9 @@
 . ../lib/client.sh
 . ../lib/hosts.sh
 . ../lib/kubernetes.sh
+. ../lib/put.sh
+. ../lib/progress.sh
+. ../lib/hurry.sh
 . ../lib/store.sh
 . ../lib/pods.sh
 . ../lib/operator.sh

@@ -16,7 +16,7 @@ wait_for_volumes() {
     growing)
       ! time_is_up || fail "storage.size: after $TIMEOUT s, storage class \"$class\" has not grown $name from $capacity to $SIZE." \
         "If its driver resizes only on a mount, delete the pod. $(latest_warning '!=')"
-      echo "$name is growing."
+      progress "$name is growing."
       ;;
     missing) ! time_is_up || fail "After $TIMEOUT s, a host has no claim for its volume. Give reconcileId a new value." ;;
     *) ! time_is_up || fail "The verify Job cannot read the Kubernetes API: $(api_failure)" ;;

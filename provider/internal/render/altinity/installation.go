@@ -54,7 +54,7 @@ func Installation(owner *spec.Installation, apiVersion, kind string, isPaused bo
 	}
 	o := kube.Of(owner).Object(apiVersion, kind, owner.Name)
 	o.Annotations = rule.Derive(Annotations)
-	o.Content = rule.Derive(kube.Tree{"spec": content}, append(reads, "name", "labels", "clusterDomain", "deletionPolicy", "paused")...)
+	o.Content = rule.Derive(kube.Tree{"spec": content}, append(reads, "name", "labels", "clusterDomain", "openShift", "deletionPolicy", "paused")...)
 	return o
 }
 

@@ -27,6 +27,7 @@ const (
 	UserFileText        = "\x00userFileText"
 	Applied             = "\x00applied"
 	LastPreflight       = "\x00lastPreflight"
+	JobDigest           = "\x00jobDigest"
 	EarlierJobs         = "\x00earlierJobs"
 	FormerTLSSecret     = "\x00formerTLSSecret"
 	KeeperFailure       = "\x00keeperFailure"

@@ -29,8 +29,13 @@ func down(targets string, count int) string {
 	return fmt.Sprintf("up%[1]s == 0 or on() (sum(up%[1]s) or vector(0)) < %d", targets, count)
 }
 
+// ofHosts selects the series of a cluster's servers.
+func ofHosts(c *spec.Cluster) string {
+	return fmt.Sprintf(`{namespace=%q,service=%q}`, c.Namespace, names.Of(c).Metrics())
+}
+
 func clusterAlerts(c *spec.Cluster) []alert {
-	hosts := fmt.Sprintf(`{namespace=%q,service=%q}`, c.Namespace, names.Of(c).Metrics())
+	hosts := ofHosts(c)
 	alerts := []alert{
 		{"ClickHouseHostDown", "critical", "5m", down(hosts, c.Hosts()), `{{ or $labels.pod "A host" }} does not answer.`},
 		{"ClickHouseReplicaReadOnly", "critical", "5m", "ClickHouseMetrics_ReadonlyReplica" + hosts + " > 0",

@@ -29,7 +29,7 @@ func Release(o *spec.Operator) map[string]rule.Derived[any] {
 		"version":         rule.Derive[any](o.Version, "version"),
 		"timeout":         rule.Derive[any](int(o.Wait().Seconds()), "timeout"),
 		"values": rule.Derive[any](helmValues(o),
-			"name", "watchNamespaces", "metrics", "crdHook", "resources", "customValues", "shared", "namespace", "serviceMonitor", "alerts"),
+			"name", "watchNamespaces", "metrics", "crdHook", "resources", "openShift", "customValues", "shared", "namespace", "serviceMonitor", "alerts"),
 	}
 	if _, removed := splitRemovals(o.CustomValues); len(removed) > 0 {
 		// Helm removes a chart's value for a null. Pulumi would drop one in values, so the nulls go in a file,
@@ -72,6 +72,9 @@ func ReleaseName(o *spec.Operator) kube.Object {
 
 func helmValues(o *spec.Operator) kube.Tree {
 	pod, container := kube.Untyped(kube.RestrictedPod(nobodyUID)), kube.Untyped(kube.RestrictedContainer())
+	if o.OpenShift {
+		pod = kube.Merge(pod, kube.Tree{"runAsUser": nil, "runAsGroup": nil})
+	}
 	meshLabels, meshAnnotations := kube.OutsideMesh()
 	values := kube.Tree{
 		// Without this, the chart would add 29 characters to the name, and make the names of its own objects too long.

@@ -82,7 +82,7 @@ func Installation(c *spec.Cluster, history guard.History) kube.Object {
 func InstallationInputs(c *spec.Cluster) []rule.Path {
 	return slices.Concat(ConfigInputs(c), MountedInputs(c), spec.StoreAuthInputs, spec.KeeperInputs, []rule.Path{
 		"namespace", "clusterName", "zones", "image", "storage", "podResources", "probes", "allowChanges", "replicateTables",
-		"keeper.replicas", "keeper.clusterName", "pod", "service", "labels", "clusterDomain", "deletionPolicy", "paused", "overrides.installation.spec",
+		"keeper.replicas", "keeper.clusterName", "pod", "service", "labels", "clusterDomain", "openShift", "deletionPolicy", "paused", "overrides.installation.spec",
 	})
 }
 

@@ -327,6 +327,10 @@
 - {with: {version: "24.3", keeper: {external: {nodes: [{host: a}]}}, tls: {secretName: a, required: true}, databases: [{name: a, engine: Replicated}]}, path: "databases[0].engine", says: before 24.6}
 - {with: {tls: {required: true}}, path: tls.secretName, says: is required}
 - {with: {networkPolicy: {enabled: true, allowFrom: [{}]}}, path: "networkPolicy.allowFrom[0]", says: names nobody}
+- {with: {monitoring: {dashboard: {enabled: true, labels: {"a b": c}}}}, path: 'monitoring.dashboard.labels["a b"]', says: label}
+- {with: {jobs: {nodeSelector: {"a b": c}}}, path: 'jobs.nodeSelector["a b"]', says: label}
+- {with: {jobs: {resource: {}}}, path: jobs.resource, says: "Did you mean resources?"}
+- {with: {openshift: true}, path: openshift, says: "Did you mean openShift?"}
 - {with: {monitoring: {serviceMonitor: {interval: 30}}}, path: monitoring.serviceMonitor.interval, says: Give a unit}
 
 # Overrides

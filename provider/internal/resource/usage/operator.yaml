@@ -1,0 +1,5 @@
+resources:
+  operator:
+    type: kubernetes-clickhouse:index:ClickHouseOperator
+    properties:
+      watchNamespaces: [observability]

@@ -1,0 +1,8 @@
+resources:
+  tables:
+    type: kubernetes-clickhouse:index:ClickHouseSchema
+    properties:
+      cluster: ${analytics.ref}
+      database: events
+      statements:
+        - CREATE TABLE orders (at DateTime, total Decimal(12, 2)) ENGINE = MergeTree ORDER BY at
