@@ -1,8 +1,9 @@
 name: application
-description: An application's tables, and its login in the Secret clickhouse of the namespace shop.
+description: An application's tables, and its login in the Secret clickhouse of its own namespace.
 runtime: yaml
 config:
   platformStack: {type: string, default: organization/platform/production}
+  appNamespace: {type: string, default: default} # where the application runs
 resources:
   platform:
     type: pulumi:pulumi:StackReference
@@ -23,6 +24,6 @@ resources:
       database: events
       grants: ["GRANT SELECT, INSERT ON events.orders"]
       quota: hourly
-      connectionSecret: {name: clickhouse, namespace: shop}
+      connectionSecret: {name: clickhouse, namespace: "${appNamespace}"}
 outputs:
   clickhouse: ${checkout.connection}

@@ -1,8 +1,19 @@
+# It needs this configuration, with your own values. The bucket must not exist, in any account.
+#   pulumi config set aws:region us-east-2
+#   pulumi config set bucket acme-analytics
+#   pulumi config set oidcProviderArn arn:aws:iam::123456789012:oidc-provider/oidc.eks.us-east-2.amazonaws.com/id/ABC
+#   pulumi config set storageClassName gp2
+#   pulumi config set zones us-east-2a,us-east-2b,us-east-2c
 name: clickhouse-eks
 description: Two replicas on EKS, with table data and nightly backups in a new bucket, reached through a new IRSA role.
 runtime: yaml
 config:
+  bucket: {type: string}
   oidcProviderArn: {type: string}
+  storageClassName: {type: string}
+  zones: {type: string}
+variables:
+  zoneList: {"fn::split": [",", "${zones}"]}
 resources:
   operator:
     type: kubernetes-clickhouse:index:ClickHouseOperator
@@ -14,11 +25,11 @@ resources:
       createNamespace: true
       version: "25.8.2"
       replicas: 2
-      zones: [us-east-2a, us-east-2b, us-east-2c]
-      storage: {mode: s3, size: 100Gi, cache: {size: 50Gi}}
+      zones: ${zoneList}
+      storage: {mode: s3, size: 100Gi, storageClassName: "${storageClassName}", cache: {size: 50Gi}}
       objectStore:
-        bucket: acme-analytics
-        region: us-east-2
+        bucket: ${bucket}
+        region: ${aws:region}
         createBucket: true
         auth: {irsa: {oidcProviderArn: "${oidcProviderArn}"}}
       backup: {schedule: "0 2 * * *", retention: {days: 14}}
@@ -27,7 +38,6 @@ resources:
         - name: app
           database: events
           grants: ["GRANT ALL ON events.*", "GRANT REMOTE ON *.*"]
-          connectionSecret: {namespace: shop}
 outputs:
   clickhouse: ${analytics.connection}
   backups: ${analytics.status.storage.backupUrl}

@@ -1,7 +1,10 @@
 // Command go is a Pulumi program that runs two replicas on EKS, with table data and nightly backups in a new bucket.
+// It needs the configuration that ../eks/Pulumi.yaml lists.
 package main
 
 import (
+	"strings"
+
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/config"
 
@@ -11,6 +14,7 @@ import (
 func main() { pulumi.Run(program) }
 
 func program(ctx *pulumi.Context) error {
+	given := config.New(ctx, "")
 	operator, err := clickhouse.NewClickHouseOperator(ctx, "operator", nil)
 	if err != nil {
 		return err
@@ -21,23 +25,23 @@ func program(ctx *pulumi.Context) error {
 		CreateNamespace: pulumi.Bool(true),
 		Version:         pulumi.String("25.8.2"),
 		Replicas:        pulumi.Int(2),
-		Zones:           pulumi.ToStringArray([]string{"us-east-2a", "us-east-2b", "us-east-2c"}),
+		Zones:           pulumi.ToStringArray(strings.Split(given.Require("zones"), ",")),
 		Storage: clickhouse.StorageArgs{
 			Mode: clickhouse.StorageModeS3, Size: pulumi.String("100Gi"), Cache: clickhouse.CacheArgs{Size: pulumi.String("50Gi")},
+			StorageClassName: pulumi.String(given.Require("storageClassName")),
 		},
 		ObjectStore: clickhouse.ObjectStoreArgs{
-			Bucket:       pulumi.String("acme-analytics"),
-			Region:       pulumi.String("us-east-2"),
+			Bucket:       pulumi.String(given.Require("bucket")),
+			Region:       pulumi.String(config.Require(ctx, "aws:region")),
 			CreateBucket: pulumi.Bool(true),
-			Auth:         clickhouse.StoreAuthArgs{Irsa: clickhouse.IrsaArgs{OidcProviderArn: pulumi.String(config.Require(ctx, "oidcProviderArn"))}},
+			Auth:         clickhouse.StoreAuthArgs{Irsa: clickhouse.IrsaArgs{OidcProviderArn: pulumi.String(given.Require("oidcProviderArn"))}},
 		},
 		Backup:    clickhouse.BackupArgs{Schedule: pulumi.String("0 2 * * *"), Retention: clickhouse.RetentionArgs{Days: pulumi.Int(14)}},
 		Databases: clickhouse.DatabaseArray{clickhouse.DatabaseArgs{Name: pulumi.String("events"), Engine: clickhouse.DatabaseEngineReplicated}},
 		Users: clickhouse.UserArray{clickhouse.UserArgs{
-			Name:             pulumi.String("app"),
-			Database:         pulumi.String("events"),
-			Grants:           pulumi.ToStringArray([]string{"GRANT ALL ON events.*", "GRANT REMOTE ON *.*"}),
-			ConnectionSecret: clickhouse.ConnectionSecretArgs{Namespace: pulumi.String("shop")},
+			Name:     pulumi.String("app"),
+			Database: pulumi.String("events"),
+			Grants:   pulumi.ToStringArray([]string{"GRANT ALL ON events.*", "GRANT REMOTE ON *.*"}),
 		}},
 	})
 	if err != nil {

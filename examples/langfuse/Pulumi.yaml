@@ -1,6 +1,8 @@
 name: clickhouse-langfuse
 description: ClickHouse for Langfuse, which reads its login from the Secret clickhouse in its own namespace.
 runtime: yaml
+config:
+  appNamespace: {type: string, default: default} # where Langfuse runs
 resources:
   operator:
     type: kubernetes-clickhouse:index:ClickHouseOperator
@@ -21,7 +23,7 @@ resources:
         - name: langfuse
           database: langfuse
           # Set CLICKHOUSE_MIGRATION_URL to $(CLICKHOUSE_NATIVE_URL). The other keys are as Langfuse reads them.
-          connectionSecret: {name: clickhouse, namespace: langfuse}
+          connectionSecret: {name: clickhouse, namespace: "${appNamespace}"}
           grants:
             - GRANT SELECT, INSERT, CREATE, DROP TABLE, DROP VIEW ON langfuse.*
             - GRANT ALTER UPDATE, ALTER DELETE, ALTER ADD COLUMN, ALTER MODIFY COLUMN, ALTER VIEW MODIFY QUERY ON langfuse.*

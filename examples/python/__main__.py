@@ -1,7 +1,12 @@
-"""Two replicas on EKS, with table data and nightly backups in a new bucket."""
+"""Two replicas on EKS, with table data and nightly backups in a new bucket.
+
+It needs the configuration that ../eks/Pulumi.yaml lists.
+"""
 
 import pulumi
 from pulumi_kubernetes_clickhouse import ClickHouseCluster, ClickHouseOperator, DatabaseEngine, StorageMode
+
+config = pulumi.Config()
 
 operator = ClickHouseOperator("operator")
 
@@ -12,17 +17,17 @@ analytics = ClickHouseCluster(
     create_namespace=True,
     version="25.8.2",
     replicas=2,
-    zones=["us-east-2a", "us-east-2b", "us-east-2c"],
-    storage={"mode": StorageMode.S3, "size": "100Gi", "cache": {"size": "50Gi"}},
+    zones=config.require("zones").split(","),
+    storage={"mode": StorageMode.S3, "size": "100Gi", "storage_class_name": config.require("storageClassName"), "cache": {"size": "50Gi"}},
     object_store={
-        "bucket": "acme-analytics",
-        "region": "us-east-2",
+        "bucket": config.require("bucket"),
+        "region": pulumi.Config("aws").require("region"),
         "create_bucket": True,
-        "auth": {"irsa": {"oidc_provider_arn": pulumi.Config().require("oidcProviderArn")}},
+        "auth": {"irsa": {"oidc_provider_arn": config.require("oidcProviderArn")}},
     },
     backup={"schedule": "0 2 * * *", "retention": {"days": 14}},
     databases=[{"name": "events", "engine": DatabaseEngine.REPLICATED}],
-    users=[{"name": "app", "database": "events", "grants": ["GRANT ALL ON events.*", "GRANT REMOTE ON *.*"], "connection_secret": {"namespace": "shop"}}],
+    users=[{"name": "app", "database": "events", "grants": ["GRANT ALL ON events.*", "GRANT REMOTE ON *.*"]}],
 )
 
 pulumi.export("clickhouse", analytics.connection)

@@ -1,8 +1,16 @@
+# It needs this configuration, with your own values. The bucket must not exist, in any account.
+#   pulumi config set aws:region us-east-2
+#   pulumi config set bucket acme-signoz
+#   pulumi config set oidcProviderArn arn:aws:iam::123456789012:oidc-provider/oidc.eks.us-east-2.amazonaws.com/id/ABC
+#   pulumi config set storageClassName gp2
 name: clickhouse-signoz
 description: ClickHouse for SigNoz, with cold storage in S3.
 runtime: yaml
 config:
+  bucket: {type: string}
   oidcProviderArn: {type: string}
+  storageClassName: {type: string}
+  appNamespace: {type: string, default: default} # where SigNoz runs
 resources:
   operator:
     type: kubernetes-clickhouse:index:ClickHouseOperator
@@ -14,18 +22,19 @@ resources:
       createNamespace: true
       version: "26.7.3" # its chart ships with 25.12.5
       keeper: {enabled: true} # its DDL says ON CLUSTER even for one host
-      storage: {mode: tiered, size: 100Gi, cache: {size: 10Gi}, moveFactor: 0} # gives the policy tiered and the volume s3 that it expects
+      # This gives the policy tiered and the volume s3 that it expects.
+      storage: {mode: tiered, size: 100Gi, storageClassName: "${storageClassName}", cache: {size: 10Gi}, moveFactor: 0}
       objectStore:
-        bucket: acme-signoz
-        region: us-east-2
+        bucket: ${bucket}
+        region: ${aws:region}
         createBucket: true
         auth: {irsa: {oidcProviderArn: "${oidcProviderArn}"}}
       backup: {schedule: "0 2 * * *", retention: {days: 14}}
       # Its migrator connects to each pod, and makes its six databases itself.
-      networkPolicy: {enabled: true, allowFrom: [{namespace: signoz}]}
+      networkPolicy: {enabled: true, allowFrom: [{namespace: "${appNamespace}"}]}
       users:
         - name: signoz
-          connectionSecret: {name: clickhouse, namespace: signoz}
+          connectionSecret: {name: clickhouse, namespace: "${appNamespace}"}
           settings:
             allow_experimental_window_functions: 1
             allow_nondeterministic_mutations: 1

@@ -17,38 +17,50 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/tests/stack"
 )
 
-// A contender writes its program into a stack, with a second user or without.
+// wanted is what a program asks for.
+type wanted struct {
+	namespace string
+	// appPassword is that of a second user, if there is one.
+	appPassword string
+	// replicated is two shards of two replicas, and a Keeper of three. Otherwise there is one host.
+	replicated bool
+}
+
+// A contender writes its program into a stack.
 type contender struct {
 	name  string
-	write func(b *testing.B, s *stack.Stack, namespace string, hasSecondUser bool)
+	write func(b *testing.B, s *stack.Stack, w wanted)
 }
 
-var contenders = []contender{
-	{"ours", func(_ *testing.B, s *stack.Stack, namespace string, hasSecondUser bool) {
-		s.Add("operator", "ClickHouseOperator", fmt.Sprintf(`{name: %[1]s, namespace: %[1]s, watchNamespaces: [%[1]s], chart: {path: %q}}`, namespace, os.Getenv("LAB_CHART")))
-		cluster := s.Add("analytics", "ClickHouseCluster",
-			`{operator: "${operator.ref}", namespace: `+namespace+`, version: "25.8.2", storage: {size: 1Gi}, admin: {password: first password}}`)
-		if hasSecondUser {
-			cluster.Set(`{users: [{name: app, password: second password}]}`)
-		}
-	}},
-	{"by hand", func(b *testing.B, s *stack.Stack, namespace string, hasSecondUser bool) {
-		text, err := os.ReadFile("testdata/by-hand.yaml")
-		require.NoError(b, err)
-		task, more := "first", ""
-		if hasSecondUser {
-			task, more = "second", fmt.Sprintf("app/password_sha256_hex: %x\n              app/networks/ip: ['::/0']", sha256.Sum256([]byte("second password")))
-		}
-		filled := strings.NewReplacer("NS", namespace, "CHART", os.Getenv("LAB_CHART"), "TASK", task, "# MORE", more).Replace(string(text))
-		require.NoError(b, yaml.Unmarshal([]byte(filled), &s.Resources))
-		if hasSecondUser {
-			s.Resources["second"] = &stack.Resource{Type: "kubernetes:core/v1:Secret", Properties: stack.Parse(b,
-				`{metadata: {name: analytics-user-app, namespace: `+namespace+`}, stringData: {CLICKHOUSE_PASSWORD: second password}}`)}
-		}
-	}},
+var contenders = []contender{{"ours", writeOurs}, {"by hand", writeByHand}}
+
+func writeOurs(_ *testing.B, s *stack.Stack, w wanted) {
+	s.Add("operator", "ClickHouseOperator", fmt.Sprintf(`{name: %[1]s, namespace: %[1]s, watchNamespaces: [%[1]s], chart: {path: %q}}`, w.namespace, os.Getenv("LAB_CHART")))
+	cluster := s.Add("analytics", "ClickHouseCluster",
+		`{operator: "${operator.ref}", namespace: `+w.namespace+`, version: "25.8.2", storage: {size: 1Gi}, admin: {password: first password}}`)
+	if w.appPassword != "" {
+		cluster.Set(`{users: [{name: app, password: ` + w.appPassword + `}]}`)
+	}
+	if w.replicated {
+		cluster.Set(`{shards: 2, replicas: 2}`)
+	}
 }
 
-func (c contender) round(b *testing.B, f figures) {
+func writeByHand(b *testing.B, s *stack.Stack, w wanted) {
+	hash := fmt.Sprintf("%x", sha256.Sum256([]byte(w.appPassword)))
+	fill := []string{"NS", w.namespace, "CHART", os.Getenv("LAB_CHART"), "TASK", "task-" + hash[:8], "HASH", hash, "APP_PASSWORD", w.appPassword}
+	if w.appPassword != "" {
+		fill = append(fill, "#user:", "")
+	}
+	if w.replicated {
+		fill = append(fill, "#replicated:", "")
+	}
+	text, err := os.ReadFile("testdata/by-hand.yaml")
+	require.NoError(b, err)
+	require.NoError(b, yaml.Unmarshal([]byte(strings.NewReplacer(fill...).Replace(string(text))), &s.Resources))
+}
+
+func (c contender) round(b *testing.B, f figures, replicated bool) {
 	namespace := "bench-" + strings.ToLower(rand.Text()[:8])
 	try := func(args ...string) error {
 		return exec.Command("kubectl", append([]string{"--namespace", namespace}, args...)...).Run()
@@ -66,29 +78,44 @@ func (c contender) round(b *testing.B, f figures) {
 		}
 	}
 
-	c.write(b, s, namespace, false)
+	// What is left running would slow the next round.
+	defer func() {
+		kubectl("delete", "deployments", "--all", "--cascade=foreground")
+		kubectl("delete", "statefulsets", "--all")
+		kubectl("delete", "pods", "--all", "--grace-period=1")
+	}()
+
+	c.write(b, s, wanted{namespace: namespace, replicated: replicated})
+	if replicated {
+		f.time("create 2x2, "+c.name, func() { upUntilLogin("admin", "first password") })
+		return
+	}
 	f.time("create, "+c.name, func() { upUntilLogin("admin", "first password") })
 	for range 3 {
 		f.time("preview, "+c.name, func() { s.Run("preview", "--expect-no-changes") })
 		f.time("no change, "+c.name, func() { s.Run("up", "--yes", "--expect-no-changes") })
 	}
-	c.write(b, s, namespace, true)
-	f.time("add a user, "+c.name, func() { upUntilLogin("app", "second password") })
-
-	// What is left running would slow the next round.
-	kubectl("delete", "deployments,statefulsets", "--all")
-	kubectl("delete", "pods", "--all", "--grace-period=1")
+	for _, work := range []string{"add a user", "rotate a password"} {
+		c.write(b, s, wanted{namespace: namespace, appPassword: work})
+		f.time(work+", "+c.name, func() { upUntilLogin("app", work) })
+	}
 }
 
-func BenchmarkBesideAHandWrittenProgram(b *testing.B) {
+func beside(b *testing.B, replicated bool, works ...string) {
 	f, order := figures{}, slices.Clone(contenders)
 	for b.Loop() {
 		for _, c := range order {
-			c.round(b, f)
+			c.round(b, f, replicated)
 		}
 		slices.Reverse(order)
 	}
-	for _, work := range []string{"preview", "no change", "create", "add a user"} {
+	for _, work := range works {
 		f.compare(b, "x/"+strings.ReplaceAll(work, " ", "-"), work+", ours", work+", by hand")
 	}
 }
+
+func BenchmarkOneHostBesideAHandWrittenProgram(b *testing.B) {
+	beside(b, false, "preview", "no change", "create", "add a user", "rotate a password")
+}
+
+func BenchmarkFourHostsBesideAHandWrittenProgram(b *testing.B) { beside(b, true, "create 2x2") }

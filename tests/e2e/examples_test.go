@@ -22,7 +22,7 @@ func TestThePlatformAndApplicationExamples(t *testing.T) {
 	shop := p.newApplication()
 	p.useExample("platform")
 	p.Up()
-	example := stack.Example(t, "application", "namespace: shop", "namespace: "+shop.namespace)
+	example := stack.Example(t, "application", "${appNamespace}", shop.namespace)
 	example.Resources["platform"] = shop.Resources["platform"]
 	shop.Resources, shop.Outputs = example.Resources, example.Outputs
 	shop.Run("up", "--yes")
@@ -35,7 +35,7 @@ func TestLangfuseCanDoWhatItNeeds(t *testing.T) {
 	slow(t)
 	p := newProgram(t, `{}`)
 	app := anotherSite(t)
-	p.useExample("langfuse", "namespace: langfuse", "namespace: "+app.namespace)
+	p.useExample("langfuse", "${appNamespace}", app.namespace)
 	p.cluster.Set(`{replicas: 2, keeper: {replicas: 1}, podResources: null}`) // what a small machine holds
 	p.Up()
 
@@ -88,7 +88,7 @@ func TestSigNozCanDoWhatItNeeds(t *testing.T) {
 	app := anotherSite(t)
 	// The lab cannot download SigNoz's archive. In this one, the program answers each row with its last argument.
 	const archive = `wget() { printf '%s\n' '#!/bin/bash' 'while read -r row; do echo "$${row##*,}"; done' >/tmp/histogram-quantile; tar -C /tmp -cz histogram-quantile; }; `
-	s.useExample("signoz", "namespace: signoz", "namespace: "+app.namespace, "wget -O", archive+"wget -O")
+	s.useExample("signoz", "${appNamespace}", app.namespace, "${storageClassName}", "standard", "wget -O", archive+"wget -O")
 	s.useBucket(s.namespace)
 	s.Up()
 

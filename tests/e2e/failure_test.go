@@ -1,11 +1,14 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/tests/stack"
 )
 
 func TestAFailedFirstUpdateNeedsOnlyACorrectedInput(t *testing.T) {
@@ -28,7 +31,11 @@ func TestAFailedFirstUpdateNeedsOnlyACorrectedInput(t *testing.T) {
 func TestAPodThatCannotBeScheduledSaysWhy(t *testing.T) {
 	slow(t)
 	p := newProgram(t, `{podResources: {requests: {cpu: 4000}}, timeout: 1m}`)
-	p.fails(firstServer + " cannot start: .*Insufficient cpu")
+	output, err := p.Command(stack.Up()...).CombinedOutput()
+	require.Error(t, err)
+	progress, errors, _ := strings.Cut(string(output), "\nDiagnostics:")
+	assert.Regexp(t, "Waiting: "+firstServer+" waits for a node: .*Insufficient cpu", progress)
+	assert.Regexp(t, firstServer+" cannot start: .*Insufficient cpu", errors)
 	p.cluster.Set(`{podResources: null, timeout: 8m}`)
 	p.ready()
 	assert.Equal(t, "1", p.query("SELECT 1"))

@@ -52,8 +52,20 @@ func TestEachWayToInstallRunsTheMainJob(t *testing.T) {
 			assert.Regexp(t, `plugin.*kubernetes-clickhouse`, p.Fail("preview"))
 
 			p.Run("plugin", "install", "resource", "kubernetes-clickhouse", stack.Version(t), "--file", build(t, t.TempDir()))
-			p.ready()
+			p.Run("package", "add", "kubernetes-clickhouse@"+stack.Version(t))
+			p.Run("up", "--yes")
 			assert.Equal(t, "1", p.query("SELECT 1"))
 		})
 	}
+}
+
+func TestAnOldCLIIsRefusedBeforeAnythingIsMade(t *testing.T) {
+	needsLab(t)
+	p := newProgram(t, `{}`)
+	up := p.Command(stack.Up("--stack", "test")...)
+	up.Path = os.Getenv("LAB_CACHE") + "/old-pulumi/bin/pulumi"
+	output, err := up.CombinedOutput()
+	require.Error(t, err)
+	assert.Contains(t, string(output), "this package needs Pulumi 3.133.0 or later")
+	assert.Empty(t, p.kubectl("get", "deployments,jobs,secrets", "-o", "name"))
 }

@@ -34,7 +34,7 @@ func strictly[T any](s site, kind, name string) (object T) {
 // It is the only test that adds or removes the Prometheus CRDs.
 func TestMonitoringComesLastAndItsAlertsFire(t *testing.T) {
 	const on = `serviceMonitor: {enabled: true, labels: {release: main}}, alerts: {enabled: true, labels: {release: main}}`
-	s := newStored(t, `{replicas: 2, keeper: {replicas: 1}, backup: {schedule: "0 2 * * *", drill: {schedule: "0 6 * * *"}}, monitoring: {`+on+`}}`)
+	s := newStored(t, `{replicas: 2, keeper: {replicas: 1}, backup: {schedule: "0 2 * * *", drill: {schedule: "0 6 * * *"}}, monitoring: {dashboard: {enabled: true}, `+on+`}}`)
 	s.operator.Set(`{metrics: null, ` + on + `}`)
 	dropCRDs := func() {
 		s.kubectl("delete", "crd", "servicemonitors.monitoring.coreos.com", "prometheusrules.monitoring.coreos.com", "--ignore-not-found")
@@ -53,6 +53,7 @@ func TestMonitoringComesLastAndItsAlertsFire(t *testing.T) {
 	assert.NotContains(t, s.Up(), "is left out")
 
 	const tables = "metrics-analytics-tables"
+	var scraped []stack.Tree
 	for name, services := range map[string][]string{
 		"analytics-clickhouse": {"metrics-analytics", "metrics-analytics-keeper"}, s.namespace: {s.namespace + "-metrics"},
 		tables: {tables},
@@ -64,10 +65,7 @@ func TestMonitoringComesLastAndItsAlertsFire(t *testing.T) {
 		}
 		assert.Equal(t, services, s.list("services", "{.metadata.name}", "--selector", strings.Join(selector, ",")))
 		for _, service := range services {
-			found := s.kubectl("get", "endpointslices", "--selector", "kubernetes.io/service-name="+service, "-o", "jsonpath={.items[*].ports[*].name}")
-			for _, endpoint := range monitor.Spec.Endpoints {
-				assert.Contains(t, found, endpoint.Port, service)
-			}
+			scraped = append(scraped, s.scrapeConfigs(monitor, service)...)
 		}
 		assert.Equal(t, "main", monitor.Labels["release"])
 	}
@@ -87,6 +85,11 @@ func TestMonitoringComesLastAndItsAlertsFire(t *testing.T) {
 	listed := s.kubectl("exec", s.clientWith(tables), "--", "sh", "-c", `wget -qO- "http://$username:$password@$0"`, tables+":8123/?"+params.Encode())
 	assert.Contains(t, listed, `{database="default",shard="0",table="plain"} 1`)
 	checkAlerts(t, rules, s.namespace, s.kubectl("exec", s.client(), "--", "wget", "-qO-", "metrics-analytics:9363/metrics")+"\n"+listed)
+
+	hasData := s.startPrometheus(scraped)
+	for _, query := range s.queriesOf(rules) {
+		hasData(query)
+	}
 }
 
 // exporters has, for each family of metrics that no server has, the source or the program that spells their names.

@@ -75,7 +75,7 @@ func anotherSite(t *testing.T) site {
 			log, _ := s.try("logs", "deployment/"+s.namespace, "--tail", "30")
 			t.Logf("%s\nThe operator:\n%s", s.kubectl("get", "pods,pvc"), log)
 		}
-		s.kubectl("delete", "namespace", s.namespace, "--wait=false")
+		s.kubectl("delete", "namespace", s.namespace, "--wait=false", "--ignore-not-found")
 		// The operator goes with the namespace, so nothing would take its finalizers away. Kubernetes would retry for ever, and slow the other tests.
 		names, _ := s.try("delete", "chi,chk", "--all", "--wait=false", "-o", "name") // the CRDs may be missing
 		for name := range strings.FieldsSeq(names) {

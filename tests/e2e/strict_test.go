@@ -20,7 +20,7 @@ func TestEveryRenderedObjectPassesStrictValidation(t *testing.T) {
 	folder, files := t.TempDir(), stack.New(t)
 	files.Run("config", "set", "kubernetes:renderYamlToDirectory", folder)
 	cluster := files.Add("analytics", "ClickHouseCluster", `{}`)
-	cluster.Properties = stack.Example(t, "signoz", "observability", p.namespace, "namespace: signoz", "namespace: "+p.namespace).Resources["analytics"].Properties
+	cluster.Properties = stack.Example(t, "signoz", "observability", p.namespace, "${appNamespace}", p.namespace, "${storageClassName}", "standard").Resources["analytics"].Properties
 	cluster.Set(`{operator: null, replicas: 2, zones: [a, b], tls: {secretName: a, required: true}, monitoring: {enabled: true}, replicateSqlUsers: true,
 		objectStore: {bucket: abc, region: us-east-2, auth: {irsa: {roleArn: "arn:aws:iam::123456789012:role/a"}}},
 		backup: {schedule: "0 2 * * *", runId: a}, restore: {url: "s3://abc/old"}, databases: [{name: a, engine: Replicated}], quotas: {q: {duration: 1}},

@@ -103,9 +103,16 @@ func TestPodIdentity(t *testing.T) {
 	assert.Contains(t, p.installations(t)[0], "serviceAccountName: db")
 }
 
-func TestABucketInAnotherRegionFails(t *testing.T) {
+func TestNoBucketIsMadeInAnotherRegion(t *testing.T) {
 	p := rendered(t, clusterKind, `{objectStore: {bucket: acme-data, region: eu-west-1, createBucket: true, auth: {secretRef: {name: keys}}}}`)
-	assert.Contains(t, p.Fail(stack.Up()...), "objectStore.region: is eu-west-1, but the AWS provider has the bucket in us-east-2")
+	for _, command := range [][]string{{"preview"}, stack.Up()} {
+		assert.Contains(t, p.Fail(command...), "objectStore.region: is eu-west-1, but the AWS provider would make the bucket in us-east-2")
+	}
+	assert.NotContains(t, p.awsCalls(t), "create BucketV2")
+
+	p.Properties["objectStore"].(stack.Tree)["region"] = "us-east-2"
+	p.Up()
+	assert.Contains(t, p.awsCalls(t), "create BucketV2")
 }
 
 func TestTheAWSPluginStartsOnlyToCreateSomething(t *testing.T) {

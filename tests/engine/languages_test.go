@@ -10,16 +10,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/tests/stack"
 )
-
-// headline is examples/eks. A Helm release cannot be rendered, so the operator is left out.
-func headline(t *testing.T, p program) {
-	example := stack.Example(t, "eks", "${oidcProviderArn}", oidcProvider)
-	p.Properties, p.Outputs = example.Resources["analytics"].Properties, example.Outputs
-	p.Set(`{operator: null}`)
-}
 
 var generated = regexp.MustCompile(`pulumi-[a-z2-7]{26}|[0-9a-f]{64}|(log_comment: |role/analytics-role-)\S+`)
 
@@ -34,16 +25,16 @@ func installation(t *testing.T, folder string) string {
 }
 
 func rendersAsYAMLDoes(t *testing.T, up *exec.Cmd) {
-	yaml, p := rendered(t, clusterKind, `{}`), newProgram(t)
-	headline(t, yaml)
-	yaml.Up()
+	t.Parallel()
+	manifests, inYAML := upAsWritten(t, "eks", t.Name())
 
-	p.Run("config", "set", "oidcProviderArn", oidcProvider)
+	p := newProgram(t)
+	configureAs(t, "eks", p.Run)
 	up.Env = append(os.Environ(), "STACK_DIR="+p.Dir)
 	output, err := up.CombinedOutput()
 	require.NoError(t, err, string(output))
-	assert.Equal(t, installation(t, yaml.folder+"/1-manifest"), installation(t, p.folder+"/1-manifest"))
-	assert.Equal(t, yaml.Output("clickhouse"), p.Output("clickhouse"))
+	assert.Equal(t, installation(t, manifests), installation(t, p.folder+"/1-manifest"))
+	assert.JSONEq(t, inYAML("stack", "output", "clickhouse"), p.Run("stack", "output", "clickhouse"))
 
 	all, state := p.installations(t), p.Run("stack", "export")
 	assert.Regexp(t, `pulumi_user_app/format_csv_null_representation: canary\s+pulumi_user_app/log_comment: chk-first-keeper-0-0-client.nested`, strings.Join(all, ""))

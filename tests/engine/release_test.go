@@ -21,12 +21,18 @@ import (
 
 var record = flag.String("record", "", "keep the headline example as the fixture of this release")
 
+// headline is the EKS example in that folder, with values in place of its configuration.
+func headline(t *testing.T, folder string) stack.Program {
+	return stack.Read(t, folder, "${oidcProviderArn}", oidcProvider, "${bucket}", "acme-analytics", "${aws:region}", "us-east-2",
+		"${storageClassName}", "gp2", "${zoneList}", "[us-east-2a, us-east-2b, us-east-2c]")
+}
+
 // asReleased is the program of a release's fixture.
 func asReleased(t *testing.T, release, project string) program {
 	p := program{Stack: stack.Named(t, project)}
 	p.Run("config", "set", "kubernetes:renderYamlToDirectory", "rendered")
 	p.folder = p.Dir + "/rendered"
-	released := stack.Read(t, release, "${oidcProviderArn}", oidcProvider)
+	released := headline(t, release)
 	p.Resource, p.Outputs = released.Resources["analytics"].Set(`{operator: null}`), released.Outputs
 	p.Resources["analytics"] = p.Resource
 	return p

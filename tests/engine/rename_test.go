@@ -12,8 +12,8 @@ import (
 // This YAML host takes only URNs as aliases, and the library beneath the plugin drops any other kind. So the program is in Go.
 func TestRenamingWithAnAliasReplacesNothing(t *testing.T) {
 	p := rendered(t, clusterKind, `{}`)
-	headline(t, p)
-	p.Set(`{name: analytics}`)
+	p.Properties = headline(t, "../../examples/eks").Resources["analytics"].Properties
+	p.Set(`{name: analytics, operator: null}`)
 	up := func(name string, option pulumi.ResourceOption, flags ...optup.Option) {
 		s, err := auto.SelectStackInlineSource(t.Context(), "test", "unused", func(ctx *pulumi.Context) error {
 			return ctx.RegisterRemoteComponentResource(p.Type, name, pulumi.ToMap(p.Properties), &pulumi.ResourceState{}, option)

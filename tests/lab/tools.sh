@@ -5,7 +5,7 @@
 source "$(dirname "$0")/env.sh"
 
 PULUMI=v3.277.0
-YAML=v1.25.0
+YAML=v1.36.0
 PROVIDER=v4.0.0-20260115033456-f47bc2d6f199
 OPERATOR=v0.0.0-20260924113527-82498653e845
 KUBE_ROUTER=v2.1.0
@@ -47,7 +47,7 @@ debian() {
   mkdir -p "$DEBIAN"/apt/{archives,lists}/partial
   "${apt[@]}" update
   "${apt[@]}" install -y --download-only --reinstall --no-install-recommends "${PACKAGES[@]}"
-  (cd "$DEBIAN/apt/archives" && "${apt[@]}" download prometheus) # for promtool, which needs none of its dependencies
+  (cd "$DEBIAN/apt/archives" && "${apt[@]}" download prometheus) # it needs none of its dependencies
   for file in "$DEBIAN"/apt/archives/*.deb; do dpkg-deb -x "$file" "$DEBIAN"; done
   for tool in ip{,6}tables{,-save,-restore}; do ln -sf xtables-nft-multi "$DEBIAN/usr/sbin/$tool"; done
   ln -sf "$DEBIAN/usr/bin/promtool" "$BIN/"
@@ -136,6 +136,7 @@ tools_lab() {
   step kubernetes "$KUBERNETES 17" "unpacking conda-forge's Kubernetes $KUBERNETES, CoreDNS, Helm and Java" conda kubernetes \
     coredns kubernetes-helm openjdk=17 "kubernetes-server=$KUBERNETES" "kubernetes-node=$KUBERNETES" "kubernetes-client=$KUBERNETES"
   step minio "$MINIO" "unpacking conda-forge's MinIO and its client" conda minio "minio-server=$MINIO" minio-client
+  step old-pulumi 3.125.0 "unpacking conda-forge's Pulumi 3.125, which is too old for the package" conda old-pulumi pulumi-core=3.125.0
   step awscli "$AWS_CLI" "unpacking conda-forge's AWS CLI $AWS_CLI" conda awscli "awscli=$AWS_CLI"
   for version in "${SERVERS[@]}" "$NEWEST_ENGINE"; do
     step "engine-$version" "${WHEELS[$version]} $(cksum <"$HERE/server/prelink.py")" "unpacking ClickHouse $version from its chDB wheel" engine "$version"

@@ -4,6 +4,7 @@ package stack
 import (
 	"crypto/rand"
 	"encoding/json"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -90,9 +91,15 @@ func (r *Resource) Set(properties string) *Resource {
 
 // Command saves the program, and returns a pulumi command for it.
 func (s *Stack) Command(args ...string) *exec.Cmd {
-	program, err := yaml.Marshal(Tree{"name": s.project, "runtime": "yaml", "resources": s.Resources, "outputs": s.Outputs})
+	path, project := filepath.Join(s.Dir, "Pulumi.yaml"), Tree{}
+	// What pulumi package add has written there stays.
+	if saved, err := os.ReadFile(path); err == nil {
+		project = Parse(s.t, string(saved))
+	}
+	maps.Copy(project, Tree{"name": s.project, "runtime": "yaml", "resources": s.Resources, "outputs": s.Outputs})
+	program, err := yaml.Marshal(project)
 	require.NoError(s.t, err)
-	require.NoError(s.t, os.WriteFile(filepath.Join(s.Dir, "Pulumi.yaml"), program, 0o644))
+	require.NoError(s.t, os.WriteFile(path, program, 0o644))
 	command := exec.Command("pulumi", append([]string{"--non-interactive", "--color", "never"}, args...)...)
 	command.Dir, command.Env = s.Dir, append(os.Environ(), s.Env...)
 	return command

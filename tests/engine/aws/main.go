@@ -48,6 +48,12 @@ func (standIn) Configure(context.Context, *rpc.ConfigureRequest) (*rpc.Configure
 	return &rpc.ConfigureResponse{AcceptSecrets: true}, nil
 }
 
+// Invoke answers getRegion.
+func (standIn) Invoke(context.Context, *rpc.InvokeRequest) (*rpc.InvokeResponse, error) {
+	answer, err := structpb.NewStruct(map[string]any{"name": "us-east-2"})
+	return &rpc.InvokeResponse{Return: answer}, err
+}
+
 func (standIn) Check(_ context.Context, req *rpc.CheckRequest) (*rpc.CheckResponse, error) {
 	return &rpc.CheckResponse{Inputs: req.GetNews()}, nil
 }
@@ -64,7 +70,6 @@ func (standIn) Create(_ context.Context, req *rpc.CreateRequest) (*rpc.CreateRes
 		state.Fields["name"] = structpb.NewStringValue(resource.URN(req.GetUrn()).Name() + "-" + id)
 	}
 	state.Fields["arn"] = structpb.NewStringValue("arn:aws:iam::123456789012:role/" + state.Fields["name"].GetStringValue())
-	state.Fields["region"] = structpb.NewStringValue("us-east-2")
 	return &rpc.CreateResponse{Id: id, Properties: state}, nil
 }
 
