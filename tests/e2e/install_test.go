@@ -64,6 +64,8 @@ func TestAnOldCLIIsRefusedBeforeAnythingIsMade(t *testing.T) {
 	p := newProgram(t, `{}`)
 	up := p.Command(stack.Up("--stack", "test")...)
 	up.Path = os.Getenv("LAB_CACHE") + "/old-pulumi/bin/pulumi"
+	// It comes with no YAML host, and finds the lab's on PATH.
+	up.Env = append(up.Env, "PULUMI_IGNORE_AMBIENT_PLUGINS=false")
 	output, err := up.CombinedOutput()
 	require.Error(t, err)
 	assert.Contains(t, string(output), "this package needs Pulumi 3.133.0 or later")

@@ -16,13 +16,16 @@ import (
 // Adding from a git URL leaves the plugin in a folder that is named after the URL, and an SDK that asks for that URL. Nothing is fetched here.
 func TestAPluginThatIsNamedAfterItsURLServesThePrivateResources(t *testing.T) {
 	p := rendered(t, clusterKind, `{}`)
+	const named = "git.invalid_acme_clickhouse"
 	home, version := t.TempDir(), stack.Version(t)
-	for from, to := range map[string]string{
-		"resource-kubernetes-v4.32.0":                "resource-kubernetes-v4.32.0",
-		"resource-kubernetes-clickhouse-v" + version: "resource-git.invalid_acme_clickhouse-v" + version,
-	} {
-		require.NoError(t, os.CopyFS(filepath.Join(home, "plugins", to), os.DirFS(filepath.Join(os.Getenv("PULUMI_HOME"), "plugins", from))))
+	install := func(name, as, version string) {
+		folder := filepath.Join(home, "plugins", "resource-"+as+"-v"+version)
+		require.NoError(t, os.MkdirAll(folder, 0o755))
+		require.NoError(t, os.Symlink(filepath.Join(os.Getenv("PULUMI_HOME"), "plugins", "resource-"+name+"-v"+version, "pulumi-resource-"+name),
+			filepath.Join(folder, "pulumi-resource-"+as)))
 	}
+	install("kubernetes", "kubernetes", "4.32.0")
+	install("kubernetes-clickhouse", named, version)
 	s, err := auto.SelectStackInlineSource(t.Context(), "test", "unused", func(ctx *pulumi.Context) error {
 		return ctx.RegisterRemoteComponentResource(p.Type, "analytics", pulumi.ToMap(p.Properties), &pulumi.ResourceState{},
 			pulumi.Version(version), pulumi.PluginDownloadURL("git://git.invalid/acme/clickhouse"))

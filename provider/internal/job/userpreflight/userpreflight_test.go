@@ -26,7 +26,7 @@ func TestJob_AUserIsTriedBesideTheServersOwn(t *testing.T) {
 			n.Attached("ClickHouseUser", "app", inputs)
 			n.Fails("app-preflight", reason)
 		}
-		n.Attached("ClickHouseUser", "app", `{profile: small, grants: ["GRANT SELECT ON default.*"]}`)
+		n.Attached("ClickHouseUser", "app", `{profile: small, grants: ["GRANT SELECT ON default.*"], rowFilters: {default.orders: id > 0}}`)
 		n.BreakEachCheck("app-preflight", nil)
 		assert.Empty(t, n.Unbroken("app-preflight"))
 	})
