@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/auto"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -59,15 +60,15 @@ func TestEachWayToInstallRunsTheMainJob(t *testing.T) {
 	}
 }
 
+// The lab's YAML host does not start under that CLI, so the program is in Go.
 func TestAnOldCLIIsRefusedBeforeAnythingIsMade(t *testing.T) {
 	needsLab(t)
-	p := newProgram(t, `{}`)
-	up := p.Command(stack.Up("--stack", "test")...)
-	up.Path = os.Getenv("LAB_CACHE") + "/old-pulumi/bin/pulumi"
-	// It comes with no YAML host, and finds the lab's on PATH.
-	up.Env = append(up.Env, "PULUMI_IGNORE_AMBIENT_PLUGINS=false")
-	output, err := up.CombinedOutput()
-	require.Error(t, err)
-	assert.Contains(t, string(output), "this package needs Pulumi 3.133.0 or later")
-	assert.Empty(t, p.kubectl("get", "deployments,jobs,secrets", "-o", "name"))
+	s := newSite(t)
+	old, err := auto.NewPulumiCommand(&auto.PulumiCommandOptions{Root: os.Getenv("LAB_CACHE") + "/old-pulumi"})
+	require.NoError(t, err)
+	first, err := auto.NewStackInlineSource(t.Context(), "platform", s.namespace, platform(s.namespace), auto.Pulumi(old))
+	require.NoError(t, err)
+	_, err = first.Up(t.Context())
+	require.ErrorContains(t, err, "this package needs Pulumi 3.133.0 or later")
+	assert.Empty(t, s.kubectl("get", "deployments,jobs,secrets", "-o", "name"))
 }

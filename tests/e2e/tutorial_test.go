@@ -19,7 +19,7 @@ import (
 // The commands run as written, but for what a reader has of their own: the namespace, the class and the bucket. The operator is the lab's.
 func TestTheTutorialWorks(t *testing.T) {
 	slow(t)
-	s := newStored(t, `{}`)
+	s := newStored(t, `{backup: {`+rarely+`}}`)
 	s.grant(`{"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": "s3:*", "Resource": "arn:aws:s3:::` + s.namespace + `*"}]}`)
 	s.kubectl("label", "namespace", s.namespace, "pod-security.kubernetes.io/enforce-")
 	page, err := os.ReadFile("../../docs/tutorial.md")

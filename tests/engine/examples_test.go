@@ -50,7 +50,7 @@ func TestEachExampleNeedsOnlyItsConfiguration(t *testing.T) {
 	t.Parallel()
 	upAsWritten(t, "platform", "production") // which the application refers to
 	for name, mark := range map[string]string{
-		"yaml": "storage: 10Gi", "application": "ALTER TABLE orders", "clickstack": "otelcollector", "langfuse": "langfuse",
+		"yaml": "storage: 10Gi", "application": "ON events.orders", "clickstack": "otelcollector", "langfuse": "langfuse",
 		"eks":    "https://acme-analytics.s3.us-east-2.amazonaws.com/clickhouse/observability/analytics/{shard}/{replica}/",
 		"minio":  "http://minio.minio.svc.cluster.local:9000/analytics/clickhouse/observability/analytics/{shard}/{replica}/",
 		"signoz": "https://acme-signoz.s3.us-east-2.amazonaws.com/",

@@ -16,7 +16,7 @@ import (
 // Adding from a git URL leaves the plugin in a folder that is named after the URL, and an SDK that asks for that URL. Nothing is fetched here.
 func TestAPluginThatIsNamedAfterItsURLServesThePrivateResources(t *testing.T) {
 	p := rendered(t, clusterKind, `{}`)
-	const named = "git.invalid_acme_clickhouse"
+	const named = "git.invalid_acme_clickhouse.git"
 	home, version := t.TempDir(), stack.Version(t)
 	install := func(name, as, version string) {
 		folder := filepath.Join(home, "plugins", "resource-"+as+"-v"+version)

@@ -83,7 +83,10 @@ func (p program) lasting(t *testing.T) stack.Tree {
 			found[name] = []any{r.Created, r.Inputs, r.Outputs["value"]}
 		case kind == "Revision":
 			// Its taskID changes with whatever the servers reload. A new one would have no past for the guard to compare with.
-			found[name] = []any{r.Created, r.Inputs["facts"]}
+			found[name] = r.Created
+			for key, fact := range r.Inputs["facts"].(stack.Tree) {
+				found[name+" fact "+key] = fact
+			}
 		case kind == "ServiceAccount", strings.HasSuffix(kind, "Installation"):
 			found[name] = r.Created
 		}
@@ -136,7 +139,9 @@ func upgrade(t *testing.T, release string, prepare func(p program, state *string
 	names := maps.Clone(before)
 	maps.Copy(names, after)
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		if !reflect.DeepEqual(before[name], after[name]) {
+		// A release may add facts, as the guard compares only those that both revisions have.
+		isNewFact := before[name] == nil && strings.Contains(name, " fact ")
+		if !isNewFact && !reflect.DeepEqual(before[name], after[name]) {
 			changed = append(changed, name)
 		}
 	}
@@ -174,7 +179,7 @@ func TestTheReleaseCheckSeesEachKindOfChange(t *testing.T) {
 	assert.Subset(t, changed, []string{
 		"ClickHouseInstallation templates", "ClickHouseInstallation settings/mark_cache_size", "ClickHouseInstallation files/config.d/a.xml",
 		"ClickHouseKeeperInstallation templates", "Password analytics-user-admin", "SecretPatch analytics-user-admin",
-		"BucketV2 analytics-bucket", "Role analytics-role",
+		"BucketV2 analytics-bucket", "Role analytics-role", "Revision analytics-revision fact keeper.storage.size",
 	})
 	assert.NotRegexp(t, `max_concurrent_queries|users\.d`, changed)
 }
