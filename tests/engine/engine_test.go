@@ -58,10 +58,10 @@ func TestBadInputFailsThePreviewWithItsPath(t *testing.T) {
 	p := rendered(t, clusterKind, `{
 		version: 25.10, shards: 1.5, clusterName: Prod, storage: {size: 100GB}, keeper: {replicas: 2},
 		serverSettings: {path: /tmp/ch}, files: {config.d/x.xml: "<clickhouse><logger></clickhouse>"},
-		systemLogs: {tables: {session_log: {settings: {index_granularity: 1024}}}}}`)
+		systemLogs: {tables: {session_log: {retentionDays: -1}}}}`)
 	output := p.Fail("preview")
 	for _, path := range []string{
-		"version", "shards", "clusterName", "storage.size", "keeper.replicas", "serverSettings.path", `files["config.d/x.xml"]`, "systemLogs.tables.session_log",
+		"version", "shards", "clusterName", "storage.size", "keeper.replicas", "serverSettings.path", `files["config.d/x.xml"]`, "systemLogs.tables.session_log.retentionDays",
 	} {
 		assert.Contains(t, output, " "+path+": ")
 	}

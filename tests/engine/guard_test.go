@@ -47,7 +47,7 @@ func TestEdits(t *testing.T) {
 			for _, e := range edits {
 				p.Properties = maps.Clone(base)
 				maps.Copy(p.Properties, e.To)
-				if e.Tokens == nil {
+				if e.Tokens == nil && e.Says == "" {
 					p.Run("preview")
 					continue
 				}
