@@ -127,3 +127,18 @@ func BenchmarkComparison(b *testing.B) {
 		})
 	}
 }
+
+// A network plugin refuses a new pod until it has learnt of it. Here the first two calls go to a port that nothing listens on.
+func TestAJobWaitsForTheFirewallToLetItIn(t *testing.T) {
+	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
+		n.Up(loopback.TwoReplicas)
+		refusing := func(calls string) loopback.Option {
+			return loopback.WithProgram("clickhouse-client", `echo >>/tmp/calls
+case $(wc -l </tmp/calls) in `+calls+`) set -- "$@" --port 9001 ;; esac
+exec /usr/bin/clickhouse-client "$@"`)
+		}
+		n.Passes(job, refusing("1|2"))
+		// Once a server has answered, a refusal means that it is down.
+		n.Fails(job, "Connection refused", refusing("2"))
+	})
+}

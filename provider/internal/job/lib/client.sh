@@ -17,10 +17,23 @@ echo "<config><openSSL><client>
   <invalidCertificateHandler><name>RejectCertificateHandler</name></invalidCertificateHandler>
 </client></openSSL></config>" >client.xml
 
-# client HOST ARGUMENT... leaves a failure in the file `errors`.
+# Under a NetworkPolicy, a new pod is shut out until the servers' nodes have learnt of it.
+let_in_by=$(($(date +%s) + 10))
+
+may_be_shut_out() {
+  [ ! -f let-in ] && grep -q '^Code: 2[01][09]\. DB::NetException: .*\(Connection refused\|connect timed out\|No route to host\)' errors &&
+    [ "$(date +%s)" -lt "$let_in_by" ]
+}
+
+# client HOST ARGUMENT... leaves a failure in the file `errors`. It tries again only where nothing was sent.
 client() {
   [ "$SECURE" = false ] || set -- "$@" --secure --config-file client.xml
-  clickhouse-client --connect_timeout 5 --format TabSeparatedRaw --host "$@" 2>errors
+  until clickhouse-client --connect_timeout 5 --format TabSeparatedRaw --host "$@" 2>errors; do
+    client_status=$?
+    may_be_shut_out || return $client_status
+    sleep 0.5
+  done
+  : >let-in
 }
 
 # ask HOST SQL [ARGUMENT...] leaves the answer in $answer, or why there is none in the file `errors`.
