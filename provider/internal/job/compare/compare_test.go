@@ -130,7 +130,7 @@ func BenchmarkComparison(b *testing.B) {
 
 // A network plugin refuses a new pod until it has learnt of it. Here the first two calls go to a port that nothing listens on.
 func TestAJobWaitsForTheFirewallToLetItIn(t *testing.T) {
-	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
+	loopback.Servers(t, func(_ *testing.T, n *loopback.Network) {
 		n.Up(loopback.TwoReplicas)
 		refusing := func(calls string) loopback.Option {
 			return loopback.WithProgram("clickhouse-client", `echo >>/tmp/calls
