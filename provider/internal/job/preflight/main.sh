@@ -85,9 +85,9 @@ start() {
 
 # A server goes on without a port that it cannot open, and http_handlers can take /ping away. Its pod would then never be ready.
 check_probe() {
-  # Like kubelet, this uses no proxy and takes any certificate.
+  # Like kubelet, this sends only a GET, uses no proxy and takes any certificate.
   echo '<clickhouse><openSSL><client><verificationMode>none</verificationMode></client></openSSL></clickhouse>' >probe.xml
-  answer=$(env -u http_proxy -u https_proxy clickhouse local --config-file probe.xml --http_max_tries 1 --param_url="$PROBE_URL" \
+  answer=$(env -u http_proxy -u https_proxy clickhouse local --config-file probe.xml --http_max_tries 1 --http_make_head_request 0 --param_url="$PROBE_URL" \
     --query "$SQL_PROBE" 2>errors </dev/null) && [ -n "$answer" ] && return
   grep -a "Listen .*:$(echo "$PROBE_URL" | sed 's|.*:\([0-9]*\)/.*|\1|') failed" server.log | grep -av 'already in use' | head -n 1 >>errors
   fail "With these serverSettings or files, ClickHouse $SERIES does not answer the probes at $PROBE_URL: $(reason <errors)" \

@@ -87,7 +87,7 @@
 - {with: {files: {config.d/a.xml: "[<query_masking_rules><rule><regexp>(</regexp></rule></query_masking_rules>]"}}, refused: "serverSettings or files: .*(?i:regexp|compile)"}
 - {with: {files: {config.d/a.xml: "[<encryption_codecs><aes_128_gcm_siv><key>short</key></aes_128_gcm_siv></encryption_codecs>]"}}, refused: "serverSettings or files: .*key"}
 - {with: {files: {config.d/a.xml: "[<http_handlers><rule><handler><type>absent</type></handler></rule></http_handlers>]"}}, refused: "does not answer the probes .*absent"}
-- {with: {files: {config.d/a.xml: "[<http_handlers><rule><url>/a</url><handler><type>dynamic_query_handler</type></handler></rule></http_handlers>]"}}, refused: "does not answer the probes .*404.*<defaults/>"}
+- {with: {files: {config.d/a.xml: "[<http_handlers><rule><url>/a</url><handler><type>dynamic_query_handler</type></handler></rule></http_handlers>]"}}, refused: "does not answer the probes .*<defaults/>"}
 - {with: {serverSettings: {top_level_domains_lists/mine: absent.dat}}, refused: "serverSettings or files: .*absent.dat"}
 - {with: {files: {users.d/a.xml: "[<profiles><default><max_thread>1</max_thread></default></profiles>]"}}, refused: "users, .*: .*max_thread"}
 - {with: {files: {users.d/a.xml: "[<users><lost><profile>default</profile></lost></users>]"}}, refused: "users, .*: .*lost"}
