@@ -34,7 +34,7 @@ scope() {
 # await WHAT ID waits for a backup or restore that runs in the server.
 await() {
   if_stopped "The $1 did not finish in time, and goes on in the server. Raise timeout, and run pulumi up."
-  unanswered=0
+  unanswered=0 polls=0
   while :; do
     if ask "$HOST" "$SQL_TRANSFER_STATUS" --param_id="$2"; then
       unanswered=0
@@ -47,6 +47,7 @@ await() {
     else
       [ $((unanswered += 1)) -lt 60 ] || fail "The server stopped answering during the $1: $(reason <errors)"
     fi
-    sleep 1
+    # A small one ends within seconds, so the first looks come sooner.
+    if [ $((polls += 1)) -le 30 ] && [ "$unanswered" = 0 ]; then sleep 0.2; else sleep 1; fi
   done
 }
