@@ -4,6 +4,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -66,6 +67,16 @@ func TestEveryYAMLExampleIsAccepted(t *testing.T) {
 	for path, text := range pages(t, "examples/*/Pulumi.yaml") {
 		if strings.Contains(text, "runtime: yaml") {
 			accepts(t, path, text)
+		}
+	}
+}
+
+func TestEachPageOfTheManualOpensWithAWholeProgram(t *testing.T) {
+	// The reference has an example for each resource, the next two open with commands, and the rest are about the package itself.
+	others := []string{"reference.md", "installation-configuration.md", "upgrading.md", "internals.md", "testing.md", "speed.md"}
+	for path, text := range pages(t, "docs/*.md") {
+		if !slices.Contains(others, filepath.Base(path)) {
+			assert.Regexp(t, "^[^|]*?```yaml\nname: \\S+\nruntime: yaml\n", text, path)
 		}
 	}
 }

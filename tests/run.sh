@@ -71,8 +71,9 @@ fi
 if [[ $mode == full ]]; then
   loopback
   suite demo env
-  suite e2e "$HERE/with.sh" -parallel 3
-  echo "Passed. Skipped Python (make test-python) and the tests that need AWS or a newer Kubernetes provider (make test-cluster)."
+  tests/languages/prepare.sh python
+  PREPARED=python suite e2e "$HERE/with.sh" -parallel 3
+  echo "Passed. Skipped Python on the engine (make test-python) and the tests that need AWS or a newer Kubernetes provider (make test-cluster)."
 else
   loopback -short
   suite demo env

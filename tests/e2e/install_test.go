@@ -1,9 +1,11 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/auto"
@@ -71,4 +73,19 @@ func TestAnOldCLIIsRefusedBeforeAnythingIsMade(t *testing.T) {
 	_, err = first.Up(t.Context())
 	require.ErrorContains(t, err, "this package needs Pulumi 3.133.0 or later")
 	assert.Empty(t, s.kubectl("get", "deployments,jobs,secrets", "-o", "name"))
+}
+
+// The lab has neither AWS nor the chart's repository, so the example gets the chart's folder and no bucket.
+func TestThePythonExampleRunsACluster(t *testing.T) {
+	slow(t)
+	needsLab(t)
+	s := newSite(t)
+	pulumi := stack.InPython(t,
+		`"operator"\)`, fmt.Sprintf(`"operator", name=%[1]q, namespace=%[1]q, watch_namespaces=[%[1]q], chart={"path": %q})`, s.namespace, os.Getenv("LAB_CHART")),
+		"observability", s.namespace, `(?s) +object_store=.*?backup=.*?\n`, "", `"mode": StorageMode.S3, |, "cache": {.*?}`, "")
+	pulumi("config", "set", "zones", strings.Join(zones, ","))
+	pulumi("config", "set", "storageClassName", "standard")
+	pulumi("up", "--yes")
+	s.from("analytics-user-app").answers("events", "SELECT currentDatabase()")
+	pulumi("preview", "--expect-no-changes")
 }

@@ -42,6 +42,11 @@ func (p *program) add(name, kind, inputs string) *stack.Resource {
 	return p.Add(name, kind, fmt.Sprintf(`{operator: "${operator.ref}", namespace: %s, version: %q, timeout: 8m}`, p.namespace, version)).Set(inputs)
 }
 
+// onlyKeeper puts a ClickHouseKeeper in the cluster's place.
+func (p *program) onlyKeeper(inputs string) *stack.Resource {
+	return p.add("analytics", "ClickHouseKeeper", inputs)
+}
+
 // ready runs an update that must end with the cluster ready.
 func (p *program) ready(flags ...string) {
 	p.t.Helper()

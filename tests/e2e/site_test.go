@@ -56,11 +56,15 @@ type site struct {
 	namespace string
 }
 
-func newSite(t *testing.T) site {
+func requireKubernetes(t *testing.T) {
 	stack.RequireIsolation(t)
 	if !realImages && os.Getenv("LAB_RUN") == "" {
 		t.Skip("run this with make test")
 	}
+}
+
+func newSite(t *testing.T) site {
+	requireKubernetes(t)
 	t.Parallel()
 	return anotherSite(t)
 }

@@ -4,11 +4,13 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/tests/stack"
 )
@@ -122,4 +124,20 @@ func TestTheAWSPluginStartsOnlyToCreateSomething(t *testing.T) {
 		p.Run("up", "--yes")
 		assert.Empty(t, p.awsCalls(t))
 	}
+}
+
+func TestTheManualsProviderGetsRoundConfigurationForVersion7(t *testing.T) {
+	p := rendered(t, clusterKind, `{objectStore: {bucket: acme-data, region: us-east-2, createBucket: true, auth: {podIdentity: {clusterName: prod}}}}`)
+	p.Run("config", "set", "--path", "aws:assumeRoles[0].roleArn", "arn:aws:iam::123456789012:role/deploy")
+	assert.Contains(t, p.Fail("preview"), "assumeRoles")
+
+	page, err := os.ReadFile("../../docs/storage.md")
+	require.NoError(t, err)
+	block := regexp.MustCompile("(?s)```yaml\n(aws6:.*?)```").FindSubmatch(page)
+	require.NotNil(t, block)
+	var shown map[string]*stack.Resource
+	require.NoError(t, yaml.Unmarshal(block[1], &shown))
+	p.Resources["aws6"], p.Options = shown["aws6"], shown["analytics"].Options
+	p.Run("up", "--yes")
+	assert.Subset(t, p.awsCalls(t), []string{"create BucketV2", "create Role", "create PodIdentityAssociation"})
 }

@@ -10,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/tests/stack"
 )
 
 var generated = regexp.MustCompile(`pulumi-[a-z2-7]{26}|[0-9a-f]{64}|(log_comment: |role/analytics-role-)\S+`)
@@ -42,22 +44,28 @@ func rendersAsYAMLDoes(t *testing.T, up *exec.Cmd) {
 	assert.Contains(t, state, "operator-release")
 }
 
-func prepared(t *testing.T, language string) string {
-	if os.Getenv("PREPARED") != language {
-		t.Skipf("needs tests/languages/prepare.sh %s", language)
-	}
-	return filepath.Join(os.Getenv("LAB_CACHE"), "languages", language, "examples", language)
-}
-
 func TestTheGoExample(t *testing.T) {
 	rendersAsYAMLDoes(t, exec.Command("go", "-C", "../../examples/go", "test", "-count=1", "."))
 }
 
 func TestTheTypeScriptExample(t *testing.T) {
-	rendersAsYAMLDoes(t, exec.Command("node", prepared(t, "typescript")+"/bin/up.js"))
+	rendersAsYAMLDoes(t, exec.Command("node", stack.Prepared(t, "typescript")+"/bin/up.js"))
 }
 
 func TestThePythonExample(t *testing.T) {
-	folder := prepared(t, "python")
+	folder := stack.Prepared(t, "python")
 	rendersAsYAMLDoes(t, exec.Command(folder+"/venv/bin/python", folder+"/up.py"))
+}
+
+func TestThePythonExampleUnderPlainUp(t *testing.T) {
+	// A Helm release cannot be rendered, so the operator is left out.
+	run := stack.InPython(t, `(?m)^operator = .*\n|^ +operator=.*\n`, "")
+	t.Parallel()
+	manifests, inYAML := upAsWritten(t, "eks", t.Name())
+	folder := t.TempDir()
+	configureAs(t, "eks", run)
+	run("config", "set", "kubernetes:renderYamlToDirectory", folder)
+	run("up", "--yes")
+	assert.Equal(t, installation(t, manifests), installation(t, folder+"/1-manifest"))
+	assert.JSONEq(t, inYAML("stack", "output", "clickhouse"), run("stack", "output", "clickhouse"))
 }

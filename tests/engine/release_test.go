@@ -139,9 +139,9 @@ func upgrade(t *testing.T, release string, prepare func(p program, state *string
 	names := maps.Clone(before)
 	maps.Copy(names, after)
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		// A release may add facts, as the guard compares only those that both revisions have.
-		isNewFact := before[name] == nil && strings.Contains(name, " fact ")
-		if !isNewFact && !reflect.DeepEqual(before[name], after[name]) {
+		// A release may add facts, as the guard compares only those that both revisions have. It may add a Job's ServiceAccount too.
+		isAdded := before[name] == nil && (strings.Contains(name, " fact ") || strings.HasPrefix(name, "ServiceAccount "))
+		if !isAdded && !reflect.DeepEqual(before[name], after[name]) {
 			changed = append(changed, name)
 		}
 	}

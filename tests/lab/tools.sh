@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds and unpacks pinned tools into the cache, and changes nothing outside it but Go's, pip's and conda's own caches.
-# Usage: tools.sh all | cli | pulumi | lab | lint ...
+# Usage: tools.sh all | cli | pulumi | python | lab | lint ...
 # shellcheck source-path=SCRIPTDIR source=env.sh
 source "$(dirname "$0")/env.sh"
 
@@ -120,8 +120,20 @@ state_metrics() {
   cat "$(go list -m -f '{{.Dir}}' k8s.io/kube-state-metrics/v2)"/internal/store/{cronjob,pod}.go >"$LAB_CACHE/kube-state-metrics.txt"
 }
 
+# No Go module has a newer one. The CLI looks for it beside itself.
+python_host() {
+  conda python-host --no-deps pulumi-sdk-python=3.125.0
+  ln -sf "$LAB_CACHE"/python-host/bin/pulumi-language-python{,-exec} "$BIN/"
+}
+
+has_own_pulumi() { PATH=${PATH//$BIN:/} command -v pulumi >/dev/null; }
+
+tools_python() {
+  has_own_pulumi || step python-host 3.125.0 "unpacking conda-forge's Python host for Pulumi" python_host
+}
+
 tools_cli() {
-  if ! PATH=${PATH//$BIN:/} command -v pulumi >/dev/null; then
+  if ! has_own_pulumi; then
     step pulumi "$PULUMI $YAML" "building the Pulumi CLI $PULUMI and its YAML host (about 9 minutes)" pulumi_cli
   fi
 }

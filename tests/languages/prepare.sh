@@ -30,6 +30,7 @@ if [[ $1 == typescript ]]; then
   echo '{"extends": "./tsconfig.json", "files": ["index.ts", "up.ts"]}' >with-runner.json
   node_modules/.bin/tsc --project with-runner.json
 else
+  "$HERE/tools.sh" python
   prepare python python with_pip
   cp "$REPO/tests/languages/up.py" .
   venv/bin/mypy --strict __main__.py up.py "$HERE/newest/clickhouse.py" "$HERE/server/prelink.py"

@@ -131,7 +131,9 @@ func (s *Set) Disposable(role string, o kube.Object, options ...pulumi.ResourceO
 // So Pulumi compares a digest of the spec that was asked for, and not the spec that Kubernetes has.
 func (s *Set) Job(role string, o kube.Object, options ...pulumi.ResourceOption) *Object {
 	s.Provide(kube.JobDigest, Sum(inputIn(s, "Job "+names.AutoNamedChild(s.name, role), o.Content)))
-	o.Annotations = rule.Derive(map[string]string{spec.LabelPrefix + "spec-digest": kube.JobDigest})
+	annotations := map[string]string{spec.LabelPrefix + "spec-digest": kube.JobDigest}
+	maps.Copy(annotations, o.Annotations.Value)
+	o.Annotations.Value = annotations
 	// Only a whole property is safe to ignore. For a path inside one, older engines would give the new Job the old value.
 	return s.Disposable(role, o, append(options, pulumi.IgnoreChanges([]string{"spec"}), pulumi.ReplaceOnChanges([]string{"metadata"}))...)
 }

@@ -12,6 +12,11 @@ func (s *Set) Pin(role string, key, value pulumi.Input) pulumi.StringOutput {
 	return s.pin(role, pulumi.Map{"key": key, "value": value})
 }
 
+// First returns value as it was in the first update that had this child.
+func (s *Set) First(role string, value pulumi.Input) pulumi.StringOutput {
+	return s.Pin(role, pulumi.String("first"), value)
+}
+
 // Former returns what value was before it last changed. Until it has changed, that is the value itself.
 func (s *Set) Former(role string, value pulumi.Input, options ...pulumi.ResourceOption) pulumi.StringOutput {
 	return s.pin(role, pulumi.Map{"key": value, "value": value, "lags": pulumi.Bool(true)}, options...)

@@ -16,6 +16,8 @@ type Fact struct {
 	Value  string    // empty if there is none
 	Path   rule.Path // the input that decides it
 	Secret bool
+	// IsLeftToJob is set if a Job has looked in Kubernetes whether going from no value to this one is harmful.
+	IsLeftToJob bool
 }
 
 // Facts are kept in users' stacks, so a released key or spelling never changes.
@@ -47,6 +49,18 @@ func (g Inputs) Known(marks *rule.Marks) Facts {
 		}
 	}
 	return known
+}
+
+// LeaveToJob sets IsLeftToJob of a fact.
+func (g Inputs) LeaveToJob(key string) {
+	fact := g.Facts[key]
+	fact.IsLeftToJob = true
+	g.Facts[key] = fact
+}
+
+// TokenFromNone is the token that permits a fact to go from no value to the one that it has.
+func (g Inputs) TokenFromNone(key string, marks *rule.Marks) Token {
+	return Token{g.Facts[key].Path, none, g.Known(marks)[key].shown()}
 }
 
 func newInputs(allowChanges []string) Inputs {

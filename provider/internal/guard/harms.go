@@ -33,7 +33,7 @@ var harms = []struct {
 	{"objectStore.kmsKeyArn", "Only while it is not set", otherKey},
 	{"storage.policyName", "Only in `pvc` mode", always("stops every table that names the old policy from loading. Keep the name, or check that none does.")},
 	{"storage.size", "Only to larger", shrink},
-	{"storage.storageClassName", "No", always(otherClass)},
+	{"storage.storageClassName", "Only to name the class that its claims have, or a first one for claims that never bound", otherClass},
 	{"zones", "Only if no replica is moved or newly pinned", movedPin("replicas", "replica", "Keep each existing replica's zone where it is in the list, unless it has never started.")},
 	{"deletionPolicy", "Only to `Retain`", otherDeletionPolicy},
 	{"replicateSqlUsers", "Only to `true`", hiddenUsers},
@@ -52,7 +52,7 @@ var harms = []struct {
 		"or the quorum is lost, and replicated tables become read-only. Keep the number.")},
 	{"keeper.version", "Not to an older major.minor", downgrade},
 	{"keeper.storage.size", "Only to larger", shrink},
-	{"keeper.storage.storageClassName", "No", always(otherClass)},
+	{"keeper.storage.storageClassName", "Only to name the class that its claims have, or a first one for claims that never bound", otherClass},
 	{"keeper.zones", "Only if no member is moved or newly pinned", movedPin("keeper.replicas", "Keeper member", "Set Keeper's own zones to the old list.")},
 
 	{"operator.name", "Only while not `shared`", secondOperator},
@@ -62,8 +62,6 @@ var harms = []struct {
 const (
 	newVolumes = "starts on new, empty volumes, as they are found by name. All data stays behind on the old ones, " +
 		"or is deleted if deletionPolicy is Delete. Keep the old value, or copy the data to a new resource."
-	otherClass = "moves no data: a volume keeps its class for good, so only future hosts would get the new one. " +
-		"Keep the old value, or copy the data to a new resource."
 	hiddenTables    = "leaves the tables that exist empty, with no error, or stops them from loading. Restore a backup into a new cluster instead."
 	strandedObjects = "leaves the objects that hold the data behind, so tables come up empty or fail to load. " +
 		"Restore a backup into a new cluster instead."
@@ -147,6 +145,14 @@ func otherKey(c change) string {
 	}
 	return "takes the old key out of the policy, and every part and backup that it encrypted becomes unreadable. " +
 		"First let the role decrypt with it, in that key's own policy."
+}
+
+func otherClass(c change) string {
+	if c.from.Value == "" && c.to.IsLeftToJob {
+		return ""
+	}
+	return "moves no data: a claim keeps its class for good, so only new claims would get the new one. " +
+		"Keep the old value, or copy the data to a new resource. A claim that is Pending holds nothing: delete it first, and it is made anew."
 }
 
 func shrink(c change) string {

@@ -8,8 +8,12 @@ import (
 type History struct {
 	// KeepsFirstPod is set while the servers have the pod that release 0.1.0 gave them. It stays until an edit replaces that pod anyway.
 	KeepsFirstPod bool
+	// JobWaitsForKeeper is set unless the cluster has a Keeper from release 0.1.0. That keeps its annotation pulumi.com/waitFor, which is on its pods too.
+	JobWaitsForKeeper bool
 	// StartsAll is set if no server was running before this revision: the cluster is new, or was paused.
 	StartsAll bool
+	// IsFirst is set if there was no revision before this one, and no installation to adopt.
+	IsFirst bool
 	// MostReplicas is the largest number of replicas that the cluster has had.
 	MostReplicas int
 }

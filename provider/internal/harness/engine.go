@@ -59,7 +59,7 @@ func (r *Result) record(args pulumi.MockResourceArgs) (string, resource.Property
 	case "Revision":
 		state["taskID"] = resource.NewProperty("task")
 		if _, isCluster := args.Inputs["pod"]; isCluster {
-			state["history"] = resource.NewPropertyValue(Tree{"mostReplicas": mostReplicas, "startsAll": true, "keepsFirstPod": false})
+			state["history"] = resource.NewPropertyValue(Tree{"mostReplicas": mostReplicas, "startsAll": true, "keepsFirstPod": false, "isFirst": true, "jobWaitsForKeeper": true})
 		}
 	case "Pin":
 		if value, ok := state["value"]; ok {
@@ -67,7 +67,7 @@ func (r *Result) record(args pulumi.MockResourceArgs) (string, resource.Property
 		}
 	case "Role":
 		state["arn"], state["name"] = resource.NewProperty("arn:role"), resource.NewProperty("role")
-	case "ConfigMap", "Secret":
+	case "ConfigMap", "Secret", "ServiceAccount":
 		state["metadata"] = resource.NewPropertyValue(Tree{"name": args.Name + "-0123abcd"})
 	case "ClickHouseInstallation", "ClickHouseInstallationPatch", "ClickHouseKeeperInstallation", "Job":
 		state["metadata"] = resource.NewPropertyValue(Tree{"uid": "uid", "generation": 1, "name": args.Name + "-0123abcd"})

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -112,7 +113,7 @@ func (a *API) answer(request *http.Request) any {
 			return a.answers["turns"](request)
 		}
 		return tree{"items": []any{}}
-	case selector != "" && selector != "clickhouse.altinity.com/chi=analytics":
+	case !slices.Contains([]string{"", "clickhouse.altinity.com/chi=analytics", "clickhouse-keeper.altinity.com/chk=analytics", "kubernetes-clickhouse/job-of=analytics"}, selector):
 		return http.StatusBadRequest
 	case a.answers[last] != nil:
 		return a.answers[last](request)

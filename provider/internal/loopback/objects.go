@@ -22,6 +22,12 @@ func (n *Network) Cluster(inputs ...string) {
 	n.objects["ref"] = tree{"ref": r.At(n.t, "outputs", "ref")}
 }
 
+// Keeper renders a ClickHouseKeeper.
+func (n *Network) Keeper() {
+	n.t.Helper()
+	n.construct("ClickHouseKeeper", "analytics", []string{`{namespace: obs, version: "` + n.Version + `"}`})
+}
+
 // Attached renders a ClickHouseUser or ClickHouseSchema of the cluster.
 func (n *Network) Attached(kind, name, inputs string) {
 	n.t.Helper()

@@ -69,12 +69,12 @@ func buildCluster(c *spec.Cluster, children *child.Set) (pulumi.Map, error) {
 	reconcileID := child.Input(children, rule.Derived[string]{Value: c.ReconcileID, Reads: []rule.Path{"reconcileId"}})
 	managed, keeperDigest := c.ManagedKeeper(), child.Sum()
 	if managed != nil {
-		keeperDigest = child.Sum(child.Input(children, kube.Digest(keeper.Installation(managed))), reconcileID)
+		keeperDigest = child.Sum(child.Input(children, kube.Digest(keeper.Awaited(managed))), reconcileID)
 	}
 
 	// Nothing that a server depends on changes until the preflight and the guard have passed.
 	digest := child.Sum(child.Input(children, kube.Digest(installation)), keeperDigest, usersDigest, roleARN, reconcileID)
-	preflights := preflightCluster(c, children, installation, namespace, store)
+	preflights := preflightCluster(c, guarded, children, installation, namespace, store)
 	revision, err := children.Revision("revision", digest, guarded, child.After(append(preflights, backUpFirst(c, children, preflights))...))
 	if err != nil {
 		return nil, err
@@ -94,13 +94,11 @@ func buildCluster(c *spec.Cluster, children *child.Set) (pulumi.Map, error) {
 	access := grantAccess(c, children, revision)
 	retired := retireReplicas(c, children, history, access)
 	needs = append(append(needs, policies...), retired)
-	if managed != nil && !c.Paused {
-		serving, err := runOwnKeeper(managed, children, keeperDigest, adoptsKeeper, append(policies, revision, retired)...)
-		if err != nil {
-			return nil, err
-		}
-		needs = append(needs, serving)
+	keeperIsThere, awaitKeeper, err := startOwnKeeper(c, children, keeperDigest, history, adoptsKeeper, append(policies, revision, retired)...)
+	if err != nil {
+		return nil, err
 	}
+	needs = append(needs, keeperIsThere)
 	// The spec is secret, because Kubernetes returns it with the password hashes of other stacks' users.
 	applied := children.Object("installation", installation, child.After(needs...), child.Timeout(c.Wait()),
 		children.Adopting(c.AdoptExisting, installation), pulumi.AdditionalSecretOutputs([]string{"spec"}))
@@ -108,10 +106,14 @@ func buildCluster(c *spec.Cluster, children *child.Set) (pulumi.Map, error) {
 	for _, publish := range publishers {
 		publish(applied)
 	}
-	verified := verifyCluster(c, children, applied, revision, access)
+	serving, err := awaitKeeper()
+	if err != nil {
+		return nil, err
+	}
+	verified := verifyCluster(c, children, applied, revision, append(access, serving))
 	if managed != nil && c.Paused {
 		// Keeper is stopped last, because the servers need it until they have stopped.
-		if _, err := runOwnKeeper(managed, children, keeperDigest, adoptsKeeper, verified); err != nil {
+		if _, err := applyOwnKeeper(managed, children, keeperDigest, history, adoptsKeeper, verified); err != nil {
 			return nil, err
 		}
 	}

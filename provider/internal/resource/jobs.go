@@ -9,9 +9,11 @@ import (
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/contract"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/guard"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/access"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/backup"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/bucket"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/claims"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/compare"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/convert"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/databases"
@@ -33,8 +35,27 @@ func runJob(children *child.Set, role string, job kube.Object, wait time.Duratio
 	return children.Job(role, job, child.After(after...), child.Timeout(wait+2*lib.Margin))
 }
 
+// runPreflight is runJob for the first Job in an image. If that cannot be pulled, no Job can say so, and Pulumi's Kubernetes provider
+// holds the reason back until the deadline. So the image is named once the Job has taken longer than a preflight does.
+func runPreflight(children *child.Set, role string, job kube.Object, jobs lib.Builder, wait time.Duration, after ...pulumi.Resource) *child.Object {
+	preflight, image := runJob(children, role, job, wait, after...), jobs.Target.Image
+	if children.Marks.Secret.Touches(jobs.Reads()...) {
+		image = rule.Hidden
+	}
+	children.SayIfSlow(preflight, 20*time.Second, "Waiting: the Job "+role+" has not ended after 20 s. Its pod may still be waiting for the image "+
+		image+", a node or a Secret: kubectl describe pod says which.", after...)
+	return preflight
+}
+
+// runAPIJob registers a Job after its ServiceAccount and its rights.
+func runAPIJob(children *child.Set, role string, job lib.APIJob, options ...pulumi.ResourceOption) *child.Object {
+	children.Provide(kube.JobAccount, children.Disposable(role, job.Account, options...).Name())
+	rights := child.After(children.Object(role, job.Role, unprotected), children.Object(role, job.Binding, unprotected))
+	return children.Job(role, job.Job, append(options, rights)...)
+}
+
 // preflightCluster returns the Jobs that must succeed before a server is touched.
-func preflightCluster(c *spec.Cluster, children *child.Set, installation kube.Object, namespace pulumi.Resource, store []pulumi.Resource) []pulumi.Resource {
+func preflightCluster(c *spec.Cluster, guarded guard.Inputs, children *child.Set, installation kube.Object, namespace pulumi.Resource, store []pulumi.Resource) []pulumi.Resource {
 	files, check := preflight.Job(c, children.Marks)
 	children.Provide(kube.MountedFiles, children.Disposable("preflight", files, child.After(namespace)).Name())
 	valid := checkPod(&c.Installation, children, "pod", installation, c.Storage.ClaimName, namespace, "pod", "overrides.installation")
@@ -42,7 +63,7 @@ func preflightCluster(c *spec.Cluster, children *child.Set, installation kube.Ob
 	if c.HasIssuer() {
 		needs = append(needs, children.Object("certificate", server.Certificate(c), child.After(namespace), child.Timeout(c.Timeout.Or(lib.ShortWait)), unprotected))
 	}
-	last := runJob(children, "preflight", check, c.Wait(), needs...)
+	last := runPreflight(children, "preflight", check, lib.ForCluster(c, children.Marks), c.Wait(), needs...)
 	children.Provide(kube.LastPreflight, last.Name())
 	if len(c.Places()) > 0 {
 		last = runJob(children, "bucket-preflight", bucket.Job(c, children.Marks), c.Wait(), append(store, last)...)
@@ -53,13 +74,12 @@ func preflightCluster(c *spec.Cluster, children *child.Set, installation kube.Ob
 	children.Provide(kube.FormerTLSSecret, children.Former("former-certificate", certificate, child.After(last)))
 	jobs := append([]pulumi.Resource{last}, store...)
 	if k := c.ManagedKeeper(); k != nil {
-		jobs = append(jobs, preflightKeeper(k, children, namespace))
+		jobs = append(jobs, preflightKeeper(k, guarded, children, namespace)...)
 	}
 	if c.ReplicateTables && !c.Paused {
 		jobs = append(jobs, runJob(children, "convert-preflight", convert.Preflight(c, children.Marks), c.Wait(), last))
 	}
-	requireStorageClass(children, "storage-class", kube.StorageClass(c.Storage.StorageClassName, "storage.storageClassName"), last)
-	return jobs
+	return append(jobs, preflightVolumes(claims.OfServers(c, children.Marks), guarded, children, last))
 }
 
 // verifyCluster returns the Job that succeeds once every host has this revision in effect.

@@ -66,3 +66,11 @@ func TestResourceNameThatKubernetesCannotTake(t *testing.T) {
 	}
 	assert.GreaterOrEqual(t, jobs, 4)
 }
+
+func TestTheHostsOfANewClusterStartBesideKeeperUnlessTheyNeedIt(t *testing.T) {
+	r := harness.Built(t, harness.Cluster, `{replicas: 2}`)
+	comesAfter(t, r, harness.CHI, harness.CHK)
+	comesAfter(t, r, "Job analytics-repair", "Job analytics-keeper-verify")
+	assert.NotContains(t, strings.Join(r.Children[harness.CHI].Request.GetDependencies(), " "), "keeper-verify")
+	comesAfter(t, harness.Built(t, harness.Cluster, `{replicas: 2, replicateSqlUsers: true}`), harness.CHI, "Job analytics-keeper-verify")
+}

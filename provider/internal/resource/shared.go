@@ -39,16 +39,6 @@ func checkPod(owner *spec.Installation, children *child.Set, role string, instal
 	return children.Disposable(role, altinity.PodCheck(owner, installation, claim), child.After(namespace))
 }
 
-// requireStorageClass fails an update that names a missing class. A claim keeps its class for good,
-// so once one is made, correcting the input would not be enough.
-func requireStorageClass(children *child.Set, role string, class kube.Object, after *child.Object) {
-	if class.Name.Value == "" && !children.Marks.Unknown.Touches(class.Name.Reads...) {
-		return
-	}
-	// The read waits for after, which does not exist in the first preview. So that preview skips a class that the same program may yet create.
-	children.Await(children.Read(role, class, after).Metadata)
-}
-
 // checkInstallation checks allowChanges and operator for a cluster or a Keeper. Their rules are in guard and contract, which spec cannot import.
 func checkInstallation(check *rule.Check, i *spec.Installation) {
 	guard.CheckTokens(check, i.AllowChanges)

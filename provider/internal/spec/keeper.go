@@ -116,9 +116,14 @@ func (c *Cluster) resolveKeeper(check *rule.Check) *KeeperInstallation {
 
 // keeperRepository looks for Keeper's image beside the server's.
 func keeperRepository(server string) string {
-	folder, name := path.Split(server)
-	if strings.Contains(name, "clickhouse-server") {
-		return folder + strings.Replace(name, "clickhouse-server", "clickhouse-keeper", 1)
+	return beside(server, "clickhouse-server", "clickhouse-keeper")
+}
+
+// beside returns the repository of the other program, in the same folder and with the same prefix and suffix.
+func beside(repository, program, other string) string {
+	folder, name := path.Split(repository)
+	if strings.Contains(name, program) {
+		return folder + strings.Replace(name, program, other, 1)
 	}
-	return folder + "clickhouse-keeper"
+	return folder + other
 }

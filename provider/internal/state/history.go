@@ -15,10 +15,12 @@ func nextHistory(state, inputs property.Map) property.Value {
 	pod := inputs.Get("pod")
 	before, after := Facts(state.Get("facts")), Facts(inputs.Get("facts"))
 	was := History(state.Get("history"))
-	now := guard.History{MostReplicas: max(was.MostReplicas, before.Count("replicas"), after.Count("replicas")), StartsAll: was.StartsAll}
+	now := guard.History{MostReplicas: max(was.MostReplicas, before.Count("replicas"), after.Count("replicas")), StartsAll: was.StartsAll, IsFirst: was.IsFirst}
 	if !revision.isUnchanged(state, inputs) {
-		now.StartsAll = state.Len() == 0 && !isTrue(inputs.Get("adopts")) || isTrue(state.Get("paused"))
+		now.IsFirst = state.Len() == 0 && !isTrue(inputs.Get("adopts"))
+		now.StartsAll = now.IsFirst || isTrue(state.Get("paused"))
 	}
+	now.JobWaitsForKeeper = was.JobWaitsForKeeper || before["keeper"].Value != "managed"
 	if former := state.Get("pod"); former.IsString() {
 		now.KeepsFirstPod = was.KeepsFirstPod && pod.IsString() && former.AsString() == pod.AsString()
 	} else {
@@ -26,6 +28,7 @@ func nextHistory(state, inputs property.Map) property.Value {
 	}
 	return property.New(map[string]property.Value{
 		"mostReplicas": property.New(float64(now.MostReplicas)), "startsAll": property.New(now.StartsAll), "keepsFirstPod": property.New(now.KeepsFirstPod),
+		"isFirst": property.New(now.IsFirst), "jobWaitsForKeeper": property.New(now.JobWaitsForKeeper),
 	})
 }
 
@@ -39,6 +42,7 @@ func History(stored property.Value) guard.History {
 	fields := stored.AsMap()
 	return guard.History{
 		MostReplicas: int(fields.Get("mostReplicas").AsNumber()), StartsAll: fields.Get("startsAll").AsBool(), KeepsFirstPod: fields.Get("keepsFirstPod").AsBool(),
+		IsFirst: isTrue(fields.Get("isFirst")), JobWaitsForKeeper: isTrue(fields.Get("jobWaitsForKeeper")),
 	}
 }
 

@@ -16,9 +16,9 @@ import (
 )
 
 type revision struct {
-	digest, pod, version string
-	replicas             int
-	isPaused, adopts     bool
+	digest, pod, version, keeper string
+	replicas                     int
+	isPaused, adopts             bool
 }
 
 func (r revision) inputs() property.Map {
@@ -26,7 +26,7 @@ func (r revision) inputs() property.Map {
 		return property.New(map[string]property.Value{"value": property.New(value), "path": property.New("a"), "secret": property.New(false)})
 	}
 	inputs := property.NewMap(map[string]property.Value{"digest": property.New(r.digest), "facts": property.New(map[string]property.Value{
-		"replicas": fact(strconv.Itoa(r.replicas)), "version": fact(cmp.Or(r.version, "25.8")),
+		"replicas": fact(strconv.Itoa(r.replicas)), "version": fact(cmp.Or(r.version, "25.8")), "keeper": fact(r.keeper),
 	})})
 	if r.pod == "" {
 		return inputs // as release 0.1.0 has it
@@ -69,4 +69,12 @@ func TestAllHostsStartAtOnceOnlyIfNoneIsRunning(t *testing.T) {
 
 func TestTheMostReplicasAreRemembered(t *testing.T) {
 	assert.Equal(t, 3, historyAfter(t, revision{replicas: 3}, revision{pod: "p", replicas: 2}, revision{pod: "p", replicas: 1}).MostReplicas)
+}
+
+func TestAKeeperOfTheFirstReleaseKeepsItsAnnotation(t *testing.T) {
+	first, withKeeper, without := revision{digest: "a", keeper: "managed"}, revision{digest: "b", pod: "p", keeper: "managed"}, revision{digest: "c", pod: "q"}
+	assert.True(t, historyAfter(t, withKeeper, withKeeper).JobWaitsForKeeper, "a new cluster")
+	assert.True(t, historyAfter(t, revision{digest: "a"}, withKeeper, withKeeper).JobWaitsForKeeper, "a new Keeper")
+	assert.False(t, historyAfter(t, first, withKeeper, revision{digest: "d", pod: "q", keeper: "managed"}).JobWaitsForKeeper)
+	assert.True(t, historyAfter(t, first, without, withKeeper).JobWaitsForKeeper)
 }

@@ -55,7 +55,11 @@ func review(before, after property.Map) (refusals guard.Refusals, warnings rule.
 
 // FactInput is a fact as the stack keeps it.
 func FactInput(fact guard.Fact) map[string]any {
-	return map[string]any{"value": fact.Value, "path": string(fact.Path), "secret": fact.Secret}
+	input := map[string]any{"value": fact.Value, "path": string(fact.Path), "secret": fact.Secret}
+	if fact.IsLeftToJob {
+		input["leftToJob"] = true
+	}
+	return input
 }
 
 // Facts reads the facts that the stack keeps. One that is unknown is left out.
@@ -67,6 +71,7 @@ func Facts(stored property.Value) guard.Facts {
 				fact := value.AsMap()
 				facts[key] = guard.Fact{
 					Value: fact.Get("value").AsString(), Path: rule.Path(fact.Get("path").AsString()), Secret: fact.Get("secret").AsBool(),
+					IsLeftToJob: isTrue(fact.Get("leftToJob")),
 				}
 			}
 		}

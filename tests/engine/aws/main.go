@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -44,7 +45,16 @@ func (standIn) GetPluginInfo(context.Context, *emptypb.Empty) (*rpc.PluginInfo, 
 	return &rpc.PluginInfo{Version: "6.83.4"}, nil
 }
 
-func (standIn) Configure(context.Context, *rpc.ConfigureRequest) (*rpc.ConfigureResponse, error) {
+// GetSchema has only what a YAML program needs to declare a provider.
+func (standIn) GetSchema(context.Context, *rpc.GetSchemaRequest) (*rpc.GetSchemaResponse, error) {
+	return &rpc.GetSchemaResponse{Schema: `{"name": "aws", "version": "6.83.4", "provider": {"inputProperties": {"region": {"type": "string"}}}}`}, nil
+}
+
+// Configure refuses a key that only version 7 knows.
+func (standIn) Configure(_ context.Context, req *rpc.ConfigureRequest) (*rpc.ConfigureResponse, error) {
+	if req.GetArgs().GetFields()["assumeRoles"] != nil {
+		return nil, errors.New("unknown key assumeRoles")
+	}
 	return &rpc.ConfigureResponse{AcceptSecrets: true}, nil
 }
 

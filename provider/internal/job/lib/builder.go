@@ -55,6 +55,15 @@ func ForKeeper(k *spec.KeeperInstallation) Builder {
 	}
 }
 
+// BesideKeeper makes the Jobs of a Keeper that need the server's image.
+func BesideKeeper(k *spec.KeeperInstallation) Builder {
+	b := ForKeeper(k)
+	image, version := k.ServerImage()
+	b.Target.Image, b.Target.PullPolicy, b.Target.PullSecrets = image.Reference(version), *image.PullPolicy, image.PullSecrets
+	b.reads = append(b.reads, "version", "image")
+	return b
+}
+
 // ForRef makes Jobs that work on a cluster of any stack. Their image is pinned, so that an upgrade of the cluster does not run them again.
 func ForRef(ref string, hideDetails bool) Builder {
 	target := contract.TargetOfRef(ref)

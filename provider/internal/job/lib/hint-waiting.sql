@@ -1,4 +1,4 @@
--- What the first pod that is not ready is waiting for.
+-- What a pod that is not ready is waiting for. One that names an obstacle comes first.
 WITH JSONExtractString(arrayFirst(c -> JSONExtractString(c, 'type') = 'PodScheduled', JSONExtractArrayRaw(item, 'status', 'conditions')), 'message') AS unscheduled,
   arrayFirst(c -> NOT JSONExtractBool(c, 'ready'),
     arrayConcat(JSONExtractArrayRaw(item, 'status', 'initContainerStatuses'), JSONExtractArrayRaw(item, 'status', 'containerStatuses'))) AS container,
@@ -13,4 +13,4 @@ WITH JSONExtractString(arrayFirst(c -> JSONExtractString(c, 'type') = 'PodSchedu
     detail != '', concat('cannot start: ', detail),
     cause != '' OR NOT JSONHas(item, 'status', 'containerStatuses'), 'waits for its volume to be mounted and its image to be pulled',
     container != '', 'is starting, or catching up', '') AS state
-SELECT concat(pod, ' ', state) FROM items WHERE state != '' ORDER BY pod LIMIT 1
+SELECT concat(pod, ' ', state) FROM items WHERE state != '' ORDER BY unscheduled = '' AND detail = '', pod LIMIT 1

@@ -27,7 +27,7 @@ operator_is_done() {
   *)
     ! time_is_up || fail "Not ready after $TIMEOUT s. $(obstacle | grep . || echo 'If the operator is still at work, raise timeout.')"
     [ $((round % 3)) -ne 0 ] || fail_on_crash
-    [ $((round % 3)) -ne 1 ] || progress "$(awaited)"
+    report_wait "The operator is at work. $(cut -f3,4 pods | grep -cx '1.1') of $((SHARDS * REPLICAS)) hosts run the pod of this update."
     round=$((round + 1))
     ;;
   esac
@@ -35,4 +35,5 @@ operator_is_done() {
   return 1
 }
 
-wait_for_operator() { until operator_is_done; do sleep 2; done; }
+# Most changes take the operator a few seconds, so the first looks come quickly.
+wait_for_operator() { until operator_is_done; do if [ "$round" -lt 40 ]; then sleep 0.5; else sleep 2; fi; done; }

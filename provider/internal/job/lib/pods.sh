@@ -1,5 +1,7 @@
-# shellcheck shell=sh
-# Reads the servers' pods, and says what keeps one from starting.
+# shellcheck shell=sh source-path=SCRIPTDIR
+# Reads the servers' pods, and says what keeps one from starting. It needs progress.sh and the settings lib.Rollout.
+. ../lib/unbound.sh
+
 ours="labelSelector=clickhouse.altinity.com/chi=$NAME"
 
 # list_pods writes the file `pods`, which pods.sql describes. The first list is kept, as `first-pods`.
@@ -54,10 +56,13 @@ obstacle() {
   if cut -f4 pods | grep -qx 0; then latest_warning '='; else latest_warning '!='; fi
 }
 
-# awaited prints what the operator is waiting for, as far as the pods show it.
-awaited() {
-  items "pods?$ours" "$SQL_HINT_WAITING" | grep . ||
-    echo "The operator is at work. $(cut -f3,4 pods | grep -cx '1.1') of $((SHARDS * REPLICAS)) hosts run the pod of this update."
+# report_wait OTHERWISE shows what a pod is waiting for, at most every 5 s. It ends the Job if that is a volume that will not come.
+report_wait() {
+  [ "$(date +%s)" -ge "${next_report:=$(($(date +%s) + 3))}" ] || return 0
+  next_report=$(($(date +%s) + 5))
+  awaited=$(items "pods?$ours" "$SQL_HINT_WAITING") || return 0
+  progress "${awaited:-$1}"
+  fail_if_unbound "$awaited" "$ours" "$CLAIM_NAME-$HOST_PREFIX" storage.storageClassName
 }
 
 # The operator does not notice a StatefulSet that was scaled down by hand, so waiting for its pod is of no use.

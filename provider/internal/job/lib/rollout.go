@@ -3,6 +3,7 @@ package lib
 import (
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/guard"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/server"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
@@ -15,6 +16,9 @@ type Rollout struct {
 	Name      string `env:"NAME"`
 	Namespace string `env:"NAMESPACE"`
 	Seconds   int    `env:"TIMEOUT"`
+	ClaimName string `env:"CLAIM_NAME"`
+	// Class is spelled as the guard spells it.
+	Class string `env:"CLASS,optional"`
 	// These tell this revision from another.
 	TaskID    string `env:"TASK_ID"`
 	PodDigest string `env:"POD_DIGEST"`
@@ -22,7 +26,7 @@ type Rollout struct {
 
 // RolloutOf describes the current revision of a cluster. It reads what server.Installation does.
 func RolloutOf(c *spec.Cluster) Rollout {
-	return Rollout{HostsOf(c), c.Name, c.Namespace, int(c.Wait().Seconds()), kube.TaskID, server.PodDigest(c)}
+	return Rollout{HostsOf(c), c.Name, c.Namespace, int(c.Wait().Seconds()), c.Storage.ClaimName, guard.ClassFact(c.Storage.StorageClassName), kube.TaskID, server.PodDigest(c)}
 }
 
 // changesDataLabel marks the pods that take_turn waits for.

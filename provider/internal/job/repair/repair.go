@@ -19,10 +19,9 @@ var folder embed.FS
 
 type settings struct {
 	lib.Rollout
-	Secure    bool   `env:"SECURE"`
-	ClaimName string `env:"CLAIM_NAME"`
-	HostWait  int    `env:"HOST_WAIT"`
-	Warnings  string `env:"WARNINGS"`
+	Secure   bool   `env:"SECURE"`
+	HostWait int    `env:"HOST_WAIT"`
+	Warnings string `env:"WARNINGS"`
 	// Databases are the Replicated ones of the inputs. Keeper may have records of them even if no host is left that knows.
 	Databases     []string `env:"DATABASES,optional"`
 	DatabasesPath string   `env:"DATABASES_PATH"`
@@ -32,7 +31,7 @@ type settings struct {
 // Job runs after each change to the installation.
 func Job(c *spec.Cluster, marks *rule.Marks) kube.Object {
 	given := settings{
-		Rollout: lib.RolloutOf(c), Secure: c.RequiresTLS(), ClaimName: c.Storage.ClaimName, Warnings: names.Of(c).Warnings(),
+		Rollout: lib.RolloutOf(c), Secure: c.RequiresTLS(), Warnings: names.Of(c).Warnings(),
 		DatabasesPath: names.Of(c).DatabasesPath(), HostWait: spec.HostWaitSeconds, RerunOn: []string{kube.Applied},
 	}
 	for _, d := range c.Databases {

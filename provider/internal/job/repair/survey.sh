@@ -97,6 +97,7 @@ make_whole() {
 fail_unless_coming() {
   fail_on_crash
   fail_if_scaled_down
+  report_wait "$1 does not answer yet."
   [ "$(date +%s)" -lt "${give_up_at:=$(($(date +%s) + HOST_WAIT))}" ] || ! obstacle | grep 'cannot start' >cause || fail "$(cat cause)"
   ! time_is_up || fail "After $TIMEOUT s, $1 does not answer: $(cat "why-$1") $(obstacle)"
 }

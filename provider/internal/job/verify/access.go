@@ -17,8 +17,7 @@ func Access(c *spec.Cluster) []kube.Object {
 	for _, host := range names.Hosts(c) {
 		pods = append(pods, host+"-0")
 	}
-	role := kube.Of(&c.Installation).Object("rbac.authorization.k8s.io/v1", "Role", name)
-	role.Content = rule.Derive(kube.Tree{"rules": kube.Untyped(&rbacv1.Role{Rules: []rbacv1.PolicyRule{
+	role, binding := kube.Of(&c.Installation).Grant(name, rule.Derive([]rbacv1.PolicyRule{
 		{APIGroups: []string{"clickhouse.altinity.com"}, Resources: []string{"clickhouseinstallations"}, Verbs: []string{"get"}, ResourceNames: []string{c.Name}},
 		{APIGroups: []string{""}, Resources: []string{"pods", "events", "persistentvolumeclaims"}, Verbs: []string{"list"}},
 		{APIGroups: []string{""}, Resources: []string{"events"}, Verbs: []string{"create", "update"}},
@@ -26,12 +25,6 @@ func Access(c *spec.Cluster) []kube.Object {
 		{APIGroups: []string{""}, Resources: []string{"pods/log"}, Verbs: []string{"get"}, ResourceNames: pods},
 		{APIGroups: []string{"apps"}, Resources: []string{"statefulsets"}, Verbs: []string{"list"}},
 		{APIGroups: []string{""}, Resources: []string{"configmaps"}, Verbs: []string{"get", "update"}, ResourceNames: []string{names.Of(c).Warnings()}},
-	}})["rules"]}, "name", "clusterName", "shards", "replicas")
-
-	binding := kube.Of(&c.Installation).Object("rbac.authorization.k8s.io/v1", "RoleBinding", name)
-	binding.Content = rule.Derive(kube.Tree{
-		"roleRef":  kube.Tree{"apiGroup": rbacv1.GroupName, "kind": "Role", "name": name},
-		"subjects": kube.List{kube.Tree{"kind": "ServiceAccount", "name": name, "namespace": c.Namespace}},
-	}, "name", "namespace")
+	}, "name", "clusterName", "shards", "replicas"))
 	return []kube.Object{kube.Of(&c.Installation).Object("v1", "ServiceAccount", name), role, binding}
 }

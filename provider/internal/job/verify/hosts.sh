@@ -39,7 +39,7 @@ wait_for() {
   until "$2" "$1"; do
     ! time_is_up || fail "After $TIMEOUT s, $1 $problem. $(obstacle)"
     [ $((asked % 10)) -ne 0 ] || [ "$1" = "$SERVICE" ] || hurry "$1"
-    [ $((asked += 1)) -lt 3 ] || progress "$1 $problem."
+    [ $((asked += 1)) -lt 3 ] || report_wait "$1 $problem."
     fail_on_crash
     sleep 1
   done

@@ -13,6 +13,7 @@ wait_for_new_pods() {
     fail_if_scaled_down
     ! time_is_up || list_pods || fail "The verify Job cannot read the Kubernetes API: $(api_failure)"
     ! time_is_up || fail "After $TIMEOUT s, $(old_host) has no pod of this revision. Give reconcileId a new value. $(obstacle)"
+    report_wait "$(old_host) has no pod of this update yet."
     sleep 2
   done
 }
@@ -28,6 +29,7 @@ wait_for_no_pods() {
 wait_for_ready_pods() {
   until list_pods && [ "$(cut -f1,4 pods | sed -n 's/-0\t1$//p' | grep -cxF "$(hosts)")" -eq $((SHARDS * REPLICAS)) ]; do
     ! time_is_up || fail "After $TIMEOUT s, a server is not ready. $(obstacle)"
+    report_wait 'A server is not ready yet.'
     sleep 1
   done
 }

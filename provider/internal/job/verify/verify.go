@@ -32,7 +32,6 @@ type settings struct {
 	Secure    bool        `env:"SECURE"`
 	Paused    bool        `env:"PAUSED"`
 
-	ClaimName  string `env:"CLAIM_NAME"`
 	Size       string `env:"SIZE"`
 	BucketDisk string `env:"BUCKET_DISK,optional"`
 	BackupURL  string `env:"BACKUP_URL,optional"`
@@ -50,7 +49,7 @@ func Job(c *spec.Cluster, marks *rule.Marks) kube.Object {
 	given := settings{
 		Rollout: lib.RolloutOf(c), Service: names.Of(c).ServiceHost(), Cluster: c.ClusterName, Series: c.Version.Series(),
 		HasKeeper: c.HasKeeper(), Secure: c.TLS != nil, Paused: c.Paused,
-		ClaimName: c.Storage.ClaimName, Size: string(c.Storage.Size), BackupURL: c.PlaceURL("backup"),
+		Size: string(c.Storage.Size), BackupURL: c.PlaceURL("backup"),
 		ConfigDigest: server.ConfigDigest(c), UsersDigest: kube.UsersDigest,
 		Numbers: numbers(server.ConfigOf(c)),
 		RerunOn: []string{kube.Applied, kube.LastPreflight},

@@ -77,3 +77,33 @@ func TestKubeletIsAskedForTheFilesThatAHostLacks(t *testing.T) {
 		assert.True(t, running.Wait().Passed, running.Log())
 	})
 }
+
+func TestAClaimThatWillNotBindEndsTheWait(t *testing.T) {
+	loopback.Slow(t)
+	loopback.Engines(t, func(_ *testing.T, n *loopback.Network) {
+		n.Cluster()
+		n.API.Answer("analytics", func(*http.Request) any { return n.API.Installation("InProgress") })
+		n.API.Answer("pods", func(*http.Request) any {
+			return `{"items": [{"status": {"conditions": [{"type": "PodScheduled", "message": "unbound PersistentVolumeClaims"}]}}]}`
+		})
+		const goesOn = "Not ready after"
+		for _, c := range []struct {
+			class, spec string
+			age         time.Duration
+			want        string
+		}{
+			{"", `{}`, time.Minute, "storage.storageClassName: is not set"},
+			{"", `{}`, -time.Minute, goesOn},
+			{"", `{"volumeName": "by-hand"}`, time.Minute, goesOn},
+			{"", `{"storageClassName": "gp2"}`, time.Minute, goesOn},
+			{"''", `{"storageClassName": ""}`, time.Minute, goesOn},
+			{"gp3", `{"storageClassName": "gp2"}`, time.Minute, `made with \(gp2\). Run: kubectl delete pvc data-chi-analytics-cluster-0-0-0`},
+		} {
+			made := time.Now().Add(-c.age).UTC().Format(time.RFC3339)
+			n.API.Answer("persistentvolumeclaims", func(*http.Request) any {
+				return `{"items": [{"metadata": {"name": "data-chi-analytics-cluster-0-0-0", "creationTimestamp": "` + made + `"}, "spec": ` + c.spec + `}]}`
+			})
+			n.Fails(job, c.want, loopback.With("CLASS", c.class), loopback.With("TIMEOUT", "15"))
+		}
+	})
+}

@@ -14,7 +14,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// Keeper's image cannot read the Kubernetes API, so Pulumi does the waiting. The status is stale until it has this taskID.
+// The status is stale until it has this taskID.
 const untilReconciled = "jsonpath={$[?(@.taskID==$.spec.taskID && (@.status=='Completed' || @.status=='Aborted'))].status}"
 
 // Installation is the ClickHouseKeeperInstallation.
@@ -47,7 +47,13 @@ func Installation(k *spec.KeeperInstallation) kube.Object {
 			"volumeClaimTemplates": kube.List{altinity.ClaimTemplate(spec.KeeperClaimName, k.Storage.Size, k.Storage.StorageClassName)},
 		},
 	}, append(k.Reads("version", "replicas", "clusterName", "image", "storage", "zones", "settings", "podResources", "pod"), spec.MonitoringInputs...))
-	o = altinity.Override(o, k.Overrides(), "overrides.keeper", spec.KeeperTemplate)
+	return altinity.Override(o, k.Overrides(), "overrides.keeper", spec.KeeperTemplate)
+}
+
+// Awaited is Installation with the annotation that has Pulumi wait for the operator.
+// The operator copies annotations to the pods, so a Keeper has it for life or never.
+func Awaited(k *spec.KeeperInstallation) kube.Object {
+	o := Installation(k)
 	o.Annotations.Value[altinity.WaitForAnnotation] = untilReconciled
 	return o
 }

@@ -28,6 +28,7 @@ const (
 	Applied             = "\x00applied"
 	LastPreflight       = "\x00lastPreflight"
 	JobDigest           = "\x00jobDigest"
+	JobAccount          = "\x00jobAccount"
 	EarlierJobs         = "\x00earlierJobs"
 	FormerTLSSecret     = "\x00formerTLSSecret"
 	KeeperFailure       = "\x00keeperFailure"

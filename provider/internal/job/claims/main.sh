@@ -1,0 +1,36 @@
+#!/bin/sh
+# Gives the class to each claim that has none and has never bound.
+# shellcheck source-path=SCRIPTDIR
+. ../lib/job.sh
+. ../lib/kubernetes.sh
+. ../lib/put.sh
+
+unreadable() { fail "This Job cannot read the Kubernetes API: $(api_failure)"; }
+
+# survey writes the file `claims`, which list-claims.sql describes.
+survey() {
+  items persistentvolumeclaims "$SQL_LIST_CLAIMS" --param_prefix="$CLAIM_PREFIX" --param_class="$CLASS" >claims && grep -qx end claims || unreadable
+}
+
+# Once the installation names a class, the edit has been accepted, and its token may go.
+refuse_bound_claims() {
+  [ "$PERMITTED" = false ] && other=$(sed -n 's/^other //p' claims | head -n 1 | grep .) || return 0
+  classless=$(api "/apis/$API_VERSION/namespaces/$NAMESPACE/$RESOURCE?fieldSelector=metadata.name=$NAME" "$SQL_NAMES_NO_CLASS" | grep .) || unreadable
+  [ "$classless" = 0 ] || fail "$INPUT: the claim $other, and a volume keeps its class for good, so only new hosts would get $CLASS." \
+    "Name the class that it has, or leave the input out. To do it all the same, add allowChanges: [\"$TOKEN\"]."
+}
+
+main() {
+  for _ in 1 2 3 4; do
+    survey
+    refuse_bound_claims
+    waiting=$(sed -n 's/^waiting //p' claims | grep .) || return 0
+    for claim in $waiting; do
+      path=/api/v1/namespaces/$NAMESPACE/persistentvolumeclaims/$claim
+      ! api "$path" "$SQL_GIVE_CLASS" --param_class="$CLASS" >claim.json || ! grep -q . claim.json || put "$path" claim.json
+    done
+  done
+  fail "$INPUT: Kubernetes did not give the class $CLASS to the claim $claim, which has never bound. Delete that claim, and run pulumi up."
+}
+
+run main

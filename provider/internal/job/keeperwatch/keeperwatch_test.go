@@ -1,0 +1,83 @@
+package keeperwatch_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/loopback"
+)
+
+func TestJob_WaitsForTheOperatorAndFailsEarly(t *testing.T) {
+	loopback.Slow(t)
+	loopback.Engines(t, func(_ *testing.T, n *loopback.Network) {
+		const job = "analytics-keeper-wait"
+		n.Cluster(loopback.TwoReplicas)
+		task := loopback.With("TASK_ID", "new")
+		answer := func(spec, status, unscheduled string) {
+			n.API.Answer("analytics", func(*http.Request) any {
+				return `{"metadata": {"uid": "keeper"}, "spec": {"taskID": "` + spec + `"}, "status": ` + status + `}`
+			})
+			n.API.Answer("pods", func(*http.Request) any {
+				if unscheduled == "" {
+					return `{"items": []}`
+				}
+				return `{"items": [{"metadata": {"name": "member"}, "status": {"conditions": [{"type": "PodScheduled", "message": "` + unscheduled + `"}]}}]}`
+			})
+		}
+		n.API.Answer("persistentvolumeclaims", func(*http.Request) any {
+			return `{"items": [{"metadata": {"name": "data-chk-analytics-keeper-0-0-0", "creationTimestamp": "2020-01-01T00:00:00Z"}}]}`
+		})
+		const completed, retried = `{"taskID": "new", "status": "Completed"}`, `{"taskID": "new", "status": "InProgress", "taskIDsCompleted": ["new"]}`
+		for _, c := range [][4]string{
+			{"newer", completed, "", "A later update"},
+			{"new", `{"taskID": "old", "status": "Completed"}`, "", "has not taken up this change"},
+			{"new", retried, "Full", "The operator gave up, and Keeper member member is not serving: it waits for a node: Full"},
+			{"new", retried, "", "not ready after 0 s. The operator is at work"},
+			{"new", completed, "Full", "After 0 s, Keeper member member is not serving"},
+			{"new", `{"taskID": "new", "status": "InProgress"}`, "unbound PersistentVolumeClaims", "^storage.storageClassName: is not set"},
+		} {
+			answer(c[0], c[1], c[2])
+			n.Fails(job, c[3], task, loopback.AtOnce, loopback.With("MEMBER_WAIT", "0"))
+		}
+		answer("new", completed, "")
+		n.BreakEachCheck(job, nil, task)
+	})
+}
+
+func TestJob_TellsWhicheverPulumiWaitsFor(t *testing.T) {
+	loopback.Slow(t)
+	loopback.On(t, func(t *testing.T, n *loopback.Network) {
+		const job = "analytics-keeper-watch"
+		n.Keeper()
+		// Each report moves Keeper on: the operator completes, and then the member gets its node.
+		var told []string
+		n.API.Answer(job+".progress", func(request *http.Request) any {
+			var event corev1.Event
+			if request.Method == http.MethodPut && json.NewDecoder(request.Body).Decode(&event) == nil {
+				if line := fmt.Sprint(event.InvolvedObject.UID, ": ", event.Message); len(told) == 0 || told[len(told)-1] != line {
+					told = append(told, line)
+				}
+			}
+			return "{}"
+		})
+		n.API.Answer("analytics", func(*http.Request) any {
+			return `{"metadata": {"uid": "keeper"}, "spec": {"taskID": "new"}, "status": {"taskID": "new", "status": "` + []string{"InProgress", "Completed", "Completed"}[len(told)] + `"}}`
+		})
+		n.API.Answer("pods", func(request *http.Request) any {
+			switch {
+			case request.URL.Query().Get("labelSelector") == "kubernetes-clickhouse/job-of=analytics":
+				return `{"items": [{"metadata": {"ownerReferences": [{"name": "analytics-keeper-verify-01ab", "uid": "verify"}]}}]}`
+			case len(told) == 2:
+				return `{"items": []}`
+			}
+			return `{"items": [{"metadata": {"name": "member"}, "status": {"conditions": [{"type": "PodScheduled", "message": "Full."}]}}]}`
+		})
+		n.Passes(job, loopback.With("TASK_ID", "new"), loopback.With("HOSTNAME", job), loopback.With("TIMEOUT", "120"))
+		assert.Equal(t, []string{"keeper: member waits for a node: Full.", "verify: member waits for a node: Full."}, told)
+	}, loopback.Default, loopback.Newest)
+}

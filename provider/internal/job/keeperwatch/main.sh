@@ -1,0 +1,38 @@
+#!/bin/sh
+# Waits until the operator has completed this revision of Keeper, and no member's pod is waiting.
+# shellcheck source-path=SCRIPTDIR
+. ../lib/job.sh
+. ../lib/kubernetes.sh
+. ../lib/put.sh
+. ../lib/progress.sh
+. ../lib/unbound.sh
+. ./look.sh
+
+not_serving() { echo "Keeper member ${awaited%% *} is not serving: it ${awaited#* }"; }
+
+fail_if_hopeless() {
+  [ "$status" != Superseded ] || fail 'A later update has changed Keeper. Run pulumi up again.'
+  fail_if_unbound "$awaited" "$members" "$CLAIM_PREFIX" "$CLASS_INPUT"
+  # The operator tries again by itself, so if every member is ready it may yet complete.
+  [ "$status" != Aborted ] || [ -z "$awaited" ] || fail "The operator gave up, and $(not_serving). See the events and the log of its pod, mend that, and run pulumi up."
+  [ "$status" != Completed ] || [ "$(date +%s)" -lt "${members_due:=$(($(date +%s) + MEMBER_WAIT))}" ] || fail "After $MEMBER_WAIT s, $(not_serving)"
+  [ "$(date +%s)" -lt "$deadline" ] || fail "Keeper is not ready after $TIMEOUT s. $(summary)"
+}
+
+main() {
+  unreadable=0
+  while :; do
+    if look; then
+      [ "$status$awaited" != Completed ] || break
+      unreadable=0
+      fail_if_hopeless
+      progress "$(summary)"
+    else
+      [ $((unreadable += 1)) -lt 30 ] || fail "This Job cannot read the Kubernetes API: $(api_failure)"
+    fi
+    sleep 2
+  done
+  echo 'The operator has completed Keeper.'
+}
+
+run main

@@ -1,0 +1,133 @@
+package resource
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/contract"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/guard"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/keeperverify"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/keeperwatch"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/lib"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/keeper"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// members is a revision of a Keeper that has been applied.
+type members struct {
+	k        *spec.KeeperInstallation
+	children *child.Set
+	revision *child.Revision
+	applied  *child.Object
+	// waited is the Job that waits for the operator. It is nil if Pulumi does that, as part of applied.
+	waited pulumi.Resource
+}
+
+// startOwnKeeper returns what the servers' installation must wait for, and a function that returns once Keeper serves.
+//
+// Servers normally change only once Keeper serves. But the operator takes a minute over a new Keeper, so the hosts of a new cluster start meanwhile.
+// A server that keeps its users in Keeper cannot.
+func startOwnKeeper(c *spec.Cluster, children *child.Set, digest pulumi.StringOutput, history guard.History, adopts bool, after ...pulumi.Resource,
+) (pulumi.Resource, func() (pulumi.Resource, error), error) {
+	if c.ManagedKeeper() == nil || c.Paused {
+		return nil, func() (pulumi.Resource, error) { return nil, nil }, nil
+	}
+	m, err := applyOwnKeeper(c.ManagedKeeper(), children, digest, history, adopts, after...)
+	if err != nil {
+		return nil, nil, err
+	}
+	await := sync.OnceValues(func() (pulumi.Resource, error) {
+		serving, _, err := m.serve()
+		return serving, err
+	})
+	if history.IsFirst && c.Hosts() > 1 && !c.ReplicateSQLUsers {
+		return m.applied, await, nil
+	}
+	serving, err := await()
+	return serving, await, err
+}
+
+// applyOwnKeeper gives a cluster's Keeper a revision of its own, so that an edit of the servers leaves it alone.
+func applyOwnKeeper(k *spec.KeeperInstallation, children *child.Set, digest pulumi.StringOutput, history guard.History, adopts bool, after ...pulumi.Resource) (members, error) {
+	revision, err := children.Revision("keeper-revision", digest, guard.Inputs{}, child.After(after...))
+	if err != nil {
+		return members{}, err
+	}
+	return applyKeeper(k, children, revision, !history.JobWaitsForKeeper, adopts), nil
+}
+
+// applyKeeper applies a revision. Pulumi must do the waiting for a Keeper on its own, as the server's image may not be there for a Job.
+func applyKeeper(k *spec.KeeperInstallation, children *child.Set, revision *child.Revision, pulumiWaits, adopts bool) members {
+	children.Provide(kube.KeeperTaskID, revision.TaskID)
+	installation := keeper.Installation(k)
+	if pulumiWaits {
+		installation = keeper.Awaited(k)
+	}
+	m := members{k: k, children: children, revision: revision}
+	m.applied = children.Object("keeper", installation, child.After(revision), child.Timeout(k.Wait()), children.Adopting(adopts, installation))
+	children.Provide(kube.KeeperApplied, m.applied.Applied("taskID"))
+	if pulumiWaits {
+		runAPIJob(children, "keeper-watch", keeperwatch.Watch(k), child.After(revision))
+	} else {
+		m.waited = runAPIJob(children, "keeper-wait", keeperwatch.Wait(k), child.After(revision), child.Timeout(k.Wait()+2*lib.Margin))
+	}
+	return m
+}
+
+// serve returns once Keeper serves the revision. Keeper's clients must depend on the returned resource.
+func (m members) serve() (pulumi.Resource, pulumi.Output, error) {
+	k, children := m.k, m.children
+	failure, isCompleted := m.failure()
+	children.Provide(kube.KeeperFailure, failure)
+	// The operator completes a new Keeper even if no member has a volume. Until it has completed, a claim may be missing.
+	if isCompleted {
+		checkKeeperClaim(k, children, m.applied)
+	}
+	if err := children.Err(); err != nil {
+		return nil, nil, err
+	}
+	verified := runJob(children, "keeper-verify", keeperverify.Job(k), k.Wait(), m.waited)
+	live := children.Read("keeper-status", keeper.Installation(k), verified)
+	if !isCompleted {
+		checkKeeperClaim(k, children, verified)
+	}
+	status := pulumi.Unsecret(pulumi.All(live.Status, m.revision.TaskID)).ApplyT(func(all any) (contract.KeeperStatus, error) {
+		reported, taskID := all.([]any)[0].(map[string]any), all.([]any)[1].(string)
+		status := contract.ReportedKeeperStatus(reported, taskID)
+		if status.Phase == contract.Failed && !children.Preview() {
+			return status, fmt.Errorf("the operator has given up on this Keeper, and will try again by itself: %s. "+
+				"See the events of the ClickHouseKeeperInstallation, then run pulumi up", contract.AbortReason(reported, taskID))
+		}
+		return status, nil
+	})
+	children.Await(status)
+	return verified, status, children.Err()
+}
+
+// failure is why the operator had given up when Pulumi's own wait ended. isCompleted is set if it is known that it had not.
+func (m members) failure() (failure pulumi.StringOutput, isCompleted bool) {
+	if m.waited == nil {
+		failure = pulumi.All(m.applied.Status, m.revision.TaskID).ApplyT(func(values []any) string {
+			return contract.AbortReason(values[0].(map[string]any), values[1].(string))
+		}).(pulumi.StringOutput)
+		// An installation that is rendered to a file has no status. An unknown failure would make every preview replace the Job.
+		if reason, isKnown := m.children.Await(failure); isKnown {
+			return failure, reason == ""
+		}
+	}
+	return pulumi.String("").ToStringOutput(), false
+}
+
+// checkKeeperClaim fails an update in which Keeper's volumes cannot be as the inputs say.
+func checkKeeperClaim(k *spec.KeeperInstallation, children *child.Set, after *child.Object) {
+	claim := children.Read("keeper-volume", keeper.Claim(k), after)
+	if !children.Preview() {
+		children.Await(pulumi.All(claim.Spec, claim.Status).ApplyT(func(values []any) (bool, error) {
+			return true, keeper.CheckClaim(k, children.Marks, map[string]any{"spec": values[0], "status": values[1]})
+		}))
+	}
+}
