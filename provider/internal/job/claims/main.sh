@@ -9,7 +9,8 @@ unreadable() { fail "This Job cannot read the Kubernetes API: $(api_failure)"; }
 
 # survey writes the file `claims`, which list-claims.sql describes.
 survey() {
-  items persistentvolumeclaims "$SQL_LIST_CLAIMS" --param_prefix="$CLAIM_PREFIX" --param_class="$CLASS" >claims && grep -qx end claims || unreadable
+  items persistentvolumeclaims "$SQL_LIST_CLAIMS" --param_prefix="$CLAIM_PREFIX" --param_class="$CLASS" >claims || unreadable
+  grep -qx end claims || unreadable
 }
 
 # Once the installation names a class, the edit has been accepted, and its token may go.

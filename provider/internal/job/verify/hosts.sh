@@ -41,7 +41,8 @@ wait_for() {
     [ $((asked % 10)) -ne 0 ] || [ "$1" = "$SERVICE" ] || hurry "$1"
     [ $((asked += 1)) -lt 3 ] || report_wait "$1 $problem."
     fail_on_crash
-    sleep 1
+    # Files that were hurried arrive within about two seconds.
+    if [ "$asked" -lt 5 ]; then sleep 0.2; else sleep 1; fi
   done
   echo "$1 answers."
 }
