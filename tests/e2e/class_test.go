@@ -46,8 +46,9 @@ func TestWithNoDefaultStorageClass(t *testing.T) {
 	t.Cleanup(func() { setDefault("true") })
 
 	for name, c := range map[string]struct{ inputs, claim string }{
-		"one host":     {`{}`, firstClaim},
-		"two replicas": {`{replicas: 2}`, "data-chk-analytics-keeper-0-0-0"},
+		"one host":                             {`{}`, firstClaim},
+		"two replicas":                         {`{replicas: 2}`, firstClaim},
+		"one host, which waits for its Keeper": {`{keeper: {enabled: true}}`, "data-chk-analytics-keeper-0-0-0"},
 		"two replicas, and a class for Keeper alone": {`{replicas: 2, keeper: {replicas: 1, storage: {storageClassName: fixed}}}`, firstClaim},
 	} {
 		t.Run(name, func(t *testing.T) {

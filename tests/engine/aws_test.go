@@ -127,7 +127,8 @@ func TestTheAWSPluginStartsOnlyToCreateSomething(t *testing.T) {
 }
 
 func TestTheManualsProviderGetsRoundConfigurationForVersion7(t *testing.T) {
-	p := rendered(t, clusterKind, `{objectStore: {bucket: acme-data, region: us-east-2, createBucket: true, auth: {podIdentity: {clusterName: prod}}}}`)
+	p := rendered(t, clusterKind, `{backup: {schedule: "@daily"},
+		objectStore: {bucket: acme-data, region: us-east-2, createBucket: true, auth: {podIdentity: {clusterName: prod}}}}`)
 	p.Run("config", "set", "--path", "aws:assumeRoles[0].roleArn", "arn:aws:iam::123456789012:role/deploy")
 	assert.Contains(t, p.Fail("preview"), "assumeRoles")
 

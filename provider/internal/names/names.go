@@ -81,6 +81,14 @@ func Hosts(c *spec.Cluster) []string {
 	return hosts
 }
 
+// Claims lists each host's PersistentVolumeClaim.
+func Claims(c *spec.Cluster) (claims []string) {
+	for _, host := range Hosts(c) {
+		claims = append(claims, c.Storage.ClaimName+"-"+host+"-0")
+	}
+	return claims
+}
+
 // DNSNames lists every name by which a client, a Job or a peer reaches a server.
 func DNSNames(c *spec.Cluster) []string {
 	service := Of(c).Service()

@@ -113,7 +113,7 @@ func buildCluster(c *spec.Cluster, children *child.Set) (pulumi.Map, error) {
 	verified := verifyCluster(c, children, applied, revision, append(access, serving))
 	if managed != nil && c.Paused {
 		// Keeper is stopped last, because the servers need it until they have stopped.
-		if _, err := applyOwnKeeper(managed, children, keeperDigest, history, adoptsKeeper, verified); err != nil {
+		if _, err := applyOwnKeeper(c, children, keeperDigest, history, adoptsKeeper, verified); err != nil {
 			return nil, err
 		}
 	}

@@ -36,7 +36,7 @@ func startOwnKeeper(c *spec.Cluster, children *child.Set, digest pulumi.StringOu
 	if c.ManagedKeeper() == nil || c.Paused {
 		return nil, func() (pulumi.Resource, error) { return nil, nil }, nil
 	}
-	m, err := applyOwnKeeper(c.ManagedKeeper(), children, digest, history, adopts, after...)
+	m, err := applyOwnKeeper(c, children, digest, history, adopts, after...)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -52,28 +52,32 @@ func startOwnKeeper(c *spec.Cluster, children *child.Set, digest pulumi.StringOu
 }
 
 // applyOwnKeeper gives a cluster's Keeper a revision of its own, so that an edit of the servers leaves it alone.
-func applyOwnKeeper(k *spec.KeeperInstallation, children *child.Set, digest pulumi.StringOutput, history guard.History, adopts bool, after ...pulumi.Resource) (members, error) {
+func applyOwnKeeper(c *spec.Cluster, children *child.Set, digest pulumi.StringOutput, history guard.History, adopts bool, after ...pulumi.Resource) (members, error) {
 	revision, err := children.Revision("keeper-revision", digest, guard.Inputs{}, child.After(after...))
 	if err != nil {
 		return members{}, err
 	}
-	return applyKeeper(k, children, revision, !history.JobWaitsForKeeper, adopts), nil
+	var wait *lib.APIJob
+	if history.JobWaitsForKeeper {
+		wait = new(keeperwatch.Wait(c))
+	}
+	return applyKeeper(c.ManagedKeeper(), children, revision, wait, adopts), nil
 }
 
-// applyKeeper applies a revision. Pulumi must do the waiting for a Keeper on its own, as the server's image may not be there for a Job.
-func applyKeeper(k *spec.KeeperInstallation, children *child.Set, revision *child.Revision, pulumiWaits, adopts bool) members {
+// applyKeeper applies a revision. Without the Job wait, Pulumi does the waiting. It must for a Keeper on its own, as the server's image may not be there.
+func applyKeeper(k *spec.KeeperInstallation, children *child.Set, revision *child.Revision, wait *lib.APIJob, adopts bool) members {
 	children.Provide(kube.KeeperTaskID, revision.TaskID)
 	installation := keeper.Installation(k)
-	if pulumiWaits {
+	if wait == nil {
 		installation = keeper.Awaited(k)
 	}
 	m := members{k: k, children: children, revision: revision}
 	m.applied = children.Object("keeper", installation, child.After(revision), child.Timeout(k.Wait()), children.Adopting(adopts, installation))
 	children.Provide(kube.KeeperApplied, m.applied.Applied("taskID"))
-	if pulumiWaits {
+	if wait == nil {
 		runAPIJob(children, "keeper-watch", keeperwatch.Watch(k), child.After(revision))
 	} else {
-		m.waited = runAPIJob(children, "keeper-wait", keeperwatch.Wait(k), child.After(revision), child.Timeout(k.Wait()+2*lib.Margin))
+		m.waited = runAPIJob(children, "keeper-wait", *wait, child.After(revision), child.Timeout(k.Wait()+2*lib.Margin))
 	}
 	return m
 }

@@ -36,27 +36,19 @@ type Volumes struct {
 
 // OfServers returns the volumes of a cluster's servers.
 func OfServers(c *spec.Cluster, marks *rule.Marks) Volumes {
-	var claims []string
-	for _, host := range names.Hosts(c) {
-		claims = append(claims, c.Storage.ClaimName+"-"+host+"-0")
-	}
 	return Volumes{
 		Fact: "storage.storageClassName", Class: rule.Derive(c.Storage.StorageClassName, "storage.storageClassName"),
 		jobs: lib.ForCluster(c, marks), apiVersion: altinity.ServerAPIVersion, kind: altinity.ServerKind,
-		claims: rule.Derive(claims, "name", "clusterName", "shards", "replicas", "storage.claimName"),
+		claims: rule.Derive(names.Claims(c), "name", "clusterName", "shards", "replicas", "storage.claimName"),
 	}
 }
 
 // OfKeeper returns the volumes of a Keeper's members.
 func OfKeeper(k *spec.KeeperInstallation) Volumes {
-	var claims []string
-	for member := range k.Replicas {
-		claims = append(claims, names.KeeperClaim(k, member))
-	}
 	return Volumes{
 		Role: "keeper-", Fact: "keeper.storage.storageClassName", Class: rule.Derive(k.Storage.StorageClassName, k.Reads("storage.storageClassName")...),
 		jobs: lib.BesideKeeper(k), apiVersion: altinity.KeeperAPIVersion, kind: altinity.KeeperKind,
-		claims: rule.Derive(claims, keeper.AddressInputs(k)...),
+		claims: rule.Derive(names.KeeperClaims(k), keeper.AddressInputs(k)...),
 	}
 }
 

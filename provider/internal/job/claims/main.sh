@@ -4,6 +4,7 @@
 . ../lib/job.sh
 . ../lib/kubernetes.sh
 . ../lib/put.sh
+. ../lib/class.sh
 
 unreadable() { fail "This Job cannot read the Kubernetes API: $(api_failure)"; }
 
@@ -26,10 +27,7 @@ main() {
     survey
     refuse_bound_claims
     waiting=$(sed -n 's/^waiting //p' claims | grep .) || return 0
-    for claim in $waiting; do
-      path=/api/v1/namespaces/$NAMESPACE/persistentvolumeclaims/$claim
-      ! api "$path" "$SQL_GIVE_CLASS" --param_class="$CLASS" >claim.json || ! grep -q . claim.json || put "$path" claim.json
-    done
+    for claim in $waiting; do give_class "$claim"; done
   done
   fail "$INPUT: Kubernetes did not give the class $CLASS to the claim $claim, which has never bound. Delete that claim, and run pulumi up."
 }

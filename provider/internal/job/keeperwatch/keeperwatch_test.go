@@ -49,6 +49,33 @@ func TestJob_WaitsForTheOperatorAndFailsEarly(t *testing.T) {
 	})
 }
 
+func TestJob_LooksAtTheServersThatStartBesideKeeper(t *testing.T) {
+	loopback.Slow(t)
+	loopback.On(t, func(t *testing.T, n *loopback.Network) {
+		const job = "analytics-keeper-wait"
+		n.API.Answer("analytics", func(*http.Request) any {
+			return `{"metadata": {"uid": "keeper"}, "spec": {"taskID": "new"}, "status": {"taskID": "new", "status": "InProgress"}}`
+		})
+		n.API.Answer("pods", func(request *http.Request) any {
+			if request.URL.Query().Get("labelSelector") != "clickhouse.altinity.com/chi=analytics" {
+				return `{"items": []}`
+			}
+			return `{"items": [{"metadata": {"name": "server"}, "status": {"conditions": [{"type": "PodScheduled", "message": "unbound PersistentVolumeClaims."}]}}]}`
+		})
+		n.API.Answer("persistentvolumeclaims", func(*http.Request) any {
+			return `{"items": [{"metadata": {"name": "data-chi-analytics-cluster-0-0-0", "creationTimestamp": "2020-01-01T00:00:00Z"}}]}`
+		})
+		task, briefly := loopback.With("TASK_ID", "new"), loopback.With("TIMEOUT", "6")
+		n.Cluster(loopback.TwoReplicas)
+		n.Fails(job, "^storage.storageClassName: is not set.* data-chi-analytics-cluster-0-0-0", task, briefly)
+
+		n.Cluster(loopback.TwoReplicas, `{storage: {size: 1Gi, storageClassName: gp3}}`)
+		running := n.Start(job, task, briefly)
+		assert.False(t, running.Wait().Passed)
+		assert.Contains(t, running.Log(), "server waits for a volume: unbound PersistentVolumeClaims. The operator is at work on Keeper.")
+	}, loopback.Default, loopback.Newest)
+}
+
 func TestJob_TellsWhicheverPulumiWaitsFor(t *testing.T) {
 	loopback.Slow(t)
 	loopback.On(t, func(t *testing.T, n *loopback.Network) {

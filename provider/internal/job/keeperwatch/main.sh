@@ -19,6 +19,13 @@ fail_if_hopeless() {
   [ "$(date +%s)" -lt "$deadline" ] || fail "Keeper is not ready after $TIMEOUT s. $(summary)"
 }
 
+# The hosts of a new cluster start while Keeper does, and no other Job looks at them yet. This sets $hindered if something keeps one from starting.
+look_at_servers() {
+  servers="labelSelector=clickhouse.altinity.com/chi=$NAME"
+  hindered=$(items "pods?$servers" "$SQL_HINT_WAITING" | grep -v '^[^ ]* is \(starting\|stopping\)') || hindered=
+  [ -z "$CLASSLESS_SERVER_CLAIMS" ] || ! find_unbound "$hindered" "$servers" "$CLASSLESS_SERVER_CLAIMS" '' || fail_for_no_class storage.storageClassName
+}
+
 main() {
   unreadable=0
   while :; do
@@ -26,7 +33,8 @@ main() {
       [ "$status$awaited" != Completed ] || break
       unreadable=0
       fail_if_hopeless
-      progress "$(summary)"
+      look_at_servers
+      progress "${hindered:+${hindered%.}. }$(summary)"
     else
       [ $((unreadable += 1)) -lt 30 ] || fail "This Job cannot read the Kubernetes API: $(api_failure)"
     fi

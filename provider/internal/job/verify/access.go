@@ -9,7 +9,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// Access lets Jobs read what explains a failure, report their progress and warnings, and annotate the servers' pods.
+// Access lets Jobs read what explains a failure, report their progress and warnings, annotate the servers' pods and give a claim its class.
 // Kubernetes lets nobody grant what they lack, so it stays within the role admin.
 func Access(c *spec.Cluster) []kube.Object {
 	name := names.Of(c).Verifier()
@@ -22,9 +22,10 @@ func Access(c *spec.Cluster) []kube.Object {
 		{APIGroups: []string{""}, Resources: []string{"pods", "events", "persistentvolumeclaims"}, Verbs: []string{"list"}},
 		{APIGroups: []string{""}, Resources: []string{"events"}, Verbs: []string{"create", "update"}},
 		{APIGroups: []string{""}, Resources: []string{"pods"}, Verbs: []string{"get", "update"}, ResourceNames: pods},
+		{APIGroups: []string{""}, Resources: []string{"persistentvolumeclaims"}, Verbs: []string{"get", "update"}, ResourceNames: names.Claims(c)},
 		{APIGroups: []string{""}, Resources: []string{"pods/log"}, Verbs: []string{"get"}, ResourceNames: pods},
 		{APIGroups: []string{"apps"}, Resources: []string{"statefulsets"}, Verbs: []string{"list"}},
 		{APIGroups: []string{""}, Resources: []string{"configmaps"}, Verbs: []string{"get", "update"}, ResourceNames: []string{names.Of(c).Warnings()}},
-	}, "name", "clusterName", "shards", "replicas"))
+	}, "name", "clusterName", "shards", "replicas", "storage.claimName"))
 	return []kube.Object{kube.Of(&c.Installation).Object("v1", "ServiceAccount", name), role, binding}
 }

@@ -107,3 +107,24 @@ func TestAClaimThatWillNotBindEndsTheWait(t *testing.T) {
 		}
 	})
 }
+
+func TestAClaimThatAnEarlierUpdateMakesLateGetsTheClass(t *testing.T) {
+	loopback.Slow(t)
+	loopback.Engines(t, func(t *testing.T, n *loopback.Network) {
+		const name = "data-chi-analytics-cluster-0-0-0"
+		const claim = `{"metadata": {"name": "` + name + `", "resourceVersion": "7", "creationTimestamp": "2020-01-01T00:00:00Z"}, "spec": {}}`
+		n.Cluster(`{storage: {size: 1Gi, storageClassName: gp3}}`)
+		n.API.Answer("analytics", func(*http.Request) any { return n.API.Installation("InProgress") })
+		n.API.Answer("pods", func(*http.Request) any {
+			return `{"items": [{"status": {"conditions": [{"type": "PodScheduled", "message": "unbound PersistentVolumeClaims"}]}}]}`
+		})
+		n.API.Answer("persistentvolumeclaims", func(*http.Request) any { return `{"items": [` + claim + `]}` })
+		sent := received[corev1.PersistentVolumeClaim](n, name, claim)
+
+		// This API never takes the update, so in the end the Job must give up.
+		n.Fails(job, `made with \(none\)`, loopback.With("TIMEOUT", "120"))
+		require.NotEmpty(t, sent)
+		given := <-sent
+		assert.Equal(t, []string{"7", "gp3"}, []string{given.ResourceVersion, *given.Spec.StorageClassName})
+	})
+}
