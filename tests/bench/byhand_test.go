@@ -80,7 +80,9 @@ func (c contender) round(b *testing.B, f figures, replicated bool) {
 
 	// What is left running would slow the next round.
 	defer func() {
-		kubectl("delete", "deployments", "--all", "--cascade=foreground")
+		// The operator would take its whole grace period to stop.
+		kubectl("delete", "deployments,replicasets", "--all", "--cascade=orphan")
+		kubectl("delete", "pods", "--selector=app.kubernetes.io/name=altinity-clickhouse-operator", "--grace-period=1")
 		kubectl("delete", "statefulsets", "--all")
 		kubectl("delete", "pods", "--all", "--grace-period=1")
 	}()
