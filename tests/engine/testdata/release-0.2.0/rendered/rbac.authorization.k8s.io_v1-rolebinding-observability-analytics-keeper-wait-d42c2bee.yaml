@@ -1,0 +1,16 @@
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  labels:
+    app.kubernetes.io/instance: analytics
+    app.kubernetes.io/name: clickhouse
+  name: analytics-keeper-wait-d42c2bee
+  namespace: observability
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: analytics-keeper-wait-d42c2bee
+subjects:
+- kind: ServiceAccount
+  name: analytics-keeper-wait-d42c2bee
+  namespace: observability

@@ -1,0 +1,10 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  annotations:
+    pulumi.com/autonamed: "true"
+  labels:
+    app.kubernetes.io/instance: analytics
+    app.kubernetes.io/name: clickhouse
+  name: analytics-keeper-wait-d42c2bee
+  namespace: observability
