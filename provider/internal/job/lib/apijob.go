@@ -19,7 +19,7 @@ type APIJob struct {
 // APIJob runs a pod once, and lets it do in Kubernetes what rules say.
 func (b Builder) APIJob(pod corev1.PodSpec, deadline time.Duration, rules rule.Derived[[]rbacv1.PolicyRule], reads ...rule.Path) APIJob {
 	owner := b.Owner()
-	pod.ServiceAccountName, pod.AutomountServiceAccountToken = kube.JobAccount, new(true)
+	useAccount(&pod, kube.JobAccount)
 	role, binding := owner.Grant(kube.JobAccount, rules)
 	return APIJob{owner.AutoNamed("v1", "ServiceAccount"), role, binding, b.Job(pod, deadline, reads...)}
 }

@@ -129,8 +129,10 @@ func ifThere(variable, secret, key string) corev1.EnvVar {
 }
 
 // AllowAPI gives a pod what kubernetes.sh needs: the ServiceAccount of the cluster's verify Job.
-func (b Builder) AllowAPI(pod *corev1.PodSpec) {
-	pod.ServiceAccountName, pod.AutomountServiceAccountToken = b.Target.Names().Verifier(), new(true)
+func (b Builder) AllowAPI(pod *corev1.PodSpec) { useAccount(pod, b.Target.Names().Verifier()) }
+
+func useAccount(pod *corev1.PodSpec, account string) {
+	pod.ServiceAccountName, pod.AutomountServiceAccountToken = account, new(true)
 	// progress.sh reports to the pod's own Job.
 	for _, label := range [][2]string{{"JOB_NAME", batchv1.JobNameLabel}, {"JOB_UID", batchv1.ControllerUidLabel}} {
 		pod.Containers[0].Env = append(pod.Containers[0].Env, corev1.EnvVar{Name: label[0], ValueFrom: &corev1.EnvVarSource{
