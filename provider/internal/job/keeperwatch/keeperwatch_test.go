@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -47,6 +49,43 @@ func TestJob_WaitsForTheOperatorAndFailsEarly(t *testing.T) {
 		answer("new", completed, "")
 		n.BreakEachCheck(job, nil, task)
 	})
+}
+
+func TestJob_OutlastsAnAbortThatTheOperatorMends(t *testing.T) {
+	loopback.Slow(t)
+	loopback.On(t, func(_ *testing.T, n *loopback.Network) {
+		const job = "analytics-keeper-wait"
+		n.Cluster(loopback.TwoReplicas)
+		// answer gives the member each of these pods for one look. After the last, the operator has completed.
+		answer := func(pods ...string) {
+			var looks atomic.Int32
+			n.API.Answer("analytics", func(*http.Request) any {
+				status := "InProgress"
+				if int(looks.Load()) >= len(pods) {
+					status = "Completed"
+				}
+				return `{"metadata": {"uid": "keeper"}, "spec": {"taskID": "new"}, "status": {"taskID": "new", "status": "` + status + `", "taskIDsCompleted": ["new"]}}`
+			})
+			n.API.Answer("pods", func(request *http.Request) any {
+				if request.Method != http.MethodGet || request.URL.Query().Get("labelSelector") != "clickhouse-keeper.altinity.com/chk=analytics" {
+					return `{"items": []}`
+				}
+				if look := int(looks.Add(1)); look <= len(pods) {
+					return `{"items": [{"metadata": {"name": "member"}, ` + pods[look-1] + `}]}`
+				}
+				return `{"items": []}`
+			})
+		}
+		const (
+			unplaced = `"status": {"conditions": [{"type": "PodScheduled", "message": "Full"}]}`
+			starting = `"spec": {"nodeName": "a"}, "status": {"containerStatuses": [{"state": {"running": {}}}]}`
+		)
+		task := loopback.With("TASK_ID", "new")
+		answer(append([]string{unplaced}, slices.Repeat([]string{starting}, 10)...)...)
+		n.Passes(job, task, loopback.With("TIMEOUT", "120"))
+		answer(slices.Repeat([]string{unplaced}, 20)...)
+		n.Fails(job, "The operator gave up.* waits for a node", task, loopback.With("TIMEOUT", "120"))
+	}, loopback.Default)
 }
 
 func TestJob_LooksAtTheServersThatStartBesideKeeper(t *testing.T) {

@@ -10,11 +10,22 @@
 
 not_serving() { echo "Keeper member ${awaited%% *} is not serving: it ${awaited#* }"; }
 
+# is_stuck succeeds once a member has waited 15 s for the same thing. One that is only starting or stopping gets as long as the members do.
+is_stuck() {
+  [ "$status $awaited" = "${last_seen:-}" ] || last_seen="$status $awaited" seen_since=$(date +%s)
+  case ${awaited#* } in
+  '') return 1 ;;
+  'is '*) patience=$MEMBER_WAIT ;;
+  *) patience=15 ;;
+  esac
+  [ "$(date +%s)" -ge $((seen_since + patience)) ] || [ "$(date +%s)" -ge "$deadline" ]
+}
+
 fail_if_hopeless() {
   [ "$status" != Superseded ] || fail 'A later update has changed Keeper. Run pulumi up again.'
   fail_if_unbound "$awaited" "$members" "$CLAIM_PREFIX" "$CLASS_INPUT"
-  # The operator tries again by itself, so if every member is ready it may yet complete.
-  [ "$status" != Aborted ] || [ -z "$awaited" ] || fail "The operator gave up, and $(not_serving). See the events and the log of its pod, mend that, and run pulumi up."
+  # The operator tries again by itself, so unless a member is stuck it may yet complete.
+  ! is_stuck || [ "$status" != Aborted ] || fail "The operator gave up, and $(not_serving). See the events and the log of its pod, mend that, and run pulumi up."
   [ "$status" != Completed ] || [ "$(date +%s)" -lt "${members_due:=$(($(date +%s) + MEMBER_WAIT))}" ] || fail "After $MEMBER_WAIT s, $(not_serving)"
   [ "$(date +%s)" -lt "$deadline" ] || fail "Keeper is not ready after $TIMEOUT s. $(summary)"
 }
