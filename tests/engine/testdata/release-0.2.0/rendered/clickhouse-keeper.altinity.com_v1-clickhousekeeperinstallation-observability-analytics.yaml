@@ -32,7 +32,7 @@ spec:
       dataVolumeClaimTemplate: data
   stop: "no"
   suspend: "no"
-  taskID: pulumi-xwbgd6g43yqygialjd6jh7lkd4
+  taskID: pulumi-wsfsg7rhwqz2cwhsgg6sh2sk6l
   templates:
     podTemplates:
     - metadata:

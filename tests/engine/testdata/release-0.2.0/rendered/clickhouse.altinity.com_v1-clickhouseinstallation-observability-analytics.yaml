@@ -329,7 +329,7 @@ spec:
             <ttl>event_date + INTERVAL 14 DAY DELETE</ttl>
           </iceberg_metadata_log>
         </clickhouse>
-      config.d/pulumi-task.txt: pulumi-6p6g3vhwcld5jafupy2s6ddrt6
+      config.d/pulumi-task.txt: pulumi-hudczgpvxpyvwphvmu5uv2r2aj
       config.d/system-logs.xml: |
         <clickhouse>
           <query_log replace="1">
@@ -358,7 +358,7 @@ spec:
           </opentelemetry_span_log>
         </clickhouse>
       users.d/pulumi-pod.txt: 41ebdf470bc48498bd2c3894cca9756b
-      users.d/pulumi-task.txt: pulumi-6p6g3vhwcld5jafupy2s6ddrt6
+      users.d/pulumi-task.txt: pulumi-hudczgpvxpyvwphvmu5uv2r2aj
     profiles:
       default/enable_filesystem_cache_on_write_operations: "1"
       pulumi_jobs/allow_ddl: "1"
@@ -367,7 +367,7 @@ spec:
       pulumi_jobs/force_optimize_skip_unused_shards: "0"
       pulumi_jobs/force_primary_key: "0"
       pulumi_jobs/limit: "0"
-      pulumi_jobs/log_comment: ef3e022f094f4a342e3ba18014450fba
+      pulumi_jobs/log_comment: 6c4603177f44caebb04116a04c6c78bd
       pulumi_jobs/max_bytes_in_distinct: "0"
       pulumi_jobs/max_bytes_in_join: "0"
       pulumi_jobs/max_bytes_in_set: "0"
@@ -440,7 +440,7 @@ spec:
       admin/named_collection_control: "1"
       admin/networks/ip:
       - ::/0
-      admin/password_sha256_hex: dd42ae626a7c8ac36b264dced02cfe78591365bd94735c582ce09efdfa7a9584
+      admin/password_sha256_hex: 53d6c970e394d1ed75375200991ee9dec30f13a908212ff7c31ad92dff4fcdf7
       admin/show_named_collections_secrets: "1"
       app/default_database: events
       app/grants/query:
@@ -448,13 +448,13 @@ spec:
       - GRANT REMOTE ON *.*
       app/networks/ip:
       - ::/0
-      app/password_sha256_hex: 2f6d11873f134c6b998ae92a5eb10e32cefd3926cb744b2df168b55fbbaa29ac
+      app/password_sha256_hex: 74a82137a8c148dfff1d9a5d7527d64ed876712cb76b8cd0bd394795e61e711d
       default/password_sha256_hex: "0000000000000000000000000000000000000000000000000000000000000000"
       pulumi_jobs/access_management: "1"
       pulumi_jobs/named_collection_control: "1"
       pulumi_jobs/networks/ip:
       - ::/0
-      pulumi_jobs/password_sha256_hex: d08f6a7d5edd3bf8bd597f6e76dfe5ae734a5ae49ab364afa49a57183e0c02de
+      pulumi_jobs/password_sha256_hex: e3ea28b645a74a441a247b794aa4fdb6067382aa51fe00cf7b137894379d149b
       pulumi_jobs/profile: pulumi_jobs
       pulumi_jobs/quota: pulumi_jobs
       pulumi_jobs/show_named_collections_secrets: "1"
@@ -484,7 +484,7 @@ spec:
           readiness: "no"
   stop: "no"
   suspend: "no"
-  taskID: pulumi-6p6g3vhwcld5jafupy2s6ddrt6
+  taskID: pulumi-hudczgpvxpyvwphvmu5uv2r2aj
   templates:
     podTemplates:
     - metadata:
@@ -526,7 +526,7 @@ spec:
                 key: interserverPassword
                 name: analytics-clickhouse-internal
           - name: PULUMI_S3_ROLE
-            value: arn:aws:iam::123456789012:role/analytics-role-L4DKAUL
+            value: arn:aws:iam::123456789012:role/analytics-role-ZTG3PYC
           - name: PULUMI_S3_IRSA
             value: "true"
           - name: PULUMI_POD_TEMPLATE_DIGEST
@@ -629,7 +629,7 @@ spec:
                 key: interserverPassword
                 name: analytics-clickhouse-internal
           - name: PULUMI_S3_ROLE
-            value: arn:aws:iam::123456789012:role/analytics-role-L4DKAUL
+            value: arn:aws:iam::123456789012:role/analytics-role-ZTG3PYC
           - name: PULUMI_S3_IRSA
             value: "true"
           - name: PULUMI_POD_TEMPLATE_DIGEST

@@ -4,7 +4,7 @@ data:
   CLUSTER: cluster
   DATABASES: ""
   HOST: chi-analytics-cluster-0-0
-  ID: b1f0ed94
+  ID: 12a37a2e
   NOT_DATABASES: system information_schema INFORMATION_SCHEMA pulumi_internal
   REPLICAS: "2"
   SECURE: "false"

@@ -1,8 +1,8 @@
 apiVersion: v1
 data:
-  clusterSecret: cmUzV0U3cG5HMzhsUDBnTzlFZkNkNVdCNjBhbk84TDA=
-  interserverPassword: YlNnbGRNRVZHOG1lSmp4RzBNMTNOS0ZGODNYSkk2ZTY=
-  jobsPassword: Rnd1MXVDbmJLaDZrNXQ5WEhjZVFlNEdiQ0o3M1BXSG0=
+  clusterSecret: aldvb0FpOUR0Z1l4SjdHdmQ1QzZKanJTT0VRSUt0aGg=
+  interserverPassword: OHdyeEFRdDdQZm95TFhwc3FPQWUyVUU1RHhFOHlndDY=
+  jobsPassword: d012OVZjSjBnd0lKMkRsOGhta2pQdER1Qm91WUlmVEw=
 kind: Secret
 metadata:
   labels:

@@ -2,7 +2,7 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   annotations:
-    eks.amazonaws.com/role-arn: arn:aws:iam::123456789012:role/analytics-role-L4DKAUL
+    eks.amazonaws.com/role-arn: arn:aws:iam::123456789012:role/analytics-role-ZTG3PYC
   labels:
     app.kubernetes.io/instance: analytics
     app.kubernetes.io/name: clickhouse

@@ -6,5 +6,5 @@ metadata:
   labels:
     app.kubernetes.io/instance: analytics
     app.kubernetes.io/name: clickhouse
-  name: analytics-keeper-wait-d42c2bee
+  name: analytics-keeper-wait-54ed30b8
   namespace: observability

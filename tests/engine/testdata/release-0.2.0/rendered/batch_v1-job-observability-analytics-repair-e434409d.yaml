@@ -2,12 +2,12 @@ apiVersion: batch/v1
 kind: Job
 metadata:
   annotations:
-    kubernetes-clickhouse/spec-digest: 02cfdfde5270cff4f63ad2906794e4d4
+    kubernetes-clickhouse/spec-digest: 01b6442cec827fbbccfb65c3ef483e5c
     pulumi.com/autonamed: "true"
   labels:
     app.kubernetes.io/instance: analytics
     app.kubernetes.io/name: clickhouse
-  name: analytics-repair-68c4e931
+  name: analytics-repair-e434409d
   namespace: observability
 spec:
   activeDeadlineSeconds: 4620
@@ -1140,7 +1140,7 @@ spec:
         - name: SHARDS
           value: "1"
         - name: TASK_ID
-          value: pulumi-6p6g3vhwcld5jafupy2s6ddrt6
+          value: pulumi-hudczgpvxpyvwphvmu5uv2r2aj
         - name: TIMEOUT
           value: "4560"
         - name: WARNINGS

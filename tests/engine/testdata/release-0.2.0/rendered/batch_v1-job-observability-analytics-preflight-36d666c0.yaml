@@ -2,12 +2,12 @@ apiVersion: batch/v1
 kind: Job
 metadata:
   annotations:
-    kubernetes-clickhouse/spec-digest: 9e5a1ee088523ed3c0fec6e28d3a5d32
+    kubernetes-clickhouse/spec-digest: eec8399a052908a75bc21f4cb3f2c32a
     pulumi.com/autonamed: "true"
   labels:
     app.kubernetes.io/instance: analytics
     app.kubernetes.io/name: clickhouse
-  name: analytics-preflight-364a7aa1
+  name: analytics-preflight-36d666c0
   namespace: observability
 spec:
   activeDeadlineSeconds: 300
@@ -625,7 +625,7 @@ spec:
             path: users.d/01-clickhouse-scratch.xml
           - key: users.d_chop-generated-users.xml
             path: users.d/chop-generated-users.xml
-          name: analytics-preflight-fb38868b
+          name: analytics-preflight-272663ce
         name: pulumi-files
       - configMap:
           name: chi-analytics-common-usersd

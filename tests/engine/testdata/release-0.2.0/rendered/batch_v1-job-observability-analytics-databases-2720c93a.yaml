@@ -7,7 +7,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: analytics
     app.kubernetes.io/name: clickhouse
-  name: analytics-databases-373f8b13
+  name: analytics-databases-2720c93a
   namespace: observability
 spec:
   activeDeadlineSeconds: 4560

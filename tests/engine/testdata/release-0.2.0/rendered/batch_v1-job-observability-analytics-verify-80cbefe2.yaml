@@ -2,12 +2,12 @@ apiVersion: batch/v1
 kind: Job
 metadata:
   annotations:
-    kubernetes-clickhouse/spec-digest: 1570a11d25090b34065cc2980d6124af
+    kubernetes-clickhouse/spec-digest: 922b27bef2a9ffc9751864e67e657ab2
     pulumi.com/autonamed: "true"
   labels:
     app.kubernetes.io/instance: analytics
     app.kubernetes.io/name: clickhouse
-  name: analytics-verify-ccceb50b
+  name: analytics-verify-80cbefe2
   namespace: observability
 spec:
   activeDeadlineSeconds: 4620
@@ -781,7 +781,7 @@ spec:
         - name: RERUN_ON_0
           value: 1d8fc6ceb1f94c6326d6d5483d258fcb
         - name: RERUN_ON_1
-          value: analytics-bucket-preflight-44d79c44
+          value: analytics-bucket-preflight-eff44ab0
         - name: SECURE
           value: "false"
         - name: SERIES
@@ -793,11 +793,11 @@ spec:
         - name: SIZE
           value: 100Gi
         - name: TASK_ID
-          value: pulumi-6p6g3vhwcld5jafupy2s6ddrt6
+          value: pulumi-hudczgpvxpyvwphvmu5uv2r2aj
         - name: TIMEOUT
           value: "4560"
         - name: USERS_DIGEST
-          value: ef3e022f094f4a342e3ba18014450fba
+          value: 6c4603177f44caebb04116a04c6c78bd
         - name: JOB_NAME
           valueFrom:
             fieldRef:

@@ -2,12 +2,12 @@ apiVersion: batch/v1
 kind: Job
 metadata:
   annotations:
-    kubernetes-clickhouse/spec-digest: c4a0b3f6f343236da3a7bc5151658739
+    kubernetes-clickhouse/spec-digest: 024b3c08fca3c133f2be28bec76a56f2
     pulumi.com/autonamed: "true"
   labels:
     app.kubernetes.io/instance: analytics
     app.kubernetes.io/name: clickhouse
-  name: analytics-keeper-wait-8e1e8e59
+  name: analytics-keeper-wait-c66e6bc0
   namespace: observability
 spec:
   activeDeadlineSeconds: 3660
@@ -252,11 +252,22 @@ spec:
 
           not_serving() { echo "Keeper member ${awaited%% *} is not serving: it ${awaited#* }"; }
 
+          # is_stuck succeeds once a member has waited 15 s for the same thing. One that is only starting or stopping gets as long as the members do.
+          is_stuck() {
+            [ "$status $awaited" = "${last_seen:-}" ] || last_seen="$status $awaited" seen_since=$(date +%s)
+            case ${awaited#* } in
+            '') return 1 ;;
+            'is '*) patience=$MEMBER_WAIT ;;
+            *) patience=15 ;;
+            esac
+            [ "$(date +%s)" -ge $((seen_since + patience)) ] || [ "$(date +%s)" -ge "$deadline" ]
+          }
+
           fail_if_hopeless() {
             [ "$status" != Superseded ] || fail 'A later update has changed Keeper. Run pulumi up again.'
             fail_if_unbound "$awaited" "$members" "$CLAIM_PREFIX" "$CLASS_INPUT"
-            # The operator tries again by itself, so if every member is ready it may yet complete.
-            [ "$status" != Aborted ] || [ -z "$awaited" ] || fail "The operator gave up, and $(not_serving). See the events and the log of its pod, mend that, and run pulumi up."
+            # The operator tries again by itself, so unless a member is stuck it may yet complete.
+            ! is_stuck || [ "$status" != Aborted ] || fail "The operator gave up, and $(not_serving). See the events and the log of its pod, mend that, and run pulumi up."
             [ "$status" != Completed ] || [ "$(date +%s)" -lt "${members_due:=$(($(date +%s) + MEMBER_WAIT))}" ] || fail "After $MEMBER_WAIT s, $(not_serving)"
             [ "$(date +%s)" -lt "$deadline" ] || fail "Keeper is not ready after $TIMEOUT s. $(summary)"
           }
@@ -305,9 +316,17 @@ spec:
         - name: RERUN_ON_0
           value: 1d8fc6ceb1f94c6326d6d5483d258fcb
         - name: TASK_ID
-          value: pulumi-xwbgd6g43yqygialjd6jh7lkd4
+          value: pulumi-wsfsg7rhwqz2cwhsgg6sh2sk6l
         - name: TIMEOUT
           value: "3600"
+        - name: JOB_NAME
+          valueFrom:
+            fieldRef:
+              fieldPath: metadata.labels['batch.kubernetes.io/job-name']
+        - name: JOB_UID
+          valueFrom:
+            fieldRef:
+              fieldPath: metadata.labels['batch.kubernetes.io/controller-uid']
         image: clickhouse/clickhouse-server:25.8.2
         imagePullPolicy: IfNotPresent
         name: wait
@@ -335,5 +354,5 @@ spec:
         runAsUser: 101
         seccompProfile:
           type: RuntimeDefault
-      serviceAccountName: analytics-keeper-wait-d42c2bee
+      serviceAccountName: analytics-keeper-wait-54ed30b8
       terminationGracePeriodSeconds: 1

@@ -334,5 +334,5 @@ metadata:
   labels:
     app.kubernetes.io/instance: analytics
     app.kubernetes.io/name: clickhouse
-  name: analytics-preflight-fb38868b
+  name: analytics-preflight-272663ce
   namespace: observability

@@ -4,13 +4,13 @@ metadata:
   labels:
     app.kubernetes.io/instance: analytics
     app.kubernetes.io/name: clickhouse
-  name: analytics-keeper-wait-d42c2bee
+  name: analytics-keeper-wait-54ed30b8
   namespace: observability
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
-  name: analytics-keeper-wait-d42c2bee
+  name: analytics-keeper-wait-54ed30b8
 subjects:
 - kind: ServiceAccount
-  name: analytics-keeper-wait-d42c2bee
+  name: analytics-keeper-wait-54ed30b8
   namespace: observability
