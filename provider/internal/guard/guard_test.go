@@ -43,9 +43,9 @@ func review(t interface {
 
 func TestEdits(t *testing.T) {
 	for _, c := range harness.Load[[]struct {
-		Kind, Says string
-		From, To   harness.Tree
-		Tokens     []string
+		Kind, Says, Job string
+		From, To        harness.Tree
+		Tokens          []string
 	}](t, "changes.yaml") {
 		t.Run(fmt.Sprint(c.Kind, c.From, c.To), func(t *testing.T) {
 			kind := cmp.Or(c.Kind, harness.Cluster)
