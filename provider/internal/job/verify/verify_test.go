@@ -19,7 +19,7 @@ func TestJob_AServerThatIsWellPassesAndKeepsNoTrace(t *testing.T) {
 		n.StartStore()
 		n.Up(loopback.Store, inBucket, `{serverSettings: {max_connections: 77, mark_cache_size: 999999999, merge_tree/max_suspicious_broken_parts: 7}}`)
 		n.BreakEachCheck(job, nil)
-		assert.ElementsMatch(t, []string{"peers.sql", "keeper.sql", "no-pods.sql", "warning.sql", "scaled-down.sql"}, n.Unbroken(job),
+		assert.ElementsMatch(t, []string{"peers.sql", "keeper.sql", "no-pods.sql", "warning.sql", "scaled-down.sql", "give-class.sql"}, n.Unbroken(job),
 			"other tests break the first three, and the last two only explain a failure")
 		assert.Equal(t, "0", n.Query("SELECT count() FROM system.tables WHERE name LIKE 'pulumi%'"))
 		if n.Version != loopback.Newest { // which deletes a disk's objects some time later
