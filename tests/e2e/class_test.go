@@ -64,11 +64,20 @@ func TestWithNoDefaultStorageClass(t *testing.T) {
 	t.Run("a Keeper on its own", func(t *testing.T) {
 		p := newProgram(t, `{}`)
 		keeper := p.onlyKeeper(`{storage: {size: 1Gi}}`)
-		// Pulumi cannot end its own wait for the operator, which gives the members' pods a minute to get addresses.
-		p.fails(noDefault)
-		assert.Less(t, time.Since(p.created("pvc", "data-chk-analytics-keeper-0-0-0")), 2*time.Minute)
+		p.failsForWantOfAClass("data-" + firstMember)
 		keeper.Set(withClass)
 		p.ready()
+		assert.Equal(t, []string{"standard", "standard", "standard"}, p.list("statefulsets", "{.spec.volumeClaimTemplates[0].spec.storageClassName}"))
+	})
+
+	t.Run("a Keeper on its own, and then a default class", func(t *testing.T) {
+		p := newProgram(t, `{}`)
+		p.onlyKeeper(`{replicas: 1, storage: {size: 1Gi}}`)
+		p.failsForWantOfAClass("data-" + firstMember)
+		// Kubernetes does this to each such claim once it has a default class.
+		p.kubectl("patch", "pvc", "data-"+firstMember, "--patch", `{"spec": {"storageClassName": "standard"}}`)
+		p.ready()
+		p.Run("preview", "--expect-no-changes")
 	})
 
 	t.Run("one of two hosts has a volume that was made by hand", func(t *testing.T) {

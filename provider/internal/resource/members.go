@@ -85,19 +85,19 @@ func applyKeeper(k *spec.KeeperInstallation, children *child.Set, revision *chil
 // serve returns once Keeper serves the revision. Keeper's clients must depend on the returned resource.
 func (m members) serve() (pulumi.Resource, pulumi.Output, error) {
 	k, children := m.k, m.children
-	failure, isCompleted := m.failure()
+	failure, claim := m.outcome()
 	children.Provide(kube.KeeperFailure, failure)
-	// The operator completes a new Keeper even if no member has a volume. Until it has completed, a claim may be missing.
-	if isCompleted {
-		checkKeeperClaim(k, children, m.applied)
+	// The operator completes a new Keeper even if no member has a volume.
+	if claim != nil {
+		checkKeeperClaim(k, children, *claim, m.applied)
 	}
 	if err := children.Err(); err != nil {
 		return nil, nil, err
 	}
 	verified := runJob(children, "keeper-verify", keeperverify.Job(k), k.Wait(), m.waited)
 	live := children.Read("keeper-status", keeper.Installation(k), verified)
-	if !isCompleted {
-		checkKeeperClaim(k, children, verified)
+	if claim == nil {
+		checkKeeperClaim(k, children, keeper.Claim(k), verified)
 	}
 	status := pulumi.Unsecret(pulumi.All(live.Status, m.revision.TaskID)).ApplyT(func(all any) (contract.KeeperStatus, error) {
 		reported, taskID := all.([]any)[0].(map[string]any), all.([]any)[1].(string)
@@ -112,23 +112,37 @@ func (m members) serve() (pulumi.Resource, pulumi.Output, error) {
 	return verified, status, children.Err()
 }
 
-// failure is why the operator had given up when Pulumi's own wait ended. isCompleted is set if it is known that it had not.
-func (m members) failure() (failure pulumi.StringOutput, isCompleted bool) {
-	if m.waited == nil {
-		failure = pulumi.All(m.applied.Status, m.revision.TaskID).ApplyT(func(values []any) string {
-			return contract.AbortReason(values[0].(map[string]any), values[1].(string))
-		}).(pulumi.StringOutput)
-		// An installation that is rendered to a file has no status. An unknown failure would make every preview replace the Job.
-		if reason, isKnown := m.children.Await(failure); isKnown {
-			return failure, reason == ""
-		}
+// outcome is how Pulumi's own wait has ended: failure is why the operator had given up, and claim is one that is known to exist by then.
+func (m members) outcome() (failure pulumi.StringOutput, claim *kube.Object) {
+	none := pulumi.String("").ToStringOutput()
+	if m.waited != nil {
+		return none, nil
 	}
-	return pulumi.String("").ToStringOutput(), false
+	reported := func(read func(map[string]any, string) string) pulumi.StringOutput {
+		return pulumi.All(m.applied.Status, m.revision.TaskID).ApplyT(func(values []any) string {
+			return read(values[0].(map[string]any), values[1].(string))
+		}).(pulumi.StringOutput)
+	}
+	failure, claim = reported(contract.AbortReason), new(keeper.Claim(m.k))
+	// An installation that is rendered to a file has no status. An unknown failure would make every preview replace the Job.
+	reason, isKnown := m.children.Await(failure)
+	if !isKnown {
+		return none, nil
+	}
+	if reason == "" {
+		return failure, claim
+	}
+	// That status stays in the stack's state, so only the claim itself can say whether it still has no class.
+	if name, isKnown := m.children.Await(reported(keeperwatch.ClasslessClaim)); isKnown && name != "" {
+		claim.Name.Value = name.(string)
+		return none, claim
+	}
+	return failure, nil
 }
 
 // checkKeeperClaim fails an update in which Keeper's volumes cannot be as the inputs say.
-func checkKeeperClaim(k *spec.KeeperInstallation, children *child.Set, after *child.Object) {
-	claim := children.Read("keeper-volume", keeper.Claim(k), after)
+func checkKeeperClaim(k *spec.KeeperInstallation, children *child.Set, named kube.Object, after *child.Object) {
+	claim := children.Read("keeper-volume", named, after)
 	if !children.Preview() {
 		children.Await(pulumi.All(claim.Spec, claim.Status).ApplyT(func(values []any) (bool, error) {
 			return true, keeper.CheckClaim(k, children.Marks, map[string]any{"spec": values[0], "status": values[1]})

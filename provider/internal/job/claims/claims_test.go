@@ -73,3 +73,29 @@ func TestJob_OnlyAClaimThatNeverBoundGetsTheClass(t *testing.T) {
 		n.Fails(job, "Kubernetes did not give the class gp3 to the claim")
 	})
 }
+
+func TestJob_OutlastsTheOperatorsWorkOnKeeper(t *testing.T) {
+	loopback.Slow(t)
+	loopback.Engines(t, func(t *testing.T, n *loopback.Network) {
+		n.Cluster(loopback.TwoReplicas, `{keeper: {storage: {storageClassName: gp3}}, allowChanges: ["keeper.storage.storageClassName:none->gp3"]}`)
+		late := claim("data-chk-analytics-keeper-0-2-0", nil, "")
+		serve(n, "{}", late)
+		// The operator makes the claim, and ends its task, only after the Job has looked twice.
+		looks := 0
+		n.API.Answer("persistentvolumeclaims", func(*http.Request) any {
+			if looks < 3 {
+				return `{"items": []}`
+			}
+			return map[string]any{"items": []any{late}}
+		})
+		n.API.Answer("clickhousekeeperinstallations", func(*http.Request) any {
+			if looks++; looks < 3 {
+				return `{"items": [{"status": {"taskID": "old", "taskIDsCompleted": ["older"]}}]}`
+			}
+			return `{"items": [{"status": {"taskID": "old", "taskIDsCompleted": ["old", "older"]}}]}`
+		})
+		n.Passes("analytics-keeper-claims")
+		assert.Equal(t, new("gp3"), late.Spec.StorageClassName)
+		assert.Equal(t, 3, looks)
+	})
+}

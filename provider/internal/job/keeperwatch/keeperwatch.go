@@ -4,6 +4,7 @@ package keeperwatch
 import (
 	"embed"
 	"path"
+	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 
@@ -19,28 +20,52 @@ import (
 //go:embed *.sh *.sql
 var folder embed.FS
 
-// Revision is the settings of look.sh.
+// Revision is the settings that both Jobs have.
 type Revision struct {
 	Name      string `env:"NAME"`
 	Namespace string `env:"NAMESPACE"`
 	Seconds   int    `env:"TIMEOUT"`
 	TaskID    string `env:"TASK_ID"`
+
+	ClaimPrefix string `env:"CLAIM_PREFIX"`
+	Class       string `env:"CLASS,optional"`
+}
+
+type watchSettings struct {
+	Revision
+	NoClass string `env:"NO_CLASS"`
+}
+
+// noClass starts the error that Watch leaves in the installation's status.
+const noClass = "pulumi up has stopped waiting, as there is no storage class for the claim"
+
+// ClasslessClaim names the claim for which Watch has ended the wait for the revision taskID. It is empty if Watch has not.
+func ClasslessClaim(reported map[string]any, taskID string) string {
+	reason, _ := reported["error"].(string)
+	rest, isOurs := strings.CutPrefix(reason, noClass+" ")
+	if claim, isCurrent := strings.CutSuffix(rest, ", in task "+taskID); isOurs && isCurrent {
+		return claim
+	}
+	return ""
 }
 
 type waitSettings struct {
 	Revision
 	// MemberSeconds is how long the members may take once the operator is done.
-	MemberSeconds int       `env:"MEMBER_WAIT"`
-	ClaimPrefix   string    `env:"CLAIM_PREFIX"`
-	Class         string    `env:"CLASS,optional"`
-	ClassInput    rule.Path `env:"CLASS_INPUT"`
+	MemberSeconds int `env:"MEMBER_WAIT"`
+	// StartSeconds is how long the operator may take to go over a revision that it has skipped.
+	StartSeconds int       `env:"START_WAIT"`
+	ClassInput   rule.Path `env:"CLASS_INPUT"`
 	// ServerClaims starts the names of the servers' claims. It is empty if the inputs name their class.
 	ServerClaims string `env:"CLASSLESS_SERVER_CLAIMS,optional"`
 	RerunOn      []string
 }
 
 func revisionOf(k *spec.KeeperInstallation) Revision {
-	return Revision{k.Name, k.Namespace, int(k.Wait().Seconds()), kube.KeeperTaskID}
+	return Revision{
+		Name: k.Name, Namespace: k.Namespace, Seconds: int(k.Wait().Seconds()), TaskID: kube.KeeperTaskID,
+		ClaimPrefix: spec.KeeperClaimName + "-" + names.KeeperPrefix(k), Class: guard.ClassFact(k.Storage.StorageClassName),
+	}
 }
 
 // Wait is the Job that waits in Pulumi's place for the operator's work on a cluster's Keeper. Unlike pulumi.com/waitFor, it can fail as soon as
@@ -49,33 +74,42 @@ func Wait(c *spec.Cluster) lib.APIJob {
 	k := c.ManagedKeeper()
 	settings := waitSettings{
 		Revision: revisionOf(k), MemberSeconds: int(k.Timeout.Or(lib.ShortWait).Seconds()), RerunOn: []string{kube.KeeperApplied},
-		ClaimPrefix: spec.KeeperClaimName + "-" + names.KeeperPrefix(k),
-		Class:       guard.ClassFact(k.Storage.StorageClassName), ClassInput: k.Source("storage.storageClassName"),
+		StartSeconds: 60, ClassInput: k.Source("storage.storageClassName"),
 	}
 	if c.Storage.StorageClassName == nil {
 		settings.ServerClaims = c.Storage.ClaimName + "-" + names.Of(c).HostPrefix()
 	}
 	claims := rule.Derive([]rbacv1.PolicyRule{
-		{APIGroups: []string{""}, Resources: []string{"persistentvolumeclaims"}, Verbs: []string{"list"}},
 		{APIGroups: []string{""}, Resources: []string{"persistentvolumeclaims"}, Verbs: []string{"get", "update"}, ResourceNames: names.KeeperClaims(k)},
 	}, k.Reads("clusterName", "replicas")...)
-	return job(k, "wait", lib.Build(folder, settings), claims,
-		append(k.Reads("clusterName", "storage.storageClassName"), "clusterName", "storage.claimName", "storage.storageClassName")...)
+	return job(k, "wait", lib.Build(folder, settings), claims, "clusterName", "storage.claimName", "storage.storageClassName")
 }
 
-// Watch is the Job that only reports, while Pulumi does the waiting. Nothing waits for it, so an update needs neither its result nor its image.
+// Watch is the Job that reports while Pulumi does the waiting, and ends that wait if a claim has no class.
+// Nothing waits for it, so an update needs neither its result nor its image.
 func Watch(k *spec.KeeperInstallation) lib.APIJob {
-	watch := job(k, "watch", lib.BuildFrom(folder, "watch.sh", revisionOf(k)), rule.Derived[[]rbacv1.PolicyRule]{})
+	status := rule.Derived[[]rbacv1.PolicyRule]{Reads: k.Reads("storage.storageClassName")}
+	if k.Storage.StorageClassName == nil {
+		status.Value = []rbacv1.PolicyRule{onInstallation(k, "/status", "update")}
+	}
+	watch := job(k, "watch", lib.BuildFrom(folder, "watch.sh", watchSettings{revisionOf(k), noClass}), status)
 	watch.Job.Annotations = rule.Derive(map[string]string{"pulumi.com/skipAwait": "true"})
 	return watch
+}
+
+func onInstallation(k *spec.KeeperInstallation, part, verb string) rbacv1.PolicyRule {
+	return rbacv1.PolicyRule{
+		APIGroups: []string{path.Dir(altinity.KeeperAPIVersion)}, Resources: []string{"clickhousekeeperinstallations" + part},
+		Verbs: []string{verb}, ResourceNames: []string{k.Name},
+	}
 }
 
 func job(k *spec.KeeperInstallation, container string, program lib.Program, more rule.Derived[[]rbacv1.PolicyRule], reads ...rule.Path) lib.APIJob {
 	jobs := lib.BesideKeeper(k)
 	rules := rule.Derive(append([]rbacv1.PolicyRule{
-		{APIGroups: []string{path.Dir(altinity.KeeperAPIVersion)}, Resources: []string{"clickhousekeeperinstallations"}, Verbs: []string{"get"}, ResourceNames: []string{k.Name}},
-		{APIGroups: []string{""}, Resources: []string{"pods"}, Verbs: []string{"list"}},
+		onInstallation(k, "", "get"),
+		{APIGroups: []string{""}, Resources: []string{"pods", "persistentvolumeclaims"}, Verbs: []string{"list"}},
 		{APIGroups: []string{""}, Resources: []string{"events"}, Verbs: []string{"create", "update"}},
 	}, more.Value...), append(more.Reads, "name")...)
-	return jobs.APIJob(jobs.Pod(container, program), k.Wait()+lib.Margin, rules, append(append(reads, k.Reads("replicas")...), "namespace")...)
+	return jobs.APIJob(jobs.Pod(container, program), k.Wait()+lib.Margin, rules, append(append(reads, k.Reads("replicas", "clusterName", "storage.storageClassName")...), "namespace")...)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/keeperwatch"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/loopback"
 )
 
@@ -34,17 +35,18 @@ func TestJob_WaitsForTheOperatorAndFailsEarly(t *testing.T) {
 		n.API.Answer("persistentvolumeclaims", func(*http.Request) any {
 			return `{"items": [{"metadata": {"name": "data-chk-analytics-keeper-0-0-0", "creationTimestamp": "2020-01-01T00:00:00Z"}}]}`
 		})
-		const completed, retried = `{"taskID": "new", "status": "Completed"}`, `{"taskID": "new", "status": "InProgress", "taskIDsCompleted": ["new"]}`
+		const completed, retried = `{"taskID": "new", "status": "Completed", "taskIDsStarted": ["new"]}`, `{"taskID": "new", "status": "InProgress", "taskIDsCompleted": ["new"]}`
 		for _, c := range [][4]string{
 			{"newer", completed, "", "A later update"},
 			{"new", `{"taskID": "old", "status": "Completed"}`, "", "has not taken up this change"},
+			{"new", `{"taskID": "new", "status": "Completed", "taskIDsStarted": ["old"]}`, "", "has not applied this change"},
 			{"new", retried, "Full", "The operator gave up, and Keeper member member is not serving: it waits for a node: Full"},
 			{"new", retried, "", "not ready after 0 s. The operator is at work"},
 			{"new", completed, "Full", "After 0 s, Keeper member member is not serving"},
 			{"new", `{"taskID": "new", "status": "InProgress"}`, "unbound PersistentVolumeClaims", "^storage.storageClassName: is not set"},
 		} {
 			answer(c[0], c[1], c[2])
-			n.Fails(job, c[3], task, loopback.AtOnce, loopback.With("MEMBER_WAIT", "0"))
+			n.Fails(job, c[3], task, loopback.AtOnce, loopback.With("MEMBER_WAIT", "0"), loopback.With("START_WAIT", "0"))
 		}
 		answer("new", completed, "")
 		n.BreakEachCheck(job, nil, task)
@@ -64,7 +66,7 @@ func TestJob_OutlastsAnAbortThatTheOperatorMends(t *testing.T) {
 				if int(looks.Load()) >= len(pods) {
 					status = "Completed"
 				}
-				return `{"metadata": {"uid": "keeper"}, "spec": {"taskID": "new"}, "status": {"taskID": "new", "status": "` + status + `", "taskIDsCompleted": ["new"]}}`
+				return `{"metadata": {"uid": "keeper"}, "spec": {"taskID": "new"}, "status": {"taskID": "new", "status": "` + status + `", "taskIDsStarted": ["new"], "taskIDsCompleted": ["new"]}}`
 			})
 			n.API.Answer("pods", func(request *http.Request) any {
 				if request.Method != http.MethodGet || request.URL.Query().Get("labelSelector") != "clickhouse-keeper.altinity.com/chk=analytics" {
@@ -132,7 +134,7 @@ func TestJob_TellsWhicheverPulumiWaitsFor(t *testing.T) {
 			return "{}"
 		})
 		n.API.Answer("analytics", func(*http.Request) any {
-			return `{"metadata": {"uid": "keeper"}, "spec": {"taskID": "new"}, "status": {"taskID": "new", "status": "` + []string{"InProgress", "Completed", "Completed"}[len(told)] + `"}}`
+			return `{"metadata": {"uid": "keeper"}, "spec": {"taskID": "new"}, "status": {"taskID": "new", "status": "` + []string{"InProgress", "Completed", "Completed"}[len(told)] + `", "taskIDsStarted": ["new"]}}`
 		})
 		n.API.Answer("pods", func(request *http.Request) any {
 			switch {
@@ -145,5 +147,41 @@ func TestJob_TellsWhicheverPulumiWaitsFor(t *testing.T) {
 		})
 		n.Passes(job, loopback.With("TASK_ID", "new"), loopback.With("HOSTNAME", job), loopback.With("TIMEOUT", "120"))
 		assert.Equal(t, []string{"keeper: member waits for a node: Full.", "verify: member waits for a node: Full."}, told)
+	}, loopback.Default, loopback.Newest)
+}
+
+func TestJob_EndsPulumisWaitOnlyForAClaimWithNoClass(t *testing.T) {
+	loopback.Slow(t)
+	loopback.On(t, func(t *testing.T, n *loopback.Network) {
+		const job, claim = "analytics-keeper-watch", "data-chk-analytics-keeper-0-1-0"
+		n.Keeper()
+		var sent struct{ Metadata, Status map[string]any }
+		n.API.Answer("status", func(request *http.Request) any {
+			assert.NoError(t, json.NewDecoder(request.Body).Decode(&sent))
+			return "{}"
+		})
+		n.API.Answer("pods", func(*http.Request) any {
+			return `{"items": [{"metadata": {"name": "member"}, "status": {"conditions": [{"type": "PodScheduled", "message": "unbound PersistentVolumeClaims."}]}}]}`
+		})
+		watch := func(status, claimSpec, class string) {
+			n.API.Answer("analytics", func(*http.Request) any {
+				return `{"metadata": {"uid": "keeper", "resourceVersion": "7"}, "spec": {"taskID": "new"}, "status": {"taskID": "new", "status": "` + status + `", "errors": ["theirs"]}}`
+			})
+			n.API.Answer("persistentvolumeclaims", func(*http.Request) any {
+				return `{"items": [{"metadata": {"name": "` + claim + `", "creationTimestamp": "2020-01-01T00:00:00Z"}, "spec": ` + claimSpec + `}]}`
+			})
+			n.Passes(job, loopback.With("TASK_ID", "new"), loopback.With("TIMEOUT", "3"), loopback.With("CLASS", class))
+		}
+		watch("InProgress", `{"storageClassName": "default"}`, "")
+		watch("InProgress", `{"volumeName": "by-hand"}`, "")
+		watch("InProgress", `{}`, "gp3")
+		watch("Completed", `{}`, "")
+		assert.Empty(t, sent.Status)
+
+		watch("InProgress", `{}`, "")
+		assert.Equal(t, "7", sent.Metadata["resourceVersion"])
+		assert.Subset(t, sent.Status, map[string]any{"taskID": "new", "status": "Aborted", "errors": []any{"theirs"}})
+		assert.Equal(t, claim, keeperwatch.ClasslessClaim(sent.Status, "new"))
+		assert.Empty(t, keeperwatch.ClasslessClaim(sent.Status, "newer"))
 	}, loopback.Default, loopback.Newest)
 }

@@ -26,6 +26,10 @@ fail_if_hopeless() {
   fail_if_unbound "$awaited" "$members" "$CLAIM_PREFIX" "$CLASS_INPUT"
   # The operator tries again by itself, so unless a member is stuck it may yet complete.
   ! is_stuck || [ "$status" != Aborted ] || fail "The operator gave up, and $(not_serving). See the events and the log of its pod, mend that, and run pulumi up."
+  # The operator soon goes over a skipped revision by itself, but only if that changes the members' pods.
+  [ "$status" != Skipped ] || [ "$(date +%s)" -lt "${start_due:=$(($(date +%s) + START_WAIT))}" ] ||
+    fail 'The operator has not applied this change of Keeper, which came while it was at work on an earlier one.' \
+      'Undo the edit of Keeper, run pulumi up, and then make the edit again.'
   [ "$status" != Completed ] || [ "$(date +%s)" -lt "${members_due:=$(($(date +%s) + MEMBER_WAIT))}" ] || fail "After $MEMBER_WAIT s, $(not_serving)"
   [ "$(date +%s)" -lt "$deadline" ] || fail "Keeper is not ready after $TIMEOUT s. $(summary)"
 }
