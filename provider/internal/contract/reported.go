@@ -2,6 +2,7 @@ package contract
 
 import (
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
@@ -49,6 +50,13 @@ func AbortReason(reported map[string]any, taskID string) string {
 		return fmt.Sprint(errors[0])
 	}
 	return "it gives no reason"
+}
+
+// IsSkipped says whether the operator reports the revision taskID of a Keeper as Completed without having worked on it.
+// It does so for one that came while it was at work on an earlier one.
+func IsSkipped(reported map[string]any, taskID string) bool {
+	started, _ := reported["taskIDsStarted"].([]any)
+	return phaseOf(reported, taskID) == Ready && !slices.Contains(started, any(taskID))
 }
 
 // ReportedKeeperStatus reads what the operator reports about the revision taskID.

@@ -106,6 +106,11 @@ func (m members) serve() (pulumi.Resource, pulumi.Output, error) {
 			return status, fmt.Errorf("the operator has given up on this Keeper, and will try again by itself: %s. "+
 				"See the events of the ClickHouseKeeperInstallation, then run pulumi up", contract.AbortReason(reported, taskID))
 		}
+		// The Job that waits fails on this. Where Pulumi waits, the revision may be one that release 0.1.0 called green.
+		if contract.IsSkipped(reported, taskID) {
+			return status, children.Warn("The operator has not applied the last change of Keeper, which came while it was at work on an earlier one. " +
+				"Undo the edit of Keeper, run pulumi up, and then make the edit again.")
+		}
 		return status, nil
 	})
 	children.Await(status)

@@ -74,3 +74,14 @@ func TestTheHostsOfANewClusterStartBesideKeeperUnlessTheyNeedIt(t *testing.T) {
 	assert.NotContains(t, strings.Join(r.Children[harness.CHI].Request.GetDependencies(), " "), "keeper-verify")
 	comesAfter(t, harness.Built(t, harness.Cluster, `{replicas: 2, replicateSqlUsers: true}`), harness.CHI, "Job analytics-keeper-verify")
 }
+
+func TestAKeeperWhoseRevisionTheOperatorSkippedGetsAWarning(t *testing.T) {
+	warnings := func(started string) string {
+		live := harness.Parse(t, `{kind: ClickHouseKeeperInstallation, metadata: {name: analytics}, status: {status: Completed, taskID: task, taskIDsStarted: [`+started+`]}}`)
+		r := harness.ConstructNamed(t, harness.Keeper, "analytics", harness.With(t, harness.Keeper, nil), live)
+		require.NoError(t, r.Err)
+		return r.Warnings
+	}
+	assert.Contains(t, warnings("earlier"), "has not applied the last change of Keeper")
+	assert.Empty(t, warnings("task, earlier"))
+}
