@@ -22,7 +22,7 @@ type Revision struct {
 	Past   pulumi.MapOutput    `pulumi:"history"`
 }
 
-// History returns what a cluster's revision remembers. A preview that cannot know it gets that of a cluster with no past.
+// History returns what a revision remembers. A preview that cannot know it gets that of one with no past.
 func (s *Set) History(r *Revision) guard.History {
 	stored, _ := s.Await(r.Past)
 	return state.History(resource.FromResourcePropertyValue(resource.NewPropertyValue(stored)))

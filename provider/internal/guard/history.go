@@ -4,12 +4,13 @@ import (
 	"slices"
 )
 
-// History is what a cluster's revision remembers of the ones before it.
+// History is what a revision remembers of the ones before it. That of a Keeper on its own has only HasLaterKeeper.
 type History struct {
 	// KeepsFirstPod is set while the servers have the pod that release 0.1.0 gave them. It stays until an edit replaces that pod anyway.
 	KeepsFirstPod bool
-	// JobWaitsForKeeper is set unless the cluster has a Keeper from release 0.1.0. That keeps its annotation pulumi.com/waitFor, which is on its pods too.
-	JobWaitsForKeeper bool
+	// HasLaterKeeper is set unless release 0.1.0 made the Keeper. Such a Keeper keeps its annotation pulumi.com/waitFor, which is on its pods too,
+	// and its Jobs get no right that whoever made it may lack.
+	HasLaterKeeper bool
 	// StartsAll is set if no server was running before this revision: the cluster is new, or was paused.
 	StartsAll bool
 	// IsFirst is set if there was no revision before this one, and no installation to adopt.

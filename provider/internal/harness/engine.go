@@ -59,7 +59,9 @@ func (r *Result) record(args pulumi.MockResourceArgs) (string, resource.Property
 	case "Revision":
 		state["taskID"] = resource.NewProperty("task")
 		if _, isCluster := args.Inputs["pod"]; isCluster {
-			state["history"] = resource.NewPropertyValue(Tree{"mostReplicas": mostReplicas, "startsAll": true, "keepsFirstPod": false, "isFirst": true, "jobWaitsForKeeper": true})
+			state["history"] = resource.NewPropertyValue(Tree{"mostReplicas": mostReplicas, "startsAll": true, "keepsFirstPod": false, "isFirst": true, "hasLaterKeeper": true})
+		} else {
+			state["history"] = resource.NewPropertyValue(Tree{"hasLaterKeeper": true})
 		}
 	case "Pin":
 		if value, ok := state["value"]; ok {

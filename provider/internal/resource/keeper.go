@@ -51,7 +51,7 @@ func buildKeeper(k *spec.KeeperInstallation, children *child.Set) (pulumi.Map, e
 	if err != nil {
 		return nil, err
 	}
-	_, status, err := applyKeeper(k, children, revision, nil, false).serve()
+	_, status, err := applyKeeper(k, children, revision, nil, children.History(revision), false).serve()
 	// Only nodes may be unknown or secret, not the whole connection. A cluster must know at preview that its keeper.external is set.
 	connection := keeper.Connection(k)
 	nodes := child.Input(children, rule.Derived[any]{Value: connection.Value["nodes"], Reads: connection.Reads})

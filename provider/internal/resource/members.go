@@ -58,14 +58,14 @@ func applyOwnKeeper(c *spec.Cluster, children *child.Set, digest pulumi.StringOu
 		return members{}, err
 	}
 	var wait *lib.APIJob
-	if history.JobWaitsForKeeper {
+	if history.HasLaterKeeper {
 		wait = new(keeperwatch.Wait(c))
 	}
-	return applyKeeper(c.ManagedKeeper(), children, revision, wait, adopts), nil
+	return applyKeeper(c.ManagedKeeper(), children, revision, wait, history, adopts), nil
 }
 
 // applyKeeper applies a revision. Without the Job wait, Pulumi does the waiting. It must for a Keeper on its own, as the server's image may not be there.
-func applyKeeper(k *spec.KeeperInstallation, children *child.Set, revision *child.Revision, wait *lib.APIJob, adopts bool) members {
+func applyKeeper(k *spec.KeeperInstallation, children *child.Set, revision *child.Revision, wait *lib.APIJob, history guard.History, adopts bool) members {
 	children.Provide(kube.KeeperTaskID, revision.TaskID)
 	installation := keeper.Installation(k)
 	if wait == nil {
@@ -75,7 +75,7 @@ func applyKeeper(k *spec.KeeperInstallation, children *child.Set, revision *chil
 	m.applied = children.Object("keeper", installation, child.After(revision), child.Timeout(k.Wait()), children.Adopting(adopts, installation))
 	children.Provide(kube.KeeperApplied, m.applied.Applied("taskID"))
 	if wait == nil {
-		runAPIJob(children, "keeper-watch", keeperwatch.Watch(k), child.After(revision))
+		runAPIJob(children, "keeper-watch", keeperwatch.Watch(k, history.HasLaterKeeper), child.After(revision))
 	} else {
 		m.waited = runAPIJob(children, "keeper-wait", *wait, child.After(revision), child.Timeout(k.Wait()+2*lib.Margin))
 	}

@@ -20,7 +20,7 @@ func nextHistory(state, inputs property.Map) property.Value {
 		now.IsFirst = state.Len() == 0 && !isTrue(inputs.Get("adopts"))
 		now.StartsAll = now.IsFirst || isTrue(state.Get("paused"))
 	}
-	now.JobWaitsForKeeper = was.JobWaitsForKeeper || before["keeper"].Value != "managed"
+	now.HasLaterKeeper = hasLaterKeeper(state)
 	if former := state.Get("pod"); former.IsString() {
 		now.KeepsFirstPod = was.KeepsFirstPod && pod.IsString() && former.AsString() == pod.AsString()
 	} else {
@@ -28,30 +28,46 @@ func nextHistory(state, inputs property.Map) property.Value {
 	}
 	return property.New(map[string]property.Value{
 		"mostReplicas": property.New(float64(now.MostReplicas)), "startsAll": property.New(now.StartsAll), "keepsFirstPod": property.New(now.KeepsFirstPod),
-		"isFirst": property.New(now.IsFirst), "jobWaitsForKeeper": property.New(now.JobWaitsForKeeper),
+		"isFirst": property.New(now.IsFirst), "hasLaterKeeper": property.New(now.HasLaterKeeper),
 	})
+}
+
+func hasLaterKeeper(state property.Map) bool {
+	return History(state.Get("history")).HasLaterKeeper || !hasKeeper(state)
+}
+
+func hasKeeper(revision property.Map) bool {
+	facts := revision.Get("facts")
+	return facts.IsMap() && !facts.AsMap().Get("keeper.replicas").IsNull()
 }
 
 func isTrue(value property.Value) bool { return value.IsBool() && value.AsBool() }
 
-// History reads what nextHistory has written.
+// History reads what withHistory has written.
 func History(stored property.Value) guard.History {
 	if !stored.IsMap() || stored.AsMap().Len() == 0 {
 		return guard.History{}
 	}
 	fields := stored.AsMap()
-	return guard.History{
-		MostReplicas: int(fields.Get("mostReplicas").AsNumber()), StartsAll: fields.Get("startsAll").AsBool(), KeepsFirstPod: fields.Get("keepsFirstPod").AsBool(),
-		IsFirst: isTrue(fields.Get("isFirst")), JobWaitsForKeeper: isTrue(fields.Get("jobWaitsForKeeper")),
+	history := guard.History{
+		StartsAll: isTrue(fields.Get("startsAll")), KeepsFirstPod: isTrue(fields.Get("keepsFirstPod")),
+		IsFirst: isTrue(fields.Get("isFirst")), HasLaterKeeper: isTrue(fields.Get("hasLaterKeeper")),
 	}
+	if most := fields.Get("mostReplicas"); most.IsNumber() {
+		history.MostReplicas = int(most.AsNumber())
+	}
+	return history
 }
 
-// withHistory adds the output history to a revision that has the input pod, which only a cluster's has.
+// withHistory adds the output history to the revision of a cluster, which alone has the input pod, and to that of a Keeper on its own.
 func withHistory(outputs, state, inputs property.Map) property.Map {
-	if _, isCluster := inputs.GetOk("pod"); !isCluster {
-		return outputs
+	if _, isCluster := inputs.GetOk("pod"); isCluster {
+		return outputs.Set("history", nextHistory(state, inputs))
 	}
-	return outputs.Set("history", nextHistory(state, inputs))
+	if hasKeeper(inputs) {
+		return outputs.Set("history", property.New(map[string]property.Value{"hasLaterKeeper": property.New(hasLaterKeeper(state))}))
+	}
+	return outputs
 }
 
 func (g guarded) Create(_ context.Context, req p.CreateRequest) (p.CreateResponse, error) {

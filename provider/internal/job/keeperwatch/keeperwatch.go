@@ -33,7 +33,8 @@ type Revision struct {
 
 type watchSettings struct {
 	Revision
-	NoClass string `env:"NO_CLASS"`
+	// NoClass is empty if the Job may not end the wait.
+	NoClass string `env:"NO_CLASS,optional"`
 }
 
 // noClass starts the error that Watch leaves in the installation's status.
@@ -85,14 +86,15 @@ func Wait(c *spec.Cluster) lib.APIJob {
 	return job(k, "wait", lib.Build(folder, settings), claims, "clusterName", "storage.claimName", "storage.storageClassName")
 }
 
-// Watch is the Job that reports while Pulumi does the waiting, and ends that wait if a claim has no class.
+// Watch is the Job that reports while Pulumi does the waiting. With mayEndWait it ends that wait if a claim has no class.
 // Nothing waits for it, so an update needs neither its result nor its image.
-func Watch(k *spec.KeeperInstallation) lib.APIJob {
+func Watch(k *spec.KeeperInstallation, mayEndWait bool) lib.APIJob {
+	settings := watchSettings{Revision: revisionOf(k)}
 	status := rule.Derived[[]rbacv1.PolicyRule]{Reads: k.Reads("storage.storageClassName")}
-	if k.Storage.StorageClassName == nil {
-		status.Value = []rbacv1.PolicyRule{onInstallation(k, "/status", "update")}
+	if mayEndWait && k.Storage.StorageClassName == nil {
+		status.Value, settings.NoClass = []rbacv1.PolicyRule{onInstallation(k, "/status", "update")}, noClass
 	}
-	watch := job(k, "watch", lib.BuildFrom(folder, "watch.sh", watchSettings{revisionOf(k), noClass}), status)
+	watch := job(k, "watch", lib.BuildFrom(folder, "watch.sh", settings), status)
 	watch.Job.Annotations = rule.Derive(map[string]string{"pulumi.com/skipAwait": "true"})
 	return watch
 }

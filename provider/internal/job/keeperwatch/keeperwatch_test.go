@@ -163,22 +163,22 @@ func TestJob_EndsPulumisWaitOnlyForAClaimWithNoClass(t *testing.T) {
 		n.API.Answer("pods", func(*http.Request) any {
 			return `{"items": [{"metadata": {"name": "member"}, "status": {"conditions": [{"type": "PodScheduled", "message": "unbound PersistentVolumeClaims."}]}}]}`
 		})
-		watch := func(status, claimSpec, class string) {
+		watch := func(status, claimSpec string, options ...loopback.Option) {
 			n.API.Answer("analytics", func(*http.Request) any {
 				return `{"metadata": {"uid": "keeper", "resourceVersion": "7"}, "spec": {"taskID": "new"}, "status": {"taskID": "new", "status": "` + status + `", "errors": ["theirs"]}}`
 			})
 			n.API.Answer("persistentvolumeclaims", func(*http.Request) any {
 				return `{"items": [{"metadata": {"name": "` + claim + `", "creationTimestamp": "2020-01-01T00:00:00Z"}, "spec": ` + claimSpec + `}]}`
 			})
-			n.Passes(job, loopback.With("TASK_ID", "new"), loopback.With("TIMEOUT", "3"), loopback.With("CLASS", class))
+			n.Passes(job, append(options, loopback.With("TASK_ID", "new"), loopback.With("TIMEOUT", "3"))...)
 		}
-		watch("InProgress", `{"storageClassName": "default"}`, "")
-		watch("InProgress", `{"volumeName": "by-hand"}`, "")
-		watch("InProgress", `{}`, "gp3")
-		watch("Completed", `{}`, "")
+		watch("InProgress", `{"storageClassName": "default"}`)
+		watch("InProgress", `{"volumeName": "by-hand"}`)
+		watch("InProgress", `{}`, loopback.With("NO_CLASS", ""))
+		watch("Completed", `{}`)
 		assert.Empty(t, sent.Status)
 
-		watch("InProgress", `{}`, "")
+		watch("InProgress", `{}`)
 		assert.Equal(t, "7", sent.Metadata["resourceVersion"])
 		assert.Subset(t, sent.Status, map[string]any{"taskID": "new", "status": "Aborted", "errors": []any{"theirs"}})
 		assert.Equal(t, claim, keeperwatch.ClasslessClaim(sent.Status, "new"))

@@ -20,7 +20,7 @@ report() {
 # The operator takes more than a minute over members that get no volume, and nothing but the installation's status can end Pulumi's wait.
 # The operator goes on regardless, and writes its own status when it is done.
 end_wait_for_no_class() {
-  [ "$status$CLASS" = InProgress ] && find_unbound "$awaited" "$members" "$CLAIM_PREFIX" '' || return 0
+  [ -n "$NO_CLASS" ] && [ "$status" = InProgress ] && find_unbound "$awaited" "$members" "$CLAIM_PREFIX" '' || return 0
   ! api "$installation" "$SQL_END_WAIT" --param_task="$TASK_ID" --param_reason="$NO_CLASS $claim, in task $TASK_ID" >ended.json ||
     ! grep -q . ended.json || put "$installation/status" ended.json
 }
