@@ -67,7 +67,8 @@ func TestWithNoDefaultStorageClass(t *testing.T) {
 		p.failsForWantOfAClass("data-" + firstMember)
 		keeper.Set(withClass)
 		p.ready()
-		assert.Equal(t, []string{"standard", "standard", "standard"}, p.list("statefulsets", "{.spec.volumeClaimTemplates[0].spec.storageClassName}"))
+		assert.Equal(t, []string{"standard", "standard", "standard"}, p.list("pvc", "{.spec.storageClassName}"))
+		assert.Contains(t, p.list("chk", "{.status.taskIDsStarted}")[0], p.list("chk", "{.spec.taskID}")[0], "the operator has not skipped the edit")
 	})
 
 	t.Run("a Keeper on its own, and then a default class", func(t *testing.T) {
