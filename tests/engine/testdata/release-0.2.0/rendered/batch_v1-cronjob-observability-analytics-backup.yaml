@@ -153,7 +153,7 @@ spec:
               value: "14"
             - name: ENDPOINT
             - name: ID
-              value: 12a37a2e
+              value: fec20559
             - name: KEEP_LAST
               value: "3"
             - name: PREFIX
@@ -161,7 +161,7 @@ spec:
             - name: REGION
               value: us-east-2
             - name: PULUMI_S3_ROLE
-              value: arn:aws:iam::123456789012:role/analytics-role-ZTG3PYC
+              value: arn:aws:iam::123456789012:role/analytics-role-3CGO2UM
             - name: PULUMI_S3_IRSA
               value: "true"
             image: amazon/aws-cli:2.36.47
@@ -586,7 +586,7 @@ spec:
             - name: HOST
               value: chi-analytics-cluster-0-0
             - name: ID
-              value: 12a37a2e
+              value: fec20559
             - name: MAY_BE_EMPTY
               value: "false"
             - name: NOT_DATABASES

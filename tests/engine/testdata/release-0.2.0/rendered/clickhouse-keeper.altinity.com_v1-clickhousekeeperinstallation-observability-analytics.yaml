@@ -32,7 +32,7 @@ spec:
       dataVolumeClaimTemplate: data
   stop: "no"
   suspend: "no"
-  taskID: pulumi-wsfsg7rhwqz2cwhsgg6sh2sk6l
+  taskID: pulumi-qvedtnbfw325b5kuyfsozzynck
   templates:
     podTemplates:
     - metadata:

@@ -329,7 +329,7 @@ spec:
             <ttl>event_date + INTERVAL 14 DAY DELETE</ttl>
           </iceberg_metadata_log>
         </clickhouse>
-      config.d/pulumi-task.txt: pulumi-hudczgpvxpyvwphvmu5uv2r2aj
+      config.d/pulumi-task.txt: pulumi-dvtasqauozwkdi2flv543m4nw4
       config.d/system-logs.xml: |
         <clickhouse>
           <query_log replace="1">
@@ -358,7 +358,7 @@ spec:
           </opentelemetry_span_log>
         </clickhouse>
       users.d/pulumi-pod.txt: 41ebdf470bc48498bd2c3894cca9756b
-      users.d/pulumi-task.txt: pulumi-hudczgpvxpyvwphvmu5uv2r2aj
+      users.d/pulumi-task.txt: pulumi-dvtasqauozwkdi2flv543m4nw4
     profiles:
       default/enable_filesystem_cache_on_write_operations: "1"
       pulumi_jobs/allow_ddl: "1"
@@ -367,7 +367,7 @@ spec:
       pulumi_jobs/force_optimize_skip_unused_shards: "0"
       pulumi_jobs/force_primary_key: "0"
       pulumi_jobs/limit: "0"
-      pulumi_jobs/log_comment: 6c4603177f44caebb04116a04c6c78bd
+      pulumi_jobs/log_comment: 7cc15fea3b8840a61ffb34da35e298bd
       pulumi_jobs/max_bytes_in_distinct: "0"
       pulumi_jobs/max_bytes_in_join: "0"
       pulumi_jobs/max_bytes_in_set: "0"
@@ -440,7 +440,7 @@ spec:
       admin/named_collection_control: "1"
       admin/networks/ip:
       - ::/0
-      admin/password_sha256_hex: 53d6c970e394d1ed75375200991ee9dec30f13a908212ff7c31ad92dff4fcdf7
+      admin/password_sha256_hex: 686ff4dd371f906eba9ad3b95acba9d0fbb46166af0dbfdfeacb6a8cf11bb6ee
       admin/show_named_collections_secrets: "1"
       app/default_database: events
       app/grants/query:
@@ -448,13 +448,13 @@ spec:
       - GRANT REMOTE ON *.*
       app/networks/ip:
       - ::/0
-      app/password_sha256_hex: 74a82137a8c148dfff1d9a5d7527d64ed876712cb76b8cd0bd394795e61e711d
+      app/password_sha256_hex: 23489809d8c95c1b347f0e2c25f17c51b3b87e3d4a99f1fe996b37a0c94059d2
       default/password_sha256_hex: "0000000000000000000000000000000000000000000000000000000000000000"
       pulumi_jobs/access_management: "1"
       pulumi_jobs/named_collection_control: "1"
       pulumi_jobs/networks/ip:
       - ::/0
-      pulumi_jobs/password_sha256_hex: e3ea28b645a74a441a247b794aa4fdb6067382aa51fe00cf7b137894379d149b
+      pulumi_jobs/password_sha256_hex: 557d9f2bd310edbb683be65060aedf454caea42543650cf130f9ea9423645a2c
       pulumi_jobs/profile: pulumi_jobs
       pulumi_jobs/quota: pulumi_jobs
       pulumi_jobs/show_named_collections_secrets: "1"
@@ -484,7 +484,7 @@ spec:
           readiness: "no"
   stop: "no"
   suspend: "no"
-  taskID: pulumi-hudczgpvxpyvwphvmu5uv2r2aj
+  taskID: pulumi-dvtasqauozwkdi2flv543m4nw4
   templates:
     podTemplates:
     - metadata:
@@ -526,7 +526,7 @@ spec:
                 key: interserverPassword
                 name: analytics-clickhouse-internal
           - name: PULUMI_S3_ROLE
-            value: arn:aws:iam::123456789012:role/analytics-role-ZTG3PYC
+            value: arn:aws:iam::123456789012:role/analytics-role-3CGO2UM
           - name: PULUMI_S3_IRSA
             value: "true"
           - name: PULUMI_POD_TEMPLATE_DIGEST
@@ -629,7 +629,7 @@ spec:
                 key: interserverPassword
                 name: analytics-clickhouse-internal
           - name: PULUMI_S3_ROLE
-            value: arn:aws:iam::123456789012:role/analytics-role-ZTG3PYC
+            value: arn:aws:iam::123456789012:role/analytics-role-3CGO2UM
           - name: PULUMI_S3_IRSA
             value: "true"
           - name: PULUMI_POD_TEMPLATE_DIGEST

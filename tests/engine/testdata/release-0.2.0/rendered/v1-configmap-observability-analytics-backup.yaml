@@ -4,7 +4,7 @@ data:
   CLUSTER: cluster
   DATABASES: ""
   HOST: chi-analytics-cluster-0-0
-  ID: 12a37a2e
+  ID: fec20559
   NOT_DATABASES: system information_schema INFORMATION_SCHEMA pulumi_internal
   REPLICAS: "2"
   SECURE: "false"

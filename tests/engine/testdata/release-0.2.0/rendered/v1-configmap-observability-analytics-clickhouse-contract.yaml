@@ -19,7 +19,7 @@ data:
   storageMode: s3
   storagePolicyJson: '{"Statement":[{"Action":["s3:GetObject","s3:PutObject","s3:DeleteObject","s3:AbortMultipartUpload","s3:ListMultipartUploadParts"],"Effect":"Allow","Resource":"arn:aws:s3:::acme-analytics/backups/observability/analytics/*"},{"Action":["s3:ListBucket"],"Condition":{"StringLike":{"s3:prefix":"backups/observability/analytics/*"}},"Effect":"Allow","Resource":"arn:aws:s3:::acme-analytics"},{"Action":["s3:GetObject","s3:PutObject","s3:DeleteObject","s3:AbortMultipartUpload","s3:ListMultipartUploadParts"],"Effect":"Allow","Resource":"arn:aws:s3:::acme-analytics/clickhouse/observability/analytics/*"},{"Action":["s3:ListBucket"],"Condition":{"StringLike":{"s3:prefix":"clickhouse/observability/analytics/*"}},"Effect":"Allow","Resource":"arn:aws:s3:::acme-analytics"}],"Version":"2012-10-17"}'
   storagePolicyName: s3_main
-  storageRoleArn: arn:aws:iam::123456789012:role/analytics-role-ZTG3PYC
+  storageRoleArn: arn:aws:iam::123456789012:role/analytics-role-3CGO2UM
   storageSelfDescribingBucket: "false"
   storageServiceAccountName: analytics-s3
   user: app

@@ -1,8 +1,8 @@
 apiVersion: v1
 data:
-  clusterSecret: aldvb0FpOUR0Z1l4SjdHdmQ1QzZKanJTT0VRSUt0aGg=
-  interserverPassword: OHdyeEFRdDdQZm95TFhwc3FPQWUyVUU1RHhFOHlndDY=
-  jobsPassword: d012OVZjSjBnd0lKMkRsOGhta2pQdER1Qm91WUlmVEw=
+  clusterSecret: R1RQMTdNRm5PYUdId21uSzd4RW5Ta2c0Z2VrZ1g3a1A=
+  interserverPassword: cmxwWDVPY2RVTEN3djJ4NEFkQmp6WDkxSWVmbmRlQ00=
+  jobsPassword: Um5WdEw5TDFIdWhyZGZ0bUk1U2dBaUo2c3NldVJSQlY=
 kind: Secret
 metadata:
   labels:

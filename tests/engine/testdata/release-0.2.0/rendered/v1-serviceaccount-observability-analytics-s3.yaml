@@ -2,7 +2,7 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   annotations:
-    eks.amazonaws.com/role-arn: arn:aws:iam::123456789012:role/analytics-role-ZTG3PYC
+    eks.amazonaws.com/role-arn: arn:aws:iam::123456789012:role/analytics-role-3CGO2UM
   labels:
     app.kubernetes.io/instance: analytics
     app.kubernetes.io/name: clickhouse

@@ -7,7 +7,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: analytics
     app.kubernetes.io/name: clickhouse
-  name: analytics-databases-2720c93a
+  name: analytics-databases-176c1261
   namespace: observability
 spec:
   activeDeadlineSeconds: 4560

@@ -2,12 +2,12 @@ apiVersion: batch/v1
 kind: Job
 metadata:
   annotations:
-    kubernetes-clickhouse/spec-digest: 024b3c08fca3c133f2be28bec76a56f2
+    kubernetes-clickhouse/spec-digest: 40e3201fd23a0bae9279db58b2a6180c
     pulumi.com/autonamed: "true"
   labels:
     app.kubernetes.io/instance: analytics
     app.kubernetes.io/name: clickhouse
-  name: analytics-keeper-wait-c66e6bc0
+  name: analytics-keeper-wait-fb6f5e9e
   namespace: observability
 spec:
   activeDeadlineSeconds: 3660
@@ -38,9 +38,10 @@ spec:
           : "${NAMESPACE:?is not set}"
           : "${TIMEOUT:?is not set}"
           : "${TASK_ID:?is not set}"
-          : "${MEMBER_WAIT:?is not set}"
           : "${CLAIM_PREFIX:?is not set}"
           : "${CLASS?is not set}"
+          : "${MEMBER_WAIT:?is not set}"
+          : "${START_WAIT:?is not set}"
           : "${CLASS_INPUT:?is not set}"
           : "${CLASSLESS_SERVER_CLAIMS?is not set}"
           SQL_PUT='/* put.sql */ INSERT INTO FUNCTION s3({url:String}, NOSIGN, '\''RawBLOB'\'', '\''body String'\'') SETTINGS s3_truncate_on_insert = 1, s3_disable_checksum = 1, s3_max_unexpected_write_error_retries = 1
@@ -60,10 +61,11 @@ spec:
           ORDER BY name LIMIT 1
           '
           SQL_REVISION='/* revision.sql */ -- The installation'\''s uid, and how far the operator is with this revision. It tries an aborted Keeper again at once, so the list of ended tasks shows that.
+          -- When it ends its work on an earlier revision, it reports the newest as Completed. The list of started tasks shows that.
           SELECT JSONExtractString(body, '\''metadata'\'', '\''uid'\''),
             multiIf(JSONExtractString(body, '\''spec'\'', '\''taskID'\'') != {task:String}, '\''Superseded'\'',
               JSONExtractString(body, '\''status'\'', '\''taskID'\'') != {task:String}, '\''Unseen'\'',
-              JSONExtractString(body, '\''status'\'', '\''status'\'') = '\''Completed'\'', '\''Completed'\'',
+              JSONExtractString(body, '\''status'\'', '\''status'\'') = '\''Completed'\'', if(has(JSONExtract(body, '\''status'\'', '\''taskIDsStarted'\'', '\''Array(String)'\''), {task:String}), '\''Completed'\'', '\''Skipped'\''),
               JSONExtractString(body, '\''status'\'', '\''status'\'') = '\''Aborted'\'' OR has(JSONExtract(body, '\''status'\'', '\''taskIDsCompleted'\'', '\''Array(String)'\''), {task:String}), '\''Aborted'\'',
               '\''InProgress'\'')
           FROM reply
@@ -232,19 +234,19 @@ spec:
           }
 
           # shellcheck shell=sh disable=SC2034
+          installation=/apis/clickhouse-keeper.altinity.com/v1/namespaces/$NAMESPACE/clickhousekeeperinstallations/$NAME
           members="labelSelector=clickhouse-keeper.altinity.com/chk=$NAME"
           deadline=$(($(date +%s) + TIMEOUT))
 
           # look sets $uid and $status, as revision.sql gives them, and $awaited, which is empty if no member's pod is waiting.
           look() {
-            api "/apis/clickhouse-keeper.altinity.com/v1/namespaces/$NAMESPACE/clickhousekeeperinstallations/$NAME" "$SQL_REVISION" \
-              --param_task="$TASK_ID" >revision && read -r uid status <revision || return
+            api "$installation" "$SQL_REVISION" --param_task="$TASK_ID" >revision && read -r uid status <revision || return
             awaited=$(items "pods?$members" "$SQL_HINT_WAITING") || awaited=
           }
 
           summary() {
             case $status in
-            Unseen) echo 'The operator has not taken up this change of Keeper yet.' ;;
+            Unseen | Skipped) echo 'The operator has not taken up this change of Keeper yet.' ;;
             *) echo "${awaited:-The operator is at work on Keeper. On a new one it pauses for 30 s, and then for 7 s after each member.}" ;;
             esac
           }
@@ -268,6 +270,10 @@ spec:
             fail_if_unbound "$awaited" "$members" "$CLAIM_PREFIX" "$CLASS_INPUT"
             # The operator tries again by itself, so unless a member is stuck it may yet complete.
             ! is_stuck || [ "$status" != Aborted ] || fail "The operator gave up, and $(not_serving). See the events and the log of its pod, mend that, and run pulumi up."
+            # The operator soon goes over a skipped revision by itself, but only if that changes the members' pods.
+            [ "$status" != Skipped ] || [ "$(date +%s)" -lt "${start_due:=$(($(date +%s) + START_WAIT))}" ] ||
+              fail 'The operator has not applied this change of Keeper, which came while it was at work on an earlier one.' \
+                'Undo the edit of Keeper, run pulumi up, and then make the edit again.'
             [ "$status" != Completed ] || [ "$(date +%s)" -lt "${members_due:=$(($(date +%s) + MEMBER_WAIT))}" ] || fail "After $MEMBER_WAIT s, $(not_serving)"
             [ "$(date +%s)" -lt "$deadline" ] || fail "Keeper is not ready after $TIMEOUT s. $(summary)"
           }
@@ -315,8 +321,10 @@ spec:
           value: observability
         - name: RERUN_ON_0
           value: 1d8fc6ceb1f94c6326d6d5483d258fcb
+        - name: START_WAIT
+          value: "60"
         - name: TASK_ID
-          value: pulumi-wsfsg7rhwqz2cwhsgg6sh2sk6l
+          value: pulumi-qvedtnbfw325b5kuyfsozzynck
         - name: TIMEOUT
           value: "3600"
         - name: JOB_NAME
@@ -354,5 +362,5 @@ spec:
         runAsUser: 101
         seccompProfile:
           type: RuntimeDefault
-      serviceAccountName: analytics-keeper-wait-54ed30b8
+      serviceAccountName: analytics-keeper-wait-2417a3b4
       terminationGracePeriodSeconds: 1

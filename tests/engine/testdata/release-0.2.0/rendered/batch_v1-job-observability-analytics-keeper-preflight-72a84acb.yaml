@@ -7,7 +7,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: analytics
     app.kubernetes.io/name: clickhouse
-  name: analytics-keeper-preflight-5e58495f
+  name: analytics-keeper-preflight-72a84acb
   namespace: observability
 spec:
   activeDeadlineSeconds: 300

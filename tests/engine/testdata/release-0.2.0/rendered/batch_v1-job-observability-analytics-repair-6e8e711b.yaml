@@ -2,12 +2,12 @@ apiVersion: batch/v1
 kind: Job
 metadata:
   annotations:
-    kubernetes-clickhouse/spec-digest: 01b6442cec827fbbccfb65c3ef483e5c
+    kubernetes-clickhouse/spec-digest: 1ae585020fe7927c2b43159532de2394
     pulumi.com/autonamed: "true"
   labels:
     app.kubernetes.io/instance: analytics
     app.kubernetes.io/name: clickhouse
-  name: analytics-repair-e434409d
+  name: analytics-repair-6e8e711b
   namespace: observability
 spec:
   activeDeadlineSeconds: 4620
@@ -1140,7 +1140,7 @@ spec:
         - name: SHARDS
           value: "1"
         - name: TASK_ID
-          value: pulumi-hudczgpvxpyvwphvmu5uv2r2aj
+          value: pulumi-dvtasqauozwkdi2flv543m4nw4
         - name: TIMEOUT
           value: "4560"
         - name: WARNINGS

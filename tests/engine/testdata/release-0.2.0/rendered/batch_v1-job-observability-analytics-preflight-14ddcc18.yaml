@@ -2,12 +2,12 @@ apiVersion: batch/v1
 kind: Job
 metadata:
   annotations:
-    kubernetes-clickhouse/spec-digest: eec8399a052908a75bc21f4cb3f2c32a
+    kubernetes-clickhouse/spec-digest: 1ff3fa9e2a0054856bb292c076e160cf
     pulumi.com/autonamed: "true"
   labels:
     app.kubernetes.io/instance: analytics
     app.kubernetes.io/name: clickhouse
-  name: analytics-preflight-36d666c0
+  name: analytics-preflight-14ddcc18
   namespace: observability
 spec:
   activeDeadlineSeconds: 300
@@ -625,7 +625,7 @@ spec:
             path: users.d/01-clickhouse-scratch.xml
           - key: users.d_chop-generated-users.xml
             path: users.d/chop-generated-users.xml
-          name: analytics-preflight-272663ce
+          name: analytics-preflight-bd1d110a
         name: pulumi-files
       - configMap:
           name: chi-analytics-common-usersd

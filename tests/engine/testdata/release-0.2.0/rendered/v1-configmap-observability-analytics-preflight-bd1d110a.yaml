@@ -334,5 +334,5 @@ metadata:
   labels:
     app.kubernetes.io/instance: analytics
     app.kubernetes.io/name: clickhouse
-  name: analytics-preflight-272663ce
+  name: analytics-preflight-bd1d110a
   namespace: observability

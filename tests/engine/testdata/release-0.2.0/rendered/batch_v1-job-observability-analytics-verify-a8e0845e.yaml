@@ -2,12 +2,12 @@ apiVersion: batch/v1
 kind: Job
 metadata:
   annotations:
-    kubernetes-clickhouse/spec-digest: 922b27bef2a9ffc9751864e67e657ab2
+    kubernetes-clickhouse/spec-digest: 8afe84db8f052ff71e84a120824746ec
     pulumi.com/autonamed: "true"
   labels:
     app.kubernetes.io/instance: analytics
     app.kubernetes.io/name: clickhouse
-  name: analytics-verify-80cbefe2
+  name: analytics-verify-a8e0845e
   namespace: observability
 spec:
   activeDeadlineSeconds: 4620
@@ -781,7 +781,7 @@ spec:
         - name: RERUN_ON_0
           value: 1d8fc6ceb1f94c6326d6d5483d258fcb
         - name: RERUN_ON_1
-          value: analytics-bucket-preflight-eff44ab0
+          value: analytics-bucket-preflight-55de508b
         - name: SECURE
           value: "false"
         - name: SERIES
@@ -793,11 +793,11 @@ spec:
         - name: SIZE
           value: 100Gi
         - name: TASK_ID
-          value: pulumi-hudczgpvxpyvwphvmu5uv2r2aj
+          value: pulumi-dvtasqauozwkdi2flv543m4nw4
         - name: TIMEOUT
           value: "4560"
         - name: USERS_DIGEST
-          value: 6c4603177f44caebb04116a04c6c78bd
+          value: 7cc15fea3b8840a61ffb34da35e298bd
         - name: JOB_NAME
           valueFrom:
             fieldRef:

@@ -2,12 +2,12 @@ apiVersion: batch/v1
 kind: Job
 metadata:
   annotations:
-    kubernetes-clickhouse/spec-digest: 8502a0c150f681a40d17a1d795995b4d
+    kubernetes-clickhouse/spec-digest: 89cc92d12bb642b2b486b0d7e78a775c
     pulumi.com/autonamed: "true"
   labels:
     app.kubernetes.io/instance: analytics
     app.kubernetes.io/name: clickhouse
-  name: analytics-bucket-preflight-eff44ab0
+  name: analytics-bucket-preflight-55de508b
   namespace: observability
 spec:
   activeDeadlineSeconds: 300
@@ -175,7 +175,7 @@ spec:
               </s3>
             </clickhouse>
         - name: RERUN_ON_0
-          value: analytics-preflight-36d666c0
+          value: analytics-preflight-14ddcc18
         - name: RERUN_ON_1
           value: 7d1e600617f61a1867769402dfc5e673
         - name: RESTORE_URL
@@ -184,7 +184,7 @@ spec:
         - name: STORAGE_URL
           value: https://acme-analytics.s3.us-east-2.amazonaws.com/clickhouse/observability/analytics
         - name: PULUMI_S3_ROLE
-          value: arn:aws:iam::123456789012:role/analytics-role-ZTG3PYC
+          value: arn:aws:iam::123456789012:role/analytics-role-3CGO2UM
         - name: PULUMI_S3_IRSA
           value: "true"
         image: clickhouse/clickhouse-server:25.8.2

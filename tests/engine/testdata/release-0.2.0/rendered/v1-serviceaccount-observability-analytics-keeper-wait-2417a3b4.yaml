@@ -6,5 +6,5 @@ metadata:
   labels:
     app.kubernetes.io/instance: analytics
     app.kubernetes.io/name: clickhouse
-  name: analytics-keeper-wait-54ed30b8
+  name: analytics-keeper-wait-2417a3b4
   namespace: observability

@@ -4,7 +4,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: analytics
     app.kubernetes.io/name: clickhouse
-  name: analytics-keeper-wait-54ed30b8
+  name: analytics-keeper-wait-2417a3b4
   namespace: observability
 rules:
 - apiGroups:
@@ -19,6 +19,7 @@ rules:
   - ""
   resources:
   - pods
+  - persistentvolumeclaims
   verbs:
   - list
 - apiGroups:
@@ -28,12 +29,6 @@ rules:
   verbs:
   - create
   - update
-- apiGroups:
-  - ""
-  resources:
-  - persistentvolumeclaims
-  verbs:
-  - list
 - apiGroups:
   - ""
   resourceNames:

@@ -2,12 +2,12 @@ apiVersion: batch/v1
 kind: Job
 metadata:
   annotations:
-    kubernetes-clickhouse/spec-digest: 60284a2652e1482d3c5de3a8f41cce6d
+    kubernetes-clickhouse/spec-digest: cd976f657fa5f57a4266a60d32e7bc8a
     pulumi.com/autonamed: "true"
   labels:
     app.kubernetes.io/instance: analytics
     app.kubernetes.io/name: clickhouse
-  name: analytics-keeper-verify-16de1f93
+  name: analytics-keeper-verify-ee856e1e
   namespace: observability
 spec:
   activeDeadlineSeconds: 360
@@ -108,7 +108,7 @@ spec:
           value: chk-analytics-keeper-0-0-client.observability.svc.cluster.local chk-analytics-keeper-0-1-client.observability.svc.cluster.local
             chk-analytics-keeper-0-2-client.observability.svc.cluster.local
         - name: RERUN_ON_0
-          value: pulumi-wsfsg7rhwqz2cwhsgg6sh2sk6l
+          value: pulumi-qvedtnbfw325b5kuyfsozzynck
         - name: RERUN_ON_1
           value: 1d8fc6ceb1f94c6326d6d5483d258fcb
         - name: TIMEOUT

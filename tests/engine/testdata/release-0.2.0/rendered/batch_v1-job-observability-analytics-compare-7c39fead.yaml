@@ -2,12 +2,12 @@ apiVersion: batch/v1
 kind: Job
 metadata:
   annotations:
-    kubernetes-clickhouse/spec-digest: d5f0f16f9ed2fc9af78eb6cdd2d9b735
+    kubernetes-clickhouse/spec-digest: 21e7ec3b49716ad2f55cb06db715d7ed
     pulumi.com/autonamed: "true"
   labels:
     app.kubernetes.io/instance: analytics
     app.kubernetes.io/name: clickhouse
-  name: analytics-compare-0476eb70
+  name: analytics-compare-7c39fead
   namespace: observability
 spec:
   activeDeadlineSeconds: 4560
@@ -486,7 +486,7 @@ spec:
         - name: REPLICAS
           value: "2"
         - name: RERUN_ON_0
-          value: 68985465a01b88a5b2b684346837fc47
+          value: fd50c9373baeeddb06079a71d5802e00
         - name: RERUN_ON_1
           value: 1d8fc6ceb1f94c6326d6d5483d258fcb
         - name: SECURE
