@@ -77,7 +77,7 @@ func TestJob_OnlyAClaimThatNeverBoundGetsTheClass(t *testing.T) {
 func TestJob_OutlastsTheOperatorsWorkOnKeeper(t *testing.T) {
 	loopback.Slow(t)
 	loopback.Engines(t, func(t *testing.T, n *loopback.Network) {
-		n.Cluster(`{keeper: {enabled: true, version: "`+loopback.Default+`", storage: {storageClassName: gp3}}, allowChanges: ["keeper.storage.storageClassName:none->gp3"]}`)
+		n.Cluster(`{keeper: {enabled: true, version: "` + loopback.Default + `", storage: {storageClassName: gp3}}, allowChanges: ["keeper.storage.storageClassName:none->gp3"]}`)
 		late := claim("data-chk-analytics-keeper-0-2-0", nil, "")
 		serve(n, "{}", late)
 		// The operator makes the claim, and ends its task, only after the Job has looked twice.
