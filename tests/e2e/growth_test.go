@@ -93,8 +93,7 @@ func TestAHostThatIsNotWholeStaysOutOfTheService(t *testing.T) {
 	neverLacked := p.keepCounting("events.clicks", "100")
 
 	t.Log("a disk is emptied under its claim, with no update running")
-	p.kubectl("exec", host(1)+"-0", "--", "sh", "-c", "cd /var/lib/clickhouse && rm -rf metadata store data uuid pulumi-storage.txt user_files")
-	p.kubectl("delete", "pod", host(1)+"-0")
+	p.emptyVolume(host(1))
 	p.awaitAnswer("1", "SELECT 1", "--host", host(1))
 	require.Eventually(t, func() bool {
 		return strings.Contains(p.kubectl("get", "events", "--field-selector", "involvedObject.name="+host(1)+"-0,involvedObject.uid="+
@@ -115,8 +114,7 @@ func TestAHostThatIsNotWholeStaysOutOfTheService(t *testing.T) {
 	}
 
 	t.Log("a StatefulSet is scaled down by hand")
-	p.kubectl("scale", "statefulset", host(1), "--replicas", "0")
-	p.kubectl("wait", "pod", host(1)+"-0", "--for=delete", "--timeout=2m")
+	p.stop(host(1))
 	p.fails(`1 of the servers are not ready.*Set reconcileId`, "--refresh")
 	p.cluster.Set(`{reconcileId: again}`)
 	p.mend()

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -76,8 +77,7 @@ func anotherSite(t *testing.T) site {
 	s.kubectl("label", "namespace", s.namespace, "pod-security.kubernetes.io/enforce=restricted")
 	t.Cleanup(func() {
 		if t.Failed() {
-			log, _ := s.try("logs", "deployment/"+s.namespace, "--tail", "30")
-			t.Logf("%s\nThe operator:\n%s", s.kubectl("get", "pods,pvc"), log)
+			s.describeFailure()
 		}
 		s.kubectl("delete", "namespace", s.namespace, "--wait=false", "--ignore-not-found")
 		// The operator goes with the namespace, so nothing would take its finalizers away. Kubernetes would retry for ever, and slow the other tests.
@@ -87,6 +87,18 @@ func anotherSite(t *testing.T) site {
 		}
 	})
 	return s
+}
+
+// describeFailure logs what is gone once the namespace is. What tells most comes last, as CI may show only the end.
+func (s site) describeFailure() {
+	log, _ := s.try("logs", "deployment/"+s.namespace, "--tail", "30")
+	s.t.Logf("The operator:\n%s\n%s", log, s.kubectl("get", "pvc,pods"))
+	for _, pod := range s.list("pods", "{.metadata.name}", "--selector", servers) {
+		log, _ := s.try("logs", pod, "--previous") // fails unless the server has crashed
+		if crashes := regexp.MustCompile(`<(Error|Fatal)> .*`).FindAllString(log, -1); len(crashes) > 0 {
+			s.t.Logf("%s crashed: %.400s", pod, crashes[len(crashes)-1])
+		}
+	}
 }
 
 func (s site) command(args ...string) *exec.Cmd {

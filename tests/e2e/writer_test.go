@@ -104,3 +104,28 @@ func (s site) loseVolume(host string) {
 	s.kubectl("delete", "pod", host+"-0", "--ignore-not-found")
 	s.kubectl("wait", "pvc", "data-"+host+"-0", "--for=delete", "--timeout=2m")
 }
+
+// stop ends a host's server, and keeps Kubernetes from starting it again.
+func (s site) stop(host string) {
+	s.t.Helper()
+	s.kubectl("scale", "statefulset", host, "--replicas", "0")
+	s.kubectl("wait", "pod", host+"-0", "--for=delete", "--timeout=2m")
+}
+
+const emptyingPod = `{"spec": {
+	"securityContext": {"runAsNonRoot": true, "runAsUser": 101, "fsGroup": 101, "seccompProfile": {"type": "RuntimeDefault"}},
+	"volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": %q}}],
+	"containers": [{"name": "empty", "image": "clickhouse/clickhouse-server:` + version + `", "command": ["sh", "-c", "rm -rf /data/*"],
+		"securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}},
+		"volumeMounts": [{"name": "data", "mountPath": "/data"}]}]}}`
+
+// emptyVolume restarts a host on the same claim, with no files. The server has to be down meanwhile. It writes its system logs as
+// it stops, and would not start again on that half of a database.
+func (s site) emptyVolume(host string) {
+	s.t.Helper()
+	s.stop(host)
+	s.kubectl("run", "empty", "--restart", "Never", "--image", "replaced", "--overrides", fmt.Sprintf(emptyingPod, "data-"+host+"-0"))
+	s.kubectl("wait", "pod", "empty", "--for=jsonpath={.status.phase}=Succeeded", "--timeout=2m")
+	s.kubectl("delete", "pod", "empty")
+	s.kubectl("scale", "statefulset", host, "--replicas", "1")
+}
