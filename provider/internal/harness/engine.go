@@ -37,6 +37,7 @@ type Result struct {
 	Err      error
 
 	mutex sync.Mutex
+	live  []Tree
 }
 
 // mostReplicas is what every cluster has had, so that a smaller one has the Job that retires replicas.
@@ -74,6 +75,11 @@ func (r *Result) record(args pulumi.MockResourceArgs) (string, resource.Property
 	case "ClickHouseInstallation", "ClickHouseInstallationPatch", "ClickHouseKeeperInstallation", "Job":
 		state["metadata"] = resource.NewPropertyValue(Tree{"uid": "uid", "generation": 1, "name": args.Name + "-0123abcd"})
 	}
+	for _, live := range r.live {
+		if status, ok := live["statusInState"]; ok && live["kind"] == kind {
+			state["status"] = resource.NewPropertyValue(status)
+		}
+	}
 	return "id", state, nil
 }
 
@@ -105,10 +111,11 @@ func Construct(t require.TestingT, kind string, inputs resource.PropertyMap) *Re
 }
 
 // ConstructNamed is Construct under another name. Reads find the live objects.
+// The key statusInState of one is the status that the child of its kind had when Pulumi last waited for it.
 func ConstructNamed(t require.TestingT, kind, name string, inputs resource.PropertyMap, live ...Tree) *Result {
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
-	r, engine := &Result{Children: map[string]Child{}}, fake.NewEngineServer()
+	r, engine := &Result{Children: map[string]Child{}, live: live}, fake.NewEngineServer()
 	engineAddress, _, err := fake.StartEngineServer(ctx, engine)
 	require.NoError(t, err)
 	monitorAddress, _, err := fake.StartMonitorServer(ctx, monitor{fake.NewResourceMonitorServer(&fake.SimpleMonitor{NewResourceF: r.record}), live})

@@ -85,7 +85,7 @@ func applyKeeper(k *spec.KeeperInstallation, children *child.Set, revision *chil
 // serve returns once Keeper serves the revision. Keeper's clients must depend on the returned resource.
 func (m members) serve() (pulumi.Resource, pulumi.Output, error) {
 	k, children := m.k, m.children
-	failure, claim := m.outcome()
+	failure, claim, isCutShort := m.outcome()
 	children.Provide(kube.KeeperFailure, failure)
 	// The operator completes a new Keeper even if no member has a volume.
 	if claim != nil {
@@ -95,6 +95,10 @@ func (m members) serve() (pulumi.Resource, pulumi.Output, error) {
 		return nil, nil, err
 	}
 	verified := runJob(children, "keeper-verify", keeperverify.Job(k), k.Wait(), m.waited)
+	// Until the operator is done, the status still says Aborted, as our own Job left it. That Job has also shown that the server's image is there.
+	if isCutShort {
+		verified = runAPIJob(children, "keeper-wait", keeperwatch.Resume(k), child.After(verified), child.Timeout(k.Wait()+2*lib.Margin))
+	}
 	live := children.Read("keeper-status", keeper.Installation(k), verified)
 	if claim == nil {
 		checkKeeperClaim(k, children, keeper.Claim(k), verified)
@@ -118,10 +122,11 @@ func (m members) serve() (pulumi.Resource, pulumi.Output, error) {
 }
 
 // outcome is how Pulumi's own wait has ended: failure is why the operator had given up, and claim is one that is known to exist by then.
-func (m members) outcome() (failure pulumi.StringOutput, claim *kube.Object) {
+// isCutShort is set if the wait was ended because that claim had no class.
+func (m members) outcome() (failure pulumi.StringOutput, claim *kube.Object, isCutShort bool) {
 	none := pulumi.String("").ToStringOutput()
 	if m.waited != nil {
-		return none, nil
+		return none, nil, false
 	}
 	reported := func(read func(map[string]any, string) string) pulumi.StringOutput {
 		return pulumi.All(m.applied.Status, m.revision.TaskID).ApplyT(func(values []any) string {
@@ -132,17 +137,17 @@ func (m members) outcome() (failure pulumi.StringOutput, claim *kube.Object) {
 	// An installation that is rendered to a file has no status. An unknown failure would make every preview replace the Job.
 	reason, isKnown := m.children.Await(failure)
 	if !isKnown {
-		return none, nil
+		return none, nil, false
 	}
 	if reason == "" {
-		return failure, claim
+		return failure, claim, false
 	}
 	// That status stays in the stack's state, so only the claim itself can say whether it still has no class.
 	if name, isKnown := m.children.Await(reported(keeperwatch.ClasslessClaim)); isKnown && name != "" {
 		claim.Name.Value = name.(string)
-		return none, claim
+		return none, claim, true
 	}
-	return failure, nil
+	return failure, nil, false
 }
 
 // checkKeeperClaim fails an update in which Keeper's volumes cannot be as the inputs say.

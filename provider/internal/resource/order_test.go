@@ -85,3 +85,25 @@ func TestAKeeperWhoseRevisionTheOperatorSkippedGetsAWarning(t *testing.T) {
 	assert.Contains(t, warnings("earlier"), "has not applied the last change of Keeper")
 	assert.Empty(t, warnings("task, earlier"))
 }
+
+// The claim can get its class, and the next update can start, before the operator has overwritten the status that ended Pulumi's wait.
+func TestAWaitThatEndedForWantOfAClassIsTakenUpAgain(t *testing.T) {
+	const wait = "Job analytics-keeper-wait"
+	construct := func(task, class string) *harness.Result {
+		keeper := harness.Parse(t, `{kind: ClickHouseKeeperInstallation, metadata: {name: analytics}, status: {status: Completed, taskID: task, taskIDsStarted: [task]},
+			statusInState: {status: Aborted, taskID: `+task+`, error: "pulumi up has stopped waiting, as there is no storage class for the claim data-1, in task `+task+`"}}`)
+		claim := harness.Parse(t, `{kind: PersistentVolumeClaim, metadata: {name: data-1}, spec: {storageClassName: `+class+`}, status: {phase: Pending}}`)
+		return harness.ConstructNamed(t, harness.Keeper, "analytics", harness.With(t, harness.Keeper, nil), keeper, claim)
+	}
+	r := construct("task", "gp3")
+	require.NoError(t, r.Err)
+	comesAfter(t, r, wait, "Job analytics-keeper-verify")
+
+	r = construct("task", "null")
+	require.ErrorContains(t, r.Err, "storage.storageClassName: is not set")
+	assert.NotContains(t, r.Children, wait)
+
+	r = construct("earlier", "gp3")
+	require.NoError(t, r.Err)
+	assert.NotContains(t, r.Children, wait)
+}

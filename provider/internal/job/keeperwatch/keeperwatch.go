@@ -72,18 +72,25 @@ func revisionOf(k *spec.KeeperInstallation) Revision {
 // Wait is the Job that waits in Pulumi's place for the operator's work on a cluster's Keeper. Unlike pulumi.com/waitFor, it can fail as soon as
 // waiting is of no use. It also looks at the servers, as those of a new cluster start meanwhile.
 func Wait(c *spec.Cluster) lib.APIJob {
-	k := c.ManagedKeeper()
+	serverClaims := ""
+	if c.Storage.StorageClassName == nil {
+		serverClaims = c.Storage.ClaimName + "-" + names.Of(c).HostPrefix()
+	}
+	return wait(c.ManagedKeeper(), serverClaims, "clusterName", "storage.claimName", "storage.storageClassName")
+}
+
+// Resume is Wait for a Keeper on its own, once Watch has ended Pulumi's wait. Pulumi does not wait twice for one revision.
+func Resume(k *spec.KeeperInstallation) lib.APIJob { return wait(k, "") }
+
+func wait(k *spec.KeeperInstallation, serverClaims string, reads ...rule.Path) lib.APIJob {
 	settings := waitSettings{
 		Revision: revisionOf(k), MemberSeconds: int(k.Timeout.Or(lib.ShortWait).Seconds()), RerunOn: []string{kube.KeeperApplied},
-		StartSeconds: 60, ClassInput: k.Source("storage.storageClassName"),
-	}
-	if c.Storage.StorageClassName == nil {
-		settings.ServerClaims = c.Storage.ClaimName + "-" + names.Of(c).HostPrefix()
+		StartSeconds: 60, ClassInput: k.Source("storage.storageClassName"), ServerClaims: serverClaims,
 	}
 	claims := rule.Derive([]rbacv1.PolicyRule{
 		{APIGroups: []string{""}, Resources: []string{"persistentvolumeclaims"}, Verbs: []string{"get", "update"}, ResourceNames: names.KeeperClaims(k)},
 	}, k.Reads("clusterName", "replicas")...)
-	return job(k, "wait", lib.Build(folder, settings), claims, "clusterName", "storage.claimName", "storage.storageClassName")
+	return job(k, "wait", lib.Build(folder, settings), claims, reads...)
 }
 
 // Watch is the Job that reports while Pulumi does the waiting. With mayEndWait it ends that wait if a claim has no class.
