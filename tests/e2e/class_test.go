@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 	"testing"
 	"time"
 
@@ -32,6 +33,17 @@ func (p *program) failsForWantOfAClass(claim string) {
 	waited := time.Since(p.created("pvc", claim))
 	p.t.Logf("up ended %.0f s after the claim was made", waited.Seconds())
 	assert.Less(p.t, waited, time.Minute)
+}
+
+// holdOperatorUntilKeeperIsVerified keeps the status that ended the last update in place for the whole of the next one's checks.
+func (s site) holdOperatorUntilKeeperIsVerified() {
+	s.kubectl("scale", "deployment", s.namespace, "--replicas", "0")
+	go func() {
+		for jobs := ""; !strings.Contains(jobs, "keeper-wait") && s.t.Context().Err() == nil; jobs, _ = s.try("get", "jobs", "-o", "name") {
+			time.Sleep(time.Second)
+		}
+		_, _ = s.try("scale", "deployment", s.namespace, "--replicas", "1")
+	}()
 }
 
 // The default class belongs to the whole lab. This test is not parallel, so the others wait until it has ended.
@@ -71,15 +83,22 @@ func TestWithNoDefaultStorageClass(t *testing.T) {
 		assert.Contains(t, p.list("chk", "{.status.taskIDsStarted}")[0], p.list("chk", "{.spec.taskID}")[0], "the operator has not skipped the edit")
 	})
 
-	t.Run("a Keeper on its own, and then a default class", func(t *testing.T) {
-		p := newProgram(t, `{}`)
-		p.onlyKeeper(`{replicas: 1, storage: {size: 1Gi}}`)
-		p.failsForWantOfAClass("data-" + firstMember)
-		// Kubernetes does this to each such claim once it has a default class.
-		p.kubectl("patch", "pvc", "data-"+firstMember, "--patch", `{"spec": {"storageClassName": "standard"}}`)
-		p.ready()
-		p.Run("preview", "--expect-no-changes")
-	})
+	for name, isHeld := range map[string]bool{"a Keeper on its own, and then a default class": false, "the same, and the next update outruns the operator": true} {
+		t.Run(name, func(t *testing.T) {
+			p := newProgram(t, `{}`)
+			p.onlyKeeper(`{replicas: 1, storage: {size: 1Gi}}`)
+			p.failsForWantOfAClass("data-" + firstMember)
+			if isHeld {
+				p.holdOperatorUntilKeeperIsVerified()
+			}
+			// Kubernetes does this to each such claim once it has a default class.
+			p.kubectl("patch", "pvc", "data-"+firstMember, "--patch", `{"spec": {"storageClassName": "standard"}}`)
+			p.ready()
+			assert.Equal(t, []string{"Completed"}, p.list("chk", "{.status.status}"))
+			p.Run("preview", "--expect-no-changes")
+			p.ready("--refresh")
+		})
+	}
 
 	t.Run("one of two hosts has a volume that was made by hand", func(t *testing.T) {
 		p := newProgram(t, `{shards: 2, keeper: {enabled: false}}`)
