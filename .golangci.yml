@@ -177,10 +177,10 @@ linters:
             - *contract
             - *guard
         tests:
-          files: ["!$test", "!**/provider/internal/loopback/**"]
+          files: ["!$test", "!**/provider/internal/testing/loopback/**"]
           deny:
-            - {pkg: github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/loopback, desc: it is for tests}
-            - {pkg: github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/harness, desc: it is for tests}
+            - {pkg: github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/loopback, desc: it is for tests}
+            - {pkg: github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/harness, desc: it is for tests}
         pure:
           files: ["**/provider/internal/job/**", "**/provider/internal/guard/**", "**/provider/internal/contract/**", "**/provider/internal/render/**", "**/provider/internal/names/**", "**/provider/internal/spec/**", "**/provider/internal/rule/**", "!$test"]
           deny:

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/harness"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/harness"
 )
 
 func packageSpec(t *testing.T) schema.PackageSpec {
@@ -43,7 +43,7 @@ func TestSchemaDescribesEverythingAndTakesOutputsEverywhere(t *testing.T) {
 	}
 }
 
-// A new input must be added to internal/harness/full.yaml, which brings it under the tests of unknowns, secrets and golden files.
+// A new input must be added to internal/testing/harness/full.yaml, which brings it under the tests of unknowns, secrets and golden files.
 func TestFullInputsCoverTheSchema(t *testing.T) {
 	described := packageSpec(t)
 	declared, given := map[string]bool{}, map[string]bool{}

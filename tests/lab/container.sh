@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs a command in one of the lab's images, with no Kubernetes. The tests of provider/internal/loopback start it as process 1 of new
+# Runs a command in one of the lab's images, with no Kubernetes. The tests of provider/internal/testing/loopback start it as process 1 of new
 # namespaces, with the network namespace of their bridge as file 3.
 # Usage: container.sh IMAGE FOLDER HOSTNAME ADDRESS [SOURCE:TARGET]... -- [VARIABLE=VALUE]... COMMAND...
 # shellcheck source-path=SCRIPTDIR source=env.sh

@@ -3,7 +3,7 @@ package keeperpreflight_test
 import (
 	"testing"
 
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/loopback"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/loopback"
 )
 
 // This Job runs in Keeper's image, so the server's version makes no difference.

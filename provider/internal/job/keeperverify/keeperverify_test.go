@@ -3,7 +3,7 @@ package keeperverify_test
 import (
 	"testing"
 
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/loopback"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/loopback"
 )
 
 const job = "analytics-keeper-verify"

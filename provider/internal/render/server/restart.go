@@ -39,9 +39,15 @@ func IsReloaded(path string) bool {
 }
 
 // startupDigest sums up the configuration that needs a restart.
-// Where the operator would restart a server too, it takes the whole setting or file, so that the pod is replaced instead.
 func startupDigest(c *spec.Cluster) string {
-	config := ConfigOf(c)
+	config := ConfigOf(c).AtStartup()
+	return kube.Sum(config.Settings, config.Files)
+}
+
+// AtStartup returns the part of the configuration whose change needs a restart.
+// Where the operator would restart a server too, it takes the whole setting or file, so that the pod is replaced instead.
+func (c Config) AtStartup() Config {
+	config := Config{Settings: maps.Clone(c.Settings), Files: maps.Clone(c.Files)}
 	maps.DeleteFunc(config.Settings, func(name, value string) bool {
 		isOurDefault := name == "logger/console" && (value == "1" || value == "true")
 		return isOurDefault || settingWithoutRestart.MatchString(name) && IsReloaded(name)
@@ -55,7 +61,7 @@ func startupDigest(c *spec.Cluster) string {
 			delete(config.Files, name)
 		}
 	}
-	return kube.Sum(config.Settings, config.Files)
+	return config
 }
 
 // startupPart returns the elements of a file that a server reads only when it starts.

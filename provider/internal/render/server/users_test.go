@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/harness"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/harness"
 )
 
 const irsa = `objectStore: {bucket: acme, region: us-east-2, auth: {irsa: {oidcProviderArn: "arn:aws:iam::123456789012:oidc-provider/a"}}}`
