@@ -50,7 +50,7 @@ back_up() {
   mark .shards "$SHARDS"
   [ -z "$lacks" ] || { echo "Backup $name may lack $lacks, so nothing is pruned after it." && mark .partial "$lacks"; }
   [ "$FULL_EVERY" = 0 ] || build_on_last_full
-  sql "$HOST" 'start the backup' "BACKUP $MADE_BY_SQL $(scope) TO S3('$URL/$name') SETTINGS id = '$name'$settings ASYNC"
+  with_users_settings sql "$HOST" 'start the backup' "BACKUP $MADE_BY_SQL $(scope) TO S3('$URL/$name') SETTINGS id = '$name'$settings ASYNC"
   await backup "$name"
   echo "Backup $name is complete."
 }

@@ -6,5 +6,5 @@ WITH map(
   'distributed_ddl_output_mode', '\'none_only_active\'', 'distributed_ddl_task_timeout', '180') AS wanted
 SELECT concat('SET ', arrayStringConcat(groupArray(concat(name, ' = ', if(mapContains(wanted, name), wanted[name], '1'))), ', '), ';')
 FROM system.settings
-WHERE mapContains(wanted, name) OR type = 'Bool' AND value = '0' AND NOT is_obsolete AND NOT readonly
+WHERE mapContains(wanted, name) OR type = 'Bool' AND NOT is_obsolete AND NOT readonly
   AND match(name, '^allow_(suspicious|deprecated)_|^(allow_experimental|enable)_.*(_type|_index|codecs?|statistics)$|^allow_materialized_view_with_bad_select$')

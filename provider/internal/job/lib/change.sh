@@ -14,6 +14,6 @@ take_turn() {
 # A query writes such a file, so that no name passes through the shell. $SQL_QUOTING starts that query.
 apply() {
   { cat "$2" && echo "SELECT 'ok';"; } >statements.sql
-  answer=$(client "$1" --receive_timeout $((TIMEOUT + 60)) --queries-file statements.sql </dev/null) || return
+  answer=$(with_users_settings client "$1" --receive_timeout $((TIMEOUT + 60)) --queries-file statements.sql </dev/null) || return
   [ "$(printf '%s\n' "$answer" | tail -n 1)" = ok ] || { echo 'its answer is empty' >errors && return 1; }
 }

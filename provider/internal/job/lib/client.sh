@@ -25,10 +25,21 @@ may_be_shut_out() {
     [ "$(date +%s)" -lt "$let_in_by" ]
 }
 
+client_wrapper=with_own_settings
+
+# with_users_settings COMMAND... is for SQL that moves the user's rows, or that the user wrote. It runs the command without the settings
+# of our own queries, so that SQL has no limit on memory, and means what it does for other users.
+with_users_settings() {
+  client_wrapper=command command_status=0
+  "$@" || command_status=$?
+  client_wrapper=with_own_settings
+  return $command_status
+}
+
 # client HOST ARGUMENT... leaves a failure in the file `errors`. It tries again only where nothing was sent.
 client() {
   [ "$SECURE" = false ] || set -- "$@" --secure --config-file client.xml
-  until clickhouse-client --connect_timeout 5 --format TabSeparatedRaw --host "$@" 2>errors; do
+  until "$client_wrapper" clickhouse-client --connect_timeout 5 --format TabSeparatedRaw --host "$@" 2>errors; do
     client_status=$?
     may_be_shut_out || return $client_status
     sleep 0.5

@@ -32,6 +32,7 @@ var (
 // The script is the folder's main.sh, with each script that it sources put in place. So shellcheck, which follows those lines,
 // sees all of it. $SQL_SOME_NAME is the text of some-name.sql, from that folder or from this one. Inside it, @other-name is the text of
 // other-name.sql. That is how a subquery gets a WITH clause of functions, as 24.8 hides those of the outer query from it.
+// A script that calls with_own_settings gets that function from server.OwnSettingsScript.
 //
 // settings is a struct. A field with the tag `env:"NAME"` becomes that variable, and the program stops at once if it is missing,
 // or if it is empty and the tag does not end in ",optional". The field RerunOn is for values that the program does not read:
@@ -42,6 +43,9 @@ func Build(folder fs.FS, settings any) Program { return BuildFrom(folder, "main.
 func BuildFrom(folder fs.FS, script string, settings any) Program {
 	body := sourced(folder, script)
 	checks, env := variables(settings)
+	if strings.Contains(body, "with_own_settings") {
+		checks += server.OwnSettingsScript()
+	}
 	return Program{checks + statements(folder, body) + body, env}
 }
 

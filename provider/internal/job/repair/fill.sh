@@ -44,7 +44,7 @@ copy_schema() {
     left=$(wc -l <plan.run)
     [ "$(grep -vc '^SET ' plan.run)" != 0 ] || return 0
     echo "SELECT 'ok';" >>plan.run
-    [ "$(client "$1" --ignore-error --queries-file plan.run </dev/null || true)" = ok ] || fail "Could not create the tables of $1: $(reason <errors)"
+    [ "$(with_users_settings client "$1" --ignore-error --queries-file plan.run </dev/null || true)" = ok ] || fail "Could not create the tables of $1: $(reason <errors)"
   done
   # Whatever else is left is not replicated, and the comparison warns of it.
   grep '^SET \|^CREATE .*ENGINE = Replicated' plan.run >replicated.sql || true

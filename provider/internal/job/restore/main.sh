@@ -43,7 +43,7 @@ start_restore() {
   # The backup has its base's address, but as its source spelled it. The server may have no login for that.
   [ "$base" = "$name" ] || settings="$settings, base_backup = S3('$URL/$base')"
   id=$SOURCE-$(date +%s)
-  sql "$HOST" 'start the restore' "RESTORE $objects $(scope) FROM S3('$URL/$name') SETTINGS id = '$id'$settings ASYNC"
+  with_users_settings sql "$HOST" 'start the restore' "RESTORE $objects $(scope) FROM S3('$URL/$name') SETTINGS id = '$id'$settings ASYNC"
   echo "Restoring backup $name."
 }
 

@@ -40,7 +40,7 @@ run_statement() {
   sql "$HOST" 'read the record' "$SQL_IS_DONE" --param_view="done_$2"
   if_stopped "$1: did not finish within timeout. Raise that. It may have had part of its effect, $UNSURE"
   # An older client cancels a statement that is silent for receive_timeout, and reports success.
-  if [ "$answer" = 0 ] && ! client "$HOST" --database "$DATABASE" --query_id "$2" --receive_timeout $((TIMEOUT * 2)) <"$3" >/dev/null; then
+  if [ "$answer" = 0 ] && ! with_users_settings client "$HOST" --database "$DATABASE" --query_id "$2" --receive_timeout $((TIMEOUT * 2)) <"$3" >/dev/null; then
     message=$(reason <errors)
     had_no_effect "$3" || fail "$1: $message It may have had part of its effect, $UNSURE"
     ask "$HOST" "$SQL_RELEASE" --param_view="started_$2" || true

@@ -39,7 +39,7 @@ func readinessFiles(c *spec.Cluster) map[string]string {
 	if c.Replicas > 1 && !c.Paused {
 		linger = lingerSeconds
 	}
-	return map[string]string{readyScript: readyProgram, spec.ConfigFolder + "pulumi-ready.sql": readyQuery, lingerFile: strconv.Itoa(linger)}
+	return map[string]string{readyScript: OwnSettingsScript() + readyProgram, spec.ConfigFolder + "pulumi-ready.sql": readyQuery, lingerFile: strconv.Itoa(linger)}
 }
 
 // guardService keeps a pod out of the Service until its host has caught up, and has it leave the Service before it stops.

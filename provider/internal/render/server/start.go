@@ -3,6 +3,8 @@ package server
 import (
 	_ "embed"
 
+	"github.com/beevik/etree"
+
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/guard"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
@@ -23,8 +25,7 @@ var (
 	followProgram string
 )
 
-// startFiles are read by the server's own command, because a restart in place runs no init container.
-// ClickHouse ignores them, and a change to them restarts nothing.
+// startFiles belong to the server's own command, because a restart in place runs no init container. A change to them restarts nothing.
 func startFiles(c *spec.Cluster) map[string]string {
 	record, allowed := guard.VolumeRecord(c)
 	files := map[string]string{
@@ -32,9 +33,20 @@ func startFiles(c *spec.Cluster) map[string]string {
 		// Each folder is a ConfigMap of its own, which kubelet delivers in its own time.
 		spec.ConfigFolder + "pulumi-task.txt": kube.TaskID, spec.UsersFolder + "pulumi-task.txt": kube.TaskID,
 		spec.ConfigFolder + "pulumi-pod.txt": PodDigest(c), spec.UsersFolder + "pulumi-pod.txt": PodDigest(c),
+		spec.ConfigFolder + "pulumi-started-with" + noRestartSuffix: startedWithFile(),
 	}
 	if allowed != "" {
 		files[spec.ConfigFolder+"pulumi-allowed.txt"] = allowed
 	}
 	return files
+}
+
+// startedWithFile takes the macro from a variable that start.sh exports. A process keeps its environment, so every reload finds the same value.
+func startedWithFile() string {
+	return XMLFile(func(root *etree.Element) {
+		macro := ElementAt(root, "macros/"+spec.StartedWithMacro)
+		macro.CreateAttr("from_env", "PULUMI_STARTED_WITH")
+		// A running server that another script started has no such variable, and then no such macro.
+		macro.CreateAttr("optional", "true")
+	})
 }

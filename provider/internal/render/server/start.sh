@@ -48,4 +48,8 @@ escape_collections echo
 [ -s /etc/clickhouse-tls/ca.crt ] || export PULUMI_TLS_TRUST='<caConfig>/etc/clickhouse-tls/tls.crt</caConfig>'
 unset PULUMI_PROBE_PASSWORD
 follow_configuration
+# A macro shows this to SQL. The files can be of another revision than the pod, if kubelet or the operator was behind when it started.
+[ "${CLICKHOUSE_CONFIG:-}" != /dev/shm/pulumi/etc/config.xml ] || config=/dev/shm/pulumi/etc/config.d
+PULUMI_STARTED_WITH=$(cat "$config/pulumi-pod.txt" || true)
+export PULUMI_STARTED_WITH
 exec /entrypoint.sh
