@@ -72,8 +72,8 @@ func TestEveryYAMLExampleIsAccepted(t *testing.T) {
 }
 
 func TestEachPageOfTheManualOpensWithAWholeProgram(t *testing.T) {
-	// The reference has an example for each resource, the next two open with commands, and the rest are about the package itself.
-	others := []string{"reference.md", "installation-configuration.md", "upgrading.md", "internals.md", "testing.md", "speed.md"}
+	// The reference has an example for each resource, the next opens with commands, and the rest are about the package itself.
+	others := []string{"reference.md", "installation-configuration.md", "internals.md", "testing.md", "speed.md"}
 	for path, text := range pages(t, "docs/*.md") {
 		if !slices.Contains(others, filepath.Base(path)) {
 			assert.Regexp(t, "^[^|]*?```yaml\nname: \\S+\nruntime: yaml\n", text, path)

@@ -104,7 +104,7 @@ func goldenPart(key string, view harness.Tree) (file string, kept any) {
 	return kind, view[key]
 }
 
-// A change to a child's name, or to an installation, replaces or restarts something that users run.
+// The golden files show in a diff what a change does to users: a new name replaces a child, and a new pod template restarts its pods.
 func TestChildrenStayAsReleased(t *testing.T) {
 	t.Parallel()
 	files := map[string]map[string]*table{}

@@ -16,7 +16,7 @@ import (
 const Name = "kubernetes-clickhouse"
 
 // Version is kept in the source, because Pulumi builds a plugin from source with no linker flags.
-const Version = "0.2.0"
+const Version = "0.3.0"
 
 // languages fixes the names that programs import, also in the SDKs that only pulumi package add generates.
 var languages = map[string]any{

@@ -79,8 +79,15 @@ func (p *program) usePlugin(version, checkout string) {
 	}
 }
 
-func TestAClusterOfTheFirstReleaseTakesThisBuild(t *testing.T) {
+func TestAClusterOfEachReleaseTakesThisBuild(t *testing.T) {
 	slow(t)
+	t.Parallel()
+	for release, commit := range map[string]string{"0.1.0": "05ba17c", "0.2.0": "439feec"} {
+		t.Run(release, func(t *testing.T) { upgradeFrom(t, release, commit) })
+	}
+}
+
+func upgradeFrom(t *testing.T, release, commit string) {
 	s := newStored(t, `{replicas: 2, version: "`+olderVersion+`", keeper: {replicas: 1, version: "`+olderKeeper+`"}, timeout: 15m,
 		users: [{name: own}], backup: {`+rarely+`}, deletionPolicy: Delete}`)
 	s.Add("app", "ClickHouseUser", `{cluster: "${analytics.ref}"}`)
@@ -91,25 +98,32 @@ func TestAClusterOfTheFirstReleaseTakesThisBuild(t *testing.T) {
 	require.NoError(t, err)
 	released := t.TempDir()
 	run(t, released, "git", "clone", "--no-checkout", repository, ".")
-	run(t, released, "git", "checkout", "05ba17c")
+	run(t, released, "git", "checkout", commit)
 	run(t, released, "make", "build")
 	s.startWithoutThePlugin()
-	s.usePlugin("0.1.0", released)
+	s.usePlugin(release, released)
 	s.ready()
 	succeeded, log := s.backUp()
 	require.True(t, succeeded, log)
 
 	lasting := func() []any {
 		return []any{
-			s.starts(), s.volumes(), s.Output("passwords"), s.Output("password"),
-			s.list("pods", "{.metadata.uid}", "--selector", "statefulset.kubernetes.io/pod-name"),
+			s.volumes(), s.Output("passwords"), s.Output("password"), s.backups(),
 			s.list("secrets", "{.metadata.uid} {.data}", "--field-selector", "type=Opaque"),
 		}
 	}
-	before := lasting()
+	before, startsBefore := lasting(), s.starts()
+	require.Len(t, startsBefore, 3, "two servers and a member of Keeper")
 	s.usePlugin(stack.Version(t), repository)
-	assert.Contains(t, s.Run("up", "--yes"), "analytics-bucket-preflight", "the new build is the one that ran")
+	s.Run("up", "--yes")
 	assert.Equal(t, before, lasting())
+	for pod, starts := range s.starts() {
+		assert.LessOrEqual(t, starts-startsBefore[pod], 1, "restarts of %s", pod)
+	}
+	for _, host := range s.hosts() {
+		digest := s.kubectl("exec", host+"-0", "--", "sh", "-c", "echo $PULUMI_POD_TEMPLATE_DIGEST")
+		assert.Equal(t, digest, s.query("SELECT getMacro('pulumi_started_with')", "--host", host), "%s runs on this build's files", host)
+	}
 	s.everyReplicaHas(1000)
 	s.from("analytics-user-app").answers("app", "SELECT currentUser()")
 	s.Run("up", "--yes", "--refresh", "--expect-no-changes")

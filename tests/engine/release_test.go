@@ -56,14 +56,10 @@ func recordRelease(t *testing.T, folder string) {
 	require.NoError(t, os.WriteFile(folder+"/state.json", text, 0o644))
 }
 
-// The operator's configurationRestartPolicy: it restarts a server for what matches the first, unless it matches the second.
-var (
-	restarts = regexp.MustCompile(`^(settings/.*|files/.*\.xml|profiles/default/(background_.*_pool_size|max_.*_for_server))$`)
-	reloads  = regexp.MustCompile(`^(settings/((logger|macros|remote_servers|user_directories)/.*|max_server_memory_.*|max_.*_to_drop|max_concurrent_queries)|` +
-		`files/users\.d/.*|files/config\.d/.*(dict|no_restart).*)$`)
-)
+var endpoint = regexp.MustCompile(`<endpoint>.*</endpoint>`)
 
-// lasting returns, by name, all that an upgrade of the package must leave as it is.
+// lasting returns, by name, all that an upgrade of the package must leave as it is, because it holds or opens stored data.
+// Pods and configuration files may change.
 func (p program) lasting(t *testing.T) stack.Tree {
 	var state struct {
 		Deployment struct {
@@ -87,29 +83,34 @@ func (p program) lasting(t *testing.T) stack.Tree {
 			for key, fact := range r.Inputs["facts"].(stack.Tree) {
 				found[name+" fact "+key] = fact
 			}
-		case kind == "ServiceAccount", strings.HasSuffix(kind, "Installation"):
+		// An IAM role trusts this account by name. Those of Jobs come and go.
+		case kind == "ServiceAccount" && r.Inputs["metadata"].(stack.Tree)["name"] == "analytics-s3", strings.HasSuffix(kind, "Installation"):
 			found[name] = r.Created
 		}
 	}
 	for _, text := range p.installations(t) {
 		object := stack.Parse(t, text)
 		kind, spec := object["kind"].(string), object["spec"].(stack.Tree)
-		// The operator copies an installation's labels and annotations to its pods.
-		found[kind+" metadata"], found[kind+" templates"], found[kind+" defaults"] = object["metadata"], spec["templates"], spec["defaults"]
-		for section, content := range spec["configuration"].(stack.Tree) {
-			if section == "clusters" {
-				// It says whether the operator copies tables to a new host, and is in no pod or file.
-				delete(content.([]any)[0].(stack.Tree), "schemaPolicy")
+		metadata, configuration := object["metadata"].(stack.Tree), spec["configuration"].(stack.Tree)
+		// The operator names each volume after the installation, the cluster, the host and the claim's template.
+		found[kind+" name"] = []any{metadata["namespace"], metadata["name"]}
+		cluster := configuration["clusters"].([]any)[0].(stack.Tree)
+		found[kind+" hosts"] = []any{cluster["name"], cluster["layout"]}
+		defaults := spec["defaults"].(stack.Tree)
+		found[kind+" volumes"] = []any{
+			spec["templates"].(stack.Tree)["volumeClaimTemplates"], defaults["templates"].(stack.Tree)["dataVolumeClaimTemplate"], defaults["storageManagement"],
+		}
+		found[kind+" zookeeper"], found[kind+" cluster secret"] = configuration["zookeeper"], cluster["secret"]
+		users, _ := configuration["users"].(stack.Tree) // Keeper has none
+		for key, value := range users {
+			if strings.Contains(key, "/password") {
+				found[kind+" users/"+key] = value
 			}
-			if section == "clusters" || section == "zookeeper" {
-				found[kind+" "+section] = content
-				continue
-			}
-			for key, value := range content.(stack.Tree) {
-				if path := section + "/" + key; restarts.MatchString(path) && !reloads.MatchString(path) || strings.Contains(key, "/password") {
-					found[kind+" "+path] = value
-				}
-			}
+		}
+		// These say where a server looks for its tables and backups in the bucket.
+		files, _ := configuration["files"].(stack.Tree)
+		if storage, isThere := files["config.d/pulumi-storage.xml"].(string); isThere {
+			found[kind+" bucket"] = []any{endpoint.FindAllString(storage, -1), files["config.d/pulumi-storage.txt"]}
 		}
 	}
 	return found
@@ -139,8 +140,8 @@ func upgrade(t *testing.T, release string, prepare func(p program, state *string
 	names := maps.Clone(before)
 	maps.Copy(names, after)
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		// A release may add facts, as the guard compares only those that both revisions have. It may add a Job's ServiceAccount too.
-		isAdded := before[name] == nil && (strings.Contains(name, " fact ") || strings.HasPrefix(name, "ServiceAccount "))
+		// A release may add facts, as the guard compares only those that both revisions have.
+		isAdded := before[name] == nil && strings.Contains(name, " fact ")
 		if !isAdded && !reflect.DeepEqual(before[name], after[name]) {
 			changed = append(changed, name)
 		}
@@ -148,7 +149,7 @@ func upgrade(t *testing.T, release string, prepare func(p program, state *string
 	return changed
 }
 
-func TestAStackOfEachReleaseKeepsItsPodsVolumesAndSecrets(t *testing.T) {
+func TestAStackOfEachReleaseKeepsItsVolumesAndSecrets(t *testing.T) {
 	t.Parallel()
 	if *record != "" {
 		recordRelease(t, "testdata/release-"+*record)
@@ -172,31 +173,14 @@ func TestAStackOfEachReleaseKeepsItsPodsVolumesAndSecrets(t *testing.T) {
 func TestTheReleaseCheckSeesEachKindOfChange(t *testing.T) {
 	t.Parallel()
 	changed := upgrade(t, "testdata/release-0.1.0", func(p program, _ *string) {
-		p.Set(`{serverSettings: {mark_cache_size: 1, max_concurrent_queries: 1}, files: {config.d/a.xml: <clickhouse/>, users.d/a.xml: <clickhouse/>},
-			admin: {passwordRevision: "2"}, keeper: {storage: {size: 99Gi}}}`)
+		p.Set(`{serverSettings: {mark_cache_size: 1}, admin: {passwordRevision: "2"}, keeper: {storage: {size: 99Gi}}, shards: 2}`)
+		p.Properties["backup"].(stack.Tree)["prefix"] = "elsewhere"
 		p.Properties["objectStore"].(stack.Tree)["tags"] = stack.Tree{"a": "b"}
 	})
 	assert.Subset(t, changed, []string{
-		"ClickHouseInstallation templates", "ClickHouseInstallation settings/mark_cache_size", "ClickHouseInstallation files/config.d/a.xml",
-		"ClickHouseKeeperInstallation templates", "Password analytics-user-admin", "SecretPatch analytics-user-admin",
+		"ClickHouseInstallation hosts", "ClickHouseInstallation bucket", "ClickHouseInstallation users/admin/password_sha256_hex",
+		"ClickHouseKeeperInstallation volumes", "Password analytics-user-admin", "SecretPatch analytics-user-admin",
 		"BucketV2 analytics-bucket", "Role analytics-role", "Revision analytics-revision fact keeper.storage.size",
 	})
-	assert.NotRegexp(t, `max_concurrent_queries|users\.d`, changed)
-}
-
-func TestRequiringTLSOfPodsOfTheFirstReleaseGetsAWarningWhoseRemedyWorks(t *testing.T) {
-	t.Parallel()
-	const warning = "To restart the servers safely first, change labels"
-	p := opened(t, "testdata/release-0.1.0", func(program, *string) {})
-	requiring := func() string {
-		p.Set(`{tls: {secretName: certificate, required: true}}`)
-		defer p.Set(`{tls: null}`)
-		return p.Run("preview")
-	}
-	assert.Contains(t, requiring(), warning)
-	p.Up()
-	assert.Contains(t, requiring(), warning, "the upgrade has replaced no pod")
-	p.Set(`{labels: {restarted: once}}`)
-	p.Up()
-	assert.NotContains(t, requiring(), warning)
+	assert.NotContains(t, changed, "ClickHouseInstallation volumes")
 }

@@ -34,7 +34,7 @@ var systemLogs = []systemLog{
 	{name: "text_log", from: Series{24, 8}},
 	{name: "query_metric_log", from: Series{24, 10}},
 	{name: "latency_log", from: Series{25, 2}, until: Series{25, 8}},
-	{name: BackportedLog, from: Series{25, 9}},
+	{name: "iceberg_metadata_log", from: Series{25, 8}},
 	{name: "aggregated_zookeeper_log", from: Series{25, 10}},
 	{name: "delta_lake_metadata_log", from: Series{25, 10}},
 	{name: "zookeeper_connection_log", from: Series{25, 10}},
@@ -44,12 +44,6 @@ var systemLogs = []systemLog{
 
 // optionalLogs are those that every accepted version can write, and that only some write unasked. Naming one in systemLogs.tables switches it on.
 var optionalLogs = []string{"query_thread_log", "session_log", "zookeeper_log", "filesystem_cache_log", "filesystem_read_prefetches_log", "text_log"}
-
-// BackportedLog came with 25.9, and 25.8 has it too.
-const BackportedLog = "iceberg_metadata_log"
-
-// HasBackportedLog says whether this version writes BackportedLog, though SystemLogNames leaves it out.
-func (v Version) HasBackportedLog() bool { return v.Series() == Series{25, 8} }
 
 // SystemLogNames returns the logs that this version writes, apart from SpanLog.
 func (v Version) SystemLogNames() []string {
@@ -66,14 +60,12 @@ func (v Version) SystemLogNames() []string {
 // AskedLogs returns the logs of systemLogs.tables that this version has, apart from SpanLog and SystemLogNames.
 func (c *Cluster) AskedLogs() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.SystemLogs.Tables)), func(name string) bool {
-		// A server that does not write text_log need not be restarted to be told so.
-		isOffAlready := name == "text_log" && !c.SystemLogs.Tables[name].Enabled
-		return isOffAlready || slices.Contains(c.Version.SystemLogNames(), name) || !c.Version.canWrite(name) || name == SpanLog
+		return slices.Contains(c.Version.SystemLogNames(), name) || !c.Version.canWrite(name) || name == SpanLog
 	})
 }
 
 func (v Version) canWrite(log string) bool {
-	return log == SpanLog || log == BackportedLog && v.HasBackportedLog() || slices.Contains(optionalLogs, log) || slices.Contains(v.SystemLogNames(), log)
+	return log == SpanLog || slices.Contains(optionalLogs, log) || slices.Contains(v.SystemLogNames(), log)
 }
 
 // reservedLogs is the definition of each log's table, and all of a log that is switched off.
@@ -81,9 +73,6 @@ func (c *Cluster) reservedLogs() reservations {
 	defined := reservation{reason: "defines the table of a system log, or switches it off. Use systemLogs."}
 	off := reservation{reason: "would switch on a log that systemLogs switches off. Remove one of them."}
 	logs := slices.Concat(c.Version.SystemLogNames(), c.AskedLogs(), []string{SpanLog})
-	if c.Version.HasBackportedLog() {
-		logs = append(logs, BackportedLog)
-	}
 	for _, name := range logs {
 		if table, isGiven := c.SystemLogs.Tables[name]; isGiven && !table.Enabled {
 			off.paths = append(off.paths, name)

@@ -10,9 +10,8 @@ import (
 )
 
 // nextHistory returns what a cluster's revision remembers of the ones before it, as guard.History has it.
-// A revision of release 0.1.0 has neither that nor the input pod.
+// A stored revision may have no history.
 func nextHistory(state, inputs property.Map) property.Value {
-	pod := inputs.Get("pod")
 	before, after := Facts(state.Get("facts")), Facts(inputs.Get("facts"))
 	was := History(state.Get("history"))
 	now := guard.History{MostReplicas: max(was.MostReplicas, before.Count("replicas"), after.Count("replicas")), StartsAll: was.StartsAll, IsFirst: was.IsFirst}
@@ -21,13 +20,8 @@ func nextHistory(state, inputs property.Map) property.Value {
 		now.StartsAll = now.IsFirst || isTrue(state.Get("paused"))
 	}
 	now.HasLaterKeeper = hasLaterKeeper(state)
-	if former := state.Get("pod"); former.IsString() {
-		now.KeepsFirstPod = was.KeepsFirstPod && pod.IsString() && former.AsString() == pod.AsString()
-	} else {
-		now.KeepsFirstPod = state.Len() > 0 && !guard.RestartsServers(before, after)
-	}
 	return property.New(map[string]property.Value{
-		"mostReplicas": property.New(float64(now.MostReplicas)), "startsAll": property.New(now.StartsAll), "keepsFirstPod": property.New(now.KeepsFirstPod),
+		"mostReplicas": property.New(float64(now.MostReplicas)), "startsAll": property.New(now.StartsAll),
 		"isFirst": property.New(now.IsFirst), "hasLaterKeeper": property.New(now.HasLaterKeeper),
 	})
 }
@@ -50,8 +44,7 @@ func History(stored property.Value) guard.History {
 	}
 	fields := stored.AsMap()
 	history := guard.History{
-		StartsAll: isTrue(fields.Get("startsAll")), KeepsFirstPod: isTrue(fields.Get("keepsFirstPod")),
-		IsFirst: isTrue(fields.Get("isFirst")), HasLaterKeeper: isTrue(fields.Get("hasLaterKeeper")),
+		StartsAll: isTrue(fields.Get("startsAll")), IsFirst: isTrue(fields.Get("isFirst")), HasLaterKeeper: isTrue(fields.Get("hasLaterKeeper")),
 	}
 	if most := fields.Get("mostReplicas"); most.IsNumber() {
 		history.MostReplicas = int(most.AsNumber())
@@ -75,17 +68,6 @@ func (g guarded) Create(_ context.Context, req p.CreateRequest) (p.CreateRespons
 }
 
 // Update runs at preview too. Unlike Check, it is given the old outputs, and so the history.
-func (g guarded) Update(ctx context.Context, req p.UpdateRequest) (p.UpdateResponse, error) {
-	if closesPortsEarly(req.State, req.Inputs) {
-		p.GetLogger(ctx).Warning("tls.required: a server that last started under release 0.1.0 of this package closes its plain ports " +
-			"before its turn to restart, and inserts then fail. To restart the servers safely first, change labels in an update of its own.")
-	}
+func (g guarded) Update(_ context.Context, req p.UpdateRequest) (p.UpdateResponse, error) {
 	return p.UpdateResponse{Properties: withHistory(g.next(req.State, req.Inputs, req.DryRun), req.State, req.Inputs)}, nil
-}
-
-// closesPortsEarly says whether an edit requires TLS of replicas that may still take up every shared file at once.
-func closesPortsEarly(state, inputs property.Map) bool {
-	before, after := Facts(state.Get("facts")), Facts(inputs.Get("facts"))
-	hasFirstPod := state.Get("pod").IsNull() || History(state.Get("history")).KeepsFirstPod
-	return hasFirstPod && before.Count("replicas") > 1 && before["tls.required"].Value == "false" && after["tls.required"].Value == "true"
 }

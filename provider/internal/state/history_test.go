@@ -1,7 +1,6 @@
 package state_test
 
 import (
-	"cmp"
 	"strconv"
 	"testing"
 
@@ -16,22 +15,22 @@ import (
 )
 
 type revision struct {
-	digest, pod, version, keeper string
-	replicas                     int
-	isPaused, adopts             bool
+	digest, pod, keeper string
+	replicas            int
+	isPaused, adopts    bool
 }
 
 func (r revision) inputs() property.Map {
 	fact := func(value string) property.Value {
 		return property.New(map[string]property.Value{"value": property.New(value), "path": property.New("a"), "secret": property.New(false)})
 	}
-	facts := map[string]property.Value{"replicas": fact(strconv.Itoa(r.replicas)), "version": fact(cmp.Or(r.version, "25.8")), "keeper": fact(r.keeper)}
+	facts := map[string]property.Value{"replicas": fact(strconv.Itoa(r.replicas)), "version": fact("25.8"), "keeper": fact(r.keeper)}
 	if r.keeper == "managed" {
 		facts["keeper.replicas"] = fact("3")
 	}
 	inputs := property.NewMap(map[string]property.Value{"digest": property.New(r.digest), "facts": property.New(facts)})
 	if r.pod == "" {
-		return inputs // as release 0.1.0 has it
+		return inputs // a stored revision may lack the rest
 	}
 	return inputs.Set("pod", property.New(r.pod)).Set("paused", property.New(r.isPaused)).Set("adopts", property.New(r.adopts))
 }
@@ -50,16 +49,6 @@ func historyAfter(t *testing.T, revisions ...revision) guard.History {
 		stored = updated.Properties
 	}
 	return state.History(stored.Get("history"))
-}
-
-func TestThePodOfTheFirstReleaseStaysUntilAnEditReplacesIt(t *testing.T) {
-	first, upgraded := revision{digest: "a"}, revision{digest: "b", pod: "p"}
-	assert.False(t, historyAfter(t, upgraded).KeepsFirstPod, "a new cluster")
-	assert.True(t, historyAfter(t, first, upgraded).KeepsFirstPod)
-	assert.True(t, historyAfter(t, first, upgraded, revision{digest: "c", pod: "p"}).KeepsFirstPod)
-	assert.False(t, historyAfter(t, first, upgraded, revision{digest: "c", pod: "q"}).KeepsFirstPod)
-	assert.False(t, historyAfter(t, first, upgraded, revision{digest: "c", pod: "q"}, upgraded).KeepsFirstPod)
-	assert.False(t, historyAfter(t, first, revision{digest: "b", pod: "p", version: "26.3"}).KeepsFirstPod)
 }
 
 func TestAllHostsStartAtOnceOnlyIfNoneIsRunning(t *testing.T) {

@@ -9,5 +9,3 @@ if [ "$BEFORE_UPDATE" = false ] && [ -n "${CAN_BACK_UP:-}" ]; then
   echo "No backup is due after this update."
   exit
 fi
-# Release 0.1.0 did not record this. With 1, the backup needs every host, as it did then.
-: "${REPLICAS:=1}"

@@ -29,9 +29,6 @@ func TestAJobStopsAtAMissingSetting(t *testing.T) {
 	for program, name := range programs(t) {
 		require.Greater(t, len(settingsOf(program)), 1, name)
 		for _, missing := range settingsOf(program) {
-			if strings.Contains(program, "${"+missing+":=") {
-				continue // it has a default, for a record that an earlier release wrote
-			}
 			command := exec.Command("sh", "-c", program)
 			command.Dir, command.Env = t.TempDir(), []string{"PATH=/nowhere"}
 			for _, setting := range settingsOf(program) {

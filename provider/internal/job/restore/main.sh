@@ -11,7 +11,7 @@
 # read_backup HOST WHAT SQL [ARGUMENT...] runs SQL that reads the files of the backup $name.
 read_backup() { sql "$@" --param_url="$URL" --param_name="$name" --param_base="$base" ${NO_HIVE:+"$NO_HIVE"}; }
 
-# check_access leaves in $objects what RESTORE needs in order to bring back what SQL made beside tables. Backups of release 0.1.0 have none.
+# check_access leaves in $objects what RESTORE needs in order to bring back what SQL made beside tables. A backup may have none of that.
 # It looks for absent users itself, as ClickHouse would fail only once rows are restored, and name an id.
 check_access() {
   read_backup "$HOST" "read the backup's users" "$SQL_CHECK_ACCESS" --param_pattern='**/access*.txt'

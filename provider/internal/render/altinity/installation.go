@@ -1,5 +1,4 @@
 // Package altinity has what the operator's two resources, ClickHouseInstallation and ClickHouseKeeperInstallation, have in common.
-// For the same inputs, what it renders must stay the same in every release, because a change can restart users' pods.
 package altinity
 
 import (
@@ -34,7 +33,7 @@ const ChartName = "altinity-clickhouse-operator"
 // WaitForAnnotation has Pulumi wait for a field of an installation's status.
 const WaitForAnnotation = "pulumi.com/waitFor"
 
-// Annotations are on every installation. The operator copies an installation's annotations to its pods, so these can never change without a restart.
+// Annotations are on every installation. The operator copies an installation's annotations to its pods, so a change to these restarts them.
 var Annotations = map[string]string{
 	// After kubectl edit, the next up takes its fields back.
 	"pulumi.com/patchForce": "true",

@@ -1,5 +1,4 @@
 // Package keeper renders the ClickHouseKeeperInstallation.
-// For the same inputs it must stay the same in every release, as a change can restart users' Keepers.
 package keeper
 
 import (

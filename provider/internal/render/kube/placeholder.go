@@ -7,7 +7,7 @@ import (
 )
 
 // A placeholder stands for text that another resource produces, and is filled in when its object is registered. It must be a whole value.
-// No input can spell one, because NUL is refused. Their spellings go into the digests inside an installation, so they never change.
+// No input can spell one, because NUL is refused.
 const (
 	TaskID              = "\x00taskID"
 	KeeperTaskID        = "\x00keeperTaskID"

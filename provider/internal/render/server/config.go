@@ -67,7 +67,6 @@ func ConfigOf(c *spec.Cluster) Config {
 		},
 	}
 	addSystemLogs(result, c)
-	addBackportedLog(result, c)
 	addStorage(result, c)
 	addSharedAccess(result, c)
 	addDDLHosts(result, c)
@@ -128,19 +127,11 @@ func addSharedAccess(config Config, c *spec.Cluster) {
 	if !c.ReplicateSQLUsers {
 		return
 	}
-	name, hasOthers := "pulumi-user-directories.xml", len(c.Configured(spec.ConfigFolder).Names("user_directories")) > 0
-	if hasOthers {
-		// Directories are asked in order, and an LDAP server that is away should hold up nobody else.
-		name = "02-" + name
-	}
-	config.Files[spec.ConfigFolder+name] = XMLFile(func(root *etree.Element) {
+	// Directories are asked in order, and an LDAP server that is away should hold up nobody else. So this file sorts before the user's.
+	config.Files[spec.ConfigFolder+"02-pulumi-user-directories.xml"] = XMLFile(func(root *etree.Element) {
 		directories := root.CreateElement("user_directories")
-		if hasOthers {
-			// Replacing the section would drop those of a file that sorts earlier.
-			directories.CreateElement("local_directory").CreateAttr("remove", "1")
-		} else {
-			directories.CreateAttr("replace", "1")
-		}
+		// This one moves behind Keeper. Replacing the whole section would drop the directories of a file that sorts earlier.
+		directories.CreateElement("local_directory").CreateAttr("remove", "1")
 		// A user made by SQL goes to the first writable directory, which is Keeper. local_directory keeps the users that each host had before.
 		ElementAt(directories, "users_xml/path").SetText("users.xml")
 		ElementAt(directories, "replicated/zookeeper_path").SetText(names.Of(c).AccessPath())
@@ -158,7 +149,7 @@ func addDDLHosts(config Config, c *spec.Cluster) {
 		return
 	}
 	// This name sorts before the operator's list of clusters, which may have a default of its own.
-	config.Files[spec.ConfigFolder+"02-pulumi-ddl-hosts"+noRestartSuffix] = XMLFile(func(root *etree.Element) {
+	config.Files[spec.ConfigFolder+"02-pulumi-ddl-hosts.xml"] = XMLFile(func(root *etree.Element) {
 		stock := ElementAt(root, "remote_servers/default")
 		if c.ClusterName == "default" {
 			stock.CreateAttr("remove", "1")
@@ -168,7 +159,7 @@ func addDDLHosts(config Config, c *spec.Cluster) {
 			ElementAt(stock, "shard/replica/host").CreateAttr("from_env", "HOSTNAME")
 			ElementAt(stock, "shard/replica/port").SetText(strconv.Itoa(names.NativePort))
 		}
-		// If localhost is registered already, it stays, and SQL cannot delete it. So use another Keeper path, which a server takes up at its next start.
+		// If localhost is registered already, it stays, and SQL cannot delete it. So use another Keeper path.
 		if c.Version.Series() == (spec.Series{Major: 25, Minor: 8}) {
 			ElementAt(root, "distributed_ddl/replicas_path").SetText(names.Of(c).DDLHostsPath())
 		}

@@ -39,7 +39,7 @@ func TestOnlyLogsOfThatVersionAreConfigured(t *testing.T) {
 
 func TestTheStockClusterIsLeftAloneOnceClickHouseIsMended(t *testing.T) {
 	for version, want := range map[string]bool{"25.3": true, "25.8.3.66": true, "25.8.4": false, "25.8": false, "26.1.1": false} {
-		file := harness.Built(t, harness.Cluster, `{replicas: 2, version: "`+version+`"}`).At(t, harness.CHI, `spec.configuration.files["config.d/02-pulumi-ddl-hosts_no_restart.xml"]`)
+		file := harness.Built(t, harness.Cluster, `{replicas: 2, version: "`+version+`"}`).At(t, harness.CHI, `spec.configuration.files["config.d/02-pulumi-ddl-hosts.xml"]`)
 		assert.Equal(t, want, file != nil, version)
 	}
 }

@@ -1,11 +1,15 @@
 package server_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
 
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/loopback"
 )
 
@@ -30,5 +34,33 @@ func TestFilesForTheNextPodDoNotReachARunningServer(t *testing.T) {
 		n.Cluster(plain, `{users: [{name: app}]}`)
 		n.Deliver()
 		n.AwaitAnswer("1", "SELECT count() FROM system.users WHERE name = 'app'")
+	})
+}
+
+func TestAMacroKeepsTheDigestOfTheFilesThatAServerStartedWith(t *testing.T) {
+	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
+		const startedWith = "SELECT getMacro('" + spec.StartedWithMacro + "')"
+		podDigest := func() string {
+			env := n.ServerPod().Containers[0].Env
+			return env[slices.IndexFunc(env, func(v corev1.EnvVar) bool { return v.Name == "PULUMI_POD_TEMPLATE_DIGEST" })].Value
+		}
+		n.Up()
+		first := podDigest()
+		assert.Equal(t, first, n.Query(startedWith))
+
+		t.Log("a new pod starts before its files have come")
+		n.Cluster(`{serverSettings: {max_connections: 77, macros/arrived: "yes"}}`)
+		second := podDigest()
+		require.NotEqual(t, first, second)
+		n.StartHosts(0)
+		assert.Equal(t, first, n.Query(startedWith))
+
+		t.Log("they come, and the server reloads them")
+		n.Deliver()
+		n.AwaitAnswer("yes", "SELECT getMacro('arrived')")
+		assert.Equal(t, first, n.Query(startedWith))
+
+		n.Restart()
+		assert.Equal(t, second, n.Query(startedWith))
 	})
 }

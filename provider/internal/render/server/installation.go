@@ -26,9 +26,6 @@ func Installation(c *spec.Cluster, history guard.History) kube.Object {
 
 	servers := altinity.Replicas{Template: spec.ServerTemplate, Label: altinity.ServerLabel, Count: c.Replicas, Zones: c.Zones, Given: c.Pod}
 	pod, _ := serverPod(c)
-	if c.HasKeeper() && !history.KeepsFirstPod {
-		guardService(&pod, c)
-	}
 	layout, podTemplates := servers.Layout(&c.Installation, pod)
 	layout["shardsCount"] = c.Shards
 	only := altinity.Cluster(c.ClusterName, layout)

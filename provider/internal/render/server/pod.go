@@ -31,6 +31,9 @@ func serverPod(c *spec.Cluster) (pod corev1.PodSpec, digest string) {
 	MountPasswords(&pod.Containers[0], c)
 	MountCollections(&pod.Containers[0], c)
 	MountCertificate(&pod, c)
+	if c.HasKeeper() {
+		guardService(&pod, c)
+	}
 	kube.Customize(&pod, c.Pod)
 	digest = kube.Sum(kube.Untyped(&pod), kube.Of(&c.Installation).Labels(), startupDigest(c))
 	pod.Containers[0].Env = append(pod.Containers[0].Env, corev1.EnvVar{Name: "PULUMI_POD_TEMPLATE_DIGEST", Value: digest})

@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -38,16 +39,40 @@ func pingURL(c *spec.Cluster) string {
 	return fmt.Sprintf("%s://127.0.0.1:%d%s", strings.ToLower(string(cmp.Or(get.Scheme, corev1.URISchemeHTTP))), get.Port.IntVal, get.Path)
 }
 
-// overriddenPod is what overrides say of the pod templates, as text to search for a key in.
-func overriddenPod(c *spec.Cluster) string {
-	return fmt.Sprint(spec.As[struct {
-		Spec struct{ Templates struct{ PodTemplates any } }
-	}](c.Overrides.Installation).Spec.Templates.PodTemplates)
+// probeActions are the fields of a probe that say what it does. The others say when.
+var probeActions = []string{"exec", "grpc", "httpGet", "tcpSocket"}
+
+// overridesField says whether overrides remove a block of the server's container, or set or remove one of some fields in that block.
+func overridesField(c *spec.Cluster, block string, fields ...string) bool {
+	type podTemplate struct {
+		Spec struct{ Containers []spec.Shape }
+	}
+	templates := spec.As[struct {
+		Spec struct {
+			Templates struct{ PodTemplates []podTemplate }
+		}
+	}](c.Overrides.Installation).Spec.Templates.PodTemplates
+	for _, template := range templates {
+		for _, container := range template.Spec.Containers {
+			value, isThere := container[block]
+			if !isThere || container["name"] != spec.ServerContainer {
+				continue
+			}
+			given, _ := value.(spec.Shape)
+			if value == nil || slices.ContainsFunc(fields, func(field string) bool { _, isSet := given[field]; return isSet }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
-// ProbeURL is what the probes ask, as seen from inside the pod. It is empty if none is on, or if overrides may have changed them.
+// ProbeURL is what the probes ask, as seen from inside the pod. It is empty if none is on, or if overrides change what one does.
 func ProbeURL(c *spec.Cluster) string {
-	if strings.Contains(overriddenPod(c), "Probe:") || !c.Probes.Startup.Enabled && !c.Probes.Liveness.Enabled && !c.Probes.Readiness.Enabled {
+	isOverridden := slices.ContainsFunc([]string{"startupProbe", "livenessProbe", "readinessProbe"}, func(probe string) bool {
+		return overridesField(c, probe, probeActions...)
+	})
+	if isOverridden || !c.Probes.Startup.Enabled && !c.Probes.Liveness.Enabled && !c.Probes.Readiness.Enabled {
 		return ""
 	}
 	return pingURL(c)

@@ -2,9 +2,7 @@ package server
 
 import (
 	_ "embed"
-	"regexp"
 	"strconv"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -27,8 +25,6 @@ var (
 	readyQuery string
 )
 
-var overriddenProbe = regexp.MustCompile(`readinessProbe:map\[[^\]]*(exec|grpc|httpGet|tcpSocket):`)
-
 // readinessFiles are what guardService's probe and hook read. A change to them restarts nothing.
 // start.sh marks a new volume only if they are there, as only a cluster with a Keeper has the Job that fills it.
 func readinessFiles(c *spec.Cluster) map[string]string {
@@ -43,17 +39,16 @@ func readinessFiles(c *spec.Cluster) map[string]string {
 }
 
 // guardService keeps a pod out of the Service until its host has caught up, and has it leave the Service before it stops.
-// This is not part of the pod's digest, because a pod of release 0.1.0 has the same digest without it.
 func guardService(pod *corev1.PodSpec, c *spec.Cluster) {
-	container, overridden := &pod.Containers[0], overriddenPod(c)
+	container := &pod.Containers[0]
 	container.Env = append(container.Env, kube.EnvFromSecret("PULUMI_PROBE_PASSWORD", names.Of(c).InternalSecret(), JobsPasswordKey))
 	// A probe or a hook may have only one action, so one that overrides may have set is left alone.
-	if container.ReadinessProbe != nil && !overriddenProbe.MatchString(overridden) {
+	if container.ReadinessProbe != nil && !overridesField(c, "readinessProbe", probeActions...) {
 		// Without Keeper the script's query can hang. It gives up before kubelet would count that as a failure.
 		patience := strconv.FormatFloat(float64(container.ReadinessProbe.TimeoutSeconds)*0.6, 'f', 1, 64)
 		container.ReadinessProbe.ProbeHandler = corev1.ProbeHandler{Exec: &corev1.ExecAction{Command: []string{"sh", ConfigRoot + readyScript, pingURL(c), patience}}}
 	}
-	if !strings.Contains(overridden, "preStop:") {
+	if !overridesField(c, "lifecycle", "preStop") {
 		container.Lifecycle = &corev1.Lifecycle{PreStop: &corev1.LifecycleHandler{
 			Exec: &corev1.ExecAction{Command: []string{"sh", "-c", "xargs sleep <" + ConfigRoot + lingerFile}},
 		}}

@@ -48,7 +48,7 @@ func TestOnlyWhatAServerReloadsLeavesItsPodAlone(t *testing.T) {
 
 func TestPodDigestMovesWithWhatNeedsARestart(t *testing.T) {
 	digest := func(keys string) any {
-		return harness.Built(t, harness.Cluster, keys).At(t, harness.CHI, harness.PodSpec+".containers[0].env[2].value")
+		return harness.Built(t, harness.Cluster, keys).At(t, harness.CHI, `spec.configuration.files["config.d/pulumi-pod.txt"]`)
 	}
 	plain := digest(`{}`)
 	require.NotNil(t, plain)
@@ -64,8 +64,10 @@ func TestPodDigestMovesWithWhatNeedsARestart(t *testing.T) {
 	for _, keys := range []string{
 		`{serverSettings: {max_concurrent_queries: 1, logger/level: trace, logger/console: true}}`, `{files: {users.d/a.xml: <clickhouse/>, config.d/a_dictionary.xml: <clickhouse/>}}`,
 		`{files: {config.d/dict.xml: <clickhouse><dictionary/><logger><level>trace</level></logger></clickhouse>}}`,
-		`{shards: 2, replicas: 3}`, `{storage: {size: 1Ti}}`, `{deletionPolicy: Delete}`, `{admin: {enabled: false}}`,
+		`{storage: {size: 1Ti}}`, `{deletionPolicy: Delete}`, `{admin: {enabled: false}}`,
 	} {
 		assert.Equal(t, plain, digest(keys), keys)
 	}
+	assert.NotEqual(t, plain, digest(`{keeper: {enabled: true}}`), "a Keeper brings another readiness probe")
+	assert.Equal(t, digest(`{keeper: {enabled: true}}`), digest(`{shards: 2, replicas: 3}`))
 }

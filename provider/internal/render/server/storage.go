@@ -36,29 +36,10 @@ func addStorage(config Config, c *spec.Cluster) {
 			config.Settings["merge_tree/storage_policy"] = c.Storage.PolicyName
 		}
 		addEndpoints(root, c, used, "backup", "restore")
-	})
-	if file := backupsFile(c); file != "" {
-		config.Files[spec.ConfigFolder+"pulumi-storage-backups"+noRestartSuffix] = file
-	}
-	if c.Storage.InBucket() {
-		// Older servers read this setting as an integer, and fail to load the disk with the `true` that addDisks writes.
-		// Changing that word would restart the servers that accept it, so this file sorts later and overrides it.
-		// Every version gets the file, so that no old server sees `true` during an upgrade.
-		config.Files[spec.ConfigFolder+"pulumi-storage"+noRestartSuffix] = SettingsFile(map[string]string{
-			"storage_configuration/disks/s3_cache/cache_on_write_operations": "1",
-		})
-	}
-}
-
-// backupsFile keeps the keys for backups to admin and the Jobs. It is a file of its own, as a change to the main one restarts the servers.
-func backupsFile(c *spec.Cluster) string {
-	if !c.KeepsBackupsPrivate() || c.Backup == nil && c.Restore == nil {
-		return ""
-	}
-	return XMLFile(func(root *etree.Element) {
-		for _, purpose := range []string{"backup", "restore"} {
-			if c.PlaceURL(purpose) != "" {
-				AddPaths(root, "s3/pulumi_"+purpose+"/", kube.Tree{"user": []string{spec.AdminUser, spec.JobsUser}})
+		if c.KeepsBackupsPrivate() {
+			// Only admin and the Jobs may use the keys for backups.
+			for _, endpoint := range root.FindElements("s3/*") {
+				AddPaths(endpoint, "", kube.Tree{"user": []string{spec.AdminUser, spec.JobsUser}})
 			}
 		}
 	})
@@ -82,12 +63,13 @@ func addDisks(root *etree.Element, c *spec.Cluster, data spec.Place) {
 	s, cache := &c.Storage, c.Storage.Cache.Size.Parsed()
 	policy := "policies/" + s.PolicyName
 	settings := map[string]string{
-		"disks/s3/type":                            "s3",
-		"disks/s3_cache/type":                      "cache",
-		"disks/s3_cache/disk":                      "s3",
-		"disks/s3_cache/path":                      s.Cache.Path,
-		"disks/s3_cache/max_size":                  strconv.FormatInt(cache.Value(), 10),
-		"disks/s3_cache/cache_on_write_operations": "true",
+		"disks/s3/type":           "s3",
+		"disks/s3_cache/type":     "cache",
+		"disks/s3_cache/disk":     "s3",
+		"disks/s3_cache/path":     s.Cache.Path,
+		"disks/s3_cache/max_size": strconv.FormatInt(cache.Value(), 10),
+		// Older servers read this as an integer, and refuse true.
+		"disks/s3_cache/cache_on_write_operations": "1",
 	}
 	if *s.Mode == spec.ModeTiered {
 		// Volumes fill in the order of their names. A table can move from the policy default to this policy only if the first volume is named default.

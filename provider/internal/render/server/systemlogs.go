@@ -108,16 +108,6 @@ func addSystemLogs(config Config, c *spec.Cluster) {
 	})
 }
 
-// addBackportedLog keeps a log of 25.9 off the bucket on 25.8, which has it too. Released settings for 25.8 lack it, and adding one would restart
-// every server. So it has a file that restarts nothing. A running server reads it at its next start.
-func addBackportedLog(config Config, c *spec.Cluster) {
-	general := *c.SystemLogs
-	general.Tables = nil
-	if paths := logTableOf(&general, spec.BackportedLog).paths(); len(paths) > 0 && c.Version.HasBackportedLog() {
-		config.Files[spec.ConfigFolder+"pulumi-system-logs"+noRestartSuffix] = SettingsFile(paths)
-	}
-}
-
 // replaceLog would drop what users have set for the log in a file that sorts earlier, so it repeats that.
 func replaceLog(root *etree.Element, table logTable, keys string, configured spec.Configured) {
 	section := root.CreateElement(table.name)

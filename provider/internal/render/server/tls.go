@@ -30,22 +30,26 @@ func addTLS(config Config, c *spec.Cluster) {
 		if !c.TLS.Required {
 			return
 		}
-		// Other servers are verified with this CA. The bucket is still verified with the image's CAs.
-		AddPaths(root, "openSSL/client/", map[string]string{"caConfig": tlsFolder + "ca.crt", "loadDefaultCAFile": "true"})
+		addTrust(ElementAt(root, "openSSL/client"))
 		ElementAt(root, "named_collections/"+spec.ClusterCollection+"/cluster_secure_connection").SetText("1")
 		// Remove the plain ports. The operator would only set tcp_port and http_port to 0, which means any free port, and leave the others open.
 		for _, port := range []string{"tcp_port", "http_port", "mysql_port", "postgresql_port"} {
 			root.CreateElement(port).CreateAttr("remove", "1")
 		}
 	})
-	if c.TLS.Required {
-		// If the Secret has no ca.crt, the start script sets this variable. The file sorts first, and of two elements the first counts.
-		config.Files[spec.ConfigFolder+"02-pulumi-tls"+noRestartSuffix] = XMLFile(func(root *etree.Element) {
-			include := ElementAt(root, "openSSL/client/include")
-			include.CreateAttr("from_env", "PULUMI_TLS_TRUST")
-			include.CreateAttr("optional", "true")
-		})
-	}
+}
+
+// addTrust has other servers verified with the Secret's CA. The bucket is still verified with the image's CAs.
+//
+// If the Secret has no ca.crt, the start script puts another caConfig in a variable. Of two such elements the first counts,
+// so one that an earlier file has set is removed, and the variable comes next.
+func addTrust(client *etree.Element) {
+	client.CreateElement("caConfig").CreateAttr("remove", "1")
+	include := client.CreateElement("include")
+	include.CreateAttr("from_env", "PULUMI_TLS_TRUST")
+	include.CreateAttr("optional", "true")
+	client.CreateElement("caConfig").SetText(tlsFolder + "ca.crt")
+	client.CreateElement("loadDefaultCAFile").SetText("true")
 }
 
 // Certificate has cert-manager write the Secret of tls.secretName.

@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/beevik/etree"
@@ -55,7 +56,7 @@ func TestOnlyAMountedPasswordChangesThePods(t *testing.T) {
 func TestBackupsAreKeptToSomeUsersOnlyWhereThatWorks(t *testing.T) {
 	const keys = `objectStore: {bucket: acme, region: us-east-2, auth: {secretRef: {name: k}}}`
 	for inputs, isKept := range map[string]bool{`version: "24.8", ` + keys: true, `version: "24.3", ` + keys: false, irsa: false} {
-		file := harness.Built(t, harness.Cluster, `{backup: {runId: a}, `+inputs+`}`).At(t, harness.CHI, `spec.configuration.files["config.d/pulumi-storage-backups_no_restart.xml"]`)
-		assert.Equal(t, isKept, file != nil, inputs)
+		file := harness.Built(t, harness.Cluster, `{backup: {runId: a}, `+inputs+`}`).At(t, harness.CHI, `spec.configuration.files["config.d/pulumi-storage.xml"]`)
+		assert.Equal(t, isKept, strings.Contains(file.(string), "<user>pulumi_jobs</user>"), inputs)
 	}
 }

@@ -178,7 +178,9 @@ func (n *Network) Deliver() {
 	config, users := n.sharedFiles()
 	if n.Version == Newest {
 		// The stand-in has no logins, so it would be none of the users that this file keeps the backups to.
-		delete(config, "pulumi-storage-backups_no_restart.xml")
+		if text, isThere := config["pulumi-storage.xml"]; isThere {
+			config["pulumi-storage.xml"] = regexp.MustCompile(`<user>\w+</user>`).ReplaceAllString(text, "")
+		}
 	}
 	for folder, files := range map[string]map[string]string{"config.d": config, "users.d": users} {
 		entries, err := os.ReadDir(n.write(folder, files))
