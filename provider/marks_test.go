@@ -82,6 +82,7 @@ func checkSecret(t require.TestingT, f harness.Full, at ...resource.PropertyPath
 }
 
 func TestAnUnknownOrSecretAtEachPath(t *testing.T) {
+	t.Parallel()
 	for _, f := range harness.FullInputs(t) {
 		t.Run(f.Name, func(t *testing.T) {
 			t.Parallel()
@@ -110,20 +111,23 @@ func TestUnknownsAndSecretsAtManyPaths(t *testing.T) {
 func TestASecretOfAnyShapeIsInNoMessageOrPlainState(t *testing.T) {
 	t.Parallel()
 	for _, f := range harness.FullInputs(t) {
-		for _, path := range f.Paths() {
-			for _, canary := range []any{"canary", "Canary <&'", harness.Tree{"canary": "canary"}, []any{"canary!"}} {
-				r := f.Construct(t, f.A, func(resource.PropertyValue) resource.PropertyValue {
-					return resource.MakeSecret(resource.NewPropertyValue(canary))
-				}, path)
-				shown, err := json.Marshal(r.View(harness.Redacted))
-				require.NoError(t, err)
-				// A user's name is in those of its children, and the warning says so.
-				if strings.Contains(r.Warnings, path.String()+": is secret, but names an object") {
-					shown = bytes.ReplaceAll(shown, []byte("analytics-user-canary\":"), nil)
+		t.Run(f.Name, func(t *testing.T) {
+			t.Parallel()
+			for _, path := range f.Paths() {
+				for _, canary := range []any{"canary", "Canary <&'", harness.Tree{"canary": "canary"}, []any{"canary!"}} {
+					r := f.Construct(t, f.A, func(resource.PropertyValue) resource.PropertyValue {
+						return resource.MakeSecret(resource.NewPropertyValue(canary))
+					}, path)
+					shown, err := json.Marshal(r.View(harness.Redacted))
+					require.NoError(t, err)
+					// A user's name is in those of its children, and the warning says so.
+					if strings.Contains(r.Warnings, path.String()+": is secret, but names an object") {
+						shown = bytes.ReplaceAll(shown, []byte("analytics-user-canary\":"), nil)
+					}
+					assert.NotContains(t, strings.ToLower(fmt.Sprint(string(shown), r.Err, r.Warnings)), "canary", path)
 				}
-				assert.NotContains(t, strings.ToLower(fmt.Sprint(string(shown), r.Err, r.Warnings)), "canary", path)
 			}
-		}
+		})
 	}
 }
 

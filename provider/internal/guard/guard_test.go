@@ -20,17 +20,27 @@ import (
 
 var printedToken = regexp.MustCompile(`allowChanges: \["(.*?)"\]`)
 
-// review has the guard compare two sets of inputs, and returns its refusal and the tokens in it.
-func review(t interface {
+// testingT is a *testing.T or a *rapid.T.
+type testingT interface {
 	require.TestingT
 	Context() context.Context
-}, kind string, before, after resource.PropertyMap) (refusal string, tokens []string) {
-	revision := func(inputs resource.PropertyMap) property.Map {
-		r := harness.Construct(t, kind, inputs)
-		require.NoError(t, r.Err)
-		return resource.FromResourcePropertyMap(r.Children["Revision analytics-revision"].Inputs)
-	}
-	response, err := harness.Serve(t.Context(), t).Check(p.CheckRequest{Urn: harness.URN("state:Revision"), State: revision(before), Inputs: revision(after)})
+}
+
+// revision is what the guard gets to see of some inputs.
+func revision(t testingT, kind string, inputs resource.PropertyMap) property.Map {
+	r := harness.Construct(t, kind, inputs)
+	require.NoError(t, r.Err)
+	return resource.FromResourcePropertyMap(r.Children["Revision analytics-revision"].Inputs)
+}
+
+// review has the guard compare two sets of inputs, and returns its refusal and the tokens in it.
+func review(t testingT, kind string, before, after resource.PropertyMap) (refusal string, tokens []string) {
+	return compare(t, revision(t, kind, before), revision(t, kind, after))
+}
+
+// compare is review for revisions, which take far longer to make than to compare.
+func compare(t testingT, before, after property.Map) (refusal string, tokens []string) {
+	response, err := harness.Serve(t.Context(), t).Check(p.CheckRequest{Urn: harness.URN("state:Revision"), State: before, Inputs: after})
 	require.NoError(t, err)
 	for _, failure := range response.Failures {
 		refusal += failure.Reason
@@ -42,6 +52,7 @@ func review(t interface {
 }
 
 func TestEdits(t *testing.T) {
+	t.Parallel()
 	for _, c := range harness.Load[[]struct {
 		Kind, Says, Job string
 		From, To        harness.Tree
@@ -95,17 +106,21 @@ func validCluster(t *rapid.T) resource.PropertyMap {
 func TestPrintedTokensSufficeAndEachIsNeeded(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
-		before, after := validCluster(t), validCluster(t)
-		refusal, _ := review(t, harness.Cluster, before, before)
+		first, second := validCluster(t), validCluster(t)
+		before := revision(t, harness.Cluster, first)
+		changeTo := func(inputs resource.PropertyMap) (string, []string) {
+			return compare(t, before, revision(t, harness.Cluster, inputs))
+		}
+		refusal, _ := changeTo(first)
 		require.Empty(t, refusal, "unchanged inputs")
 
-		_, tokens := review(t, harness.Cluster, before, after)
-		refusal, _ = review(t, harness.Cluster, before, harness.Allowing(after, tokens))
+		_, tokens := changeTo(second)
+		refusal, _ = changeTo(harness.Allowing(second, tokens))
 		require.Empty(t, refusal)
 
 		if len(tokens) > 0 {
 			i := rapid.IntRange(0, len(tokens)-1).Draw(t, "left out")
-			_, missing := review(t, harness.Cluster, before, harness.Allowing(after, slices.Delete(slices.Clone(tokens), i, i+1)))
+			_, missing := changeTo(harness.Allowing(second, slices.Delete(slices.Clone(tokens), i, i+1)))
 			require.Equal(t, tokens[i:i+1], missing)
 		}
 	})

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/base64"
 	"maps"
+	"runtime/debug"
 	"strings"
 	"sync"
 
@@ -22,6 +23,12 @@ import (
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider"
 )
+
+// A Construct makes megabytes of garbage and keeps next to none, so by default a quarter of the tests' time goes to collecting it.
+func init() {
+	debug.SetGCPercent(800)
+	debug.SetMemoryLimit(1 << 30)
+}
 
 // Child is one registered resource.
 type Child struct {
@@ -52,6 +59,8 @@ func (r *Result) record(args pulumi.MockResourceArgs) (string, resource.Property
 		r.Children[kind+" "+args.Name] = Child{args.Inputs, args.RegisterRPC}
 	}
 	state := args.Inputs.Copy()
+	// Only the spec of an object that is read is ever looked at. Sending each child's back would take a sixth of a Construct's time.
+	delete(state, "spec")
 	// The fake cannot send an unknown back. In a preview, what is missing is unknown.
 	maps.DeleteFunc(state, func(_ resource.PropertyKey, value resource.PropertyValue) bool { return value.ContainsUnknowns() })
 	switch kind {

@@ -1,6 +1,9 @@
 package harness
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/require"
 )
@@ -51,10 +54,13 @@ func plain(value resource.PropertyValue, secret func(any) any) any {
 
 // At returns the revealed value at a path in a child's inputs, or in "outputs". It is nil if there is none.
 func (r *Result) At(t require.TestingT, key, path string) any {
-	view := r.View(Revealed)
-	require.Contains(t, view, key)
+	whole := r.Outputs
+	if key != "outputs" {
+		require.Contains(t, slices.Collect(maps.Keys(r.Children)), key)
+		whole = r.Children[key].Inputs
+	}
 	parsed, err := resource.ParsePropertyPath(path)
 	require.NoError(t, err)
-	value, _ := parsed.Get(resource.NewPropertyValue(view[key]))
+	value, _ := parsed.Get(resource.NewPropertyValue(plain(resource.NewProperty(whole), Revealed)))
 	return value.Mappable()
 }
