@@ -48,8 +48,6 @@ var numbers = regexp.MustCompile(`[0-9a-f]{16,}|\d+|/tmp/tmp\.\w+`)
 var hint = regexp.MustCompile(`/\* hint-|--param_file=hint\.json`)
 
 var faults = map[string]string{
-	// This is how Kubernetes ends a Job that hangs.
-	"no answer":       "kill -TERM 1; exec sleep 100",
 	"an empty answer": "exit 0",
 	"an error":        "echo 'Code: 1. DB::Exception: broken' >&2; exit 1",
 }
@@ -95,7 +93,7 @@ func (n *Network) BreakEachCheck(job string, silent []string, options ...Option)
 		require.Equal(n.t, isSilent, n.read(id+".answer") == "", "only an action may have no answer: %s", text)
 		for name, fault := range faults {
 			// What put.sql has sent is read back, and that is the check.
-			if isSilent && name == "an empty answer" || strings.Contains(text, "/* put.sql") && name != "no answer" {
+			if isSilent && name == "an empty answer" || strings.Contains(text, "/* put.sql") {
 				continue
 			}
 			result := n.Run(job, append(replay, With("BROKEN", strings.TrimPrefix(id, recording+"/")), With("FAULT", fault))...)

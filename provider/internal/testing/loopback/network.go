@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -63,12 +64,15 @@ func Servers(t *testing.T, test func(t *testing.T, n *Network)) { On(t, test, Ol
 // Engines runs a test on each real server, and on the newest engine.
 func Engines(t *testing.T, test func(t *testing.T, n *Network)) { On(t, test, Older, Default, Newest) }
 
-// On runs a test on each of those versions, in parallel.
+// On runs a test on each of those versions, in parallel. The short run takes only the default version, if that is among them.
 func On(t *testing.T, test func(t *testing.T, n *Network), versions ...string) {
 	if os.Getenv("LOOPBACK") == "" {
 		t.Skip("run this with make test")
 	}
 	t.Parallel()
+	if testing.Short() && slices.Contains(versions, Default) {
+		versions = []string{Default}
+	}
 	for _, version := range versions {
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()
