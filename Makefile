@@ -6,7 +6,7 @@ TOOLS_PATH = $(shell bash -c 'source tests/lab/env.sh && echo "$$TOOLS_PATH"')
 DIST := dist
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
 
-.PHONY: build dist generate tools tools-path lint test test-python test-loopback test-full test-cluster bench demo
+.PHONY: build dist generate tools tools-path lint test test-python test-loopback test-full test-status test-cluster bench demo
 
 build:
 	@echo "building the plugin into bin/ (about 3 minutes the first time)"
@@ -37,7 +37,10 @@ test-loopback:
 	tests/run.sh loopback
 
 test-full: build
-	tests/run.sh full
+	tests/run.sh full $(PART)
+
+test-status:
+	@tests/run.sh status
 
 test-cluster: build
 	tests/run.sh cluster

@@ -86,7 +86,7 @@ func TestAnUnknownOrSecretAtEachPath(t *testing.T) {
 	for _, f := range harness.FullInputs(t) {
 		t.Run(f.Name, func(t *testing.T) {
 			t.Parallel()
-			for _, path := range f.Paths() {
+			for _, path := range f.Sample() {
 				checkUnknown(t, f, path)
 				checkSecret(t, f, path)
 			}
@@ -113,7 +113,7 @@ func TestASecretOfAnyShapeIsInNoMessageOrPlainState(t *testing.T) {
 	for _, f := range harness.FullInputs(t) {
 		t.Run(f.Name, func(t *testing.T) {
 			t.Parallel()
-			for _, path := range f.Paths() {
+			for _, path := range f.Sample() {
 				for _, canary := range []any{"canary", "Canary <&'", harness.Tree{"canary": "canary"}, []any{"canary!"}} {
 					r := f.Construct(t, f.A, func(resource.PropertyValue) resource.PropertyValue {
 						return resource.MakeSecret(resource.NewPropertyValue(canary))

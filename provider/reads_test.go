@@ -106,7 +106,7 @@ func TestEachChildDeclaresEveryInputThatItChangesWith(t *testing.T) {
 				assert.True(t, f.A[input] != nil || input == "restore" && strings.HasPrefix(name, "keys"), "%s is not on", input)
 			}
 			before := plainState(t, f.Construct(t, f.A, harness.Unmarked))
-			for _, path := range f.Paths() {
+			for _, path := range f.Sample() {
 				if value, _ := path.Get(resource.NewPropertyValue(f.A)); !value.IsObject() && !value.IsArray() {
 					assertDeclared(t, path, before, f.Construct(t, f.B, resource.MakeSecret, path))
 				}

@@ -1,9 +1,11 @@
 #!/usr/bin/env bash
-# Runs the test suites, and installs what they need. Usage: run.sh quick | full | loopback | python | cluster | bench
+# Runs the test suites, and installs what they need. Usage: run.sh quick | full [PART] | status | loopback | python | cluster | bench
 # RUN_TESTS is a pattern for go test -run. LAB=required makes a machine that cannot run the lab a failure.
 # shellcheck source-path=SCRIPTDIR source=lab/env.sh
 source "$(dirname "$0")/lab/env.sh"
 cd "$REPO" || exit
+# shellcheck source=parts.sh
+source tests/parts.sh
 mode=$1
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -23,11 +25,54 @@ engine() {
   PREPARED=${1:-} suite engine "$HERE/isolated.sh $scratch" ${RECORD:+-args -record "$RECORD"}
 }
 
-# loopback [FLAG...] runs the tests that need a real server and no Kubernetes.
-loopback() {
-  "$HERE/tools.sh" lab
-  LOOPBACK=$HERE go test ./provider/internal/job/... ./provider/internal/render/{server,monitoring} -count=1 -p 2 -parallel 2 -timeout 120m -run "${RUN_TESTS:-.}" "$@"
+# local_suites runs what needs no lab.
+local_suites() {
+  # Go's cache does not see a variable that is read before the tests start, and would answer with the result of a sample.
+  EXHAUSTIVE=1 go test -count=1 -timeout 30m -run "${RUN_TESTS:-.}" ./...
+  engine "$(command -v npm >/dev/null && echo typescript)"
 }
+
+# loopback PART [FLAG...] runs the tests that need a real server and no Kubernetes. An empty PART means all of them.
+loopback() {
+  local packages
+  packages=$(loopback_packages "$1")
+  "$HERE/tools.sh" lab
+  # shellcheck disable=SC2086 # one word for each package
+  LOOPBACK=$HERE go test $packages -count=1 -p 2 -parallel 2 -timeout 120m -run "${RUN_TESTS:-.}" "${@:2}"
+}
+
+# slow_e2e runs end-to-end tests, and skips no slow one.
+slow_e2e() {
+  tests/languages/prepare.sh python
+  PREPARED=python suite e2e "$HERE/with.sh" -parallel 3
+}
+
+# run_part PART runs it, and records that it has passed.
+run_part() {
+  local folder started=$SECONDS
+  folder=$(record)
+  rm -f "$folder/$1"
+  case $1 in
+  engine)
+    local_suites
+    suite demo env
+    ;;
+  loopback-*) loopback "$1" ;;
+  seed-*) E2E_SEEDS=${1#seed-} RUN_TESTS=$(e2e_pattern seeds) slow_e2e ;;
+  *) RUN_TESTS=$(e2e_pattern "$1") slow_e2e ;;
+  esac
+  if [[ $(record) != "$folder" ]]; then
+    echo "$1 has passed, but is not recorded, as files were edited while it ran."
+    return
+  fi
+  mkdir -p "$folder"
+  echo "passed in $(((SECONDS - started + 59) / 60)) min" >"$folder/$1"
+}
+
+if [[ $mode == status ]]; then
+  report
+  exit
+fi
 
 if [[ $mode == cluster ]]; then
   : "${E2E_KUBECONFIG:?set it to the kubeconfig of a cluster that the tests may create namespaces, operators and CRDs in}"
@@ -50,7 +95,7 @@ if [[ $obstacle && (${LAB:-} == required || $mode != quick) ]]; then
 fi
 
 if [[ $mode == loopback ]]; then
-  loopback
+  loopback ""
   exit
 fi
 
@@ -61,22 +106,39 @@ if [[ $mode == bench ]]; then
   exit
 fi
 
-go test -timeout 30m -run "${RUN_TESTS:-.}" ./...
-engine "$(command -v npm >/dev/null && echo typescript)"
-if [[ $obstacle ]]; then
-  echo "Passed. Skipped Python, TypeScript if there is no npm, the demo, the tests on a real server and every end-to-end test, as the lab cannot run here: $obstacle."
+if [[ $mode == full && ${RUN_TESTS:-} ]]; then
+  [[ -z ${2:-} ]] || { echo "RUN_TESTS picks from all parts. Leave out PART." >&2 && exit 1; }
+  local_suites
+  loopback ""
+  suite demo env
+  slow_e2e
+  echo "Passed what matches $RUN_TESTS. That is no whole part, so nothing is recorded."
   exit
 fi
 
 if [[ $mode == full ]]; then
-  loopback
-  suite demo env
-  tests/languages/prepare.sh python
-  PREPARED=python suite e2e "$HERE/with.sh" -parallel 3
-  echo "Passed. Skipped Python on the engine (make test-python) and the tests that need AWS or a newer Kubernetes provider (make test-cluster)."
-else
-  loopback -short
-  suite demo env
-  suite e2e "$HERE/with.sh" -parallel 3 -short
-  echo "Passed. Skipped Python (make test-python), the slow scenarios (make test-full) and the tests that need AWS or a newer Kubernetes provider (make test-cluster)."
+  names=$(parts)
+  if [[ ${2:-} ]]; then
+    grep -qxF -- "$2" <<<"$names" || { echo "There is no part $2. The parts are: ${names//$'\n'/ }." >&2 && exit 1; }
+    run_part "$2"
+    report || true # the others are no failure of this one
+    exit
+  fi
+  # Each part has a process of its own, so that its first failure ends it and no other.
+  for part in $names; do
+    [[ -f $(record)/$part ]] || tests/run.sh full "$part" || echo "The part $part has failed." >&2
+  done
+  report
+  exit
 fi
+
+local_suites
+if [[ $obstacle ]]; then
+  echo "Passed. Skipped Python, TypeScript if there is no npm, the demo, the tests on a real server and every end-to-end test, as the lab cannot run here: $obstacle."
+  exit
+fi
+loopback "" -short
+suite demo env
+suite e2e "$HERE/with.sh" -parallel 3 -short
+echo "Passed. Skipped Python (make test-python), the slow scenarios and the other versions on loopback (make test-full)," \
+  "and the tests that need AWS or a newer Kubernetes provider (make test-cluster)."

@@ -112,14 +112,14 @@ var happenings = []struct {
 	}},
 }
 
-// E2E_SEEDS asks for more seeds than three.
+// E2E_SEEDS lists other seeds than the usual three, with spaces between them.
 func TestEditsAndFaultsInAnyOrderLoseNoRow(t *testing.T) {
 	slow(t)
 	needsLab(t) // whose Keeper is a Java process
 	t.Parallel()
-	seeds, err := strconv.Atoi(cmp.Or(os.Getenv("E2E_SEEDS"), "3"))
-	require.NoError(t, err)
-	for seed := range uint64(seeds) {
+	for text := range strings.FieldsSeq(cmp.Or(os.Getenv("E2E_SEEDS"), "0 1 2")) {
+		seed, err := strconv.ParseUint(text, 10, 64)
+		require.NoError(t, err)
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			s := &story{random: rand.New(rand.NewPCG(seed, 0)), replicas: 2}
 			s.program = newProgram(t, fmt.Sprintf(`{replicas: 2, version: %q, keeper: {replicas: 1, version: %q}, tls: {secretName: certificate},

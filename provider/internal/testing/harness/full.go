@@ -2,6 +2,8 @@ package harness
 
 import (
 	_ "embed"
+	"hash/crc32"
+	"os"
 	"slices"
 	"sync"
 
@@ -59,6 +61,21 @@ func Paths(value resource.PropertyValue, at resource.PropertyPath) []resource.Pr
 
 // Paths lists every value of A.
 func (f Full) Paths() []resource.PropertyPath { return Paths(resource.NewPropertyValue(f.A), nil) }
+
+// Sample is Paths if EXHAUSTIVE is set, as make test does. Otherwise it is about one in eight of them, as a test takes several
+// Constructs for each of some 550. A hash picks them, so that a new input does not change which of the others are tried.
+func (f Full) Sample() []resource.PropertyPath {
+	paths := f.Paths()
+	if isExhaustive() {
+		return paths
+	}
+	// The first one stays, so that no entry goes untried.
+	return append(paths[:1], slices.DeleteFunc(paths[1:], func(path resource.PropertyPath) bool {
+		return crc32.ChecksumIEEE([]byte(path.String()))%8 != 0
+	})...)
+}
+
+func isExhaustive() bool { return os.Getenv("EXHAUSTIVE") != "" }
 
 // Construct runs A, with the marked values of source at some paths.
 func (f Full) Construct(t require.TestingT, source Tree, mark Mark, at ...resource.PropertyPath) *Result {

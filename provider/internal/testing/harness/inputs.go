@@ -26,10 +26,13 @@ const (
 // Tree is a block of inputs, or an object.
 type Tree = map[string]any
 
-// Property tests are seeded. A flag on the command line still wins.
+// Property tests are seeded, and try a quarter of their 100 cases unless EXHAUSTIVE is set. A flag on the command line still wins.
 func init() {
 	_ = flag.Set("rapid.seed", "1")
 	_ = flag.Set("rapid.nofailfile", "true")
+	if !isExhaustive() {
+		_ = flag.Set("rapid.checks", "25")
+	}
 }
 
 // The least that each resource needs.

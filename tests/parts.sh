@@ -1,0 +1,92 @@
+# shellcheck shell=bash
+# The parts of make test-full, and the record of those that have passed. run.sh sources this.
+#
+# A part should take under 20 minutes on two cores. Each of the two tables ends with a line for all that it does not name,
+# and the first line that matches wins. So every test is in exactly one part, also one that is added later.
+
+# loopback_part FOLDER prints the part of a package under provider/internal.
+loopback_part() {
+  case $1 in
+  job/convert) echo loopback-convert ;;
+  job/repair | job/retire) echo loopback-replicas ;;
+  job/backup | job/restore | job/drill | job/prune) echo loopback-backups ;;
+  job/preflight | render/*) echo loopback-configuration ;;
+  *) echo loopback-other ;;
+  esac
+}
+
+# e2e_part FILE prints the part of a file of tests/e2e.
+e2e_part() {
+  case ${1%_test.go} in
+  users | tls | network) echo access ;;
+  application | examples) echo applications ;;
+  backup | tutorial) echo backups ;;
+  bucket | platform | pod) echo buckets ;;
+  failure | progress) echo failures ;;
+  growth) echo growth ;;
+  interrupted | overtaken) echo interruptions ;;
+  replicated | manual) echo replication ;;
+  seeded) echo seeds ;;
+  update | configuration | adopt) echo updates ;;
+  upgrade | install) echo upgrades ;;
+  class | volume | destroy) echo volumes ;;
+  *) echo other ;;
+  esac
+}
+
+# loopback_packages [PART] prints the folder of each package whose tests use a server on loopback.
+loopback_packages() {
+  local packages folder
+  packages=$(go list -f '{{.ImportPath}} {{join .TestImports " "}} {{join .XTestImports " "}} ' ./... | grep '/testing/loopback ' | cut -d' ' -f1 | cut -d/ -f4-) || return
+  for folder in $packages; do
+    [[ ${1:-} && $(loopback_part "${folder#provider/internal/}") != "$1" ]] || echo "./$folder"
+  done
+}
+
+# tests_in FILE prints a pattern for each of its tests.
+tests_in() { sed -n 's/^func \(Test[^(]*\)(.*testing\.T).*/^\1$/p' "$1"; }
+
+# e2e_pattern PART prints a pattern for go test -run.
+e2e_pattern() {
+  local file
+  for file in tests/e2e/*_test.go; do
+    [[ $(e2e_part "${file##*/}") != "$1" ]] || tests_in "$file"
+  done | paste -sd'|'
+}
+
+# parts prints their names. One seed takes as long as a part may, so each is a part.
+parts() {
+  local packages name
+  packages=$(loopback_packages) || return
+  echo engine
+  for name in $packages; do loopback_part "${name#./provider/internal/}"; done | sort -u
+  for name in tests/e2e/*_test.go; do
+    [[ -z $(tests_in "$name") ]] || e2e_part "${name##*/}"
+  done | sort -u | sed 's/^seeds$/seed-0 seed-1 seed-2/' | tr ' ' '\n'
+}
+
+# record prints the folder that has a file for each part that has passed on these very files. It is named after git's id of
+# them, with what is not committed yet. So any edit starts a new record, and a commit of what has passed does not.
+record() {
+  local tree
+  # shellcheck disable=SC2154 # run.sh makes it
+  local -x GIT_INDEX_FILE=$scratch/index
+  tree=$(git read-tree HEAD && git add --all && git write-tree) && echo "$LAB_CACHE/passed/$tree"
+}
+
+# report prints what the record says of each part, and fails unless all have passed.
+report() {
+  local folder names part missing=() here
+  folder=$(record)
+  names=$(parts)
+  here=$(git rev-parse --short HEAD)
+  [[ -z $(git status --porcelain) ]] || here+=" with its edits"
+  for part in $names; do
+    if [[ -f $folder/$part ]]; then printf '%-24s %s\n' "$part" "$(<"$folder/$part")"; else missing+=("$part"); fi
+  done
+  if ((${#missing[@]})); then
+    echo "Not passed at $here: ${missing[*]}. Run one with make test-full PART=${missing[0]}, or all of them with make test-full."
+    return 1
+  fi
+  echo "Every part has passed at $here. None has Python on the engine (make test-python), or the tests that need AWS or a newer Kubernetes provider (make test-cluster)."
+}
