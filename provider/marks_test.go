@@ -19,6 +19,8 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/harness"
 )
 
+func init() { harness.SampleProperties() }
+
 // These decide which children exist, or are blocks that hold something that does.
 var structural = regexp.MustCompile(`^(createNamespace|shards|replicas|keeper(\.replicas|\.external)?|.*\.enabled|admin|metrics|crdHook|` +
 	`probes(\.\w+)?|systemLogs(\.tables(\.\w+)?)?|storage\.mode|backup(\.drill)?|restore|` +

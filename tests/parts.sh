@@ -34,12 +34,12 @@ e2e_part() {
   esac
 }
 
-# loopback_packages [PART] prints the folder of each package whose tests use a server on loopback.
+# loopback_packages PART prints the folder of each of its packages: those whose tests use a server on loopback. An empty PART means all.
 loopback_packages() {
   local packages folder
   packages=$(go list -f '{{.ImportPath}} {{join .TestImports " "}} {{join .XTestImports " "}} ' ./... | grep '/testing/loopback ' | cut -d' ' -f1 | cut -d/ -f4-) || return
   for folder in $packages; do
-    [[ ${1:-} && $(loopback_part "${folder#provider/internal/}") != "$1" ]] || echo "./$folder"
+    [[ $1 && $(loopback_part "${folder#provider/internal/}") != "$1" ]] || echo "./$folder"
   done
 }
 
@@ -57,7 +57,7 @@ e2e_pattern() {
 # parts prints their names. One seed takes as long as a part may, so each is a part.
 parts() {
   local packages name
-  packages=$(loopback_packages) || return
+  packages=$(loopback_packages "") || return
   echo engine
   for name in $packages; do loopback_part "${name#./provider/internal/}"; done | sort -u
   for name in tests/e2e/*_test.go; do

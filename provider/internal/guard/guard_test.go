@@ -18,6 +18,8 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/harness"
 )
 
+func init() { harness.SampleProperties() }
+
 var printedToken = regexp.MustCompile(`allowChanges: \["(.*?)"\]`)
 
 // testingT is a *testing.T or a *rapid.T.

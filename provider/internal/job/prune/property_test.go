@@ -16,6 +16,8 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/harness"
 )
 
+func init() { harness.SampleProperties() }
+
 // store stands in for the AWS CLI, which takes a second for each call, and keeps the bucket in a folder.
 // It fails from its call number $FAILS_AT on, which to the Job is the same as being killed there.
 const store = `calls=0

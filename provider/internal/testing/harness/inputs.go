@@ -26,10 +26,14 @@ const (
 // Tree is a block of inputs, or an object.
 type Tree = map[string]any
 
-// Property tests are seeded, and try a quarter of their 100 cases unless EXHAUSTIVE is set. A flag on the command line still wins.
+// Property tests are seeded. A flag on the command line still wins.
 func init() {
 	_ = flag.Set("rapid.seed", "1")
 	_ = flag.Set("rapid.nofailfile", "true")
+}
+
+// SampleProperties has a package's property tests try 25 of their 100 cases, unless EXHAUSTIVE is set. Call it from init, where those are slow.
+func SampleProperties() {
 	if !isExhaustive() {
 		_ = flag.Set("rapid.checks", "25")
 	}
