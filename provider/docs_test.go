@@ -96,7 +96,7 @@ func TestWhatTheDocsPointAtExists(t *testing.T) {
 			}
 			_, err := os.Stat(target)
 			require.NoError(t, err, path)
-			assert.True(t, anchor == "" || strings.Contains(strings.ToLower(strings.ReplaceAll(all[target], " ", "-")), "#-"+anchor+"\n"), "%s: %s", path, link)
+			assert.True(t, anchor == "" || strings.Contains(strings.ToLower(strings.NewReplacer(" ", "-", `"`, "").Replace(all[target])), "#-"+anchor+"\n"), "%s: %s", path, link)
 		}
 		for _, target := range harness.Matches("(?m)(?:^|`|=\\S+ )make (?:-s )?([a-z-]+)", text) {
 			assert.Contains(t, makefile, "\n"+target+":", path)

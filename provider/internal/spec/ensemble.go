@@ -112,6 +112,7 @@ func (k *KeeperInstallation) checkResolved(check *rule.Check) {
 		check.On(k.prefix+"version", k.Reads("version")...).Refuse("a Keeper of version %s cannot load the operator's configuration. "+
 			"Set this to %s or later; the servers may be older.", k.Version, rule.Public(oldestKeeper.String()))
 	}
+	k.checkWritable(check)
 	checkNameLength(check, k.Name, k.ClusterName, 1, k.Replicas, k.Reads("clusterName", "replicas")...)
 }
 

@@ -35,6 +35,21 @@ const (
 	KeeperClaimName = "data"
 )
 
+// OverriddenPodTemplate is what overrides say of one pod template. Its containers stay maps, so that a removal shows as a null.
+type OverriddenPodTemplate struct {
+	Name string
+	Spec struct{ Containers []Shape }
+}
+
+// OverriddenPodTemplates returns the pod templates in the overrides of an installation.
+func OverriddenPodTemplates(overrides Shape) []OverriddenPodTemplate {
+	return As[struct {
+		Spec struct {
+			Templates struct{ PodTemplates []OverriddenPodTemplate }
+		}
+	}](overrides).Spec.Templates.PodTemplates
+}
+
 // overridable lists all that overrides may touch, with [] for an entry of a list.
 // It is an allow list, because the operator has too many ways to change a host's name, volume or placement for a deny list to be complete.
 var overridable = strings.Fields(`
@@ -95,6 +110,7 @@ func (c *Cluster) checkOverrides(check *rule.Check, reserved reservations) {
 		names:      entryNames(c.ClusterName, ServerTemplate, c.Storage.ClaimName, c.Zones[:min(len(c.Zones), max(c.Replicas, 0))]),
 		nameInputs: []rule.Path{"clusterName", "storage.claimName", "zones", "overrides.installation.spec.defaults"},
 	}.block("overrides.installation", "", c.Overrides.Installation)
+	c.checkWritable(check)
 
 	k := c.managedKeeper
 	if k == nil {

@@ -16,13 +16,14 @@ var folder embed.FS
 type settings struct {
 	Series spec.Series `env:"SERIES"`
 	// Input is the one that decides Keeper's version.
-	Input rule.Path `env:"INPUT"`
+	Input  rule.Path `env:"INPUT"`
+	Domain string    `env:"CLUSTER_DOMAIN"`
 }
 
 // Job also fails where a member's pod would not start.
 func Job(k *spec.KeeperInstallation) kube.Object {
 	jobs := lib.ForKeeper(k)
-	pod := jobs.Pod("preflight", lib.Build(folder, settings{k.Version.Series(), k.Source("version")}))
+	pod := jobs.Pod("preflight", lib.Build(folder, settings{k.Version.Series(), k.Source("version"), k.ClusterDomain}))
 	lib.ImitatePod(&pod, k.Pod)
-	return jobs.Job(pod, k.Timeout.Or(lib.ShortWait), k.Reads("pod")...)
+	return jobs.Job(pod, k.Timeout.Or(lib.ShortWait), append(k.Reads("pod"), "clusterDomain")...)
 }

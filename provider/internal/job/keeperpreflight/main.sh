@@ -1,9 +1,11 @@
 #!/bin/sh
-# Shows that Keeper's image exists and holds the release that it should.
+# Shows that Keeper's image exists and holds the release that it should, and that the members will find each other by name.
 # shellcheck source-path=SCRIPTDIR
 . ../lib/job.sh
+. ../lib/domain.sh
 
 main() {
+  check_domain
   version=$(clickhouse-keeper --version 2>&1) || fail "This image cannot run clickhouse-keeper: $version"
   case $version in
   *" $SERIES."*) echo "$version" ;;

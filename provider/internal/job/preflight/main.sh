@@ -5,6 +5,7 @@
 . ../lib/job.sh
 . ./certificate.sh
 . ../lib/client.sh
+. ../lib/domain.sh
 . ../lib/hosts.sh
 . ../lib/server.sh
 . ../lib/bad-filter.sh
@@ -113,6 +114,7 @@ check_tables() {
 
 main() {
   check_names
+  check_domain
   [ "$SECURE" = false ] || check_certificate
   check_version_and_spelling
   hash_passwords fail

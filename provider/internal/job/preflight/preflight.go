@@ -21,6 +21,7 @@ var folder embed.FS
 
 type settings struct {
 	Series    spec.Series `env:"SERIES"`
+	Domain    string      `env:"CLUSTER_DOMAIN"`
 	Adopt     bool        `env:"ADOPT"`
 	UserNames []string    `env:"USER_NAMES,optional"`
 	// SettingNames are the serverSettings that have no section. Only those can be compared with the server's own lists.
@@ -41,9 +42,9 @@ type settings struct {
 // Job returns the Job, and the ConfigMap that it reads the configuration from.
 func Job(c *spec.Cluster, marks *rule.Marks) (configMap, job kube.Object) {
 	files, fileInputs := scratchFiles(c), server.ConfigInputs(c)
-	reads := slices.Concat(fileInputs, server.MountedInputs(c), []rule.Path{"pod", "adoptExisting", "probes", "overrides.installation.spec.templates"})
+	reads := slices.Concat(fileInputs, server.MountedInputs(c), []rule.Path{"pod", "clusterDomain", "adoptExisting", "probes", "overrides.installation.spec.templates"})
 	given := settings{
-		Series: c.Version.Series(), Hosts: lib.HostsOf(c), NamesHosts: c.RequiresTLS() && c.Hosts() > 1,
+		Series: c.Version.Series(), Domain: c.ClusterDomain, Hosts: lib.HostsOf(c), NamesHosts: c.RequiresTLS() && c.Hosts() > 1,
 		Adopt: c.AdoptExisting, Secure: c.TLS != nil, UnseenFolders: lib.UnseenFolders(c.Pod), ProbeURL: server.ProbeURL(c),
 		SettingNames: slices.DeleteFunc(c.ServerSettings.Names(), func(name string) bool { return strings.Contains(name, "/") }),
 		// A provider with enableConfigMapMutable keeps the ConfigMap's name when its files change.

@@ -79,3 +79,13 @@ func TestJob_TheRecordIsCopiedToEachReplica(t *testing.T) {
 		assert.Equal(t, "4", n.Query("SELECT count() FROM clusterAllReplicas(cluster, system.tables) WHERE database = 'pulumi_schema'"))
 	})
 }
+
+func TestAStatementMeansWhatItDoesForOtherUsersAndHasNoLimits(t *testing.T) {
+	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
+		n.Up(`{profiles: {default: {join_use_nulls: 1, compatibility: "23.8", max_memory_usage: 500000000}}}`)
+		useStatements(n, `CREATE TABLE seen ENGINE = Log AS
+			SELECT name, value FROM system.settings WHERE name IN ('compatibility', 'join_use_nulls', 'max_memory_usage') ORDER BY name`)
+		n.Passes(schemaJob)
+		assert.Equal(t, "compatibility\t23.8\njoin_use_nulls\t1\nmax_memory_usage\t0", n.Query("SELECT * FROM seen"))
+	})
+}

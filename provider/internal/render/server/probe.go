@@ -44,15 +44,7 @@ var probeActions = []string{"exec", "grpc", "httpGet", "tcpSocket"}
 
 // overridesField says whether overrides remove a block of the server's container, or set or remove one of some fields in that block.
 func overridesField(c *spec.Cluster, block string, fields ...string) bool {
-	type podTemplate struct {
-		Spec struct{ Containers []spec.Shape }
-	}
-	templates := spec.As[struct {
-		Spec struct {
-			Templates struct{ PodTemplates []podTemplate }
-		}
-	}](c.Overrides.Installation).Spec.Templates.PodTemplates
-	for _, template := range templates {
+	for _, template := range spec.OverriddenPodTemplates(c.Overrides.Installation) {
 		for _, container := range template.Spec.Containers {
 			value, isThere := container[block]
 			if !isThere || container["name"] != spec.ServerContainer {

@@ -410,3 +410,10 @@
 - {with: {objectStore: {<<: *s3, endpoint: "https://s3.example.com"}, restore: {url: "https://abc.s3.example.com.other.net/a"}}, path: restore.url, says: not a place}
 - {with: {tls: {secretName: a, issuerRef: {name: a, kind: Vault}}}, path: tls.issuerRef.kind, says: ClusterIssuer}
 - {with: {shards: 201, tls: {secretName: a, issuerRef: {name: a}}}, path: tls.issuerRef, says: 200 hosts}
+- {with: {pod: {containerSecurityContext: {readOnlyRootFilesystem: true}}}, path: pod.containerSecurityContext.readOnlyRootFilesystem, says: "write to /tmp, so"}
+- {with: {pod: {containerSecurityContext: {readOnlyRootFilesystem: true}, volumes: [{name: a, emptyDir: {}}], volumeMounts: [{name: a, mountPath: /tmp/a}]}}, path: pod.containerSecurityContext, says: Mount an emptyDir}
+- {with: {pod: {volumes: [{name: a, emptyDir: {}}], volumeMounts: [{name: a, mountPath: /tmp/, readOnly: true}]}}, path: "pod.volumeMounts[0]", says: makes /tmp read-only}
+- {with: {pod: {volumes: [{name: a, configMap: {name: a}}], volumeMounts: [{name: a, mountPath: /dev/shm}]}}, path: "pod.volumeMounts[0]", says: makes /dev/shm read-only}
+- {with: {overrides: {installation: {spec: {templates: {podTemplates: [{name: server, spec: {containers: [{name: clickhouse, securityContext: {readOnlyRootFilesystem: true}}]}}]}}}}}, path: "overrides.installation.spec.templates.podTemplates[0].spec.containers[0].securityContext.readOnlyRootFilesystem", says: write to /tmp}
+- {with: {keeper: {enabled: true, pod: {containerSecurityContext: {readOnlyRootFilesystem: true}}}}, path: keeper.pod.containerSecurityContext, says: /tmp and /var/log/clickhouse-keeper}
+- {kind: ClickHouseKeeper, with: {pod: {containerSecurityContext: {readOnlyRootFilesystem: true}, volumes: [{name: a, emptyDir: {}}], volumeMounts: [{name: a, mountPath: /tmp}]}}, path: pod.containerSecurityContext, says: write to /var/log/clickhouse-keeper}
