@@ -173,7 +173,7 @@ func TestAStackOfEachReleaseKeepsItsVolumesAndSecrets(t *testing.T) {
 func TestTheReleaseCheckSeesEachKindOfChange(t *testing.T) {
 	t.Parallel()
 	changed := upgrade(t, "testdata/release-0.1.0", func(p program, _ *string) {
-		p.Set(`{serverSettings: {mark_cache_size: 1}, admin: {passwordRevision: "2"}, keeper: {storage: {size: 99Gi}}, shards: 2}`)
+		p.Set(`{serverSettings: {mark_cache_size: 1}, admin: {passwordRevision: "2"}, keeper: {storage: {size: 99Gi}}, shards: 2, allowChanges: ["shards:1->2"]}`)
 		p.Properties["backup"].(stack.Tree)["prefix"] = "elsewhere"
 		p.Properties["objectStore"].(stack.Tree)["tags"] = stack.Tree{"a": "b"}
 	})

@@ -31,7 +31,11 @@ var usersLimits = strings.Fields(`
 // created again, a ClickHouseSchema's statements, and any view that such a statement made with itself as DEFINER.
 // Those must mean what they do for other users, and may need much memory.
 func JobsProfileSettings() map[string]string {
-	settings := map[string]string{"allow_ddl": "1", "dialect": "clickhouse", "extremes": "0", "implicit_transaction": "0", "use_query_cache": "0"}
+	settings := map[string]string{
+		"allow_ddl": "1", "dialect": "clickhouse", "extremes": "0", "implicit_transaction": "0", "use_query_cache": "0",
+		// These two are on by default in some versions, so a query could not turn them off reliably. OwnQuerySettings says why.
+		"async_insert": "0", "http_write_exception_in_output_format": "0",
+	}
 	for _, limit := range usersLimits {
 		settings[limit] = "0"
 	}
@@ -39,6 +43,9 @@ func JobsProfileSettings() map[string]string {
 }
 
 // OwnQuerySettings returns the settings under which a query of this package means the same whatever the user's profiles say.
+//
+// A server first drops each setting of a request that already has that value, and only then undoes compatibility. So a setting that is
+// sent beside these is lost if its value is the default of an older version. Put such a one in the statement's SETTINGS, or in a SET.
 func OwnQuerySettings() map[string]string {
 	settings := JobsProfileSettings()
 	maps.Copy(settings, map[string]string{
@@ -72,8 +79,7 @@ func OwnQuerySettings() map[string]string {
 		"select_sequential_consistency":                     "0",
 		"skip_unavailable_shards":                           "0",
 
-		// An insert has written its file when it returns, and under the name that it was given.
-		"async_insert": "0",
+		// A file is written under the name that it was given, and a search for files may find none.
 		"engine_file_allow_create_multiple_files": "0",
 		"s3_create_new_file_on_insert":            "0",
 		"s3_throw_on_zero_files_match":            "0",
@@ -83,7 +89,6 @@ func OwnQuerySettings() map[string]string {
 		"bool_true_representation":                         "true",
 		"date_time_output_format":                          "simple",
 		"format_display_secrets_in_show_and_select":        "0",
-		"http_write_exception_in_output_format":            "0",
 		"output_format_json_array_of_rows":                 "0",
 		"output_format_json_named_tuples_as_objects":       "1",
 		"output_format_json_quote_64bit_floats":            "0",

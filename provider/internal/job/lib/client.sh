@@ -50,9 +50,12 @@ client() {
 # ask HOST SQL [ARGUMENT...] leaves the answer in $answer, or why there is none in the file `errors`.
 # An empty answer is a failure, so SQL that changes something ends with SELECT 'ok'.
 ask() {
-  ask_host=$1
-  shift
-  answer=$(client "$ask_host" --multiquery --query "$@" </dev/null) || return
+  ask_host=$1 ask_sql=$2
+  shift 2
+  # If a profile's compatibility has turned this off already, the server ignores the flag, and our own settings turn it on again.
+  case " $* " in *' --use_hive_partitioning=0 '*) ask_sql="SET use_hive_partitioning = 0;
+$ask_sql" ;; esac
+  answer=$(client "$ask_host" --multiquery --query "$ask_sql" "$@" </dev/null) || return
   [ -n "$answer" ] || { echo 'its answer is empty' >errors && return 1; }
 }
 

@@ -1,4 +1,4 @@
-package engine
+package e2e
 
 import (
 	"encoding/json"
@@ -16,8 +16,10 @@ import (
 )
 
 func TestTheManualsCommandsMendACreateThatWasCutOff(t *testing.T) {
-	p := rendered(t, clusterKind, `{}`)
-	p.Up()
+	slow(t)
+	p := newProgram(t, `{}`)
+	p.ready()
+	rowsAreKept, volumes := p.writeRows(), p.volumes()
 	export := func() stack.Tree {
 		var state stack.Tree
 		text, err := p.Command("stack", "export").Output()
@@ -64,4 +66,6 @@ func TestTheManualsCommandsMendACreateThatWasCutOff(t *testing.T) {
 	assert.Empty(t, deployment["pending_operations"])
 	assert.True(t, slices.ContainsFunc(deployment["resources"].([]any), isInstallation))
 	p.Run("preview", "--expect-no-changes")
+	assert.Equal(t, volumes, p.volumes())
+	rowsAreKept()
 }
