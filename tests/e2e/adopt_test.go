@@ -59,7 +59,7 @@ func TestAHandWrittenInstallationAndItsOperatorAreTakenOver(t *testing.T) {
 	slow(t)
 	const matching = `{clusterName: main, shards: 2, storage: {size: 2Gi, claimName: store}, version: "` + version + `", timeout: 15m,
 		keeper: {replicas: 1, clusterName: raft}}`
-	p := newProgram(t, matching)
+	p := newProgramWithOperator(t, matching)
 	p.installByHand()
 	hosts, volumes := p.hosts(), p.volumes()
 	for _, host := range hosts {

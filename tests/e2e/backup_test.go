@@ -73,8 +73,8 @@ func (s site) fill() func() string {
 }
 
 func TestABackupRestoresIntoANewCluster(t *testing.T) {
-	s := newStored(t, `{deletionPolicy: Delete, storage: {mode: s3, size: 1Gi, cache: {size: 200Mi}}, 
-		backup: {`+rarely+`, fullEvery: 168h, drill: {`+rarely+`, runId: a}}}`)
+	s := newProgram(t, `{deletionPolicy: Delete, storage: {mode: s3, size: 1Gi, cache: {size: 200Mi}}, 
+		backup: {`+rarely+`, fullEvery: 168h, drill: {`+rarely+`, runId: a}}}`).withBucket()
 	s.ready()
 	succeeded, log := s.backUp()
 	assert.False(t, succeeded)
@@ -132,7 +132,7 @@ func TestABackupRestoresIntoANewCluster(t *testing.T) {
 
 func TestPruningTouchesOnlyItsOwnOldBackups(t *testing.T) {
 	slow(t)
-	s := newStored(t, `{storage: {mode: s3, size: 1Gi, cache: {size: 200Mi}}, backup: {`+rarely+`, retention: {days: 14, keepLast: 3}}}`)
+	s := newProgram(t, `{storage: {mode: s3, size: 1Gi, cache: {size: 200Mi}}, backup: {`+rarely+`, retention: {days: 14, keepLast: 3}}}`).withBucket()
 	s.ready()
 	rowsAreKept, folder := s.writeRows(), s.backupFolder()
 	id := s.kubectl("get", "configmap", "analytics-backup", "-o", "jsonpath={.data.ID}")
@@ -169,7 +169,7 @@ func TestPruningTouchesOnlyItsOwnOldBackups(t *testing.T) {
 
 func TestANewRunIDBacksUpBeforeTheUpdate(t *testing.T) {
 	slow(t)
-	s := newStored(t, `{backup: {runId: first}}`)
+	s := newProgram(t, `{backup: {runId: first}}`).withBucket()
 	s.ready()
 	require.Empty(t, s.backups(), "a new cluster has nothing to back up")
 	s.writeRows()
@@ -229,8 +229,8 @@ func TestANewRunIDBacksUpBeforeTheUpdate(t *testing.T) {
 
 func TestAKilledBackupIsTriedAgainAndPruned(t *testing.T) {
 	slow(t)
-	s := newStored(t, `{backup: {`+rarely+`}, files: {users.d/slow.xml:
-		"<clickhouse><profiles><default><max_backup_bandwidth>300000</max_backup_bandwidth></default></profiles></clickhouse>"}}`)
+	s := newProgram(t, `{backup: {`+rarely+`}, files: {users.d/slow.xml:
+		"<clickhouse><profiles><default><max_backup_bandwidth>300000</max_backup_bandwidth></default></profiles></clickhouse>"}}`).withBucket()
 	s.ready()
 	s.fill()
 	succeeded, log := s.backUp(func() {
@@ -267,7 +267,7 @@ func (p *program) restoresItsBackup() {
 
 func TestABackupOfTwoShardsRestores(t *testing.T) {
 	slow(t)
-	newStored(t, twoShardsInABucket).restoresItsBackup()
+	newProgram(t, twoShardsInABucket).withBucket().restoresItsBackup()
 }
 
 func TestABackupOfTwoShardsRestoresOnAWS(t *testing.T) {

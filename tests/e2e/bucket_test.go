@@ -21,7 +21,7 @@ func (s site) disksOf(condition string, flags ...string) string {
 
 func TestEachHostKeepsItsTablesInTheBucket(t *testing.T) {
 	slow(t)
-	s := newStored(t, `{shards: 2, keeper: {enabled: false}, storage: {mode: s3, size: 1Gi, prefix: /a.b/c=d/, cache: {size: 500Mi}}}`)
+	s := newProgram(t, `{shards: 2, keeper: {enabled: false}, storage: {mode: s3, size: 1Gi, prefix: /a.b/c=d/, cache: {size: 500Mi}}}`).withBucket()
 	s.ready()
 	rowsAreKept, prefix := s.writeRows(), "a.b/c=d/"+s.namespace+"/analytics/"
 	own := 0
@@ -73,7 +73,7 @@ func TestEachHostKeepsItsTablesInTheBucket(t *testing.T) {
 
 func TestAClusterOnVolumesBecomesTiered(t *testing.T) {
 	slow(t)
-	s := newStored(t, `{storage: {mode: tiered, size: 1Gi, moveFactor: 0, cache: {size: 200Mi}}}`)
+	s := newProgram(t, `{storage: {mode: tiered, size: 1Gi, moveFactor: 0, cache: {size: 200Mi}}}`).withBucket()
 	tiered := s.cluster.Properties["storage"]
 	s.cluster.Set(`{storage: {size: 1Gi}}`)
 	s.ready()
@@ -96,7 +96,7 @@ func TestAClusterOnVolumesBecomesTiered(t *testing.T) {
 
 func TestTheBucketAloneBringsTheTablesBack(t *testing.T) {
 	slow(t)
-	s := newStored(t, `{storage: {mode: s3, diskType: s3_plain_rewritable, size: 1Gi, cache: {size: 200Mi}}}`)
+	s := newProgram(t, `{storage: {mode: s3, diskType: s3_plain_rewritable, size: 1Gi, cache: {size: 200Mi}}}`).withBucket()
 	s.ready()
 	s.query("CREATE DATABASE shop")
 	s.query("CREATE TABLE shop.orders ENGINE = MergeTree ORDER BY number AS SELECT number FROM numbers(2000)")
@@ -117,7 +117,7 @@ func TestTheBucketAloneBringsTheTablesBack(t *testing.T) {
 
 func TestRevokedKeysAreGreenOnlyOnceTheServersHaveTheNewOnes(t *testing.T) {
 	slow(t)
-	s := newStored(t, `{storage: {mode: s3, size: 1Gi, cache: {size: 200Mi}}}`)
+	s := newProgram(t, `{storage: {mode: s3, size: 1Gi, cache: {size: 200Mi}}}`).withBucket()
 	s.ready()
 	s.writeRows()
 

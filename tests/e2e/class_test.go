@@ -85,7 +85,7 @@ func TestWithNoDefaultStorageClass(t *testing.T) {
 
 	for name, isHeld := range map[string]bool{"a Keeper on its own, and then a default class": false, "the same, and the next update outruns the operator": true} {
 		t.Run(name, func(t *testing.T) {
-			p := newProgram(t, `{}`)
+			p := newProgramWithOperator(t, `{}`)
 			p.onlyKeeper(`{replicas: 1, storage: {size: 1Gi}}`)
 			p.failsForWantOfAClass("data-" + firstMember)
 			if isHeld {

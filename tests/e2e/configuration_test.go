@@ -101,7 +101,7 @@ func TestFieldsAreRemovedAndOverridesAddAVolumeForLogs(t *testing.T) {
 	slow(t)
 	const sidecar = `{name: clickhouse-log, image: "clickhouse/clickhouse-server:` + version + `", command: [sleep, "7200"],
 		securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}`
-	p := newProgram(t, `{service: {headless: false}, pod: {securityContext: {fsGroupChangePolicy: _remove_}},
+	p := newProgramWithOperator(t, `{service: {headless: false}, pod: {securityContext: {fsGroupChangePolicy: _remove_}},
 		serverSettings: {logger/log: /var/log/clickhouse-server/server.log}, overrides: {installation: {spec: {
 			defaults: {templates: {logVolumeClaimTemplate: logs}},
 			templates: {

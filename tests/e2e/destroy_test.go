@@ -15,7 +15,7 @@ func TestRowsOutliveADestroy(t *testing.T) {
 	t.Parallel()
 	for _, shared := range []bool{true, false} {
 		t.Run(fmt.Sprint("shared=", shared), func(t *testing.T) {
-			p := newProgram(t, `{createNamespace: true}`)
+			p := newProgramWithOperator(t, `{createNamespace: true}`)
 			p.operator.Properties["shared"] = shared
 			p.ready()
 			rowsAreKept, volumes := p.writeRows(), p.volumes()

@@ -84,7 +84,7 @@ func TestClickStackCanDoWhatItNeeds(t *testing.T) {
 
 func TestSigNozCanDoWhatItNeeds(t *testing.T) {
 	slow(t)
-	s := newStored(t, `{storage: {mode: tiered, size: 2Gi, cache: {size: 1Gi}}, backup: {schedule: "0 2 * * *"}}`)
+	s := newProgram(t, `{storage: {mode: tiered, size: 2Gi, cache: {size: 1Gi}}, backup: {schedule: "0 2 * * *"}}`).withBucket()
 	app := anotherSite(t)
 	// The lab cannot download SigNoz's archive. In this one, the program answers each row with its last argument.
 	const archive = `wget() { printf '%s\n' '#!/bin/bash' 'while read -r row; do echo "$${row##*,}"; done' >/tmp/histogram-quantile; tar -C /tmp -cz histogram-quantile; }; `

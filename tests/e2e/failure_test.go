@@ -80,7 +80,7 @@ func TestAnAbortedInstallationEndsTheUpdateWithTheReason(t *testing.T) {
 		},
 	} {
 		t.Run(kind, func(t *testing.T) {
-			p := newProgram(t, c.corrected)
+			p := newProgramWithOperator(t, c.corrected)
 			// This comes first. An operator that restarts goes over the old Keeper again, and can report that work under the new taskID.
 			p.operator.Set(`{customValues: {configs: {files: {config.yaml: {reconcile: {statefulSet: {update: {timeout: 20}}}}}}}}`)
 			if kind == "chk" {
@@ -113,7 +113,7 @@ func TestAnAbortedInstallationEndsTheUpdateWithTheReason(t *testing.T) {
 
 func TestAKeeperThatIsStuckHoldsUpNoOther(t *testing.T) {
 	slow(t)
-	p := newProgram(t, `{}`)
+	p := newProgramWithOperator(t, `{}`)
 	delete(p.Resources, "analytics")
 	clear(p.Outputs)
 	p.Up()

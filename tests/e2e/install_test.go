@@ -49,7 +49,7 @@ func TestEachWayToInstallRunsTheMainJob(t *testing.T) {
 		},
 	} {
 		t.Run(way, func(t *testing.T) {
-			p := newProgram(t, `{}`)
+			p := newProgramWithOperator(t, `{}`)
 			p.Resources["analytics"].Properties = stack.Example(t, "yaml", "observability", p.namespace).Resources["analytics"].Properties
 			p.startWithoutThePlugin()
 			assert.Regexp(t, `plugin.*kubernetes-clickhouse`, p.Fail("preview"))

@@ -91,7 +91,7 @@ func (s site) watchSecret(name string) func() {
 // hidesCanary looks through the site's objects and logs, and through what Pulumi printed or keeps.
 func (s site) hidesCanary(fromPulumi ...string) {
 	s.t.Helper()
-	texts := []string{s.kubectl("get", "chi,configmaps,jobs,pods,statefulsets,events", "-o", "yaml")}
+	texts := []string{s.kubectl("get", "chi,configmaps,jobs,pods,statefulsets,events", "-o", "yaml"), s.operatorLog()}
 	for _, pod := range s.list("pods", "{.metadata.name}") {
 		log, _ := s.try("logs", pod, "--all-containers")
 		texts = append(texts, log)

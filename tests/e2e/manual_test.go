@@ -19,7 +19,7 @@ var (
 
 func TestEachCommandOfTheReplicationPageAndTheRunbooksWorks(t *testing.T) {
 	slow(t)
-	s := newStored(t, `{replicas: 2, keeper: {replicas: 1}, backup: {`+rarely+`, drill: {`+rarely+`}}, timeout: 15m}`)
+	s := newProgram(t, `{replicas: 2, keeper: {replicas: 1}, backup: {`+rarely+`, drill: {`+rarely+`}}, timeout: 15m}`).withBucket()
 	s.ready()
 	hasItsRow := func() {
 		for replica := range 2 {

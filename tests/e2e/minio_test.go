@@ -20,9 +20,15 @@ type stored struct {
 	secretKey string
 }
 
+// newStored returns a program with a bucket, and with an operator of its own.
 func newStored(t *testing.T, inputs string) stored {
 	needsLab(t)
-	s := stored{newProgram(t, inputs), "canary/+" + rand.Text()}
+	return newProgramWithOperator(t, inputs).withBucket()
+}
+
+func (p *program) withBucket() stored {
+	needsLab(p.t)
+	s := stored{p, "canary/+" + rand.Text()}
 	s.mc("mb", "lab/"+s.namespace)
 	s.mc("admin", "user", "add", "lab", s.keyID(), s.secretKey)
 	s.setKeys(s.secretKey)
@@ -93,7 +99,7 @@ func (s stored) requireNoKey() {
 	s.query("SYSTEM FLUSH LOGS")
 	texts := []string{
 		s.kubectl("get", "chi,jobs,cronjobs,pods,configmaps,events", "-o", "yaml"), s.Run("stack", "export"),
-		s.query("SELECT query, exception FROM system.query_log"),
+		s.query("SELECT query, exception FROM system.query_log"), s.operatorLog(),
 	}
 	for _, pod := range s.list("pods", "{.metadata.name}") {
 		log, _ := s.try("logs", pod, "--all-containers") // some never started

@@ -31,7 +31,7 @@ func (s site) addressOf(pod string) string {
 func TestTheNetworkPolicyLetsInWhomItShouldAndNobodyElse(t *testing.T) {
 	slow(t)
 	needsLab(t)
-	p := newProgram(t, `{replicas: 2, keeper: {replicas: 1}, timeout: 15m}`)
+	p := newProgramWithOperator(t, `{replicas: 2, keeper: {replicas: 1}, timeout: 15m}`)
 	shop, scrapers := anotherSite(t), anotherSite(t)
 	const keeper = "chk-analytics-keeper-0-0-0"
 	outsider := shop.visitor("outsider", "app=outsider")

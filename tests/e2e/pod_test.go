@@ -16,9 +16,9 @@ func TestPodServiceAndOverridesReachKubernetesAndAPauseKeepsEveryRow(t *testing.
 		volumeMounts: [{name: shared, mountPath: /shared}, {name: tmp, mountPath: /tmp}],
 		initContainers: [{name: greet, image: "clickhouse/clickhouse-server:` + version + `", command: [sh, -c, "echo hello >/shared/word"],
 			volumeMounts: [{name: shared, mountPath: /shared}, {name: data, mountPath: /data}]}]}`
-	s := newStored(t, `{keeper: {enabled: true, replicas: 1}, backup: {schedule: "0 2 1 1 *"}, pod: `+pod+`,
+	s := newProgram(t, `{keeper: {enabled: true, replicas: 1}, backup: {schedule: "0 2 1 1 *"}, pod: `+pod+`,
 		service: {name: warehouse, type: LoadBalancer, loadBalancerSourceRanges: [10.0.0.0/8], annotations: {example.com/scheme: internal}},
-		overrides: {installation: {spec: {templates: {podTemplates: [{name: server, spec: {terminationGracePeriodSeconds: 77}}]}}}}}`)
+		overrides: {installation: {spec: {templates: {podTemplates: [{name: server, spec: {terminationGracePeriodSeconds: 77}}]}}}}}`).withBucket()
 	s.ready()
 	assert.Equal(t, "hello 5", s.kubectl("exec", firstServer, "--", "sh", "-c", "echo $(cat /shared/word) $SEATS"))
 	assert.Equal(t, "data 77", s.kubectl("get", "pod", firstServer, "-o", "jsonpath={.metadata.labels.tier} {.spec.terminationGracePeriodSeconds}"))

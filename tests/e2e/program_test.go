@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"os"
 	"testing"
 	"time"
 
@@ -12,25 +11,38 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/tests/stack"
 )
 
-// program is a cluster named analytics, and an operator of its own that watches only its site.
+// program is a cluster named analytics, in a site of its own.
 type program struct {
 	site
 	*stack.Stack
-	operator, cluster *stack.Resource
+	cluster *stack.Resource
+	// operator is nil unless the program has its own.
+	operator *stack.Resource
 }
 
+// newProgram returns a program whose cluster the shared operator serves.
 func newProgram(t *testing.T, inputs string) *program {
-	p := &program{site: newSite(t)}
-	p.Stack = stack.New(t)
-	p.operator = p.Add("operator", "ClickHouseOperator", fmt.Sprintf(
-		`{name: %[1]s, namespace: %[1]s, watchNamespaces: [%[1]s], shared: false, metrics: {enabled: false}, crdHook: {enabled: false}}`, p.namespace))
-	if !realImages {
-		p.operator.Set(fmt.Sprintf(`{chart: {path: %q}}`, os.Getenv("LAB_CHART")))
-	}
+	requireKubernetes(t)
+	t.Parallel()
+	s, ref := suiteOperator.newSite(t)
+	p := &program{site: s, Stack: stack.New(t)}
+	// As a variable it is spelt as the examples spell the output of their own operator.
+	p.Variables["operator"] = stack.Tree{"ref": ref}
+	return p.withCluster(inputs)
+}
+
+// newProgramWithOperator is for a test that edits, stops, installs or looks at the operator. This one watches only the test's site.
+func newProgramWithOperator(t *testing.T, inputs string) *program {
+	p := &program{site: newSite(t), Stack: stack.New(t)}
+	p.operator = addOperator(p.Stack, p.namespace).Set(`{watchNamespaces: [` + p.namespace + `]}`)
+	return p.withCluster(inputs)
+}
+
+func (p *program) withCluster(inputs string) *program {
 	p.cluster = p.add("analytics", "ClickHouseCluster", `{storage: {size: 1Gi}}`).Set(inputs)
 	p.Outputs["status"] = "${analytics.status}"
-	t.Cleanup(func() {
-		// The lab goes as a whole. Elsewhere, the operator's cluster-wide objects would stay.
+	p.t.Cleanup(func() {
+		// The lab goes as a whole. Elsewhere, what is outside the site would stay, such as an operator's cluster-wide objects.
 		if realImages {
 			p.Destroy()
 		}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -55,6 +56,8 @@ func needsRealCluster(t *testing.T, reason string) {
 type site struct {
 	t         *testing.T
 	namespace string
+	// operatorName is the name and the namespace of the operator that serves the site, if one does.
+	operatorName string
 }
 
 func requireKubernetes(t *testing.T) {
@@ -71,16 +74,28 @@ func newSite(t *testing.T) site {
 }
 
 func anotherSite(t *testing.T) site {
-	s := site{t, "e2e-" + strings.ToLower(rand.Text()[:8])}
-	t.Log("namespace", s.namespace)
+	name := "e2e-" + randomName(8)
+	return site{t, name, name}.open()
+}
+
+func randomName(length int) string { return strings.ToLower(rand.Text()[:length]) }
+
+func (s site) createNamespace() {
 	s.kubectl("create", "namespace", s.namespace)
 	s.kubectl("label", "namespace", s.namespace, "pod-security.kubernetes.io/enforce=restricted")
+}
+
+// open makes the namespace, for as long as the test runs.
+func (s site) open() site {
+	t := s.t
+	t.Log("namespace", s.namespace)
+	s.createNamespace()
 	t.Cleanup(func() {
 		if t.Failed() {
 			s.describeFailure()
 		}
 		s.kubectl("delete", "namespace", s.namespace, "--wait=false", "--ignore-not-found")
-		// The operator goes with the namespace, so nothing would take its finalizers away. Kubernetes would retry for ever, and slow the other tests.
+		// A site's own operator goes with the namespace, so nothing would take its finalizers away. Kubernetes would retry for ever, and slow the other tests.
 		names, _ := s.try("delete", "chi,chk", "--all", "--wait=false", "-o", "name") // the CRDs may be missing
 		for name := range strings.FieldsSeq(names) {
 			_, _ = s.try("patch", name, "--type", "merge", "--patch", `{"metadata": {"finalizers": null}}`) // it may be gone
@@ -89,10 +104,19 @@ func anotherSite(t *testing.T) site {
 	return s
 }
 
+// operatorLog is empty if the site has no operator. That of the shared one is about other sites too.
+func (s site) operatorLog() string {
+	log, _ := s.try("logs", "deployment/"+s.operatorName, "--namespace", s.operatorName)
+	return log
+}
+
 // describeFailure logs what is gone once the namespace is. What tells most comes last, as CI may show only the end.
 func (s site) describeFailure() {
-	log, _ := s.try("logs", "deployment/"+s.namespace, "--tail", "30")
-	s.t.Logf("The operator:\n%s\n%s", log, s.kubectl("get", "pvc,pods"))
+	lines := strings.Split(s.operatorLog(), "\n")
+	if s.operatorName != s.namespace {
+		lines = slices.DeleteFunc(lines, func(line string) bool { return !strings.Contains(line, s.namespace) })
+	}
+	s.t.Logf("The operator:\n%s\n%s", strings.Join(lines[max(0, len(lines)-30):], "\n"), s.kubectl("get", "pvc,pods"))
 	for _, pod := range s.list("pods", "{.metadata.name}", "--selector", servers) {
 		log, _ := s.try("logs", pod, "--previous") // fails unless the server has crashed
 		if crashes := regexp.MustCompile(`<(Error|Fatal)> .*`).FindAllString(log, -1); len(crashes) > 0 {

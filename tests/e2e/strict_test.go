@@ -12,7 +12,7 @@ import (
 
 func TestEveryRenderedObjectPassesStrictValidation(t *testing.T) {
 	slow(t)
-	p := newProgram(t, `{}`)
+	p := newProgramWithOperator(t, `{}`)
 	delete(p.Resources, "analytics")
 	p.Outputs = nil
 	p.Up() // for the operator's CRDs

@@ -21,6 +21,7 @@ type Tree = map[string]any
 // Stack is a program and its one stack. Each command runs the program as it then stands.
 type Stack struct {
 	Resources map[string]*Resource
+	Variables Tree
 	Outputs   map[string]string
 	Dir       string
 	// Env is added to the environment of each command.
@@ -53,7 +54,7 @@ func New(t testing.TB) *Stack { return Named(t, "test-"+strings.ToLower(rand.Tex
 func Named(t testing.TB, project string) *Stack {
 	RequireIsolation(t)
 	s := &Stack{
-		Resources: map[string]*Resource{}, Outputs: map[string]string{},
+		Resources: map[string]*Resource{}, Variables: Tree{}, Outputs: map[string]string{},
 		t: t, Dir: t.TempDir(), project: project,
 	}
 	s.Run("stack", "init", "test")
@@ -97,6 +98,9 @@ func (s *Stack) Command(args ...string) *exec.Cmd {
 		project = Parse(s.t, string(saved))
 	}
 	maps.Copy(project, Tree{"name": s.project, "runtime": "yaml", "resources": s.Resources, "outputs": s.Outputs})
+	if len(s.Variables) > 0 {
+		project["variables"] = s.Variables
+	}
 	program, err := yaml.Marshal(project)
 	require.NoError(s.t, err)
 	require.NoError(s.t, os.WriteFile(path, program, 0o644))
