@@ -133,12 +133,52 @@ linters:
           list-mode: lax
           deny: *ours
           allow: [*guard, *rule]
+        live:
+          files: ["**/provider/internal/live/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*names, *spec]
+        catalog:
+          files: ["**/provider/internal/catalog/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - &live github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live
+            - &render github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render
+            - *names
+            - *spec
+        plan:
+          files: ["**/provider/internal/plan/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - &catalog github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog
+            - *live
+            - *render
+            - *guard
+            - *spec
+            - *rule
+        step:
+          files: ["**/provider/internal/step/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - &plan github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan
+            - *catalog
+            - *live
+            - *contract
+            - *guard
+            - *names
+            - *spec
         child:
           files: ["**/provider/internal/child/**", "!$test"]
           list-mode: lax
           deny: *ours
           allow:
             - &state github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/state
+            - &step github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/step
+            - *catalog
+            - *live
             - *render-kube
             - *rule
             - *spec
@@ -158,7 +198,7 @@ linters:
           list-mode: lax
           deny: *ours
           allow:
-            - &render github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render
+            - *render
             - *rule
             - *spec
             - *names
@@ -177,12 +217,11 @@ linters:
             - *contract
             - *guard
         tests:
-          files: ["!$test", "!**/provider/internal/testing/loopback/**"]
+          files: ["!$test", "!**/provider/internal/testing/**"]
           deny:
-            - {pkg: github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/loopback, desc: it is for tests}
-            - {pkg: github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/harness, desc: it is for tests}
+            - {pkg: github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing, desc: it is for tests}
         pure:
-          files: ["**/provider/internal/job/**", "**/provider/internal/guard/**", "**/provider/internal/contract/**", "**/provider/internal/render/**", "**/provider/internal/names/**", "**/provider/internal/spec/**", "**/provider/internal/rule/**", "!$test"]
+          files: ["**/provider/internal/job/**", "**/provider/internal/plan/**", "**/provider/internal/catalog/**", "**/provider/internal/live/**", "**/provider/internal/guard/**", "**/provider/internal/contract/**", "**/provider/internal/render/**", "**/provider/internal/names/**", "**/provider/internal/spec/**", "**/provider/internal/rule/**", "!$test"]
           deny:
             - {pkg: github.com/pulumi/pulumi/, desc: rules and rendering know nothing of Pulumi's runtime}
 formatters:

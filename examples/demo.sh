@@ -16,8 +16,7 @@ start() {
 
 up() {
   say "pulumi up"
-  # Those lines warn of every pod that is not ready yet. Errors are repeated at the end.
-  pulumi up --yes --skip-preview --non-interactive --suppress-outputs | grep --line-buffered -v ' creating ('
+  pulumi up --yes --skip-preview --non-interactive --suppress-outputs
   say "The stack's outputs"
   pulumi stack output --json
 }

@@ -92,6 +92,14 @@ func goldenPart(key string, view harness.Tree) (file string, kept any) {
 			}
 		}
 		return "job-" + strings.TrimPrefix(name, "analytics-"), settings
+	case kind == "Step":
+		// Its connection is the harness's, and the Job that empties a bucket is in its folder.
+		inputs := spec.As[struct {
+			Task      string
+			Arguments harness.Tree
+		}](view[key])
+		delete(inputs.Arguments, "job")
+		return kind, harness.Tree{inputs.Task: inputs.Arguments}
 	case kind == "CronJob":
 		schedule := spec.As[harness.Tree](view[key])
 		delete(schedule["spec"].(harness.Tree), "jobTemplate")

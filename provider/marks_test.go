@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/step"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/harness"
 )
 
@@ -36,7 +37,10 @@ func agrees(t require.TestingT, preview, update any, path string) {
 	case harness.Tree:
 		require.IsType(t, preview, update, path)
 		for key, value := range preview {
-			agrees(t, value, update.(harness.Tree)[key], path+"/"+key)
+			// A test that needs objects in Kubernetes gets a server of its own, on another port.
+			if key != step.ConnectionInput || !strings.Contains(path, "/Step ") {
+				agrees(t, value, update.(harness.Tree)[key], path+"/"+key)
+			}
 		}
 	case []any:
 		require.Len(t, update, len(preview), path)

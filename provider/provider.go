@@ -10,6 +10,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/guard"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/resource"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/state"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/step"
 )
 
 // Name is the package's name in Pulumi.
@@ -33,6 +34,8 @@ var languages = map[string]any{
 
 // New returns the provider.
 func New() (p.Provider, error) {
+	private := state.Resources()
+	private[step.Token] = step.Resource{}
 	return infer.NewProviderBuilder().
 		WithDisplayName("ClickHouse on Kubernetes").
 		WithDescription("Runs ClickHouse on Kubernetes through the Altinity operator.").
@@ -42,7 +45,7 @@ func New() (p.Provider, error) {
 		WithModuleMap(map[tokens.ModuleName]tokens.ModuleName{"resource": "index", "spec": "index", "contract": "index"}).
 		WithComponents(resource.Operator(), resource.Cluster(), resource.Keeper(), resource.User(), resource.Schema()).
 		// Served from below the schema, so that they stay out of it.
-		WithWrapped(dispatch.Wrap(p.Provider{}, dispatch.Options{Customs: state.Resources()})).
+		WithWrapped(dispatch.Wrap(p.Provider{}, dispatch.Options{Customs: private})).
 		Build()
 }
 

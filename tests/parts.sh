@@ -10,6 +10,7 @@ loopback_part() {
   job/convert) echo loopback-convert ;;
   job/repair | job/retire) echo loopback-replicas ;;
   job/backup | job/restore | job/drill | job/prune) echo loopback-backups ;;
+  step) echo loopback-steps ;;
   job/preflight | render/*) echo loopback-configuration ;;
   *) echo loopback-other ;;
   esac
@@ -22,7 +23,9 @@ e2e_part() {
   application | examples) echo applications ;;
   backup | tutorial) echo backups ;;
   bucket | platform | pod) echo buckets ;;
+  connection | stuck) echo connections ;;
   failure | progress) echo failures ;;
+  review | replaced) echo reviews ;;
   growth) echo growth ;;
   interrupted | overtaken) echo interruptions ;;
   replicated | manual) echo replication ;;

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -29,6 +30,8 @@ func TestDemoAnswersAQueryAndLeavesNothingRunning(t *testing.T) {
 	output := demo(t, "LAB_RUN="+run)
 	assert.NotRegexp(t, `warning\b`, output)
 	assert.Contains(t, output, `"phase": "Ready"`)
+	assert.Len(t, regexp.MustCompile(`batch/v1:Job \S+ created`).FindAllString(output, -1), 1)
+	assert.NotRegexp(t, `:Role(Binding)? `, output)
 	assert.Regexp(t, `connection Secret\n25\.8\.2\.`, output)
 
 	environments, err := filepath.Glob("/proc/[0-9]*/environ")

@@ -74,8 +74,12 @@ func TestAnApplicationsStackHasAUserAndASchema(t *testing.T) {
 	p.Up("--refresh")
 	p.hidesCanary(failed, printed, shop.Run("stack", "export"), p.Run("stack", "export"))
 
+	t.Log("the cluster's stack cannot go first")
+	assert.Regexp(t, `still has a ClickHouseUser of another stack: app .*test-\w+/test`, p.destroyFails())
+	shop.from("login").answers("1", "SELECT 1")
+
 	shop.Destroy()
-	p.awaitAnswer("0", "SELECT count() FROM system.users WHERE name = 'app'")
+	assert.Equal(t, "0", p.query("SELECT count() FROM system.users WHERE name = 'app'"))
 	assert.Equal(t, "111", p.query("SELECT sum(n) FROM events.runs"))
 }
 
@@ -120,6 +124,7 @@ func TestAUserSwitchesBetweenPasswordsAndOutlivesItsCluster(t *testing.T) {
 		delete(p.Resources, "analytics")
 		outputs := p.Outputs
 		p.Outputs = map[string]string{"ref": p.Output("ref").(string)}
+		follow(t, p.Stack, p.Fail(stack.Up()...), "If that stack is gone, run")
 		p.Up()
 		p.Resources["analytics"], p.Outputs = cluster, outputs
 	}
@@ -130,7 +135,7 @@ func TestAUserSwitchesBetweenPasswordsAndOutlivesItsCluster(t *testing.T) {
 
 	t.Log("the cluster goes first")
 	dropCluster()
-	assert.Contains(t, shop.Fail(stack.Up("--refresh")...), "analytics' does not exist")
+	assert.Contains(t, shop.Fail(stack.Up("--refresh")...), "there is no cluster analytics")
 	user.Set(`{grants: []}`)
 	shop.fails("there is no cluster analytics")
 	p.Destroy()
@@ -150,7 +155,7 @@ func TestAUserThatIsRefusedStaysAsItWas(t *testing.T) {
 
 	shop.putSecret("short", "Canary")
 	for edit, reason := range map[string]string{
-		`{passwordSource: {name: absent, key: password}}`: "/absent' does not exist",
+		`{passwordSource: {name: absent, key: password}}`: `there is no Secret \S*absent`,
 		`{passwordSource: {name: short, key: other}}`:     `passwordSource: Secret \S+/short has no key "other"`,
 		`{passwordSource: {name: short, key: password}}`:  `passwordSource: the password in Secret \S+/short is too short`,
 		`{name: own}`:                       "name: the cluster declares this user itself",
@@ -186,7 +191,7 @@ func TestAStatementThatWasCutOffIsNotRunAgain(t *testing.T) {
 	t.Log("Pulumi is killed, and the Job goes on")
 	schema.Set(fmt.Sprintf(`{database: null, statements: [%q, %q]}`, create, fmt.Sprintf(long, 40)))
 	first, second := []string{"--host", p.hosts()[0]}, []string{"--host", p.hosts()[1]}
-	(&program{site: shop.site, Stack: shop.Stack}).killDuring(`Job tables-schema creating .*to succeed`)
+	(&program{site: shop.site, Stack: shop.Stack}).killDuring(`Step tables-schema creating .*is running`)
 	shop.Up()
 	assert.Equal(t, "40", p.query("SELECT count() FROM runs", first...))
 	assert.Equal(t, "2", p.query("SELECT count() FROM system.tables WHERE database = 'pulumi_schema'", second...))

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"strings"
 	"testing"
 	"time"
 
@@ -35,15 +34,13 @@ func (p *program) failsForWantOfAClass(claim string) {
 	assert.Less(p.t, waited, time.Minute)
 }
 
-// holdOperatorUntilKeeperIsVerified keeps the status that ended the last update in place for the whole of the next one's checks.
-func (s site) holdOperatorUntilKeeperIsVerified() {
-	s.kubectl("scale", "deployment", s.namespace, "--replicas", "0")
-	go func() {
-		for jobs := ""; !strings.Contains(jobs, "keeper-wait") && s.t.Context().Err() == nil; jobs, _ = s.try("get", "jobs", "-o", "name") {
-			time.Sleep(time.Second)
-		}
-		_, _ = s.try("scale", "deployment", s.namespace, "--replicas", "1")
-	}()
+// outrunOperator runs an update whose wait for Keeper begins while the status that ended the last update is still in place.
+func (p *program) outrunOperator() {
+	p.kubectl("scale", "deployment", p.namespace, "--replicas", "0")
+	output, err := p.upWatching(`Step analytics-keeper (creating|updating)`, func(*os.Process, []string) {
+		p.kubectl("scale", "deployment", p.namespace, "--replicas", "1")
+	})
+	require.NoError(p.t, err, output)
 }
 
 // The default class belongs to the whole lab. This test is not parallel, so the others wait until it has ended.
@@ -88,11 +85,11 @@ func TestWithNoDefaultStorageClass(t *testing.T) {
 			p := newProgramWithOperator(t, `{}`)
 			p.onlyKeeper(`{replicas: 1, storage: {size: 1Gi}}`)
 			p.failsForWantOfAClass("data-" + firstMember)
-			if isHeld {
-				p.holdOperatorUntilKeeperIsVerified()
-			}
 			// Kubernetes does this to each such claim once it has a default class.
 			p.kubectl("patch", "pvc", "data-"+firstMember, "--patch", `{"spec": {"storageClassName": "standard"}}`)
+			if isHeld {
+				p.outrunOperator()
+			}
 			p.ready()
 			assert.Equal(t, []string{"Completed"}, p.list("chk", "{.status.status}"))
 			p.Run("preview", "--expect-no-changes")

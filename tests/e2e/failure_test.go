@@ -16,7 +16,7 @@ func TestAFailedFirstUpdateNeedsOnlyACorrectedInput(t *testing.T) {
 	p.fails(`(?i)pull.*clickhouse-server:25\.8\.999`)
 
 	p.cluster.Set(`{version: "` + version + `", timeout: 8m, storage: {size: 1Gi, storageClassName: missing}}`)
-	p.fails(`'missing' does not exist`)
+	p.fails("has no such storage class")
 	assert.Empty(t, p.volumes())
 
 	// Only on a server's volume is that folder a file, so this gets past the preflight.
@@ -34,8 +34,8 @@ func TestAPodThatCannotBeScheduledSaysWhy(t *testing.T) {
 	output, err := p.Command(stack.Up()...).CombinedOutput()
 	require.Error(t, err)
 	progress, errors, _ := strings.Cut(string(output), "\nDiagnostics:")
-	assert.Regexp(t, "Waiting: "+firstServer+" waits for a node: .*Insufficient cpu", progress)
-	assert.Regexp(t, firstServer+" cannot start: .*Insufficient cpu", errors)
+	assert.Regexp(t, firstServer+" waits for a node: .*Insufficient cpu", progress)
+	assert.Regexp(t, firstServer+" waits for a node: .*Insufficient cpu", errors)
 	p.cluster.Set(`{podResources: null, timeout: 8m}`)
 	p.ready()
 	assert.Equal(t, "1", p.query("SELECT 1"))
@@ -75,7 +75,7 @@ func TestAnAbortedInstallationEndsTheUpdateWithTheReason(t *testing.T) {
 	for kind, c := range map[string]struct{ inputs, reason, corrected string }{
 		"chi": {`{` + tooLarge + `}`, "The operator gave up: .*Insufficient cpu", `{podResources: null}`},
 		"chk": {
-			`{keeper: {enabled: true, replicas: 1, ` + tooLarge + `}}`, `The operator gave up, and Keeper member \S+ is not serving: \w+`,
+			`{keeper: {enabled: true, replicas: 1, ` + tooLarge + `}}`, `The operator gave up: Keeper member \S+ waits for a node: .*Insufficient cpu`,
 			`{keeper: {enabled: true, replicas: 1}}`,
 		},
 	} {

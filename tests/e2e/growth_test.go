@@ -75,7 +75,7 @@ func TestOneHostGrowsShrinksAndLosesAVolume(t *testing.T) {
 	assert.Equal(t, "0", p.query("EXISTS gone", "--host", host(2)))
 
 	p.loseVolume(host(0))
-	p.fails(`1 of the servers are not ready.*Set reconcileId`)
+	p.fails(`A host is not ready.*Set reconcileId`)
 	p.cluster.Set(`{reconcileId: refill}`)
 	p.ready()
 	isWhole(3)
@@ -100,7 +100,7 @@ func TestAHostThatIsNotWholeStaysOutOfTheService(t *testing.T) {
 			p.kubectl("get", "pod", host(1)+"-0", "-o", "jsonpath={.metadata.uid}")), "volume is new")
 	}, time.Minute, time.Second)
 	assert.Equal(t, []string{host(0)}, p.serving())
-	p.fails(`1 of the servers are not ready.*Set reconcileId`)
+	p.fails(`A host is not ready.*Set reconcileId`)
 
 	p.cluster.Set(`{reconcileId: refill}`)
 	assert.Regexp(t, `warning: The table events.plain is a plain MergeTree.*replicateTables: true`, p.Up())
@@ -115,7 +115,7 @@ func TestAHostThatIsNotWholeStaysOutOfTheService(t *testing.T) {
 
 	t.Log("a StatefulSet is scaled down by hand")
 	p.stop(host(1))
-	p.fails(`1 of the servers are not ready.*Set reconcileId`, "--refresh")
+	p.fails(`A host is not ready.*Set reconcileId|has been scaled to 0`, "--refresh")
 	p.cluster.Set(`{reconcileId: again}`)
 	p.mend()
 	assert.Len(t, p.serving(), 2)

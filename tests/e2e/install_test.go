@@ -71,7 +71,7 @@ func TestAnOldCLIIsRefusedBeforeAnythingIsMade(t *testing.T) {
 	first, err := auto.NewStackInlineSource(t.Context(), "platform", s.namespace, platform(s.namespace), auto.Pulumi(old))
 	require.NoError(t, err)
 	_, err = first.Up(t.Context())
-	require.ErrorContains(t, err, "this package needs Pulumi 3.133.0 or later")
+	require.ErrorContains(t, err, "this package needs Pulumi 3.158.0 or later")
 	assert.Empty(t, s.kubectl("get", "deployments,jobs,secrets", "-o", "name"))
 }
 

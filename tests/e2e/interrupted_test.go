@@ -3,7 +3,9 @@ package e2e
 import (
 	"bufio"
 	"fmt"
+	"os"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,22 +14,31 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/tests/stack"
 )
 
-// killDuring starts an update, and kills Pulumi when it reports the step.
-func (p *program) killDuring(step string) {
-	t := p.t
+// upWatching runs an update, and calls do with the groups of the first line that matches pattern. It returns all that was printed.
+func (p *program) upWatching(pattern string, do func(up *os.Process, groups []string)) (string, error) {
 	up := p.Command(stack.Up()...)
 	output, err := up.StdoutPipe()
-	require.NoError(t, err)
-	require.NoError(t, up.Start())
-	lines, pattern := bufio.NewScanner(output), regexp.MustCompile(step)
-	for lines.Scan() {
-		if pattern.MatchString(lines.Text()) {
-			break
+	require.NoError(p.t, err)
+	up.Stderr = up.Stdout
+	require.NoError(p.t, up.Start())
+	var all strings.Builder
+	wanted, isShown := regexp.MustCompile(pattern), false
+	for lines := bufio.NewScanner(output); lines.Scan(); {
+		all.WriteString(lines.Text() + "\n")
+		if groups := wanted.FindStringSubmatch(lines.Text()); groups != nil && !isShown && !strings.Contains(all.String(), "\nDiagnostics:") {
+			isShown = true
+			do(up.Process, groups)
 		}
 	}
-	require.NoError(t, up.Process.Kill())
-	require.ErrorContains(t, up.Wait(), "killed")
-	require.Regexp(t, pattern, lines.Text(), "the update ended without that step")
+	err = up.Wait()
+	require.True(p.t, isShown, "the update has not shown %s:\n%s", pattern, all.String())
+	return all.String(), err
+}
+
+// killDuring starts an update, and kills Pulumi when it reports the step.
+func (p *program) killDuring(step string) {
+	_, err := p.upWatching(step, func(up *os.Process, _ []string) { require.NoError(p.t, up.Kill()) })
+	require.ErrorContains(p.t, err, "killed")
 	p.Run("cancel", "--yes") // releases the stack's lock
 }
 
@@ -35,24 +46,22 @@ func TestAKilledUpdateEndsWellWhenRunAgain(t *testing.T) {
 	slow(t)
 	t.Parallel()
 	for name, steps := range map[string][]string{
-		"before the servers": {
-			`Job analytics-preflight creating .*Waiting`, `Revision analytics-revision updat`,
-			`KeeperInstallation analytics-keeper updating`, `Job analytics-keeper-verify creating .*Waiting`,
-		},
-		"from the servers on": {
-			`ClickHouseInstallation analytics-installation updating`, `SecretPatch analytics-user-admin updat`,
-			`Job analytics-verify creating .*to succeed`, `Job \S+ deleting`,
-		},
+		"before Keeper":  {"Step analytics-reach", "Step analytics-keeper-preflight", "Step analytics-preflight", "Revision analytics-revision"},
+		"at Keeper":      {"Step analytics-keeper-idle", "KeeperInstallation analytics-keeper", "Step analytics-keeper", "Step analytics-logins"},
+		"at the servers": {"ClickHouseInstallation analytics-installation", "SecretPatch analytics-user-admin", "Step analytics-verify"},
+		"at the end":     {"Step analytics-databases", "Step analytics-health", `Job \S+`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newProgram(t, `{keeper: {enabled: true, replicas: 1}}`)
 			p.ready()
 			rowsAreKept := p.writeRows()
 			for i, step := range steps {
-				p.cluster.Set(fmt.Sprintf(`{reconcileId: %[1]d, admin: {passwordRevision: %[1]d}, serverSettings: {keep_alive_timeout: %[1]d}}`, 11+i))
-				p.killDuring(step)
+				p.cluster.Set(fmt.Sprintf(`{reconcileId: %[1]d, admin: {passwordRevision: %[1]d}, serverSettings: {keep_alive_timeout: %[1]d},
+					databases: [{name: d%[1]d}]}`, 11+i))
+				p.killDuring(step + " (updating|deleting)")
 				p.ready()
 				assert.Equal(t, fmt.Sprint(11+i), p.setting("keep_alive_timeout", p.hosts()[0]), step)
+				assert.Equal(t, "1", p.query(fmt.Sprint("EXISTS DATABASE d", 11+i)), step)
 				rowsAreKept()
 			}
 			p.Run("up", "--yes", "--refresh", "--expect-no-changes")
@@ -61,7 +70,7 @@ func TestAKilledUpdateEndsWellWhenRunAgain(t *testing.T) {
 }
 
 // Without the patch that forces a reconcile, the operator would see the spec that it last completed, and stay InProgress for good.
-// It may have restarted the server onto the edit by then, and sees no reason to do so again. That must never be green.
+// It may have restarted the server onto the edit by then, and would see no reason of its own to do so again.
 func TestARefreshUndoesAHandEditThatIsStillBeingApplied(t *testing.T) {
 	slow(t)
 	p := newProgram(t, `{serverSettings: {keep_alive_timeout: 11}, timeout: 4m}`)
@@ -70,12 +79,7 @@ func TestARefreshUndoesAHandEditThatIsStillBeingApplied(t *testing.T) {
 	for range 2 {
 		p.kubectl("patch", "chi", "analytics", "--type", "merge", "--patch", `{"spec": {"configuration": {"settings": {"keep_alive_timeout": "22"}}}}`)
 		p.kubectl("wait", "chi", "analytics", "--for=jsonpath={.status.status}=InProgress", "--timeout=4m")
-		if output, err := p.Command(stack.Up("--refresh")...).CombinedOutput(); err != nil {
-			require.Regexp(t, "0-0 still has its old keep_alive_timeout.*Delete its pod, and run pulumi up", string(output))
-			t.Log("the server had started on the edit")
-			p.kubectl("delete", "pod", firstServer)
-			p.ready()
-		}
+		p.ready("--refresh")
 		assert.Equal(t, "11", p.setting("keep_alive_timeout", p.hosts()[0]))
 		p.Run("up", "--yes", "--refresh", "--expect-no-changes")
 	}

@@ -64,7 +64,7 @@ func TestJobsMeetALimitRangeAndARewrittenOneIsNoChange(t *testing.T) {
 	each := func(want string) {
 		pods := p.list("pods", `{.spec.containers[0].resources.requests.cpu} {.spec.nodeName} {.metadata.annotations.example\.com/owner}`,
 			"--selector", "kubernetes-clickhouse/job-of")
-		require.Equal(t, []string{want, want, want, want}, pods, "the preflight and verify Jobs of the cluster and of the user")
+		require.Equal(t, []string{want, want}, pods, "the preflight Jobs of the cluster and of the user")
 	}
 	p.ready()
 	each("50m node2 first")

@@ -1,8 +1,7 @@
 package e2e
 
 import (
-	"bufio"
-	"regexp"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -10,34 +9,20 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/tests/stack"
 )
 
 // upShowing runs an update that must show a line within 30 s of making a pod. The line's first group is that pod's name, or its Job's role.
 // It then calls mend, and returns how the update has ended.
 func (p *program) upShowing(line string, mend func()) error {
-	up := p.Command(stack.Up()...)
-	output, err := up.StdoutPipe()
-	require.NoError(p.t, err)
-	require.NoError(p.t, up.Start())
-	var all strings.Builder
-	pattern, isShown := regexp.MustCompile(line), false
-	for lines := bufio.NewScanner(output); lines.Scan(); {
-		all.WriteString(lines.Text() + "\n")
-		if match := pattern.FindStringSubmatch(lines.Text()); match != nil && !isShown && !strings.Contains(all.String(), "\nDiagnostics:") {
-			isShown = true
-			pods := p.list("pods", "{.metadata.name}")
-			pod := slices.IndexFunc(pods, func(name string) bool { return name == match[1] || strings.HasPrefix(name, "analytics-"+match[1]) })
-			require.NotEqual(p.t, -1, pod, match[1])
-			waited := time.Since(p.created("pod", pods[pod]))
-			p.t.Logf("%.0f s after the pod was made: %s", waited.Seconds(), lines.Text())
-			assert.Less(p.t, waited, 30*time.Second)
-			mend()
-		}
-	}
-	err = up.Wait()
-	require.True(p.t, isShown, all.String())
+	_, err := p.upWatching(line, func(_ *os.Process, match []string) {
+		pods := p.list("pods", "{.metadata.name}")
+		pod := slices.IndexFunc(pods, func(name string) bool { return name == match[1] || strings.HasPrefix(name, "analytics-"+match[1]) })
+		require.NotEqual(p.t, -1, pod, match[1])
+		waited := time.Since(p.created("pod", pods[pod]))
+		p.t.Logf("%.0f s after the pod was made: %s", waited.Seconds(), match[0])
+		assert.Less(p.t, waited, 30*time.Second)
+		mend()
+	})
 	return err
 }
 
@@ -63,7 +48,7 @@ func TestAPodWithNoNodeIsNamedWhileTheWaitGoesOn(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := newProgram(t, `{}`)
 			set(p, onNodesLabelled(p.namespace))
-			require.NoError(t, p.upShowing(`Waiting: (ch[ik]-\S+) waits for a node: .*node affinity`, func() {
+			require.NoError(t, p.upShowing(`(ch[ik]-\S+) waits for a node: .*node affinity`, func() {
 				p.kubectl("label", "nodes", "--all", p.namespace+"=true")
 			}))
 		})
@@ -76,7 +61,7 @@ func TestAnImageThatCannotBePulledIsNamedWhileTheWaitGoesOn(t *testing.T) {
 	t.Run("of an init container", func(t *testing.T) {
 		p := newProgram(t, `{pod: {initContainers: [{name: first, image: "lab.test/missing:1", command: ["true"],
 			securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}]}}`)
-		require.NoError(t, p.upShowing(`Waiting: (\S+) waits for an image: .*lab.test/missing:1`, func() {
+		require.NoError(t, p.upShowing(`(chi-\S+) waits for an image: .*lab.test/missing:1`, func() {
 			p.kubectl("set", "image", "pod/"+firstServer, "first=clickhouse/clickhouse-server:"+version)
 		}))
 	})
@@ -84,7 +69,7 @@ func TestAnImageThatCannotBePulledIsNamedWhileTheWaitGoesOn(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := newProgram(t, inputs)
 			p.cluster.Set(`{timeout: 40s}`)
-			require.Error(t, p.upShowing(`Waiting: the Job (\S+) has not ended.* image \S+:25\.8\.999`, func() {}))
+			require.Error(t, p.upShowing(`The Job (\S+) waits for an image: .*:25\.8\.999`, func() {}))
 		})
 	}
 }
@@ -96,7 +81,7 @@ func TestAKeeperOnItsOwnDoesWithoutTheServersImage(t *testing.T) {
 	p := newProgram(t, `{}`)
 	p.onlyKeeper(`{replicas: 1, storage: {size: 1Gi}, version: "` + olderKeeper + `"}`)
 	p.ready()
-	assert.Contains(t, strings.Join(p.list("pods", "{.status.phase} {.spec.containers[0].image}"), "\n"), "Pending clickhouse/clickhouse-server:"+olderKeeper)
+	assert.NotContains(t, p.list("pods", "{.spec.containers[0].image}"), "clickhouse/clickhouse-server:"+olderKeeper)
 	p.Up("--refresh", "--expect-no-changes")
 	p.Destroy()
 }

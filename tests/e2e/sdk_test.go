@@ -82,9 +82,12 @@ func TestAGoProgramRunsAServer(t *testing.T) {
 		"nativeUrl": "clickhouse://%[1]s:9000", "httpUrl": "http://%[1]s:8123", "user": "admin"}`, host)
 
 	t.Run("the outputs follow the contract", func(t *testing.T) {
+		status := up.Outputs["status"].Value.(map[string]any)
+		assert.Regexp(t, `^\[{"diskUsedPercent":\d+,"lagSeconds":0,"name":"chi-analytics-cluster-0-0","ready":true,"version":"`+version+`\.[\d.]+"}]$`, asJSON(t, status["hosts"]))
+		delete(status, "hosts")
 		assert.JSONEq(t, fmt.Sprintf(`{"ready": true, "phase": "Ready", "clickhouse": %s, "storage": {"mode": "pvc"}, "warnings": [],
 			"installation": {"name": "analytics", "namespace": %q, "endpoint": %q, "hostsCount": 1, "hostsCompletedCount": 1}}`,
-			connection, s.namespace, host), asJSON(t, up.Outputs["status"].Value))
+			connection, s.namespace, host), asJSON(t, status))
 		assert.False(t, up.Outputs["status"].Secret)
 		assert.JSONEq(t, `{"ready": true, "failed": false, "phase": "Ready", "version": "0.27.4"}`, asJSON(t, up.Outputs["operator"].Value))
 		assert.Equal(t, host+" 9000 pvc",

@@ -96,7 +96,7 @@ var happenings = []struct {
 	}},
 	{"a killed update", func(s *story) {
 		s.otherReplicas()
-		steps := []string{`Revision analytics-revision updat`, `Installation analytics-installation updat`, `Job analytics-repair creating .*Waiting`}
+		steps := []string{`Revision analytics-revision updat`, `Installation analytics-installation updat`, `Step analytics-repair (creat|updat)`}
 		s.killDuring(steps[s.random.IntN(len(steps))])
 	}},
 	{"Keeper away", func(s *story) {

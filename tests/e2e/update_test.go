@@ -44,7 +44,12 @@ func TestAProtectedServerIsRestartedOnlyWhenAnEditNeedsIt(t *testing.T) {
 	_, err := p.try("exec", oldClient, "--", "clickhouse-client", "--query", "SELECT 1")
 	require.ErrorContains(t, err, "Authentication failed")
 
-	p.restarts(1, `{serverSettings: {mark_cache_size: 1000000}, probes: {startup: {periodSeconds: 2}}}`)
+	p.Run("refresh", "--preview-only", "--expect-no-changes")
+	assert.Equal(t, p.kubectl("exec", firstServer, "--", "hostname"), p.Output("status").(stack.Tree)["hosts"].([]any)[0].(stack.Tree)["name"].(string)+"-0")
+
+	p.cluster.Set(`{serverSettings: {mark_cache_size: 1000000}, probes: {startup: {periodSeconds: 2}}}`)
+	assert.Contains(t, p.Run("preview"), "restart")
+	p.restarts(1, `{}`)
 	rowsAreKept()
 
 	p.cluster.Options = nil
@@ -77,7 +82,7 @@ func TestEachOfThreeRevisionsIsWaitedFor(t *testing.T) {
 
 	t.Log("going back from a revision that only one host has")
 	p.cluster.Set(`{serverSettings: {keep_alive_timeout: 33}}`)
-	p.killDuring(`Job analytics-verify creating`)
+	p.killDuring(`Step analytics-verify updating`)
 	p.awaitAnswer("33", "SELECT value FROM system.server_settings WHERE name = 'keep_alive_timeout'", "--host", p.hosts()[0])
 	p.cluster.Set(`{serverSettings: {keep_alive_timeout: 11}}`)
 	p.ready()

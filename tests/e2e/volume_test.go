@@ -31,7 +31,7 @@ func TestAResizeThatNeverEndsFailsTheUpdate(t *testing.T) {
 	p := newProgram(t, `{}`)
 	p.ready()
 	p.cluster.Set(`{storage: {size: 1Ti}, timeout: 1m}`)
-	p.fails(`storage\.size: after 60 s, storage class "standard" has not grown \S+ from 1Gi to 1Ti`)
+	p.fails(`storage\.size: storage class "standard" has not grown \S+ from 1Gi to 1Ti yet`)
 }
 
 func TestAVolumeWhoseRecordDisagreesStopsItsServer(t *testing.T) {

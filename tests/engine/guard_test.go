@@ -18,9 +18,9 @@ import (
 var printedToken = regexp.MustCompile(`allowChanges: \["(.*?)"\]`)
 
 type edit struct {
-	Kind, Says, Job string
-	From, To        stack.Tree
-	Tokens          []string
+	Kind, Says string
+	From, To   stack.Tree
+	Tokens     []string
 }
 
 func TestEdits(t *testing.T) {
@@ -49,10 +49,6 @@ func TestEdits(t *testing.T) {
 				maps.Copy(p.Properties, e.To)
 				if e.Tokens == nil && e.Says == "" {
 					p.Run("preview")
-					continue
-				}
-				if e.Job != "" {
-					assert.Contains(t, p.Run("preview"), "Job "+e.Job+" create")
 					continue
 				}
 				output := p.Fail("preview")

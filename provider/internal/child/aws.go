@@ -38,6 +38,7 @@ func inAWS[A, R any](s *Set, create func(*pulumi.Context, string, A, ...pulumi.R
 	if s.err = errors.Join(s.err, err); err != nil {
 		return new(R)
 	}
+	s.all = append(s.all, any(resource).(pulumi.Resource))
 	return resource
 }
 

@@ -2,13 +2,16 @@ package child
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
@@ -23,8 +26,6 @@ const KubernetesVersion = "4.32.0"
 type Object struct {
 	pulumi.CustomResourceState
 	Metadata pulumi.MapOutput `pulumi:"metadata"`
-	Spec     pulumi.MapOutput `pulumi:"spec"`
-	Data     pulumi.MapOutput `pulumi:"data"`
 	// ResourceNames is what a Helm release holds.
 	ResourceNames pulumi.MapOutput `pulumi:"resourceNames"`
 	Status        pulumi.MapOutput `pulumi:"status"`
@@ -47,6 +48,18 @@ func (o *Object) Applied(field ...string) pulumi.StringOutput {
 			}
 		}
 		return kube.Sum(stamps...)
+	}).(pulumi.StringOutput)
+}
+
+// Holder tells this resource's hold on an installation from that of another: see step.Held.
+func (s *Set) Holder(o *Object) pulumi.StringOutput {
+	// A preview that would create the object has no ID. One that would update it may have no UID.
+	return pulumi.All(o.ID(), o.Metadata).ApplyT(func(values []any) pulumi.StringOutput {
+		metadata := spec.As[metav1.ObjectMeta](values[1])
+		if metadata.UID == "" && s.Preview() && !s.Renders() {
+			return s.UnknownText()
+		}
+		return s.Text(string(metadata.UID) + " " + catalog.Manager(metadata.ManagedFields))
 	}).(pulumi.StringOutput)
 }
 
@@ -119,23 +132,11 @@ func (s *Set) Patch(role string, o kube.Object, options ...pulumi.ResourceOption
 		append(options, pulumi.AdditionalSecretOutputs([]string{"metadata", "spec", "status"}))...)
 }
 
-// Disposable registers an object that is replaced under a new name at each change, and after a failure.
+// Disposable registers an object that is replaced under a new name at each change.
 // The object holds no data, so it does not inherit Pulumi's protect option, which would forbid the replacement.
 func (s *Set) Disposable(role string, o kube.Object, options ...pulumi.ResourceOption) *Object {
 	name, aliases := s.autoNamed(role)
-	return s.kubernetes(token(o), name, o, append(options, aliases,
-		pulumi.ReplaceOnChanges([]string{"#initerror"}), pulumi.Protect(false), pulumi.RetainOnDelete(false))...)
-}
-
-// Job is Disposable for a Job. Admission may rewrite a Job's pod, as GKE Autopilot does, and Pulumi would then replace it in every update.
-// So Pulumi compares a digest of the spec that was asked for, and not the spec that Kubernetes has.
-func (s *Set) Job(role string, o kube.Object, options ...pulumi.ResourceOption) *Object {
-	s.Provide(kube.JobDigest, Sum(inputIn(s, "Job "+names.AutoNamedChild(s.name, role), o.Content)))
-	annotations := map[string]string{spec.LabelPrefix + "spec-digest": kube.JobDigest}
-	maps.Copy(annotations, o.Annotations.Value)
-	o.Annotations.Value = annotations
-	// Only a whole property is safe to ignore. For a path inside one, older engines would give the new Job the old value.
-	return s.Disposable(role, o, append(options, pulumi.IgnoreChanges([]string{"spec"}), pulumi.ReplaceOnChanges([]string{"metadata"}))...)
+	return s.kubernetes(token(o), name, o, append(options, aliases, pulumi.Protect(false), pulumi.RetainOnDelete(false))...)
 }
 
 // Update registers the patch that brings an object's data up to date.
@@ -173,8 +174,10 @@ func (s *Set) Adopting(isAsked bool, o kube.Object) pulumi.ResourceOption {
 	if !isAsked {
 		return pulumi.Composite()
 	}
+	location := s.Text(path.Join(o.Namespace.Value, o.Name.Value), slices.Concat(o.Namespace.Reads, o.Name.Reads)...)
+	id := location.ApplyT(func(text string) pulumi.ID { return pulumi.ID(text) }).(pulumi.IDOutput)
 	// kubectl keeps what it applied, passwords included, in an annotation.
-	return pulumi.Composite(pulumi.Import(s.id(o, s.Text(""))), pulumi.AdditionalSecretOutputs([]string{"__inputs", "metadata"}))
+	return pulumi.Composite(pulumi.Import(id), pulumi.AdditionalSecretOutputs([]string{"__inputs", "metadata"}))
 }
 
 // Timeout limits how long Pulumi waits for each operation on a child.

@@ -2,6 +2,7 @@ package child
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
@@ -36,13 +37,19 @@ func (s *Set) Revision(role string, digest pulumi.StringOutput, guarded guard.In
 	if s.err != nil {
 		return nil, s.err
 	}
-	facts := pulumi.Map{}
+	facts, harmless := pulumi.Map{}, []string{}
 	for key, fact := range guarded.Facts {
+		if fact.Finding.IsHarmless {
+			harmless = append(harmless, key)
+		}
 		reads := guarded.Reads[key]
 		fact.Secret = s.Marks.Secret.Touches(reads...)
 		facts[key] = Input(s, rule.Derive(state.FactInput(fact), reads...))
 	}
 	inputs := pulumi.Map{"digest": digest, "facts": s.SecretIf(facts, guarded.KeyReads...)}
+	if len(harmless) > 0 {
+		inputs[state.HarmlessInput] = pulumi.ToStringArray(slices.Sorted(slices.Values(harmless)))
+	}
 	if len(facts) > 0 && s.Marks.Given.Has("allowChanges") {
 		inputs["allowChanges"] = Input(s, rule.Derived[[]string]{Value: guarded.AllowChanges, Reads: []rule.Path{"allowChanges"}})
 	}
@@ -53,7 +60,7 @@ func (s *Set) Revision(role string, digest pulumi.StringOutput, guarded guard.In
 	var revision Revision
 	s.register(state.RevisionToken, names.Child(s.name, role), inputs, &revision, options...)
 
-	// Pulumi does not check a resource that --target leaves out, and hands back its old state, if it has one.
+	// A revision that the guard has refused keeps its old state. So does one that --target leaves out, which Pulumi does not check at all.
 	result, isKnown := s.Await(pulumi.All(revision.Digest, revision.Facts))
 	if !isKnown || result.([]any)[0] == "" {
 		return &revision, s.err

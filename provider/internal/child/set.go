@@ -4,7 +4,9 @@ package child
 import (
 	"errors"
 	"path"
+	"reflect"
 	"regexp"
+	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/internals"
@@ -24,6 +26,8 @@ type Set struct {
 	parent       pulumi.Resource
 	name         string
 	placeholders map[string]pulumi.StringOutput
+	link         link
+	all          []pulumi.Resource
 	err          error
 }
 
@@ -42,10 +46,23 @@ func (s *Set) Address() string {
 
 var unsafeInAddress = regexp.MustCompile(`[^\w./-]`)
 
-// Warn shows a warning on the component.
-func (s *Set) Warn(message string) error {
-	return s.ctx.Log.Warn(message, &pulumi.LogArgs{Resource: s.parent})
+// Warn shows something on the component that the user should act on.
+func (s *Set) Warn(message string) {
+	s.err = errors.Join(s.err, s.ctx.Log.Warn(message, &pulumi.LogArgs{Resource: s.parent}))
 }
+
+// Inform shows something on the component that needs no action.
+func (s *Set) Inform(message string) {
+	s.err = errors.Join(s.err, s.ctx.Log.Info(message, &pulumi.LogArgs{Resource: s.parent}))
+}
+
+// Status shows one line beside the component, until the next.
+func (s *Set) Status(line string) {
+	s.err = errors.Join(s.err, s.ctx.Log.Info(line, &pulumi.LogArgs{Resource: s.parent, Ephemeral: true}))
+}
+
+// All returns every child so far.
+func (s *Set) All() []pulumi.Resource { return slices.Clone(s.all) }
 
 // Preview reports whether nothing is being changed.
 func (s *Set) Preview() bool { return s.ctx.DryRun() }
@@ -71,6 +88,7 @@ func (s *Set) autoNamed(role string) (string, pulumi.ResourceOption) {
 }
 
 func (s *Set) register(token, name string, inputs pulumi.Map, resource pulumi.Resource, options ...pulumi.ResourceOption) {
+	s.all = append(s.all, resource)
 	s.err = errors.Join(s.err, s.ctx.RegisterResource(token, name, inputs, resource, append(options, pulumi.Parent(s.parent))...))
 }
 
@@ -78,7 +96,7 @@ func (s *Set) register(token, name string, inputs pulumi.Map, resource pulumi.Re
 func After(resources ...pulumi.Resource) pulumi.ResourceOption {
 	var present []pulumi.Resource
 	for _, resource := range resources {
-		if resource != nil {
+		if resource != nil && !reflect.ValueOf(resource).IsNil() {
 			present = append(present, resource)
 		}
 	}

@@ -57,20 +57,18 @@ func (c component[I]) Construct(ctx context.Context, req p.ConstructRequest) (p.
 	return p.ProgramConstruct(ctx, req, func(
 		ctx *pulumi.Context, token, name string, _ provider.ConstructInputs, options pulumi.ResourceOption,
 	) (*provider.ConstructResult, error) {
-		if err := child.RequireEngine(ctx); err != nil {
-			return nil, err
-		}
 		// RegisterComponentResourceV2 would write the inputs to the state, secret or not.
 		var parent struct{ pulumi.ResourceState }
 		if err := ctx.RegisterComponentResource(token, name, &parent, options); err != nil {
 			return nil, err
 		}
-		for _, warning := range check.Warnings {
-			if err := ctx.Log.Warn(warning.String(), &pulumi.LogArgs{Resource: &parent}); err != nil {
-				return nil, err
-			}
-		}
 		children := child.NewSet(ctx, &parent, name, &check.Marks)
+		if err := children.RequireEngine(); err != nil {
+			return nil, err
+		}
+		for _, warning := range check.Warnings {
+			children.Warn(warning.String())
+		}
 		for _, alias := range req.Aliases {
 			children.FormerNames = append(children.FormerNames, alias.Name())
 		}

@@ -63,6 +63,7 @@ type ClusterStatus struct {
 	Keeper       *KeeperEndpoint    `pulumi:"keeper,optional"`
 	Storage      StorageStatus      `pulumi:"storage"`
 	Installation InstallationStatus `pulumi:"installation"`
+	Hosts        []HostStatus       `pulumi:"hosts"`
 	Warnings     []string           `pulumi:"warnings"`
 }
 
@@ -75,7 +76,27 @@ func (s *ClusterStatus) Annotate(a infer.Annotator) {
 	a.Describe(&s.Keeper, "Where Keeper is, if the cluster has one.")
 	a.Describe(&s.Storage, "Where the data lives.")
 	a.Describe(&s.Installation, "The ClickHouseInstallation in Kubernetes.")
+	a.Describe(&s.Hosts, "How each host is doing, shard by shard.")
 	a.Describe(&s.Warnings, "What the last update found amiss, though not wrong enough to fail. Each is one sentence with its remedy.")
+}
+
+// HostStatus is how one server is doing.
+type HostStatus struct {
+	Name            string `pulumi:"name"`
+	Ready           bool   `pulumi:"ready"`
+	Version         string `pulumi:"version"`
+	LagSeconds      int    `pulumi:"lagSeconds"`
+	DiskUsedPercent int    `pulumi:"diskUsedPercent"`
+}
+
+// Annotate declares descriptions.
+func (h *HostStatus) Annotate(a infer.Annotator) {
+	a.Describe(h, "One server, as the last `pulumi up` found it.")
+	a.Describe(&h.Name, "The name of its StatefulSet and of its own Service.")
+	a.Describe(&h.Ready, "Whether it answers, and is behind the cluster's Service.")
+	a.Describe(&h.Version, "The version of ClickHouse that it runs. Empty while the cluster is paused.")
+	a.Describe(&h.LagSeconds, "How far its most delayed replicated table is behind the other replicas.")
+	a.Describe(&h.DiskUsedPercent, "How full its volume is, from 0 to 100.")
 }
 
 // KeeperEndpoint is an address of Keeper.

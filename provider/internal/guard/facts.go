@@ -16,9 +16,22 @@ type Fact struct {
 	Value  string    // empty if there is none
 	Path   rule.Path // the input that decides it
 	Secret bool
-	// IsLeftToJob is set if a Job has looked in Kubernetes whether going from no value to this one is harmful.
-	IsLeftToJob bool
+	// Finding is about the change to this value. A stack does not keep it.
+	Finding Finding
 }
+
+// Finding is what a look at the cluster has shown about a change whose harm the inputs alone cannot tell.
+type Finding struct {
+	IsHarmless bool
+	// Text goes into the refusal.
+	Text string
+}
+
+// The keys of the facts that hold a storage class.
+const (
+	ServersClassFact = "storage.storageClassName"
+	KeeperClassFact  = "keeper.storage.storageClassName"
+)
 
 // Facts are kept in users' stacks, so a released key or spelling never changes.
 // A key that one revision lacks is not compared, which lets a release add some.
@@ -51,16 +64,14 @@ func (g Inputs) Known(marks *rule.Marks) Facts {
 	return known
 }
 
-// LeaveToJob sets IsLeftToJob of a fact.
-func (g Inputs) LeaveToJob(key string) {
-	fact := g.Facts[key]
-	fact.IsLeftToJob = true
-	g.Facts[key] = fact
-}
-
-// TokenFromNone is the token that permits a fact to go from no value to the one that it has.
-func (g Inputs) TokenFromNone(key string, marks *rule.Marks) Token {
-	return Token{g.Facts[key].Path, none, g.Known(marks)[key].shown()}
+// Tell gives facts their findings.
+func (g Inputs) Tell(findings map[string]Finding) {
+	for key, finding := range findings {
+		if fact, isThere := g.Facts[key]; isThere {
+			fact.Finding = finding
+			g.Facts[key] = fact
+		}
+	}
 }
 
 func newInputs(allowChanges []string) Inputs {

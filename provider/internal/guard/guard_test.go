@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/state"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/harness"
 )
 
@@ -44,8 +45,12 @@ func review(t testingT, kind string, before, after resource.PropertyMap) (refusa
 func compare(t testingT, before, after property.Map) (refusal string, tokens []string) {
 	response, err := harness.Serve(t.Context(), t).Check(p.CheckRequest{Urn: harness.URN("state:Revision"), State: before, Inputs: after})
 	require.NoError(t, err)
-	for _, failure := range response.Failures {
-		refusal += failure.Reason
+	// A refused revision stays as it was, and the component then gives the reason.
+	if refusals, _ := state.Review(before, after); len(refusals) > 0 {
+		refusal = refusals.Error()
+		require.Equal(t, before.Get("facts"), response.Inputs.Get("facts"))
+	} else {
+		require.Equal(t, after.Get("facts"), response.Inputs.Get("facts"))
 	}
 	for _, match := range printedToken.FindAllStringSubmatch(refusal, -1) {
 		tokens = append(tokens, match[1])
@@ -56,9 +61,9 @@ func compare(t testingT, before, after property.Map) (refusal string, tokens []s
 func TestEdits(t *testing.T) {
 	t.Parallel()
 	for _, c := range harness.Load[[]struct {
-		Kind, Says, Job string
-		From, To        harness.Tree
-		Tokens          []string
+		Kind, Says string
+		From, To   harness.Tree
+		Tokens     []string
 	}](t, "changes.yaml") {
 		t.Run(fmt.Sprint(c.Kind, c.From, c.To), func(t *testing.T) {
 			kind := cmp.Or(c.Kind, harness.Cluster)

@@ -22,7 +22,7 @@ var harms = []struct {
 	{"namespace", "No", always(newVolumes)},
 	{"clusterName", "No", always(newVolumes)},
 	{"storage.claimName", "No", always(newVolumes)},
-	{"shards", "Only to more, and not from one", otherShards},
+	{"shards", "To more, but not from one; to fewer only if those that go are empty", otherShards},
 	{"replicas", "Only to more, and from one host only with `replicateTables`", otherReplicas},
 	{"version", "Not to an older major.minor", downgrade},
 	{"storage.mode", "Only from `pvc` to `tiered`", otherMode},
@@ -101,9 +101,11 @@ const emptyHosts = "puts empty hosts behind the Service, and queries that reach 
 
 func otherShards(c change) string {
 	switch {
+	case c.to.count() < c.from.count() && c.to.Finding.IsHarmless:
+		return ""
 	case c.to.count() < c.from.count():
-		return "takes the rows on " + c.leaving("shard") + " out of every table. Move them to another shard first, " +
-			"and delete its retained volumes before you add a shard again, or they count twice."
+		return strings.TrimSpace("takes the rows on " + c.leaving("shard") + " out of every table. Move them to another shard first, " +
+			"and delete its retained volumes before you add a shard again, or they count twice. " + c.to.Finding.Text)
 	case c.from.count() == 1:
 		return emptyHosts + "every row, unless they go through a Distributed table. Have your clients use such tables first."
 	}
@@ -148,8 +150,11 @@ func otherKey(c change) string {
 }
 
 func otherClass(c change) string {
-	if c.from.Value == "" && c.to.IsLeftToJob {
+	if finding := c.to.Finding; c.from.Value == "" && finding.IsHarmless {
 		return ""
+	} else if c.from.Value == "" && finding.Text != "" {
+		return "moves no data: " + finding.Text + ", and a volume keeps its class for good, so only new hosts would get the new one. " +
+			"Name the class that it has, or leave the input out."
 	}
 	return "moves no data: a claim keeps its class for good, so only new claims would get the new one. " +
 		"Keep the old value, or copy the data to a new resource. A claim that is Pending holds nothing: delete it first, and it is made anew."

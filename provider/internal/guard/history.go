@@ -1,10 +1,7 @@
 package guard
 
-// History is what a revision remembers of the ones before it. That of a Keeper on its own has only HasLaterKeeper.
+// History is what a cluster's revision remembers of the ones before it.
 type History struct {
-	// HasLaterKeeper is set unless release 0.1.0 made the Keeper. Such a Keeper keeps its annotation pulumi.com/waitFor, which is on its pods too,
-	// and its Jobs get no right that whoever made it may lack.
-	HasLaterKeeper bool
 	// StartsAll is set if no server was running before this revision: the cluster is new, or was paused.
 	StartsAll bool
 	// IsFirst is set if there was no revision before this one, and no installation to adopt.

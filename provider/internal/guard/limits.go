@@ -8,7 +8,7 @@ import (
 
 // Limits says, by resource and input, how far an input that the guard watches can change.
 func Limits() map[string]map[string]string {
-	// The guard does not watch these. A Job refuses the change instead.
+	// The guard does not watch these. The update refuses the change instead.
 	cluster := map[string]string{"databases[].engine": "No, with no token"}
 	for _, input := range []string{"url", "backup", "databases"} {
 		cluster["restore."+input] = "Not once it has run"

@@ -16,19 +16,6 @@ func keeperMember(k *spec.KeeperInstallation, member int) string {
 	return fmt.Sprint(KeeperPrefix(k), member)
 }
 
-// KeeperClaim is a member's PersistentVolumeClaim.
-func KeeperClaim(k *spec.KeeperInstallation, member int) string {
-	return spec.KeeperClaimName + "-" + keeperMember(k, member) + "-0"
-}
-
-// KeeperClaims lists the claim of each member.
-func KeeperClaims(k *spec.KeeperInstallation) (claims []string) {
-	for member := range k.Replicas {
-		claims = append(claims, KeeperClaim(k, member))
-	}
-	return claims
-}
-
 // KeeperNodes lists each member's client Service, whose name resolves only while that member is ready.
 func KeeperNodes(k *spec.KeeperInstallation) []spec.KeeperNode {
 	var nodes []spec.KeeperNode

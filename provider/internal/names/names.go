@@ -81,14 +81,6 @@ func Hosts(c *spec.Cluster) []string {
 	return hosts
 }
 
-// Claims lists each host's PersistentVolumeClaim.
-func Claims(c *spec.Cluster) (claims []string) {
-	for _, host := range Hosts(c) {
-		claims = append(claims, c.Storage.ClaimName+"-"+host+"-0")
-	}
-	return claims
-}
-
 // DNSNames lists every name by which a client, a Job or a peer reaches a server.
 func DNSNames(c *spec.Cluster) []string {
 	service := Of(c).Service()
@@ -134,11 +126,8 @@ func (c Cluster) Converted() string { return c.Name + "-clickhouse-converted" }
 // Warnings is the ConfigMap through which Jobs hand their warnings to the update.
 func (c Cluster) Warnings() string { return c.Name + "-clickhouse-warnings" }
 
-// DisruptionBudget is the operator's PodDisruptionBudget for the servers.
-func (c Cluster) DisruptionBudget() string { return strings.TrimSuffix(c.HostPrefix(), "-") }
-
-// Verifier is the ServiceAccount, Role and RoleBinding of the verify Job.
-func (c Cluster) Verifier() string { return c.Name + "-clickhouse-verify" }
+// JobsAccount is the ServiceAccount, Role and RoleBinding of the Jobs that change tables.
+func (c Cluster) JobsAccount() string { return c.Name + "-clickhouse-verify" }
 
 // LiveUsers is the operator's ConfigMap with the servers' users.d.
 func (c Cluster) LiveUsers() string { return "chi-" + c.Name + "-common-usersd" }

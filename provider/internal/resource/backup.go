@@ -9,11 +9,11 @@ import (
 )
 
 // backUpFirst returns the Job that must succeed before the servers change, or nil.
-func backUpFirst(c *spec.Cluster, children *child.Set, preflights []pulumi.Resource) pulumi.Resource {
+func backUpFirst(c *spec.Cluster, children *child.Set, preflights []pulumi.Resource) *child.Step {
 	if c.Backup == nil || c.Backup.RunID == nil {
 		return nil
 	}
-	return runJob(children, "backup-first", backup.BeforeUpdate(c, children.Marks), c.Wait(), preflights...)
+	return runJob(children, "backup-first", backup.BeforeUpdate(c, children.Marks), c.Wait(), preflights...).Step
 }
 
 // saveRunID saves backup.runId once its backup is complete, so that the backup is not taken twice. The revision waits for that backup.

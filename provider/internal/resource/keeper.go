@@ -8,13 +8,12 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/component"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/contract"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/guard"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/claims"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/keeperpreflight"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/lib"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/keeper"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/step"
 )
 
 // ClickHouseKeeper declares the outputs of the resource of that name.
@@ -44,23 +43,31 @@ func Keeper() infer.InferredComponent {
 }
 
 func buildKeeper(k *spec.KeeperInstallation, children *child.Set) (pulumi.Map, error) {
-	guarded := guard.ForKeeper(k)
-	preflights := preflightKeeper(k, guarded, children, ensureNamespace(&k.Installation, children))
-	digest := child.Sum(child.Input(children, kube.Digest(keeper.Awaited(k))))
-	revision, err := children.Revision("revision", digest, guarded, child.After(preflights...))
+	guarded, wanted := guard.ForKeeper(k), wantedMembers(k)
+	reach := children.Connect(kube.Of(&k.Installation), step.InstallationAccess(wanted.Value.Layout, false), ensureNamespace(&k.Installation, children))
+	preflight := preflightKeeper(k, children, reach)
+	forecast, err := review(children, guarded, []pulumi.Resource{preflight}, wanted.Reads, func() step.Review { return step.Review{Keeper: keeperEdit(k)} })
 	if err != nil {
 		return nil, err
 	}
-	_, status, err := applyKeeper(k, children, revision, nil, children.History(revision), false).serve()
+	revision, err := children.Revision("revision", child.Sum(child.Input(children, kube.Digest(keeper.Installation(k)))), guarded, child.After(preflight))
+	if err != nil {
+		return nil, err
+	}
+	foretell(children, revision, forecast)
+	_, serving := applyKeeper(k, children, revision, nil, false)
+	h := survey(children, step.Survey{Wanted: wanted.Value}, wanted.Reads, revision, step.Health{}, serving)
+	status := knownIf(children, h.isKnown).ApplyT(func(string) contract.KeeperStatus {
+		return contract.KeeperStatus{Ready: h.Phase == contract.Ready, Phase: h.Phase}
+	})
 	// Only nodes may be unknown or secret, not the whole connection. A cluster must know at preview that its keeper.external is set.
 	connection := keeper.Connection(k)
 	nodes := child.Input(children, rule.Derived[any]{Value: connection.Value["nodes"], Reads: connection.Reads})
-	return pulumi.Map{"status": status, "connection": pulumi.Map{"nodes": nodes}}, err
+	return pulumi.Map{"status": status, "connection": pulumi.Map{"nodes": nodes}}, nil
 }
 
-// preflightKeeper returns the Jobs that must succeed before Keeper is touched.
-func preflightKeeper(k *spec.KeeperInstallation, guarded guard.Inputs, children *child.Set, namespace pulumi.Resource) []pulumi.Resource {
-	valid := checkPod(&k.Installation, children, "keeper-pod", keeper.Installation(k), spec.KeeperClaimName, namespace, append(k.Reads("pod"), "overrides.keeper")...)
-	preflight := runPreflight(children, "keeper-preflight", keeperpreflight.Job(k), lib.ForKeeper(k), k.Wait(), namespace, valid)
-	return []pulumi.Resource{preflight, preflightVolumes(claims.OfKeeper(k), guarded, children, preflight)}
+// preflightKeeper returns the Step that must succeed before Keeper is touched.
+func preflightKeeper(k *spec.KeeperInstallation, children *child.Set, after pulumi.Resource) *child.Step {
+	valid := checkPod(&k.Installation, children, "keeper-pod", keeper.Installation(k), spec.KeeperClaimName, after, append(k.Reads("pod"), "overrides.keeper")...)
+	return runJob(children, "keeper-preflight", keeperpreflight.Job(k), k.Wait(), after, valid).Step
 }

@@ -61,9 +61,7 @@ func buildOperator(o *spec.Operator, children *child.Set) (pulumi.Map, error) {
 	if held, isKnown := children.Await(release.ResourceNames); isKnown {
 		names, _ := held.(map[string]any)
 		for _, warning := range monitoring.MissingCRDs(names) {
-			if err := children.Warn(warning); err != nil {
-				return nil, err
-			}
+			children.Warn(warning)
 		}
 	}
 

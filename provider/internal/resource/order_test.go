@@ -28,11 +28,15 @@ func comesAfter(t *testing.T, r *harness.Result, later, earlier string) {
 func TestSomeoneElsesSecretIsMetBeforeAPasswordChanges(t *testing.T) {
 	withUsers := harness.Built(t, harness.Cluster, `{users: [{name: app}]}`)
 	for _, c := range []struct {
-		r              *harness.Result
-		secret, change string
-	}{{withUsers, "user-admin", harness.CHI}, {withUsers, "user-app", harness.CHI}, {harness.Built(t, harness.User, `{}`), "connection", harness.UserPatch}} {
+		r                     *harness.Result
+		secret, change, taken string
+	}{
+		{withUsers, "user-admin", harness.CHI, "Step analytics-logins"}, {withUsers, "user-app", harness.CHI, "Step analytics-logins"},
+		{harness.Built(t, harness.User, `{}`), "connection", harness.UserPatch, "Step analytics-loaded"},
+	} {
 		comesAfter(t, c.r, c.change, "Secret analytics-"+c.secret)
-		comesAfter(t, c.r, "SecretPatch analytics-"+c.secret, c.change)
+		comesAfter(t, c.r, c.taken, c.change)
+		comesAfter(t, c.r, "SecretPatch analytics-"+c.secret, c.taken)
 		created := c.r.Children["Secret analytics-"+c.secret].Request
 		assert.Equal(t, "4.32.0", created.GetVersion())
 		assert.Equal(t, []string{"data"}, created.GetIgnoreChanges())
@@ -53,9 +57,9 @@ func TestAPasswordSourceIsCheckedBeforeAnythingChanges(t *testing.T) {
 }
 
 func TestResourceNameThatKubernetesCannotTake(t *testing.T) {
-	require.ErrorContains(t, harness.ConstructNamed(t, harness.Cluster, "My_Cluster", harness.With(t, harness.Cluster, nil)).Err, "name: defaults to the resource's name")
+	require.ErrorContains(t, harness.Site{Name: "My_Cluster"}.Construct(t, harness.Cluster, harness.With(t, harness.Cluster, nil)).Err, "name: defaults to the resource's name")
 
-	r := harness.ConstructNamed(t, harness.Cluster, "My_Cluster "+strings.Repeat("x", 60), harness.With(t, harness.Cluster, harness.Tree{"name": "mine", "replicas": 2}))
+	r := harness.Site{Name: "My_Cluster " + strings.Repeat("x", 60)}.Construct(t, harness.Cluster, harness.With(t, harness.Cluster, harness.Tree{"name": "mine", "replicas": 2}))
 	require.NoError(t, r.Err)
 	jobs := 0
 	for key := range r.Children {
@@ -70,40 +74,7 @@ func TestResourceNameThatKubernetesCannotTake(t *testing.T) {
 func TestTheHostsOfANewClusterStartBesideKeeperUnlessTheyNeedIt(t *testing.T) {
 	r := harness.Built(t, harness.Cluster, `{replicas: 2}`)
 	comesAfter(t, r, harness.CHI, harness.CHK)
-	comesAfter(t, r, "Job analytics-repair", "Job analytics-keeper-verify")
-	assert.NotContains(t, strings.Join(r.Children[harness.CHI].Request.GetDependencies(), " "), "keeper-verify")
-	comesAfter(t, harness.Built(t, harness.Cluster, `{replicas: 2, replicateSqlUsers: true}`), harness.CHI, "Job analytics-keeper-verify")
-}
-
-func TestAKeeperWhoseRevisionTheOperatorSkippedGetsAWarning(t *testing.T) {
-	warnings := func(started string) string {
-		live := harness.Parse(t, `{kind: ClickHouseKeeperInstallation, metadata: {name: analytics}, status: {status: Completed, taskID: task, taskIDsStarted: [`+started+`]}}`)
-		r := harness.ConstructNamed(t, harness.Keeper, "analytics", harness.With(t, harness.Keeper, nil), live)
-		require.NoError(t, r.Err)
-		return r.Warnings
-	}
-	assert.Contains(t, warnings("earlier"), "has not applied the last change of Keeper")
-	assert.Empty(t, warnings("task, earlier"))
-}
-
-// The claim can get its class, and the next update can start, before the operator has overwritten the status that ended Pulumi's wait.
-func TestAWaitThatEndedForWantOfAClassIsTakenUpAgain(t *testing.T) {
-	const wait = "Job analytics-keeper-wait"
-	construct := func(task, class string) *harness.Result {
-		keeper := harness.Parse(t, `{kind: ClickHouseKeeperInstallation, metadata: {name: analytics}, status: {status: Completed, taskID: task, taskIDsStarted: [task]},
-			statusInState: {status: Aborted, taskID: `+task+`, error: "pulumi up has stopped waiting, as there is no storage class for the claim data-1, in task `+task+`"}}`)
-		claim := harness.Parse(t, `{kind: PersistentVolumeClaim, metadata: {name: data-1}, spec: {storageClassName: `+class+`}, status: {phase: Pending}}`)
-		return harness.ConstructNamed(t, harness.Keeper, "analytics", harness.With(t, harness.Keeper, nil), keeper, claim)
-	}
-	r := construct("task", "gp3")
-	require.NoError(t, r.Err)
-	comesAfter(t, r, wait, "Job analytics-keeper-verify")
-
-	r = construct("task", "null")
-	require.ErrorContains(t, r.Err, "storage.storageClassName: is not set")
-	assert.NotContains(t, r.Children, wait)
-
-	r = construct("earlier", "gp3")
-	require.NoError(t, r.Err)
-	assert.NotContains(t, r.Children, wait)
+	comesAfter(t, r, "Job analytics-repair", "Step analytics-keeper")
+	assert.NotContains(t, strings.Join(r.Children[harness.CHI].Request.GetDependencies(), " ")+" ", "Step::analytics-keeper ")
+	comesAfter(t, harness.Built(t, harness.Cluster, `{replicas: 2, replicateSqlUsers: true}`), harness.CHI, "Step analytics-keeper")
 }

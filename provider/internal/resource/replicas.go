@@ -1,69 +1,49 @@
 package resource
 
 import (
-	"fmt"
-	"strings"
-
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/guard"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/compare"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/convert"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/lib"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/repair"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/retire"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/verify"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/step"
 )
 
-// grantAccess registers what the Jobs that use the Kubernetes API need.
-func grantAccess(c *spec.Cluster, children *child.Set, revision *child.Revision) (access []pulumi.Resource) {
-	for _, o := range verify.Access(c) {
-		access = append(access, children.Object("verify", o, child.After(revision)))
+// grantAccess registers what the Jobs that change tables need. A cluster that has none of them gets no Role.
+func grantAccess(c *spec.Cluster, children *child.Set, history guard.History, revision *child.Revision) (access []pulumi.Resource) {
+	if !c.HasKeeper() && history.MostReplicas <= c.Replicas {
+		return nil
 	}
-	if compare.IsNeeded(c) {
-		access = append(access, children.Object("warnings", compare.Warnings(c), child.After(revision), unprotected))
+	for _, o := range lib.Access(c) {
+		access = append(access, children.Object("verify", o, child.After(revision), unprotected))
 	}
-	return access
+	return append(access, children.Object("warnings", lib.Warnings(c), child.After(revision), unprotected))
 }
 
-// retireReplicas returns the Job that must succeed before the installation has fewer replicas, or nil.
-func retireReplicas(c *spec.Cluster, children *child.Set, history guard.History, access []pulumi.Resource) pulumi.Resource {
+// retireReplicas returns the Step that must succeed before the installation has fewer replicas, or nil.
+func retireReplicas(c *spec.Cluster, children *child.Set, history guard.History, access []pulumi.Resource) *child.Step {
 	if history.MostReplicas <= c.Replicas {
 		return nil
 	}
-	return runJob(children, "retire", retire.Job(c, children.Marks), c.Wait(), access...)
+	return runJob(children, "retire", retire.Job(c, children.Marks), c.Wait(), access...).Step
 }
 
-// fillReplicas registers the Jobs that work on the tables while the operator applies the change, and returns what verify must wait for.
-func fillReplicas(c *spec.Cluster, children *child.Set, after []pulumi.Resource) []pulumi.Resource {
+// fillReplicas registers the Jobs that work on the tables while the operator applies the change, and returns the last. Without a Keeper that is empty.
+func fillReplicas(c *spec.Cluster, children *child.Set, after []pulumi.Resource) child.Job {
 	if !c.HasKeeper() || c.Paused {
-		return after
+		return child.Job{Name: children.Text("")}
+	}
+	run := func(role string, job kube.Object) child.Job {
+		return children.Job(step.Job{Role: role, Mends: true}, job, c.Wait()+2*lib.Margin, after...)
 	}
 	if c.ReplicateTables {
-		converted := runJob(children, "convert", convert.Job(c, children.Marks), c.Wait(), after...)
-		_, update := children.InPlace("converted", convert.Record(c), child.After(converted), unprotected)
+		_, update := children.InPlace("converted", convert.Record(c), child.After(run("convert", convert.Job(c, children.Marks)).Step), unprotected)
 		after = []pulumi.Resource{update()}
 	}
-	return []pulumi.Resource{runJob(children, "repair", repair.Job(c, children.Marks), c.Wait(), after...)}
-}
-
-// requireEveryHost fails an update while a host is not ready. The Jobs would, but they run only when something has changed.
-// The servers' disruption budget is the one object that counts them, however many they are.
-func requireEveryHost(c *spec.Cluster, children *child.Set, verified *child.Object) pulumi.Input {
-	if c.Paused || strings.Contains(fmt.Sprint(c.Overrides.Installation), "pdbManaged:") {
-		return pulumi.Bool(true)
-	}
-	budget := kube.Of(&c.Installation).Object("policy/v1", "PodDisruptionBudget", names.Of(c).DisruptionBudget())
-	budget.Name.Reads = append(budget.Name.Reads, "clusterName")
-	return pulumi.Unsecret(children.Read("hosts", budget, verified).Status).ApplyT(func(status any) (bool, error) {
-		reported, _ := status.(map[string]any)
-		if ready, isCounted := reported["currentHealthy"].(float64); isCounted && int(ready) < c.Hosts() && !children.Preview() {
-			return false, fmt.Errorf("%d of the servers are not ready, so they are not in the Service. "+
-				"Set reconcileId to a new value and run pulumi up, which mends them or says what stands in the way", c.Hosts()-int(ready))
-		}
-		return true, nil
-	})
+	return run("repair", repair.Job(c, children.Marks))
 }

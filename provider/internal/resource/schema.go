@@ -11,6 +11,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/step"
 )
 
 // ClickHouseSchema declares the resource of that name. It has no outputs.
@@ -36,7 +37,8 @@ func Schema() infer.InferredComponent {
 func buildSchema(s *spec.Schema, children *child.Set) (pulumi.Map, error) {
 	pinImage(&s.Attached, children, child.Input(children, schema.Digest(s)))
 	statements, job := schema.Job(s, children.Marks)
-	children.Provide(kube.MountedFiles, children.Disposable("statements", statements).Name())
+	reach := children.Connect(kube.OfTarget(contract.TargetOfRef(s.Cluster)), step.Access{Rights: step.JobRights}, nil)
+	children.Provide(kube.MountedFiles, children.Disposable("statements", statements, child.After(reach)).Name())
 	runJob(children, "schema", job, s.Wait())
 	return pulumi.Map{}, nil
 }

@@ -30,13 +30,13 @@ func ensureNamespace(owner *spec.Installation, children *child.Set) pulumi.Resou
 }
 
 // checkPod has Kubernetes validate an installation's pod, if one of inputs adds to it.
-func checkPod(owner *spec.Installation, children *child.Set, role string, installation kube.Object, claim string, namespace pulumi.Resource, inputs ...rule.Path) pulumi.Resource {
+func checkPod(owner *spec.Installation, children *child.Set, role string, installation kube.Object, claim string, after pulumi.Resource, inputs ...rule.Path) pulumi.Resource {
 	if !slices.ContainsFunc(inputs, func(input rule.Path) bool {
 		return children.Marks.Given.Has(input) || children.Marks.Unknown.Touches(input)
 	}) {
 		return nil
 	}
-	return children.Disposable(role, altinity.PodCheck(owner, installation, claim), child.After(namespace))
+	return children.Disposable(role, altinity.PodCheck(owner, installation, claim), child.After(after))
 }
 
 // checkInstallation checks allowChanges and operator for a cluster or a Keeper. Their rules are in guard and contract, which spec cannot import.

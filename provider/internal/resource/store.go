@@ -10,7 +10,7 @@ import (
 )
 
 // prepareStore registers what a pod needs to reach the bucket. It returns those children, and the role's ARN if there is a role.
-func prepareStore(c *spec.Cluster, children *child.Set, namespace pulumi.Resource) (ready []pulumi.Resource, roleARN pulumi.StringOutput) {
+func prepareStore(c *spec.Cluster, children *child.Set, after pulumi.Resource) (ready []pulumi.Resource, roleARN pulumi.StringOutput) {
 	store := c.ObjectStore
 	if store != nil && store.CreateBucket {
 		ready = children.Bucket(store)
@@ -29,5 +29,5 @@ func prepareStore(c *spec.Cluster, children *child.Set, namespace pulumi.Resourc
 	if identity := store.Auth.PodIdentity; identity != nil {
 		ready = append(ready, children.PodIdentity(identity, account, roleARN))
 	}
-	return append(ready, children.Object("store", account, child.After(namespace))), roleARN
+	return append(ready, children.Object("store", account, child.After(after))), roleARN
 }

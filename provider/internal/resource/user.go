@@ -1,20 +1,28 @@
 package resource
 
 import (
+	"cmp"
+	"context"
+	"errors"
+	"path"
+	"slices"
+
 	"github.com/pulumi/pulumi-go-provider/infer"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/component"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/contract"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/guard"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/userpreflight"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/userverify"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/server"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/step"
 )
 
 // ClickHouseUser declares the outputs of the resource of that name.
@@ -49,6 +57,7 @@ func User() infer.InferredComponent {
 
 func buildUser(u *spec.AppUser, children *child.Set) (pulumi.Map, error) {
 	target, a := contract.TargetOfRef(u.Cluster), u.Account()
+	reach := children.Connect(kube.OfTarget(target), step.UserAccess(target.Name), nil)
 	password, hash, err := userPassword(u, children)
 	if err != nil {
 		return nil, err
@@ -57,17 +66,18 @@ func buildUser(u *spec.AppUser, children *child.Set) (pulumi.Map, error) {
 	// Keep the first owner's address, so that the resource still owns its user after the stack is renamed.
 	owner := children.Pin("owner", pulumi.String(""), pulumi.String(children.Address()))
 	children.Provide(kube.UserOwner, owner)
-	draft := child.Input(children, server.UserDraft(u))
-	digest := child.Sum(draft, hash, children.Text(target.ID, "cluster"))
+	who, reads, limit := step.User{Cluster: target.Name, Name: u.Name}, server.UserInputs(u), child.Timeout(u.Wait())
+	// A preview does not look, because the same program may create the cluster again during the update.
+	if address, isKnown := children.Await(owner); isKnown && !children.Preview() {
+		if _, err := children.Look(lookLimit, reads, func(ctx context.Context, r *step.Run) error { return who.Review(ctx, r, address.(string)) }); err != nil {
+			return nil, err
+		}
+	}
+	digest := child.Sum(child.Input(children, server.UserDraft(u)), hash, children.Text(target.ID, "cluster"))
 	pinImage(&u.Attached, children, digest)
-
 	files, check := userpreflight.Job(u, children.Marks)
-	children.Provide(kube.MountedFiles, children.Disposable("preflight", files).Name())
-	preflight := runJob(children, "preflight", check, u.Wait())
-	patch := server.UserPatch(u)
-	// Check that the installation still exists, or the patch would create it. A preflight that has already run does not run again to notice.
-	children.RequireInUpdate("cluster", patch, preflight)
-	revision, err := children.Revision("revision", digest, guard.ForUser(u), child.After(preflight))
+	children.Provide(kube.MountedFiles, children.Disposable("preflight", files, child.After(reach)).Name())
+	revision, err := children.Revision("revision", digest, guard.ForUser(u), child.After(runJob(children, "preflight", check, u.Wait()).Step))
 	if err != nil {
 		return nil, err
 	}
@@ -77,28 +87,33 @@ func buildUser(u *spec.AppUser, children *child.Set) (pulumi.Map, error) {
 	}).(pulumi.StringOutput))
 
 	secret, location, publish := connectionSecret(target, a, children, "connection", revision)
-	applied := children.Patch("user", patch, child.After(secret))
-	publish(applied)
+	login := children.Text(path.Join(target.Namespace, target.Name, u.Name), "cluster", "name")
+	logout := children.StepFor("logout", login, rule.Derive[step.Task](step.Logout{User: who}, "cluster", "name"), child.After(revision), limit)
+	applied := children.Patch("user", server.UserPatch(u), child.After(secret, logout))
 	children.Provide(kube.Applied, applied.Applied("configuration", "files", names.UserFile(u.Name)))
-	verifyUser(u, children, revision)
+	task := step.UserLoaded{User: who, TaskID: kube.TaskID, Applied: kube.Applied}
+	published := publish(children.Step("loaded", rule.Derive[step.Task](task, reads...), child.After(applied), limit))
+	settled := children.Step("settled", rule.Derive[step.Task](step.UserSettled(task), reads...), child.After(published), limit)
 	return pulumi.Map{
 		"connection":       child.Input(children, target.ConnectionAs(a)),
 		"connectionSecret": location,
 		"password":         pulumi.ToSecret(password),
-	}, nil
+	}, warnOfIdleFilters(u, children, who, settled)
 }
 
-func verifyUser(u *spec.AppUser, children *child.Set, revision *child.Revision) {
+func warnOfIdleFilters(u *spec.AppUser, children *child.Set, who step.User, settled *child.Step) error {
 	if !u.Account().HasRowFilters {
-		runJob(children, "verify", userverify.Job(u), u.Wait())
-		return
+		return nil
 	}
-	var access []pulumi.Resource
-	for _, o := range userverify.Access(u) {
-		access = append(access, children.Object("warnings", o, child.After(revision), unprotected))
+	if _, hasRun := children.HasRun(settled); !hasRun || children.Preview() {
+		return nil
 	}
-	verified := runJob(children, "verify", userverify.Job(u), u.Wait(), access...)
-	children.Await(readWarnings(children, userverify.Warnings(u), verified, "name", "rowFilters"))
+	_, err := children.Look(lookLimit, server.UserInputs(u), func(ctx context.Context, r *step.Run) error {
+		warnings, err := who.IdleFilters(ctx, r)
+		showWarnings(children, slices.Compact(slices.Sorted(slices.Values(warnings))), "name", "rowFilters")
+		return err
+	})
+	return err
 }
 
 func userPassword(u *spec.AppUser, children *child.Set) (password, hash pulumi.StringOutput, err error) {
@@ -108,21 +123,22 @@ func userPassword(u *spec.AppUser, children *child.Set) (password, hash pulumi.S
 		}
 		return password, hash, nil
 	}
-	// Gate the read on a revision of the source. A new taskID is unknown in a preview, so the preview skips a Secret that the update may yet create.
-	source := server.PasswordSource(u)
-	sourceRevision, err := children.Revision("source", child.Sum(child.Input(children, kube.Digest(source)), u.PasswordSource.Key), guard.Inputs{})
-	if err != nil {
-		return password, hash, err
-	}
-	password = children.UnknownText()
-	if data, isKnown := children.Await(children.ReadOnceKnown("source", source, sourceRevision.TaskID).Data); isKnown {
-		found, _ := data.(map[string]any)
-		// A bad password fails only an update. In a preview, the same program may be about to correct the Secret.
-		if text, err := server.SourcedPassword(u, children.Marks, found); err == nil {
-			password = children.Text(text)
-		} else if !children.Preview() {
-			return password, hash, err
+	source, text := contract.PasswordSource(u), ""
+	hasLooked, err := children.Look(lookLimit, server.PasswordSourceInputs, func(ctx context.Context, r *step.Run) error {
+		secret, err := live.Find[corev1.Secret](ctx, r.Kube.In(source.Namespace), live.Secrets, source.Name)
+		if err == nil {
+			text, err = server.SourcedPassword(u, children.Marks, secret)
 		}
+		return err
+	})
+	switch {
+	case hasLooked && err == nil:
+		password = children.Text(text)
+	// In a preview, the same program may be about to make or to correct the Secret.
+	case children.Preview():
+		password = children.UnknownText()
+	default:
+		return password, hash, cmp.Or(err, children.Err(), errors.New("passwordSource: cannot be read, as the plugin has no cluster to look at"))
 	}
 	password = pulumi.ToSecret(password).(pulumi.StringOutput)
 	return password, child.Hash(password), children.Err()

@@ -50,8 +50,8 @@ func (b *Backup) Annotate(a infer.Annotator) {
 	a.SetDefault(&b.Prefix, "backups")
 	a.Describe(&b.Databases, "The databases to back up. Default: all but ClickHouse's own.")
 	a.Describe(&b.Retention, "Which backups to delete after each new one. Default: only those that never finished.")
-	a.Describe(&b.PruneImage, "An image of the AWS CLI, with its tag.")
-	a.SetDefault(&b.PruneImage, "amazon/aws-cli:2.36.47")
+	a.Describe(&b.PruneImage, "An image of the AWS CLI, with its tag. It prunes backups, and empties the data's prefix in a destroy under `deletionPolicy: Delete`.")
+	a.SetDefault(&b.PruneImage, awsCLIImage)
 }
 
 // Drill says when the latest backup is checked.
@@ -196,4 +196,14 @@ func LongestGap(line string) (gap time.Duration) {
 		gap, run = max(gap, next.Sub(run)), next
 	}
 	return gap
+}
+
+const awsCLIImage = "amazon/aws-cli:2.36.47"
+
+// AWSCLIImage is the image of the Jobs that delete from the bucket.
+func (c *Cluster) AWSCLIImage() string {
+	if c.Backup == nil {
+		return awsCLIImage
+	}
+	return c.Backup.PruneImage
 }

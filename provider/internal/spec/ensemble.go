@@ -62,14 +62,6 @@ func (k *KeeperInstallation) Jobs() *Jobs {
 	return k.cluster.Jobs
 }
 
-// ServerImage returns the image of the cluster's servers. For a Keeper on its own, that is the server's image beside Keeper's.
-func (k *KeeperInstallation) ServerImage() (*Image, Version) {
-	if k.cluster != nil {
-		return k.cluster.Image, k.cluster.Version
-	}
-	return &Image{Repository: beside(k.Image.Repository, "clickhouse-keeper", "clickhouse-server"), PullPolicy: k.Image.PullPolicy, PullSecrets: k.Image.PullSecrets}, k.Version
-}
-
 // IsPaused reports whether the Keeper's cluster is paused.
 func (k *KeeperInstallation) IsPaused() bool { return k.cluster != nil && k.cluster.Paused }
 

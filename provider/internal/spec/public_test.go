@@ -30,5 +30,5 @@ func TestAFieldCanBeRemovedWithoutANull(t *testing.T) {
 	assert.NotContains(t, r.At(t, harness.CHI, harness.PodSpec), "enableServiceLinks")
 	assert.NotContains(t, r.At(t, harness.CHI, harness.PodSpec+".containers[0].securityContext"), "capabilities")
 	assert.NotContains(t, r.At(t, harness.CHI, harness.PodSpec+".securityContext"), "fsGroup")
-	assert.NotContains(t, r.At(t, "Job analytics-verify", "spec.template.spec.securityContext"), "fsGroup")
+	assert.NotContains(t, r.At(t, "Job analytics-preflight", "spec.template.spec.securityContext"), "fsGroup")
 }

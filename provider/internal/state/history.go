@@ -19,20 +19,9 @@ func nextHistory(state, inputs property.Map) property.Value {
 		now.IsFirst = state.Len() == 0 && !isTrue(inputs.Get("adopts"))
 		now.StartsAll = now.IsFirst || isTrue(state.Get("paused"))
 	}
-	now.HasLaterKeeper = hasLaterKeeper(state)
 	return property.New(map[string]property.Value{
-		"mostReplicas": property.New(float64(now.MostReplicas)), "startsAll": property.New(now.StartsAll),
-		"isFirst": property.New(now.IsFirst), "hasLaterKeeper": property.New(now.HasLaterKeeper),
+		"mostReplicas": property.New(float64(now.MostReplicas)), "startsAll": property.New(now.StartsAll), "isFirst": property.New(now.IsFirst),
 	})
-}
-
-func hasLaterKeeper(state property.Map) bool {
-	return History(state.Get("history")).HasLaterKeeper || !hasKeeper(state)
-}
-
-func hasKeeper(revision property.Map) bool {
-	facts := revision.Get("facts")
-	return facts.IsMap() && !facts.AsMap().Get("keeper.replicas").IsNull()
 }
 
 func isTrue(value property.Value) bool { return value.IsBool() && value.AsBool() }
@@ -43,22 +32,17 @@ func History(stored property.Value) guard.History {
 		return guard.History{}
 	}
 	fields := stored.AsMap()
-	history := guard.History{
-		StartsAll: isTrue(fields.Get("startsAll")), IsFirst: isTrue(fields.Get("isFirst")), HasLaterKeeper: isTrue(fields.Get("hasLaterKeeper")),
-	}
+	history := guard.History{StartsAll: isTrue(fields.Get("startsAll")), IsFirst: isTrue(fields.Get("isFirst"))}
 	if most := fields.Get("mostReplicas"); most.IsNumber() {
 		history.MostReplicas = int(most.AsNumber())
 	}
 	return history
 }
 
-// withHistory adds the output history to the revision of a cluster, which alone has the input pod, and to that of a Keeper on its own.
+// withHistory adds the output history to the revision of a cluster, which alone has the input pod.
 func withHistory(outputs, state, inputs property.Map) property.Map {
 	if _, isCluster := inputs.GetOk("pod"); isCluster {
 		return outputs.Set("history", nextHistory(state, inputs))
-	}
-	if hasKeeper(inputs) {
-		return outputs.Set("history", property.New(map[string]property.Value{"hasLaterKeeper": property.New(hasLaterKeeper(state))}))
 	}
 	return outputs
 }

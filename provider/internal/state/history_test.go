@@ -15,19 +15,16 @@ import (
 )
 
 type revision struct {
-	digest, pod, keeper string
-	replicas            int
-	isPaused, adopts    bool
+	digest, pod      string
+	replicas         int
+	isPaused, adopts bool
 }
 
 func (r revision) inputs() property.Map {
 	fact := func(value string) property.Value {
 		return property.New(map[string]property.Value{"value": property.New(value), "path": property.New("a"), "secret": property.New(false)})
 	}
-	facts := map[string]property.Value{"replicas": fact(strconv.Itoa(r.replicas)), "version": fact("25.8"), "keeper": fact(r.keeper)}
-	if r.keeper == "managed" {
-		facts["keeper.replicas"] = fact("3")
-	}
+	facts := map[string]property.Value{"replicas": fact(strconv.Itoa(r.replicas)), "version": fact("25.8")}
 	inputs := property.NewMap(map[string]property.Value{"digest": property.New(r.digest), "facts": property.New(facts)})
 	if r.pod == "" {
 		return inputs // a stored revision may lack the rest
@@ -63,31 +60,4 @@ func TestAllHostsStartAtOnceOnlyIfNoneIsRunning(t *testing.T) {
 
 func TestTheMostReplicasAreRemembered(t *testing.T) {
 	assert.Equal(t, 3, historyAfter(t, revision{replicas: 3}, revision{pod: "p", replicas: 2}, revision{pod: "p", replicas: 1}).MostReplicas)
-}
-
-func TestAKeeperOfTheFirstReleaseKeepsItsAnnotation(t *testing.T) {
-	first, withKeeper, without := revision{digest: "a", keeper: "managed"}, revision{digest: "b", pod: "p", keeper: "managed"}, revision{digest: "c", pod: "q"}
-	assert.True(t, historyAfter(t, withKeeper, withKeeper).HasLaterKeeper, "a new cluster")
-	assert.True(t, historyAfter(t, revision{digest: "a"}, withKeeper, withKeeper).HasLaterKeeper, "a new Keeper")
-	assert.False(t, historyAfter(t, first, withKeeper, revision{digest: "d", pod: "q", keeper: "managed"}).HasLaterKeeper)
-	assert.True(t, historyAfter(t, first, without, withKeeper).HasLaterKeeper)
-}
-
-func TestAKeeperOnItsOwnRemembersWhetherTheFirstReleaseMadeIt(t *testing.T) {
-	server, name := harness.Serve(t.Context(), t), harness.URN("state:Revision")
-	inputs := property.NewMap(map[string]property.Value{"digest": property.New("a"), "facts": property.New(map[string]property.Value{
-		"keeper.replicas": revision{replicas: 3}.inputs().Get("facts").AsMap().Get("replicas"),
-	})})
-	afterEdits := func(stored property.Map) guard.History {
-		for _, digest := range []string{"b", "c"} {
-			updated, err := server.Update(p.UpdateRequest{Urn: name, State: stored, Inputs: inputs.Set("digest", property.New(digest))})
-			require.NoError(t, err)
-			stored = updated.Properties
-		}
-		return state.History(stored.Get("history"))
-	}
-	created, err := server.Create(p.CreateRequest{Urn: name, Properties: inputs})
-	require.NoError(t, err)
-	assert.True(t, afterEdits(created.Properties).HasLaterKeeper)
-	assert.False(t, afterEdits(created.Properties.Delete("history")).HasLaterKeeper)
 }

@@ -25,20 +25,25 @@ func newTaskID(property.Map) property.Value {
 type guarded struct{ storedValue }
 
 // Check runs at preview, and again with every value known.
+//
+// It answers a harmful change with the old inputs, so that the revision stays as it was. The component sees that and refuses the change itself,
+// as a failure here would be shown under the name of this private resource.
 func (guarded) Check(ctx context.Context, req p.CheckRequest) (p.CheckResponse, error) {
-	response := p.CheckResponse{Inputs: req.Inputs}
-	refusals, warnings := review(req.State, req.Inputs)
+	refusals, warnings := Review(req.State, req.Inputs)
 	for _, warning := range warnings {
 		p.GetLogger(ctx).Warning(warning.String())
 	}
 	if len(refusals) > 0 {
-		response.Failures = []p.CheckFailure{{Reason: refusals.Error()}}
+		return p.CheckResponse{Inputs: req.State}, nil
 	}
-	return response, nil
+	return p.CheckResponse{Inputs: req.Inputs.Delete(HarmlessInput)}, nil
 }
 
-// review compares the inputs of two revisions. What is unknown is left for later.
-func review(before, after property.Map) (refusals guard.Refusals, warnings rule.Problems) {
+// HarmlessInput lists the facts whose change a look at the cluster has found harmless. It holds for one update, so the stack does not keep it.
+const HarmlessInput = "harmless"
+
+// Review compares the inputs of two revisions. What is unknown is left for later.
+func Review(before, after property.Map) (refusals guard.Refusals, warnings rule.Problems) {
 	allowChanges := after.Get("allowChanges")
 	var tokens []string
 	if allowChanges.IsArray() {
@@ -46,7 +51,13 @@ func review(before, after property.Map) (refusals guard.Refusals, warnings rule.
 			tokens = append(tokens, token.AsString())
 		}
 	}
-	refusals, warnings = guard.Review(Facts(before.Get("facts")), Facts(after.Get("facts")), tokens)
+	next := guard.Inputs{Facts: Facts(after.Get("facts"))}
+	if harmless := after.Get(HarmlessInput); harmless.IsArray() {
+		for _, key := range harmless.AsArray().All {
+			next.Tell(map[string]guard.Finding{key.AsString(): {IsHarmless: true}})
+		}
+	}
+	refusals, warnings = guard.Review(Facts(before.Get("facts")), next.Facts, tokens)
 	if allowChanges.IsComputed() {
 		return nil, warnings
 	}
@@ -55,11 +66,7 @@ func review(before, after property.Map) (refusals guard.Refusals, warnings rule.
 
 // FactInput is a fact as the stack keeps it.
 func FactInput(fact guard.Fact) map[string]any {
-	input := map[string]any{"value": fact.Value, "path": string(fact.Path), "secret": fact.Secret}
-	if fact.IsLeftToJob {
-		input["leftToJob"] = true
-	}
-	return input
+	return map[string]any{"value": fact.Value, "path": string(fact.Path), "secret": fact.Secret}
 }
 
 // Facts reads the facts that the stack keeps. One that is unknown is left out.
@@ -71,7 +78,6 @@ func Facts(stored property.Value) guard.Facts {
 				fact := value.AsMap()
 				facts[key] = guard.Fact{
 					Value: fact.Get("value").AsString(), Path: rule.Path(fact.Get("path").AsString()), Secret: fact.Get("secret").AsBool(),
-					IsLeftToJob: isTrue(fact.Get("leftToJob")),
 				}
 			}
 		}

@@ -455,7 +455,7 @@ type Backup struct {
 	FullEvery *string `pulumi:"fullEvery"`
 	// Where backups go in the bucket. It may not overlap `storage.prefix`. Default: `backups`.
 	Prefix *string `pulumi:"prefix"`
-	// An image of the AWS CLI, with its tag. Default: `amazon/aws-cli:2.36.47`.
+	// An image of the AWS CLI, with its tag. It prunes backups, and empties the data's prefix in a destroy under `deletionPolicy: Delete`. Default: `amazon/aws-cli:2.36.47`.
 	PruneImage *string `pulumi:"pruneImage"`
 	// That bucket's region. Default: that of `objectStore`.
 	Region *string `pulumi:"region"`
@@ -492,7 +492,7 @@ type BackupArgs struct {
 	FullEvery pulumi.StringPtrInput `pulumi:"fullEvery"`
 	// Where backups go in the bucket. It may not overlap `storage.prefix`. Default: `backups`.
 	Prefix pulumi.StringPtrInput `pulumi:"prefix"`
-	// An image of the AWS CLI, with its tag. Default: `amazon/aws-cli:2.36.47`.
+	// An image of the AWS CLI, with its tag. It prunes backups, and empties the data's prefix in a destroy under `deletionPolicy: Delete`. Default: `amazon/aws-cli:2.36.47`.
 	PruneImage pulumi.StringPtrInput `pulumi:"pruneImage"`
 	// That bucket's region. Default: that of `objectStore`.
 	Region pulumi.StringPtrInput `pulumi:"region"`
@@ -609,7 +609,7 @@ func (o BackupOutput) Prefix() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Backup) *string { return v.Prefix }).(pulumi.StringPtrOutput)
 }
 
-// An image of the AWS CLI, with its tag. Default: `amazon/aws-cli:2.36.47`.
+// An image of the AWS CLI, with its tag. It prunes backups, and empties the data's prefix in a destroy under `deletionPolicy: Delete`. Default: `amazon/aws-cli:2.36.47`.
 func (o BackupOutput) PruneImage() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Backup) *string { return v.PruneImage }).(pulumi.StringPtrOutput)
 }
@@ -713,7 +713,7 @@ func (o BackupPtrOutput) Prefix() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// An image of the AWS CLI, with its tag. Default: `amazon/aws-cli:2.36.47`.
+// An image of the AWS CLI, with its tag. It prunes backups, and empties the data's prefix in a destroy under `deletionPolicy: Delete`. Default: `amazon/aws-cli:2.36.47`.
 func (o BackupPtrOutput) PruneImage() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Backup) *string {
 		if v == nil {
@@ -1095,6 +1095,8 @@ func (o ChartPtrOutput) Repository() pulumi.StringPtrOutput {
 type ClusterStatus struct {
 	// How to connect.
 	Clickhouse Connection `pulumi:"clickhouse"`
+	// How each host is doing, shard by shard.
+	Hosts []HostStatus `pulumi:"hosts"`
 	// The ClickHouseInstallation in Kubernetes.
 	Installation InstallationStatus `pulumi:"installation"`
 	// Where Keeper is, if the cluster has one.
@@ -1127,6 +1129,11 @@ func (o ClusterStatusOutput) ToClusterStatusOutputWithContext(ctx context.Contex
 // How to connect.
 func (o ClusterStatusOutput) Clickhouse() ConnectionOutput {
 	return o.ApplyT(func(v ClusterStatus) Connection { return v.Clickhouse }).(ConnectionOutput)
+}
+
+// How each host is doing, shard by shard.
+func (o ClusterStatusOutput) Hosts() HostStatusArrayOutput {
+	return o.ApplyT(func(v ClusterStatus) []HostStatus { return v.Hosts }).(HostStatusArrayOutput)
 }
 
 // The ClickHouseInstallation in Kubernetes.
@@ -2162,6 +2169,80 @@ func (o ExternalKeeperPtrOutput) Root() pulumi.StringPtrOutput {
 		}
 		return v.Root
 	}).(pulumi.StringPtrOutput)
+}
+
+// One server, as the last `pulumi up` found it.
+type HostStatus struct {
+	// How full its volume is, from 0 to 100.
+	DiskUsedPercent int `pulumi:"diskUsedPercent"`
+	// How far its most delayed replicated table is behind the other replicas.
+	LagSeconds int `pulumi:"lagSeconds"`
+	// The name of its StatefulSet and of its own Service.
+	Name string `pulumi:"name"`
+	// Whether it answers, and is behind the cluster's Service.
+	Ready bool `pulumi:"ready"`
+	// The version of ClickHouse that it runs. Empty while the cluster is paused.
+	Version string `pulumi:"version"`
+}
+
+// One server, as the last `pulumi up` found it.
+type HostStatusOutput struct{ *pulumi.OutputState }
+
+func (HostStatusOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*HostStatus)(nil)).Elem()
+}
+
+func (o HostStatusOutput) ToHostStatusOutput() HostStatusOutput {
+	return o
+}
+
+func (o HostStatusOutput) ToHostStatusOutputWithContext(ctx context.Context) HostStatusOutput {
+	return o
+}
+
+// How full its volume is, from 0 to 100.
+func (o HostStatusOutput) DiskUsedPercent() pulumi.IntOutput {
+	return o.ApplyT(func(v HostStatus) int { return v.DiskUsedPercent }).(pulumi.IntOutput)
+}
+
+// How far its most delayed replicated table is behind the other replicas.
+func (o HostStatusOutput) LagSeconds() pulumi.IntOutput {
+	return o.ApplyT(func(v HostStatus) int { return v.LagSeconds }).(pulumi.IntOutput)
+}
+
+// The name of its StatefulSet and of its own Service.
+func (o HostStatusOutput) Name() pulumi.StringOutput {
+	return o.ApplyT(func(v HostStatus) string { return v.Name }).(pulumi.StringOutput)
+}
+
+// Whether it answers, and is behind the cluster's Service.
+func (o HostStatusOutput) Ready() pulumi.BoolOutput {
+	return o.ApplyT(func(v HostStatus) bool { return v.Ready }).(pulumi.BoolOutput)
+}
+
+// The version of ClickHouse that it runs. Empty while the cluster is paused.
+func (o HostStatusOutput) Version() pulumi.StringOutput {
+	return o.ApplyT(func(v HostStatus) string { return v.Version }).(pulumi.StringOutput)
+}
+
+type HostStatusArrayOutput struct{ *pulumi.OutputState }
+
+func (HostStatusArrayOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*[]HostStatus)(nil)).Elem()
+}
+
+func (o HostStatusArrayOutput) ToHostStatusArrayOutput() HostStatusArrayOutput {
+	return o
+}
+
+func (o HostStatusArrayOutput) ToHostStatusArrayOutputWithContext(ctx context.Context) HostStatusArrayOutput {
+	return o
+}
+
+func (o HostStatusArrayOutput) Index(i pulumi.IntInput) HostStatusOutput {
+	return pulumi.All(o, i).ApplyT(func(vs []interface{}) HostStatus {
+		return vs[0].([]HostStatus)[vs[1].(int)]
+	}).(HostStatusOutput)
 }
 
 // Where a container image comes from. Its tag is `version`.
@@ -9302,6 +9383,8 @@ func init() {
 	pulumi.RegisterOutputType(DrillPtrOutput{})
 	pulumi.RegisterOutputType(ExternalKeeperOutput{})
 	pulumi.RegisterOutputType(ExternalKeeperPtrOutput{})
+	pulumi.RegisterOutputType(HostStatusOutput{})
+	pulumi.RegisterOutputType(HostStatusArrayOutput{})
 	pulumi.RegisterOutputType(ImageOutput{})
 	pulumi.RegisterOutputType(ImagePtrOutput{})
 	pulumi.RegisterOutputType(InstallationStatusOutput{})

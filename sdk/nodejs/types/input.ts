@@ -91,7 +91,7 @@ export interface BackupArgs {
      */
     prefix?: pulumi.Input<string | undefined>;
     /**
-     * An image of the AWS CLI, with its tag. Default: `amazon/aws-cli:2.36.47`.
+     * An image of the AWS CLI, with its tag. It prunes backups, and empties the data's prefix in a destroy under `deletionPolicy: Delete`. Default: `amazon/aws-cli:2.36.47`.
      */
     pruneImage?: pulumi.Input<string | undefined>;
     /**

@@ -15,6 +15,10 @@ export interface ClusterStatus {
      */
     clickhouse: outputs.Connection;
     /**
+     * How each host is doing, shard by shard.
+     */
+    hosts: outputs.HostStatus[];
+    /**
      * The ClickHouseInstallation in Kubernetes.
      */
     installation: outputs.InstallationStatus;
@@ -94,6 +98,32 @@ export interface ExternalKeeper {
      * The path that holds this cluster's data, or `/` for none. Default: `/<namespace>/<name>`.
      */
     root?: string;
+}
+
+/**
+ * One server, as the last `pulumi up` found it.
+ */
+export interface HostStatus {
+    /**
+     * How full its volume is, from 0 to 100.
+     */
+    diskUsedPercent: number;
+    /**
+     * How far its most delayed replicated table is behind the other replicas.
+     */
+    lagSeconds: number;
+    /**
+     * The name of its StatefulSet and of its own Service.
+     */
+    name: string;
+    /**
+     * Whether it answers, and is behind the cluster's Service.
+     */
+    ready: boolean;
+    /**
+     * The version of ClickHouse that it runs. Empty while the cluster is paused.
+     */
+    version: string;
 }
 
 /**

@@ -406,7 +406,7 @@ class BackupArgsDict(TypedDict):
     """
     prune_image: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    An image of the AWS CLI, with its tag. Default: `amazon/aws-cli:2.36.47`.
+    An image of the AWS CLI, with its tag. It prunes backups, and empties the data's prefix in a destroy under `deletionPolicy: Delete`. Default: `amazon/aws-cli:2.36.47`.
     """
     region: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
@@ -451,7 +451,7 @@ class BackupArgs:
         :param pulumi.Input['DrillArgs'] drill: When to read the latest backup back, to prove that it is whole. Default: never.
         :param pulumi.Input[_builtins.str] full_every: How old the last full backup may get, such as `168h` or `7d`. Until then, a backup holds only what that one lacks. Default: every backup is full.
         :param pulumi.Input[_builtins.str] prefix: Where backups go in the bucket. It may not overlap `storage.prefix`. Default: `backups`.
-        :param pulumi.Input[_builtins.str] prune_image: An image of the AWS CLI, with its tag. Default: `amazon/aws-cli:2.36.47`.
+        :param pulumi.Input[_builtins.str] prune_image: An image of the AWS CLI, with its tag. It prunes backups, and empties the data's prefix in a destroy under `deletionPolicy: Delete`. Default: `amazon/aws-cli:2.36.47`.
         :param pulumi.Input[_builtins.str] region: That bucket's region. Default: that of `objectStore`.
         :param pulumi.Input['RetentionArgs'] retention: Which backups to delete after each new one. Default: only those that never finished.
         :param pulumi.Input[_builtins.str] run_id: Any text. A new value takes a backup now, before the rest of that update.
@@ -545,7 +545,7 @@ class BackupArgs:
     @pulumi.getter(name="pruneImage")
     def prune_image(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        An image of the AWS CLI, with its tag. Default: `amazon/aws-cli:2.36.47`.
+        An image of the AWS CLI, with its tag. It prunes backups, and empties the data's prefix in a destroy under `deletionPolicy: Delete`. Default: `amazon/aws-cli:2.36.47`.
         """
         return pulumi.get(self, "prune_image")
 

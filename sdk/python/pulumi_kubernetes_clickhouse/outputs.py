@@ -20,6 +20,7 @@ __all__ = [
     'ClusterStatus',
     'Connection',
     'ExternalKeeper',
+    'HostStatus',
     'InstallationStatus',
     'KeeperEndpoint',
     'KeeperNode',
@@ -36,6 +37,7 @@ class ClusterStatus(dict):
     """
     def __init__(__self__, *,
                  clickhouse: 'outputs.Connection',
+                 hosts: Sequence['outputs.HostStatus'],
                  installation: 'outputs.InstallationStatus',
                  phase: 'Phase',
                  ready: _builtins.bool,
@@ -46,6 +48,7 @@ class ClusterStatus(dict):
         What a cluster offers, as of the last `pulumi up`.
 
         :param 'Connection' clickhouse: How to connect.
+        :param Sequence['HostStatus'] hosts: How each host is doing, shard by shard.
         :param 'InstallationStatus' installation: The ClickHouseInstallation in Kubernetes.
         :param 'Phase' phase: The state in one word.
         :param _builtins.bool ready: Whether the operator has completed the current revision, and the cluster is not paused.
@@ -54,6 +57,7 @@ class ClusterStatus(dict):
         :param 'KeeperEndpoint' keeper: Where Keeper is, if the cluster has one.
         """
         pulumi.set(__self__, "clickhouse", clickhouse)
+        pulumi.set(__self__, "hosts", hosts)
         pulumi.set(__self__, "installation", installation)
         pulumi.set(__self__, "phase", phase)
         pulumi.set(__self__, "ready", ready)
@@ -69,6 +73,14 @@ class ClusterStatus(dict):
         How to connect.
         """
         return pulumi.get(self, "clickhouse")
+
+    @_builtins.property
+    @pulumi.getter
+    def hosts(self) -> Sequence['outputs.HostStatus']:
+        """
+        How each host is doing, shard by shard.
+        """
+        return pulumi.get(self, "hosts")
 
     @_builtins.property
     @pulumi.getter
@@ -287,6 +299,92 @@ class ExternalKeeper(dict):
         The path that holds this cluster's data, or `/` for none. Default: `/<namespace>/<name>`.
         """
         return pulumi.get(self, "root")
+
+
+@pulumi.output_type
+class HostStatus(dict):
+    """
+    One server, as the last `pulumi up` found it.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "diskUsedPercent":
+            suggest = "disk_used_percent"
+        elif key == "lagSeconds":
+            suggest = "lag_seconds"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in HostStatus. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        HostStatus.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        HostStatus.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 disk_used_percent: _builtins.int,
+                 lag_seconds: _builtins.int,
+                 name: _builtins.str,
+                 ready: _builtins.bool,
+                 version: _builtins.str):
+        """
+        One server, as the last `pulumi up` found it.
+
+        :param _builtins.int disk_used_percent: How full its volume is, from 0 to 100.
+        :param _builtins.int lag_seconds: How far its most delayed replicated table is behind the other replicas.
+        :param _builtins.str name: The name of its StatefulSet and of its own Service.
+        :param _builtins.bool ready: Whether it answers, and is behind the cluster's Service.
+        :param _builtins.str version: The version of ClickHouse that it runs. Empty while the cluster is paused.
+        """
+        pulumi.set(__self__, "disk_used_percent", disk_used_percent)
+        pulumi.set(__self__, "lag_seconds", lag_seconds)
+        pulumi.set(__self__, "name", name)
+        pulumi.set(__self__, "ready", ready)
+        pulumi.set(__self__, "version", version)
+
+    @_builtins.property
+    @pulumi.getter(name="diskUsedPercent")
+    def disk_used_percent(self) -> _builtins.int:
+        """
+        How full its volume is, from 0 to 100.
+        """
+        return pulumi.get(self, "disk_used_percent")
+
+    @_builtins.property
+    @pulumi.getter(name="lagSeconds")
+    def lag_seconds(self) -> _builtins.int:
+        """
+        How far its most delayed replicated table is behind the other replicas.
+        """
+        return pulumi.get(self, "lag_seconds")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The name of its StatefulSet and of its own Service.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def ready(self) -> _builtins.bool:
+        """
+        Whether it answers, and is behind the cluster's Service.
+        """
+        return pulumi.get(self, "ready")
+
+    @_builtins.property
+    @pulumi.getter
+    def version(self) -> _builtins.str:
+        """
+        The version of ClickHouse that it runs. Empty while the cluster is paused.
+        """
+        return pulumi.get(self, "version")
 
 
 @pulumi.output_type

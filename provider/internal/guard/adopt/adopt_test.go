@@ -98,11 +98,11 @@ func TestAdoption(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			inputs := harness.With(t, harness.Cluster, harness.Parse(t, "{adoptExisting: true, "+h.inputs+"}"))
-			err := harness.ConstructNamed(t, harness.Cluster, "analytics", inputs, h.objects(t)...).Err
+			err := harness.Adopting(t, inputs, h.objects(t)...).Err
 			switch {
 			case h.token != "":
 				require.ErrorContains(t, err, fmt.Sprintf("[%q]", h.token))
-				require.NoError(t, harness.ConstructNamed(t, harness.Cluster, "analytics", harness.Allowing(inputs, []string{h.token}), h.objects(t)...).Err)
+				require.NoError(t, harness.Adopting(t, harness.Allowing(inputs, []string{h.token}), h.objects(t)...).Err)
 			case h.says != "":
 				require.ErrorContains(t, err, h.says)
 			default:
@@ -125,7 +125,7 @@ func TestAdoptionOfAKeeper(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			inputs := harness.With(t, harness.Cluster, harness.Parse(t, `{adoptExisting: true, keeper: {enabled: true, storage: {size: 1Gi}, `+cmp.Or(k.inputs, "replicas: 1")+`}}`))
 			servers := handMade{configuration: `zookeeper: {nodes: [{host: ` + k.host + `}]}`}.objects(t)
-			err := harness.ConstructNamed(t, harness.Cluster, "analytics", inputs, append(servers, handMadeKeeper(t, k.configuration, cmp.Or(k.claim, "data"))...)...).Err
+			err := harness.Adopting(t, inputs, append(servers, handMadeKeeper(t, k.configuration, cmp.Or(k.claim, "data"))...)...).Err
 			if k.says == "" {
 				require.NoError(t, err)
 			} else {

@@ -1,6 +1,5 @@
 # Edits of a deployed resource. `from` and `to` replace top-level keys of the least inputs of `kind`, which is
 # ClickHouseCluster unless given. The preview must print exactly `tokens`; with none and no `says`, the edit is routine.
-# With `job`, the preview passes, as that Job looks at the cluster and asks for the token in the guard's place.
 
 - {to: {name: events}, tokens: ["name:analytics->events"]}
 - {to: {name: analytics}}
@@ -50,10 +49,12 @@
 - {to: {storage: {size: 10G}}, tokens: ["storage.size:10Gi->10G"]}
 - {to: {storage: {size: 10240Mi}}}
 - {to: {storage: {size: 20Gi}}}
-- {to: {storage: {size: 10Gi, storageClassName: gp3}}, tokens: ["storage.storageClassName:none->gp3"], job: analytics-claims}
-- {to: {storage: {size: 10Gi, storageClassName: ""}}, tokens: ["storage.storageClassName:none->''"]}
+# Whether a first class is harmful depends on the claims, and there are none here.
+- {to: {storage: {size: 10Gi, storageClassName: gp3}}}
+- {from: {storage: {size: 10Gi, storageClassName: gp2}}, to: {storage: {size: 10Gi, storageClassName: gp3}}, tokens: ["storage.storageClassName:gp2->gp3"]}
+- {from: {storage: {size: 10Gi, storageClassName: gp2}}, to: {storage: {size: 10Gi, storageClassName: ""}}, tokens: ["storage.storageClassName:gp2->''"]}
 - {from: {replicas: 2}, to: {replicas: 2, keeper: {storage: {size: 5Gi}}}, tokens: ["keeper.storage.size:10Gi->5Gi"]}
-- {from: {replicas: 2}, to: {replicas: 2, keeper: {storage: {storageClassName: io2}}}, tokens: ["keeper.storage.storageClassName:none->io2"], job: analytics-keeper-claims}
+- {from: {replicas: 2, keeper: {storage: {storageClassName: gp2}}}, to: {replicas: 2, keeper: {storage: {storageClassName: io2}}}, tokens: ["keeper.storage.storageClassName:gp2->io2"]}
 
 - {from: {zones: [us-east-2a]}, to: {zones: [us-east-2b]}, tokens: ["zones:us-east-2a->us-east-2b"], says: cannot follow}
 - {to: {zones: [a]}, tokens: ["zones:none->a"]}

@@ -7,10 +7,7 @@
 . ../lib/job.sh
 . ../lib/client.sh
 . ../lib/kubernetes.sh
-. ../lib/put.sh
-. ../lib/progress.sh
 . ../lib/hosts.sh
-. ../lib/pods.sh
 . ../lib/operator.sh
 . ../lib/state.sh
 . ../lib/change.sh

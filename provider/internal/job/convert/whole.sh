@@ -17,7 +17,7 @@ read_states() {
 # is_not_added HOST succeeds if a silent host has no rows to lose. One with a claim may be a removed replica, which the operator will not
 # start until the replica before it is ready. It also leaves a host out of the cluster to restart it, but not while it waits in that shard.
 is_not_added() {
-  [ "$(items "persistentvolumeclaims?$ours" "$SQL_HAS_CLAIM" --param_host="$1")" != no ] || return 0
+  [ "$(items "persistentvolumeclaims?labelSelector=clickhouse.altinity.com/chi=$NAME" "$SQL_HAS_CLAIM" --param_host="$1")" != no ] || return 0
   is_behind=false
   for other in $joining; do
     [ "${other%-*}" != "${1%-*}" ] || [ "${other##*-}" -gt "${1##*-}" ] || is_behind=true
@@ -35,7 +35,7 @@ find_whole_hosts() {
     awaited=
     for host in $silent; do is_not_added "$host" || awaited=$host; done
     if [ -n "$awaited" ] && time_is_up; then
-      fail "replicateTables: $awaited does not answer, and may hold the only rows of a table. Bring it back, and run pulumi up. $(obstacle)" \
+      fail "replicateTables: $awaited does not answer, and may hold the only rows of a table. Bring it back, and run pulumi up." \
         "If an earlier update stopped midway: $HOW_TO_LIFT"
     fi
     if [ -n "$joining" ] || operator_is_done; then

@@ -55,15 +55,6 @@ func ForKeeper(k *spec.KeeperInstallation) Builder {
 	}
 }
 
-// BesideKeeper makes the Jobs of a Keeper that need the server's image.
-func BesideKeeper(k *spec.KeeperInstallation) Builder {
-	b := ForKeeper(k)
-	image, version := k.ServerImage()
-	b.Target.Image, b.Target.PullPolicy, b.Target.PullSecrets = image.Reference(version), *image.PullPolicy, image.PullSecrets
-	b.reads = append(b.reads, "version", "image")
-	return b
-}
-
 // ForRef makes Jobs that work on a cluster of any stack. Their image is pinned, so that an upgrade of the cluster does not run them again.
 func ForRef(ref string, hideDetails bool) Builder {
 	target := contract.TargetOfRef(ref)
@@ -126,19 +117,6 @@ func ifThere(variable, secret, key string) corev1.EnvVar {
 	value := kube.EnvFromSecret(variable, secret, key)
 	value.ValueFrom.SecretKeyRef.Optional = new(true)
 	return value
-}
-
-// AllowAPI gives a pod what kubernetes.sh needs: the ServiceAccount of the cluster's verify Job.
-func (b Builder) AllowAPI(pod *corev1.PodSpec) { useAccount(pod, b.Target.Names().Verifier()) }
-
-func useAccount(pod *corev1.PodSpec, account string) {
-	pod.ServiceAccountName, pod.AutomountServiceAccountToken = account, new(true)
-	// progress.sh reports to the pod's own Job.
-	for _, label := range [][2]string{{"JOB_NAME", batchv1.JobNameLabel}, {"JOB_UID", batchv1.ControllerUidLabel}} {
-		pod.Containers[0].Env = append(pod.Containers[0].Env, corev1.EnvVar{Name: label[0], ValueFrom: &corev1.EnvVarSource{
-			FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.labels['" + label[1] + "']"},
-		}})
-	}
 }
 
 // Job runs a pod once, under a name that Pulumi chooses. reads are the inputs that the pod's settings are made from.

@@ -27,7 +27,7 @@ func TestJobsFollowThePodsTolerationsAndUser(t *testing.T) {
 			}
 		}
 	}
-	assert.GreaterOrEqual(t, jobs, 8)
+	assert.GreaterOrEqual(t, jobs, 6)
 }
 
 // eachJob calls check with every Job of every full input.

@@ -1,1 +1,1 @@
-SELECT if(arrayAll(key -> JSONExtractString(body, 'data', key) = JSONExtractString(file('configmap.json'), 'data', key), ['pending', 'shown']), 'ok', 'unchanged') FROM reply
+SELECT if(JSONExtractString(body, 'data', 'pending') = JSONExtractString(file('configmap.json'), 'data', 'pending'), 'ok', 'unchanged') FROM reply

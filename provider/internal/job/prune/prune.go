@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/lib"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/aws"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
@@ -19,12 +18,7 @@ import (
 var folder embed.FS
 
 type settings struct {
-	Bucket   string `env:"BUCKET"`
-	Prefix   string `env:"PREFIX"`
-	Endpoint string `env:"ENDPOINT,optional"`
-	Region   string `env:"REGION"`
-	// Addressing is empty for the AWS CLI's default, which is the same as ours.
-	Addressing spec.Addressing `env:"ADDRESSING,optional"`
+	lib.Bucket
 	// ID ends the name of each of this cluster's backups.
 	ID string `env:"ID"`
 	// KeepLast is 0 to keep every complete backup.
@@ -38,20 +32,13 @@ func Inputs(c *spec.Cluster) []rule.Path {
 	return slices.Concat(c.StoreInputs(), spec.StoreAuthInputs, []rule.Path{"backup.retention", "backup.pruneImage"})
 }
 
-// Pod runs in the image of the AWS CLI, as SQL cannot delete a folder.
+// Pod prunes once.
 func Pod(c *spec.Cluster, jobs lib.Builder, rerunOn ...string) corev1.PodSpec {
-	place := c.BackupPlace()
-	given := settings{
-		Bucket: place.Bucket, Prefix: place.Prefix, Endpoint: place.Endpoint, Region: cmp.Or(place.Region, "us-east-1"),
-		Addressing: place.Addressing, ID: kube.ClusterID, RerunOn: rerunOn,
-	}
+	given := settings{Bucket: lib.BucketOf(c.BackupPlace()), ID: kube.ClusterID, RerunOn: rerunOn}
 	if r := c.Backup.Retention; r != nil {
 		given.KeepLast, given.Days = r.KeepLast, *cmp.Or(r.Days, new(0))
 	}
-	pod := jobs.Pod("prune", lib.Build(folder, given))
-	pod.Containers[0].Image = c.Backup.PruneImage
-	aws.AddLogin(&pod, c, "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
-	return pod
+	return jobs.AWSCLIPod(c, "prune", lib.Build(folder, given))
 }
 
 // Job follows the backup for a runId. It has a pod of its own, because Pulumi would not show why an init container failed.

@@ -52,9 +52,9 @@ func TestAHostIsNotFilledWhileTheOnlyCopyIsDown(t *testing.T) {
 		n.LoseVolume(1)
 		n.StartHosts(1)
 		n.Passes(job)
-		n.Passes("analytics-compare")
-		require.Len(t, n.API.Warnings(), 1)
-		assert.Regexp(t, `0-1 lost its volume before another replica had fetched events.clicks/all_2_2_0, so insert`, n.API.Warnings()[0])
+		warnings := n.IsHealthy()
+		require.Len(t, warnings, 1)
+		assert.Regexp(t, `0-1 lost its volume before another replica had fetched events.clicks/all_2_2_0, so insert`, warnings[0])
 
 		t.Log("every volume is lost")
 		n.LoseVolume(0)
@@ -66,8 +66,7 @@ func TestAHostIsNotFilledWhileTheOnlyCopyIsDown(t *testing.T) {
 		n.StartHosts(1)
 		require.True(t, running.Wait().Passed, running.Log())
 		n.Passes("analytics-databases")
-		n.Passes("analytics-compare")
-		assert.Regexp(t, `no other replica has the \d part\(s\) of events.clicks \(all_0_.*restore its rows from a backup`, n.API.Warnings()[0])
+		assert.Regexp(t, `no other replica has the \d part\(s\) of events.clicks \(all_0_.*restore its rows from a backup`, n.IsHealthy()[0])
 		n.Query("CREATE TABLE events.again (n Int) ENGINE = ReplicatedMergeTree ORDER BY n")
 	})
 }

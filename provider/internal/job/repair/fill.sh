@@ -20,7 +20,7 @@ plan() {
 
 # carry_out HOST keeps the warnings first, as the statements remove what they are about.
 carry_out() {
-  [ ! -s plan.warn ] || update_warnings pending plan.warn
+  [ ! -s plan.warn ] || add_warnings plan.warn
   [ ! -s plan.run ] || apply "$1" plan.run
 }
 

@@ -6,8 +6,6 @@
 . ../lib/hosts.sh
 . ../lib/kubernetes.sh
 . ../lib/put.sh
-. ../lib/progress.sh
-. ../lib/pods.sh
 . ../lib/operator.sh
 . ../lib/change.sh
 . ../lib/state.sh
@@ -30,7 +28,8 @@ main() {
     if operator_is_done; then
       down=$(hosts_that_are down | head -n 1)
       [ -n "$down$waiting" ] || break
-      [ -z "$down" ] || fail_unless_coming "$down"
+      # The operator does not wait for hosts that all start at once.
+      [ -z "$down" ] || ! time_is_up || fail "After $TIMEOUT s, $down does not answer: $(cat "why-$down")"
     fi
     [ -z "$waiting" ] || echo "$waiting"
     sleep 2

@@ -19,9 +19,9 @@ var folder embed.FS
 
 type settings struct {
 	lib.Rollout
-	Secure   bool   `env:"SECURE"`
-	HostWait int    `env:"HOST_WAIT"`
-	Warnings string `env:"WARNINGS"`
+	ClaimName string `env:"CLAIM_NAME"`
+	Secure    bool   `env:"SECURE"`
+	Warnings  string `env:"WARNINGS"`
 	// Databases are the Replicated ones of the inputs. Keeper may have records of them even if no host is left that knows.
 	Databases     []string `env:"DATABASES,optional"`
 	DatabasesPath string   `env:"DATABASES_PATH"`
@@ -31,8 +31,8 @@ type settings struct {
 // Job runs after each change to the installation.
 func Job(c *spec.Cluster, marks *rule.Marks) kube.Object {
 	given := settings{
-		Rollout: lib.RolloutOf(c), Secure: c.RequiresTLS(), Warnings: names.Of(c).Warnings(),
-		DatabasesPath: names.Of(c).DatabasesPath(), HostWait: spec.HostWaitSeconds, RerunOn: []string{kube.Applied},
+		Rollout: lib.RolloutOf(c), ClaimName: c.Storage.ClaimName, Secure: c.RequiresTLS(), Warnings: names.Of(c).Warnings(),
+		DatabasesPath: names.Of(c).DatabasesPath(), RerunOn: []string{kube.Applied},
 	}
 	for _, d := range c.Databases {
 		if *d.Engine == spec.ReplicatedEngine {

@@ -70,8 +70,7 @@ func TestJob_AHostOnANewVolumeStaysOutUntilItHasEveryRow(t *testing.T) {
 		n.BreakEachCheck(job, nil)
 		assertRows(t, n, 1, "200\t200\t200")
 		assert.True(t, n.Probe(1).Passed)
-		n.Passes("analytics-compare")
-		assert.Empty(t, n.API.Warnings())
+		assert.Empty(t, n.IsHealthy())
 	})
 }
 
@@ -114,10 +113,10 @@ func TestReplicasComeAndGo(t *testing.T) {
 			got, err := n.Ask(2, "SELECT (SELECT count() FROM system.tables WHERE name LIKE '%gone'), * FROM changed")
 			require.NoError(t, err)
 			assert.Equal(t, "0\t2", got)
-			n.Passes("analytics-compare")
+			warnings := n.IsHealthy()
 			if wasRetired {
-				require.Len(t, n.API.Warnings(), 1)
-				table := harness.Matches(`^default.gone was dropped .* ATTACH and DROP TABLE (\S+) on that host`, n.API.Warnings()[0])[0]
+				require.Len(t, warnings, 1)
+				table := harness.Matches(`^default.gone was dropped .* ATTACH and DROP TABLE (\S+) on that host`, warnings[0])[0]
 				for _, verb := range []string{"ATTACH", "DROP"} {
 					_, err := n.Ask(2, verb+" TABLE "+table)
 					require.NoError(t, err)

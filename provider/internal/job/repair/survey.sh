@@ -18,8 +18,8 @@ examine() {
 # survey writes the file `states`, with each host and what it is: down, empty, forgotten, or the state that its volume has.
 # A host that is whole is asked again only if its pod is not ready.
 survey() {
-  touch states pods
-  sed -n 's/-0\t[^\t]*\t.\t0\t.*/ whole/p' pods >unready
+  : >unready
+  if [ -s states ]; then items "pods?labelSelector=clickhouse.altinity.com/chi=$NAME" "$SQL_HINT_UNREADY" | sed 's/$/ whole/' >unready; else : >states; fi
   grep ' whole$' states | grep -vxFf unready >settled || true
   for host in $(hosts | sed 's/$/ whole/' | grep -vxFf settled | cut -d' ' -f1); do
     if ! read_state "$host"; then
@@ -91,13 +91,4 @@ make_whole() {
   now_is "$1" whole
   touch "filled-$1"
   echo "$1 is whole."
-}
-
-# fail_unless_coming HOST is for one that is down though the operator is done, as that does not wait for hosts that all start at once.
-fail_unless_coming() {
-  fail_on_crash
-  fail_if_scaled_down
-  report_wait "$1 does not answer yet."
-  [ "$(date +%s)" -lt "${give_up_at:=$(($(date +%s) + HOST_WAIT))}" ] || ! obstacle | grep 'cannot start' >cause || fail "$(cat cause)"
-  ! time_is_up || fail "After $TIMEOUT s, $1 does not answer: $(cat "why-$1") $(obstacle)"
 }

@@ -78,9 +78,3 @@ func MetricsSettings() map[string]string {
 		"prometheus/metrics": "true", "prometheus/events": "true", "prometheus/asynchronous_metrics": "true",
 	}
 }
-
-// Existing names an object of an installation that is only read.
-func Existing(c *spec.Cluster, kind, name string) kube.Object {
-	apiVersions := map[string]string{ServerKind: ServerAPIVersion, KeeperKind: KeeperAPIVersion, "StatefulSet": "apps/v1", "PersistentVolumeClaim": "v1"}
-	return kube.Of(&c.Installation).Object(apiVersions[kind], kind, name)
-}

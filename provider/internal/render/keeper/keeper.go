@@ -13,9 +13,6 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// The status is stale until it has this taskID.
-const untilReconciled = "jsonpath={$[?(@.taskID==$.spec.taskID && (@.status=='Completed' || @.status=='Aborted'))].status}"
-
 // Installation is the ClickHouseKeeperInstallation.
 func Installation(k *spec.KeeperInstallation) kube.Object {
 	members := altinity.Replicas{Template: spec.KeeperTemplate, Label: altinity.KeeperLabel, Count: k.Replicas, Zones: k.Zones, Given: k.Pod}
@@ -47,14 +44,6 @@ func Installation(k *spec.KeeperInstallation) kube.Object {
 		},
 	}, append(k.Reads("version", "replicas", "clusterName", "image", "storage", "zones", "settings", "podResources", "pod"), spec.MonitoringInputs...))
 	return altinity.Override(o, k.Overrides(), "overrides.keeper", spec.KeeperTemplate)
-}
-
-// Awaited is Installation with the annotation that has Pulumi wait for the operator.
-// The operator copies annotations to the pods, so a Keeper has it for life or never.
-func Awaited(k *spec.KeeperInstallation) kube.Object {
-	o := Installation(k)
-	o.Annotations.Value[altinity.WaitForAnnotation] = untilReconciled
-	return o
 }
 
 // AddressInputs decide the members' names.

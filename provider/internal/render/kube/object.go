@@ -92,15 +92,6 @@ func Namespace(i *spec.Installation) Object {
 	return Object{APIVersion: "v1", Kind: "Namespace", Name: rule.Derive(i.Namespace, "namespace")}
 }
 
-// StorageClass names the class that the volumes need. It is only read.
-func StorageClass(name *string, reads ...rule.Path) Object {
-	o := Object{APIVersion: "storage.k8s.io/v1", Kind: "StorageClass", Name: rule.Derive("", reads...)}
-	if name != nil {
-		o.Name.Value = *name
-	}
-	return o
-}
-
 // Selector selects objects by their labels.
 func Selector(labels map[string]string) *metav1.LabelSelector {
 	return &metav1.LabelSelector{MatchLabels: maps.Clone(labels)}

@@ -2,8 +2,10 @@ package operator_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/harness"
 )
@@ -33,11 +35,12 @@ func TestARemovedValueLeavesOursAndGoesToHelmAsANull(t *testing.T) {
 
 const reconcile = `values.configs.files["config.yaml"].reconcile`
 
-// The operator waits for a replica's queries to end, and then for it to start. A Job that gave up sooner could not pass on its reason.
+// The operator waits for a replica's queries to end, and then for it to start. A wait that gave up sooner could not pass on its reason.
 func TestTheDefaultTimeoutOutlastsTheOperator(t *testing.T) {
 	oneWait := harness.Built(t, harness.Operator, `{}`).At(t, "Release analytics-release", reconcile+".statefulSet.update.timeout").(float64)
 	for inputs, waits := range map[string]float64{`{}`: 1, `{replicas: 2}`: 4, `{shards: 2, replicas: 3}`: 12} {
-		deadline := harness.Built(t, harness.Cluster, inputs).At(t, "Job analytics-verify", "spec.activeDeadlineSeconds")
-		assert.Greater(t, deadline, waits*oneWait, inputs)
+		deadline, err := time.ParseDuration(harness.Built(t, harness.Cluster, inputs).Children["Step analytics-verify"].Request.GetCustomTimeouts().GetUpdate())
+		require.NoError(t, err)
+		assert.Greater(t, deadline.Seconds(), waits*oneWait, inputs)
 	}
 }

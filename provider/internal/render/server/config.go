@@ -45,6 +45,18 @@ func (c Config) Elements() []*etree.Element {
 	return elements
 }
 
+// Collections lists the named collections.
+func (c Config) Collections() (names []string) {
+	for _, element := range c.Elements() {
+		if element.Tag == "named_collections" {
+			for _, collection := range element.ChildElements() {
+				names = append(names, collection.Tag)
+			}
+		}
+	}
+	return names
+}
+
 func isServerXML(name string) bool {
 	return strings.HasPrefix(name, spec.ConfigFolder) && strings.HasSuffix(name, ".xml")
 }

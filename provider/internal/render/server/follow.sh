@@ -8,6 +8,23 @@ is_for_this_pod() { [ "$(cat "$1/pulumi-pod.txt" 2>/dev/null)" = "${PULUMI_POD_T
 
 stamp() { stat -Lc '%n %i %Y %s' "$mounted"/config.d/* "$mounted"/users.d/* "$mounted"/conf.d/* 2>/dev/null; }
 
+# revision_in FOLDER prints the update that the files are from, and a checksum of those that our inputs decide.
+revision_in() {
+  printf '%s ' "$(cat "$1/pulumi-task.txt")"
+  for ours in "$1"/*.xml; do
+    case ${ours##*/} in chop-generated-settings.xml) ;; chop-* | 01-* | '~'*) continue ;; esac
+    cat "$ours"
+  done | cksum
+}
+
+# Files change within one update only by a hand edit of the installation, or when that is undone. The server may have started on the edit,
+# which the pod's digest cannot show. So mark_hand_edit FOLDER spoils the macro that says what it started with, and pulumi up then restarts it.
+mark_hand_edit() {
+  current=$(revision_in "$1")
+  if [ "${current%% *}" = "${started_on%% *}" ]; then [ "$current" = "$started_on" ] && is_edited=false || is_edited=true; fi
+  ! ${is_edited:-false} || echo '<clickhouse><macros><pulumi_started_with replace="1">edited</pulumi_started_with></macros></clickhouse>' >"$1/~edited.xml"
+}
+
 # copy_folder NAME puts the whole copy in place at once, as kubelet does.
 copy_folder() {
   next=$(mktemp -d "$own/.$1.XXXXXX") || return
@@ -19,6 +36,7 @@ copy_folder() {
   done
   # conf.d is the operator's alone. It has this host's ports, and changes a little before the pod does.
   [ "$1" != conf.d ] || cp -L "$mounted/config.d/pulumi-pod.txt" "$next/" 2>/dev/null
+  [ "$1" != config.d ] || [ -z "${started_on:-}" ] || mark_hand_edit "$next"
   unused=$next
   if [ "$(stamp)" != "$seen" ] || [ ! -e "$next/${file##*/}" ]; then
     seen=
@@ -46,6 +64,8 @@ follow_configuration() {
   done
   for _ in 1 2 3; do catch_up; done
   [ -n "$seen" ] || { echo "Cannot copy the configuration to $own." >&2 && exit 1; }
+  rm -f "$own/config.d/~edited.xml"
+  started_on=$(revision_in "$own/config.d")
   while sleep 1; do catch_up; done &
   set -ef
   export CLICKHOUSE_CONFIG=$own/config.xml

@@ -1,30 +1,27 @@
 package server
 
 import (
-	"encoding/base64"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/contract"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// PasswordSource names the Secret that a ClickHouseUser's password follows. It is only read.
-func PasswordSource(u *spec.AppUser) kube.Object {
-	source := contract.PasswordSource(u)
-	return kube.Object{
-		APIVersion: "v1", Kind: "Secret", Name: rule.Derive(source.Name, "passwordSource.name", "passwordSource.key"),
-		Namespace: rule.Derive(source.Namespace, "passwordSource.namespace", "connectionSecret.namespace", "cluster"),
-	}
-}
+// PasswordSourceInputs decide which Secret a ClickHouseUser's password follows, and which key of it.
+var PasswordSourceInputs = []rule.Path{"passwordSource", "connectionSecret.namespace", "cluster"}
 
-// SourcedPassword finds a ClickHouseUser's password in the data of its source.
-func SourcedPassword(u *spec.AppUser, marks *rule.Marks, data map[string]any) (string, error) {
+// SourcedPassword finds a ClickHouseUser's password in its source, which is nil if there is no such Secret.
+func SourcedPassword(u *spec.AppUser, marks *rule.Marks, secret *corev1.Secret) (string, error) {
 	check, source := rule.Check{Marks: *marks}, contract.PasswordSource(u)
-	encoded, isThere := data[u.PasswordSource.Key].(string)
-	text, _ := base64.StdEncoding.DecodeString(encoded) // Kubernetes has checked it
+	on := check.On("passwordSource", PasswordSourceInputs...)
+	if secret == nil {
+		on.Refuse("there is no Secret %s/%s. Create it, or name another.", source.Namespace, source.Name)
+		return "", check.Err()
+	}
+	text, isThere := secret.Data[u.PasswordSource.Key]
 	password, err := spec.Password(text).Cleaned()
-	switch on := check.On("passwordSource", "connectionSecret.namespace", "cluster"); {
+	switch {
 	case !isThere:
 		on.Refuse("Secret %s/%s has no key %q. Add it, or name one that it has.", source.Namespace, source.Name, u.PasswordSource.Key)
 	case err != nil:

@@ -8,6 +8,9 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
+// PodDigestVariable holds PodDigest in a server's pod.
+const PodDigestVariable = "PULUMI_POD_TEMPLATE_DIGEST"
+
 // serverPod returns a server's pod, and a digest of the pod and of the configuration that is read only at start.
 // The digest is in the pod's environment, so a change to either replaces the pod, once.
 // Otherwise the operator restarts the server in place first: maybe before kubelet has delivered the new files, and not at all
@@ -36,7 +39,7 @@ func serverPod(c *spec.Cluster) (pod corev1.PodSpec, digest string) {
 	}
 	kube.Customize(&pod, c.Pod)
 	digest = kube.Sum(kube.Untyped(&pod), kube.Of(&c.Installation).Labels(), startupDigest(c))
-	pod.Containers[0].Env = append(pod.Containers[0].Env, corev1.EnvVar{Name: "PULUMI_POD_TEMPLATE_DIGEST", Value: digest})
+	pod.Containers[0].Env = append(pod.Containers[0].Env, corev1.EnvVar{Name: PodDigestVariable, Value: digest})
 	return pod, digest
 }
 

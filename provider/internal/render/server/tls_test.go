@@ -56,11 +56,12 @@ func TestWithNoCAAJobLogsInToNoOtherCustomerOfTheIssuer(t *testing.T) {
 			delete(secret, "ca.crt")
 			return secret
 		}
-		const job, inputs = "analytics-databases", `{tls: {secretName: certificate, required: true}, databases: [{name: events}], backup: {runId: a}}`
+		const job, inputs = "app-schema", `{tls: {secretName: certificate, required: true}, backup: {runId: a}}`
 		ours := issue(public, "db.example.com", "*.db.example.org")
 		n.Secret("certificate", ours)
 		n.StartPrivateStore()
 		n.Up(loopback.PrivateStore, inputs)
+		n.Attached("ClickHouseSchema", "app", `{statements: [CREATE DATABASE events]}`)
 		n.Passes("analytics-preflight")
 		n.Passes("analytics-verify") // which has the server reach its bucket over TLS
 

@@ -2,8 +2,8 @@
 package harness
 
 import (
+	"cmp"
 	"context"
-	"encoding/base64"
 	"maps"
 	"runtime/debug"
 	"strings"
@@ -19,7 +19,6 @@ import (
 	hosting "github.com/pulumi/pulumi/sdk/v3/go/pulumi/provider"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/require"
-	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider"
 )
@@ -40,11 +39,12 @@ type Child struct {
 type Result struct {
 	Children map[string]Child
 	Outputs  resource.PropertyMap
-	Warnings string
-	Err      error
+	// Notes is what the component has said that needs no action, a line for each.
+	Warnings, Notes string
+	Err             error
 
 	mutex sync.Mutex
-	live  []Tree
+	site  Site
 }
 
 // mostReplicas is what every cluster has had, so that a smaller one has the Job that retires replicas.
@@ -67,11 +67,11 @@ func (r *Result) record(args pulumi.MockResourceArgs) (string, resource.Property
 	case "Password":
 		state["value"] = resource.MakeSecret(resource.NewProperty("password-of-" + args.Name))
 	case "Revision":
-		state["taskID"] = resource.NewProperty("task")
+		if !r.site.IsPreview || r.site.IsUnchanged {
+			state["taskID"] = resource.NewProperty("task")
+		}
 		if _, isCluster := args.Inputs["pod"]; isCluster {
-			state["history"] = resource.NewPropertyValue(Tree{"mostReplicas": mostReplicas, "startsAll": true, "keepsFirstPod": false, "isFirst": true, "hasLaterKeeper": true})
-		} else {
-			state["history"] = resource.NewPropertyValue(Tree{"hasLaterKeeper": true})
+			state["history"] = resource.NewPropertyValue(Tree{"mostReplicas": mostReplicas, "startsAll": true, "isFirst": true})
 		}
 	case "Pin":
 		if value, ok := state["value"]; ok {
@@ -79,55 +79,46 @@ func (r *Result) record(args pulumi.MockResourceArgs) (string, resource.Property
 		}
 	case "Role":
 		state["arn"], state["name"] = resource.NewProperty("arn:role"), resource.NewProperty("role")
+	case "Step":
+		if state = (resource.PropertyMap{}); !r.site.IsPreview || r.site.IsUnchanged {
+			state["notes"] = resource.NewProperty("")
+		}
 	case "ConfigMap", "Secret", "ServiceAccount":
-		state["metadata"] = resource.NewPropertyValue(Tree{"name": args.Name + "-0123abcd"})
+		metadata := Tree{"name": args.Name + "-0123abcd"}
+		if strings.HasSuffix(args.Name, "-witness") {
+			metadata = r.site.witness(args.Name+"-0123abcd", args.Inputs)
+		}
+		state["metadata"] = resource.NewPropertyValue(metadata)
 	case "ClickHouseInstallation", "ClickHouseInstallationPatch", "ClickHouseKeeperInstallation", "Job":
 		state["metadata"] = resource.NewPropertyValue(Tree{"uid": "uid", "generation": 1, "name": args.Name + "-0123abcd"})
-	}
-	for _, live := range r.live {
-		if status, ok := live["statusInState"]; ok && live["kind"] == kind {
-			state["status"] = resource.NewPropertyValue(status)
-		}
 	}
 	return "id", state, nil
 }
 
-// monitor adds reads to the library's fake. They find a live object, or else one that holds a password under two keys.
+// monitor adds to the library's fake what the engine knows of providers.
 type monitor struct {
 	*fake.ResourceMonitorServer
-	live []Tree
-}
-
-func (monitor) RegisterPackage(_ context.Context, req *pulumirpc.RegisterPackageRequest) (*pulumirpc.RegisterPackageResponse, error) {
-	return &pulumirpc.RegisterPackageResponse{Ref: req.GetName()}, nil
-}
-
-func (m monitor) ReadResource(_ context.Context, req *pulumirpc.ReadResourceRequest) (*pulumirpc.ReadResourceResponse, error) {
-	password := base64.StdEncoding.EncodeToString([]byte("password-of-source\n"))
-	object := Tree{"data": Tree{"one": password, "two": password, "short": "c2hvcnQ="}}
-	for _, live := range m.live {
-		if strings.HasSuffix(req.GetType(), ":"+live["kind"].(string)) && req.GetId() == "obs/"+live["metadata"].(Tree)["name"].(string) {
-			object = live
-		}
-	}
-	found, err := structpb.NewStruct(object)
-	return &pulumirpc.ReadResourceResponse{Urn: "urn:pulumi:stack::project::read:read:Read::" + req.GetName(), Properties: found}, err
+	site Site
 }
 
 // Construct runs the component named analytics. It is a preview if an input is unknown.
 func Construct(t require.TestingT, kind string, inputs resource.PropertyMap) *Result {
-	return ConstructNamed(t, kind, "analytics", inputs)
+	var site Site
+	if inputs.HasValue("passwordSource") {
+		site.API = withPasswordSource()
+		defer site.API.Close()
+	}
+	return site.Construct(t, kind, inputs)
 }
 
-// ConstructNamed is Construct under another name. Reads find the live objects.
-// The key statusInState of one is the status that the child of its kind had when Pulumi last waited for it.
-func ConstructNamed(t require.TestingT, kind, name string, inputs resource.PropertyMap, live ...Tree) *Result {
+// Construct runs a component.
+func (s Site) Construct(t require.TestingT, kind string, inputs resource.PropertyMap) *Result {
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
-	r, engine := &Result{Children: map[string]Child{}, live: live}, fake.NewEngineServer()
+	r, engine := &Result{Children: map[string]Child{}, site: s}, fake.NewEngineServer()
 	engineAddress, _, err := fake.StartEngineServer(ctx, engine)
 	require.NoError(t, err)
-	monitorAddress, _, err := fake.StartMonitorServer(ctx, monitor{fake.NewResourceMonitorServer(&fake.SimpleMonitor{NewResourceF: r.record}), live})
+	monitorAddress, _, err := fake.StartMonitorServer(ctx, monitor{fake.NewResourceMonitorServer(&fake.SimpleMonitor{NewResourceF: r.record}), s})
 	require.NoError(t, err)
 	host, err := hosting.NewHostClient(engineAddress)
 	require.NoError(t, err)
@@ -139,14 +130,18 @@ func ConstructNamed(t require.TestingT, kind, name string, inputs resource.Prope
 	marshalled, err := plugin.MarshalProperties(inputs, keepMarks)
 	require.NoError(t, err)
 	response, err := server.Construct(ctx, &pulumirpc.ConstructRequest{
-		Project: "project", Stack: "stack", Type: provider.Name + ":index:" + kind, Name: name, Inputs: marshalled,
-		DryRun: inputs.ContainsUnknowns(), MonitorEndpoint: monitorAddress, AcceptsOutputValues: true, Parallel: 1,
+		Project: "project", Stack: "stack", Type: provider.Name + ":index:" + kind, Name: cmp.Or(s.Name, "analytics"), Inputs: marshalled,
+		DryRun: s.IsPreview || inputs.ContainsUnknowns(), MonitorEndpoint: monitorAddress, AcceptsOutputValues: true, Parallel: 1,
 	})
 	r.Err = err
 	r.Outputs, err = plugin.UnmarshalProperties(response.GetState(), keepMarks)
 	require.NoError(t, err)
 	for _, log := range engine.Logs() {
-		r.Warnings += log.GetMessage()
+		if log.GetSeverity() == pulumirpc.LogSeverity_WARNING {
+			r.Warnings += log.GetMessage()
+		} else if !log.GetEphemeral() {
+			r.Notes += log.GetMessage() + "\n"
+		}
 	}
 	return r
 }

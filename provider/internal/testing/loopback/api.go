@@ -4,6 +4,7 @@ import (
 	"crypto/tls"
 	"encoding/json"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"path"
@@ -13,8 +14,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
-
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/compare"
 )
 
 const apiToken = "canary.token"
@@ -60,18 +59,21 @@ func (a *API) Answer(last string, answer func(*http.Request) any) {
 
 // Installation is the ClickHouseInstallation, with a status for the current revision.
 func (a *API) Installation(status string, errors ...string) any {
-	var hosts []string
+	var pods []string
 	for _, h := range a.n.installation().hosts() {
-		hosts = append(hosts, h.name)
+		pods = append(pods, h.name+"-0")
 	}
-	return tree{"status": tree{"taskID": a.n.installation().TaskID, "status": status, "errors": errors, "fqdns": hosts}}
+	installation := maps.Clone(a.n.objects["ClickHouseInstallation analytics-installation"])
+	installation["status"] = tree{"taskID": a.n.installation().TaskID, "status": status, "errors": errors, "pods": pods}
+	return installation
 }
 
 // Pods lists the servers' pods, whose containers have that status.
 func (a *API) Pods(status corev1.ContainerStatus) any {
-	status.Name = "clickhouse"
+	pod := a.pod
+	status.Name, pod.NodeName = "clickhouse", "node"
 	return a.list(func(h host) tree {
-		return tree{"metadata": tree{"name": h.name + "-0", "uid": "uid-" + h.name}, "spec": a.pod, "status": tree{"containerStatuses": []any{status}}}
+		return tree{"metadata": tree{"name": h.name + "-0", "uid": "uid-" + h.name}, "spec": pod, "status": tree{"containerStatuses": []any{status}}}
 	})
 }
 
@@ -85,12 +87,14 @@ func (a *API) Claims(request, capacity string) any {
 	})
 }
 
-// Warnings is what an update would show now.
-func (a *API) Warnings() []string {
+// takeWarnings returns those that Jobs have left since the last call.
+func (a *API) takeWarnings() []string {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	data, _ := a.warnings["data"].(tree)
-	return compare.Found(data)
+	text, _ := data["pending"].(string)
+	delete(a.warnings, "data")
+	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
 }
 
 func (a *API) list(item func(host) tree) any {
@@ -106,21 +110,19 @@ func (a *API) answer(request *http.Request) any {
 	defer a.mutex.Unlock()
 	last, selector := path.Base(request.URL.Path), request.URL.Query().Get("labelSelector")
 	switch {
-	case request.Header.Get("Authorization") != "Bearer "+apiToken:
-		return http.StatusUnauthorized
 	case selector == "kubernetes-clickhouse/changes-data=analytics":
 		if a.answers["turns"] != nil {
 			return a.answers["turns"](request)
 		}
 		return tree{"items": []any{}}
-	case !slices.Contains([]string{"", "clickhouse.altinity.com/chi=analytics", "clickhouse-keeper.altinity.com/chk=analytics", "kubernetes-clickhouse/job-of=analytics"}, selector):
+	case !slices.Contains([]string{"", "clickhouse.altinity.com/chi=analytics", "clickhouse-keeper.altinity.com/chk=analytics"}, selector):
 		return http.StatusBadRequest
 	case a.answers[last] != nil:
 		return a.answers[last](request)
 	case last == "analytics":
 		return a.Installation("Completed")
 	case last == "pods":
-		return a.Pods(corev1.ContainerStatus{Ready: true})
+		return a.Pods(corev1.ContainerStatus{Ready: true, State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}})
 	case last == "persistentvolumeclaims":
 		return a.Claims("1Gi", "1Gi")
 	case strings.HasPrefix(last, "analytics-clickhouse-warnings"):
@@ -141,6 +143,10 @@ func (a *API) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	// As the real one does. ClickHouse tries that first.
 	if request.Method == http.MethodHead {
 		w.WriteHeader(http.StatusMethodNotAllowed)
+		return
+	}
+	if request.Header.Get("Authorization") != "Bearer "+apiToken {
+		w.WriteHeader(http.StatusUnauthorized)
 		return
 	}
 	switch answer := a.answer(request).(type) {

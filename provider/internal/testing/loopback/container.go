@@ -52,6 +52,11 @@ func WithProgram(name, script string) Option {
 	return func(l *launch) { l.programs[name] = "#!/bin/sh\n" + script }
 }
 
+// WithFiles mounts a folder of files, in place of what the pod has there.
+func WithFiles(n *Network, folder string, files map[string]string) Option {
+	return func(l *launch) { l.mounts[folder] = n.write(fmt.Sprint(n.containers, "/given"), files) }
+}
+
 // Result is how a container ended.
 type Result struct {
 	Passed bool
@@ -62,7 +67,7 @@ type Result struct {
 	PeakMemory int64
 }
 
-// Passes runs a Job, which must succeed, and returns its log. A Job is named as in Pulumi, such as analytics-verify.
+// Passes runs a Job, which must succeed, and returns its log. A Job is named as in Pulumi, such as analytics-repair.
 func (n *Network) Passes(job string, options ...Option) string {
 	n.t.Helper()
 	result := n.Run(job, options...)
@@ -79,8 +84,11 @@ func (n *Network) Fails(job, reason string, options ...Option) string {
 	return result.Log
 }
 
-// Run runs a Job's containers in order, until one fails.
+// Run runs a Job's containers in order, until one fails. If there is no such Job, it runs the Step of that name.
 func (n *Network) Run(job string, options ...Option) (result Result) {
+	if n.objects["Job "+job] == nil && n.objects["CronJob "+job] == nil {
+		return n.runStep(job, options)
+	}
 	pod, log := n.Pod(job), ""
 	for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
 		result = n.startJob(job, pod, container, options).Wait()

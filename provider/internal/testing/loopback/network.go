@@ -16,7 +16,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/require"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/fakekube"
 )
 
 // The versions that can run here. Newest is an engine with no server, behind a stand-in: see tests/lab/newest.
@@ -38,9 +41,12 @@ type Network struct {
 	// API stands in for Kubernetes.
 	API *API
 
-	t           testing.TB
-	folder      string
-	namespace   *namespace
+	t         testing.TB
+	folder    string
+	namespace *namespace
+	// inputs are those of the cluster, and plugin is the Kubernetes API as the plugin sees it.
+	inputs      resource.PropertyMap
+	plugin      *fakekube.API
 	objects     map[string]map[string]any
 	servers     map[string]*Container
 	containers  int

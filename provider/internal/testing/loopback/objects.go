@@ -8,6 +8,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
+	batchv1 "k8s.io/api/batch/v1"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/harness"
@@ -43,7 +44,11 @@ func (n *Network) construct(kind, name string, layers []string) *harness.Result 
 		require.NoError(n.t, yaml.Unmarshal([]byte(layer), &keys), layer)
 		maps.Copy(inputs, keys)
 	}
-	r := harness.ConstructNamed(n.t, kind, name, resource.NewPropertyMapFromMapRepl(inputs, nil, asSecret))
+	properties := resource.NewPropertyMapFromMapRepl(inputs, nil, asSecret)
+	if kind == harness.Cluster {
+		n.inputs = properties
+	}
+	r := harness.Site{Name: name}.Construct(n.t, kind, properties)
 	require.NoError(n.t, r.Err)
 	view := r.View(harness.Revealed)
 	for key := range r.Children {
@@ -90,6 +95,9 @@ func (n *Network) Object(key string) map[string]any {
 func (n *Network) ConfigMap(name string, data map[string]string) {
 	n.objects["ConfigMap "+name] = tree{"data": data}
 }
+
+// AddJob adds one that a Step would create by itself.
+func (n *Network) AddJob(name string, job *batchv1.Job) { n.objects["Job "+name] = spec.As[tree](job) }
 
 // Forget removes an object, such as one that Pulumi would not have made yet.
 func (n *Network) Forget(key string) { delete(n.objects, key) }

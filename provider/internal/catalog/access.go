@@ -1,0 +1,58 @@
+package catalog
+
+import (
+	"context"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
+)
+
+// Definer is a view that runs with the rights of a user. Without that user, the view fails, and so does each insert that feeds it.
+type Definer struct {
+	View, User string
+	IsMissing  bool
+}
+
+// ReadDefiners finds them in the definitions, as only new servers have a column for this.
+func ReadDefiners(ctx context.Context, server live.SQL) ([]Definer, error) {
+	return live.Rows[Definer](ctx, server, live.Query{
+		Text: `SELECT concat(database, '.', name) AS view, extract(create_table_query, {pattern:String}) AS user,
+				toBool(user NOT IN (SELECT name FROM system.users)) AS isMissing
+			FROM system.tables WHERE database IN ` + ownDatabases + ` AND engine IN ('View', 'MaterializedView') AND user != '' ORDER BY view`,
+		Params: map[string]string{"pattern": " DEFINER = `?([^`]+?)`? SQL SECURITY DEFINER "},
+	})
+}
+
+// Filter is a row filter of a declared user.
+type Filter struct {
+	User, Table string
+	// Engine is empty if there is no such table.
+	Engine string
+	// HasNeighbours is set if the table's database has any table.
+	HasNeighbours bool
+}
+
+// ReadFilters lists the row filters of some users.
+func ReadFilters(ctx context.Context, server live.SQL, users []string) ([]Filter, error) {
+	return live.Rows[Filter](ctx, server, live.Query{Text: `
+		WITH filters AS (SELECT short_name, database, table AS name FROM system.row_policies WHERE storage = 'users_xml' AND has(` + live.Literals(users) + `, short_name)),
+			tables AS (SELECT database, name, engine FROM system.tables WHERE database IN (SELECT database FROM filters))
+		SELECT short_name AS user, concat(database, '.', name) AS table, engine, toBool(database IN (SELECT database FROM tables)) AS hasNeighbours
+		FROM filters LEFT JOIN tables USING (database, name)`})
+}
+
+// Exposure is what bears on whether backups are whole and private.
+type Exposure struct {
+	Collections []string
+	// Grantees may reach the bucket. Whoever may create a table can restore into it, or give it a disk in the bucket.
+	Grantees []string
+}
+
+// ReadExposure leaves out the users that the package and the operator make, and admin.
+func ReadExposure(ctx context.Context, server live.SQL) (Exposure, error) {
+	return live.Row[Exposure](ctx, server, live.Query{Text: `
+		SELECT (SELECT groupArray(name) FROM system.named_collections WHERE NOT startsWith(name, 'pulumi_')) AS collections,
+			arraySort(groupUniqArray(coalesce(user_name, concat('the role ', role_name)))) AS grantees
+		FROM system.grants
+		WHERE NOT is_partial_revoke AND NOT match(ifNull(user_name, ''), '^(admin|default|clickhouse_operator|pulumi_.*)$')
+			AND toString(access_type) IN ('ALL', 'SOURCES', 'S3', 'READ', 'WRITE', 'BACKUP', 'CREATE', 'CREATE TABLE')`})
+}

@@ -1,0 +1,204 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// Installation is a ClickHouseInstallation or a ClickHouseKeeperInstallation.
+type Installation struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              InstallationSpec
+	Status            struct {
+		Status, TaskID, Endpoint         string
+		TaskIDsStarted, TaskIDsCompleted []string
+		Errors, Pods                     []string
+		Hosts, HostsCompleted            int
+	}
+}
+
+// InstallationSpec is as much of an installation's spec as the plugin reads.
+type InstallationSpec struct {
+	TaskID   string
+	Stop     Switch
+	Defaults struct {
+		Templates         templateChoice
+		StorageManagement struct{ Provisioner string }
+	}
+	Configuration struct {
+		Clusters []struct {
+			Secure Switch
+			Layout struct {
+				ShardsCount, ReplicasCount int
+				Replicas                   []struct{ Templates templateChoice }
+			}
+		}
+		Settings, Files, Users map[string]any
+		Zookeeper              struct{ Nodes []any }
+	}
+	Templates struct {
+		PodTemplates []struct {
+			Name string
+			corev1.PodTemplateSpec
+		}
+		VolumeClaimTemplates []struct {
+			Spec corev1.PersistentVolumeClaimSpec
+		}
+	}
+}
+
+type templateChoice struct{ PodTemplate string }
+
+// Switch is a yes or a no, in any of the operator's spellings.
+type Switch bool
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (s *Switch) UnmarshalJSON(text []byte) error {
+	*s = Switch(slices.Contains([]string{"1", "true", "yes", "on", "enable", "enabled"}, strings.ToLower(strings.Trim(string(text), `"`))))
+	return nil
+}
+
+// FindInstallation returns nil if there is none.
+func FindInstallation(ctx context.Context, k *live.Kube, kind live.Kind, name string) (*Installation, error) {
+	return live.Find[Installation](ctx, k, kind, name)
+}
+
+// Progress is how far the operator is with one revision.
+type Progress int
+
+// The operator's status is stale until it carries the revision's taskID.
+const (
+	// Superseded means that the installation has a later revision.
+	Superseded Progress = iota
+	Unseen
+	AtWork
+	Aborted
+	// Skipped means that the operator calls the revision complete, and has never worked on it.
+	// It does that to a Keeper's revision which came while it was at work on an earlier one.
+	Skipped
+	Completed
+)
+
+// Progress says how far the operator is with the revision taskID.
+func (i *Installation) Progress(taskID string, isKeeper bool) Progress {
+	status := &i.Status
+	switch {
+	case i.Spec.TaskID != "" && i.Spec.TaskID != taskID:
+		return Superseded
+	case status.TaskID != taskID:
+		return Unseen
+	case status.Status == "Completed" && isKeeper && !slices.Contains(status.TaskIDsStarted, taskID):
+		return Skipped
+	case status.Status == "Completed":
+		return Completed
+	// The operator tries an aborted Keeper again at once, so only the list of ended tasks shows the abort.
+	case status.Status == "Aborted", isKeeper && slices.Contains(status.TaskIDsCompleted, taskID):
+		return Aborted
+	}
+	return AtWork
+}
+
+// IsBusy says whether the operator has begun a task that it has neither completed nor aborted.
+func (i *Installation) IsBusy() bool {
+	return i.Status.Status == "InProgress" && !slices.Contains(i.Status.TaskIDsCompleted, i.Status.TaskID)
+}
+
+// AbortReason is the operator's latest error.
+func (i *Installation) AbortReason() string {
+	if len(i.Status.Errors) == 0 {
+		return "it gives no reason"
+	}
+	return i.Status.Errors[0]
+}
+
+// Hosts lists the hosts that the operator has on record.
+func (i *Installation) Hosts() (hosts []string) {
+	for _, pod := range i.Status.Pods {
+		hosts = append(hosts, strings.TrimSuffix(pod, "-0"))
+	}
+	return hosts
+}
+
+var ownerMark = regexp.MustCompile(`<log_comment>owner=(\S+) `)
+
+// UserOwners maps the name of each ClickHouseUser to its resource, as project/stack/name.
+func (i *Installation) UserOwners() map[string]string {
+	owners := map[string]string{}
+	for name, content := range i.Spec.Configuration.Files {
+		text, _ := content.(string)
+		user, isUser := strings.CutPrefix(name, spec.UsersFolder+"pulumi-user-")
+		if match := ownerMark.FindStringSubmatch(text); isUser && match != nil {
+			owners[strings.TrimSuffix(user, ".xml")] = match[1]
+		}
+	}
+	return owners
+}
+
+// Manager names the field manager under which a Kubernetes provider has last set the taskID.
+// Each resource of a stack has a name of its own there, which it keeps until it is replaced.
+func Manager(fields []metav1.ManagedFieldsEntry) (name string) {
+	var latest metav1.Time
+	for _, entry := range fields {
+		isOurs := strings.HasPrefix(entry.Manager, "pulumi-kubernetes") && entry.Subresource == "" && entry.Time != nil
+		if isOurs && entry.FieldsV1 != nil && strings.Contains(entry.FieldsV1.String(), `"f:taskID"`) && !entry.Time.Before(&latest) {
+			name, latest = entry.Manager, *entry.Time
+		}
+	}
+	return name
+}
+
+// RequiresTLS says whether the servers have no plain port.
+func (s *InstallationSpec) RequiresTLS() bool {
+	return len(s.Configuration.Clusters) > 0 && bool(s.Configuration.Clusters[0].Secure)
+}
+
+// Counts returns the numbers of shards and replicas. They are 0 for a layout that lists its shards, as only a hand-written one does.
+func (s *InstallationSpec) Counts() (shards, replicas int) {
+	if len(s.Configuration.Clusters) == 0 {
+		return 0, 0
+	}
+	layout := s.Configuration.Clusters[0].Layout
+	return layout.ShardsCount, layout.ReplicasCount
+}
+
+// Template is the pod template of the hosts that are this replica of their shard.
+func (s *InstallationSpec) Template(replica int) corev1.PodTemplateSpec {
+	name := s.Defaults.Templates.PodTemplate
+	if clusters := s.Configuration.Clusters; len(clusters) > 0 && replica < len(clusters[0].Layout.Replicas) {
+		name = cmp.Or(clusters[0].Layout.Replicas[replica].Templates.PodTemplate, name)
+	}
+	for _, template := range s.Templates.PodTemplates {
+		if template.Name == name {
+			return template.PodTemplateSpec
+		}
+	}
+	return corev1.PodTemplateSpec{}
+}
+
+// Claim is the template of the data volumes, which comes first.
+func (s *InstallationSpec) Claim() corev1.PersistentVolumeClaimSpec {
+	if len(s.Templates.VolumeClaimTemplates) == 0 {
+		return corev1.PersistentVolumeClaimSpec{}
+	}
+	return s.Templates.VolumeClaimTemplates[0].Spec
+}
+
+// Users lists the users that the installation declares itself.
+func (s *InstallationSpec) Users() []string {
+	users := map[string]bool{}
+	for path := range s.Configuration.Users {
+		user, _, _ := strings.Cut(path, "/")
+		users[user] = true
+	}
+	return slices.Sorted(maps.Keys(users))
+}

@@ -1,2 +1,0 @@
-@absent-tables
-SELECT if(empty(absent), 'ok', replaceAll(arraySort(absent)[1], '\n', ' '))

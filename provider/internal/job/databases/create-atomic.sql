@@ -1,2 +1,0 @@
-CREATE DATABASE IF NOT EXISTS {name:Identifier} ENGINE = Atomic;
-SELECT 'ok'

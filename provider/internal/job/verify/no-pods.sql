@@ -1,1 +1,0 @@
-SELECT if(JSONHas(body, 'items') AND JSONLength(body, 'items') = 0, 'ok', 'running') FROM reply

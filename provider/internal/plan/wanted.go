@@ -1,0 +1,39 @@
+package plan
+
+import (
+	"time"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
+)
+
+// Wanted is one revision of a cluster's servers, or of a Keeper's members.
+type Wanted struct {
+	catalog.Layout
+	Namespace string `json:"namespace"`
+	TaskID    string `json:"taskID,omitempty"`
+	IsPaused  bool   `json:"isPaused,omitempty"`
+
+	Size string `json:"size"`
+	// Class is nil for Kubernetes' default.
+	Class *string `json:"class,omitempty"`
+	// SizeInput and ClassInput are the paths of the inputs that decide those two.
+	SizeInput  string `json:"sizeInput"`
+	ClassInput string `json:"classInput"`
+
+	// PodDigest tells a server's pod of this revision from another.
+	PodDigest string `json:"podDigest,omitempty"`
+}
+
+// These are how long a state may last that usually passes by itself.
+const (
+	// A volume may have been made by hand, and the same update may be installing a default class.
+	unboundPatience = 20 * time.Second
+	// The operator soon goes over a skipped revision of Keeper by itself, but only if that changes the members' pods.
+	skippedPatience = time.Minute
+	// The operator tries again by itself after it has given up.
+	abortedPatience = 15 * time.Second
+	// This leaves time for a new node.
+	memberPatience = 5 * time.Minute
+	// A pod that is ready should answer at once.
+	routePatience = 30 * time.Second
+)

@@ -1,0 +1,85 @@
+package resource
+
+import (
+	"context"
+	"time"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/guard"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/altinity"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/keeper"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/step"
+)
+
+// lookLimit is how long an update gives a look that waits for nothing but answers.
+const lookLimit = 5 * time.Minute
+
+// editOf describes an installation as it will be applied.
+func editOf(owner *spec.Installation, installation kube.Object, wanted plan.Wanted, classFact string, resourcesInput rule.Path) *step.Edit {
+	next := spec.As[*catalog.Installation](installation.Content.Value)
+	next.Annotations = installation.Annotations.Value
+	pod := spec.As[corev1.PodTemplateSpec](altinity.PodCheck(owner, installation, wanted.ClaimName).Content.Value["template"])
+	return &step.Edit{Wanted: wanted, Next: next, Pod: pod, ClassFact: classFact, ResourcesInput: string(resourcesInput)}
+}
+
+func keeperEdit(k *spec.KeeperInstallation) *step.Edit {
+	return editOf(&k.Installation, keeper.Installation(k), wantedMembers(k).Value, guard.KeeperClassFact, k.Source("podResources"))
+}
+
+// review looks at what runs once the preflights have passed, and tells the guard what it has found. It returns what a preview should say of an edit.
+// edits is called only if there is a cluster to look at, and reads are the inputs that it is made from.
+func review(children *child.Set, guarded guard.Inputs, preflights []pulumi.Resource, reads []rule.Path, edits func() step.Review) (forecast []string, _ error) {
+	for _, preflight := range preflights {
+		children.Await(preflight.URN())
+	}
+	var verdict step.Verdict
+	hasLooked, err := children.Look(lookLimit, reads, func(ctx context.Context, r *step.Run) (err error) {
+		edit := edits()
+		_, edit.MayTry = children.CanLook()
+		verdict, err = edit.Take(ctx, r)
+		return err
+	})
+	switch canLook, _ := children.CanLook(); {
+	case err != nil && !children.Preview():
+		return nil, err
+	case err != nil:
+		forecast = []string{"This preview cannot look at the cluster, so it does not say what restarts: " + err.Error() + "."}
+	case !hasLooked && canLook:
+		forecast = []string{"This preview does not say what restarts, as some inputs are not known yet."}
+	case !hasLooked:
+	case verdict.Refusal != nil:
+		return nil, verdict.Refusal
+	case verdict.Obstacle != nil && !children.Preview():
+		return nil, verdict.Obstacle
+	default:
+		forecast = verdict.Forecast.Lines()
+		if verdict.Obstacle != nil {
+			forecast = append(forecast, "The update will stop unless this program mends the following first. "+verdict.Obstacle.Error())
+		}
+		if verdict.Loss != "" {
+			forecast = append(forecast, verdict.Loss)
+		}
+		guarded.Tell(verdict.Findings)
+		return forecast, children.Err()
+	}
+	// Only the claims can say whether a first class is harmful. A preview leaves that to the update, and rendered files have no claims.
+	guarded.Tell(map[string]guard.Finding{guard.ServersClassFact: {IsHarmless: true}, guard.KeeperClassFact: {IsHarmless: true}})
+	return forecast, children.Err()
+}
+
+// foretell has a preview say what the update will do, if it changes a revision at all.
+func foretell(children *child.Set, revision *child.Revision, forecast []string) {
+	if _, isUnchanged := children.Await(revision.TaskID); children.Preview() && !isUnchanged {
+		for _, line := range forecast {
+			children.Inform(line)
+		}
+	}
+}

@@ -1,0 +1,115 @@
+package resource
+
+import (
+	"context"
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/contract"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/outputs"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/server"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/step"
+)
+
+// health is the outcome of the look that ends every update.
+type health struct {
+	// step fails if the look has found a fault.
+	step *child.Step
+	step.Findings
+	// isKnown is false in a preview of a change, and in one that cannot look.
+	isKnown bool
+}
+
+// survey looks at the cluster once the earlier Steps have run.
+func survey(children *child.Set, look step.Survey, reads []rule.Path, revision *child.Revision, task step.Health, earlier ...*child.Step) (h health) {
+	h.Phase = contract.Installing
+	_, hasRun := children.HasRun(earlier...)
+	taskID, isKnown := children.Await(revision.TaskID)
+	problem := ""
+	if hasRun && isKnown {
+		look.TaskID = taskID.(string)
+		hasLooked, err := children.Look(lookLimit, reads, func(ctx context.Context, r *step.Run) (err error) {
+			h.Findings, err = look.Take(ctx, r)
+			return err
+		})
+		// An update must give some status, also if its provider renders files or skips a cluster that is out of reach.
+		h.isKnown = hasLooked && err == nil || children.Renders() || !children.Preview()
+		if err != nil && children.Preview() {
+			children.Warn("An update would fail now. " + err.Error())
+		} else if err != nil {
+			problem = err.Error()
+		}
+	}
+	h.step = children.StepWithProblem("health", rule.Derive[step.Task](task, "name"), problem, child.After(asResources(earlier)...), gateLimit)
+	return h
+}
+
+// surveyCluster shows the warnings of the look and of the Jobs. update changes whenever one of the earlier Steps runs.
+func surveyCluster(c *spec.Cluster, children *child.Set, revision *child.Revision, update pulumi.StringOutput, earlier ...*child.Step) health {
+	wanted := wantedServers(c)
+	look := step.Survey{Wanted: wanted.Value, IsSecure: c.RequiresTLS(), HasKeeper: c.HasKeeper(), Converts: c.ReplicateTables, IsRestored: c.Restore != nil}
+	look.FilteredUsers, _ = c.FilteredUsers()
+	if k := c.ManagedKeeper(); k != nil {
+		look.Members = new(wantedMembers(k).Value.Layout)
+	}
+	if c.Backup != nil {
+		look.Backups = &plan.Backups{Collections: server.ConfigOf(c).Collections(), IsPrivate: c.KeepsBackupsPrivate()}
+	}
+	children.Provide(kube.EarlierSteps, update)
+	task := step.Health{Update: kube.EarlierSteps}
+	if c.HasKeeper() {
+		task.Warnings = names.Of(c).Warnings()
+	}
+	h := survey(children, look, wanted.Reads, revision, task, earlier...)
+	ofJobs, hasRun := children.HasRun(h.step)
+	h.Warnings, h.isKnown = slices.Concat(ofJobs, h.Warnings), h.isKnown && hasRun
+	showWarnings(children, h.Warnings, quotedInWarnings(c)...)
+	return h
+}
+
+func quotedInWarnings(c *spec.Cluster) []rule.Path {
+	_, filters := c.FilteredUsers()
+	return append(filters, "databases")
+}
+
+// showWarnings hides them if they may repeat a secret input.
+func showWarnings(children *child.Set, warnings []string, quoted ...rule.Path) {
+	const mostShown = 100
+	if len(warnings) > 0 && children.Marks.Secret.Touches(quoted...) {
+		warnings = []string{"There are warnings about tables or row filters. They are not shown here, as databases or rowFilters holds a secret."}
+	}
+	for _, warning := range warnings[:min(len(warnings), mostShown)] {
+		children.Warn(warning)
+	}
+	if len(warnings) > mostShown {
+		children.Warn("There are more warnings, which status.warnings lists.")
+	}
+}
+
+// knownIf is an output for a value to depend on.
+func knownIf(children *child.Set, isKnown bool) pulumi.StringOutput {
+	if !isKnown {
+		return children.UnknownText()
+	}
+	return children.Text("")
+}
+
+// clusterStatus is secret only if an input that it repeats is secret.
+func clusterStatus(c *spec.Cluster, children *child.Set, h health, roleARN pulumi.StringOutput) pulumi.Output {
+	planned := outputs.PlannedStatus(c)
+	repeated := children.Text("", append(quotedInWarnings(c), "version")...)
+	return pulumi.All(roleARN, child.Input(children, planned), repeated, knownIf(children, h.isKnown)).ApplyT(func(values []any) contract.ClusterStatus {
+		status := planned.Value.With(h.Observed, h.Warnings)
+		if status.Storage.RoleARN != nil {
+			status.Storage.RoleARN = new(values[0].(string))
+		}
+		return status
+	})
+}

@@ -1,0 +1,145 @@
+package resource
+
+import (
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/contract"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/guard"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/keeper"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/server"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/step"
+)
+
+// update is the children of a cluster that one phase hands to the next.
+type update struct {
+	c            *spec.Cluster
+	children     *child.Set
+	adoptsKeeper bool
+	store        []pulumi.Resource
+	roleARN      pulumi.StringOutput
+
+	// pass sets these.
+	revision     *child.Revision
+	keeperDigest pulumi.StringOutput
+
+	// apply sets these. Those that the cluster does not have are nil.
+	secrets           pulumi.Input
+	serving, verified *child.Step
+	repaired          child.Job
+}
+
+// pass registers all that can stop an update with no server touched: the preflights, the review, the backup for a new runId, and the guard.
+func (u *update) pass(usersDigest pulumi.StringOutput, reach pulumi.Resource) (err error) {
+	c, children := u.c, u.children
+	// The revision is of the inputs alone. What is applied also depends on the cluster's past, which the revision tells.
+	installation, guarded := server.Installation(c, guard.History{}), guard.ForCluster(c)
+	guarded.Pod = rule.Derive(server.PodDigest(c), installation.Reads()...)
+	reconcileID := child.Input(children, rule.Derived[string]{Value: c.ReconcileID, Reads: []rule.Path{"reconcileId"}})
+	managed, reads := c.ManagedKeeper(), installation.Reads()
+	if u.keeperDigest = child.Sum(); managed != nil {
+		members := kube.Digest(keeper.Installation(managed))
+		u.keeperDigest, reads = child.Sum(child.Input(children, members), reconcileID), append(reads, members.Reads...)
+	}
+	preflights := preflightCluster(c, children, installation, reach, u.store)
+	forecast, err := review(children, guarded, preflights, reads, func() step.Review {
+		edits := step.Review{Servers: editOf(&c.Installation, installation, wantedServers(c).Value, guard.ServersClassFact, "podResources")}
+		if managed != nil {
+			edits.Keeper = keeperEdit(managed)
+		}
+		if c.ReplicateTables {
+			edits.ConversionRecord = names.Of(c).Converted()
+		}
+		return edits
+	})
+	if err != nil {
+		return err
+	}
+	digest := child.Sum(child.Input(children, kube.Digest(installation)), u.keeperDigest, usersDigest, u.roleARN, reconcileID)
+	if u.revision, err = children.Revision("revision", digest, guarded, child.After(append(preflights, backUpFirst(c, children, preflights))...)); err != nil {
+		return err
+	}
+	foretell(children, u.revision, forecast)
+	children.Provide(kube.TaskID, u.revision.TaskID)
+	saveRunID(c, children, u.revision)
+	return nil
+}
+
+// apply registers the installations, and the Steps that end once every host has the revision in effect.
+func (u *update) apply() error {
+	c, children, revision := u.c, u.children, u.revision
+	history := children.History(revision)
+	policies, access := restrictNetwork(c, children, revision), grantAccess(c, children, history, revision)
+	secrets, publishers := u.createSecrets()
+	retired := retireReplicas(c, children, history, access)
+	keeperIsThere, serving, err := startOwnKeeper(c, children, u.keeperDigest, history, u.adoptsKeeper, append(slices.Clone(policies), revision, retired)...)
+	if err != nil {
+		return err
+	}
+	purge := emptyBucketOnDestroy(c, children, append(slices.Clone(u.store), revision)...)
+
+	installation, wanted, limit := server.Installation(c, history), wantedServers(c), child.Timeout(c.Wait())
+	// The spec is secret, because Kubernetes returns it with the password hashes of other stacks' users.
+	applied := children.Object("installation", installation, child.After(slices.Concat(secrets, policies, []pulumi.Resource{retired, keeperIsThere, purge})...), limit,
+		children.Adopting(c.AdoptExisting, installation), pulumi.AdditionalSecretOutputs([]string{"spec"}))
+	needs := []pulumi.Resource{applied, hold(children, "held", applied, step.Held{Name: c.Name}), u.nudge(applied), serving}
+
+	// The old passwords stop working here, so the new ones are published even if a later Step fails.
+	logins := children.Step("logins", rule.Derive[step.Task](
+		step.Logins{Wanted: wanted.Value, UsersDigest: kube.UsersDigest, IsSecure: c.RequiresTLS(), IsFirst: history.IsFirst}, wanted.Reads...), child.After(needs...), limit)
+	for _, publish := range publishers {
+		publish(logins)
+	}
+	u.serving, u.repaired = serving, fillReplicas(c, children, slices.Concat(needs, access))
+	u.verified = children.Step("verify", rule.Derive[step.Task](verifyTask(c, wanted.Value), wanted.Reads...), child.After(logins), limit)
+	if c.ManagedKeeper() != nil && c.Paused {
+		// Keeper is stopped last, because the servers need it until they have stopped.
+		_, u.serving, err = applyOwnKeeper(c, children, u.keeperDigest, nil, u.adoptsKeeper, u.verified)
+	}
+	return err
+}
+
+// createSecrets returns the Secrets that must exist before the servers change, and the functions that bring the users' up to date.
+func (u *update) createSecrets() (made []pulumi.Resource, publishers []child.Update) {
+	made = []pulumi.Resource{u.children.Object("internal", server.InternalSecret(u.c), child.After(u.revision))}
+	locations, userNames := pulumi.Map{}, []rule.Path{"admin.enabled"}
+	for _, a := range u.c.Accounts() {
+		secret, location, publish := connectionSecret(contract.TargetOf(u.c), a, u.children, "user-"+a.Name, u.revision)
+		locations[a.Name], made, publishers, userNames = location, append(made, secret), append(publishers, publish), append(userNames, a.Reads()...)
+	}
+	u.secrets = u.children.SecretIf(locations, userNames...)
+	return made, publishers
+}
+
+// nudge returns the patch that has the operator go over the installation, or nil.
+// It is needed if the installation has been applied again under the same taskID, which means that this update is undoing a hand edit.
+func (u *update) nudge(applied *child.Object) *child.Object {
+	stamp := applied.Applied("taskID")
+	u.children.Provide(kube.Applied, stamp)
+	stamps, isKnown := u.children.Await(pulumi.All(u.children.Pin("applied", u.revision.TaskID, stamp), stamp))
+	if !isKnown || stamps.([]any)[0] == stamps.([]any)[1] {
+		return nil
+	}
+	return u.children.Patch("nudge", server.ForceReconcile(u.c), pulumi.DeletedWith(applied), unprotected)
+}
+
+// verifyTask runs after each change to the installation, and after each preflight: that may have passed with keys that the servers do not have yet.
+func verifyTask(c *spec.Cluster, wanted plan.Wanted) step.Verify {
+	task := step.Verify{
+		Wanted: wanted, InEffect: plan.InEffect{Series: c.Version.Series().String(), ConfigDigest: server.ConfigDigest(c), UsersDigest: kube.UsersDigest},
+		Writes:  step.Writes{BackupURL: c.PlaceURL("backup"), KnowsHive: c.Version.AtLeast(24, 8, 0)},
+		Cluster: c.ClusterName, Service: names.Of(c).ServiceHost(), HasKeeper: c.HasKeeper(), HasTLS: c.TLS != nil, RequiresTLS: c.RequiresTLS(),
+		RerunOn: []string{kube.Applied, kube.LastPreflight},
+	}
+	if c.Storage.InBucket() {
+		task.BucketDisk = server.BucketDisk
+	}
+	return task
+}

@@ -1,0 +1,50 @@
+package step
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
+)
+
+// crew is the Steps of one component, in one run of Pulumi. Some wait side by side, and Pulumi does not end an update until all have returned.
+// So the first that fails stops the others.
+type crew struct {
+	failed context.Context
+	fail   context.CancelCauseFunc
+	// mending counts the Jobs that are filling hosts.
+	mending atomic.Int32
+}
+
+var crews sync.Map
+
+func crewOf(witness live.Witness) *crew {
+	made := &crew{}
+	made.failed, made.fail = context.WithCancelCause(context.Background())
+	shared, _ := crews.LoadOrStore(witness, made)
+	return shared.(*crew)
+}
+
+// stoppedBy is why a Step has stopped waiting. It is the name of the one that failed.
+type stoppedBy string
+
+func (s stoppedBy) Error() string { return string(s) + " has failed" }
+
+func (c *crew) work(ctx context.Context, name string, r *Run, task Task) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(errors.New("the step has ended"))
+	stop := context.AfterFunc(c.failed, func() { cancel(context.Cause(c.failed)) })
+	defer stop()
+	if job, isJob := task.(Job); isJob && job.Mends {
+		c.mending.Add(1)
+		defer c.mending.Add(-1)
+	}
+	r.isMending = func() bool { return c.mending.Load() > 0 }
+	err := Apply(ctx, task, r)
+	if err != nil {
+		c.fail(stoppedBy(name))
+	}
+	return err
+}

@@ -1,0 +1,136 @@
+package step
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// Job waits for a Job that the Kubernetes provider has made. The provider's own wait would show a warning for each container that ends well.
+type Job struct {
+	Name string `json:"name"`
+	// Role is what the status line calls it.
+	Role string `json:"role"`
+	// Mends is set for a Job that fills hosts while Verify waits for them. Verify has the status line then.
+	Mends bool `json:"mends,omitempty"`
+}
+
+// retryLabel marks a copy of a Job. Its value is the UID of the original.
+const retryLabel = spec.LabelPrefix + "retry-of"
+
+// Apply runs a copy of the Job if that has failed in an earlier update.
+func (j Job) Apply(ctx context.Context, r *Run) error {
+	var attempt *batchv1.Job
+	watch := jobWatch{role: j.Role, isQuiet: j.Mends}
+	err := r.until(ctx, j.Name, func() (_ plan.Plan, err error) {
+		if attempt == nil {
+			if attempt, err = j.attempt(ctx, r.Kube); err != nil {
+				return plan.Plan{}, err
+			}
+		}
+		return watch.look(ctx, r.Kube, attempt.Name)
+	})
+	if _, isStopped := errors.AsType[stoppedBy](context.Cause(ctx)); err != nil && isStopped && j.Mends && attempt != nil {
+		watch.abandon(context.WithoutCancel(ctx), r.Kube, attempt.Name)
+	}
+	return err
+}
+
+// abandon asks a Job to stop waiting, and gives it a moment to. It is not killed, as it may be in the middle of a conversion.
+// If it goes on, the next update waits for it, so a failure here is ignored.
+func (w *jobWatch) abandon(ctx context.Context, k *live.Kube, name string) {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	for ; ctx.Err() == nil; time.Sleep(time.Second / 2) {
+		if p, err := w.look(ctx, k, name); err != nil || p.IsDone() || p.WaitsFor.IsFinal {
+			return
+		}
+		for _, pod := range w.pods {
+			_ = k.Patch(ctx, live.Pods, pod.Name, tree{"metadata": tree{"annotations": tree{spec.LabelPrefix + "abandoned": "true"}}})
+		}
+	}
+}
+
+// attempt returns the latest run of the Job, and starts another if that has failed. A copy belongs to the original, and so goes with it.
+func (j Job) attempt(ctx context.Context, k *live.Kube) (*batchv1.Job, error) {
+	original, err := live.Find[batchv1.Job](ctx, k, live.Jobs, j.Name)
+	if err != nil || original == nil {
+		return &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Name: j.Name}}, err
+	}
+	if !plan.HasFailed(original) {
+		return original, nil
+	}
+	copies, err := live.List[batchv1.Job](ctx, k, live.Jobs, live.Selector{Labels: retryLabel + "=" + string(original.UID)})
+	if err != nil {
+		return nil, err
+	}
+	if at := slices.IndexFunc(copies, func(job batchv1.Job) bool { return !plan.HasFailed(&job) }); at >= 0 {
+		return &copies[at], nil
+	}
+	again := &batchv1.Job{Spec: *original.Spec.DeepCopy(), ObjectMeta: metav1.ObjectMeta{
+		GenerateName: j.Name + "-", Labels: map[string]string{retryLabel: string(original.UID)},
+		OwnerReferences: []metav1.OwnerReference{{APIVersion: "batch/v1", Kind: "Job", Name: original.Name, UID: original.UID}},
+	}}
+	maps.Copy(again.Labels, original.Labels)
+	// Kubernetes has added these to tie the pods to the original.
+	again.Spec.Selector = nil
+	maps.DeleteFunc(again.Spec.Template.Labels, func(key, _ string) bool {
+		return strings.HasSuffix(key, "controller-uid") || strings.HasSuffix(key, "job-name")
+	})
+	if err := k.Create(ctx, live.Jobs, again); err != nil {
+		return nil, err
+	}
+	return again, nil
+}
+
+// jobWatch follows one Job. It remembers what the pod has shown, as Kubernetes deletes that at the Job's deadline.
+type jobWatch struct {
+	role    string
+	isQuiet bool
+	// patience is how long the pod may be unable to start. With 0, it may until the Job's deadline.
+	patience time.Duration
+	seen     plan.JobTrace
+	pods     []*catalog.Pod
+}
+
+func (w *jobWatch) look(ctx context.Context, k *live.Kube, name string) (plan.Plan, error) {
+	job, err := live.Find[batchv1.Job](ctx, k, live.Jobs, name)
+	if err != nil {
+		return plan.Plan{}, err
+	}
+	if job == nil {
+		return plan.Plan{WaitsFor: &plan.Obstacle{What: fmt.Sprintf("The Job %s is gone. Run pulumi up --refresh, which makes it again", name), IsFinal: true}}, nil
+	}
+	pods, err := live.List[*catalog.Pod](ctx, k, live.Pods, live.Selector{Labels: batchv1.ControllerUidLabel + "=" + string(job.UID)})
+	if err != nil {
+		return plan.Plan{}, err
+	}
+	slices.SortFunc(pods, func(a, b *catalog.Pod) int {
+		return cmp.Compare(a.CreationTimestamp.Unix(), b.CreationTimestamp.Unix())
+	})
+	w.pods = pods
+	w.seen.Add(pods)
+	if w.seen.Refusal = ""; len(pods) == 0 {
+		w.seen.Refusal = catalog.LatestWarning(ctx, k, name)
+	}
+	p := plan.Job(w.role, job, w.seen)
+	if !p.IsDone() && p.WaitsFor.Detail == "" {
+		p.WaitsFor.IsQuiet = w.isQuiet
+	} else if !p.IsDone() {
+		p.WaitsFor.Patience = cmp.Or(p.WaitsFor.Patience, w.patience)
+	}
+	return p, nil
+}

@@ -1,0 +1,142 @@
+package step
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// Reach is a component's first Step, and all other children come after it.
+// It fails with what Access has found, and refuses an update in which the Kubernetes provider is replaced.
+type Reach struct {
+	// Witness is the UID of the witness. Pulumi replaces that together with every other child.
+	Witness string `json:"witness"`
+}
+
+var errReplacedProvider = errors.New("the Kubernetes provider is being replaced, as its kubeconfig has another entry for the cluster. " +
+	"Pulumi would make each object of this resource again, and then delete the old one, with its data.\n" +
+	"If it is the same cluster: undo that edit, give the provider a clusterIdentifier, run pulumi up, and then make the edit again.\n" +
+	"If it is another cluster: undo that edit, add a second resource with a provider of its own, and restore a backup into it")
+
+// refuseReplacedProvider lets the update go on if the old cluster is out of reach, as the provider can then delete nothing there either.
+// It lets the way back go on too. The witness has been replaced by then, but no other child has.
+func refuseReplacedProvider(ctx context.Context, before, after link) error {
+	isUnknown := after.Provider == ""
+	if isUnknown || before.Renders || after.Provider == before.Provider || after.Witness == before.Witness || after.IsInterchangeable(before.Connection) {
+		return nil
+	}
+	// The old credentials may have expired, and the new ones may be for the same cluster.
+	for _, connection := range []live.Connection{before.Connection, after.Connection} {
+		if _, err := connection.Prove(ctx, before.Witness); err == nil {
+			return errReplacedProvider
+		}
+	}
+	return nil
+}
+
+// Access is what a component needs of Kubernetes, beside what its provider does.
+type Access struct {
+	Rights []live.Right
+	// Pods are those that it will connect to, or nil.
+	Pods *catalog.Layout
+}
+
+// JobRights are for waiting for Jobs, and running one again.
+var JobRights = []live.Right{{Verb: "get", Kind: live.Jobs}, {Verb: "list", Kind: live.Jobs}, {Verb: "create", Kind: live.Jobs}, {Verb: "list", Kind: live.Pods}}
+
+// UserAccess is that of a ClickHouseUser.
+func UserAccess(cluster string) Access {
+	return Access{
+		Rights: append([]live.Right{{Verb: "get", Kind: live.Installations}, {Verb: "get", Kind: live.Secrets}}, JobRights...),
+		Pods:   &catalog.Layout{Name: cluster},
+	}
+}
+
+// InstallationAccess is that of a cluster or a Keeper.
+func InstallationAccess(l catalog.Layout, hasKeeper bool) Access {
+	rights := append([]live.Right{
+		{Verb: "get", Kind: l.Kind()}, {Verb: "list", Kind: live.Claims}, {Verb: "patch", Kind: live.Claims},
+		{Verb: "list", Kind: live.StatefulSets}, {Verb: "list", Kind: live.Quotas}, {Verb: "create", Kind: live.Pods},
+	}, JobRights...)
+	if !l.IsKeeper {
+		rights = append(rights, live.Right{Verb: "get", Kind: live.Secrets}, live.Right{Verb: "get", Kind: live.Pods, Part: "log"},
+			live.Right{Verb: "patch", Kind: live.Pods}, live.Right{Verb: "delete", Kind: live.Pods})
+	}
+	if hasKeeper {
+		rights = append(rights, live.Right{Verb: "get", Kind: live.Keepers})
+	}
+	return Access{rights, &l}
+}
+
+// Check names a right or a route that is missing. It can try a route only if a pod is ready.
+func (a Access) Check(ctx context.Context, k *live.Kube) error {
+	asked := a.Rights
+	if a.Pods != nil {
+		asked = slices.Concat(asked, live.RouteRights)
+	}
+	lacking, err := k.Lacks(ctx, asked)
+	if err != nil {
+		return fmt.Errorf("cannot ask Kubernetes for the caller's rights: %w", err)
+	}
+	var names, routes []string
+	for _, right := range lacking {
+		if slices.Contains(live.RouteRights, right) {
+			routes = append(routes, right.String())
+		} else {
+			names = append(names, right.String())
+		}
+	}
+	if len(routes) == len(live.RouteRights) {
+		names = append(names, strings.Join(routes, " or "))
+	}
+	if names != nil {
+		return fmt.Errorf("the Kubernetes provider's login lacks these rights in namespace %s: %s. Grant them, and run pulumi up. No server has been touched",
+			k.Namespace, strings.Join(names, ", "))
+	}
+	if a.Pods == nil {
+		return nil
+	}
+	return checkRoute(ctx, k, *a.Pods)
+}
+
+// A pod can be ready and hang, so the route counts as closed only if this many do not answer.
+const mostTried = 3
+
+func checkRoute(ctx context.Context, k *live.Kube, l catalog.Layout) error {
+	pods, err := catalog.ReadPods(ctx, k, l)
+	if err != nil {
+		return err
+	}
+	var failed error
+	ready := slices.DeleteFunc(slices.Sorted(maps.Keys(pods)), func(name string) bool { return !pods[name].IsReady() })
+	for _, pod := range ready[:min(len(ready), mostTried)] {
+		if err = greet(ctx, k, pod, l.IsKeeper); err == nil {
+			return nil
+		}
+		// A server that is down is for the update to mend. Only a route that is refused is in its way.
+		if unreachable, _ := errors.AsType[*live.UnreachableError](err); unreachable == nil || !unreachable.IsClosed {
+			return nil
+		}
+		failed = fmt.Errorf("%s is ready, but the plugin cannot reach it: %w. %s No server has been touched", pod, err, plan.RouteRemedy)
+	}
+	return failed
+}
+
+func greet(ctx context.Context, k *live.Kube, pod string, isKeeper bool) error {
+	if isKeeper {
+		_, err := k.Ask(ctx, live.Port{Pod: pod, Container: spec.KeeperContainer, Number: spec.KeeperPort}, "srvr")
+		return err
+	}
+	// Under tls.required nobody listens on this port. That shows an open route too.
+	server := k.Server(pod, live.Login{})
+	defer server.Close()
+	return server.Greet(ctx)
+}

@@ -1,0 +1,141 @@
+package step
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/guard"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// Edit is an installation as an update will apply it.
+type Edit struct {
+	plan.Wanted
+	Next *catalog.Installation
+	// Pod is a host's pod, with what the operator adds filled in as far as Kubernetes needs to admit it.
+	Pod corev1.PodTemplateSpec
+	// ClassFact is the guard's key for the storage class, and ResourcesInput the path of podResources.
+	ClassFact, ResourcesInput string
+
+	found  catalog.Workload
+	effect plan.Effect
+}
+
+// Review compares what an update will apply with what runs, before anything changes. It changes nothing itself.
+type Review struct {
+	// Either may be nil.
+	Servers, Keeper *Edit
+	// ConversionRecord is the ConfigMap that says for how many replicas the tables have been converted. It is empty without replicateTables.
+	ConversionRecord string
+	// MayTry allows requests that are no plain reads, such as a dry run. A preview that has not proven its cluster sends none.
+	MayTry bool
+}
+
+// Verdict is what a Review has found.
+type Verdict struct {
+	// Findings are for the guard, by the key of its fact.
+	Findings map[string]guard.Finding
+	Forecast plan.Forecast
+	// Loss says what goes with the shards that are removed. It is empty if none is.
+	Loss string
+	// Refusal stops a preview and an update.
+	Refusal error
+	// Obstacle stops an update. It does not stop a preview, as the same program may be about to clear it.
+	Obstacle error
+}
+
+// Take returns an error only if it could not look.
+func (v Review) Take(ctx context.Context, r *Run) (verdict Verdict, err error) {
+	verdict.Findings = map[string]guard.Finding{}
+	edits := slices.DeleteFunc([]*Edit{v.Servers, v.Keeper}, func(e *Edit) bool { return e == nil })
+	for _, e := range edits {
+		if e.found, err = catalog.ReadWorkload(ctx, r.Kube, e.Layout); err != nil {
+			return verdict, err
+		}
+		e.effect = plan.EffectOf(e.Wanted, e.Next, e.found)
+		bound := plan.BoundOtherwise(e.Wanted, e.found)
+		verdict.Findings[e.ClassFact] = guard.Finding{IsHarmless: bound == "", Text: bound}
+	}
+	verdict.Forecast.HidesNames, verdict.Forecast.IsNew = r.IsDiscreet, edits[0].found.Installation == nil
+	if e := v.Keeper; e != nil {
+		verdict.Forecast.Keeper, verdict.Forecast.Members = e.effect, e.Replicas
+	}
+	if e := v.Servers; e != nil {
+		if verdict.Forecast.Servers = e.effect; !e.IsPaused {
+			verdict.Forecast.Replicas = e.Replicas
+		}
+		if e.found.Installation != nil {
+			if err := v.askServers(ctx, r, &verdict); err != nil {
+				return verdict, err
+			}
+		}
+	}
+	verdict.Obstacle = v.admit(ctx, r, edits)
+	return verdict, nil
+}
+
+// askServers logs in only for an edit that depends on what the servers hold.
+func (v Review) askServers(ctx context.Context, r *Run, verdict *Verdict) error {
+	e := v.Servers
+	running, layout := &e.found.Installation.Spec, e.Layout
+	layout.Shards, layout.Replicas = running.Counts()
+	staying := e.Next.Spec.Users()
+	removed := slices.DeleteFunc(running.Users(), func(user string) bool { return slices.Contains(staying, user) })
+	converts, err := v.willConvert(ctx, r.Kube)
+	// An installation that is being adopted has no login of ours yet.
+	if err != nil || !slices.Contains(running.Users(), spec.JobsUser) || len(removed) == 0 && layout.Shards <= e.Shards && !converts {
+		return err
+	}
+	servers, err := r.logIn(ctx, e.Name, running.RequiresTLS())
+	if err != nil {
+		return err
+	}
+	defer r.logOut()
+	hosts := e.found.Running(layout.Hosts())
+	if len(removed) > 0 {
+		if problem := plan.NeededDefiner(removed, catalog.Ask(ctx, servers, hosts, catalog.ReadDefiners)); problem != "" {
+			verdict.Refusal = errors.New("users: " + problem)
+		}
+	}
+	if layout.Shards > e.Shards {
+		var leaving [][]catalog.Answer[[]catalog.Content]
+		for shard := e.Shards; shard < layout.Shards; shard++ {
+			leaving = append(leaving, catalog.Ask(ctx, servers, layout.Shard(shard), catalog.ReadContents))
+		}
+		loss := plan.LossOf(leaving)
+		verdict.Loss = "What goes with the shards that are removed: " + loss.Text + "."
+		verdict.Findings["shards"] = guard.Finding{IsHarmless: loss.IsNone, Text: verdict.Loss}
+	}
+	if converts {
+		verdict.Forecast.Converts = plainTables(catalog.Ask(ctx, servers, hosts, catalog.ReadInventory))
+	}
+	return nil
+}
+
+func (v Review) willConvert(ctx context.Context, k *live.Kube) (bool, error) {
+	if v.ConversionRecord == "" || v.Servers.IsPaused {
+		return false, nil
+	}
+	record, err := live.Find[corev1.ConfigMap](ctx, k, live.ConfigMaps, v.ConversionRecord)
+	return record == nil || record.Data["CONVERTED_FOR"] != strconv.Itoa(v.Servers.Replicas), err
+}
+
+func plainTables(answers []catalog.Answer[catalog.Inventory]) (tables []string) {
+	for _, answer := range answers {
+		for _, entry := range answer.Value.Entries {
+			if strings.HasSuffix(entry.Engine, "MergeTree") && entry.Path == "" {
+				tables = append(tables, fmt.Sprintf("%s.%s", entry.Database, entry.Name))
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(tables)))
+}

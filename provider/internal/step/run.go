@@ -1,0 +1,177 @@
+package step
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
+)
+
+// Log is how a task speaks to whoever runs Pulumi.
+type Log interface {
+	// Status replaces the one line that is shown during a wait.
+	Status(line string)
+	// Warn is for what the user should act on.
+	Warn(line string)
+}
+
+// Run is one run of a task. Its context has the deadline.
+type Run struct {
+	Kube *live.Kube
+	Log  Log
+	// IsDiscreet is set if an input is secret. What Kubernetes or a server says could quote it, and is then hidden.
+	IsDiscreet bool
+	// IsHasty makes the first obstacle final. A preview does not wait.
+	IsHasty bool
+	// Notes become the Step's output.
+	Notes []string
+
+	// owner is the URN of the component. Only a Delete has it.
+	owner     string
+	isMending func() bool
+	// servers is nil until a task logs in.
+	servers *catalog.Servers
+	// delivered has the time at which kubelet was last asked for each host's files, and replaced each host whose pod has been deleted.
+	delivered map[string]time.Time
+	replaced  map[string]bool
+}
+
+// logIn returns the cluster's servers. The connections end with the wait.
+func (r *Run) logIn(ctx context.Context, cluster string, isSecure bool) (_ *catalog.Servers, err error) {
+	if r.servers == nil {
+		r.servers, err = catalog.OpenServers(ctx, r.Kube, cluster, isSecure)
+	}
+	return r.servers, err
+}
+
+func (r *Run) logOut() {
+	if r.servers != nil {
+		r.servers.Close()
+		r.servers = nil
+	}
+}
+
+const (
+	// A link that is cut for less than this costs an update nothing but time.
+	linkPatience = time.Minute
+	// Most waits end before anyone could read what they are for.
+	quietTime = time.Second
+)
+
+// until looks and acts until there is nothing to wait for, or until waiting is of no use. about is part of the names of the objects that it waits for.
+func (r *Run) until(ctx context.Context, about string, look func() (plan.Plan, error)) error {
+	defer r.logOut()
+	var last plan.Obstacle
+	var shown string
+	began := time.Now()
+	for since := began; ; {
+		round := time.Now()
+		p, err := look()
+		if err == nil {
+			err = r.act(ctx, p.Actions)
+		}
+		switch {
+		case err == nil && p.IsDone():
+			if shown != "" {
+				r.Log.Status("")
+			}
+			return nil
+		case ctx.Err() != nil && last.What != "":
+			// This look was cut off, so the one before it says more.
+			return r.stopped(ctx, last, about, began)
+		case err != nil:
+			p.WaitsFor = failure(err)
+		}
+		if p.WaitsFor.What != last.What {
+			since = time.Now()
+		}
+		last = *p.WaitsFor
+		if last.IsFinal || r.IsHasty || last.Patience > 0 && time.Since(since) >= last.Patience {
+			return r.fail(ctx, "", last, about)
+		}
+		if line := r.describe(last); line != shown && time.Since(began) >= quietTime && !last.IsQuiet {
+			shown = line
+			r.Log.Status(line)
+		}
+		// Most changes take the operator a few seconds, so the first looks come quickly. A large cluster gets as much rest as a look takes.
+		select {
+		case <-time.After(max(min(100*time.Millisecond+time.Since(began)/40, time.Second), min(time.Since(round), 2*time.Second))):
+		case <-ctx.Done():
+			return r.stopped(ctx, last, about, began)
+		}
+	}
+}
+
+// failure is the obstacle of a look or an action that has failed.
+func failure(err error) *plan.Obstacle {
+	if own, isOwn := errors.AsType[*obstacleError](err); isOwn {
+		return &own.Obstacle
+	}
+	if errors.Is(err, catalog.ErrNoLogin) {
+		return &plan.Obstacle{What: err.Error(), IsFinal: true}
+	}
+	return &plan.Obstacle{
+		What: "The plugin cannot use the Kubernetes API", Detail: err.Error(), Remedy: "Once it can, run pulumi up.", Patience: linkPatience,
+		IsFinal: apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) || apierrors.IsInvalid(err),
+	}
+}
+
+// obstacleError is an action's own account of why it has failed.
+type obstacleError struct{ plan.Obstacle }
+
+func (e *obstacleError) Error() string { return e.What }
+
+func (r *Run) stopped(ctx context.Context, o plan.Obstacle, about string, began time.Time) error {
+	o.Verdict = ""
+	if by, isStopped := errors.AsType[stoppedBy](context.Cause(ctx)); isStopped {
+		o.Remedy, o.MayHaveEvent = "", false
+		return r.fail(ctx, "Stopped waiting, as "+by.Error()+": ", o, about)
+	}
+	if errors.Is(ctx.Err(), context.Canceled) {
+		o.Remedy, o.MayHaveEvent = "Run pulumi up to go on.", false
+		return r.fail(ctx, "Cancelled: ", o, about)
+	}
+	return r.fail(ctx, fmt.Sprintf("Not ready after %.0f s: ", time.Since(began).Seconds()), o, about)
+}
+
+func (r *Run) fail(ctx context.Context, opening string, o plan.Obstacle, about string) error {
+	if o.Verdict != "" {
+		return errors.New(o.Verdict)
+	}
+	sentences := []string{opening + r.describe(o)}
+	if o.MayHaveEvent && !r.IsDiscreet {
+		if event := catalog.LatestWarning(context.WithoutCancel(ctx), r.Kube, about); event != "" {
+			sentences = append(sentences, "The latest warning is about "+sentence(event))
+		}
+	}
+	return errors.New(strings.TrimSpace(strings.Join(append(sentences, o.Remedy), " ")))
+}
+
+const hidden = "(the rest is hidden, as an input is secret)"
+
+// describe is an obstacle as one sentence.
+func (r *Run) describe(o plan.Obstacle) string {
+	detail := o.Detail
+	if o.Err != nil {
+		detail = o.Err.Error()
+	}
+	reported, isServers := errors.AsType[*live.ServerError](o.Err)
+	switch {
+	case detail == "":
+		return sentence(o.What)
+	case r.IsDiscreet && isServers && reported.Code != 0:
+		return sentence(fmt.Sprintf("%s: Code: %d %s", o.What, reported.Code, hidden))
+	case r.IsDiscreet && (isServers || o.Err == nil):
+		return sentence(o.What + " " + hidden)
+	}
+	return sentence(fmt.Sprintf("%s: %.600s", o.What, strings.Join(strings.Fields(detail), " ")))
+}
+
+func sentence(text string) string { return strings.TrimRight(text, ". ") + "." }

@@ -1,0 +1,178 @@
+package step
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
+)
+
+// User is a ClickHouseUser of a cluster, which may belong to another stack.
+type User struct {
+	Cluster string `json:"cluster"`
+	Name    string `json:"name"`
+}
+
+// find returns the cluster's installation and its pods. There are no pods if the installation is gone or paused.
+func (u User) find(ctx context.Context, k *live.Kube) (found catalog.Workload, err error) {
+	found.Installation, err = catalog.FindInstallation(ctx, k, live.Installations, u.Cluster)
+	if err == nil && found.Installation != nil && !found.Installation.Spec.Stop {
+		found.Pods, err = catalog.ReadPods(ctx, k, catalog.Layout{Name: u.Cluster})
+	}
+	return found, err
+}
+
+// ask has every server that runs answer.
+func ask[T any](ctx context.Context, r *Run, found catalog.Workload, read func(context.Context, live.SQL) (T, error)) ([]catalog.Answer[T], error) {
+	if len(found.Pods) == 0 {
+		return nil, nil
+	}
+	servers, err := r.logIn(ctx, found.Installation.Name, found.Installation.Spec.RequiresTLS())
+	if err != nil {
+		return nil, err
+	}
+	return catalog.Ask(ctx, servers, found.Running(found.Hosts()), read), nil
+}
+
+func (u User) noCluster(namespace string) error {
+	return fmt.Errorf("cluster: there is no cluster %s in namespace %s. Bring it up first. If it is gone for good, run pulumi destroy --refresh", u.Cluster, namespace)
+}
+
+// Review comes before the user's file is written. Without an installation, the patch would create one.
+// owner is this resource. If it has had another name so far, that user is about to go.
+func (u User) Review(ctx context.Context, r *Run, owner string) error {
+	defer r.logOut()
+	found, err := u.find(ctx, r.Kube)
+	if err != nil {
+		return err
+	}
+	if found.Installation == nil {
+		return u.noCluster(r.Kube.Namespace)
+	}
+	for former, itsOwner := range found.Installation.UserOwners() {
+		if itsOwner == owner && former != u.Name {
+			problem, err := neededAsDefiner(ctx, r, found, former)
+			if problem != "" {
+				return errors.New("name: " + problem)
+			}
+			return err
+		}
+	}
+	return nil
+}
+
+func neededAsDefiner(ctx context.Context, r *Run, found catalog.Workload, user string) (string, error) {
+	answers, err := ask(ctx, r, found, catalog.ReadDefiners)
+	return plan.NeededDefiner([]string{user}, answers), err
+}
+
+// IdleFilters warns of the user's row filters that hide nothing.
+func (u User) IdleFilters(ctx context.Context, r *Run) (warnings []string, _ error) {
+	defer r.logOut()
+	found, err := u.find(ctx, r.Kube)
+	if err != nil {
+		return nil, err
+	}
+	answers, err := ask(ctx, r, found, func(ctx context.Context, server live.SQL) ([]catalog.Filter, error) {
+		return catalog.ReadFilters(ctx, server, []string{u.Name})
+	})
+	for _, answer := range answers {
+		warnings = append(warnings, plan.IdleFilters(answer.Value)...)
+	}
+	return warnings, err
+}
+
+// UserLoaded waits until the servers take a revision of the user. Its connection Secret changes as soon as that has ended, and not before.
+type UserLoaded struct {
+	User
+	TaskID string `json:"taskID"`
+	// Applied changes when an update undoes a hand edit.
+	Applied string `json:"applied"`
+}
+
+// Apply implements the task.
+func (u UserLoaded) Apply(ctx context.Context, r *Run) error {
+	return r.until(ctx, u.Cluster, func() (plan.Plan, error) {
+		_, p, err := u.look(ctx, r)
+		return p, err
+	})
+}
+
+func (u UserLoaded) look(ctx context.Context, r *Run) (catalog.Workload, plan.Plan, error) {
+	found, err := u.find(ctx, r.Kube)
+	switch {
+	case err != nil:
+		return found, plan.Plan{}, err
+	case found.Installation == nil:
+		return found, plan.Plan{WaitsFor: &plan.Obstacle{What: u.noCluster(r.Kube.Namespace).Error(), IsFinal: true}}, nil
+	case bool(found.Installation.Spec.Stop):
+		return found, plan.Plan{}, nil
+	}
+	answers, err := ask(ctx, r, found, func(ctx context.Context, server live.SQL) (bool, error) {
+		mark, err := catalog.ReadUserMark(ctx, server, u.Name)
+		return strings.HasSuffix(mark, u.TaskID), err
+	})
+	return found, plan.Logins(found, answers, "has not loaded the user"), err
+}
+
+// UserSettled waits until every host has the user, and the operator is done. Its Delete comes before the user is removed.
+type UserSettled UserLoaded
+
+// Apply implements the task.
+func (u UserSettled) Apply(ctx context.Context, r *Run) error {
+	return r.until(ctx, u.Cluster, func() (plan.Plan, error) {
+		found, p, err := UserLoaded(u).look(ctx, r)
+		if err != nil || !p.IsDone() || bool(found.Installation.Spec.Stop) {
+			return p, err
+		}
+		for _, host := range found.Installation.Hosts() {
+			if !found.Pod(host).RunsServer() {
+				return plan.Plan{WaitsFor: &plan.Obstacle{What: host + " does not answer"}}, nil
+			}
+		}
+		// If the user were removed before the operator is done, it would see the spec that it last completed, and leave the user in.
+		// The status is read again, as the first one is older than the hosts' answers.
+		now, err := catalog.FindInstallation(ctx, r.Kube, live.Installations, u.Cluster)
+		if now != nil && now.Status.Status == "InProgress" {
+			p.WaitsFor = &plan.Obstacle{What: "The operator is still at work on the cluster", Remedy: "Run pulumi up again, or raise timeout."}
+		}
+		return p, err
+	})
+}
+
+// Delete refuses to remove a user that a view runs as.
+func (u UserSettled) Delete(ctx context.Context, r *Run) error {
+	defer r.logOut()
+	found, err := u.find(ctx, r.Kube)
+	if err != nil {
+		return err
+	}
+	problem, err := neededAsDefiner(ctx, r, found, u.Name)
+	if problem != "" {
+		return errors.New(problem)
+	}
+	return err
+}
+
+// Logout is deleted after the user's file has been removed, and waits until no server takes that login.
+type Logout struct{ User }
+
+// Delete implements the task.
+func (l Logout) Delete(ctx context.Context, r *Run) error {
+	return r.until(ctx, l.Cluster, func() (plan.Plan, error) {
+		found, err := l.find(ctx, r.Kube)
+		// If the installation still has the file, another resource has taken the user over.
+		if err != nil || len(found.Running(found.Hosts())) == 0 || found.Installation.UserOwners()[l.Name] != "" {
+			return plan.Plan{}, err
+		}
+		answers, err := ask(ctx, r, found, func(ctx context.Context, server live.SQL) (bool, error) {
+			mark, err := catalog.ReadUserMark(ctx, server, l.Name)
+			return mark == "", err
+		})
+		return plan.Logins(found, answers, "still lets the user "+l.Name+" log in"), err
+	})
+}

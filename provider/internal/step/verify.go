@@ -1,0 +1,153 @@
+package step
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// Verify makes a green update mean that every host answers, with this revision in effect, and can write.
+type Verify struct {
+	plan.Wanted
+	plan.InEffect
+	Writes
+	// Cluster is the name in ON CLUSTER, and Service the DNS name that clients use.
+	Cluster   string `json:"cluster"`
+	Service   string `json:"service"`
+	HasKeeper bool   `json:"hasKeeper,omitempty"`
+	// HasTLS has the plugin use the secure port, which shows that it is open.
+	HasTLS      bool `json:"hasTls,omitempty"`
+	RequiresTLS bool `json:"requiresTls,omitempty"`
+	// RerunOn holds whatever else should make it run again.
+	RerunOn []string `json:"rerunOn"`
+}
+
+// Apply asks all hosts at once, and a host that has passed is not asked again while its server runs.
+func (v Verify) Apply(ctx context.Context, r *Run) error {
+	watch, passed := rolloutWatch{wanted: v.Wanted}, map[string]bool{}
+	return r.until(ctx, v.Prefix, func() (plan.Plan, error) {
+		found, p, err := watch.look(ctx, r)
+		if err != nil || !p.IsDone() || v.IsPaused {
+			return p, err
+		}
+		// A host that a Job is working on may be read-only for a moment, and must not be restarted.
+		if r.isMending != nil && r.isMending() {
+			if p = plan.ReadyPods(v.Wanted, found); p.IsDone() {
+				p.WaitsFor = &plan.Obstacle{What: "A Job is seeing to the replicas' tables", Remedy: "Its log says what it waits for."}
+			}
+			return p, nil
+		}
+		servers, err := r.logIn(ctx, v.Name, v.HasTLS)
+		if err != nil {
+			return p, err
+		}
+		process := func(host string) string {
+			return fmt.Sprint(host, found.Pod(host).UID, found.Pod(host).Server().RestartCount)
+		}
+		pending := slices.DeleteFunc(v.Hosts(), func(host string) bool { return passed[process(host)] })
+		answers := catalog.Ask(ctx, servers, pending, v.checkup)
+		var well []string
+		for _, answer := range answers {
+			if plan.VerifyHost(v.Wanted, v.InEffect, found, answer).IsDone() {
+				well = append(well, answer.Host)
+			}
+		}
+		p = plan.Verify(v.Wanted, v.InEffect, found, answers)
+		for _, written := range catalog.Each(well, func(host string) (*plan.Obstacle, error) { return v.try(ctx, host, servers.Host(host)), nil }) {
+			if passed[process(written.Host)] = written.Value == nil; written.Value != nil {
+				p.WaitsFor = written.Value
+			}
+		}
+		if p.IsDone() {
+			p = plan.ReadyPods(v.Wanted, found)
+		}
+		if p.IsDone() {
+			p.WaitsFor = v.askService(ctx, r.Kube, servers)
+		}
+		return p, nil
+	})
+}
+
+func (v Verify) checkup(ctx context.Context, server live.SQL) (shown plan.Checkup, err error) {
+	failed := func(what string, err error) (plan.Checkup, error) {
+		shown.Failed = what
+		return shown, err
+	}
+	if shown.Loaded, err = catalog.ReadLoaded(ctx, server); err != nil {
+		// A reload also fails if the server has never reached Keeper, with an error that does not say so.
+		if _, hasAnswered := errors.AsType[*live.ServerError](err); hasAnswered && v.HasKeeper {
+			if _, loginErr := catalog.ReadVitals(ctx, server); loginErr == nil {
+				if keeperErr := catalog.ReachKeeper(ctx, server); keeperErr != nil {
+					return failed("cannot reach Keeper", keeperErr)
+				}
+			}
+		}
+		return failed("does not answer with its configuration loaded", err)
+	}
+	if shown.Peers = 1; shown.Config != v.ConfigDigest || shown.Users != v.UsersDigest {
+		return shown, nil
+	}
+	if v.Shards*v.Replicas > 1 {
+		if shown.Peers, err = catalog.CountPeers(ctx, server, v.Cluster); err != nil {
+			return failed("cannot query the other hosts", err)
+		}
+	}
+	if v.HasKeeper {
+		if err := catalog.ReachKeeper(ctx, server); err != nil {
+			return failed("cannot reach Keeper", err)
+		}
+	}
+	vitals, err := catalog.ReadVitals(ctx, server)
+	if shown.ReadOnly = vitals.ReadOnly; err != nil {
+		return failed("cannot list its replicated tables", err)
+	}
+	return shown, nil
+}
+
+const (
+	// DNS may remember for half a minute that a name did not exist.
+	servicePatience = 2 * time.Minute
+	// A server answers with this code if remote_url_allow_hosts does not list a host.
+	unacceptableURL = 491
+)
+
+// askService has a server log in through the Service. The plugin's own route ends at a pod, so it says nothing of DNS or of the Service.
+func (v Verify) askService(ctx context.Context, k *live.Kube, servers *catalog.Servers) *plan.Obstacle {
+	host, login := v.Hosts()[0], servers.Login
+	function, port, flags := "remote", names.NativePort, ""
+	if v.RequiresTLS {
+		function, port, flags = "remoteSecure", names.SecureNativePort, "--secure --accept-invalid-certificate"
+	}
+	selecting := "SELECT substitution FROM %s WHERE macro = " + live.Literal(spec.ConfigurationMacro)
+	// ClickHouse hides the password of this function in its logs, which it would not do for a parameter.
+	source := fmt.Sprintf("%s(%s, system.macros, %s, %s)", function, live.Literal(v.Service+":"+strconv.Itoa(port)), live.Literal(login.User), live.Literal(login.Password))
+	row, err := live.Row[struct{ Substitution string }](ctx, servers.Host(host), live.Query{
+		Text: fmt.Sprintf(selecting, source), Settings: map[string]string{"prefer_localhost_replica": "0", "skip_unavailable_shards": "0"},
+	})
+	if refused, isServers := errors.AsType[*live.ServerError](err); isServers && refused.Code == unacceptableURL {
+		row.Substitution, err = k.Exec(ctx, catalog.PodOf(host), spec.ServerContainer, login.Password+"\n", "sh", "-c",
+			`read -r CLICKHOUSE_PASSWORD && export CLICKHOUSE_PASSWORD && exec clickhouse-client `+flags+` --host "$0" --user "$1" --query "$2" </dev/null`,
+			v.Service, login.User, fmt.Sprintf(selecting, "system.macros"))
+	}
+	if err == nil && strings.TrimSpace(row.Substitution) == v.ConfigDigest {
+		return nil
+	}
+	o := &plan.Obstacle{
+		What: "The Service " + v.Service + " does not answer " + host, Err: err, Patience: servicePatience,
+		Remedy: "Check clusterDomain, the cluster's DNS, and any NetworkPolicy of your own.",
+	}
+	if err == nil {
+		o.What = "The Service " + v.Service + " leads to a server that does not have this revision"
+	}
+	return o
+}
