@@ -15,21 +15,21 @@ suite() {
   go -C tests test "./$1" -count=1 -v -timeout 240m -run "${RUN_TESTS:-.}" -exec "$2" "${@:3}"
 }
 
-# engine [LANGUAGE] runs the engine suite, and with it that language's example.
+# engine LANGUAGE [FLAG...] runs the engine suite, and with it that language's example.
 engine() {
   local plugins=$scratch/pulumi/plugins
   "$HERE/tools.sh" pulumi
   [[ -z ${1:-} ]] || tests/languages/prepare.sh "$1"
   go -C tests build -o "$plugins/resource-aws-v6.83.4/pulumi-resource-aws" ./engine/aws
   install -D "$plugins/resource-aws-v6.83.4/pulumi-resource-aws" "$plugins/resource-kubernetes-v0.0.1/pulumi-resource-kubernetes"
-  PREPARED=${1:-} suite engine "$HERE/isolated.sh $scratch" ${RECORD:+-args -record "$RECORD"}
+  PREPARED=${1:-} suite engine "$HERE/isolated.sh $scratch" "${@:2}" ${RECORD:+-args -record "$RECORD"}
 }
 
-# local_suites runs what needs no lab.
+# local_suites [-short] runs what needs no lab.
 local_suites() {
   # Go's cache does not see a variable that is read before the tests start, and would answer with the result of a sample.
-  EXHAUSTIVE=1 go test -count=1 -timeout 30m -run "${RUN_TESTS:-.}" ./...
-  engine "$(command -v npm >/dev/null && echo typescript)"
+  EXHAUSTIVE=$([[ ${1:-} ]] || echo 1) go test -count=1 -timeout 30m -run "${RUN_TESTS:-.}" ./...
+  engine "$(command -v npm >/dev/null && echo typescript)" "$@"
 }
 
 # loopback PART [FLAG...] runs the tests that need a real server and no Kubernetes. An empty PART means all of them.
@@ -132,13 +132,13 @@ if [[ $mode == full ]]; then
   exit
 fi
 
-local_suites
+local_suites -short
 if [[ $obstacle ]]; then
   echo "Passed. Skipped Python, TypeScript if there is no npm, the demo, the tests on a real server and every end-to-end test, as the lab cannot run here: $obstacle."
   exit
 fi
 loopback "" -short
 suite demo env
-suite e2e "$HERE/with.sh" -parallel 3 -short
-echo "Passed. Skipped Python (make test-python), the slow scenarios and the other versions on loopback (make test-full)," \
+suite e2e "$HERE/with.sh" -parallel 4 -short
+echo "Passed. Skipped Python (make test-python), the exhaustive properties, the slow scenarios and the other versions on loopback (make test-full)," \
   "and the tests that need AWS or a newer Kubernetes provider (make test-cluster)."

@@ -34,7 +34,7 @@ func TestEachHostKeepsItsTablesInTheBucket(t *testing.T) {
 		assert.NotEmpty(t, keys)
 		own += len(keys)
 	}
-	assert.Len(t, s.objects(""), own, "the preflight leaves nothing")
+	assert.Len(t, s.objects(""), own+1, "the preflight leaves only the owner's mark")
 	storage := s.Output("status").(stack.Tree)["storage"].(stack.Tree)
 	delete(storage, "policyJson")
 	assert.Equal(t, stack.Tree{"mode": "s3", "diskType": "s3", "policyName": "s3_main", "bucket": s.namespace, "selfDescribingBucket": false}, storage)

@@ -43,6 +43,7 @@ func TestRowsOutliveADestroy(t *testing.T) {
 }
 
 func TestDeleteLeavesNoVolume(t *testing.T) {
+	slow(t)
 	p := newProgram(t, `{keeper: {enabled: true, replicas: 1}}`)
 	p.ready()
 	p.writeRows()

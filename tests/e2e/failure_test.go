@@ -12,6 +12,7 @@ import (
 )
 
 func TestAFailedFirstUpdateNeedsOnlyACorrectedInput(t *testing.T) {
+	slow(t)
 	p := newProgram(t, `{version: "25.8.999", timeout: 30s}`)
 	p.fails(`(?i)pull.*clickhouse-server:25\.8\.999`)
 

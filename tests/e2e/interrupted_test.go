@@ -46,19 +46,24 @@ func TestAKilledUpdateEndsWellWhenRunAgain(t *testing.T) {
 	slow(t)
 	t.Parallel()
 	for name, steps := range map[string][]string{
-		"before Keeper":  {"Step analytics-reach", "Step analytics-keeper-preflight", "Step analytics-preflight", "Revision analytics-revision"},
+		"at the start":   {"Step analytics-preflight", "Revision analytics-revision", "Step analytics-repair"},
 		"at Keeper":      {"Step analytics-keeper-idle", "KeeperInstallation analytics-keeper", "Step analytics-keeper", "Step analytics-logins"},
 		"at the servers": {"ClickHouseInstallation analytics-installation", "SecretPatch analytics-user-admin", "Step analytics-verify"},
-		"at the end":     {"Step analytics-databases", "Step analytics-health", `Job \S+`},
+		"at the end":     {"Step analytics-databases", "Step analytics-health", `-- \S+:Job \S+`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newProgram(t, `{keeper: {enabled: true, replicas: 1}}`)
+			if name == "at the start" {
+				// These run only in a first update.
+				p.killDuring("Step analytics-reach creating")
+				p.killDuring("Step analytics-keeper-preflight creating")
+			}
 			p.ready()
 			rowsAreKept := p.writeRows()
 			for i, step := range steps {
 				p.cluster.Set(fmt.Sprintf(`{reconcileId: %[1]d, admin: {passwordRevision: %[1]d}, serverSettings: {keep_alive_timeout: %[1]d},
 					databases: [{name: d%[1]d}]}`, 11+i))
-				p.killDuring(step + " (updating|deleting)")
+				p.killDuring(step + " (creating|updating|deleting)")
 				p.ready()
 				assert.Equal(t, fmt.Sprint(11+i), p.setting("keep_alive_timeout", p.hosts()[0]), step)
 				assert.Equal(t, "1", p.query(fmt.Sprint("EXISTS DATABASE d", 11+i)), step)

@@ -33,6 +33,7 @@ func strictly[T any](s site, kind, name string) (object T) {
 
 // It is the only test that adds or removes the Prometheus CRDs.
 func TestMonitoringComesLastAndItsAlertsFire(t *testing.T) {
+	slow(t)
 	const on = `serviceMonitor: {enabled: true, labels: {release: main}}, alerts: {enabled: true, labels: {release: main}}`
 	s := newStored(t, `{replicas: 2, keeper: {replicas: 1}, backup: {schedule: "0 2 * * *", drill: {schedule: "0 6 * * *"}}, monitoring: {dashboard: {enabled: true}, `+on+`}}`)
 	s.operator.Set(`{metrics: null, ` + on + `}`)

@@ -54,6 +54,7 @@ func TestUnderAnArbitraryUserIDAClusterTakesRowsAndIsBackedUp(t *testing.T) {
 }
 
 func TestJobsMeetALimitRangeAndARewrittenOneIsNoChange(t *testing.T) {
+	slow(t)
 	needsLab(t)
 	const jobs = `{jobs: {resources: {requests: {memory: 200Mi}}, nodeSelector: {topology.kubernetes.io/zone: zone2}, annotations: {example.com/owner: %s}}}`
 	p := newProgram(t, fmt.Sprintf(jobs, "first"))

@@ -17,12 +17,16 @@ func TestAReplacedProviderDeletesNothing(t *testing.T) {
 
 	const edit, refusal = "disable-compression: true", "the Kubernetes provider is being replaced"
 	d.use(edit)
-	assert.Contains(t, p.Fail("preview"), refusal)
-	p.fails(refusal)
-	p.fails(refusal)
-
-	t.Log("the remedy")
+	assert.Regexp(t, refusal+"(?s).*clusterIdentifier", p.Fail("preview"))
+	p.fails(refusal + "(?s).*Run pulumi up again")
 	d.use("")
+	p.fails(refusal + "(?s).*Run pulumi up again")
+
+	t.Log("the remedy of an update")
+	p.Run("up", "--yes")
+	rowsAreKept()
+
+	t.Log("the remedy of a preview")
 	d.Properties["clusterIdentifier"] = "lab"
 	p.Run("up", "--yes")
 	d.use(edit)
@@ -44,11 +48,30 @@ func TestAnInstallationThatIsTakenOverIsNotDeletedAsTheOldOne(t *testing.T) {
 	p.ready("--refresh")
 	rowsAreKept()
 
-	t.Log("a rename with no alias")
-	delete(p.Resources, "analytics")
-	p.Resources["renamed"], p.Outputs["status"] = p.cluster, "${renamed.status}"
-	follow(t, p.Stack, p.Fail(stack.Up()...), "After a rename, or a move to another stack, run")
+	t.Log("a rename with no alias, which stops at the Secret of the passwords")
+	p.rename("analytics", "renamed")
+	p.fails("renamed-internal")
+	p.rename("renamed", "analytics")
 	p.ready("--refresh")
 	assert.Equal(t, volumes, p.volumes())
 	rowsAreKept()
+}
+
+// A Keeper has no Secret, so the resource of the new name takes the installation over.
+func TestAKeeperThatIsRenamedWithNoAliasIsNotDeleted(t *testing.T) {
+	slow(t)
+	needsLab(t)
+	p := newProgram(t, `{}`)
+	p.onlyKeeper(`{name: analytics, replicas: 1, storage: {size: 1Gi}, deletionPolicy: Delete}`)
+	p.ready()
+	volumes := p.volumes()
+	p.rename("analytics", "renamed")
+	follow(t, p.Stack, p.Fail(stack.Up()...), "After a rename, or a move to another stack, run")
+	p.ready("--refresh")
+	assert.Equal(t, volumes, p.volumes())
+}
+
+func (p *program) rename(from, to string) {
+	p.Resources[to], p.Outputs["status"] = p.Resources[from], "${"+to+".status}"
+	delete(p.Resources, from)
 }

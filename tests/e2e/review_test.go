@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestARuleThatWouldTurnThePodAwayStopsTheUpdateBeforeTheServer(t *testing.T) {
@@ -42,7 +43,14 @@ func TestAShardNeedsATokenOnlyIfItHoldsRows(t *testing.T) {
 	assert.Contains(t, p.Run("preview"), "they hold 1000 rows of default.kept")
 
 	p.cluster.Set(`{allowChanges: null}`)
-	p.query("TRUNCATE TABLE default.kept", "--host", p.hosts()[1])
+	second := []string{"--host", p.hosts()[1]}
+	p.query("TRUNCATE TABLE default.kept", second...)
+
+	t.Log("rows arrive after the guard has let the shard go")
+	p.Up("--target", "**::analytics-revision")
+	p.query("INSERT INTO default.kept SELECT * FROM generateRandom() LIMIT 7", second...)
+	p.fails(`are not empty: they hold 7 rows of default.kept.*\["shards:2->1"\]`)
+	p.query("TRUNCATE TABLE default.kept", second...)
 	p.Run("up", "--yes")
 	assert.Len(t, p.hosts(), 1)
 	p.Run("preview", "--expect-no-changes")
@@ -51,18 +59,21 @@ func TestAShardNeedsATokenOnlyIfItHoldsRows(t *testing.T) {
 func TestADestroyUnderDeleteEmptiesTheDataAndNothingElse(t *testing.T) {
 	slow(t)
 	s := newProgram(t, `{deletionPolicy: Delete, storage: {mode: s3, size: 1Gi, prefix: data, cache: {size: 100Mi}},
-		serverSettings: {max_table_size_to_drop: 1}, backup: {runId: first}}`).withBucket()
+		serverSettings: {max_table_size_to_drop: 1}, backup: {`+rarely+`}}`).withBucket()
 	s.ready()
 	s.writeRows()
-	s.put("data/0/chi-other-cluster-0-0/part", "theirs")
+	theirs := s.namespace + "/analytics/0/chi-other-cluster-0-0/part"
+	s.put("data/"+theirs, "theirs")
+	succeeded, log := s.backUp()
+	require.True(t, succeeded, log)
 	backups := s.objects("backups/")
 	assert.NotEmpty(t, backups)
 
 	s.setKeys("revoked")
 	assert.Contains(t, s.destroyFails(), "the data in the bucket has not been deleted")
-	assert.Greater(t, len(s.objects("data/")), 1, "the operator could not drop the table")
+	assert.Greater(t, len(s.objects("data/")), 2, "the operator could not drop the table")
 	s.setKeys(s.secretKey)
 	s.Destroy()
-	assert.Equal(t, []string{"0/chi-other-cluster-0-0/part"}, s.objects("data/"))
+	assert.Equal(t, []string{theirs}, s.objects("data/"))
 	assert.Equal(t, backups, s.objects("backups/"))
 }

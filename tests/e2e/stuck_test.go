@@ -38,7 +38,7 @@ func TestNoDestroyGetsStuck(t *testing.T) {
 	for name, destroy := range map[string]func(s stored, d *deployer){
 		"the cluster is gone": func(s stored, d *deployer) {
 			d.cut(true)
-			follow(s.t, s.Stack, s.destroyFails(), "If the cluster is gone, run", "--yes", "--skip-preview")
+			follow(s.t, s.Stack, s.destroyFails(), "the cluster is gone, run", "--yes", "--skip-preview")
 		},
 		"the token has expired": func(s stored, d *deployer) {
 			old := d.writeFile(d.kubeconfig(""))
@@ -48,7 +48,7 @@ func TestNoDestroyGetsStuck(t *testing.T) {
 				_, err := s.try("get", "pods", "--kubeconfig", old)
 				return err != nil
 			}, time.Minute, time.Second)
-			follow(s.t, s.Stack, s.destroyFails(), "If the credentials have expired, run", "--yes", "--skip-preview")
+			follow(s.t, s.Stack, s.destroyFails(), "the credentials have expired, run", "--yes", "--skip-preview")
 			assert.Empty(s.t, s.objects(""))
 		},
 		"the witness is deleted": func(s stored, _ *deployer) {

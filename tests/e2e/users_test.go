@@ -140,6 +140,7 @@ func TestEveryHostFollowsAPasswordAndNoneTakesAnEmptyOne(t *testing.T) {
 }
 
 func TestAReplicatedDatabaseAndSQLUsersReachEveryHost(t *testing.T) {
+	slow(t)
 	p := newProgram(t, `{replicas: 2, keeper: {replicas: 1}, timeout: 15m, replicateSqlUsers: true, databases: [{name: events, engine: Replicated}]}`)
 	p.ready()
 	first, second := p.hosts()[0], p.hosts()[1]

@@ -23,7 +23,14 @@ type edit struct {
 	Tokens     []string
 }
 
+func slow(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow: make test-full runs it")
+	}
+}
+
 func TestEdits(t *testing.T) {
+	slow(t)
 	t.Parallel()
 	text, err := os.ReadFile("../../provider/internal/guard/testdata/changes.yaml")
 	require.NoError(t, err)

@@ -171,6 +171,7 @@ func TestAStackOfEachReleaseKeepsItsVolumesAndSecrets(t *testing.T) {
 }
 
 func TestTheReleaseCheckSeesEachKindOfChange(t *testing.T) {
+	slow(t)
 	t.Parallel()
 	changed := upgrade(t, "testdata/release-0.1.0", func(p program, _ *string) {
 		p.Set(`{serverSettings: {mark_cache_size: 1}, admin: {passwordRevision: "2"}, keeper: {storage: {size: 99Gi}}, shards: 2, allowChanges: ["shards:1->2"]}`)

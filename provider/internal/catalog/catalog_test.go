@@ -30,12 +30,12 @@ func TestTheReasonOfACrashIsNotTheEntrypointsNoise(t *testing.T) {
 	}
 }
 
-func TestTheManagerOfAnInstallationIsTheProviderThatLastSetItsTask(t *testing.T) {
+func TestTheManagersOfAnInstallationAreTheProvidersThatHaveSetItsTask(t *testing.T) {
 	entry := func(manager, second, fields string) string {
 		return `{manager: ` + manager + `, time: "2027-01-01T00:00:0` + second + `Z", fieldsV1: {"f:spec": {"` + fields + `": {}}}}, `
 	}
 	metadata := spec.As[metav1.ObjectMeta](harness.Parse(t, `{managedFields: [`+entry("pulumi-kubernetes-new", "2", "f:taskID")+
 		entry("pulumi-kubernetes-old", "1", "f:taskID")+entry("pulumi-kubernetes-user", "3", "f:configuration")+entry("kubectl-edit", "4", "f:taskID")+`]}`))
-	assert.Equal(t, "pulumi-kubernetes-new", catalog.Manager(metadata.ManagedFields))
-	assert.Empty(t, catalog.Manager(metadata.ManagedFields[2:]))
+	assert.Equal(t, []string{"pulumi-kubernetes-new", "pulumi-kubernetes-old"}, catalog.Managers(metadata.ManagedFields))
+	assert.Empty(t, catalog.Managers(metadata.ManagedFields[2:]))
 }

@@ -144,17 +144,16 @@ func (i *Installation) UserOwners() map[string]string {
 	return owners
 }
 
-// Manager names the field manager under which a Kubernetes provider has last set the taskID.
-// Each resource of a stack has a name of its own there, which it keeps until it is replaced.
-func Manager(fields []metav1.ManagedFieldsEntry) (name string) {
-	var latest metav1.Time
+// Managers names the field managers under which Kubernetes providers have set the taskID.
+// Each resource of a stack has a name of its own there. Their times are of no use, as one that has changed nothing has none.
+func Managers(fields []metav1.ManagedFieldsEntry) (names []string) {
 	for _, entry := range fields {
-		isOurs := strings.HasPrefix(entry.Manager, "pulumi-kubernetes") && entry.Subresource == "" && entry.Time != nil
-		if isOurs && entry.FieldsV1 != nil && strings.Contains(entry.FieldsV1.String(), `"f:taskID"`) && !entry.Time.Before(&latest) {
-			name, latest = entry.Manager, *entry.Time
+		isOurs := strings.HasPrefix(entry.Manager, "pulumi-kubernetes") && entry.Subresource == ""
+		if isOurs && entry.FieldsV1 != nil && strings.Contains(entry.FieldsV1.String(), `"f:taskID"`) {
+			names = append(names, entry.Manager)
 		}
 	}
-	return name
+	return slices.Sorted(slices.Values(names))
 }
 
 // RequiresTLS says whether the servers have no plain port.

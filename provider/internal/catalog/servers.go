@@ -42,7 +42,7 @@ func OpenServers(ctx context.Context, k *live.Kube, cluster string, isSecure boo
 }
 
 // Host returns one server.
-func (s *Servers) Host(name string) live.SQL {
+func (s *Servers) Host(name string) *live.Server {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.open[name] == nil {

@@ -59,7 +59,7 @@ func (s *Set) Holder(o *Object) pulumi.StringOutput {
 		if metadata.UID == "" && s.Preview() && !s.Renders() {
 			return s.UnknownText()
 		}
-		return s.Text(string(metadata.UID) + " " + catalog.Manager(metadata.ManagedFields))
+		return s.Text(string(metadata.UID) + " " + strings.Join(catalog.Managers(metadata.ManagedFields), " "))
 	}).(pulumi.StringOutput)
 }
 

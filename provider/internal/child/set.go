@@ -94,11 +94,16 @@ func (s *Set) register(token, name string, inputs pulumi.Map, resource pulumi.Re
 
 // After orders a child behind others. A nil one is a child that this component does not have.
 func After(resources ...pulumi.Resource) pulumi.ResourceOption {
-	var present []pulumi.Resource
-	for _, resource := range resources {
-		if resource != nil && !reflect.ValueOf(resource).IsNil() {
-			present = append(present, resource)
-		}
+	return pulumi.DependsOn(present(resources))
+}
+
+// AwaitAll waits until Pulumi is done with some children. A nil one is left out.
+func (s *Set) AwaitAll(resources ...pulumi.Resource) {
+	for _, resource := range present(resources) {
+		s.Await(resource.URN())
 	}
-	return pulumi.DependsOn(present)
+}
+
+func present(resources []pulumi.Resource) []pulumi.Resource {
+	return slices.DeleteFunc(slices.Clone(resources), func(r pulumi.Resource) bool { return r == nil || reflect.ValueOf(r).IsNil() })
 }

@@ -46,7 +46,7 @@ func ConnectionOf(provider string, config map[string]any) Connection {
 	return Connection{
 		Provider: provider, Kubeconfig: text("kubeconfig"), Context: text("context"), Cluster: text("cluster"), Identifier: text("clusterIdentifier"),
 		Renders:            text("renderYamlToDirectory") != "",
-		DeletesUnreachable: cmp.Or(text("deleteUnreachable"), os.Getenv("PULUMI_K8S_DELETE_UNREACHABLE")) == "true",
+		DeletesUnreachable: text("deleteUnreachable") == "true",
 		SkipsUnreachable:   cmp.Or(text("skipUpdateUnreachable"), os.Getenv("PULUMI_K8S_SKIP_UPDATE_UNREACHABLE")) == "true",
 	}
 }
@@ -116,4 +116,10 @@ func withDefaults(config *rest.Config) *rest.Config {
 	config.QPS, config.Burst = 50, 120
 	config.UserAgent, config.WarningHandler = "pulumi-kubernetes-clickhouse", rest.NoWarnings{}
 	return config
+}
+
+// ForgetsUnreachable says whether the provider drops a resource from the stack if its cluster is out of reach.
+// The variable is read now, as it is set for the destroy and was not for the update.
+func (c Connection) ForgetsUnreachable() bool {
+	return c.DeletesUnreachable || os.Getenv("PULUMI_K8S_DELETE_UNREACHABLE") == "true"
 }

@@ -36,23 +36,23 @@ func (e *UnreachableError) Error() string { return strings.Join(e.causes, "; ") 
 // These are the words of the container runtime and of bash. The API server's own refusal reads "dial tcp", with no "inside namespace".
 var nobodyListens = regexp.MustCompile(`(?i)(inside namespace|/dev/tcp/).*connection refused`)
 
-// firstRoute returns the first route over which try succeeds.
-func (k *Kube) firstRoute(try func(Route) error) (Route, error) {
+// firstRoute tries the routes in turn, until one works.
+func (k *Kube) firstRoute(try func(Route) error) error {
 	unreachable := UnreachableError{IsClosed: true}
 	for _, route := range k.Routes {
 		err := try(route)
 		if err == nil {
-			return route, nil
+			return nil
 		}
 		unreachable.causes = append(unreachable.causes, err.Error())
 		unreachable.IsClosed = unreachable.IsClosed && !nobodyListens.MatchString(err.Error())
 	}
-	return nil, &unreachable
+	return &unreachable
 }
 
 // Ask sends one word to a port, and returns what it answers before it hangs up. Keeper takes its four-letter commands this way.
 func (k *Kube) Ask(ctx context.Context, to Port, word string) (answer string, err error) {
-	_, err = k.firstRoute(func(route Route) error {
+	err = k.firstRoute(func(route Route) error {
 		ctx, cancel := context.WithTimeout(ctx, greetingLimit)
 		defer cancel()
 		conn, err := route(ctx, to)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/tls"
+	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
@@ -42,6 +44,7 @@ type Server struct {
 	mutex sync.Mutex
 	// client is nil until a route has been found to work, and again after that route has failed.
 	client *http.Client
+	served atomic.Pointer[[]*x509.Certificate]
 }
 
 // Server returns the server in a pod. It sends nothing.
@@ -61,6 +64,14 @@ func (s *Server) Close() {
 		s.client.CloseIdleConnections()
 		s.client = nil
 	}
+}
+
+// Certificates is the chain that the server has shown last. It is nil before the first secure connection.
+func (s *Server) Certificates() []*x509.Certificate {
+	if served := s.served.Load(); served != nil {
+		return *served
+	}
+	return nil
 }
 
 func (s *Server) address(path string) string {
@@ -83,7 +94,7 @@ func (s *Server) connect(ctx context.Context) (*http.Client, error) {
 	if s.client != nil {
 		return s.client, nil
 	}
-	_, err := s.kube.firstRoute(func(route Route) error {
+	err := s.kube.firstRoute(func(route Route) error {
 		client := &http.Client{Transport: &http.Transport{
 			DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
 				ctx, cancel := context.WithTimeout(ctx, greetingLimit)
@@ -91,7 +102,10 @@ func (s *Server) connect(ctx context.Context) (*http.Client, error) {
 				return route(ctx, s.port)
 			},
 			// The route ends at the pod's own loopback address, and the Kubernetes API has vouched for that pod. A certificate could add nothing.
-			TLSClientConfig: &tls.Config{InsecureSkipVerify: true},
+			TLSClientConfig: &tls.Config{InsecureSkipVerify: true, VerifyConnection: func(state tls.ConnectionState) error {
+				s.served.Store(&state.PeerCertificates)
+				return nil
+			}},
 			// A server closes an idle connection after 3 seconds on some versions, and a statement that meets that would be lost.
 			IdleConnTimeout: 2 * time.Second,
 		}}

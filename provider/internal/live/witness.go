@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -40,6 +41,9 @@ func (c Connection) Probe(ctx context.Context, namespace string) (*Kube, error) 
 	return k, err
 }
 
+// ErrNoWitness says that some cluster has answered, and does not have the witness.
+var ErrNoWitness = errors.New("cannot tell that the plugin has reached the Kubernetes provider's cluster")
+
 // Prove opens the connection, and fails unless it leads to the cluster that has the witness.
 func (c Connection) Prove(ctx context.Context, w Witness) (*Kube, error) {
 	k, found, err := c.find(ctx, w)
@@ -47,8 +51,8 @@ func (c Connection) Prove(ctx context.Context, w Witness) (*Kube, error) {
 		return nil, err
 	}
 	if found == nil || string(found.UID) != w.UID {
-		return nil, fmt.Errorf("cannot tell that the plugin has reached the Kubernetes provider's cluster, as it does not find the ConfigMap %s/%s that the provider made. "+
-			"If that was deleted, run pulumi up --refresh. Otherwise give the provider its kubeconfig as an input, and not through its environment", w.Namespace, w.Name)
+		return nil, fmt.Errorf("%w, as it does not find the ConfigMap %s/%s that the provider made. "+
+			"If that was deleted, run pulumi up --refresh. Otherwise give the provider its kubeconfig as an input, and not through its environment", ErrNoWitness, w.Namespace, w.Name)
 	}
 	return k, nil
 }

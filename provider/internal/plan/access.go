@@ -59,6 +59,9 @@ func NeededDefiner(removed []string, answers []catalog.Answer[[]catalog.Definer]
 	for _, user := range removed {
 		var views []string
 		for _, answer := range answers {
+			if answer.Err != nil {
+				return fmt.Sprintf("%s does not answer, so it is not known whether a view runs as the user %s. Keep that user until it does.", answer.Host, user)
+			}
 			for _, d := range answer.Value {
 				if d.User == user {
 					views = append(views, d.View)

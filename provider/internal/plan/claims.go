@@ -84,12 +84,16 @@ func sizes(w Wanted, found catalog.Workload) Plan {
 		switch {
 		case capacity.IsZero() || capacity.Cmp(wanted) >= 0:
 		case granted.Cmp(wanted) < 0:
-			return refuse("%s: storage class %q did not grow %s from %s to %s. Set allowVolumeExpansion on the class and give reconcileId a new value, "+
-				"or go back with allowChanges: [%q]", w.SizeInput, class, claim.Name, granted, w.Size, guard.Token{Path: rule.Path(w.SizeInput), From: w.Size, To: granted.String()})
+			token := guard.Token{Path: rule.Path(w.SizeInput), From: w.Size, To: granted.String()}
+			return wait(Obstacle{
+				What:   w.SizeInput,
+				Detail: fmt.Sprintf("storage class %q did not grow %s from %s to %s. Going back needs allowChanges: [%q]", class, claim.Name, granted, w.Size, token),
+				Remedy: "Set allowVolumeExpansion on the class and give reconcileId a new value, or go back to the old size.", IsFinal: true,
+			})
 		// Keeper writes little, so it can serve while its volume grows.
 		case !w.IsKeeper:
 			growing = append(growing, wait(Obstacle{
-				What:   fmt.Sprintf("%s: storage class %q has not grown %s from %s to %s yet", w.SizeInput, class, claim.Name, capacity, w.Size),
+				What: w.SizeInput, Detail: fmt.Sprintf("storage class %q has not grown %s from %s to %s yet", class, claim.Name, capacity, w.Size),
 				Remedy: "If its driver resizes only on a mount, delete the pod.", MayHaveEvent: true,
 			}))
 		}

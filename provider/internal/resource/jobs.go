@@ -77,11 +77,11 @@ func fillCluster(c *spec.Cluster, children *child.Set, last ...*child.Step) (_ [
 }
 
 func databasesTask(c *spec.Cluster) rule.Derived[step.Task] {
-	task := step.Databases{Layout: serversLayout(c), IsSecure: c.RequiresTLS(), Root: names.Of(c).DatabasesPath(), RerunOn: kube.Sum(c.ReconcileID)}
+	task := step.Databases{Layout: serversLayout(c), IsSecure: c.RequiresTLS(), Root: names.Of(c).DatabasesPath(), RerunOn: []string{kube.Applied}}
 	for _, d := range c.Databases {
 		task.Databases = append(task.Databases, plan.Database{Name: d.Name, Engine: string(*d.Engine)})
 	}
-	return rule.Derive[step.Task](task, append([]rule.Path{"databases", "tls", "reconcileId"}, layoutInputs...)...)
+	return rule.Derive[step.Task](task, append([]rule.Path{"databases", "tls"}, layoutInputs...)...)
 }
 
 func asResources(steps []*child.Step) (resources []pulumi.Resource) {

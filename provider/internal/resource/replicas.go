@@ -15,14 +15,14 @@ import (
 )
 
 // grantAccess registers what the Jobs that change tables need. A cluster that has none of them gets no Role.
-func grantAccess(c *spec.Cluster, children *child.Set, history guard.History, revision *child.Revision) (access []pulumi.Resource) {
+func grantAccess(c *spec.Cluster, children *child.Set, history guard.History, after pulumi.Resource) (access []pulumi.Resource) {
 	if !c.HasKeeper() && history.MostReplicas <= c.Replicas {
 		return nil
 	}
 	for _, o := range lib.Access(c) {
-		access = append(access, children.Object("verify", o, child.After(revision), unprotected))
+		access = append(access, children.Object("verify", o, child.After(after), unprotected))
 	}
-	return append(access, children.Object("warnings", lib.Warnings(c), child.After(revision), unprotected))
+	return append(access, children.Object("warnings", lib.Warnings(c), child.After(after), unprotected))
 }
 
 // retireReplicas returns the Step that must succeed before the installation has fewer replicas, or nil.

@@ -37,9 +37,7 @@ func keeperEdit(k *spec.KeeperInstallation) *step.Edit {
 // review looks at what runs once the preflights have passed, and tells the guard what it has found. It returns what a preview should say of an edit.
 // edits is called only if there is a cluster to look at, and reads are the inputs that it is made from.
 func review(children *child.Set, guarded guard.Inputs, preflights []pulumi.Resource, reads []rule.Path, edits func() step.Review) (forecast []string, _ error) {
-	for _, preflight := range preflights {
-		children.Await(preflight.URN())
-	}
+	children.AwaitAll(preflights...)
 	var verdict step.Verdict
 	hasLooked, err := children.Look(lookLimit, reads, func(ctx context.Context, r *step.Run) (err error) {
 		edit := edits()

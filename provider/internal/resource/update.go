@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"context"
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
@@ -43,7 +44,7 @@ func (u *update) pass(usersDigest pulumi.StringOutput, reach pulumi.Resource) (e
 	installation, guarded := server.Installation(c, guard.History{}), guard.ForCluster(c)
 	guarded.Pod = rule.Derive(server.PodDigest(c), installation.Reads()...)
 	reconcileID := child.Input(children, rule.Derived[string]{Value: c.ReconcileID, Reads: []rule.Path{"reconcileId"}})
-	managed, reads := c.ManagedKeeper(), installation.Reads()
+	managed, reads := c.ManagedKeeper(), append(installation.Reads(), "databases")
 	if u.keeperDigest = child.Sum(); managed != nil {
 		members := kube.Digest(keeper.Installation(managed))
 		u.keeperDigest, reads = child.Sum(child.Input(children, members), reconcileID), append(reads, members.Reads...)
@@ -76,14 +77,19 @@ func (u *update) pass(usersDigest pulumi.StringOutput, reach pulumi.Resource) (e
 func (u *update) apply() error {
 	c, children, revision := u.c, u.children, u.revision
 	history := children.History(revision)
-	policies, access := restrictNetwork(c, children, revision), grantAccess(c, children, history, revision)
-	secrets, publishers := u.createSecrets()
+	// A second resource of the same name fails on this Secret, as it has other passwords. So it comes first, before anything is taken over.
+	internal := children.Object("internal", server.InternalSecret(c), child.After(revision))
+	policies, access := restrictNetwork(c, children, internal), grantAccess(c, children, history, internal)
+	secrets, publishers := u.createSecrets(internal)
 	retired := retireReplicas(c, children, history, access)
 	keeperIsThere, serving, err := startOwnKeeper(c, children, u.keeperDigest, history, u.adoptsKeeper, append(slices.Clone(policies), revision, retired)...)
 	if err != nil {
 		return err
 	}
 	purge := emptyBucketOnDestroy(c, children, append(slices.Clone(u.store), revision)...)
+	if err := u.refuseLateRows(history, retired, keeperIsThere); err != nil {
+		return err
+	}
 
 	installation, wanted, limit := server.Installation(c, history), wantedServers(c), child.Timeout(c.Wait())
 	// The spec is secret, because Kubernetes returns it with the password hashes of other stacks' users.
@@ -106,12 +112,24 @@ func (u *update) apply() error {
 	return err
 }
 
+// refuseLateRows looks once more at shards that are removed, when nothing else is left to do before that.
+func (u *update) refuseLateRows(history guard.History, earlier ...pulumi.Resource) error {
+	if u.children.Preview() || history.IsFirst {
+		return nil
+	}
+	u.children.AwaitAll(earlier...)
+	_, err := u.children.Look(lookLimit, append([]rule.Path{"databases"}, layoutInputs...), func(ctx context.Context, r *step.Run) error {
+		return step.RefuseLateRows(ctx, r, serversLayout(u.c), u.c.AllowChanges)
+	})
+	return err
+}
+
 // createSecrets returns the Secrets that must exist before the servers change, and the functions that bring the users' up to date.
-func (u *update) createSecrets() (made []pulumi.Resource, publishers []child.Update) {
-	made = []pulumi.Resource{u.children.Object("internal", server.InternalSecret(u.c), child.After(u.revision))}
+func (u *update) createSecrets(internal pulumi.Resource) (made []pulumi.Resource, publishers []child.Update) {
+	made = []pulumi.Resource{internal}
 	locations, userNames := pulumi.Map{}, []rule.Path{"admin.enabled"}
 	for _, a := range u.c.Accounts() {
-		secret, location, publish := connectionSecret(contract.TargetOf(u.c), a, u.children, "user-"+a.Name, u.revision)
+		secret, location, publish := connectionSecret(contract.TargetOf(u.c), a, u.children, "user-"+a.Name, internal)
 		locations[a.Name], made, publishers, userNames = location, append(made, secret), append(publishers, publish), append(userNames, a.Reads()...)
 	}
 	u.secrets = u.children.SecretIf(locations, userNames...)
@@ -135,8 +153,11 @@ func verifyTask(c *spec.Cluster, wanted plan.Wanted) step.Verify {
 	task := step.Verify{
 		Wanted: wanted, InEffect: plan.InEffect{Series: c.Version.Series().String(), ConfigDigest: server.ConfigDigest(c), UsersDigest: kube.UsersDigest},
 		Writes:  step.Writes{BackupURL: c.PlaceURL("backup"), KnowsHive: c.Version.AtLeast(24, 8, 0)},
-		Cluster: c.ClusterName, Service: names.Of(c).ServiceHost(), HasKeeper: c.HasKeeper(), HasTLS: c.TLS != nil, RequiresTLS: c.RequiresTLS(),
+		Cluster: c.ClusterName, Service: names.Of(c).ServiceHost(), HasKeeper: c.HasKeeper(), RequiresTLS: c.RequiresTLS(),
 		RerunOn: []string{kube.Applied, kube.LastPreflight},
+	}
+	if c.TLS != nil {
+		task.TLSSecret = c.TLS.SecretName
 	}
 	if c.Storage.InBucket() {
 		task.BucketDisk = server.BucketDisk

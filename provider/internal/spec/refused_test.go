@@ -131,11 +131,6 @@ func TestWarnings(t *testing.T) {
 	} {
 		assert.Contains(t, harness.Built(t, harness.Cluster, keys).Warnings, want)
 	}
-	const tiered = `storage: {mode: tiered, size: 9Gi, cache: {size: 1Gi}}, objectStore: {bucket: acme, region: us-east-2, auth: {secretRef: {name: k}}}`
-	assert.Contains(t, harness.Built(t, harness.Cluster, `{paused: true, deletionPolicy: Delete, `+tiered+`}`).Warnings, "leave the tables' objects in the bucket")
-	for _, keys := range []string{`{paused: true, ` + tiered + `}`, `{deletionPolicy: Delete, ` + tiered + `}`, `{paused: true, deletionPolicy: Delete}`} {
-		assert.Empty(t, harness.Built(t, harness.Cluster, keys).Warnings, keys)
-	}
 	assert.Empty(t, harness.Built(t, harness.Cluster, `{replicas: 2, keeper: {replicas: 1}, service: {type: LoadBalancer, loadBalancerSourceRanges: [10.0.0.0/8]}}`).Warnings)
 	for _, version := range []string{"25.8.9", "25.8.17-alpine", "25.8", "25.11.10", "25.12-alpine", "26.1.1"} {
 		assert.Empty(t, harness.Built(t, harness.Cluster, `{replicas: 2, version: "`+version+`"}`).Warnings, version)

@@ -7,7 +7,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 )
 
-// ConfigurationMacro holds the digest by which the verify Job knows that a server has loaded its configuration.
+// ConfigurationMacro holds the digest by which the plugin knows that a server has loaded its configuration.
 const ConfigurationMacro = "pulumi_configuration"
 
 // StartedWithMacro holds the pod digest of the configuration files that a server's process started with. A reload does not change it.

@@ -136,10 +136,6 @@ func (c *Cluster) checkStorage(check *rule.Check) {
 		check.On("storage.moveFactor").Refuse("%v is not a share of the volume. Use 0 or more and less than 1, such as 0.1.", s.MoveFactor)
 	}
 	s.checkCache(check)
-	if c.Paused && *c.DeletionPolicy == Delete {
-		check.On("paused", "deletionPolicy", "storage.mode").Warn("a destroy now would delete the volumes and leave the tables' objects in the bucket, " +
-			"as only a running server can drop them. Set paused: false and run pulumi up before you destroy.")
-	}
 	if s.SelfDescribing() {
 		c.checkPlainRewritable(check)
 	}

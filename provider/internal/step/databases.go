@@ -14,8 +14,8 @@ type Databases struct {
 	Databases []plan.Database `json:"databases,omitempty"`
 	// Root is where Keeper holds the Replicated ones.
 	Root string `json:"root"`
-	// RerunOn changes whenever a host may be on a new volume.
-	RerunOn string `json:"rerunOn"`
+	// RerunOn changes whenever a host may be on a new volume, or the installation has been made again.
+	RerunOn []string `json:"rerunOn"`
 }
 
 // Apply implements the task.

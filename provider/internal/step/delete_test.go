@@ -30,14 +30,14 @@ func TestADestroyIsRefusedWhileAnotherStackHasAUser(t *testing.T) {
 func TestAnInstallationThatAnotherResourceHasTakenOverIsNotDeleted(t *testing.T) {
 	s := newSite(t)
 	s.put(live.Installations, `{metadata: {name: a, uid: u, managedFields: [
-		{manager: pulumi-kubernetes-new, time: "2027-01-01T00:00:00Z", fieldsV1: {"f:spec": {"f:taskID": {}}}}]}}`)
+		{manager: pulumi-kubernetes-new, fieldsV1: {"f:spec": {"f:taskID": {}}}}]}}`)
 	require.ErrorContains(t, s.delete(step.Held{Name: "a", Holder: "u pulumi-kubernetes-old"}), "--target-dependents 'urn:owner'")
-	for _, holder := range []string{"u pulumi-kubernetes-new", "earlier pulumi-kubernetes-old", "u "} {
+	for _, holder := range []string{"u pulumi-kubernetes-new", "u pulumi-kubernetes-new pulumi-kubernetes-old", "earlier pulumi-kubernetes-old", "u "} {
 		require.NoError(t, s.delete(step.Held{Name: "a", Holder: holder}), holder)
 	}
 }
 
-func TestOnlyThePurgeHoldsUpADestroyThatCannotLook(t *testing.T) {
+func TestOnlyWhatGuardsOrDeletesDataHoldsUpADestroyThatCannotLook(t *testing.T) {
 	for name, cut := range map[string]func(*site){
 		"the cluster is gone":   func(s *site) { s.Close() },
 		"the token has expired": func(s *site) { s.Answer = func(*http.Request) any { return http.StatusUnauthorized } },
@@ -48,12 +48,22 @@ func TestOnlyThePurgeHoldsUpADestroyThatCannotLook(t *testing.T) {
 			s := newSite(t)
 			cut(s)
 			user := step.User{Cluster: "a", Name: "app"}
-			for _, task := range []step.Task{step.InUse{}, step.Held{}, step.Logout{User: user}, step.UserSettled{User: user}, step.Purge{}, step.Verify{}} {
+			for _, task := range []step.Task{step.Logout{User: user}, step.UserSettled{User: user}, step.Purge{}, step.Verify{}} {
 				require.NoError(t, s.delete(task), task)
 			}
-			require.ErrorContains(t, s.delete(purge), "run: pulumi state delete --yes '"+string(urn)+"'")
-			s.connection.DeletesUnreachable = true
-			require.NoError(t, s.delete(purge))
+			strict := []step.Task{purge, step.InUse{Cluster: "a"}, step.Held{Name: "a"}}
+			if s.witness.Name == "deleted" {
+				require.NoError(t, s.delete(strict[1]))
+				s.put(live.Installations, `{metadata: {name: a}, spec: {configuration: {files: {users.d/pulumi-user-app.xml: "<log_comment>owner=a/b/c task</log_comment>"}}}}`)
+				require.ErrorContains(t, s.delete(strict[1]), "another stack")
+				strict = strict[:1]
+			}
+			for _, task := range strict {
+				s.connection.DeletesUnreachable = false
+				require.ErrorContains(t, s.delete(task), "run: pulumi state delete --yes '"+string(urn)+"'")
+				s.connection.DeletesUnreachable = true
+				require.NoError(t, s.delete(task))
+			}
 		})
 	}
 }

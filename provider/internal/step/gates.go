@@ -46,7 +46,7 @@ func (u InUse) Delete(ctx context.Context, r *Run) error {
 type Held struct {
 	Name     string `json:"name"`
 	IsKeeper bool   `json:"isKeeper,omitempty"`
-	// Holder is the installation's UID and its field manager, with a space between them.
+	// Holder is the installation's UID and the field managers that it had when this resource applied it, with spaces between them.
 	Holder string `json:"holder"`
 }
 
@@ -56,8 +56,9 @@ func (h Held) Delete(ctx context.Context, r *Run) error {
 	if err != nil || found == nil {
 		return err
 	}
-	uid, manager, _ := strings.Cut(h.Holder, " ")
-	if now := catalog.Manager(found.ManagedFields); string(found.UID) != uid || manager == "" || now == "" || now == manager {
+	uid, known, _ := strings.Cut(h.Holder, " ")
+	isNewer := func(manager string) bool { return !slices.Contains(strings.Fields(known), manager) }
+	if string(found.UID) != uid || known == "" || !slices.ContainsFunc(catalog.Managers(found.ManagedFields), isNewer) {
 		return nil
 	}
 	return refusal(fmt.Sprintf("Pulumi is about to delete the installation %s, and its data, as an old resource. But a newer resource has taken it over. "+

@@ -21,25 +21,42 @@ type Reach struct {
 	Witness string `json:"witness"`
 }
 
-var errReplacedProvider = errors.New("the Kubernetes provider is being replaced, as its kubeconfig has another entry for the cluster. " +
-	"Pulumi would make each object of this resource again, and then delete the old one, with its data.\n" +
-	"If it is the same cluster: undo that edit, give the provider a clusterIdentifier, run pulumi up, and then make the edit again.\n" +
-	"If it is another cluster: undo that edit, add a second resource with a provider of its own, and restore a backup into it")
+const (
+	providerIsReplaced = "the Kubernetes provider is being replaced, as its kubeconfig has another entry for the cluster. " +
+		"Pulumi would make each object of this resource again, and then delete the old one, with its data.\n"
+	secondResource = "add a second resource with a provider of its own and another storage.prefix, and restore a backup into it"
+)
 
 // refuseReplacedProvider lets the update go on if the old cluster is out of reach, as the provider can then delete nothing there either.
-// It lets the way back go on too. The witness has been replaced by then, but no other child has.
-func refuseReplacedProvider(ctx context.Context, before, after link) error {
+//
+// Pulumi replaces children only in the update that replaces their provider. If that stops here, the next one just moves them to the new provider,
+// and undoing the edit is a second replacement. So refusedAt is the witness of the last refusal, which tells those two apart.
+func refuseReplacedProvider(ctx context.Context, before, after link, refusedAt string, isPreview bool) error {
 	isUnknown := after.Provider == ""
-	if isUnknown || before.Renders || after.Provider == before.Provider || after.Witness == before.Witness || after.IsInterchangeable(before.Connection) {
+	if isUnknown || before.Renders || after.Provider == before.Provider || after.Witness == before.Witness ||
+		refusedAt == "" && after.IsInterchangeable(before.Connection) {
 		return nil
 	}
-	// The old credentials may have expired, and the new ones may be for the same cluster.
-	for _, connection := range []live.Connection{before.Connection, after.Connection} {
-		if _, err := connection.Prove(ctx, before.Witness); err == nil {
-			return errReplacedProvider
-		}
+	leadsToTheOldCluster := func(l link) bool {
+		_, err := l.Prove(ctx, before.Witness)
+		return err == nil
 	}
-	return nil
+	if leadsToTheOldCluster(after) {
+		switch {
+		case refusedAt != "" && refusedAt == after.Witness.UID:
+			return nil
+		case isPreview:
+			return errors.New(providerIsReplaced + "Undo that edit, give the provider a clusterIdentifier, run pulumi up, and then make the edit again")
+		}
+		return errors.New(providerIsReplaced + "Run pulumi up again, with no other edit. Pulumi has stored the new provider, so it then replaces nothing")
+	}
+	if !leadsToTheOldCluster(before) {
+		return nil
+	}
+	if isPreview && refusedAt == "" {
+		return errors.New(providerIsReplaced + "It is another cluster, so undo that edit. Then " + secondResource)
+	}
+	return errors.New(providerIsReplaced + "It is another cluster, so undo that edit, and run pulumi up --skip-preview twice: the first run stops here too. Then " + secondResource)
 }
 
 // Access is what a component needs of Kubernetes, beside what its provider does.
@@ -71,7 +88,7 @@ func InstallationAccess(l catalog.Layout, hasKeeper bool) Access {
 			live.Right{Verb: "patch", Kind: live.Pods}, live.Right{Verb: "delete", Kind: live.Pods})
 	}
 	if hasKeeper {
-		rights = append(rights, live.Right{Verb: "get", Kind: live.Keepers})
+		rights = append(rights, live.Right{Verb: "get", Kind: live.Keepers}, live.Right{Verb: "patch", Kind: live.ConfigMaps})
 	}
 	return Access{rights, &l}
 }

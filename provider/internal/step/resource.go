@@ -75,8 +75,14 @@ func (Resource) Create(ctx context.Context, req p.CreateRequest) (p.CreateRespon
 // Update implements middleware.CustomResource.
 func (Resource) Update(ctx context.Context, req p.UpdateRequest) (p.UpdateResponse, error) {
 	if plain(req.Inputs.Get(TaskInput)) == NameOf(Reach{}) {
-		if err := refuseReplacedProvider(ctx, linkOf(req.OldInputs), linkOf(req.Inputs)); err != nil {
+		after := linkOf(req.Inputs)
+		refusedAt, _ := plain(req.State.Get("refusedAt")).(string)
+		if err := refuseReplacedProvider(ctx, linkOf(req.OldInputs), after, refusedAt, req.DryRun); err != nil && req.DryRun {
 			return p.UpdateResponse{}, err
+		} else if err != nil {
+			// Of a failed update, Pulumi stores only the outputs, and only if it is told that the failure was partial.
+			state := req.State.Set("refusedAt", property.New(after.Witness.UID))
+			return p.UpdateResponse{Properties: state, PartialState: &p.InitializationFailed{Reasons: []string{err.Error()}}}, err
 		}
 	}
 	outputs, err := apply(ctx, req.Urn, req.Inputs, req.DryRun)
@@ -132,23 +138,35 @@ func (Resource) Delete(ctx context.Context, req p.DeleteRequest) error {
 	return fmt.Errorf("%w\nTo go on without this step, run: pulumi state delete --yes %s", err, shellWord(string(req.Urn)))
 }
 
-const waysOut = "\nIf the credentials have expired, run pulumi destroy --run-program" +
-	"\nIf the cluster is gone, run PULUMI_K8S_DELETE_UNREACHABLE=true pulumi destroy"
+const waysOut = "\nIf this is an update that removes the resource, put it back, run pulumi up to store the newest credentials, and remove it again." +
+	"\nIf this is a destroy and the credentials have expired, run pulumi destroy --run-program" +
+	"\nIf this is a destroy and the cluster is gone, run PULUMI_K8S_DELETE_UNREACHABLE=true pulumi destroy"
 
+// remove runs a task's Delete. If the cluster is out of our reach, it may not be out of the provider's, which can have newer credentials.
+// So a task that guards or deletes data then fails, and only the others are skipped.
 func remove(ctx context.Context, task Task, link link, r *Run) (err error) {
 	d, deletes := task.(deleter)
-	purge, isPurge := task.(Purge)
-	if !deletes || isPurge && purge.Job == nil {
+	if purge, isPurge := task.(Purge); !deletes || isPurge && purge.Job == nil {
 		return nil
 	}
-	if r.Kube, err = link.Prove(ctx, link.Witness); err == nil {
+	r.Kube, err = link.Prove(ctx, link.Witness)
+	failure := ""
+	switch task.(type) {
+	case Purge:
+		failure = "the data in the bucket has not been deleted"
+	case InUse, Held:
+		// These only read the installation, so they can do without the witness.
+		if failure = "cannot tell whether another resource still needs the cluster"; errors.Is(err, live.ErrNoWitness) {
+			r.Kube, err = link.Probe(ctx, link.Witness.Namespace)
+		}
+	}
+	switch {
+	case err == nil:
 		return d.Delete(ctx, r)
+	case failure != "" && !link.ForgetsUnreachable():
+		return fmt.Errorf("%s: %w.%s", failure, err, waysOut)
 	}
-	// The other tasks only look. If the cluster is there, the provider needs the same connection for its own deletes.
-	if isPurge && !link.DeletesUnreachable {
-		return fmt.Errorf("the data in the bucket has not been deleted: %w.%s", err, waysOut)
-	}
-	r.Log.Warn("This step is skipped: " + err.Error() + "." + waysOut)
+	r.Log.Warn("This step is skipped: " + err.Error() + ".")
 	return nil
 }
 

@@ -205,18 +205,27 @@ func TestAWaitThatTimesOutSaysWhatForAndHidesWhatCouldBeSecret(t *testing.T) {
 func TestAReplacedProviderIsRefusedWhileTheOldClusterIsThere(t *testing.T) {
 	s := newSite(t)
 	before, original := s.inputs(step.Reach{}), s.connection.Kubeconfig
-	update := func(kubeconfig string) error {
+	var state property.Map
+	update := func(kubeconfig, witness string, isPreview bool) error {
 		after := *s
-		after.connection, after.witness.UID = live.Connection{Provider: rand.Text(), Kubeconfig: kubeconfig}, "replaced"
-		_, err := harness.Serve(t.Context(), t).Update(p.UpdateRequest{Urn: urn, OldInputs: before, Inputs: after.inputs(step.Reach{})})
+		after.connection, after.witness.UID = live.Connection{Provider: rand.Text(), Kubeconfig: kubeconfig}, witness
+		response, err := step.Resource{}.Update(t.Context(), p.UpdateRequest{Urn: urn, OldInputs: before, State: state, Inputs: after.inputs(step.Reach{}), DryRun: isPreview})
+		if response.PartialState != nil {
+			state = response.Properties
+		}
 		return err
 	}
-	elsewhere := newSite(t).Kubeconfig()
-	require.ErrorContains(t, update(strings.Replace(original, "server:", "disable-compression: true, server:", 1)), "clusterIdentifier")
-	require.ErrorContains(t, update(elsewhere), "clusterIdentifier")
-	require.NoError(t, update(original), "the way back")
+	edited, elsewhere := strings.Replace(original, "server:", "disable-compression: true, server:", 1), newSite(t).Kubeconfig()
+	require.NoError(t, update(original, "", true), "another provider with the same configuration")
+	require.ErrorContains(t, update(edited, "", true), "clusterIdentifier")
+	require.ErrorContains(t, update(edited, "second", false), "Run pulumi up again")
+	require.NoError(t, update(edited, "second", true))
+	require.ErrorContains(t, update(original, "third", false), "Run pulumi up again", "the way back is a replacement too")
+	for range 2 {
+		require.ErrorContains(t, update(elsewhere, "fourth", false), "It is another cluster")
+	}
 	s.Close()
-	require.NoError(t, update(elsewhere))
+	require.NoError(t, update(elsewhere, "fourth", true))
 }
 
 func TestAMissingRightOrRouteIsNamed(t *testing.T) {

@@ -107,11 +107,7 @@ func (v Review) askServers(ctx context.Context, r *Run, verdict *Verdict) error 
 		}
 	}
 	if layout.Shards > e.Shards {
-		var leaving [][]catalog.Answer[[]catalog.Content]
-		for shard := e.Shards; shard < layout.Shards; shard++ {
-			leaving = append(leaving, catalog.Ask(ctx, servers, layout.Shard(shard), catalog.ReadContents))
-		}
-		loss := plan.LossOf(leaving)
+		loss := r.lossOf(ctx, servers, layout, e.Shards)
 		verdict.Loss = "What goes with the shards that are removed: " + loss.Text + "."
 		verdict.Findings["shards"] = guard.Finding{IsHarmless: loss.IsNone, Text: verdict.Loss}
 	}

@@ -148,7 +148,7 @@ func (r *Run) fail(ctx context.Context, opening string, o plan.Obstacle, about s
 	sentences := []string{opening + r.describe(o)}
 	if o.MayHaveEvent && !r.IsDiscreet {
 		if event := catalog.LatestWarning(context.WithoutCancel(ctx), r.Kube, about); event != "" {
-			sentences = append(sentences, "The latest warning is about "+sentence(event))
+			sentences = append(sentences, "The latest warning is about "+sentence(strings.Join(strings.Fields(event), " ")))
 		}
 	}
 	return errors.New(strings.TrimSpace(strings.Join(append(sentences, o.Remedy), " ")))

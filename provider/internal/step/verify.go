@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
@@ -25,9 +27,9 @@ type Verify struct {
 	Cluster   string `json:"cluster"`
 	Service   string `json:"service"`
 	HasKeeper bool   `json:"hasKeeper,omitempty"`
-	// HasTLS has the plugin use the secure port, which shows that it is open.
-	HasTLS      bool `json:"hasTls,omitempty"`
-	RequiresTLS bool `json:"requiresTls,omitempty"`
+	// TLSSecret has the plugin use the secure port, which shows that it is open and has a certificate that clients accept.
+	TLSSecret   string `json:"tlsSecret,omitempty"`
+	RequiresTLS bool   `json:"requiresTls,omitempty"`
 	// RerunOn holds whatever else should make it run again.
 	RerunOn []string `json:"rerunOn"`
 }
@@ -47,7 +49,7 @@ func (v Verify) Apply(ctx context.Context, r *Run) error {
 			}
 			return p, nil
 		}
-		servers, err := r.logIn(ctx, v.Name, v.HasTLS)
+		servers, err := r.logIn(ctx, v.Name, v.TLSSecret != "")
 		if err != nil {
 			return p, err
 		}
@@ -74,8 +76,29 @@ func (v Verify) Apply(ctx context.Context, r *Run) error {
 		if p.IsDone() {
 			p.WaitsFor = v.askService(ctx, r.Kube, servers)
 		}
+		if p.IsDone() && v.TLSSecret != "" {
+			return v.checkCertificates(ctx, r.Kube, servers)
+		}
 		return p, nil
 	})
+}
+
+func (v Verify) checkCertificates(ctx context.Context, k *live.Kube, servers *catalog.Servers) (p plan.Plan, _ error) {
+	secret, err := live.Find[corev1.Secret](ctx, k, live.Secrets, v.TLSSecret)
+	if err != nil {
+		return p, err
+	}
+	// A connection that is still open would show the certificate of its time.
+	servers.Close()
+	for _, greeted := range catalog.Each(v.Hosts(), func(host string) (*plan.Obstacle, error) {
+		err := servers.Host(host).Greet(ctx)
+		return plan.Certificate(host, servers.Host(host).Certificates(), secret), err
+	}) {
+		if greeted.Value != nil {
+			p.Actions, p.WaitsFor = append(p.Actions, plan.DeliverFiles{Host: greeted.Host}), greeted.Value
+		}
+	}
+	return p, nil
 }
 
 func (v Verify) checkup(ctx context.Context, server live.SQL) (shown plan.Checkup, err error) {
@@ -138,6 +161,10 @@ func (v Verify) askService(ctx context.Context, k *live.Kube, servers *catalog.S
 		row.Substitution, err = k.Exec(ctx, catalog.PodOf(host), spec.ServerContainer, login.Password+"\n", "sh", "-c",
 			`read -r CLICKHOUSE_PASSWORD && export CLICKHOUSE_PASSWORD && exec clickhouse-client `+flags+` --host "$0" --user "$1" --query "$2" </dev/null`,
 			v.Service, login.User, fmt.Sprintf(selecting, "system.macros"))
+	}
+	// A server does not trust a certificate from a public issuer, which has no ca.crt and other names. To be shown one, it has reached the Service.
+	if err != nil && v.RequiresTLS && badTrust.MatchString(err.Error()) {
+		return nil
 	}
 	if err == nil && strings.TrimSpace(row.Substitution) == v.ConfigDigest {
 		return nil

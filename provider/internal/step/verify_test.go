@@ -97,6 +97,7 @@ func TestMountedIsNotInEffect(t *testing.T) {
 		n.Cluster(tuning("<display_name>b</display_name>"))
 		n.StartHosts(0)
 		n.Deliver()
+		n.AwaitAnswer(n.Task(verify).(step.Verify).ConfigDigest, "SELECT getMacro('pulumi_configuration')")
 		n.Fails(verify, "0-0 started with the files of another revision", loopback.AtOnce)
 		assert.Contains(t, n.Changes(), "DELETE /api/v1/namespaces/obs/pods/chi-analytics-cluster-0-0-0")
 		n.Restart()
@@ -137,6 +138,20 @@ func TestAServerWithRevokedKeysIsNotGreen(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAServerMustServeACertificateThatItsSecretVouchesFor(t *testing.T) {
+	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
+		issuer := loopback.NewIssuer(t).Intermediate()
+		n.Secret("certificate", issuer.Issue("chi-analytics-cluster-0-0"))
+		n.Up(`{tls: {secretName: certificate}}`)
+		task := n.Task(verify).(step.Verify)
+		task.TLSSecret = "undelivered"
+		n.Secret(task.TLSSecret, issuer.Issue("renewed"))
+		require.NoError(t, step.Apply(t.Context(), task, &step.Run{Kube: n.Kube(), IsHasty: true}))
+		n.Secret(task.TLSSecret, loopback.NewIssuer(t).Issue("other"))
+		require.ErrorContains(t, step.Apply(t.Context(), task, &step.Run{Kube: n.Kube(), IsHasty: true}), "0-0 serves a certificate that the Secret of tls does not vouch for")
+	})
 }
 
 // crashLoop has the stub show a server that has restarted twice more at each of the first looks. log is that of the container that ended last.

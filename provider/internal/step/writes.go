@@ -35,18 +35,19 @@ func (w Writes) try(ctx context.Context, host string, server live.SQL) *plan.Obs
 		return nil
 	}
 	// With a fixed key, the next run removes what a killed one has left.
-	object, settings := live.Literal(w.BackupURL+"/.verify/"+host), map[string]string{"s3_truncate_on_insert": "1"}
+	// A setting that is sent beside the query would be dropped if a profile's compatibility has already given it that value.
+	object, settings := live.Literal(w.BackupURL+"/.verify/"+host), " SETTINGS s3_truncate_on_insert = 1"
 	if w.KnowsHive {
-		settings["use_hive_partitioning"] = "0"
+		settings += ", use_hive_partitioning = 0"
 	}
 	// Without s3_truncate_on_insert, this would start with a HEAD request, whose refusal has no reason in it.
-	if err := server.Exec(ctx, live.Query{Text: "INSERT INTO FUNCTION s3(" + object + ", 'TSV', 'n UInt8') SELECT 1", Settings: settings}); err != nil {
+	if err := server.Exec(ctx, live.Query{Text: "INSERT INTO FUNCTION s3(" + object + ", 'TSV', 'n UInt8')" + settings + " SELECT 1"}); err != nil {
 		return storeObstacle(host, "backup", "write to", err)
 	}
 	// Truncating is the only way that SQL has to delete an object.
 	if err := server.Exec(ctx,
-		live.Query{Text: "CREATE TEMPORARY TABLE pulumi_object (n UInt8) ENGINE = S3(" + object + ", 'TSV')", Settings: settings},
-		live.Query{Text: "TRUNCATE TABLE pulumi_object", Settings: settings},
+		live.Query{Text: "CREATE TEMPORARY TABLE pulumi_object (n UInt8) ENGINE = S3(" + object + ", 'TSV')" + settings},
+		live.Query{Text: "TRUNCATE TABLE pulumi_object"},
 		live.Query{Text: "DROP TEMPORARY TABLE pulumi_object"},
 	); err != nil {
 		return storeObstacle(host, "backup", "delete from", err)

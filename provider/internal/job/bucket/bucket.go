@@ -45,6 +45,7 @@ func Job(c *spec.Cluster, marks *rule.Marks) kube.Object {
 	jobs := lib.ForCluster(c, marks)
 	pod := jobs.Pod("bucket", lib.Build(folder, given))
 	server.AddStoreLogin(&pod, c)
+	lib.AddOwner(&pod)
 	// A proxy or a CA for the store comes with the pod's environment and mounts.
 	lib.ImitatePod(&pod, c.Pod)
 

@@ -15,18 +15,18 @@ const (
 		restore: {url: "` + loopback.BucketURL + `/c=3/old"}}`
 )
 
-func TestJob_EachPlaceIsTriedAndLeftAsItWas(t *testing.T) {
+func TestJob_EachPlaceIsTriedAndKeepsOnlyTheOwnersMark(t *testing.T) {
 	loopback.Engines(t, func(t *testing.T, n *loopback.Network) {
 		n.StartStore()
 		n.Cluster(loopback.Store, everyPlace)
 		n.BreakEachCheck(job, nil)
 		assert.Empty(t, n.Unbroken(job))
-		assert.Empty(t, n.Objects())
+		assert.Regexp(t, `^\[a/n=1/obs/analytics/\.owners/\w{16}\]$`, n.Objects())
 
 		n.UseKeys("canary-wrong")
 		assert.NotContains(t, n.Fails(job, "the store does not accept the keys. Correct the Secret, and give .*revision a new value"), "canary")
 		n.UseKeys("canary-first")
-		n.MC("rb", "store/bucket")
+		n.MC("rb", "--force", "store/bucket")
 		n.Fails(job, "the bucket for storage does not exist")
 	})
 }

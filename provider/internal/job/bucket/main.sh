@@ -3,6 +3,7 @@
 # shellcheck source-path=SCRIPTDIR
 . ../lib/job.sh
 . ../lib/store.sh
+. ../lib/owner.sh
 
 # attempt PURPOSE ACTION URL SQL. Before 24.8, ClickHouse takes several statements only with --multiquery.
 attempt() {
@@ -34,6 +35,7 @@ main() {
   [ -z "$STORAGE_URL" ] || try_writing storage "$STORAGE_URL"
   [ -z "$BACKUP_URL" ] || try_writing backup "$BACKUP_URL"
   [ -z "$RESTORE_URL" ] || attempt restore list "$RESTORE_URL/.none/*" "$SQL_LIST_NOTHING"
+  [ -z "$STORAGE_URL" ] || attempt storage 'write to' "$STORAGE_URL/$OWNERS/$OWNER" "$SQL_WRITE_OBJECT"
   echo "The store lets this cluster in."
 }
 

@@ -4,6 +4,7 @@
 FAILURE='Emptying the prefix failed'
 . ../lib/job.sh
 . ../lib/awscli.sh
+. ../lib/owner.sh
 
 # own_folders writes the file `ours`, with the key of each folder <shard>/<host>/ that has an object.
 own_folders() {
@@ -21,7 +22,17 @@ own_folders() {
   done <shards
 }
 
+# Its own mark goes first, so that the last of two clusters empties the folders.
+refuse_shared_folders() {
+  store s3 rm --only-show-errors "s3://$BUCKET/$PREFIX/$OWNERS/$OWNER"
+  list owners "$PREFIX/$OWNERS/" 'Contents[].[Key]'
+  other=$(grep -vx None owners | head -n 1)
+  [ -z "$other" ] || fail "A cluster of the same name in another Kubernetes cluster keeps its data in the same folders, so nothing was deleted." \
+    "If that cluster is gone, delete the object s3://$BUCKET/$other."
+}
+
 main() {
+  refuse_shared_folders
   own_folders
   while IFS= read -r own; do
     store s3 rm --only-show-errors --recursive "s3://$BUCKET/$own"

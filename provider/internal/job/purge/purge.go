@@ -31,6 +31,7 @@ func Job(c *spec.Cluster, marks *rule.Marks) rule.Derived[*batchv1.Job] {
 		return rule.Derive[*batchv1.Job](nil, reads...)
 	}
 	pod := jobs.AWSCLIPod(c, "purge", lib.Build(folder, settings{lib.BucketOf(c.DataPlace()), names.Of(c).HostPrefix()}))
+	lib.AddOwner(&pod)
 	job := &batchv1.Job{ObjectMeta: metav1.ObjectMeta{GenerateName: c.Name + "-purge-", Labels: jobs.Owner().Labels()}, Spec: jobs.Spec(pod, c.Wait())}
 	// A destroy that is killed leaves the Job behind.
 	job.Spec.TTLSecondsAfterFinished = new(int32(time.Hour.Seconds()))

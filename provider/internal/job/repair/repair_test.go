@@ -67,7 +67,7 @@ func TestJob_AHostOnANewVolumeStaysOutUntilItHasEveryRow(t *testing.T) {
 
 		n.LoseVolume(1)
 		n.StartHosts(1)
-		n.BreakEachCheck(job, nil)
+		n.BreakEachCheck(job, nil, loopback.ByHost)
 		assertRows(t, n, 1, "200\t200\t200")
 		assert.True(t, n.Probe(1).Passed)
 		assert.Empty(t, n.IsHealthy())

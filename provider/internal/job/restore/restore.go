@@ -20,7 +20,7 @@ type settings struct {
 	HostPrefix string `env:"HOST_PREFIX"`
 	Replicas   int    `env:"REPLICAS"`
 	HasKeeper  bool   `env:"HAS_KEEPER"`
-	// DatabasesPath and Collection make a Replicated database as the Job for the input databases does.
+	// DatabasesPath and Collection make a Replicated database as the Step for the input databases does.
 	DatabasesPath string      `env:"DATABASES_PATH"`
 	Collection    string      `env:"COLLECTION"`
 	Timeout       int         `env:"TIMEOUT"`

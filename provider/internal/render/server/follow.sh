@@ -19,10 +19,11 @@ revision_in() {
 
 # Files change within one update only by a hand edit of the installation, or when that is undone. The server may have started on the edit,
 # which the pod's digest cannot show. So mark_hand_edit FOLDER spoils the macro that says what it started with, and pulumi up then restarts it.
+# ClickHouse replaces an element only if its other attributes are the same.
 mark_hand_edit() {
   current=$(revision_in "$1")
   if [ "${current%% *}" = "${started_on%% *}" ]; then [ "$current" = "$started_on" ] && is_edited=false || is_edited=true; fi
-  ! ${is_edited:-false} || echo '<clickhouse><macros><pulumi_started_with replace="1">edited</pulumi_started_with></macros></clickhouse>' >"$1/~edited.xml"
+  ! ${is_edited:-false} || echo '<clickhouse><macros><pulumi_started_with optional="true" replace="1">edited</pulumi_started_with></macros></clickhouse>' >"$1/~edited.xml"
 }
 
 # copy_folder NAME puts the whole copy in place at once, as kubelet does.

@@ -100,7 +100,7 @@ func reconcile(c *spec.Cluster, history guard.History) kube.Tree {
 
 // propagationSeconds is how long the operator pauses between writing a ConfigMap and its next step on a host.
 //
-// A new pod gets the current files at once, and the verify Job waits for the rest, so the files need no pause. But between taking a
+// A new pod gets the current files at once, and the verify Step waits for the rest, so the files need no pause. But between taking a
 // replica out of the Service and stopping it, the pause is what lets clients' DNS caches forget it. A lone replica is never taken out.
 func propagationSeconds(c *spec.Cluster) int {
 	if c.Replicas > 1 {

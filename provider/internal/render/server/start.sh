@@ -4,7 +4,7 @@ set -euf
 config=/etc/clickhouse-server/config.d
 record=/var/lib/clickhouse/pulumi-storage.txt
 
-# If this container crashes, the verify Job reads here whether it had the files of the current update.
+# If this container crashes, the plugin reads here whether it had the files of the current update.
 echo "Starting with config.d of $(cat "$config/pulumi-task.txt" || true) and users.d of $(cat "$config/../users.d/pulumi-task.txt" || true)."
 
 # A token spells a secret value as a digest.

@@ -73,7 +73,7 @@ func TestWithNoCAAJobLogsInToNoOtherCustomerOfTheIssuer(t *testing.T) {
 			t.Log(name)
 			n.Secret("certificate", theirs)
 			n.Restart()
-			n.Fails(job, "(?i)certificate", asOurs)
+			n.Fails(job, "(?i)certificate", asOurs, loopback.NoSleep)
 			assert.Equal(t, "0", n.Query("EXISTS DATABASE events"))
 		}
 		t.Log("a renewed certificate passes")

@@ -76,7 +76,7 @@ func (a *API) Put(kind live.Kind, namespace string, object any) {
 }
 
 // Objects returns the objects of a kind, in the order of their names.
-func (a *API) Objects(kind live.Kind, namespace string) []tree {
+func (a *API) Objects(kind live.Kind, namespace string) []map[string]any {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	return a.list(kind.Path(namespace), labels.Everything())

@@ -68,7 +68,7 @@ func (r *Result) record(args pulumi.MockResourceArgs) (string, resource.Property
 		state["value"] = resource.MakeSecret(resource.NewProperty("password-of-" + args.Name))
 	case "Revision":
 		if !r.site.IsPreview || r.site.IsUnchanged {
-			state["taskID"] = resource.NewProperty("task")
+			state["taskID"] = resource.NewProperty("task" + r.site.Revision)
 		}
 		if _, isCluster := args.Inputs["pod"]; isCluster {
 			state["history"] = resource.NewPropertyValue(Tree{"mostReplicas": mostReplicas, "startsAll": true, "isFirst": true})

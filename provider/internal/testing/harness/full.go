@@ -62,7 +62,7 @@ func Paths(value resource.PropertyValue, at resource.PropertyPath) []resource.Pr
 // Paths lists every value of A.
 func (f Full) Paths() []resource.PropertyPath { return Paths(resource.NewPropertyValue(f.A), nil) }
 
-// Sample is Paths if EXHAUSTIVE is set, as make test does. Otherwise it is about one in eight of them, as a test takes several
+// Sample is Paths if EXHAUSTIVE is set, as make test-full does. Otherwise it is about one in eight of them, as a test takes several
 // Constructs for each of some 550. A hash picks them, so that a new input does not change which of the others are tried.
 func (f Full) Sample() []resource.PropertyPath {
 	paths := f.Paths()

@@ -20,6 +20,8 @@ import (
 type Site struct {
 	// Name is the component's, analytics by default.
 	Name string
+	// Revision ends each taskID.
+	Revision string
 	// API is the provider's cluster.
 	API *fakekube.API
 	// IsPreview makes a preview also of inputs that are all known. Its Steps have yet to run, unless IsUnchanged is set.

@@ -14,6 +14,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
 const apiToken = "canary.token"
@@ -121,6 +123,11 @@ func (a *API) answer(request *http.Request) any {
 		return a.answers[last](request)
 	case last == "analytics":
 		return a.Installation("Completed")
+	case last == "pods" && strings.Contains(selector, "/chk="):
+		member := corev1.ContainerStatus{Name: spec.KeeperContainer, Ready: true, State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}}
+		return tree{"items": []any{tree{
+			"metadata": tree{"name": "chk-analytics-keeper-0-0-0"}, "spec": tree{"nodeName": "node"}, "status": tree{"containerStatuses": []any{member}},
+		}}}
 	case last == "pods":
 		return a.Pods(corev1.ContainerStatus{Ready: true, State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}})
 	case last == "persistentvolumeclaims":

@@ -47,6 +47,9 @@ var AtOnce = With("TIMEOUT", "0")
 // NoRetry has a Job that would pause and try again fail with what it finds first.
 var NoRetry = With("PAUSES", " ")
 
+// NoSleep has a Job make all its tries with no pause between them.
+func NoSleep(l *launch) { l.prelude += "sleep() { :; }\n" }
+
 // WithProgram puts a shell script in place of one of the image's programs. The real one is still in /usr/bin.
 func WithProgram(name, script string) Option {
 	return func(l *launch) { l.programs[name] = "#!/bin/sh\n" + script }
@@ -148,6 +151,8 @@ func (n *Network) start(hostname, address string, pod corev1.PodSpec, container 
 		if l.programs["timeout"] != "" {
 			l.prelude += `timeout() { /programs/timeout "$@"; }` + "\n" // busybox prefers its own to one on the PATH
 		}
+	}
+	if l.prelude != "" {
 		command[2] = l.prelude + command[2]
 	}
 

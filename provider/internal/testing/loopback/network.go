@@ -46,6 +46,7 @@ type Network struct {
 	namespace *namespace
 	// inputs are those of the cluster, and plugin is the Kubernetes API as the plugin sees it.
 	inputs      resource.PropertyMap
+	revision    string
 	plugin      *fakekube.API
 	objects     map[string]map[string]any
 	servers     map[string]*Container

@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	batchv1 "k8s.io/api/batch/v1"
 
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/harness"
 )
@@ -45,10 +46,13 @@ func (n *Network) construct(kind, name string, layers []string) *harness.Result 
 		maps.Copy(inputs, keys)
 	}
 	properties := resource.NewPropertyMapFromMapRepl(inputs, nil, asSecret)
+	site := harness.Site{Name: name}
 	if kind == harness.Cluster {
-		n.inputs = properties
+		// A server takes other files under the same taskID for a hand edit.
+		site.Revision = kube.Sum(inputs)
+		n.inputs, n.revision = properties, site.Revision
 	}
-	r := harness.Site{Name: name}.Construct(n.t, kind, properties)
+	r := site.Construct(n.t, kind, properties)
 	require.NoError(n.t, r.Err)
 	view := r.View(harness.Revealed)
 	for key := range r.Children {

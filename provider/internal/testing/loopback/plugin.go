@@ -94,7 +94,7 @@ func (n *Network) runStep(name string, options []Option) Result {
 
 // Look previews the cluster's inputs, as they were rendered last, against the running servers. It takes each Step for one that has run.
 func (n *Network) Look() *harness.Result {
-	return harness.Site{API: n.kubernetes(), IsPreview: true, IsUnchanged: true}.Construct(n.t, harness.Cluster, n.inputs)
+	return harness.Site{Revision: n.revision, API: n.kubernetes(), IsPreview: true, IsUnchanged: true}.Construct(n.t, harness.Cluster, n.inputs)
 }
 
 // IsHealthy requires that the look with which an update ends finds no fault. It returns the warnings of that look, after those that Jobs have left.

@@ -216,7 +216,7 @@ func (c *Container) hasCopied(folder string, files map[string]string) bool {
 		}
 	}
 	entries, _ := os.ReadDir(filepath.Join(c.folder, "shm/pulumi/etc", folder))
-	return len(entries) == len(files)
+	return len(slices.DeleteFunc(entries, func(e os.DirEntry) bool { return e.Name() == "~edited.xml" })) == len(files)
 }
 
 // StartKeeper starts one member, unless it is running.
