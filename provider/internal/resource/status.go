@@ -47,7 +47,7 @@ func survey(children *child.Set, look step.Survey, reads []rule.Path, revision *
 			problem = err.Error()
 		}
 	}
-	h.step = children.StepWithProblem("health", rule.Derive[step.Task](task, "name"), problem, child.After(asResources(earlier)...), gateLimit)
+	h.step = children.StepWithProblem("health", rule.Derive[step.Task](task, "name", "paused"), problem, child.After(asResources(earlier)...), gateLimit)
 	return h
 }
 
