@@ -59,7 +59,8 @@ func (s *Set) Holder(o *Object) pulumi.StringOutput {
 		if metadata.UID == "" && s.Preview() && !s.Renders() {
 			return s.UnknownText()
 		}
-		return s.Text(string(metadata.UID) + " " + strings.Join(catalog.Managers(metadata.ManagedFields), " "))
+		// This runs on another goroutine, so it must not use s.Text, which reads the placeholders while the component adds more.
+		return pulumi.String(string(metadata.UID) + " " + strings.Join(catalog.Managers(metadata.ManagedFields), " ")).ToStringOutput()
 	}).(pulumi.StringOutput)
 }
 
