@@ -107,6 +107,7 @@ linters:
           deny: *ours
           allow:
             - &render-monitoring github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/monitoring
+            - github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/network
             - *render-altinity
             - *render-kube
             - *rule
@@ -166,6 +167,7 @@ linters:
             - &plan github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan
             - *catalog
             - *live
+            - *render
             - *contract
             - *guard
             - *names

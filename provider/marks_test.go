@@ -151,7 +151,7 @@ func TestNoPasswordIsPlainOrMakesAnotherOutputSecret(t *testing.T) {
 func TestAPasswordGivenAsPlainTextIsKeptAsASecret(t *testing.T) {
 	// The SHA-256 of the canary.
 	const canary, hash = "canary-password", "f761d6830e37d76f64d090ea1ebf0288a7efba777605e3b9b140ea0569daaab0"
-	for _, r := range []*harness.Result{harness.Built(t, harness.Cluster, `{users: [{name: app, password: `+canary+`}]}`), harness.Built(t, harness.User, `{password: `+canary+`}`)} {
+	for _, r := range []*harness.Result{harness.Built(t, harness.Cluster, `{users: [{name: app, password: `+canary+`, grants: []}]}`), harness.Built(t, harness.User, `{password: `+canary+`}`)} {
 		assert.Contains(t, fmt.Sprint(r.View(harness.Revealed)), hash)
 		assert.NotRegexp(t, canary+"|"+hash+"|"+base64.StdEncoding.EncodeToString([]byte(canary)), fmt.Sprint(r.View(harness.Redacted)))
 	}

@@ -37,6 +37,7 @@ loopback() {
   local packages
   packages=$(loopback_packages "$1")
   "$HERE/tools.sh" lab
+  [[ " $* " == *' -short '* ]] || "$HERE/tools.sh" applications
   # shellcheck disable=SC2086 # one word for each package
   LOOPBACK=$HERE go test $packages -count=1 -p 2 -parallel 2 -timeout 120m -run "${RUN_TESTS:-.}" "${@:2}"
 }

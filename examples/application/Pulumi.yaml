@@ -15,7 +15,7 @@ resources:
       cluster: ${platform.outputs["clickhouse"]}
       database: events
       statements:
-        - CREATE TABLE orders (at DateTime, total Decimal(12, 2)) ENGINE = MergeTree ORDER BY at
+        - CREATE TABLE orders (at DateTime, total Decimal(12, 2)) ORDER BY at # with no ENGINE, it is replicated where there are replicas
         - ALTER TABLE orders ADD COLUMN country LowCardinality(String)
   checkout:
     type: kubernetes-clickhouse:index:ClickHouseUser

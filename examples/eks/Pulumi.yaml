@@ -37,7 +37,7 @@ resources:
       users:
         - name: app
           database: events
-          grants: ["GRANT ALL ON events.*", "GRANT REMOTE ON *.*"]
+          grants: ["GRANT ALL ON events.*", "REVOKE CREATE DICTIONARY ON events.*"]
 outputs:
   clickhouse: ${analytics.connection}
   backups: ${analytics.status.storage.backupUrl}

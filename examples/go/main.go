@@ -41,7 +41,7 @@ func program(ctx *pulumi.Context) error {
 		Users: clickhouse.UserArray{clickhouse.UserArgs{
 			Name:     pulumi.String("app"),
 			Database: pulumi.String("events"),
-			Grants:   pulumi.ToStringArray([]string{"GRANT ALL ON events.*", "GRANT REMOTE ON *.*"}),
+			Grants:   pulumi.ToStringArray([]string{"GRANT ALL ON events.*", "REVOKE CREATE DICTIONARY ON events.*"}),
 		}},
 	})
 	if err != nil {

@@ -42,7 +42,7 @@ func withNested(ctx *pulumi.Context) error {
 	}
 	_, err = clickhouse.NewClickHouseCluster(ctx, "second", &clickhouse.ClickHouseClusterArgs{
 		Namespace: pulumi.String("nested"), Version: pulumi.String("25.8.2"), Storage: clickhouse.StorageArgs{Size: pulumi.String("1Gi")},
-		Users: clickhouse.UserArray{clickhouse.UserArgs{Name: pulumi.String("app"), Settings: pulumi.Map{
+		Users: clickhouse.UserArray{clickhouse.UserArgs{Name: pulumi.String("app"), Grants: pulumi.StringArray{}, Settings: pulumi.Map{
 			"log_comment": first.Connection.Nodes().Index(pulumi.Int(0)).Host(), "format_csv_null_representation": pulumi.ToSecret("canary"),
 		}}},
 	})

@@ -15,6 +15,7 @@ resources:
       version: "26.7.3"
       clusterName: default # the only name that its migrations know
       replicas: 3 # and never more than one shard
+      allowUnreplicatedTables: true # its migration 0007 makes a plain table
       storage: {size: 100Gi} # it updates rows, which s3_plain_rewritable cannot
       podResources: {requests: {cpu: 2, memory: 8Gi}, limits: {memory: 8Gi}}
       serverSettings: {timezone: UTC}

@@ -12,7 +12,8 @@ resources:
       createNamespace: true
       version: "25.8.2"
       storage: {size: 10Gi}
-      databases: [{name: events}]
+      replicas: 2
+      databases: [{name: events, engine: Replicated}]
       profiles:
         reports: {readonly: 1, max_execution_time: 60}
       quotas:

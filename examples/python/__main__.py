@@ -27,7 +27,7 @@ analytics = ClickHouseCluster(
     },
     backup={"schedule": "0 2 * * *", "retention": {"days": 14}},
     databases=[{"name": "events", "engine": DatabaseEngine.REPLICATED}],
-    users=[{"name": "app", "database": "events", "grants": ["GRANT ALL ON events.*", "GRANT REMOTE ON *.*"]}],
+    users=[{"name": "app", "database": "events", "grants": ["GRANT ALL ON events.*", "REVOKE CREATE DICTIONARY ON events.*"]}],
 )
 
 pulumi.export("clickhouse", analytics.connection)

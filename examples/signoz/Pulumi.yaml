@@ -21,6 +21,7 @@ resources:
       namespace: observability
       createNamespace: true
       version: "26.7.3" # its chart ships with 25.12.5
+      replicas: 2 # in its chart, set telemetryStoreMigrator.enableReplication: true
       keeper: {enabled: true} # its DDL says ON CLUSTER even for one host
       # This gives the policy tiered and the volume s3 that it expects.
       storage: {mode: tiered, size: 100Gi, storageClassName: "${storageClassName}", cache: {size: 10Gi}, moveFactor: 0}
@@ -31,9 +32,10 @@ resources:
         auth: {irsa: {oidcProviderArn: "${oidcProviderArn}"}}
       backup: {schedule: "0 2 * * *", retention: {days: 14}}
       # Its migrator connects to each pod, and makes its six databases itself.
-      networkPolicy: {enabled: true, allowFrom: [{namespace: "${appNamespace}"}]}
+      networkPolicy: {allowFrom: [{namespace: "${appNamespace}"}]}
       users:
         - name: signoz
+          grants: ["GRANT ALL ON *.*"] # it publishes no shorter list
           connectionSecret: {name: clickhouse, namespace: "${appNamespace}"}
           settings:
             allow_experimental_window_functions: 1

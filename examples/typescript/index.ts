@@ -23,7 +23,7 @@ const analytics = new ClickHouseCluster("analytics", {
     },
     backup: { schedule: "0 2 * * *", retention: { days: 14 } },
     databases: [{ name: "events", engine: "Replicated" }],
-    users: [{ name: "app", database: "events", grants: ["GRANT ALL ON events.*", "GRANT REMOTE ON *.*"] }],
+    users: [{ name: "app", database: "events", grants: ["GRANT ALL ON events.*", "REVOKE CREATE DICTIONARY ON events.*"] }],
 });
 
 export const clickhouse = analytics.connection;

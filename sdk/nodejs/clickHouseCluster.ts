@@ -71,6 +71,7 @@ export class ClickHouseCluster extends pulumi.ComponentResource {
             resourceInputs["admin"] = args?.admin;
             resourceInputs["adoptExisting"] = args?.adoptExisting;
             resourceInputs["allowChanges"] = args?.allowChanges;
+            resourceInputs["allowUnreplicatedTables"] = args?.allowUnreplicatedTables;
             resourceInputs["backup"] = args?.backup;
             resourceInputs["clusterDomain"] = args?.clusterDomain;
             resourceInputs["clusterName"] = args?.clusterName;
@@ -137,7 +138,7 @@ export class ClickHouseCluster extends pulumi.ComponentResource {
  */
 export interface ClickHouseClusterArgs {
     /**
-     * The user `admin`, who has every right.
+     * The user `admin`, who manages the cluster and all its data.
      */
     admin?: pulumi.Input<inputs.AdminArgs | undefined>;
     /**
@@ -148,6 +149,10 @@ export interface ClickHouseClusterArgs {
      * Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
      */
     allowChanges?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * Lets users make tables that live on one replica, such as a plain `MergeTree`, `Log`, `Set` or `Join`, for an application that needs one. Each replica then answers with its own rows of such a table. Default: `false`.
+     */
+    allowUnreplicatedTables?: pulumi.Input<boolean | undefined>;
     /**
      * Backups to the bucket, in any storage mode.
      */
@@ -209,7 +214,7 @@ export interface ClickHouseClusterArgs {
      */
     namespace: pulumi.Input<string>;
     /**
-     * Who may connect. By default, any pod.
+     * Who may reach the client ports. By default, any pod. Keeper and the port for part fetches are always closed to strangers.
      */
     networkPolicy?: pulumi.Input<inputs.NetworkPolicyArgs | undefined>;
     /**
@@ -261,7 +266,7 @@ export interface ClickHouseClusterArgs {
      */
     replicas?: pulumi.Input<number | undefined>;
     /**
-     * Keeps users and roles that are made by SQL in Keeper, so that every host has them. A change restarts the servers. Default: `false`.
+     * Keeps users, roles and row policies that are made by SQL in Keeper, so that they hold on every host. A change restarts the servers. Default: true with several hosts and a Keeper.
      */
     replicateSqlUsers?: pulumi.Input<boolean | undefined>;
     /**

@@ -54,6 +54,7 @@ export class ClickHouseOperator extends pulumi.ComponentResource {
             resourceInputs["crdHook"] = args?.crdHook;
             resourceInputs["customValues"] = args?.customValues;
             resourceInputs["metrics"] = args?.metrics;
+            resourceInputs["monitoring"] = args?.monitoring;
             resourceInputs["name"] = args?.name;
             resourceInputs["namespace"] = args?.namespace;
             resourceInputs["openShift"] = args?.openShift;
@@ -106,6 +107,10 @@ export interface ClickHouseOperatorArgs {
      * The sidecar that exports the servers' metrics.
      */
     metrics?: pulumi.Input<inputs.OperatorMetricsArgs | undefined>;
+    /**
+     * Who may scrape the operator.
+     */
+    monitoring?: pulumi.Input<inputs.OperatorMonitoringArgs | undefined>;
     /**
      * The name of the Helm release and of the Deployment. Default: `clickhouse-operator`.
      */

@@ -100,7 +100,7 @@ export interface ClickHouseUserArgs {
      */
     database?: pulumi.Input<string | undefined>;
     /**
-     * Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users; with `roles`, only what those give.
+     * Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. A user needs this or `roles`.
      */
     grants?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
@@ -136,11 +136,11 @@ export interface ClickHouseUserArgs {
      */
     quota?: pulumi.Input<string | undefined>;
     /**
-     * Names from the cluster's `roles`. With this, even an empty list, a user has only what the roles and `grants` give.
+     * Names from the cluster's `roles`. A user has what these and `grants` give.
      */
     roles?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
-     * From `database.table` to the condition that a row must meet for the user to see it. Name the local table, not a `Distributed` one over it.
+     * From `database.table` to the condition that a row must meet for the user to see it. Every other table and view of that database shows the user no rows. To open one, give it the filter `"1"`.
      */
     rowFilters?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**

@@ -39,7 +39,7 @@ func writeOurs(_ *testing.B, s *stack.Stack, w wanted) {
 	cluster := s.Add("analytics", "ClickHouseCluster",
 		`{operator: "${operator.ref}", namespace: `+w.namespace+`, version: "25.8.2", storage: {size: 1Gi}, admin: {password: first password}}`)
 	if w.appPassword != "" {
-		cluster.Set(`{users: [{name: app, password: ` + w.appPassword + `}]}`)
+		cluster.Set(`{users: [{name: app, password: ` + w.appPassword + `, grants: [GRANT ALL ON *.*]}]}`)
 	}
 	if w.replicated {
 		cluster.Set(`{shards: 2, replicas: 2}`)

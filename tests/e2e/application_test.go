@@ -28,7 +28,7 @@ func (a application) add(name, kind, inputs string) *stack.Resource {
 }
 
 func (a application) addUser(inputs string) *stack.Resource {
-	return a.add("app", "ClickHouseUser", `{connectionSecret: {name: login, namespace: `+a.namespace+`}}`).Set(inputs)
+	return a.add("app", "ClickHouseUser", `{grants: [GRANT ALL ON *.*], connectionSecret: {name: login, namespace: `+a.namespace+`}}`).Set(inputs)
 }
 
 func (a application) fails(reason string) {
@@ -146,7 +146,7 @@ func TestAUserSwitchesBetweenPasswordsAndOutlivesItsCluster(t *testing.T) {
 
 func TestAUserThatIsRefusedStaysAsItWas(t *testing.T) {
 	slow(t)
-	p := newProgram(t, `{users: [{name: own}], profiles: {small: {max_threads: 3}}}`)
+	p := newProgram(t, `{users: [{name: own, grants: [GRANT ALL ON *.*]}], profiles: {small: {max_threads: 3}}}`)
 	shop, rival := p.newApplication(), p.newApplication()
 	p.ready()
 	user := shop.addUser(`{password: first password, profile: small}`)
@@ -169,9 +169,9 @@ func TestAUserThatIsRefusedStaysAsItWas(t *testing.T) {
 	rival.addUser(`{password: first password}`)
 	rival.fails(`name: this user belongs to the ClickHouseUser test-\w+/test/app`)
 	rival.Destroy()
-	p.cluster.Set(`{users: [{name: app}]}`)
+	p.cluster.Set(`{users: [{name: app, grants: [GRANT ALL ON *.*]}]}`)
 	p.fails("users: app belongs to a ClickHouseUser")
-	p.cluster.Set(`{users: [{name: own}], profiles: null}`)
+	p.cluster.Set(`{users: [{name: own, grants: [GRANT ALL ON *.*]}], profiles: null}`)
 	p.fails("A ClickHouseUser of this cluster would no longer load.*small")
 
 	assert.Equal(t, installed, p.kubectl("get", "chi", "analytics", "-o", "jsonpath={.metadata.generation}"))

@@ -38,7 +38,7 @@ func TestRolesFiltersAndCollectionsReachARunningServer(t *testing.T) {
 	p.from("analytics-user-app").refuses("ACCESS_DENIED", "SELECT count() FROM sales")
 	admin.answers("eu", "SELECT getMacro('region')")
 
-	p.cluster.Set(`{users: [{name: app}, ` + loader + `], serverSettings: {macros/region: us}}`)
+	p.cluster.Set(`{users: [{name: app, grants: [GRANT ALL ON *.*]}, ` + loader + `], serverSettings: {macros/region: us}}`)
 	assert.Regexp(t, `(?s)macros:region=eu->region=us.*app would get every right`, p.Fail("preview"))
 
 	p.putSecret("login", canary+" again")

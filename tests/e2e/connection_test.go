@@ -153,7 +153,7 @@ func TestThePluginReachesTheClusterOfAnExplicitProviderAndNoOther(t *testing.T) 
 		Type: "kubernetes:core/v1:ConfigMap", Properties: stack.Parse(t, `{metadata: {namespace: `+p.namespace+`}}`), Options: stack.Tree{"provider": "${bootstrap}"},
 	}
 	d.Properties["kubeconfig"] = stack.Tree{"fn::secret": d.kubeconfig("") + " # ${first.id}"}
-	p.Add("app", "ClickHouseUser", `{cluster: "${analytics.ref}"}`).Options = stack.Tree{"parent": "${analytics}"}
+	p.Add("app", "ClickHouseUser", `{cluster: "${analytics.ref}", grants: [GRANT ALL ON *.*]}`).Options = stack.Tree{"parent": "${analytics}"}
 	// Without the right to a port-forward, every query goes through exec.
 	d.allow("pods/exec")
 	printed := p.Run("up", "--yes", "--diff")

@@ -37,7 +37,7 @@ func TestTheNetworkPolicyLetsInWhomItShouldAndNobodyElse(t *testing.T) {
 	outsider := shop.visitor("outsider", "app=outsider")
 	p.cluster.Set(fmt.Sprintf(`{monitoring: {enabled: true, scrapeNamespace: %s}, networkPolicy: {enabled: true, allowFrom: [
 		{namespace: %s, podLabels: {app: shop}}, {podLabels: {run: allowed}}, {cidr: %s}]}}`, scrapers.namespace, shop.namespace, shop.addressOf("outsider")))
-	p.Add("app", "ClickHouseUser", `{cluster: "${analytics.ref}"}`)
+	p.Add("app", "ClickHouseUser", `{cluster: "${analytics.ref}", grants: [GRANT ALL ON *.*]}`)
 	p.ready()
 	// The lab's Keeper has no metrics port of its own.
 	p.kubectl("exec", keeper, "--", "sh", "-c", "httpd -p 9363 >/dev/null 2>&1")

@@ -43,7 +43,7 @@ func TestUnderAnArbitraryUserIDAClusterTakesRowsAndIsBackedUp(t *testing.T) {
 	rowsAreKept := s.writeRows()
 
 	s.cluster.Set(fmt.Sprintf(`{`+backup+`}`, "first"))
-	s.Add("app", "ClickHouseUser", `{cluster: "${analytics.ref}"}`)
+	s.Add("app", "ClickHouseUser", `{cluster: "${analytics.ref}", grants: [GRANT ALL ON *.*]}`)
 	s.Add("tables", "ClickHouseSchema", `{cluster: "${analytics.ref}", database: default, statements: ["CREATE TABLE more (n Int) ENGINE = Log"]}`)
 	s.ready()
 	rowsAreKept()
@@ -58,7 +58,7 @@ func TestJobsMeetALimitRangeAndARewrittenOneIsNoChange(t *testing.T) {
 	needsLab(t)
 	const jobs = `{jobs: {resources: {requests: {memory: 200Mi}}, nodeSelector: {topology.kubernetes.io/zone: zone2}, annotations: {example.com/owner: %s}}}`
 	p := newProgram(t, fmt.Sprintf(jobs, "first"))
-	p.Add("app", "ClickHouseUser", `{cluster: "${analytics.ref}"}`)
+	p.Add("app", "ClickHouseUser", `{cluster: "${analytics.ref}", grants: [GRANT ALL ON *.*]}`)
 	p.apply(`{apiVersion: v1, kind: LimitRange, metadata: {name: least}, spec: {limits: [{type: Container, min: {memory: 200Mi}}]}}`)
 	// GKE Autopilot raises a small request.
 	p.rewrite("batch", "jobs", `[JSONPatch{op: "replace", path: "/spec/template/spec/containers/0/resources/requests/cpu", value: "50m"}]`)

@@ -78,7 +78,7 @@ var happenings = []struct {
 		s.set(`{files: {config.d/dict.xml: "<clickhouse><max_concurrent_select_queries>%d</max_concurrent_select_queries></clickhouse>"}}`, 100+s.step)
 	}},
 	{"TLS required", func(s *story) { s.set(`{tls: {secretName: certificate, required: true}}`) }},
-	{"another user", func(s *story) { s.set(`{users: [{name: user%d}]}`, s.step) }},
+	{"another user", func(s *story) { s.set(`{users: [{name: user%d, grants: [GRANT ALL ON *.*]}]}`, s.step) }},
 	{"a newer version", func(s *story) { s.set(`{version: %q}`, version) }},
 	{"a pause", func(s *story) {
 		s.set(`{paused: true}`)

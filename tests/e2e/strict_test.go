@@ -34,7 +34,7 @@ func TestEveryRenderedObjectPassesStrictValidation(t *testing.T) {
 		p.kubectl("apply", "--server-side", "--force-conflicts", "--dry-run=server", "--validate=strict", "--warnings-as-errors", "--filename", folder+"/1-manifest")
 	}
 	validate(28)
-	files.Add("app", "ClickHouseUser", `{cluster: "${analytics.ref}"}`)
+	files.Add("app", "ClickHouseUser", `{cluster: "${analytics.ref}", grants: [GRANT ALL ON *.*]}`)
 	files.Add("tables", "ClickHouseSchema", `{cluster: "${analytics.ref}", statements: [SELECT 1]}`)
 	validate(34)
 }

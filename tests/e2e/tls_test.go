@@ -65,7 +65,7 @@ func (p *program) checkTLS() (admin login) {
 	admin = admin.trusting(ca)
 	admin.answers("", "CREATE TABLE events.kept ENGINE = MergeTree ORDER BY n AS SELECT 7 AS n")
 
-	p.Add("app", "ClickHouseUser", `{cluster: "${analytics.ref}"}`)
+	p.Add("app", "ClickHouseUser", `{cluster: "${analytics.ref}", grants: [GRANT ALL ON *.*]}`)
 	p.Add("tables", "ClickHouseSchema", `{cluster: "${analytics.ref}", statements: [CREATE TABLE made (n Int) ENGINE = Log]}`)
 	p.restarts(1, `{tls: {secretName: certificate, required: true}}`)
 	p.from("analytics-user-app").trusting(ca).answers("app", "SELECT currentUser()")

@@ -89,8 +89,8 @@ func TestAClusterOfEachReleaseTakesThisBuild(t *testing.T) {
 
 func upgradeFrom(t *testing.T, release, commit string) {
 	s := newStored(t, `{replicas: 2, version: "`+olderVersion+`", keeper: {replicas: 1, version: "`+olderKeeper+`"}, timeout: 15m,
-		users: [{name: own}], backup: {`+rarely+`}, deletionPolicy: Delete}`)
-	s.Add("app", "ClickHouseUser", `{cluster: "${analytics.ref}"}`)
+		users: [{name: own, grants: [GRANT ALL ON *.*]}], backup: {`+rarely+`}, deletionPolicy: Delete}`)
+	s.Add("app", "ClickHouseUser", `{cluster: "${analytics.ref}", grants: [GRANT ALL ON *.*]}`)
 	s.Add("tables", "ClickHouseSchema", `{cluster: "${analytics.ref}", statements: ["`+replicatedTable+`", "INSERT INTO events SELECT number + 1 FROM numbers(1000)"]}`)
 	s.Outputs["passwords"], s.Outputs["password"] = "${analytics.passwords}", "${app.password}"
 

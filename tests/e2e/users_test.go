@@ -21,13 +21,13 @@ func TestUsersGetWhatIsDeclaredAndNoMore(t *testing.T) {
 	users := func(revision int, more string) string {
 		return fmt.Sprintf(`{users: [
 			{name: app, database: events, grants: ["GRANT ALL ON events.*"], passwordRevision: %d, connectionSecret: {namespace: %s}},
-			{name: reader, password: %q, profile: child, settings: {max_threads: 5}},
-			{name: limited, passwordSha256Hex: %s, quota: few},
+			{name: reader, password: %q, profile: child, settings: {max_threads: 5}, grants: [GRANT ALL ON *.*]},
+			{name: limited, passwordSha256Hex: %s, quota: few, grants: [GRANT ALL ON *.*]},
 			{name: mounted, passwordSecretRef: {name: mounted, key: password}, grants: []},
-			{name: summed, passwordSecretRef: {name: summed, key: password, sha256: true}}, %s]}`,
+			{name: summed, passwordSecretRef: {name: summed, key: password, sha256: true}, grants: [GRANT ALL ON *.*]}, %s]}`,
 			revision, shop.namespace, canary, hashOf("hashed password"), more)
 	}
-	p.cluster.Set(users(1, `{name: far, password: far password, networksIp: [192.0.2.0/24]}`))
+	p.cluster.Set(users(1, `{name: far, grants: [], password: far password, networksIp: [192.0.2.0/24]}`))
 	p.Outputs["passwords"] = "${analytics.passwords}"
 	printed := p.Up("--diff")
 
@@ -69,11 +69,11 @@ func TestUsersGetWhatIsDeclaredAndNoMore(t *testing.T) {
 
 func TestAUserThatCannotWorkStopsInThePreflight(t *testing.T) {
 	slow(t)
-	p := newProgram(t, `{users: [{name: app, password: first password}]}`)
+	p := newProgram(t, `{users: [{name: app, password: first password, grants: [GRANT ALL ON *.*]}]}`)
 	p.ready()
 	before, installed := p.starts(), p.kubectl("get", "chi", "analytics", "-o", "jsonpath={.metadata.generation}")
 	mounted := func(key string) string {
-		return `{users: [{name: app, passwordSecretRef: {name: source, key: ` + key + `}}]}`
+		return `{users: [{name: app, passwordSecretRef: {name: source, key: ` + key + `}, grants: [GRANT ALL ON *.*]}]}`
 	}
 	p.cluster.Set(mounted("password"))
 	p.fails("passwordSecretRef of user app is missing")
@@ -90,7 +90,7 @@ func TestAUserThatCannotWorkStopsInThePreflight(t *testing.T) {
 		mounted("other"): "passwordSecretRef of user app is missing",
 		`{users: [{name: app, grants: ["GRANT SELEKT ON *.*"]}]}`: "refuses users.*Syntax error",
 		// It gets past the custom setting, which comes first.
-		`{users: [{name: app, settings: {custom_a: "'a'", max_thread: 1}}], serverSettings: {custom_settings_prefixes: custom_}}`: "refuses users.*max_thread",
+		`{users: [{name: app, settings: {custom_a: "'a'", max_thread: 1}, grants: [GRANT ALL ON *.*]}], serverSettings: {custom_settings_prefixes: custom_}}`: "refuses users.*max_thread",
 	} {
 		p.cluster.Set(edit)
 		p.fails(reason)
@@ -103,11 +103,11 @@ func TestAUserThatCannotWorkStopsInThePreflight(t *testing.T) {
 func TestEveryHostFollowsAPasswordAndNoneTakesAnEmptyOne(t *testing.T) {
 	slow(t)
 	p := newProgram(t, `{replicas: 2, keeper: {replicas: 1}, timeout: 15m, databases: [{name: events, engine: Atomic}],
-		users: [{name: app, database: events, password: first password}]}`)
+		users: [{name: app, database: events, password: first password, grants: [GRANT ALL ON *.*]}]}`)
 	p.ready()
 	login{p.site, firstServer, []string{"--host", p.hosts()[1]}}.isShutOut() // default, from an address that the operator allows
 	rotate := func(restarts int, user, from, to string) {
-		p.restarts(restarts, `{users: [{name: app, database: events, `+user+`}]}`)
+		p.restarts(restarts, `{users: [{name: app, database: events, `+user+`, grants: [GRANT ALL ON *.*]}]}`)
 		for _, host := range p.hosts() {
 			p.as("app", to, "--host", host).answers("events", "SELECT currentDatabase()")
 			p.as("app", from, "--host", host).isShutOut()

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds and unpacks pinned tools into the cache, and changes nothing outside it but Go's, pip's and conda's own caches.
-# Usage: tools.sh all | cli | pulumi | python | lab | lint ...
+# Usage: tools.sh all | cli | pulumi | python | lab | applications | lint ...
 # shellcheck source-path=SCRIPTDIR source=env.sh
 source "$(dirname "$0")/env.sh"
 
@@ -18,6 +18,7 @@ declare -A WHEELS=(
   [25.8.2]='chdb==3.7.2 --hash=sha256:c119f0830c12438a4e4b60b8370859ba50992e8b1b01a8c681e1c57eeb2dc82d'
   [26.11.1]='chdb-core==26.11.1 --hash=sha256:e24887b441f980f31b62d72b9894901ec756335af5ff7191ab17de368e57ff16'
 )
+APPLICATIONS=(dbt-clickhouse==1.10.3 dbt-core==1.10.15 clickhouse-migrations==0.16.0)
 PACKAGES=(etcd-server containerd runc containernetworking-plugins iproute2 iptables ipset conntrack busybox-static openssl procps
   libzookeeper-java libpython3.11 wget)
 
@@ -126,6 +127,12 @@ python_host() {
   ln -sf "$LAB_CACHE"/python-host/bin/pulumi-language-python{,-exec} "$BIN/"
 }
 
+applications() {
+  rm -rf "$LAB_CACHE/applications"
+  python3 -m venv "$LAB_CACHE/applications"
+  "$LAB_CACHE/applications/bin/pip" install -q "${APPLICATIONS[@]}"
+}
+
 has_own_pulumi() { PATH=${PATH//$BIN:/} command -v pulumi >/dev/null; }
 
 tools_python() {
@@ -158,6 +165,11 @@ tools_lab() {
   step state-metrics "$KUBE_STATE_METRICS" "fetching the source of kube-state-metrics" state_metrics
   step images "$(cd "$HERE" && find env.sh images.sh cmd server newest "$LAB_CACHE"/done/{debian,kubernetes,awscli,operator} -type f -print0 |
     sort -z | xargs -0 cat | cksum)" "making the container images" "$HERE/images.sh"
+}
+
+# Only slow tests run these.
+tools_applications() {
+  step applications "${APPLICATIONS[*]}" "installing ${APPLICATIONS[*]}" applications
 }
 
 tools_lint() {

@@ -20,7 +20,7 @@ def program() -> None:
     pulumi.runtime.register_resource_transform(to_stand_in)
     first = ClickHouseKeeper("first", namespace="nested", version="26.7.3")
     settings = {"log_comment": first.connection.nodes[0].host, "format_csv_null_representation": pulumi.Output.secret("canary")}
-    ClickHouseCluster("second", namespace="nested", version="26.7.3", storage={"size": "1Gi"}, users=[{"name": "app", "settings": settings}])
+    ClickHouseCluster("second", namespace="nested", version="26.7.3", storage={"size": "1Gi"}, users=[{"name": "app", "grants": [], "settings": settings}])
     runpy.run_path(os.path.join(os.path.dirname(__file__), "__main__.py"))
 
 

@@ -8,7 +8,7 @@ async function program(): Promise<pulumi.Inputs> {
         type === "kubernetes:helm.sh/v3:Release" ? { props, opts: { ...opts, version: "0.0.1" } } : undefined);
     const first = new ClickHouseKeeper("first", { namespace: "nested", version: "26.7.3" });
     const settings = { log_comment: first.connection.nodes[0].host, format_csv_null_representation: pulumi.secret("canary") };
-    new ClickHouseCluster("second", { namespace: "nested", version: "26.7.3", storage: { size: "1Gi" }, users: [{ name: "app", settings }] });
+    new ClickHouseCluster("second", { namespace: "nested", version: "26.7.3", storage: { size: "1Gi" }, users: [{ name: "app", grants: [], settings }] });
     return { clickhouse: (await import("./index.js")).clickhouse };
 }
 

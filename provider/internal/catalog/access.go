@@ -22,24 +22,6 @@ func ReadDefiners(ctx context.Context, server live.SQL) ([]Definer, error) {
 	})
 }
 
-// Filter is a row filter of a declared user.
-type Filter struct {
-	User, Table string
-	// Engine is empty if there is no such table.
-	Engine string
-	// HasNeighbours is set if the table's database has any table.
-	HasNeighbours bool
-}
-
-// ReadFilters lists the row filters of some users.
-func ReadFilters(ctx context.Context, server live.SQL, users []string) ([]Filter, error) {
-	return live.Rows[Filter](ctx, server, live.Query{Text: `
-		WITH filters AS (SELECT short_name, database, table AS name FROM system.row_policies WHERE storage = 'users_xml' AND has(` + live.Literals(users) + `, short_name)),
-			tables AS (SELECT database, name, engine FROM system.tables WHERE database IN (SELECT database FROM filters))
-		SELECT short_name AS user, concat(database, '.', name) AS table, engine, toBool(database IN (SELECT database FROM tables)) AS hasNeighbours
-		FROM filters LEFT JOIN tables USING (database, name)`})
-}
-
 // Exposure is what bears on whether backups are whole and private.
 type Exposure struct {
 	Collections []string

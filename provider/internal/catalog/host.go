@@ -79,6 +79,18 @@ func CountPeers(ctx context.Context, server live.SQL, cluster string) (int, erro
 	return row.Hosts, err
 }
 
+// ReadLogTables has a server write its system logs first, as only then does it rename a table whose definition has changed.
+// It lists those that can be altered.
+func ReadLogTables(ctx context.Context, server live.SQL) ([]string, error) {
+	if err := server.Exec(ctx, live.Query{Text: "SYSTEM FLUSH LOGS"}); err != nil {
+		return nil, err
+	}
+	row, err := live.Row[struct{ Tables []string }](ctx, server, live.Query{Text: `SELECT arraySort(groupArray(name)) AS tables FROM system.tables
+		WHERE database = 'system' AND engine = 'MergeTree' AND storage_policy NOT IN (SELECT policy_name FROM system.storage_policies
+			ARRAY JOIN disks AS disk WHERE disk IN (SELECT name FROM system.disks WHERE toString(metadata_type) LIKE 'Plain%'))`})
+	return row.Tables, err
+}
+
 // Vitals is how a server is doing.
 type Vitals struct {
 	Version string

@@ -12,6 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/server"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
@@ -44,7 +46,11 @@ type InstallationSpec struct {
 			}
 		}
 		Settings, Files, Users map[string]any
-		Zookeeper              struct{ Nodes []any }
+		Zookeeper              struct {
+			Nodes []struct{ Host string }
+			// Keeper is how a hand-written installation can name one.
+			Keeper struct{ Name, Namespace string }
+		}
 	}
 	Templates struct {
 		PodTemplates []struct {
@@ -144,21 +150,63 @@ func (i *Installation) UserOwners() map[string]string {
 	return owners
 }
 
+// UserFile is the file of a ClickHouseUser.
+func (i *Installation) UserFile(user string) string {
+	text, _ := i.Spec.Configuration.Files[names.UserFile(user)].(string)
+	return text
+}
+
 // Managers names the field managers under which Kubernetes providers have set the taskID.
 // Each resource of a stack has a name of its own there. Their times are of no use, as one that has changed nothing has none.
-func Managers(fields []metav1.ManagedFieldsEntry) (names []string) {
+func Managers(fields []metav1.ManagedFieldsEntry) (managers []string) {
 	for _, entry := range fields {
 		isOurs := strings.HasPrefix(entry.Manager, "pulumi-kubernetes") && entry.Subresource == ""
 		if isOurs && entry.FieldsV1 != nil && strings.Contains(entry.FieldsV1.String(), `"f:taskID"`) {
-			names = append(names, entry.Manager)
+			managers = append(managers, entry.Manager)
 		}
 	}
-	return slices.Sorted(slices.Values(names))
+	return slices.Sorted(slices.Values(managers))
 }
 
 // RequiresTLS says whether the servers have no plain port.
 func (s *InstallationSpec) RequiresTLS() bool {
 	return len(s.Configuration.Clusters) > 0 && bool(s.Configuration.Clusters[0].Secure)
+}
+
+// HasOwnLogin says whether the servers have the user that the plugin logs in as. An installation that is being adopted does not.
+func (s *InstallationSpec) HasOwnLogin() bool { return slices.Contains(s.Users(), spec.JobsUser) }
+
+// DefinesEngines says whether the servers have spec.EnginesRole.
+func (s *InstallationSpec) DefinesEngines() bool {
+	return s.Configuration.Files[server.EnginesFile] != nil
+}
+
+// GrantsEngines says whether a user of the servers needs a right to each table engine.
+func (s *InstallationSpec) GrantsEngines() bool {
+	return s.Configuration.Settings[spec.RequireEngineGrants] != nil
+}
+
+// KeepsUsersInKeeper says whether Keeper has what SQL makes.
+func (s *InstallationSpec) KeepsUsersInKeeper() bool {
+	return s.Configuration.Files[server.UserDirectoriesFile] != nil
+}
+
+// FetchesOverTLS says whether the replicas fetch parts from each other that way.
+func (s *InstallationSpec) FetchesOverTLS() bool {
+	text, _ := s.Configuration.Files[server.TLSFile].(string)
+	return strings.Contains(text, "<interserver_https_port>")
+}
+
+// KeeperHosts lists the names by which the servers reach Keeper.
+func (s *InstallationSpec) KeeperHosts() (hosts []string) {
+	section := s.Configuration.Zookeeper
+	for _, node := range section.Nodes {
+		hosts = append(hosts, node.Host)
+	}
+	if section.Keeper.Name != "" {
+		hosts = append(hosts, strings.TrimSuffix("keeper-"+section.Keeper.Name+"."+section.Keeper.Namespace, "."))
+	}
+	return hosts
 }
 
 // Counts returns the numbers of shards and replicas. They are 0 for a layout that lists its shards, as only a hand-written one does.

@@ -80,6 +80,11 @@ func (w Workload) Hosts() (hosts []string) {
 // Pod returns a host's pod, or nil.
 func (w Workload) Pod(host string) *Pod { return w.Pods[PodOf(host)] }
 
+// HasClaim says whether a data claim exists.
+func (w Workload) HasClaim(name string) bool {
+	return slices.ContainsFunc(w.Claims, func(claim corev1.PersistentVolumeClaim) bool { return claim.Name == name })
+}
+
 // Running returns those of the hosts that have a server which could answer.
 func (w Workload) Running(hosts []string) []string {
 	return slices.DeleteFunc(slices.Clone(hosts), func(host string) bool { return !w.Pod(host).RunsServer() })

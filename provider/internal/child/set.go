@@ -44,6 +44,11 @@ func (s *Set) Address() string {
 	return unsafeInAddress.ReplaceAllString(path.Join(s.ctx.Project(), s.ctx.Stack(), s.name), "_")
 }
 
+// StackAddress is how the Address of every component of this stack starts.
+func (s *Set) StackAddress() string {
+	return unsafeInAddress.ReplaceAllString(path.Join(s.ctx.Project(), s.ctx.Stack()), "_") + "/"
+}
+
 var unsafeInAddress = regexp.MustCompile(`[^\w./-]`)
 
 // Warn shows something on the component that the user should act on.

@@ -39,7 +39,7 @@ func TestOtherSpellingsRenderTheSame(t *testing.T) {
 			`{objectStore: {bucket: 2024, endpoint: "HTTP://Minio/", auth: {secretRef: {name: k}}},
 				backup: {schedule: "0  2\t* * *\n", prefix: /backups/, bucket: "s3://2024/", databases: [b, a]}, restore: {url: "http://minio/2024/old/"}}`,
 		},
-		{harness.Cluster, `{users: [{name: a, password: " long enough "}]}`, `{users: [{name: "a\n", password: "\uFEFF long enough \r\n", networksIp: ["::/0"]}]}`},
+		{harness.Cluster, `{users: [{name: a, password: " long enough ", grants: []}]}`, `{users: [{name: "a\n", password: "\uFEFF long enough \r\n", networksIp: ["::/0"], grants: []}]}`},
 		{harness.Cluster, `{quotas: {q: {duration: 60}}}`, `{quotas: {q: {interval/duration: "60", keyed: false}}}`},
 		{harness.User, `{passwordSha256Hex: ` + strings.Repeat("a", 64) + `}`, `{passwordSha256Hex: "` + strings.Repeat("A", 64) + `  -\n"}`},
 		{harness.User, `{grants: [GRANT SHOW ON *.*]}`, `{grants: ["GRANT SHOW ON *.*;\r\n"]}`},

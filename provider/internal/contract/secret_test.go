@@ -23,9 +23,9 @@ func secretValues(t *testing.T, r *harness.Result, key string) map[string]string
 func TestBothLayoutsOfTheConnectionSecret(t *testing.T) {
 	const host, hash = "clickhouse-analytics.obs.svc.cluster.local", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa"
 	r := harness.Built(t, harness.Cluster, `{users: [
-		{name: App_1, password: long enough, database: events},
-		{name: old, password: long enough, connectionSecret: {layout: aiven}},
-		{name: hashed, passwordSha256Hex: `+hash+`, connectionSecret: {layout: aiven, prefix: DB_, name: db, namespace: shop}}]}`)
+		{name: App_1, password: long enough, database: events, grants: []},
+		{name: old, password: long enough, connectionSecret: {layout: aiven}, grants: []},
+		{name: hashed, passwordSha256Hex: `+hash+`, connectionSecret: {layout: aiven, prefix: DB_, name: db, namespace: shop}, grants: []}]}`)
 	assert.Equal(t, map[string]string{
 		"CLICKHOUSE_HOST": host, "CLICKHOUSE_PORT": "9000", "CLICKHOUSE_HTTP_PORT": "8123", "CLICKHOUSE_URL": "http://" + host + ":8123",
 		"CLICKHOUSE_NATIVE_URL": "clickhouse://" + host + ":9000", "CLICKHOUSE_USER": "App_1", "CLICKHOUSE_PASSWORD": "long enough",

@@ -1,6 +1,8 @@
 package contract
 
 import (
+	"strings"
+
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
@@ -24,6 +26,8 @@ type Target struct {
 	Service         string          `json:"service,omitempty"`
 	TLSSecret       string          `json:"tlsSecret,omitempty"`
 	RequiresTLS     bool            `json:"requiresTls,omitempty"`
+	// SchemaUser is whom a ClickHouseSchema logs in as. A stored ref may have none, and then it is the Jobs' user.
+	SchemaUser string `json:"schemaUser,omitempty"`
 
 	// Labels are not in the ref, so the objects of other stacks do not get them.
 	Labels    map[string]string `json:"-"`
@@ -36,6 +40,7 @@ func TargetOf(c *spec.Cluster) Target {
 		Name: c.Name, Namespace: c.Namespace, ClusterName: c.ClusterName, ClusterDomain: c.ClusterDomain, Labels: c.Labels,
 		Image: c.Image.Reference(c.Version), PullPolicy: *c.Image.PullPolicy, PullSecrets: c.Image.PullSecrets,
 		Tolerations: c.Pod.Tolerations, SecurityContext: c.Pod.SecurityContext, Jobs: c.Jobs, Service: names.Of(c).ServiceName,
+		SchemaUser: spec.SchemaUser,
 	}
 	if c.TLS != nil {
 		t.TLSSecret, t.RequiresTLS = c.TLS.SecretName, c.TLS.Required
@@ -60,6 +65,12 @@ func (t Target) Reads(inputs ...rule.Path) []rule.Path {
 		return []rule.Path{"cluster"}
 	}
 	return inputs
+}
+
+// Version is the tag of the servers' image.
+func (t Target) Version() spec.Version {
+	name, _, _ := strings.Cut(t.Image, "@")
+	return spec.Version(name[strings.LastIndex(name, ":")+1:])
 }
 
 // Names derives the names of the cluster's objects.

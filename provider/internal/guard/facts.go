@@ -33,6 +33,9 @@ const (
 	KeeperClassFact  = "keeper.storage.storageClassName"
 )
 
+// SQLUsersFact is the key of the fact that says whether Keeper holds the users that SQL has made.
+const SQLUsersFact = "replicateSqlUsers"
+
 // Facts are kept in users' stacks, so a released key or spelling never changes.
 // A key that one revision lacks is not compared, which lets a release add some.
 type Facts map[string]Fact
@@ -107,7 +110,7 @@ func ForCluster(c *spec.Cluster) Inputs {
 	for _, input := range storageFacts(c) {
 		g.addInput(string(input.Path), input.Value)
 	}
-	g.addInput("replicateSqlUsers", strconv.FormatBool(c.ReplicateSQLUsers))
+	g.add(SQLUsersFact, SQLUsersFact, strconv.FormatBool(c.ReplicateSQLUsers), "shards", "replicas", "keeper.enabled")
 	if c.ReplicateTables {
 		g.addInput("replicateTables", "true")
 	}
@@ -123,7 +126,6 @@ func ForCluster(c *spec.Cluster) Inputs {
 	g.add("service", "service.name", names.Of(c).Service()+","+string(*service.Type), "name", "service.type")
 	g.addBackup(c.Backup)
 	g.addConfigured(c.Configured(spec.ConfigFolder))
-	g.addRights("users", c.Accounts()...)
 
 	if c.ObjectStore != nil {
 		g.addInput("objectStore.kmsKeyArn", c.ObjectStore.KMSKeyARN)

@@ -15,7 +15,7 @@ type change struct {
 	before, after Facts
 }
 
-// Refusal is a harmful change, and the token that would permit it. If none does, that has only a path.
+// Refusal is a harmful change, and the token that would permit it.
 type Refusal struct {
 	Token Token
 	Harm  string
@@ -27,10 +27,6 @@ type Refusals []Refusal
 func (rs Refusals) Error() string {
 	var problems rule.Problems
 	for _, r := range rs {
-		if r.Token.To == "" {
-			problems = append(problems, rule.Problem{Path: r.Token.Path, Reason: r.Harm})
-			continue
-		}
 		problems = append(problems, rule.Problem{Path: r.Token.Path, Reason: fmt.Sprintf(
 			"going from %s to %s %s To do it all the same, add allowChanges: [%q].", r.Token.From, r.Token.To, r.Harm, r.Token)})
 	}
@@ -60,7 +56,7 @@ func Review(before, after Facts, allowChanges []string) (refusals Refusals, warn
 					"Upgrade in steps, or first set compatibility to the old version in the default profile.", token.From, token.To)})
 		}
 	}
-	return append(refusals, widenedRights(before, after)...), warnings
+	return refusals, warnings
 }
 
 // ReviewExisting compares the inputs with an installation that is being adopted, and so has no revision. found has the facts of each of its hosts.

@@ -96,12 +96,15 @@ func validCluster(t *rapid.T) resource.PropertyMap {
 			`{bucket: two, endpoint: "http://[::1]:9000", auth: {secretRef: {name: k}}}`,
 		},
 		{
-			"keeper", "{}", "{enabled: true}", "{enabled: false}", "{replicas: 1, zones: [c]}", "{clusterName: raft, storage: {size: 1Gi}}",
-			`{version: "25.3", storage: {storageClassName: io2}}`, "{external: {nodes: [{host: a}]}}",
+			"keeper", "{}", "{enabled: true}", "{enabled: false}", "{enabled: true, replicas: 1, zones: [c]}",
+			"{enabled: true, clusterName: raft, storage: {size: 1Gi}}", `{enabled: true, version: "25.3", storage: {storageClassName: io2}}`, "{external: {nodes: [{host: a}]}}",
 			"{external: {nodes: [{host: a}, {host: b}], root: /}}", `{external: {nodes: [{host: "::1"}], root: /x}}`,
 		},
 	} {
 		keys[input[0]] = harness.Parse(t, "value: "+rapid.SampledFrom(input[1:]).Draw(t, input[0]))["value"]
+	}
+	if keys["keeper"].(harness.Tree)["enabled"] == false {
+		keys["replicas"] = 1
 	}
 	inputs := harness.With(t, harness.Cluster, keys)
 	if key := rapid.SampledFrom(inputs.StableKeys()).Draw(t, "secret"); rapid.Bool().Draw(t, "has a secret") {

@@ -36,8 +36,8 @@ var harms = []struct {
 	{"storage.storageClassName", "Only to name the class that its claims have, or a first one for claims that never bound", otherClass},
 	{"zones", "Only if no replica is moved or newly pinned", movedPin("replicas", "replica", "Keep each existing replica's zone where it is in the list, unless it has never started.")},
 	{"deletionPolicy", "Only to `Retain`", otherDeletionPolicy},
-	{"replicateSqlUsers", "Only to `true`", hiddenUsers},
-	{"tls.required", "Not to `false` while `databases` has a `Replicated` one", plainPeers},
+	{SQLUsersFact, "To `false` only while SQL has made no users", hiddenUsers},
+	{"tls.required", "Not to `false` while `databases` has a `Replicated` one, and not together with more `replicas`", plainPeers},
 	{"macros", "Macros and disks of your own can only be added", unlessAdded("may give a replicated table another path in Keeper, where it is read-only or starts anew. " +
 		"Keep the macro, or check that no table's definition has it.")},
 	{"disks", "Macros and disks of your own can only be added", unlessAdded("moves or removes a disk, so the tables on it come up empty or fail to load. " +
@@ -190,13 +190,17 @@ func otherDeletionPolicy(c change) string {
 }
 
 func hiddenUsers(c change) string {
-	if c.from.Value == "false" {
+	if c.from.Value == "false" || c.to.Finding.IsHarmless {
 		return ""
 	}
-	return "takes away every user, role and row policy that was made by SQL, as they stay behind in Keeper. Declare them in users first."
+	return "takes away every user, role and row policy that was made by SQL, as they stay behind in Keeper. " +
+		"Set replicateSqlUsers: true, or declare them in users and drop them first."
 }
 
 func plainPeers(c change) string {
+	if c.after.Count("replicas") > c.before.Count("replicas") {
+		return "keeps a new replica from fetching rows until the others have restarted, and they may wait for it. Add the replicas in an update of their own."
+	}
 	if c.to.Value == "true" || c.before["databases.replicated"].Value != "true" {
 		return ""
 	}

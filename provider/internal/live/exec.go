@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -15,7 +16,7 @@ import (
 
 // relayScript joins its input and output to a port. The official images have bash, and no nc.
 // It ends when either side closes, and a job in the background needs its input named.
-const relayScript = `exec 3<>"/dev/tcp/127.0.0.1/$0" || exit
+const relayScript = `exec 3<>"/dev/tcp/$1/$0" || exit
 cat <&0 >&3 &
 cat <&3 &
 wait -n
@@ -25,7 +26,7 @@ exit 0`
 // relay is the Route for a runtime that refuses a port-forward, as gVisor and Kata do.
 // Exec can cut output short and still report success. Carrying HTTP over it is what makes that show.
 func (k *Kube) relay(_ context.Context, to Port) (net.Conn, error) {
-	executor, err := k.executor(to.Pod, to.Container, "bash", "-c", relayScript, strconv.Itoa(to.Number))
+	executor, err := k.executor(to.Pod, to.Container, "bash", "-c", relayScript, strconv.Itoa(to.Number), cmp.Or(to.Beyond, "127.0.0.1"))
 	if err != nil {
 		return nil, err
 	}

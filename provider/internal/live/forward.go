@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -16,6 +17,9 @@ import (
 
 // forward is the Route of kubectl port-forward. It opens no local port.
 func (k *Kube) forward(ctx context.Context, to Port) (net.Conn, error) {
+	if to.Beyond != "" {
+		return nil, errors.New("port-forward: it ends at the pod")
+	}
 	type result struct {
 		conn net.Conn
 		err  error

@@ -121,6 +121,14 @@ func (k *Kube) Patch(ctx context.Context, kind Kind, name string, patch any) err
 	return send(ctx, withBody(k.request(http.MethodPatch, kind, name), string(types.MergePatchType), patch), nil)
 }
 
+// Put makes an object unless there is one of that name, and then patches it.
+func (k *Kube) Put(ctx context.Context, kind Kind, name string, object, patch any) error {
+	if err := k.Create(ctx, kind, object); err != nil && !apierrors.IsAlreadyExists(err) {
+		return err
+	}
+	return k.Patch(ctx, kind, name, patch)
+}
+
 // Delete deletes an object and what it owns. It leaves a newer object of the same name alone.
 func (k *Kube) Delete(ctx context.Context, kind Kind, name string, uid types.UID) error {
 	options := metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: &uid}, PropagationPolicy: new(metav1.DeletePropagationBackground)}

@@ -18,7 +18,9 @@ import (
 // Port is a port on the loopback address of a pod.
 type Port struct {
 	Pod, Container string
-	Number         int
+	// Beyond is a host that the pod reaches, and that has the port in its place. Only exec leads there.
+	Beyond string
+	Number int
 }
 
 // Route connects to a port. Success proves nothing: that nobody listens there shows only at the first read.

@@ -145,6 +145,8 @@ func (s *Server) send(ctx context.Context, query Query, options map[string]strin
 	settings := spec.OwnQuerySettings()
 	// Without this, an error can follow the status 200.
 	settings["wait_end_of_query"] = "1"
+	// The server holds an answer back in a file unless it has a buffer in memory, and on a full volume it would then send none.
+	settings["buffer_size"] = "67108864"
 	maps.Copy(settings, options)
 	maps.Copy(settings, query.Settings)
 	values := url.Values{}

@@ -48,6 +48,11 @@ var escaper = strings.NewReplacer(`\`, `\\`, `'`, `\'`, "\t", `\t`, "\n", `\n`, 
 // Literal is text as SQL, for where ClickHouse takes no parameter.
 func Literal(text string) string { return "'" + escaper.Replace(text) + "'" }
 
+// Identifier is a name as SQL, for where ClickHouse takes no parameter.
+func Identifier(name string) string {
+	return "`" + strings.NewReplacer(`\`, `\\`, "`", "\\`").Replace(name) + "`"
+}
+
 // Literals is texts as an array in SQL.
 func Literals(texts []string) string {
 	quoted := make([]string, len(texts))

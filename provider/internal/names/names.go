@@ -17,6 +17,9 @@ const (
 	HTTPSPort        = 8443
 )
 
+// FetchPort is where a replica serves its parts to the others.
+const FetchPort = 9009
+
 // MetricsPort is ClickHouse's usual one for Prometheus.
 const MetricsPort = 9363
 
@@ -110,6 +113,15 @@ func (c Cluster) Contract() string { return c.Name + "-clickhouse-contract" }
 
 // InternalSecret is the Secret with the passwords of the Jobs and of the servers among themselves.
 func (c Cluster) InternalSecret() string { return c.Name + spec.InternalSecretSuffix }
+
+// KeeperLogin is the Secret with the servers' login to Keeper.
+func (c Cluster) KeeperLogin() string { return c.Name + "-clickhouse-keeper-login" }
+
+// KeeperLoginPath is the node in Keeper that only that login can read. It says whether the rest of the tree has been closed.
+func (c Cluster) KeeperLoginPath() string { return "/clickhouse/" + c.Name + "/login" }
+
+// ServerPolicy is the NetworkPolicy of the servers.
+func (c Cluster) ServerPolicy() string { return c.Name + "-clickhouse" }
 
 // Backup is the CronJob, and the ConfigMap that says how the running cluster is backed up.
 func (c Cluster) Backup() string { return c.Name + "-backup" }

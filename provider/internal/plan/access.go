@@ -7,19 +7,6 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
 )
 
-// IdleFilters warns of each row filter that hides nothing. A table that is missing from a database with no tables is likely still to come.
-func IdleFilters(filters []catalog.Filter) (warnings []string) {
-	for _, filter := range filters {
-		subject := fmt.Sprintf("The row filter of %s on %s hides no row, as ", filter.User, filter.Table)
-		if filter.Engine == "Distributed" {
-			warnings = append(warnings, subject+"ClickHouse ignores one on a Distributed table: put it on the local table.")
-		} else if filter.Engine == "" && filter.HasNeighbours {
-			warnings = append(warnings, subject+"there is no such table: correct its name in rowFilters, unless the table is still to come.")
-		}
-	}
-	return warnings
-}
-
 // Backups is what the inputs say that bears on whether backups are whole and private.
 type Backups struct {
 	// Collections are the named collections of the configuration. A server has any other from SQL.

@@ -134,9 +134,6 @@ func (c comparer) fault(object *copies) string {
 	return ""
 }
 
-// These engines keep rows on their own host, and have no replicated form.
-var localEngines = []string{"Log", "TinyLog", "StripeLog", "Set", "Join", "EmbeddedRocksDB"}
-
 func (c comparer) difference(object *copies) string {
 	first := object.entries[0]
 	if strings.HasSuffix(first.Engine, "MergeTree") && first.Path == "" {
@@ -146,7 +143,9 @@ func (c comparer) difference(object *copies) string {
 		}
 		return fmt.Sprintf("is a plain %s, so its rows stay on the host that takes them: %s to convert it, and have whatever makes it use Replicated%[1]s.", first.Engine, remedy)
 	}
-	if hosts := object.where(func(entry catalog.Entry) bool { return entry.HasRows && slices.Contains(localEngines, entry.Engine) }); hosts != nil {
+	if hosts := object.where(func(entry catalog.Entry) bool {
+		return entry.HasRows && (IsUnreplicated(entry.Engine) || entry.Engine == "Memory")
+	}); hosts != nil {
 		return fmt.Sprintf("has the engine %s, so its rows on %s are on no other host: copy them into a ReplicatedMergeTree table.", first.Engine, some(hosts))
 	}
 	// An inner table is named after the UUID of its view, and that view is compared.

@@ -142,6 +142,8 @@ type Forecast struct {
 	IsNew bool
 	// Converts lists the tables that become replicated.
 	Converts []string
+	// SwitchesFetches is set if parts are fetched over TLS from now on, or no longer.
+	SwitchesFetches bool
 	// HidesNames is set if the name of a setting or a file may be secret.
 	HidesNames bool
 }
@@ -174,6 +176,12 @@ func (f Forecast) Lines() (lines []string) {
 	}
 	if len(f.Servers.Restarts) > 0 && f.Replicas == 1 {
 		pauses = append(pauses, "while a server restarts, as no replica can take its place")
+	}
+	if f.SwitchesFetches && f.Replicas > 1 {
+		lines = append(lines, "A replica that has restarted and one that has not cannot fetch each other's parts, so they differ until all have.")
+	}
+	if f.SwitchesFetches && f.Replicas > 2 {
+		pauses = append(pauses, "on a replica that is cut off from the majority in that way")
 	}
 	if len(f.Keeper.Restarts) > 0 && f.Members == 1 {
 		pauses = append(pauses, "for replicated tables while Keeper's only member restarts")

@@ -52,7 +52,7 @@ func Cluster() infer.InferredComponent {
 func buildCluster(c *spec.Cluster, children *child.Set) (pulumi.Map, error) {
 	// Passwords need no cluster, so they are made while the plugin connects.
 	passwords, usersDigest, clusterID := providePasswords(c, children)
-	reach := children.Connect(kube.Of(&c.Installation), step.InstallationAccess(serversLayout(c), c.ManagedKeeper() != nil), ensureNamespace(&c.Installation, children))
+	reach := children.Connect(kube.Of(&c.Installation), step.InstallationAccess(serversLayout(c), keeperUse(c)), ensureNamespace(&c.Installation, children))
 	u := update{c: c, children: children}
 	var err error
 	if u.adoptsKeeper, err = adoptCluster(c, children); err != nil {
@@ -67,8 +67,9 @@ func buildCluster(c *spec.Cluster, children *child.Set) (pulumi.Map, error) {
 	if err := u.apply(); err != nil {
 		return nil, err
 	}
-	filled, jobs := fillCluster(c, children, u.serving, u.repaired.Step, u.verified)
-	h := surveyCluster(c, children, u.revision, child.Sum(append(jobs, u.revision.TaskID, u.repaired.Name)...), filled...)
+	closed := closeKeeper(c, children, u.serving, u.repaired.Step, u.verified)
+	filled, jobs := fillCluster(c, children, u.serving, u.repaired.Step, u.verified, closed)
+	h := surveyCluster(c, children, u.revision, closed, child.Sum(append(jobs, u.revision.TaskID, u.repaired.Name)...), filled...)
 	_, updateContract := children.InPlace("contract", outputs.ConfigMap(c), child.After(u.verified, u.repaired.Step))
 	monitor(c, children, append(runBackups(c, children, h.step), updateContract())...)
 	refuseDestroyWhileInUse(c, children)

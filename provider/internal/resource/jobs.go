@@ -2,6 +2,7 @@ package resource
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
@@ -59,7 +60,7 @@ func preflightCluster(c *spec.Cluster, children *child.Set, installation kube.Ob
 	return jobs
 }
 
-// fillCluster registers what gives the servers their contents: SQL users, a restore and the databases.
+// fillCluster registers what gives the servers their contents: SQL users, a restore, the databases, and what follows from those.
 // Each comes after the Steps in last. It returns those and its own, and the names of its Jobs.
 func fillCluster(c *spec.Cluster, children *child.Set, last ...*child.Step) (_ []*child.Step, jobs []any) {
 	run := func(isDue bool, role string, job func(*spec.Cluster, *rule.Marks) kube.Object) {
@@ -68,12 +69,30 @@ func fillCluster(c *spec.Cluster, children *child.Set, last ...*child.Step) (_ [
 			last, jobs = append(last, made.Step), append(jobs, made.Name)
 		}
 	}
-	run(children.Marks.Given.Has("replicateSqlUsers"), "access", access.Job)
+	run(c.ReplicateSQLUsers || children.Marks.Given.Has("replicateSqlUsers"), "access", access.Job)
 	run(c.Restore != nil, "restore", restore.Job)
 	if children.Marks.Given.Has("databases") && !c.Paused {
 		last = append(last, children.Step("databases", databasesTask(c), child.After(asResources(last)...), child.Timeout(c.Wait())))
 	}
-	return last, jobs
+	if c.Paused {
+		return last, jobs
+	}
+	after, limit := child.After(asResources(last)...), child.Timeout(c.Wait())
+	children.Provide(kube.EarlierSteps, child.Sum(jobs...))
+	return append(last, children.Step("rights", rightsTask(c), after, limit), children.Step("logs", logsTask(c), after, limit)), jobs
+}
+
+func rightsTask(c *spec.Cluster) rule.Derived[step.Task] {
+	return rule.Derive[step.Task](step.Rights{
+		Layout: serversLayout(c), IsSecure: c.RequiresTLS(), GrantsEngines: c.GrantsEngines(), WithholdsEngines: c.WithholdsUnreplicatedEngines(),
+		RerunOn: []string{kube.TaskID, kube.Applied, kube.EarlierSteps},
+	}, slices.Concat(layoutInputs, spec.EngineInputs, []rule.Path{"tls"})...)
+}
+
+func logsTask(c *spec.Cluster) rule.Derived[step.Task] {
+	task := step.Logs{Layout: serversLayout(c), IsSecure: c.RequiresTLS()}
+	task.TTLs, task.Off = server.LogRetention(c)
+	return rule.Derive[step.Task](task, append([]rule.Path{"systemLogs", "version", "tls"}, layoutInputs...)...)
 }
 
 func databasesTask(c *spec.Cluster) rule.Derived[step.Task] {

@@ -44,7 +44,7 @@ func Keeper() infer.InferredComponent {
 
 func buildKeeper(k *spec.KeeperInstallation, children *child.Set) (pulumi.Map, error) {
 	guarded, wanted := guard.ForKeeper(k), wantedMembers(k)
-	reach := children.Connect(kube.Of(&k.Installation), step.InstallationAccess(wanted.Value.Layout, false), ensureNamespace(&k.Installation, children))
+	reach := children.Connect(kube.Of(&k.Installation), step.InstallationAccess(wanted.Value.Layout, step.NoKeeper), ensureNamespace(&k.Installation, children))
 	preflight := preflightKeeper(k, children, reach)
 	forecast, err := review(children, guarded, []pulumi.Resource{preflight}, wanted.Reads, func() step.Review { return step.Review{Keeper: keeperEdit(k)} })
 	if err != nil {
@@ -55,7 +55,7 @@ func buildKeeper(k *spec.KeeperInstallation, children *child.Set) (pulumi.Map, e
 		return nil, err
 	}
 	foretell(children, revision, forecast)
-	_, serving := applyKeeper(k, children, revision, nil, false)
+	_, serving := applyKeeper(k, children, revision, nil, false, restrictKeeper(k, nil, children, revision))
 	h := survey(children, step.Survey{Wanted: wanted.Value}, wanted.Reads, revision, step.Health{}, serving)
 	status := knownIf(children, h.isKnown).ApplyT(func(string) contract.KeeperStatus {
 		return contract.KeeperStatus{Ready: h.Phase == contract.Ready, Phase: h.Phase}

@@ -16,14 +16,14 @@ import (
 // startOwnKeeper returns what the servers' installation must wait for, and the Step that ends once Keeper serves. Both are nil without a running Keeper.
 //
 // Servers normally change only once Keeper serves. But the operator takes a minute over a new Keeper, so the hosts of a new cluster start meanwhile.
-// A server that keeps its users in Keeper cannot.
+// Their start script waits for it if they keep users there.
 func startOwnKeeper(c *spec.Cluster, children *child.Set, digest pulumi.StringOutput, history guard.History, adopts bool, after ...pulumi.Resource,
 ) (before pulumi.Resource, serving *child.Step, _ error) {
 	if c.ManagedKeeper() == nil || c.Paused {
 		return nil, nil, nil
 	}
 	var beside *rule.Derived[plan.Wanted]
-	if history.IsFirst && c.Hosts() > 1 && !c.ReplicateSQLUsers {
+	if history.IsFirst && c.Hosts() > 1 {
 		beside = new(wantedServers(c))
 		// Keeper's Step would otherwise run again at each edit of the servers.
 		beside.Value.TaskID, beside.Value.PodDigest = "", ""
@@ -47,10 +47,11 @@ func applyOwnKeeper(c *spec.Cluster, children *child.Set, digest pulumi.StringOu
 }
 
 // applyKeeper applies a revision, and returns the installation and the Step that ends once every member serves it.
-func applyKeeper(k *spec.KeeperInstallation, children *child.Set, revision *child.Revision, beside *rule.Derived[plan.Wanted], adopts bool) (*child.Object, *child.Step) {
+func applyKeeper(k *spec.KeeperInstallation, children *child.Set, revision *child.Revision, beside *rule.Derived[plan.Wanted], adopts bool, after ...pulumi.Resource,
+) (*child.Object, *child.Step) {
 	children.Provide(kube.KeeperTaskID, revision.TaskID)
 	installation, wanted, limit := keeper.Installation(k), wantedMembers(k), child.Timeout(k.Wait())
-	idle := children.Step("keeper-idle", rule.Derive[step.Task](step.KeeperIdle{Wanted: wanted.Value}, wanted.Reads...), child.After(revision), limit)
+	idle := children.Step("keeper-idle", rule.Derive[step.Task](step.KeeperIdle{Wanted: wanted.Value}, wanted.Reads...), child.After(append(after, revision)...), limit)
 	applied := children.Object("keeper", installation, child.After(idle), limit, children.Adopting(adopts, installation))
 	held := hold(children, "keeper-held", applied, step.Held{Name: k.Name, IsKeeper: true})
 	children.Provide(kube.KeeperApplied, applied.Applied("taskID"))

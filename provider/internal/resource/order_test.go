@@ -26,7 +26,7 @@ func comesAfter(t *testing.T, r *harness.Result, later, earlier string) {
 
 // Before 4.29 the Kubernetes provider takes over an object that exists, so the lab cannot show the refusal itself.
 func TestSomeoneElsesSecretIsMetBeforeAPasswordChanges(t *testing.T) {
-	withUsers := harness.Built(t, harness.Cluster, `{users: [{name: app}]}`)
+	withUsers := harness.Built(t, harness.Cluster, `{users: [{name: app, grants: []}]}`)
 	for _, c := range []struct {
 		r                     *harness.Result
 		secret, change, taken string
@@ -71,10 +71,12 @@ func TestResourceNameThatKubernetesCannotTake(t *testing.T) {
 	assert.GreaterOrEqual(t, jobs, 4)
 }
 
-func TestTheHostsOfANewClusterStartBesideKeeperUnlessTheyNeedIt(t *testing.T) {
+func TestTheHostsOfANewClusterStartBesideKeeper(t *testing.T) {
 	r := harness.Built(t, harness.Cluster, `{replicas: 2}`)
 	comesAfter(t, r, harness.CHI, harness.CHK)
 	comesAfter(t, r, "Job analytics-repair", "Step analytics-keeper")
 	assert.NotContains(t, strings.Join(r.Children[harness.CHI].Request.GetDependencies(), " ")+" ", "Step::analytics-keeper ")
-	comesAfter(t, harness.Built(t, harness.Cluster, `{replicas: 2, replicateSqlUsers: true}`), harness.CHI, "Step analytics-keeper")
+	for _, earlier := range []string{"Step analytics-keeper-login", "NetworkPolicy analytics-servers", "NetworkPolicy analytics-keeper"} {
+		comesAfter(t, r, harness.CHI, earlier)
+	}
 }

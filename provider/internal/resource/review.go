@@ -34,6 +34,29 @@ func keeperEdit(k *spec.KeeperInstallation) *step.Edit {
 	return editOf(&k.Installation, keeper.Installation(k), wantedMembers(k).Value, guard.KeeperClassFact, k.Source("podResources"))
 }
 
+func defaultsOf(c *spec.Cluster, children *child.Set) step.Defaults {
+	given := &children.Marks.Given
+	d := step.Defaults{
+		OpensClientPorts: !c.NetworkPolicy.Enabled && !given.Has("networkPolicy.enabled"),
+		WithholdsEngines: c.WithholdsUnreplicatedEngines() && !given.Has("allowUnreplicatedTables"),
+		GrantsEngines:    c.GrantsEngines(), Stack: children.StackAddress(), Filtered: map[string][]catalog.Table{},
+	}
+	for _, a := range c.Accounts() {
+		if len(a.RowFilters) > 0 {
+			d.Filtered[a.Name] = filteredTables(a)
+		}
+	}
+	return d
+}
+
+func filteredTables(a *spec.Account) (tables []catalog.Table) {
+	for key := range a.RowFilters {
+		database, name := spec.SplitTableName(key)
+		tables = append(tables, catalog.Table{Database: database, Name: name})
+	}
+	return tables
+}
+
 // review looks at what runs once the preflights have passed, and tells the guard what it has found. It returns what a preview should say of an edit.
 // edits is called only if there is a cluster to look at, and reads are the inputs that it is made from.
 func review(children *child.Set, guarded guard.Inputs, preflights []pulumi.Resource, reads []rule.Path, edits func() step.Review) (forecast []string, _ error) {

@@ -51,8 +51,8 @@ func survey(children *child.Set, look step.Survey, reads []rule.Path, revision *
 	return h
 }
 
-// surveyCluster shows the warnings of the look and of the Jobs. update changes whenever one of the earlier Steps runs.
-func surveyCluster(c *spec.Cluster, children *child.Set, revision *child.Revision, update pulumi.StringOutput, earlier ...*child.Step) health {
+// surveyCluster shows the warnings of the look, of the Step that closes Keeper and of the Jobs. update changes whenever one of the earlier Steps runs.
+func surveyCluster(c *spec.Cluster, children *child.Set, revision *child.Revision, closed *child.Step, update pulumi.StringOutput, earlier ...*child.Step) health {
 	wanted := wantedServers(c)
 	look := step.Survey{Wanted: wanted.Value, IsSecure: c.RequiresTLS(), HasKeeper: c.HasKeeper(), Converts: c.ReplicateTables, IsRestored: c.Restore != nil}
 	look.FilteredUsers, _ = c.FilteredUsers()
@@ -68,7 +68,7 @@ func surveyCluster(c *spec.Cluster, children *child.Set, revision *child.Revisio
 		task.Warnings = names.Of(c).Warnings()
 	}
 	h := survey(children, look, wanted.Reads, revision, task, earlier...)
-	ofJobs, hasRun := children.HasRun(h.step)
+	ofJobs, hasRun := children.HasRun(closed, h.step)
 	h.Warnings, h.isKnown = slices.Concat(ofJobs, h.Warnings), h.isKnown && hasRun
 	showWarnings(children, h.Warnings, quotedInWarnings(c)...)
 	return h

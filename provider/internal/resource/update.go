@@ -44,7 +44,7 @@ func (u *update) pass(usersDigest pulumi.StringOutput, reach pulumi.Resource) (e
 	installation, guarded := server.Installation(c, guard.History{}), guard.ForCluster(c)
 	guarded.Pod = rule.Derive(server.PodDigest(c), installation.Reads()...)
 	reconcileID := child.Input(children, rule.Derived[string]{Value: c.ReconcileID, Reads: []rule.Path{"reconcileId"}})
-	managed, reads := c.ManagedKeeper(), append(installation.Reads(), "databases")
+	managed, reads := c.ManagedKeeper(), append(installation.Reads(), "databases", "networkPolicy.enabled")
 	if u.keeperDigest = child.Sum(); managed != nil {
 		members := kube.Digest(keeper.Installation(managed))
 		u.keeperDigest, reads = child.Sum(child.Input(children, members), reconcileID), append(reads, members.Reads...)
@@ -52,6 +52,7 @@ func (u *update) pass(usersDigest pulumi.StringOutput, reach pulumi.Resource) (e
 	preflights := preflightCluster(c, children, installation, reach, u.store)
 	forecast, err := review(children, guarded, preflights, reads, func() step.Review {
 		edits := step.Review{Servers: editOf(&c.Installation, installation, wantedServers(c).Value, guard.ServersClassFact, "podResources")}
+		edits.Defaults = defaultsOf(c, children)
 		if managed != nil {
 			edits.Keeper = keeperEdit(managed)
 		}
@@ -80,6 +81,7 @@ func (u *update) apply() error {
 	// A second resource of the same name fails on this Secret, as it has other passwords. So it comes first, before anything is taken over.
 	internal := children.Object("internal", server.InternalSecret(c), child.After(revision))
 	policies, access := restrictNetwork(c, children, internal), grantAccess(c, children, history, internal)
+	policies = append(policies, logInToKeeper(c, children, internal))
 	secrets, publishers := u.createSecrets(internal)
 	retired := retireReplicas(c, children, history, access)
 	keeperIsThere, serving, err := startOwnKeeper(c, children, u.keeperDigest, history, u.adoptsKeeper, append(slices.Clone(policies), revision, retired)...)
@@ -99,7 +101,7 @@ func (u *update) apply() error {
 
 	// The old passwords stop working here, so the new ones are published even if a later Step fails.
 	logins := children.Step("logins", rule.Derive[step.Task](
-		step.Logins{Wanted: wanted.Value, UsersDigest: kube.UsersDigest, IsSecure: c.RequiresTLS(), IsFirst: history.IsFirst}, wanted.Reads...), child.After(needs...), limit)
+		step.Logins{Wanted: wanted.Value, UsersDigest: kube.UsersDigest, IsSecure: c.RequiresTLS(), IsFirst: history.IsFirst, SQLUsers: sqlUsers(c)}, wanted.Reads...), child.After(needs...), limit)
 	for _, publish := range publishers {
 		publish(logins)
 	}
@@ -154,7 +156,7 @@ func verifyTask(c *spec.Cluster, wanted plan.Wanted) step.Verify {
 		Wanted: wanted, InEffect: plan.InEffect{Series: c.Version.Series().String(), ConfigDigest: server.ConfigDigest(c), UsersDigest: kube.UsersDigest},
 		Writes:  step.Writes{BackupURL: c.PlaceURL("backup"), KnowsHive: c.Version.AtLeast(24, 8, 0)},
 		Cluster: c.ClusterName, Service: names.Of(c).ServiceHost(), HasKeeper: c.HasKeeper(), RequiresTLS: c.RequiresTLS(),
-		RerunOn: []string{kube.Applied, kube.LastPreflight},
+		SQLUsers: sqlUsers(c), RerunOn: []string{kube.Applied, kube.LastPreflight},
 	}
 	if c.TLS != nil {
 		task.TLSSecret = c.TLS.SecretName

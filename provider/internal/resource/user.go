@@ -73,11 +73,14 @@ func buildUser(u *spec.AppUser, children *child.Set) (pulumi.Map, error) {
 			return nil, err
 		}
 	}
+	if err := reviewFilters(u, children, who); err != nil {
+		return nil, err
+	}
 	digest := child.Sum(child.Input(children, server.UserDraft(u)), hash, children.Text(target.ID, "cluster"))
 	pinImage(&u.Attached, children, digest)
 	files, check := userpreflight.Job(u, children.Marks)
 	children.Provide(kube.MountedFiles, children.Disposable("preflight", files, child.After(reach)).Name())
-	revision, err := children.Revision("revision", digest, guard.ForUser(u), child.After(runJob(children, "preflight", check, u.Wait()).Step))
+	revision, err := children.Revision("revision", digest, guard.Inputs{}, child.After(runJob(children, "preflight", check, u.Wait()).Step))
 	if err != nil {
 		return nil, err
 	}
@@ -94,26 +97,49 @@ func buildUser(u *spec.AppUser, children *child.Set) (pulumi.Map, error) {
 	task := step.UserLoaded{User: who, TaskID: kube.TaskID, Applied: kube.Applied}
 	published := publish(children.Step("loaded", rule.Derive[step.Task](task, reads...), child.After(applied), limit))
 	settled := children.Step("settled", rule.Derive[step.Task](step.UserSettled(task), reads...), child.After(published), limit)
+	checkFilters(u, children, who, settled)
 	return pulumi.Map{
 		"connection":       child.Input(children, target.ConnectionAs(a)),
 		"connectionSecret": location,
 		"password":         pulumi.ToSecret(password),
-	}, warnOfIdleFilters(u, children, who, settled)
+	}, nil
 }
 
-func warnOfIdleFilters(u *spec.AppUser, children *child.Set, who step.User, settled *child.Step) error {
-	if !u.Account().HasRowFilters {
+// reviewFilters also looks in a preview, which goes on if it cannot.
+func reviewFilters(u *spec.AppUser, children *child.Set, who step.User) error {
+	if len(u.RowFilters) == 0 {
 		return nil
 	}
-	if _, hasRun := children.HasRun(settled); !hasRun || children.Preview() {
-		return nil
-	}
-	_, err := children.Look(lookLimit, server.UserInputs(u), func(ctx context.Context, r *step.Run) error {
-		warnings, err := who.IdleFilters(ctx, r)
-		showWarnings(children, slices.Compact(slices.Sorted(slices.Values(warnings))), "name", "rowFilters")
+	var refusal string
+	_, err := children.Look(lookLimit, server.UserInputs(u), func(ctx context.Context, r *step.Run) (err error) {
+		refusal, err = who.ReviewFilters(ctx, r, filteredTables(u.Account()))
 		return err
 	})
+	if refusal != "" {
+		return errors.New(refusal)
+	}
+	if children.Preview() {
+		return nil
+	}
 	return err
+}
+
+// checkFilters hands a fault to a Step, so that only an update fails with it.
+func checkFilters(u *spec.AppUser, children *child.Set, who step.User, settled *child.Step) {
+	if !u.Account().HasRowFilters {
+		return
+	}
+	problem := ""
+	if _, hasRun := children.HasRun(settled); hasRun && !children.Preview() {
+		if _, err := children.Look(lookLimit, server.UserInputs(u), func(ctx context.Context, r *step.Run) error {
+			warnings, err := who.CheckFilters(ctx, r)
+			showWarnings(children, slices.Compact(slices.Sorted(slices.Values(warnings))), "name", "rowFilters")
+			return err
+		}); err != nil {
+			problem = err.Error()
+		}
+	}
+	children.StepWithProblem("health", rule.Derive[step.Task](step.Health{}), problem, child.After(settled), gateLimit)
 }
 
 func userPassword(u *spec.AppUser, children *child.Set) (password, hash pulumi.StringOutput, err error) {

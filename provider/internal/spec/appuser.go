@@ -35,11 +35,6 @@ func (u *AppUser) Check(resourceName string, check *rule.Check) {
 	checkUserName(check, "name", u.Name)
 	u.account = &Account{Login: &u.Login, Name: u.Name, Rights: u.Rights}
 	u.account.check(check)
-	for i, grant := range u.Grants {
-		if roles := grantedRoles(grant); roles != nil {
-			check.On(rule.Path("grants").Index(i)).Warn("grants nothing if the cluster has no role %q. List it in roles instead, which is checked.", roles[0])
-		}
-	}
 	if source := u.PasswordSource; source != nil {
 		checkSecretKey(check, "passwordSource", source.Name, source.Key)
 		if check.Given.Has("passwordSource.namespace") {

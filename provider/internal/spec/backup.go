@@ -147,7 +147,7 @@ func checkedRuns(check *rule.Check, block rule.Path, schedule, runID *string) (*
 		schedule = new("")
 	}
 	if schedule == nil && runID == nil {
-		check.OnKey(block).Warn("has neither schedule nor runId, so it never runs.")
+		check.OnKey(block).Refuse(`has neither schedule nor runId, so it never runs. Add one, such as schedule: "0 2 * * *".`)
 	}
 	if schedule != nil {
 		schedule = new(strings.Join(strings.Fields(*schedule), " "))

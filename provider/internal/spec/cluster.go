@@ -17,42 +17,43 @@ import (
 type Cluster struct {
 	Installation
 
-	Version           Version                    `pulumi:"version"`
-	Image             *Image                     `pulumi:"image,optional"`
-	ClusterName       string                     `pulumi:"clusterName,optional"`
-	Shards            int                        `pulumi:"shards,optional" input:"known"`
-	Replicas          int                        `pulumi:"replicas,optional" input:"known"`
-	Zones             []string                   `pulumi:"zones,optional"`
-	Keeper            *Keeper                    `pulumi:"keeper,optional"`
-	Storage           Storage                    `pulumi:"storage"`
-	ObjectStore       *ObjectStore               `pulumi:"objectStore,optional"`
-	Backup            *Backup                    `pulumi:"backup,optional" input:"known"`
-	Restore           *Restore                   `pulumi:"restore,optional" input:"known"`
-	PodResources      *Resources                 `pulumi:"podResources,optional"`
-	Admin             *Admin                     `pulumi:"admin,optional"`
-	Users             []User                     `pulumi:"users,optional"`
-	Roles             map[string]AccessRole      `pulumi:"roles,optional"`
-	Profiles          map[string]Settings        `pulumi:"profiles,optional"`
-	Quotas            map[string]Settings        `pulumi:"quotas,optional"`
-	ReplicateSQLUsers bool                       `pulumi:"replicateSqlUsers,optional"`
-	ReplicateTables   bool                       `pulumi:"replicateTables,optional" input:"known"`
-	Databases         []Database                 `pulumi:"databases,optional"`
-	ServerSettings    Settings                   `pulumi:"serverSettings,optional"`
-	Files             map[string]string          `pulumi:"files,optional"`
-	NamedCollections  map[string]NamedCollection `pulumi:"namedCollections,optional"`
-	SystemLogs        *SystemLogs                `pulumi:"systemLogs,optional"`
-	Probes            *Probes                    `pulumi:"probes,optional"`
-	Pod               *Pod                       `pulumi:"pod,optional"`
-	Jobs              *Jobs                      `pulumi:"jobs,optional"`
-	Service           *Service                   `pulumi:"service,optional"`
-	TLS               *Tls                       `pulumi:"tls,optional"`
-	NetworkPolicy     *NetworkPolicy             `pulumi:"networkPolicy,optional"`
-	Monitoring        *Monitoring                `pulumi:"monitoring,optional"`
-	Paused            bool                       `pulumi:"paused,optional" input:"known"`
-	Overrides         *Overrides                 `pulumi:"overrides,optional"`
-	AdoptExisting     bool                       `pulumi:"adoptExisting,optional" input:"known"`
-	ReconcileID       string                     `pulumi:"reconcileId,optional"`
-	Timeout           Duration                   `pulumi:"timeout,optional"`
+	Version                 Version                    `pulumi:"version"`
+	Image                   *Image                     `pulumi:"image,optional"`
+	ClusterName             string                     `pulumi:"clusterName,optional"`
+	Shards                  int                        `pulumi:"shards,optional" input:"known"`
+	Replicas                int                        `pulumi:"replicas,optional" input:"known"`
+	Zones                   []string                   `pulumi:"zones,optional"`
+	Keeper                  *Keeper                    `pulumi:"keeper,optional"`
+	Storage                 Storage                    `pulumi:"storage"`
+	ObjectStore             *ObjectStore               `pulumi:"objectStore,optional"`
+	Backup                  *Backup                    `pulumi:"backup,optional" input:"known"`
+	Restore                 *Restore                   `pulumi:"restore,optional" input:"known"`
+	PodResources            *Resources                 `pulumi:"podResources,optional"`
+	Admin                   *Admin                     `pulumi:"admin,optional"`
+	Users                   []User                     `pulumi:"users,optional"`
+	Roles                   map[string]AccessRole      `pulumi:"roles,optional"`
+	Profiles                map[string]Settings        `pulumi:"profiles,optional"`
+	Quotas                  map[string]Settings        `pulumi:"quotas,optional"`
+	ReplicateSQLUsers       bool                       `pulumi:"replicateSqlUsers,optional"`
+	AllowUnreplicatedTables bool                       `pulumi:"allowUnreplicatedTables,optional"`
+	ReplicateTables         bool                       `pulumi:"replicateTables,optional" input:"known"`
+	Databases               []Database                 `pulumi:"databases,optional"`
+	ServerSettings          Settings                   `pulumi:"serverSettings,optional"`
+	Files                   map[string]string          `pulumi:"files,optional"`
+	NamedCollections        map[string]NamedCollection `pulumi:"namedCollections,optional"`
+	SystemLogs              *SystemLogs                `pulumi:"systemLogs,optional"`
+	Probes                  *Probes                    `pulumi:"probes,optional"`
+	Pod                     *Pod                       `pulumi:"pod,optional"`
+	Jobs                    *Jobs                      `pulumi:"jobs,optional"`
+	Service                 *Service                   `pulumi:"service,optional"`
+	TLS                     *Tls                       `pulumi:"tls,optional"`
+	NetworkPolicy           *NetworkPolicy             `pulumi:"networkPolicy,optional"`
+	Monitoring              *Monitoring                `pulumi:"monitoring,optional"`
+	Paused                  bool                       `pulumi:"paused,optional" input:"known"`
+	Overrides               *Overrides                 `pulumi:"overrides,optional"`
+	AdoptExisting           bool                       `pulumi:"adoptExisting,optional" input:"known"`
+	ReconcileID             string                     `pulumi:"reconcileId,optional"`
+	Timeout                 Duration                   `pulumi:"timeout,optional"`
 
 	managedKeeper *KeeperInstallation
 	accounts      []*Account
@@ -81,14 +82,17 @@ func (c *Cluster) Annotate(a infer.Annotator) {
 	a.Describe(&c.Restore, "Fills the cluster from a backup, if it is empty, once.")
 	a.Describe(&c.PodResources, "CPU and memory of each server.")
 	a.SetDefault(&c.PodResources, Resources{})
-	a.Describe(&c.Admin, "The user `admin`, who has every right.")
+	a.Describe(&c.Admin, "The user `admin`, who manages the cluster and all its data.")
 	a.SetDefault(&c.Admin, Admin{})
 	a.Describe(&c.Users, "Users, each with a connection Secret. The first is the one in `connection`.")
 	a.Describe(&c.Roles, "Rights by role: `readers: {grants: [GRANT SELECT ON events.*]}`. Users name theirs in `roles`.")
 	a.Describe(&c.Profiles, "Query settings by profile: `reports: {readonly: 1, max_threads: 4}`. `default` applies to everyone.")
 	a.Describe(&c.Quotas, "Limits by quota, for a number of seconds: `hourly: {duration: 3600, queries: 1000}`.")
-	a.Describe(&c.ReplicateSQLUsers, "Keeps users and roles that are made by SQL in Keeper, so that every host has them. A change restarts the servers.")
-	a.SetDefault(&c.ReplicateSQLUsers, false)
+	a.Describe(&c.ReplicateSQLUsers, "Keeps users, roles and row policies that are made by SQL in Keeper, so that they hold on every host. "+
+		"A change restarts the servers. Default: true with several hosts and a Keeper.")
+	a.Describe(&c.AllowUnreplicatedTables, "Lets users make tables that live on one replica, such as a plain `MergeTree`, `Log`, `Set` or `Join`, "+
+		"for an application that needs one. Each replica then answers with its own rows of such a table.")
+	a.SetDefault(&c.AllowUnreplicatedTables, false)
 	a.Describe(&c.ReplicateTables, "Converts each MergeTree table to its Replicated engine, in the update that sets this and in any that adds replicas. "+
 		"Inserts into a table fail while it is converted. It needs a Keeper.")
 	a.SetDefault(&c.ReplicateTables, false)
@@ -107,7 +111,7 @@ func (c *Cluster) Annotate(a infer.Annotator) {
 	a.Describe(&c.Jobs, "Resources, nodes and annotations for every Job of the cluster, and of its users and schemas.")
 	a.Describe(&c.Service, "The Service in front of all hosts. By default it is reached from inside Kubernetes only.")
 	a.Describe(&c.TLS, "TLS for clients. The outputs and connection Secrets then give the secure ports.")
-	a.Describe(&c.NetworkPolicy, "Who may connect. By default, any pod.")
+	a.Describe(&c.NetworkPolicy, "Who may reach the client ports. By default, any pod. Keeper and the port for part fetches are always closed to strangers.")
 	a.SetDefault(&c.NetworkPolicy, NetworkPolicy{})
 	a.Describe(&c.Monitoring, "Metrics and alerts for Prometheus.")
 	a.SetDefault(&c.Monitoring, Monitoring{})
@@ -141,11 +145,13 @@ func (c *Cluster) Check(resourceName string, check *rule.Check) {
 	c.checkBackup(check)
 	c.checkRestore(check)
 	c.PodResources.check(check, "podResources")
+	c.checkNetworkPolicy(check)
 	c.checkMonitoring(check)
 	reserved := c.reservedSettings(&check.Unknown)
 	checkSettingsTree(check, "serverSettings", c.ServerSettings, reserved)
 	checkFiles(check, "files", c.Files, reserved, c.reservedUsers())
 	c.checkUsers(check)
+	c.checkEngines(check)
 	c.checkDatabases(check)
 	c.SystemLogs.check(check, c.Version, append(c.Configured(ConfigFolder).Names("storage_configuration/policies"), c.Storage.PolicyName))
 	c.Probes.check(check)
@@ -158,12 +164,11 @@ func (c *Cluster) Check(resourceName string, check *rule.Check) {
 		c.Service.check(check)
 	}
 	c.checkTLS(check)
-	c.checkNetworkPolicy(check)
 	c.checkKeeper(check)
 	c.checkOverrides(check, reserved)
 	c.checkCollections(check)
 	c.checkDisks(check)
-	c.warnOfMisplaced(check)
+	c.checkMisplaced(check)
 	warnOfSecretNames(check, "name", "namespace", "storage.storageClassName", "keeper.clusterName", "keeper.storage.storageClassName")
 	if c.ObjectStore != nil && c.ObjectStore.CreateBucket {
 		warnOfSecretNames(check, "objectStore.bucket")

@@ -95,6 +95,6 @@ func (n *NamedCollection) check(check *rule.Check, path rule.Path) {
 	case len(n.SecretRefs) > 0 && !slices.ContainsFunc(taken, addressKey.MatchString):
 		on.Warn("has no address, so a query can have its secrets sent anywhere. Add url or host to values.")
 	case len(n.SecretRefs) == 0 && n.Revision != "":
-		on.Warn("has a revision, which has no effect without secretRefs. Remove it.")
+		on.Refuse("has a revision, which has no effect without secretRefs. Remove it.")
 	}
 }

@@ -47,7 +47,9 @@ var (
 	hostedOnly = regexp.MustCompile(`\.(aliyuncs|myqcloud)\.com$`)
 	// ClickHouse has no setting for the style. It takes a host name's start for the bucket if the rest begins like this.
 	takesBucket = regexp.MustCompile(`^(s3|cos|obs|oss|eos)[.-]`)
-	hostLabel   = regexp.MustCompile(`^[a-z0-9-]+$`)
+	// These stores show a bucket's address with its name in front, too. A host such as minio.minio.svc only looks like one.
+	hostsBuckets = regexp.MustCompile(`(^|\.)(digitaloceanspaces|storage\.googleapis|r2\.cloudflarestorage|linodeobjects|your-objectstorage|vultrobjects)\.com(:|$)`)
+	hostLabel    = regexp.MustCompile(`^[a-z0-9-]+$`)
 )
 
 func (s *ObjectStore) checkEndpoint(check *rule.Check) {
@@ -69,12 +71,16 @@ func (s *ObjectStore) checkEndpoint(check *rule.Check) {
 		on.Refuse("is not the address of a store. Write it as https://s3.example.com:9000, in ASCII, with no login, bucket or path.")
 	}
 	_, host, _ := strings.Cut(s.Endpoint, "://")
+	if store, ok := strings.CutPrefix(host, strings.ToLower(bareBucket(s.Bucket))+"."); ok && (takesBucket.MatchString(store) || hostsBuckets.MatchString(store)) {
+		check.On(at, "objectStore.bucket").Refuse("starts with the bucket's name, which would then be in each address twice. Write the store's own address, without %q. "+
+			"If the cluster has objects there already, also put the bucket's name and a slash in front of each prefix.", bareBucket(s.Bucket)+".")
+	}
 	switch on, isHosted := check.On("objectStore.addressing", at), s.place("", "", "").Addressing == VirtualHosted; {
 	case isHosted && host != "" && !takesBucket.MatchString(host):
 		on.Refuse("ClickHouse takes a bucket from a host name only if the endpoint's starts with s3, cos, obs, oss or eos, and then a dot or a dash. " +
 			"Use path, or give the store such a name.")
 	case !isHosted && hostedOnly.MatchString(host):
-		on.Warn("this store refuses a bucket in the path. Set it to virtualHosted.")
+		on.Refuse("this store refuses a bucket in the path. Set it to virtualHosted.")
 	}
 	if s.CA != nil {
 		checkDNSName(check, "objectStore.ca.secretName", s.CA.SecretName)
@@ -82,7 +88,7 @@ func (s *ObjectStore) checkEndpoint(check *rule.Check) {
 			check.On("objectStore.ca.key").Refuse("is not the name of a key in a Secret. Use letters, digits, dashes, dots and underscores.")
 		}
 		if strings.HasPrefix(s.Endpoint, "http:") {
-			check.On("objectStore.ca", at).Warn("has no effect, as the endpoint starts with http. Use https.")
+			check.On("objectStore.ca", at).Refuse("has no effect, as the endpoint starts with http. Use https, or remove it.")
 		}
 	}
 }

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -163,8 +164,18 @@ func (e *Ensemble) check(check *rule.Check, path rule.Path) {
 	checkStorageClass(check, path.Key("storage").Key("storageClassName"), e.Storage.StorageClassName)
 	checkZones(check, path.Key("zones"), e.Zones)
 	checkSettingsTree(check, path.Key("settings"), e.Settings, reservedKeeperSettings)
+	checkKeeperCommands(check, path.Key("settings"), e.Settings)
 	e.PodResources.check(check, path.Key("podResources"))
 	e.Pod.check(check, path.Key("pod"), KeeperClaimName)
+}
+
+// checkKeeperCommands refuses a list of commands that lacks the one of the liveness probe, or the one that an update asks each member with.
+func checkKeeperCommands(check *rule.Check, at rule.Path, settings Settings) {
+	const name = "keeper_server/four_letter_word_allow_list"
+	commands := strings.FieldsFunc(settings.Text(name), func(r rune) bool { return r == ',' || r == ' ' })
+	if settings[name] != nil && !slices.Contains(commands, "*") && (!slices.Contains(commands, "ruok") || !slices.Contains(commands, "srvr")) {
+		check.On(at.Key(name)).Refuse("lacks ruok or srvr. Without the first the liveness probe kills each member, and without the second no update ends. Add both.")
+	}
 }
 
 // KeeperStorage is the volume of each Keeper member.

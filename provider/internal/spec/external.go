@@ -18,8 +18,9 @@ const KeeperPort = 2181
 
 // ExternalKeeper is a Keeper that the cluster does not own.
 type ExternalKeeper struct {
-	Nodes []KeeperNode `pulumi:"nodes"`
-	Root  *string      `pulumi:"root,optional"`
+	Nodes             []KeeperNode `pulumi:"nodes"`
+	Root              *string      `pulumi:"root,optional"`
+	IdentitySecretRef *SecretKey   `pulumi:"identitySecretRef,optional"`
 }
 
 // Annotate declares descriptions.
@@ -27,6 +28,7 @@ func (e *ExternalKeeper) Annotate(a infer.Annotator) {
 	a.Describe(e, "How to reach a Keeper or ZooKeeper that may be shared.")
 	a.Describe(&e.Nodes, "Its members.")
 	a.Describe(&e.Root, "The path that holds this cluster's data, or `/` for none. Default: `/<namespace>/<name>`.")
+	a.Describe(&e.IdentitySecretRef, "A Secret beside the cluster with the `user:password` of a Keeper that asks for one. Default: a login that is generated.")
 }
 
 // KeeperNode is one member of a Keeper.
@@ -60,13 +62,24 @@ func (e *ExternalKeeper) check(check *rule.Check, cluster *Installation) {
 	slices.SortFunc(e.Nodes, func(a, b KeeperNode) int { return strings.Compare(a.String(), b.String()) })
 	e.Nodes = slices.Compact(e.Nodes)
 
+	if ref := e.IdentitySecretRef; ref != nil {
+		checkSecretKey(check, "keeper.external.identitySecretRef", ref.Name, ref.Key)
+	}
 	if e.Root == nil {
-		e.Root = new("/" + cluster.Namespace + "/" + cluster.Name)
+		e.Root = new(cluster.DefaultKeeperRoot())
 		return
 	}
 	if e.Root = new(strings.TrimRight(*e.Root, "/")); !keeperRoot.MatchString(*e.Root) {
 		check.On(root).Refuse("%q is not a path in Keeper. Write it as /team/analytics, with letters, digits, dashes, dots and underscores.", *e.Root)
 	}
+}
+
+// DefaultKeeperRoot is a path in an external Keeper that no other cluster has by default.
+func (i *Installation) DefaultKeeperRoot() string { return "/" + i.Namespace + "/" + i.Name }
+
+// SetsKeeperIdentity reports whether the user's own settings or files give the servers a login to Keeper.
+func (c *Cluster) SetsKeeperIdentity() bool {
+	return c.Configured(ConfigFolder)["zookeeper/identity"] != nil
 }
 
 func (n *KeeperNode) check(check *rule.Check, path rule.Path) {

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/pulumi/pulumi-go-provider/infer"
@@ -62,12 +63,15 @@ func (c *Cluster) checkKeeper(check *rule.Check) {
 		case given && c.Keeper.External != nil:
 			check.OnKey(at.Key(input)).Refuse("belongs to a managed Keeper, and keeper.external names another. Remove one of them.")
 		case given && !c.HasKeeper() && c.Keeper.Enabled == nil:
-			check.OnKey(at.Key(input), KeeperInputs...).Warn("has no effect, as one host gets no Keeper. To have one, set keeper.enabled: true.")
+			check.OnKey(at.Key(input), KeeperInputs...).Refuse("has no effect, as one host gets no Keeper. To have one, set keeper.enabled: true. Otherwise remove it.")
 		}
 	}
 	switch {
 	case c.Keeper.External != nil:
 		c.Keeper.External.check(check, &c.Installation)
+		if c.Keeper.External.IdentitySecretRef != nil && c.SetsKeeperIdentity() {
+			check.OnKey("keeper.external.identitySecretRef", ConfiguredInputs...).Refuse("is a second login beside zookeeper/identity in serverSettings or files. Remove that one.")
+		}
 	case c.HasKeeper():
 		c.managedKeeper = c.resolveKeeper(check)
 		c.managedKeeper.checkResolved(check)
@@ -76,7 +80,8 @@ func (c *Cluster) checkKeeper(check *rule.Check) {
 		check.On("replicateTables", KeeperInputs...).Refuse("needs a Keeper, and this cluster has none. Set keeper.enabled: true.")
 	}
 	if c.Replicas > 1 && !c.HasKeeper() {
-		check.On(at.Key("enabled"), "replicas").Warn("without a Keeper nothing is replicated, and each replica answers with its own rows.")
+		check.On(at.Key("enabled"), "replicas").Refuse("without a Keeper nothing is replicated, and each replica would answer with its own rows. " +
+			"Remove it, or set replicas: 1.")
 	}
 }
 
@@ -104,6 +109,9 @@ func (c *Cluster) resolveKeeper(check *rule.Check) *KeeperInstallation {
 	}
 	if follow("image.repository") {
 		k.Image.Repository = keeperRepository(c.Image.Repository)
+		if dockerLibrary.MatchString(c.Image.Repository) {
+			check.On("image.repository").Refuse("%q has no image of Keeper beside it. Add keeper.image.repository: clickhouse/clickhouse-keeper.", c.Image.Repository)
+		}
 	}
 	if follow("image.pullPolicy") {
 		k.Image.PullPolicy = c.Image.PullPolicy
@@ -113,6 +121,9 @@ func (c *Cluster) resolveKeeper(check *rule.Check) *KeeperInstallation {
 	}
 	return k
 }
+
+// Docker's own library has the server, as clickhouse, and no Keeper. Its mirrors have that name under library.
+var dockerLibrary = regexp.MustCompile(`^((index\.|registry-1\.)?docker\.io/|(.*/)?library/)?clickhouse$`)
 
 // keeperRepository looks for Keeper's image beside the server's.
 func keeperRepository(server string) string {

@@ -92,6 +92,6 @@ func checkLogName(check *rule.Check, path rule.Path, name string, version Versio
 	case !slices.Contains(known, name):
 		check.OnKey(path).Refuse("is not a system log. Did you mean %s? One that is newer than this package takes a section in files.", rule.Nearest(name, known))
 	case !version.canWrite(name):
-		check.OnKey(path, "version").Warn("has no effect, as ClickHouse %s does not write this log.", version.Series())
+		check.OnKey(path, "version").Refuse("has no effect, as ClickHouse %s does not write this log. Remove it.", version.Series())
 	}
 }

@@ -15,6 +15,7 @@ const (
 	AdminUser    = "admin"
 	DefaultUser  = "default"
 	JobsUser     = "pulumi_jobs"
+	SchemaUser   = "pulumi_schema"
 	MetricsUser  = "pulumi_metrics"
 	OperatorUser = "clickhouse_operator"
 )
@@ -85,6 +86,7 @@ func (a *Account) check(check *rule.Check) {
 	}
 	checkSettingsTree(check, a.Path.Key("settings"), a.Settings, reservedOwnSettings)
 	a.Rights.check(check, a.Path)
+	a.requireRights(check)
 	a.HasRowFilters = check.Given.Has(a.Path.Key("rowFilters"))
 	a.ConnectionSecret.check(check, a.Path.Key("connectionSecret"))
 }

@@ -20,8 +20,8 @@ var definitions = map[string]string{
 	"function": "user_defined_executable_functions_config", "functions": "user_defined_executable_functions_config",
 }
 
-// warnOfMisplaced names the right place for each setting and section that a server would pass over.
-func (c *Cluster) warnOfMisplaced(check *rule.Check) {
+// checkMisplaced names the right place for each setting and section that a server would pass over.
+func (c *Cluster) checkMisplaced(check *rule.Check) {
 	settings, files := c.overriddenConfiguration()
 	for _, input := range []struct {
 		settingsAt, filesAt rule.Path
@@ -31,16 +31,16 @@ func (c *Cluster) warnOfMisplaced(check *rule.Check) {
 		for _, name := range input.settings.Names() {
 			switch section, _, _ := strings.Cut(name, "/"); {
 			case slices.Contains(usersSections, section):
-				check.OnKey(input.settingsAt.Key(name)).Warn("has no effect among the server's settings. Use the input %s.", rule.Public(section))
+				check.OnKey(input.settingsAt.Key(name)).Refuse("has no effect among the server's settings. Use the input %s.", rule.Public(section))
 			case strings.Contains(name, "/valueFrom/"):
-				check.OnKey(input.settingsAt.Key(name)).Warn("reads no Secret. %s", valueFromRemedy)
+				check.OnKey(input.settingsAt.Key(name)).Refuse("reads no Secret. %s", valueFromRemedy)
 			}
 		}
-		c.warnOfMisplacedFiles(check, input.filesAt, input.files)
+		c.checkMisplacedFiles(check, input.filesAt, input.files)
 	}
 }
 
-func (c *Cluster) warnOfMisplacedFiles(check *rule.Check, input rule.Path, files map[string]string) {
+func (c *Cluster) checkMisplacedFiles(check *rule.Check, input rule.Path, files map[string]string) {
 	configured := c.Configured(ConfigFolder)
 	// With include_from, any element may be there to be included elsewhere.
 	if configured["include_from"] != nil || c.Configured(UsersFolder)["include_from"] != nil {
@@ -60,13 +60,13 @@ func (c *Cluster) warnOfMisplacedFiles(check *rule.Check, input rule.Path, files
 			isForUsers, inUsersFolder := slices.Contains(usersSections, section), strings.HasPrefix(name, UsersFolder)
 			switch on, setting := check.On(input.Key(name), ConfiguredInputs...), definitions[section]; {
 			case isForUsers && !inUsersFolder:
-				on.Warn("<%s> has no effect in config.d. Use the input %[1]s, or move it to a file in users.d.", rule.Public(section))
+				on.Refuse("<%s> has no effect in config.d. Use the input %[1]s, or move it to a file in users.d.", rule.Public(section))
 			case setting != "":
 				if configured[setting] == nil {
-					on.Warn("<%s> has no effect until a setting names this file. Add %s: %s to serverSettings.", rule.Public(section), rule.Public(setting), ConfigRoot+name)
+					on.Refuse("<%s> has no effect until a setting names this file. Add %s: %s to serverSettings.", rule.Public(section), rule.Public(setting), ConfigRoot+name)
 				}
 			case !isForUsers && inUsersFolder && section != "comment":
-				on.Warn("<%s> has no effect in users.d. Move a setting of the server to serverSettings or config.d, and one of queries to profiles.", section)
+				on.Refuse("<%s> has no effect in users.d. Move a setting of the server to serverSettings or config.d, and one of queries to profiles.", section)
 			}
 		}
 	}

@@ -23,14 +23,28 @@ type Monitoring struct {
 func (m *Monitoring) Annotate(a infer.Annotator) {
 	a.Describe(m, "Metrics for Prometheus, on port 9363 of each server and of a managed Keeper.")
 	a.Describe(&m.Enabled, "Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.")
-	a.Describe(&m.ScrapeNamespace, "The namespace that a NetworkPolicy lets in to that port.")
-	a.SetDefault(&m.ScrapeNamespace, "monitoring")
+	a.Describe(&m.ScrapeNamespace, "The namespace of Prometheus. No other may reach that port.")
+	a.SetDefault(&m.ScrapeNamespace, defaultScrapeNamespace)
 	a.Describe(&m.ServiceMonitor, "A ServiceMonitor for that port.")
 	a.SetDefault(&m.ServiceMonitor, ServiceMonitor{})
 	a.Describe(&m.Alerts, "A PrometheusRule with alerts on hosts, replication, parts, disks, Keeper and backups.")
 	a.SetDefault(&m.Alerts, PrometheusKind{})
 	a.Describe(&m.Dashboard, "A Grafana dashboard of queries, inserts, memory, disks, parts and replication.")
 	a.SetDefault(&m.Dashboard, Dashboard{})
+}
+
+const defaultScrapeNamespace = "monitoring"
+
+// OperatorMonitoring says who may scrape the operator.
+type OperatorMonitoring struct {
+	ScrapeNamespace string `pulumi:"scrapeNamespace,optional"`
+}
+
+// Annotate declares descriptions and defaults.
+func (m *OperatorMonitoring) Annotate(a infer.Annotator) {
+	a.Describe(m, "Who may scrape the operator. Its metrics name every cluster's tables.")
+	a.Describe(&m.ScrapeNamespace, "The namespace of Prometheus. No other may reach the operator's ports.")
+	a.SetDefault(&m.ScrapeNamespace, defaultScrapeNamespace)
 }
 
 // Dashboard is a Grafana dashboard in a ConfigMap.

@@ -16,9 +16,8 @@ type NetworkPolicy struct {
 
 // Annotate declares descriptions and defaults.
 func (n *NetworkPolicy) Annotate(a infer.Annotator) {
-	a.Describe(n, "Shuts out everyone but the cluster's own pods and Jobs, the operator, scrapers and `allowFrom`.")
-	a.Describe(&n.Enabled, "Whether the servers and a managed Keeper get a NetworkPolicy.")
-	a.SetDefault(&n.Enabled, false)
+	a.Describe(n, "Who may reach the servers' client ports.")
+	a.Describe(&n.Enabled, "Closes them to everyone but the cluster's own pods and Jobs, the operator and `allowFrom`. Default: true if `allowFrom` is given.")
 	a.Describe(&n.AllowFrom, "Who may reach the client ports.")
 }
 
@@ -55,8 +54,10 @@ func (c *Cluster) checkNetworkPolicy(check *rule.Check) {
 		}
 		checkLabelsOfOthers(check, at.Key("podLabels"), peer.PodLabels)
 	}
-	if check.Given.Has(path) && !check.Given.Has("networkPolicy.enabled") {
-		check.OnKey(path).Warn("has no effect, and everyone can connect. Set networkPolicy.enabled: true.")
+	if !check.Given.Has("networkPolicy.enabled") {
+		policy.Enabled = check.Given.Has(path)
+	} else if !policy.Enabled && len(policy.AllowFrom) > 0 {
+		check.OnKey(path).Refuse("has no effect while enabled is false, as everyone can connect. Remove one of them.")
 	}
 	for _, a := range c.accounts {
 		namespace := a.ConnectionSecret.Namespace

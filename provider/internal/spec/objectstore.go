@@ -61,8 +61,8 @@ var (
 	rolePath = regexp.MustCompile(`^/([\w+=,.@-]+/)*$`)
 )
 
-// Earlier servers do not read the token file that Pod Identity mounts.
-var oldestPodIdentity = Series{24, 12}
+// Earlier servers read the token that Pod Identity mounts once or never, so they lose the bucket within about a day (ClickHouse#82422).
+var oldestPodIdentity = Series{25, 7}
 
 func (c *Cluster) checkObjectStore(check *rule.Check) {
 	s := c.ObjectStore
@@ -81,7 +81,7 @@ func (c *Cluster) checkObjectStore(check *rule.Check) {
 	s.checkARN(check, "objectStore.kmsKeyArn", s.KMSKeyARN, `kms:[a-z0-9-]+:\d{12}:key/[\w-]+`, "kms:us-east-2:123456789012:key/<id>")
 	s.checkAuth(check, c.Name)
 	if s.Auth.PodIdentity != nil && c.Version.Series().Before(oldestPodIdentity) {
-		check.On("version").Refuse("%q cannot use EKS Pod Identity. Use %s or later, or auth.irsa.", c.Version, rule.Public(oldestPodIdentity.String()))
+		check.On("version").Refuse("%q cannot use EKS Pod Identity, as it does not read a renewed token. Use %s or later, or auth.irsa.", c.Version, rule.Public(oldestPodIdentity.String()))
 	}
 
 	if check.Given.Has("objectStore.role") && !s.Auth.CreatesRole() {

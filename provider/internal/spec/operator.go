@@ -14,22 +14,23 @@ import (
 
 // Operator is the inputs of ClickHouseOperator.
 type Operator struct {
-	Name            string           `pulumi:"name,optional"`
-	Namespace       string           `pulumi:"namespace,optional"`
-	Version         string           `pulumi:"version,optional"`
-	Chart           *Chart           `pulumi:"chart,optional"`
-	WatchNamespaces []string         `pulumi:"watchNamespaces,optional"`
-	Metrics         *OperatorMetrics `pulumi:"metrics,optional"`
-	CRDHook         *CrdHook         `pulumi:"crdHook,optional"`
-	Resources       *Resources       `pulumi:"resources,optional"`
-	OpenShift       bool             `pulumi:"openShift,optional"`
-	CustomValues    map[string]any   `pulumi:"customValues,optional"`
-	ServiceMonitor  *PrometheusKind  `pulumi:"serviceMonitor,optional"`
-	Alerts          *PrometheusKind  `pulumi:"alerts,optional"`
-	AdoptExisting   bool             `pulumi:"adoptExisting,optional" input:"known"`
-	Shared          bool             `pulumi:"shared,optional"`
-	AllowChanges    []string         `pulumi:"allowChanges,optional"`
-	Timeout         Duration         `pulumi:"timeout,optional"`
+	Name            string              `pulumi:"name,optional"`
+	Namespace       string              `pulumi:"namespace,optional"`
+	Version         string              `pulumi:"version,optional"`
+	Chart           *Chart              `pulumi:"chart,optional"`
+	WatchNamespaces []string            `pulumi:"watchNamespaces,optional"`
+	Metrics         *OperatorMetrics    `pulumi:"metrics,optional"`
+	CRDHook         *CrdHook            `pulumi:"crdHook,optional"`
+	Resources       *Resources          `pulumi:"resources,optional"`
+	OpenShift       bool                `pulumi:"openShift,optional"`
+	CustomValues    map[string]any      `pulumi:"customValues,optional"`
+	Monitoring      *OperatorMonitoring `pulumi:"monitoring,optional"`
+	ServiceMonitor  *PrometheusKind     `pulumi:"serviceMonitor,optional"`
+	Alerts          *PrometheusKind     `pulumi:"alerts,optional"`
+	AdoptExisting   bool                `pulumi:"adoptExisting,optional" input:"known"`
+	Shared          bool                `pulumi:"shared,optional"`
+	AllowChanges    []string            `pulumi:"allowChanges,optional"`
+	Timeout         Duration            `pulumi:"timeout,optional"`
 }
 
 // Annotate declares descriptions and defaults.
@@ -52,6 +53,8 @@ func (o *Operator) Annotate(a infer.Annotator) {
 	a.Describe(&o.OpenShift, openShiftDescription)
 	a.SetDefault(&o.OpenShift, false)
 	a.Describe(&o.CustomValues, "Helm values, deep-merged last. `_remove_` removes a value, whether it is this package's or the chart's.")
+	a.Describe(&o.Monitoring, "Who may scrape the operator.")
+	a.SetDefault(&o.Monitoring, OperatorMonitoring{})
 	a.Describe(&o.ServiceMonitor, "A ServiceMonitor for the operator and its exporter.")
 	a.SetDefault(&o.ServiceMonitor, PrometheusKind{})
 	a.Describe(&o.Alerts, "A PrometheusRule with alerts on the operator.")
@@ -91,6 +94,7 @@ func (o *Operator) Check(_ string, check *rule.Check) {
 	o.Chart.check(check)
 	o.checkWatchNamespaces(check)
 	o.Resources.check(check, "resources")
+	checkDNSLabel(check, "monitoring.scrapeNamespace", o.Monitoring.ScrapeNamespace)
 	checkPrometheusKinds(check, "", o.ServiceMonitor, o.Alerts)
 	o.Timeout.checkTimeout(check)
 	warnOfSecretNames(check, "name", "namespace")

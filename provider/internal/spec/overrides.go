@@ -115,7 +115,7 @@ func (c *Cluster) checkOverrides(check *rule.Check, reserved reservations) {
 	k := c.managedKeeper
 	if k == nil {
 		if len(c.Overrides.Keeper) > 0 {
-			check.OnKey("overrides.keeper", KeeperInputs...).Warn("has no effect, as this cluster has no managed Keeper.")
+			check.OnKey("overrides.keeper", KeeperInputs...).Refuse("has no effect, as this cluster has no managed Keeper. Remove it.")
 		}
 		return
 	}

@@ -130,8 +130,29 @@ func checkAnnotations(check *rule.Check, at rule.Path, annotations map[string]st
 	}
 }
 
+// checkFirstStart refuses what the official image's entrypoint would act on. It would make a user only by writing to users.d, which it cannot.
+// And it would make a database or run a script as the user default, which is locked.
+func (p *Pod) checkFirstStart(check *rule.Check) {
+	instead := map[string]rule.Public{
+		"CLICKHOUSE_DB": "databases", "CLICKHOUSE_USER": "users", "CLICKHOUSE_PASSWORD": "users", "CLICKHOUSE_PASSWORD_FILE": "users",
+		"CLICKHOUSE_DEFAULT_ACCESS_MANAGEMENT": "admin",
+	}
+	for i, variable := range As[[]corev1.EnvVar](p.Env) {
+		if input := instead[variable.Name]; input != "" {
+			check.On(rule.Path("pod.env").Index(i).Key("name")).Refuse("%q is for the image's first start, and does not work under the operator. Use the input %s.", variable.Name, input)
+		}
+	}
+	for i, mount := range As[[]corev1.VolumeMount](p.VolumeMounts) {
+		if isWithin(mount.MountPath, "/docker-entrypoint-initdb.d") {
+			check.On(rule.Path("pod.volumeMounts").Index(i).Key("mountPath")).Refuse("the image would run these scripts as the user default, which is locked. " +
+				"Put their statements in a ClickHouseSchema.")
+		}
+	}
+}
+
 func (c *Cluster) checkPod(check *rule.Check) {
 	c.Pod.check(check, "pod", c.Storage.ClaimName, "storage.claimName")
+	c.Pod.checkFirstStart(check)
 	if c.OpenShift {
 		c.Pod.leaveIDsToPlatform()
 	}

@@ -78,7 +78,7 @@ func TestInputsAtTheEdgeAreAccepted(t *testing.T) {
 				volumeMounts: [{name: a, mountPath: /tmp, subPath: a}, {name: a, mountPath: /var/log, subPath: b}]}}}`,
 			`{overrides: {installation: {spec: {templates: {podTemplates: [{name: server, spec: {containers: [{name: a, image: a, securityContext: {readOnlyRootFilesystem: true}}]}}]}}}}}`,
 			`{admin: {enabled: false}, files: {users.d/a.xml: <clickhouse><users><admin/></users></clickhouse>}}`,
-			`{files: {config.d/notes.txt: "<", config.d/a_function.xml: <clickhouse><function/></clickhouse>}}`,
+			`{serverSettings: {user_defined_executable_functions_config: "config.d/*_function.xml"}, files: {config.d/notes.txt: "<", config.d/a_function.xml: <clickhouse><function/></clickhouse>}}`,
 			`{files: {config.d/x.xml: "<?xml version='1.0' encoding='utf-8'?>\n<clickhouse/>\n<!-- end -->\n"}}`,
 		},
 		harness.Schema: {`{statements: ["SELECT 'a;b\\';c' /* ; d */ -- ; e", "SELECT 1; -- end", "INSERT INTO a FORMAT CSV x;y", "SELECT $$;a$$"]}`},
@@ -122,12 +122,10 @@ func TestWarnings(t *testing.T) {
 		`{probes: {startup: {failureThreshold: 180}}}`:                                   "probes.startup: allows more than the 18 minutes",
 		`{service: {type: LoadBalancer}}`:                                                "service.loadBalancerSourceRanges: the load balancer lets in every address",
 		`{service: {type: LoadBalancer, loadBalancerSourceRanges: [10.0.0.1, "::/0"]}}`:  "lets in every address",
-		`{networkPolicy: {allowFrom: [{namespace: a}]}}`:                                 "networkPolicy.allowFrom: has no effect",
 		`{networkPolicy: {enabled: true}, admin: {connectionSecret: {namespace: shop}}}`: "shuts out the pods of shop",
+		`{namedCollections: {a: {secretRefs: {password: {name: a, key: b}}}}}`:           "has no address",
+		`{namedCollections: {a: {values: {host: a, password: b}}}}`:                      "name that in secretRefs",
 		`{monitoring: {alerts: {enabled: true}}}`:                                        "Enable serviceMonitor too",
-		`{keeper: {replicas: 1}}`:                                                        "keeper.replicas: has no effect, as one host gets no Keeper",
-		`{replicas: 2, keeper: {enabled: false}}`:                                        "keeper.enabled: without a Keeper nothing is replicated",
-		`{systemLogs: {tables: {latency_log: {enabled: false}}}}`:                        "ClickHouse 26.7 does not write this log",
 	} {
 		assert.Contains(t, harness.Built(t, harness.Cluster, keys).Warnings, want)
 	}

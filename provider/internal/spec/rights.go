@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/pulumi/pulumi-go-provider/infer"
 
@@ -13,7 +15,6 @@ import (
 
 // Rights is what a user may do, and which rows it sees.
 type Rights struct {
-	// Grants and Roles are nil unless they are given. With neither, a user has ClickHouse's default rights.
 	Grants     []string          `pulumi:"grants,optional"`
 	Roles      []string          `pulumi:"roles,optional"`
 	RowFilters map[string]string `pulumi:"rowFilters,optional"`
@@ -22,10 +23,10 @@ type Rights struct {
 // Annotate declares descriptions.
 func (r *Rights) Annotate(a infer.Annotator) {
 	a.Describe(&r.Grants, "Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. "+
-		"Default: every right on all data, but none to manage users; with `roles`, only what those give.")
-	a.Describe(&r.Roles, "Names from the cluster's `roles`. With this, even an empty list, a user has only what the roles and `grants` give.")
+		"A user needs this or `roles`.")
+	a.Describe(&r.Roles, "Names from the cluster's `roles`. A user has what these and `grants` give.")
 	a.Describe(&r.RowFilters, "From `database.table` to the condition that a row must meet for the user to see it. "+
-		"Name the local table, not a `Distributed` one over it.")
+		"Every other table and view of that database shows the user no rows. To open one, give it the filter `\"1\"`.")
 }
 
 // AccessRole is a named set of rights.
@@ -62,6 +63,35 @@ func (r *Rights) check(check *rule.Check, path rule.Path) {
 			check.On(at).Refuse("is empty, and ClickHouse would show every row. Write a condition, or 0 for no rows.")
 		}
 	}
+}
+
+// requireRights refuses a user whom ClickHouse would give every right on all data.
+func (a *Account) requireRights(check *rule.Check) {
+	if a.Path == "admin" || check.Given.Has(a.Path.Key("grants")) || check.Given.Has(a.Path.Key("roles")) {
+		return
+	}
+	// Without the REVOKE, the user could make a dictionary that fetches any URL.
+	const remedy = "is required, unless the user has roles. For one database, add\n" +
+		`    grants: ["GRANT ALL ON %[1]s.*", "REVOKE CREATE DICTIONARY ON %[1]s.*"]` + "\n  For all data, add\n" + `    grants: ["GRANT ALL ON *.*"]`
+	database := a.Database
+	if strings.Contains(database, "-") {
+		database = "`" + database + "`"
+	}
+	check.OnKey(a.Path.Key("grants"), a.Path.Key("database")).Refuse(remedy, database)
+}
+
+// NamedRoles are the roles that a user gets, from roles and from grants.
+func (r *Rights) NamedRoles() []string {
+	roles := slices.Clone(r.Roles)
+	for _, grant := range r.Grants {
+		roles = append(roles, grantedRoles(grant)...)
+	}
+	return roles
+}
+
+// IsPlainLine says whether text is one line that XML can hold, and in which ClickHouse finds no reference to another setting.
+func IsPlainLine(text string) bool {
+	return utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl) && !strings.Contains(text, "${")
 }
 
 // plainLines drops a byte-order mark, and ends each line with a line feed. In SQL, a comment runs on past a carriage return.
@@ -116,13 +146,13 @@ func grantedRoles(grant string) (roles []string) {
 
 func (c *Cluster) checkRoles(check *rule.Check, inFiles map[string][]string) {
 	declared := slices.Sorted(maps.Keys(c.Roles))
-	known, sources := slices.Concat(declared, inFiles["roles"]), []rule.Path{"roles", "files", overriddenFiles}
-	// Some versions skip such a grant in silence. The others do not start, which the preflight finds.
-	warnOfAbsentRoles := func(path rule.Path, grants []string) {
+	known, sources := slices.Concat(declared, inFiles["roles"], []string{EnginesRole}), []rule.Path{"roles", "files", overriddenFiles}
+	// Some versions skip such a grant in silence, and the others do not start.
+	requireRoles := func(path rule.Path, grants []string) {
 		for i, grant := range grants {
 			for _, role := range grantedRoles(grant) {
 				if !slices.Contains(known, role) {
-					check.On(path.Index(i), sources...).Warn("grants nothing, as %q is not in roles. Add it there.", role)
+					check.On(path.Index(i), sources...).Refuse("grants nothing, as %q is not in roles. Add it there.", role)
 				}
 			}
 		}
@@ -131,13 +161,13 @@ func (c *Cluster) checkRoles(check *rule.Check, inFiles map[string][]string) {
 		at := rule.Path("roles").Key(name)
 		checkAccessName(check.OnKey(at), name)
 		checkGrants(check, at.Key("grants"), c.Roles[name].Grants)
-		warnOfAbsentRoles(at.Key("grants"), c.Roles[name].Grants)
+		requireRoles(at.Key("grants"), c.Roles[name].Grants)
 		if slices.Contains(inFiles["roles"], name) {
 			check.OnKey(at, "files", overriddenFiles).Refuse("is also declared in files, and the two would be merged. Keep one of them.")
 		}
 	}
 	for _, a := range c.accounts {
-		warnOfAbsentRoles(a.Path.Key("grants"), a.Grants)
+		requireRoles(a.Path.Key("grants"), a.Grants)
 		for i, role := range a.Roles {
 			if !slices.Contains(known, role) {
 				check.On(a.Path.Key("roles").Index(i), sources...).Refuse("%q is not in roles. Add it there, or take it off this list.", role)

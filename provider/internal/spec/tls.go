@@ -19,7 +19,7 @@ type Tls struct { //nolint:revive // SDKs would spell TLS as t_l_s
 func (t *Tls) Annotate(a infer.Annotator) {
 	a.Describe(t, "TLS for clients, on ports 9440 and 8443.")
 	a.Describe(&t.SecretName, "A Secret beside the cluster with `tls.crt` and `tls.key`, as cert-manager writes it. It needs `ca.crt` too, unless `tls.crt` has the issuer's certificate.")
-	a.Describe(&t.Required, "Closes the plain client ports. The servers then query each other over TLS too, so with several hosts the certificate must name each.")
+	a.Describe(&t.Required, "Closes the plain client ports. The servers then query each other and fetch parts over TLS too, so with several hosts the certificate must name each.")
 	a.SetDefault(&t.Required, false)
 	a.Describe(&t.IssuerRef, "Has cert-manager write that Secret, with every name that the cluster needs.")
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 )
 
-// Admin is the user who has every right.
+// Admin is the user who manages the cluster.
 type Admin struct {
 	Enabled bool `pulumi:"enabled,optional" input:"known"`
 	Login
@@ -18,7 +18,7 @@ type Admin struct {
 
 // Annotate declares descriptions and defaults.
 func (u *Admin) Annotate(a infer.Annotator) {
-	a.Describe(u, "The user `admin`, who has every right.")
+	a.Describe(u, "The user `admin`. It has every right, but none to the table engines that the cluster withholds from everyone.")
 	a.Describe(&u.Enabled, "Whether the user and its connection Secret exist.")
 	a.SetDefault(&u.Enabled, true)
 	u.Login.Annotate(a)
@@ -83,6 +83,9 @@ func (c *Cluster) checkUsers(check *rule.Check) {
 	}
 	c.checkProfilesAndQuotas(check, inFiles)
 	c.checkRoles(check, namesIn(c.givenFiles()))
+	if !check.Given.Has("replicateSqlUsers") {
+		c.ReplicateSQLUsers = c.Hosts() > 1 && c.HasKeeper()
+	}
 	if c.ReplicateSQLUsers && !c.HasKeeper() {
 		check.On("replicateSqlUsers", KeeperInputs...).Refuse("keeps users in Keeper, and this cluster has none. Set keeper.enabled: true.")
 	}

@@ -77,18 +77,36 @@ func UserAccess(cluster string) Access {
 	}
 }
 
+// KeeperUse says which Keeper a cluster has.
+type KeeperUse int
+
+// The uses. The plugin writes the login of any Keeper, and goes into the tree only of one that it may close.
+const (
+	NoKeeper KeeperUse = iota
+	ManagedKeeper
+	ExternalKeeper
+	ExternalTree
+)
+
 // InstallationAccess is that of a cluster or a Keeper.
-func InstallationAccess(l catalog.Layout, hasKeeper bool) Access {
+func InstallationAccess(l catalog.Layout, use KeeperUse) Access {
 	rights := append([]live.Right{
 		{Verb: "get", Kind: l.Kind()}, {Verb: "list", Kind: live.Claims}, {Verb: "patch", Kind: live.Claims},
 		{Verb: "list", Kind: live.StatefulSets}, {Verb: "list", Kind: live.Quotas}, {Verb: "create", Kind: live.Pods},
+		{Verb: "list", Kind: live.NetworkPolicies},
 	}, JobRights...)
 	if !l.IsKeeper {
 		rights = append(rights, live.Right{Verb: "get", Kind: live.Secrets}, live.Right{Verb: "get", Kind: live.Pods, Part: "log"},
 			live.Right{Verb: "patch", Kind: live.Pods}, live.Right{Verb: "delete", Kind: live.Pods})
 	}
-	if hasKeeper {
-		rights = append(rights, live.Right{Verb: "get", Kind: live.Keepers}, live.Right{Verb: "patch", Kind: live.ConfigMaps})
+	if use != NoKeeper {
+		rights = append(rights, live.Right{Verb: "patch", Kind: live.ConfigMaps}, live.Right{Verb: "create", Kind: live.Secrets}, live.Right{Verb: "patch", Kind: live.Secrets})
+	}
+	if use == ManagedKeeper || l.IsKeeper {
+		rights = append(rights, live.Right{Verb: "get", Kind: live.Keepers}, live.Right{Verb: "list", Kind: live.Installations})
+	}
+	if use == ExternalTree {
+		rights = append(rights, live.Right{Verb: "create", Kind: live.Pods, Part: "exec"})
 	}
 	return Access{rights, &l}
 }
@@ -105,7 +123,7 @@ func (a Access) Check(ctx context.Context, k *live.Kube) error {
 	}
 	var names, routes []string
 	for _, right := range lacking {
-		if slices.Contains(live.RouteRights, right) {
+		if slices.Contains(live.RouteRights, right) && !slices.Contains(a.Rights, right) {
 			routes = append(routes, right.String())
 		} else {
 			names = append(names, right.String())
@@ -116,7 +134,7 @@ func (a Access) Check(ctx context.Context, k *live.Kube) error {
 	}
 	if names != nil {
 		return fmt.Errorf("the Kubernetes provider's login lacks these rights in namespace %s: %s. Grant them, and run pulumi up. No server has been touched",
-			k.Namespace, strings.Join(names, ", "))
+			k.Namespace, strings.Join(slices.Compact(names), ", "))
 	}
 	if a.Pods == nil {
 		return nil

@@ -229,7 +229,7 @@ func TestAReplacedProviderIsRefusedWhileTheOldClusterIsThere(t *testing.T) {
 }
 
 func TestAMissingRightOrRouteIsNamed(t *testing.T) {
-	s, access := newSite(t), step.InstallationAccess(catalog.Layout{Name: "a"}, false)
+	s, access := newSite(t), step.InstallationAccess(catalog.Layout{Name: "a"}, step.NoKeeper)
 	s.Denied = []string{"create pods/exec"}
 	require.NoError(t, access.Check(t.Context(), s.Kube("obs")))
 	s.Denied = []string{"create pods/exec", "create pods/portforward", "list statefulsets.apps"}

@@ -14,7 +14,6 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/guard"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
 // Edit is an installation as an update will apply it.
@@ -36,6 +35,7 @@ type Review struct {
 	Servers, Keeper *Edit
 	// ConversionRecord is the ConfigMap that says for how many replicas the tables have been converted. It is empty without replicateTables.
 	ConversionRecord string
+	Defaults         Defaults
 	// MayTry allows requests that are no plain reads, such as a dry run. A preview that has not proven its cluster sends none.
 	MayTry bool
 }
@@ -70,36 +70,49 @@ func (v Review) Take(ctx context.Context, r *Run) (verdict Verdict, err error) {
 		verdict.Forecast.Keeper, verdict.Forecast.Members = e.effect, e.Replicas
 	}
 	if e := v.Servers; e != nil {
+		verdict.Forecast.SwitchesFetches = e.found.Installation != nil && e.found.Installation.Spec.FetchesOverTLS() != e.Next.Spec.FetchesOverTLS()
 		if verdict.Forecast.Servers = e.effect; !e.IsPaused {
 			verdict.Forecast.Replicas = e.Replicas
 		}
-		if e.found.Installation != nil {
-			if err := v.askServers(ctx, r, &verdict); err != nil {
-				return verdict, err
-			}
+		if err := v.reviewServers(ctx, r, &verdict); err != nil {
+			return verdict, err
 		}
 	}
 	verdict.Obstacle = v.admit(ctx, r, edits)
 	return verdict, nil
 }
 
+func (v Review) reviewServers(ctx context.Context, r *Run, verdict *Verdict) error {
+	defer r.logOut()
+	converts, err := v.willConvert(ctx, r.Kube)
+	if err != nil {
+		return err
+	}
+	refusal, err := v.Defaults.review(ctx, r, v.Servers, converts)
+	if refusal != "" {
+		verdict.Refusal = errors.New(refusal)
+	}
+	if running := v.Servers.found.Installation; refusal != "" || err != nil || running == nil || !running.Spec.HasOwnLogin() {
+		return err
+	}
+	return v.askServers(ctx, r, converts, verdict)
+}
+
 // askServers logs in only for an edit that depends on what the servers hold.
-func (v Review) askServers(ctx context.Context, r *Run, verdict *Verdict) error {
+func (v Review) askServers(ctx context.Context, r *Run, converts bool, verdict *Verdict) error {
 	e := v.Servers
 	running, layout := &e.found.Installation.Spec, e.Layout
 	layout.Shards, layout.Replicas = running.Counts()
 	staying := e.Next.Spec.Users()
 	removed := slices.DeleteFunc(running.Users(), func(user string) bool { return slices.Contains(staying, user) })
-	converts, err := v.willConvert(ctx, r.Kube)
-	// An installation that is being adopted has no login of ours yet.
-	if err != nil || !slices.Contains(running.Users(), spec.JobsUser) || len(removed) == 0 && layout.Shards <= e.Shards && !converts {
-		return err
+	leavesKeeper := running.KeepsUsersInKeeper() && !e.Next.Spec.KeepsUsersInKeeper()
+	if len(removed) == 0 && layout.Shards <= e.Shards && !converts && !leavesKeeper {
+		return nil
 	}
 	servers, err := r.logIn(ctx, e.Name, running.RequiresTLS())
 	if err != nil {
 		return err
 	}
-	defer r.logOut()
 	hosts := e.found.Running(layout.Hosts())
 	if len(removed) > 0 {
 		if problem := plan.NeededDefiner(removed, catalog.Ask(ctx, servers, hosts, catalog.ReadDefiners)); problem != "" {
@@ -110,6 +123,11 @@ func (v Review) askServers(ctx context.Context, r *Run, verdict *Verdict) error 
 		loss := r.lossOf(ctx, servers, layout, e.Shards)
 		verdict.Loss = "What goes with the shards that are removed: " + loss.Text + "."
 		verdict.Findings["shards"] = guard.Finding{IsHarmless: loss.IsNone, Text: verdict.Loss}
+	}
+	if leavesKeeper {
+		counts := catalog.Ask(ctx, servers, hosts, catalog.CountSQLEntities)
+		hasSome := slices.ContainsFunc(counts, func(answer catalog.Answer[int]) bool { return answer.Err != nil || answer.Value > 0 })
+		verdict.Findings[guard.SQLUsersFact] = guard.Finding{IsHarmless: len(counts) > 0 && !hasSome}
 	}
 	if converts {
 		verdict.Forecast.Converts = plainTables(catalog.Ask(ctx, servers, hosts, catalog.ReadInventory))

@@ -15,6 +15,7 @@ type rolloutWatch struct {
 	wanted plan.Wanted
 	// explained has, for each pod, the number of the last container that needs no explaining. It is nil before the first look.
 	explained map[types.UID]int32
+	users     usersWatch
 }
 
 func (w *rolloutWatch) look(ctx context.Context, r *Run) (catalog.Workload, plan.Plan, error) {
@@ -23,7 +24,11 @@ func (w *rolloutWatch) look(ctx context.Context, r *Run) (catalog.Workload, plan
 		return found, plan.Plan{}, err
 	}
 	known := plan.Circumstances{Crash: w.crash(ctx, r.Kube, found), IsMending: r.isMending != nil && r.isMending()}
-	return found, plan.Rollout(w.wanted, found, known), nil
+	p := plan.Rollout(w.wanted, found, known)
+	if o := w.users.look(ctx, r, found); o != nil && (p.IsDone() || !p.WaitsFor.IsFinal) {
+		p.WaitsFor = o
+	}
+	return found, p, nil
 }
 
 // crash finds a server that has crashed on this revision. A container that was there when the wait began proves nothing: its cause may have been
@@ -52,6 +57,8 @@ type Logins struct {
 	IsSecure    bool   `json:"isSecure,omitempty"`
 	// IsFirst is set for a new cluster, whose Secrets were made with the right passwords.
 	IsFirst bool `json:"isFirst,omitempty"`
+	// SQLUsers is nil unless Keeper holds them.
+	SQLUsers *SQLUsers `json:"sqlUsers,omitempty"`
 }
 
 // Apply implements the task.
@@ -59,7 +66,7 @@ func (l Logins) Apply(ctx context.Context, r *Run) error {
 	if l.IsFirst || l.IsPaused {
 		return nil
 	}
-	watch := rolloutWatch{wanted: l.Wanted}
+	watch := rolloutWatch{wanted: l.Wanted, users: usersWatch{SQLUsers: l.SQLUsers}}
 	return r.until(ctx, l.Prefix, func() (plan.Plan, error) {
 		found, rollout, err := watch.look(ctx, r)
 		if err != nil || found.Installation == nil {

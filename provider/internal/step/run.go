@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -145,6 +146,9 @@ func (r *Run) fail(ctx context.Context, opening string, o plan.Obstacle, about s
 	if o.Verdict != "" {
 		return errors.New(o.Verdict)
 	}
+	if noSpace.MatchString(fmt.Sprint(o.Err, o.Detail)) {
+		o.Remedy = "Its volume is full. Raise storage.size, or free some space, and run pulumi up."
+	}
 	sentences := []string{opening + r.describe(o)}
 	if o.MayHaveEvent && !r.IsDiscreet {
 		if event := catalog.LatestWarning(context.WithoutCancel(ctx), r.Kube, about); event != "" {
@@ -153,6 +157,9 @@ func (r *Run) fail(ctx context.Context, opening string, o plan.Obstacle, about s
 	}
 	return errors.New(strings.TrimSpace(strings.Join(append(sentences, o.Remedy), " ")))
 }
+
+// These are how the system and ClickHouse say that a disk is full.
+var noSpace = regexp.MustCompile(`No space left on device|NOT_ENOUGH_SPACE|Cannot reserve .*not enough space`)
 
 const hidden = "(the rest is hidden, as an input is secret)"
 

@@ -10,7 +10,6 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/guard"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
 // lossOf asks the shards that run, and that are not among the first few.
@@ -30,7 +29,7 @@ func (r *Run) lossOf(ctx context.Context, servers *catalog.Servers, running cata
 // but that may have been before a long backup, or in an earlier update that then failed.
 func RefuseLateRows(ctx context.Context, r *Run, wanted catalog.Layout, allowChanges []string) error {
 	found, err := catalog.FindInstallation(ctx, r.Kube, live.Installations, wanted.Name)
-	if err != nil || found == nil || !slices.Contains(found.Spec.Users(), spec.JobsUser) {
+	if err != nil || found == nil || !found.Spec.HasOwnLogin() {
 		return err
 	}
 	running := wanted

@@ -98,7 +98,7 @@ type examination struct {
 	vitals    catalog.Vitals
 	inventory catalog.Inventory
 	definers  []catalog.Definer
-	filters   []catalog.Filter
+	filtering catalog.Filtering
 	exposure  catalog.Exposure
 	// failed continues a sentence that starts with the host's name.
 	failed string
@@ -114,7 +114,7 @@ func (s Survey) examine(ctx context.Context, server live.SQL) (e examination, er
 		{s.HasKeeper, "cannot reach Keeper", func() { err = catalog.ReachKeeper(ctx, server) }},
 		{s.HasKeeper, "cannot list its tables", func() { e.inventory, err = catalog.ReadInventory(ctx, server) }},
 		{true, "cannot list its views", func() { e.definers, err = catalog.ReadDefiners(ctx, server) }},
-		{s.FilteredUsers != nil, "cannot list its row filters", func() { e.filters, err = catalog.ReadFilters(ctx, server, s.FilteredUsers) }},
+		{s.FilteredUsers != nil, "cannot list its row filters", func() { e.filtering, err = catalog.ReadFiltering(ctx, server) }},
 		{s.Backups != nil, "cannot list its named collections and grants", func() { e.exposure, err = catalog.ReadExposure(ctx, server) }},
 	} {
 		if !question.isDue {
@@ -143,7 +143,10 @@ func (s Survey) judge(answers []catalog.Answer[examination], seen *Findings) (p 
 			continue
 		}
 		inventories = append(inventories, catalog.Answer[catalog.Inventory]{Host: answer.Host, Value: e.inventory})
-		warnings = append(warnings, plan.IdleFilters(e.filters)...)
+		leaks, idle := plan.FilterFaults(e.filtering, s.FilteredUsers)
+		if warnings = append(warnings, idle...); leaks != nil {
+			p.WaitsFor = leaking(leaks[0])
+		}
 		if s.Backups != nil {
 			warnings = append(warnings, s.Backups.Gaps(e.exposure)...)
 		}
@@ -166,6 +169,11 @@ func (s Survey) judge(answers []catalog.Answer[examination], seen *Findings) (p 
 		p.WaitsFor = &plan.Obstacle{What: faults[0], Patience: differencePatience}
 	}
 	return p
+}
+
+// leaking has the whole fault as its detail, as that names a user and a table from rowFilters, which may be secret.
+func leaking(fault string) *plan.Obstacle {
+	return &plan.Obstacle{What: "A row filter does not hold", Detail: fault, IsFinal: true}
 }
 
 // warnOfMembers is for a Keeper that serves with a member down. One more would stop it.

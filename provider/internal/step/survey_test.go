@@ -114,7 +114,7 @@ func TestReplicasThatShareNoRowsAreNotGreen(t *testing.T) {
 
 func TestBackupsFiltersAndViewsThatAreAmissGetAWarning(t *testing.T) {
 	const inputs = `{backup: {runId: a}, files: {config.d/c.xml: "<clickhouse><named_collections><in_a_file><a>1</a></in_a_file></named_collections></clickhouse>"},
-		users: [{name: everything}, {name: loader, grants: ["GRANT S3 ON *.*"]}, {name: owner, grants: ["GRANT ALL ON shop.*"]},
+		users: [{name: everything, grants: [GRANT ALL ON *.*]}, {name: loader, grants: ["GRANT S3 ON *.*"]}, {name: owner, grants: ["GRANT ALL ON shop.*"]},
 			{name: reader, grants: ["GRANT SELECT ON *.*"], rowFilters: {default.local: a, default.spread: a, default.lokal: a, later.table: a}}]}`
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		n.UseKeys("unused")
@@ -132,14 +132,14 @@ func TestBackupsFiltersAndViewsThatAreAmissGetAWarning(t *testing.T) {
 
 func TestAUserThatAViewRunsAsIsNotRemovedAndIsMissedAfterARestore(t *testing.T) {
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
-		n.Up(`{users: [{name: app}, {name: other}]}`)
+		n.Up(`{users: [{name: app, grants: [GRANT ALL ON *.*]}, {name: other, grants: [GRANT ALL ON *.*]}]}`)
 		ask(t, n, 0, "CREATE TABLE source (n Int) ENGINE = Null", "CREATE TABLE target (n Int) ENGINE = Log",
 			"CREATE MATERIALIZED VIEW feed TO target DEFINER = app SQL SECURITY DEFINER AS SELECT n FROM source")
 		running := n.API.Installation("Completed")
 		n.API.Answer("analytics", func(*http.Request) any { return running })
-		n.Cluster(`{users: [{name: app}]}`)
+		n.Cluster(`{users: [{name: app, grants: [GRANT ALL ON *.*]}]}`)
 		require.NoError(t, n.Look().Err)
-		n.Cluster(`{users: [{name: other}]}`)
+		n.Cluster(`{users: [{name: other, grants: [GRANT ALL ON *.*]}]}`)
 		require.ErrorContains(t, n.Look().Err, "users: the user app is the DEFINER of default.feed")
 
 		n.API.Answer("analytics", nil)

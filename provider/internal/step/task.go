@@ -29,6 +29,7 @@ type deleter interface {
 var tasks = map[string]Task{
 	"reach": Reach{}, "job": Job{}, "keeper-idle": KeeperIdle{}, "keeper": Keeper{}, "logins": Logins{}, "verify": Verify{}, "databases": Databases{},
 	"health": Health{}, "held": Held{}, "in-use": InUse{}, "purge": Purge{}, "user-loaded": UserLoaded{}, "user-settled": UserSettled{}, "logout": Logout{},
+	"rights": Rights{}, "logs": Logs{}, "keeper-login": KeeperLogin{}, "close-keeper": CloseKeeper{}, "admit-clients": AdmitClients{}, "join-keeper": JoinKeeper{},
 }
 
 // NameOf is the name of a task in a stack.

@@ -70,19 +70,22 @@ func neededAsDefiner(ctx context.Context, r *Run, found catalog.Workload, user s
 	return plan.NeededDefiner([]string{user}, answers), err
 }
 
-// IdleFilters warns of the user's row filters that hide nothing.
-func (u User) IdleFilters(ctx context.Context, r *Run) (warnings []string, _ error) {
-	defer r.logOut()
-	found, err := u.find(ctx, r.Kube)
-	if err != nil {
-		return nil, err
-	}
-	answers, err := ask(ctx, r, found, func(ctx context.Context, server live.SQL) ([]catalog.Filter, error) {
-		return catalog.ReadFilters(ctx, server, []string{u.Name})
+// CheckFilters fails if the user could see a row that its filters hide. It warns of a filter whose table does not exist.
+func (u User) CheckFilters(ctx context.Context, r *Run) (warnings []string, _ error) {
+	err := r.until(ctx, u.Cluster, func() (p plan.Plan, _ error) {
+		found, err := u.find(ctx, r.Kube)
+		if err != nil {
+			return p, err
+		}
+		answers, err := ask(ctx, r, found, catalog.ReadFiltering)
+		for _, answer := range answers {
+			leaks, idle := plan.FilterFaults(answer.Value, []string{u.Name})
+			if warnings = append(warnings, idle...); leaks != nil {
+				p.WaitsFor = leaking(leaks[0])
+			}
+		}
+		return p, err
 	})
-	for _, answer := range answers {
-		warnings = append(warnings, plan.IdleFilters(answer.Value)...)
-	}
 	return warnings, err
 }
 
@@ -139,6 +142,10 @@ func (u UserSettled) Apply(ctx context.Context, r *Run) error {
 		now, err := catalog.FindInstallation(ctx, r.Kube, live.Installations, u.Cluster)
 		if now != nil && now.Status.Status == "InProgress" {
 			p.WaitsFor = &plan.Obstacle{What: "The operator is still at work on the cluster", Remedy: "Run pulumi up again, or raise timeout."}
+		}
+		// A server whose installation lacks the role has no place for the policies either. The update that gives it one makes them.
+		if err == nil && p.IsDone() && found.Installation.Spec.DefinesEngines() {
+			p = restrictFilters(ctx, r.servers, found.Installation.Hosts(), u.Name)
 		}
 		return p, err
 	})

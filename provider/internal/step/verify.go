@@ -30,13 +30,15 @@ type Verify struct {
 	// TLSSecret has the plugin use the secure port, which shows that it is open and has a certificate that clients accept.
 	TLSSecret   string `json:"tlsSecret,omitempty"`
 	RequiresTLS bool   `json:"requiresTls,omitempty"`
+	// SQLUsers is nil unless Keeper holds them.
+	SQLUsers *SQLUsers `json:"sqlUsers,omitempty"`
 	// RerunOn holds whatever else should make it run again.
 	RerunOn []string `json:"rerunOn"`
 }
 
 // Apply asks all hosts at once, and a host that has passed is not asked again while its server runs.
 func (v Verify) Apply(ctx context.Context, r *Run) error {
-	watch, passed := rolloutWatch{wanted: v.Wanted}, map[string]bool{}
+	watch, passed := rolloutWatch{wanted: v.Wanted, users: usersWatch{SQLUsers: v.SQLUsers}}, map[string]bool{}
 	return r.until(ctx, v.Prefix, func() (plan.Plan, error) {
 		found, p, err := watch.look(ctx, r)
 		if err != nil || !p.IsDone() || v.IsPaused {

@@ -80,7 +80,7 @@ func TestMountedIsNotInEffect(t *testing.T) {
 		n.Cluster(`{serverSettings: {max_concurrent_queries: 77}}`)
 		n.Fails(verify, "has not loaded the new configuration", loopback.AtOnce)
 		assert.Contains(t, n.Changes(), "PATCH /api/v1/namespaces/obs/pods/chi-analytics-cluster-0-0-0", "kubelet is asked for the files")
-		n.Cluster(`{users: [{name: app}]}`)
+		n.Cluster(`{users: [{name: app, grants: [GRANT ALL ON *.*]}]}`)
 		n.Fails(verify, "has not loaded the new users", loopback.AtOnce)
 		n.Deliver()
 		n.Passes(verify, loopback.AtOnce)
@@ -203,9 +203,9 @@ func TestAUserIsWaitedForUnlessTheClusterIsPausedAndSoIsTheEndOfItsLogin(t *test
 
 		user, run := n.Task("app-settled").(step.UserSettled), func() *step.Run { return &step.Run{Kube: n.Kube(), IsHasty: true} }
 		n.Query("CREATE VIEW `my view` DEFINER = app SQL SECURITY DEFINER AS SELECT 1")
-		warnings, err := user.IdleFilters(t.Context(), run())
+		warnings, err := user.CheckFilters(t.Context(), run())
 		require.NoError(t, err)
-		assert.Regexp(t, `^\[The row filter of app on default.lokal hides no row`, warnings)
+		assert.Regexp(t, `^\[The row filter of app is on default.lokal, and there is no such table`, warnings)
 		require.ErrorContains(t, user.Delete(t.Context(), run()), "the user app is the DEFINER of default.my view")
 		n.Query("DROP VIEW `my view`")
 		require.NoError(t, user.Delete(t.Context(), run()))

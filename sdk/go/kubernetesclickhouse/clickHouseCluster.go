@@ -60,12 +60,14 @@ func NewClickHouseCluster(ctx *pulumi.Context,
 }
 
 type clickHouseClusterArgs struct {
-	// The user `admin`, who has every right.
+	// The user `admin`, who manages the cluster and all its data.
 	Admin *Admin `pulumi:"admin"`
 	// Takes over the ClickHouseInstallation of this name, and its Keeper, unless the inputs would be a harmful change to them. Remove it after that update. Default: `false`.
 	AdoptExisting *bool `pulumi:"adoptExisting"`
 	// Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
 	AllowChanges []string `pulumi:"allowChanges"`
+	// Lets users make tables that live on one replica, such as a plain `MergeTree`, `Log`, `Set` or `Join`, for an application that needs one. Each replica then answers with its own rows of such a table. Default: `false`.
+	AllowUnreplicatedTables *bool `pulumi:"allowUnreplicatedTables"`
 	// Backups to the bucket, in any storage mode.
 	Backup *Backup `pulumi:"backup"`
 	// The DNS suffix of the Kubernetes cluster. Default: `cluster.local`.
@@ -96,7 +98,7 @@ type clickHouseClusterArgs struct {
 	NamedCollections map[string]NamedCollection `pulumi:"namedCollections"`
 	// The Kubernetes namespace. Deleting a namespace deletes the volumes in it, retained ones too.
 	Namespace string `pulumi:"namespace"`
-	// Who may connect. By default, any pod.
+	// Who may reach the client ports. By default, any pod. Keeper and the port for part fetches are always closed to strangers.
 	NetworkPolicy *NetworkPolicy `pulumi:"networkPolicy"`
 	// The bucket for `storage`, `backup` and `restore`, and how the servers get in.
 	ObjectStore *ObjectStore `pulumi:"objectStore"`
@@ -122,7 +124,7 @@ type clickHouseClusterArgs struct {
 	ReconcileId *string `pulumi:"reconcileId"`
 	// The number of replicas of each shard. Default: `1`.
 	Replicas *int `pulumi:"replicas"`
-	// Keeps users and roles that are made by SQL in Keeper, so that every host has them. A change restarts the servers. Default: `false`.
+	// Keeps users, roles and row policies that are made by SQL in Keeper, so that they hold on every host. A change restarts the servers. Default: true with several hosts and a Keeper.
 	ReplicateSqlUsers *bool `pulumi:"replicateSqlUsers"`
 	// Converts each MergeTree table to its Replicated engine, in the update that sets this and in any that adds replicas. Inserts into a table fail while it is converted. It needs a Keeper. Default: `false`.
 	ReplicateTables *bool `pulumi:"replicateTables"`
@@ -154,12 +156,14 @@ type clickHouseClusterArgs struct {
 
 // The set of arguments for constructing a ClickHouseCluster resource.
 type ClickHouseClusterArgs struct {
-	// The user `admin`, who has every right.
+	// The user `admin`, who manages the cluster and all its data.
 	Admin AdminPtrInput
 	// Takes over the ClickHouseInstallation of this name, and its Keeper, unless the inputs would be a harmful change to them. Remove it after that update. Default: `false`.
 	AdoptExisting pulumi.BoolPtrInput
 	// Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
 	AllowChanges pulumi.StringArrayInput
+	// Lets users make tables that live on one replica, such as a plain `MergeTree`, `Log`, `Set` or `Join`, for an application that needs one. Each replica then answers with its own rows of such a table. Default: `false`.
+	AllowUnreplicatedTables pulumi.BoolPtrInput
 	// Backups to the bucket, in any storage mode.
 	Backup BackupPtrInput
 	// The DNS suffix of the Kubernetes cluster. Default: `cluster.local`.
@@ -190,7 +194,7 @@ type ClickHouseClusterArgs struct {
 	NamedCollections NamedCollectionMapInput
 	// The Kubernetes namespace. Deleting a namespace deletes the volumes in it, retained ones too.
 	Namespace pulumi.StringInput
-	// Who may connect. By default, any pod.
+	// Who may reach the client ports. By default, any pod. Keeper and the port for part fetches are always closed to strangers.
 	NetworkPolicy NetworkPolicyPtrInput
 	// The bucket for `storage`, `backup` and `restore`, and how the servers get in.
 	ObjectStore ObjectStorePtrInput
@@ -216,7 +220,7 @@ type ClickHouseClusterArgs struct {
 	ReconcileId pulumi.StringPtrInput
 	// The number of replicas of each shard. Default: `1`.
 	Replicas pulumi.IntPtrInput
-	// Keeps users and roles that are made by SQL in Keeper, so that every host has them. A change restarts the servers. Default: `false`.
+	// Keeps users, roles and row policies that are made by SQL in Keeper, so that they hold on every host. A change restarts the servers. Default: true with several hosts and a Keeper.
 	ReplicateSqlUsers pulumi.BoolPtrInput
 	// Converts each MergeTree table to its Replicated engine, in the update that sets this and in any that adds replicas. Inserts into a table fail while it is converted. It needs a Keeper. Default: `false`.
 	ReplicateTables pulumi.BoolPtrInput

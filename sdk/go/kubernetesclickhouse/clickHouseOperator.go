@@ -54,6 +54,8 @@ type clickHouseOperatorArgs struct {
 	CustomValues map[string]interface{} `pulumi:"customValues"`
 	// The sidecar that exports the servers' metrics.
 	Metrics *OperatorMetrics `pulumi:"metrics"`
+	// Who may scrape the operator.
+	Monitoring *OperatorMonitoring `pulumi:"monitoring"`
 	// The name of the Helm release and of the Deployment. Default: `clickhouse-operator`.
 	Name *string `pulumi:"name"`
 	// The operator's own namespace. It is created if missing, and never deleted. Default: `clickhouse-system`.
@@ -90,6 +92,8 @@ type ClickHouseOperatorArgs struct {
 	CustomValues pulumi.MapInput
 	// The sidecar that exports the servers' metrics.
 	Metrics OperatorMetricsPtrInput
+	// Who may scrape the operator.
+	Monitoring OperatorMonitoringPtrInput
 	// The name of the Helm release and of the Deployment. Default: `clickhouse-operator`.
 	Name pulumi.StringPtrInput
 	// The operator's own namespace. It is created if missing, and never deleted. Default: `clickhouse-system`.

@@ -62,7 +62,7 @@ type clickHouseUserArgs struct {
 	ConnectionSecret *ConnectionSecret `pulumi:"connectionSecret"`
 	// The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
 	Database *string `pulumi:"database"`
-	// Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users; with `roles`, only what those give.
+	// Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. A user needs this or `roles`.
 	Grants []string `pulumi:"grants"`
 	// Up to 63 letters, digits, underscores and dashes, with a letter first. Default: the resource's name.
 	Name *string `pulumi:"name"`
@@ -80,9 +80,9 @@ type clickHouseUserArgs struct {
 	Profile *string `pulumi:"profile"`
 	// One of the cluster's `quotas`.
 	Quota *string `pulumi:"quota"`
-	// Names from the cluster's `roles`. With this, even an empty list, a user has only what the roles and `grants` give.
+	// Names from the cluster's `roles`. A user has what these and `grants` give.
 	Roles []string `pulumi:"roles"`
-	// From `database.table` to the condition that a row must meet for the user to see it. Name the local table, not a `Distributed` one over it.
+	// From `database.table` to the condition that a row must meet for the user to see it. Every other table and view of that database shows the user no rows. To open one, give it the filter `"1"`.
 	RowFilters map[string]string `pulumi:"rowFilters"`
 	// Query settings, which win over those of `profile`. A value is text, a number or a boolean.
 	Settings map[string]interface{} `pulumi:"settings"`
@@ -98,7 +98,7 @@ type ClickHouseUserArgs struct {
 	ConnectionSecret ConnectionSecretPtrInput
 	// The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
 	Database pulumi.StringPtrInput
-	// Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users; with `roles`, only what those give.
+	// Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. A user needs this or `roles`.
 	Grants pulumi.StringArrayInput
 	// Up to 63 letters, digits, underscores and dashes, with a letter first. Default: the resource's name.
 	Name pulumi.StringPtrInput
@@ -116,9 +116,9 @@ type ClickHouseUserArgs struct {
 	Profile pulumi.StringPtrInput
 	// One of the cluster's `quotas`.
 	Quota pulumi.StringPtrInput
-	// Names from the cluster's `roles`. With this, even an empty list, a user has only what the roles and `grants` give.
+	// Names from the cluster's `roles`. A user has what these and `grants` give.
 	Roles pulumi.StringArrayInput
-	// From `database.table` to the condition that a row must meet for the user to see it. Name the local table, not a `Distributed` one over it.
+	// From `database.table` to the condition that a row must meet for the user to see it. Every other table and view of that database shows the user no rows. To open one, give it the filter `"1"`.
 	RowFilters pulumi.StringMapInput
 	// Query settings, which win over those of `profile`. A value is text, a number or a boolean.
 	Settings pulumi.MapInput

@@ -113,7 +113,7 @@ func (o AccessRoleMapOutput) MapIndex(k pulumi.StringInput) AccessRoleOutput {
 	}).(AccessRoleOutput)
 }
 
-// The user `admin`, who has every right.
+// The user `admin`. It has every right, but none to the table engines that the cluster withholds from everyone.
 type Admin struct {
 	// The Secret that holds the user's login.
 	ConnectionSecret *ConnectionSecret `pulumi:"connectionSecret"`
@@ -150,7 +150,7 @@ type AdminInput interface {
 	ToAdminOutputWithContext(context.Context) AdminOutput
 }
 
-// The user `admin`, who has every right.
+// The user `admin`. It has every right, but none to the table engines that the cluster withholds from everyone.
 type AdminArgs struct {
 	// The Secret that holds the user's login.
 	ConnectionSecret ConnectionSecretPtrInput `pulumi:"connectionSecret"`
@@ -229,7 +229,7 @@ func (i *adminPtrType) ToAdminPtrOutputWithContext(ctx context.Context) AdminPtr
 	return pulumi.ToOutputWithContext(ctx, i).(AdminPtrOutput)
 }
 
-// The user `admin`, who has every right.
+// The user `admin`. It has every right, but none to the table engines that the cluster withholds from everyone.
 type AdminOutput struct{ *pulumi.OutputState }
 
 func (AdminOutput) ElementType() reflect.Type {
@@ -2014,6 +2014,8 @@ func (o DrillPtrOutput) Schedule() pulumi.StringPtrOutput {
 
 // How to reach a Keeper or ZooKeeper that may be shared.
 type ExternalKeeper struct {
+	// A Secret beside the cluster with the `user:password` of a Keeper that asks for one. Default: a login that is generated.
+	IdentitySecretRef *SecretKey `pulumi:"identitySecretRef"`
 	// Its members.
 	Nodes []KeeperNode `pulumi:"nodes"`
 	// The path that holds this cluster's data, or `/` for none. Default: `/<namespace>/<name>`.
@@ -2033,6 +2035,8 @@ type ExternalKeeperInput interface {
 
 // How to reach a Keeper or ZooKeeper that may be shared.
 type ExternalKeeperArgs struct {
+	// A Secret beside the cluster with the `user:password` of a Keeper that asks for one. Default: a login that is generated.
+	IdentitySecretRef SecretKeyPtrInput `pulumi:"identitySecretRef"`
 	// Its members.
 	Nodes KeeperNodeArrayInput `pulumi:"nodes"`
 	// The path that holds this cluster's data, or `/` for none. Default: `/<namespace>/<name>`.
@@ -2117,6 +2121,11 @@ func (o ExternalKeeperOutput) ToExternalKeeperPtrOutputWithContext(ctx context.C
 	}).(ExternalKeeperPtrOutput)
 }
 
+// A Secret beside the cluster with the `user:password` of a Keeper that asks for one. Default: a login that is generated.
+func (o ExternalKeeperOutput) IdentitySecretRef() SecretKeyPtrOutput {
+	return o.ApplyT(func(v ExternalKeeper) *SecretKey { return v.IdentitySecretRef }).(SecretKeyPtrOutput)
+}
+
 // Its members.
 func (o ExternalKeeperOutput) Nodes() KeeperNodeArrayOutput {
 	return o.ApplyT(func(v ExternalKeeper) []KeeperNode { return v.Nodes }).(KeeperNodeArrayOutput)
@@ -2149,6 +2158,16 @@ func (o ExternalKeeperPtrOutput) Elem() ExternalKeeperOutput {
 		var ret ExternalKeeper
 		return ret
 	}).(ExternalKeeperOutput)
+}
+
+// A Secret beside the cluster with the `user:password` of a Keeper that asks for one. Default: a login that is generated.
+func (o ExternalKeeperPtrOutput) IdentitySecretRef() SecretKeyPtrOutput {
+	return o.ApplyT(func(v *ExternalKeeper) *SecretKey {
+		if v == nil {
+			return nil
+		}
+		return v.IdentitySecretRef
+	}).(SecretKeyPtrOutput)
 }
 
 // Its members.
@@ -3924,7 +3943,7 @@ type Monitoring struct {
 	Dashboard *Dashboard `pulumi:"dashboard"`
 	// Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.
 	Enabled *bool `pulumi:"enabled"`
-	// The namespace that a NetworkPolicy lets in to that port. Default: `monitoring`.
+	// The namespace of Prometheus. No other may reach that port. Default: `monitoring`.
 	ScrapeNamespace *string `pulumi:"scrapeNamespace"`
 	// A ServiceMonitor for that port.
 	ServiceMonitor *ServiceMonitor `pulumi:"serviceMonitor"`
@@ -3949,7 +3968,7 @@ type MonitoringArgs struct {
 	Dashboard DashboardPtrInput `pulumi:"dashboard"`
 	// Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.
 	Enabled pulumi.BoolPtrInput `pulumi:"enabled"`
-	// The namespace that a NetworkPolicy lets in to that port. Default: `monitoring`.
+	// The namespace of Prometheus. No other may reach that port. Default: `monitoring`.
 	ScrapeNamespace pulumi.StringPtrInput `pulumi:"scrapeNamespace"`
 	// A ServiceMonitor for that port.
 	ServiceMonitor ServiceMonitorPtrInput `pulumi:"serviceMonitor"`
@@ -4048,7 +4067,7 @@ func (o MonitoringOutput) Enabled() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v Monitoring) *bool { return v.Enabled }).(pulumi.BoolPtrOutput)
 }
 
-// The namespace that a NetworkPolicy lets in to that port. Default: `monitoring`.
+// The namespace of Prometheus. No other may reach that port. Default: `monitoring`.
 func (o MonitoringOutput) ScrapeNamespace() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Monitoring) *string { return v.ScrapeNamespace }).(pulumi.StringPtrOutput)
 }
@@ -4112,7 +4131,7 @@ func (o MonitoringPtrOutput) Enabled() pulumi.BoolPtrOutput {
 	}).(pulumi.BoolPtrOutput)
 }
 
-// The namespace that a NetworkPolicy lets in to that port. Default: `monitoring`.
+// The namespace of Prometheus. No other may reach that port. Default: `monitoring`.
 func (o MonitoringPtrOutput) ScrapeNamespace() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Monitoring) *string {
 		if v == nil {
@@ -4250,11 +4269,11 @@ func (o NamedCollectionMapOutput) MapIndex(k pulumi.StringInput) NamedCollection
 	}).(NamedCollectionOutput)
 }
 
-// Shuts out everyone but the cluster's own pods and Jobs, the operator, scrapers and `allowFrom`.
+// Who may reach the servers' client ports.
 type NetworkPolicy struct {
 	// Who may reach the client ports.
 	AllowFrom []Peer `pulumi:"allowFrom"`
-	// Whether the servers and a managed Keeper get a NetworkPolicy. Default: `false`.
+	// Closes them to everyone but the cluster's own pods and Jobs, the operator and `allowFrom`. Default: true if `allowFrom` is given.
 	Enabled *bool `pulumi:"enabled"`
 }
 
@@ -4269,11 +4288,11 @@ type NetworkPolicyInput interface {
 	ToNetworkPolicyOutputWithContext(context.Context) NetworkPolicyOutput
 }
 
-// Shuts out everyone but the cluster's own pods and Jobs, the operator, scrapers and `allowFrom`.
+// Who may reach the servers' client ports.
 type NetworkPolicyArgs struct {
 	// Who may reach the client ports.
 	AllowFrom PeerArrayInput `pulumi:"allowFrom"`
-	// Whether the servers and a managed Keeper get a NetworkPolicy. Default: `false`.
+	// Closes them to everyone but the cluster's own pods and Jobs, the operator and `allowFrom`. Default: true if `allowFrom` is given.
 	Enabled pulumi.BoolPtrInput `pulumi:"enabled"`
 }
 
@@ -4330,7 +4349,7 @@ func (i *networkPolicyPtrType) ToNetworkPolicyPtrOutputWithContext(ctx context.C
 	return pulumi.ToOutputWithContext(ctx, i).(NetworkPolicyPtrOutput)
 }
 
-// Shuts out everyone but the cluster's own pods and Jobs, the operator, scrapers and `allowFrom`.
+// Who may reach the servers' client ports.
 type NetworkPolicyOutput struct{ *pulumi.OutputState }
 
 func (NetworkPolicyOutput) ElementType() reflect.Type {
@@ -4360,7 +4379,7 @@ func (o NetworkPolicyOutput) AllowFrom() PeerArrayOutput {
 	return o.ApplyT(func(v NetworkPolicy) []Peer { return v.AllowFrom }).(PeerArrayOutput)
 }
 
-// Whether the servers and a managed Keeper get a NetworkPolicy. Default: `false`.
+// Closes them to everyone but the cluster's own pods and Jobs, the operator and `allowFrom`. Default: true if `allowFrom` is given.
 func (o NetworkPolicyOutput) Enabled() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v NetworkPolicy) *bool { return v.Enabled }).(pulumi.BoolPtrOutput)
 }
@@ -4399,7 +4418,7 @@ func (o NetworkPolicyPtrOutput) AllowFrom() PeerArrayOutput {
 	}).(PeerArrayOutput)
 }
 
-// Whether the servers and a managed Keeper get a NetworkPolicy. Default: `false`.
+// Closes them to everyone but the cluster's own pods and Jobs, the operator and `allowFrom`. Default: true if `allowFrom` is given.
 func (o NetworkPolicyPtrOutput) Enabled() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *NetworkPolicy) *bool {
 		if v == nil {
@@ -4858,6 +4877,146 @@ func (o OperatorMetricsPtrOutput) Enabled() pulumi.BoolPtrOutput {
 		}
 		return v.Enabled
 	}).(pulumi.BoolPtrOutput)
+}
+
+// Who may scrape the operator. Its metrics name every cluster's tables.
+type OperatorMonitoring struct {
+	// The namespace of Prometheus. No other may reach the operator's ports. Default: `monitoring`.
+	ScrapeNamespace *string `pulumi:"scrapeNamespace"`
+}
+
+// OperatorMonitoringInput is an input type that accepts OperatorMonitoringArgs and OperatorMonitoringOutput values.
+// You can construct a concrete instance of `OperatorMonitoringInput` via:
+//
+//	OperatorMonitoringArgs{...}
+type OperatorMonitoringInput interface {
+	pulumi.Input
+
+	ToOperatorMonitoringOutput() OperatorMonitoringOutput
+	ToOperatorMonitoringOutputWithContext(context.Context) OperatorMonitoringOutput
+}
+
+// Who may scrape the operator. Its metrics name every cluster's tables.
+type OperatorMonitoringArgs struct {
+	// The namespace of Prometheus. No other may reach the operator's ports. Default: `monitoring`.
+	ScrapeNamespace pulumi.StringPtrInput `pulumi:"scrapeNamespace"`
+}
+
+func (OperatorMonitoringArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*OperatorMonitoring)(nil)).Elem()
+}
+
+func (i OperatorMonitoringArgs) ToOperatorMonitoringOutput() OperatorMonitoringOutput {
+	return i.ToOperatorMonitoringOutputWithContext(context.Background())
+}
+
+func (i OperatorMonitoringArgs) ToOperatorMonitoringOutputWithContext(ctx context.Context) OperatorMonitoringOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(OperatorMonitoringOutput)
+}
+
+func (i OperatorMonitoringArgs) ToOperatorMonitoringPtrOutput() OperatorMonitoringPtrOutput {
+	return i.ToOperatorMonitoringPtrOutputWithContext(context.Background())
+}
+
+func (i OperatorMonitoringArgs) ToOperatorMonitoringPtrOutputWithContext(ctx context.Context) OperatorMonitoringPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(OperatorMonitoringOutput).ToOperatorMonitoringPtrOutputWithContext(ctx)
+}
+
+// OperatorMonitoringPtrInput is an input type that accepts OperatorMonitoringArgs, OperatorMonitoringPtr and OperatorMonitoringPtrOutput values.
+// You can construct a concrete instance of `OperatorMonitoringPtrInput` via:
+//
+//	        OperatorMonitoringArgs{...}
+//
+//	or:
+//
+//	        nil
+type OperatorMonitoringPtrInput interface {
+	pulumi.Input
+
+	ToOperatorMonitoringPtrOutput() OperatorMonitoringPtrOutput
+	ToOperatorMonitoringPtrOutputWithContext(context.Context) OperatorMonitoringPtrOutput
+}
+
+type operatorMonitoringPtrType OperatorMonitoringArgs
+
+func OperatorMonitoringPtr(v *OperatorMonitoringArgs) OperatorMonitoringPtrInput {
+	return (*operatorMonitoringPtrType)(v)
+}
+
+func (*operatorMonitoringPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**OperatorMonitoring)(nil)).Elem()
+}
+
+func (i *operatorMonitoringPtrType) ToOperatorMonitoringPtrOutput() OperatorMonitoringPtrOutput {
+	return i.ToOperatorMonitoringPtrOutputWithContext(context.Background())
+}
+
+func (i *operatorMonitoringPtrType) ToOperatorMonitoringPtrOutputWithContext(ctx context.Context) OperatorMonitoringPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(OperatorMonitoringPtrOutput)
+}
+
+// Who may scrape the operator. Its metrics name every cluster's tables.
+type OperatorMonitoringOutput struct{ *pulumi.OutputState }
+
+func (OperatorMonitoringOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*OperatorMonitoring)(nil)).Elem()
+}
+
+func (o OperatorMonitoringOutput) ToOperatorMonitoringOutput() OperatorMonitoringOutput {
+	return o
+}
+
+func (o OperatorMonitoringOutput) ToOperatorMonitoringOutputWithContext(ctx context.Context) OperatorMonitoringOutput {
+	return o
+}
+
+func (o OperatorMonitoringOutput) ToOperatorMonitoringPtrOutput() OperatorMonitoringPtrOutput {
+	return o.ToOperatorMonitoringPtrOutputWithContext(context.Background())
+}
+
+func (o OperatorMonitoringOutput) ToOperatorMonitoringPtrOutputWithContext(ctx context.Context) OperatorMonitoringPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v OperatorMonitoring) *OperatorMonitoring {
+		return &v
+	}).(OperatorMonitoringPtrOutput)
+}
+
+// The namespace of Prometheus. No other may reach the operator's ports. Default: `monitoring`.
+func (o OperatorMonitoringOutput) ScrapeNamespace() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v OperatorMonitoring) *string { return v.ScrapeNamespace }).(pulumi.StringPtrOutput)
+}
+
+type OperatorMonitoringPtrOutput struct{ *pulumi.OutputState }
+
+func (OperatorMonitoringPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**OperatorMonitoring)(nil)).Elem()
+}
+
+func (o OperatorMonitoringPtrOutput) ToOperatorMonitoringPtrOutput() OperatorMonitoringPtrOutput {
+	return o
+}
+
+func (o OperatorMonitoringPtrOutput) ToOperatorMonitoringPtrOutputWithContext(ctx context.Context) OperatorMonitoringPtrOutput {
+	return o
+}
+
+func (o OperatorMonitoringPtrOutput) Elem() OperatorMonitoringOutput {
+	return o.ApplyT(func(v *OperatorMonitoring) OperatorMonitoring {
+		if v != nil {
+			return *v
+		}
+		var ret OperatorMonitoring
+		return ret
+	}).(OperatorMonitoringOutput)
+}
+
+// The namespace of Prometheus. No other may reach the operator's ports. Default: `monitoring`.
+func (o OperatorMonitoringPtrOutput) ScrapeNamespace() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *OperatorMonitoring) *string {
+		if v == nil {
+			return nil
+		}
+		return v.ScrapeNamespace
+	}).(pulumi.StringPtrOutput)
 }
 
 // The state of the operator's Helm release.
@@ -7409,6 +7568,47 @@ func (i SecretKeyArgs) ToSecretKeyOutputWithContext(ctx context.Context) SecretK
 	return pulumi.ToOutputWithContext(ctx, i).(SecretKeyOutput)
 }
 
+func (i SecretKeyArgs) ToSecretKeyPtrOutput() SecretKeyPtrOutput {
+	return i.ToSecretKeyPtrOutputWithContext(context.Background())
+}
+
+func (i SecretKeyArgs) ToSecretKeyPtrOutputWithContext(ctx context.Context) SecretKeyPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(SecretKeyOutput).ToSecretKeyPtrOutputWithContext(ctx)
+}
+
+// SecretKeyPtrInput is an input type that accepts SecretKeyArgs, SecretKeyPtr and SecretKeyPtrOutput values.
+// You can construct a concrete instance of `SecretKeyPtrInput` via:
+//
+//	        SecretKeyArgs{...}
+//
+//	or:
+//
+//	        nil
+type SecretKeyPtrInput interface {
+	pulumi.Input
+
+	ToSecretKeyPtrOutput() SecretKeyPtrOutput
+	ToSecretKeyPtrOutputWithContext(context.Context) SecretKeyPtrOutput
+}
+
+type secretKeyPtrType SecretKeyArgs
+
+func SecretKeyPtr(v *SecretKeyArgs) SecretKeyPtrInput {
+	return (*secretKeyPtrType)(v)
+}
+
+func (*secretKeyPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**SecretKey)(nil)).Elem()
+}
+
+func (i *secretKeyPtrType) ToSecretKeyPtrOutput() SecretKeyPtrOutput {
+	return i.ToSecretKeyPtrOutputWithContext(context.Background())
+}
+
+func (i *secretKeyPtrType) ToSecretKeyPtrOutputWithContext(ctx context.Context) SecretKeyPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(SecretKeyPtrOutput)
+}
+
 // SecretKeyMapInput is an input type that accepts SecretKeyMap and SecretKeyMapOutput values.
 // You can construct a concrete instance of `SecretKeyMapInput` via:
 //
@@ -7449,6 +7649,16 @@ func (o SecretKeyOutput) ToSecretKeyOutputWithContext(ctx context.Context) Secre
 	return o
 }
 
+func (o SecretKeyOutput) ToSecretKeyPtrOutput() SecretKeyPtrOutput {
+	return o.ToSecretKeyPtrOutputWithContext(context.Background())
+}
+
+func (o SecretKeyOutput) ToSecretKeyPtrOutputWithContext(ctx context.Context) SecretKeyPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v SecretKey) *SecretKey {
+		return &v
+	}).(SecretKeyPtrOutput)
+}
+
 // The key in it.
 func (o SecretKeyOutput) Key() pulumi.StringOutput {
 	return o.ApplyT(func(v SecretKey) string { return v.Key }).(pulumi.StringOutput)
@@ -7457,6 +7667,50 @@ func (o SecretKeyOutput) Key() pulumi.StringOutput {
 // The Secret's name.
 func (o SecretKeyOutput) Name() pulumi.StringOutput {
 	return o.ApplyT(func(v SecretKey) string { return v.Name }).(pulumi.StringOutput)
+}
+
+type SecretKeyPtrOutput struct{ *pulumi.OutputState }
+
+func (SecretKeyPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**SecretKey)(nil)).Elem()
+}
+
+func (o SecretKeyPtrOutput) ToSecretKeyPtrOutput() SecretKeyPtrOutput {
+	return o
+}
+
+func (o SecretKeyPtrOutput) ToSecretKeyPtrOutputWithContext(ctx context.Context) SecretKeyPtrOutput {
+	return o
+}
+
+func (o SecretKeyPtrOutput) Elem() SecretKeyOutput {
+	return o.ApplyT(func(v *SecretKey) SecretKey {
+		if v != nil {
+			return *v
+		}
+		var ret SecretKey
+		return ret
+	}).(SecretKeyOutput)
+}
+
+// The key in it.
+func (o SecretKeyPtrOutput) Key() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *SecretKey) *string {
+		if v == nil {
+			return nil
+		}
+		return &v.Key
+	}).(pulumi.StringPtrOutput)
+}
+
+// The Secret's name.
+func (o SecretKeyPtrOutput) Name() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *SecretKey) *string {
+		if v == nil {
+			return nil
+		}
+		return &v.Name
+	}).(pulumi.StringPtrOutput)
 }
 
 type SecretKeyMapOutput struct{ *pulumi.OutputState }
@@ -8874,7 +9128,7 @@ func (o SystemLogsPtrOutput) Ttl() pulumi.StringPtrOutput {
 type Tls struct {
 	// Has cert-manager write that Secret, with every name that the cluster needs.
 	IssuerRef *IssuerRef `pulumi:"issuerRef"`
-	// Closes the plain client ports. The servers then query each other over TLS too, so with several hosts the certificate must name each. Default: `false`.
+	// Closes the plain client ports. The servers then query each other and fetch parts over TLS too, so with several hosts the certificate must name each. Default: `false`.
 	Required *bool `pulumi:"required"`
 	// A Secret beside the cluster with `tls.crt` and `tls.key`, as cert-manager writes it. It needs `ca.crt` too, unless `tls.crt` has the issuer's certificate.
 	SecretName string `pulumi:"secretName"`
@@ -8895,7 +9149,7 @@ type TlsInput interface {
 type TlsArgs struct {
 	// Has cert-manager write that Secret, with every name that the cluster needs.
 	IssuerRef IssuerRefPtrInput `pulumi:"issuerRef"`
-	// Closes the plain client ports. The servers then query each other over TLS too, so with several hosts the certificate must name each. Default: `false`.
+	// Closes the plain client ports. The servers then query each other and fetch parts over TLS too, so with several hosts the certificate must name each. Default: `false`.
 	Required pulumi.BoolPtrInput `pulumi:"required"`
 	// A Secret beside the cluster with `tls.crt` and `tls.key`, as cert-manager writes it. It needs `ca.crt` too, unless `tls.crt` has the issuer's certificate.
 	SecretName pulumi.StringInput `pulumi:"secretName"`
@@ -8984,7 +9238,7 @@ func (o TlsOutput) IssuerRef() IssuerRefPtrOutput {
 	return o.ApplyT(func(v Tls) *IssuerRef { return v.IssuerRef }).(IssuerRefPtrOutput)
 }
 
-// Closes the plain client ports. The servers then query each other over TLS too, so with several hosts the certificate must name each. Default: `false`.
+// Closes the plain client ports. The servers then query each other and fetch parts over TLS too, so with several hosts the certificate must name each. Default: `false`.
 func (o TlsOutput) Required() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v Tls) *bool { return v.Required }).(pulumi.BoolPtrOutput)
 }
@@ -9028,7 +9282,7 @@ func (o TlsPtrOutput) IssuerRef() IssuerRefPtrOutput {
 	}).(IssuerRefPtrOutput)
 }
 
-// Closes the plain client ports. The servers then query each other over TLS too, so with several hosts the certificate must name each. Default: `false`.
+// Closes the plain client ports. The servers then query each other and fetch parts over TLS too, so with several hosts the certificate must name each. Default: `false`.
 func (o TlsPtrOutput) Required() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *Tls) *bool {
 		if v == nil {
@@ -9054,7 +9308,7 @@ type User struct {
 	ConnectionSecret *ConnectionSecret `pulumi:"connectionSecret"`
 	// The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
 	Database *string `pulumi:"database"`
-	// Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users; with `roles`, only what those give.
+	// Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. A user needs this or `roles`.
 	Grants []string `pulumi:"grants"`
 	// Up to 63 letters, digits, underscores and dashes, with a letter first.
 	Name string `pulumi:"name"`
@@ -9072,9 +9326,9 @@ type User struct {
 	Profile *string `pulumi:"profile"`
 	// One of the cluster's `quotas`.
 	Quota *string `pulumi:"quota"`
-	// Names from the cluster's `roles`. With this, even an empty list, a user has only what the roles and `grants` give.
+	// Names from the cluster's `roles`. A user has what these and `grants` give.
 	Roles []string `pulumi:"roles"`
-	// From `database.table` to the condition that a row must meet for the user to see it. Name the local table, not a `Distributed` one over it.
+	// From `database.table` to the condition that a row must meet for the user to see it. Every other table and view of that database shows the user no rows. To open one, give it the filter `"1"`.
 	RowFilters map[string]string `pulumi:"rowFilters"`
 	// Query settings, which win over those of `profile`. A value is text, a number or a boolean.
 	Settings map[string]interface{} `pulumi:"settings"`
@@ -9097,7 +9351,7 @@ type UserArgs struct {
 	ConnectionSecret ConnectionSecretPtrInput `pulumi:"connectionSecret"`
 	// The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
 	Database pulumi.StringPtrInput `pulumi:"database"`
-	// Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users; with `roles`, only what those give.
+	// Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. A user needs this or `roles`.
 	Grants pulumi.StringArrayInput `pulumi:"grants"`
 	// Up to 63 letters, digits, underscores and dashes, with a letter first.
 	Name pulumi.StringInput `pulumi:"name"`
@@ -9115,9 +9369,9 @@ type UserArgs struct {
 	Profile pulumi.StringPtrInput `pulumi:"profile"`
 	// One of the cluster's `quotas`.
 	Quota pulumi.StringPtrInput `pulumi:"quota"`
-	// Names from the cluster's `roles`. With this, even an empty list, a user has only what the roles and `grants` give.
+	// Names from the cluster's `roles`. A user has what these and `grants` give.
 	Roles pulumi.StringArrayInput `pulumi:"roles"`
-	// From `database.table` to the condition that a row must meet for the user to see it. Name the local table, not a `Distributed` one over it.
+	// From `database.table` to the condition that a row must meet for the user to see it. Every other table and view of that database shows the user no rows. To open one, give it the filter `"1"`.
 	RowFilters pulumi.StringMapInput `pulumi:"rowFilters"`
 	// Query settings, which win over those of `profile`. A value is text, a number or a boolean.
 	Settings pulumi.MapInput `pulumi:"settings"`
@@ -9185,7 +9439,7 @@ func (o UserOutput) Database() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v User) *string { return v.Database }).(pulumi.StringPtrOutput)
 }
 
-// Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users; with `roles`, only what those give.
+// Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. A user needs this or `roles`.
 func (o UserOutput) Grants() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v User) []string { return v.Grants }).(pulumi.StringArrayOutput)
 }
@@ -9230,12 +9484,12 @@ func (o UserOutput) Quota() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v User) *string { return v.Quota }).(pulumi.StringPtrOutput)
 }
 
-// Names from the cluster's `roles`. With this, even an empty list, a user has only what the roles and `grants` give.
+// Names from the cluster's `roles`. A user has what these and `grants` give.
 func (o UserOutput) Roles() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v User) []string { return v.Roles }).(pulumi.StringArrayOutput)
 }
 
-// From `database.table` to the condition that a row must meet for the user to see it. Name the local table, not a `Distributed` one over it.
+// From `database.table` to the condition that a row must meet for the user to see it. Every other table and view of that database shows the user no rows. To open one, give it the filter `"1"`.
 func (o UserOutput) RowFilters() pulumi.StringMapOutput {
 	return o.ApplyT(func(v User) map[string]string { return v.RowFilters }).(pulumi.StringMapOutput)
 }
@@ -9314,6 +9568,8 @@ func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*ObjectStorePtrInput)(nil)).Elem(), ObjectStoreArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*OperatorMetricsInput)(nil)).Elem(), OperatorMetricsArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*OperatorMetricsPtrInput)(nil)).Elem(), OperatorMetricsArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*OperatorMonitoringInput)(nil)).Elem(), OperatorMonitoringArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*OperatorMonitoringPtrInput)(nil)).Elem(), OperatorMonitoringArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*OverridesInput)(nil)).Elem(), OverridesArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*OverridesPtrInput)(nil)).Elem(), OverridesArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*PasswordSecretRefInput)(nil)).Elem(), PasswordSecretRefArgs{})
@@ -9341,6 +9597,7 @@ func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*RoleInput)(nil)).Elem(), RoleArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*RolePtrInput)(nil)).Elem(), RoleArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*SecretKeyInput)(nil)).Elem(), SecretKeyArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*SecretKeyPtrInput)(nil)).Elem(), SecretKeyArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*SecretKeyMapInput)(nil)).Elem(), SecretKeyMap{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ServiceInput)(nil)).Elem(), ServiceArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ServicePtrInput)(nil)).Elem(), ServiceArgs{})
@@ -9415,6 +9672,8 @@ func init() {
 	pulumi.RegisterOutputType(ObjectStorePtrOutput{})
 	pulumi.RegisterOutputType(OperatorMetricsOutput{})
 	pulumi.RegisterOutputType(OperatorMetricsPtrOutput{})
+	pulumi.RegisterOutputType(OperatorMonitoringOutput{})
+	pulumi.RegisterOutputType(OperatorMonitoringPtrOutput{})
 	pulumi.RegisterOutputType(OperatorStatusOutput{})
 	pulumi.RegisterOutputType(OverridesOutput{})
 	pulumi.RegisterOutputType(OverridesPtrOutput{})
@@ -9443,6 +9702,7 @@ func init() {
 	pulumi.RegisterOutputType(RoleOutput{})
 	pulumi.RegisterOutputType(RolePtrOutput{})
 	pulumi.RegisterOutputType(SecretKeyOutput{})
+	pulumi.RegisterOutputType(SecretKeyPtrOutput{})
 	pulumi.RegisterOutputType(SecretKeyMapOutput{})
 	pulumi.RegisterOutputType(SecretLocationOutput{})
 	pulumi.RegisterOutputType(SecretLocationMapOutput{})

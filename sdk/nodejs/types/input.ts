@@ -17,7 +17,7 @@ export interface AccessRoleArgs {
 }
 
 /**
- * The user `admin`, who has every right.
+ * The user `admin`. It has every right, but none to the table engines that the cluster withholds from everyone.
  */
 export interface AdminArgs {
     /**
@@ -223,6 +223,10 @@ export interface DrillArgs {
  */
 export interface ExternalKeeperArgs {
     /**
+     * A Secret beside the cluster with the `user:password` of a Keeper that asks for one. Default: a login that is generated.
+     */
+    identitySecretRef?: pulumi.Input<inputs.SecretKeyArgs | undefined>;
+    /**
      * Its members.
      */
     nodes: pulumi.Input<pulumi.Input<inputs.KeeperNodeArgs>[]>;
@@ -421,7 +425,7 @@ export interface MonitoringArgs {
      */
     enabled?: pulumi.Input<boolean | undefined>;
     /**
-     * The namespace that a NetworkPolicy lets in to that port. Default: `monitoring`.
+     * The namespace of Prometheus. No other may reach that port. Default: `monitoring`.
      */
     scrapeNamespace?: pulumi.Input<string | undefined>;
     /**
@@ -449,7 +453,7 @@ export interface NamedCollectionArgs {
 }
 
 /**
- * Shuts out everyone but the cluster's own pods and Jobs, the operator, scrapers and `allowFrom`.
+ * Who may reach the servers' client ports.
  */
 export interface NetworkPolicyArgs {
     /**
@@ -457,7 +461,7 @@ export interface NetworkPolicyArgs {
      */
     allowFrom?: pulumi.Input<pulumi.Input<inputs.PeerArgs>[] | undefined>;
     /**
-     * Whether the servers and a managed Keeper get a NetworkPolicy. Default: `false`.
+     * Closes them to everyone but the cluster's own pods and Jobs, the operator and `allowFrom`. Default: true if `allowFrom` is given.
      */
     enabled?: pulumi.Input<boolean | undefined>;
 }
@@ -516,6 +520,16 @@ export interface OperatorMetricsArgs {
      * Whether the sidecar runs. Default: `true`.
      */
     enabled?: pulumi.Input<boolean | undefined>;
+}
+
+/**
+ * Who may scrape the operator. Its metrics name every cluster's tables.
+ */
+export interface OperatorMonitoringArgs {
+    /**
+     * The namespace of Prometheus. No other may reach the operator's ports. Default: `monitoring`.
+     */
+    scrapeNamespace?: pulumi.Input<string | undefined>;
 }
 
 /**
@@ -993,7 +1007,7 @@ export interface TlsArgs {
      */
     issuerRef?: pulumi.Input<inputs.IssuerRefArgs | undefined>;
     /**
-     * Closes the plain client ports. The servers then query each other over TLS too, so with several hosts the certificate must name each. Default: `false`.
+     * Closes the plain client ports. The servers then query each other and fetch parts over TLS too, so with several hosts the certificate must name each. Default: `false`.
      */
     required?: pulumi.Input<boolean | undefined>;
     /**
@@ -1015,7 +1029,7 @@ export interface UserArgs {
      */
     database?: pulumi.Input<string | undefined>;
     /**
-     * Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users; with `roles`, only what those give.
+     * Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. A user needs this or `roles`.
      */
     grants?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
@@ -1051,11 +1065,11 @@ export interface UserArgs {
      */
     quota?: pulumi.Input<string | undefined>;
     /**
-     * Names from the cluster's `roles`. With this, even an empty list, a user has only what the roles and `grants` give.
+     * Names from the cluster's `roles`. A user has what these and `grants` give.
      */
     roles?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
-     * From `database.table` to the condition that a row must meet for the user to see it. Name the local table, not a `Distributed` one over it.
+     * From `database.table` to the condition that a row must meet for the user to see it. Every other table and view of that database shows the user no rows. To open one, give it the filter `"1"`.
      */
     rowFilters?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**

@@ -91,6 +91,10 @@ export interface Connection {
  */
 export interface ExternalKeeper {
     /**
+     * A Secret beside the cluster with the `user:password` of a Keeper that asks for one. Default: a login that is generated.
+     */
+    identitySecretRef?: outputs.SecretKey;
+    /**
      * Its members.
      */
     nodes: outputs.KeeperNode[];
@@ -214,6 +218,20 @@ export interface OperatorStatus {
      * The version of the installed chart.
      */
     version: string;
+}
+
+/**
+ * A value in a Secret beside the cluster. It is never read into the stack: each server reads it as it starts.
+ */
+export interface SecretKey {
+    /**
+     * The key in it.
+     */
+    key: string;
+    /**
+     * The Secret's name.
+     */
+    name: string;
 }
 
 /**

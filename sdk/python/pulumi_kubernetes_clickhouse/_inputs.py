@@ -64,6 +64,8 @@ __all__ = [
     'ObjectStoreArgsDict',
     'OperatorMetricsArgs',
     'OperatorMetricsArgsDict',
+    'OperatorMonitoringArgs',
+    'OperatorMonitoringArgsDict',
     'OverridesArgs',
     'OverridesArgsDict',
     'PasswordSecretRefArgs',
@@ -148,7 +150,7 @@ class AccessRoleArgs:
 
 class AdminArgsDict(TypedDict):
     """
-    The user `admin`, who has every right.
+    The user `admin`. It has every right, but none to the table engines that the cluster withholds from everyone.
     """
     connection_secret: NotRequired[pulumi.Input[Optional['ConnectionSecretArgsDict']]]
     """
@@ -210,7 +212,7 @@ class AdminArgs:
                  quota: pulumi.Input[Optional[_builtins.str]] = None,
                  settings: pulumi.Input[Optional[Mapping[str, Any]]] = None):
         """
-        The user `admin`, who has every right.
+        The user `admin`. It has every right, but none to the table engines that the cluster withholds from everyone.
 
         :param pulumi.Input['ConnectionSecretArgs'] connection_secret: The Secret that holds the user's login.
         :param pulumi.Input[_builtins.str] database: The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
@@ -1018,6 +1020,10 @@ class ExternalKeeperArgsDict(TypedDict):
     """
     Its members.
     """
+    identity_secret_ref: NotRequired[pulumi.Input[Optional['SecretKeyArgsDict']]]
+    """
+    A Secret beside the cluster with the `user:password` of a Keeper that asks for one. Default: a login that is generated.
+    """
     root: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
     The path that holds this cluster's data, or `/` for none. Default: `/<namespace>/<name>`.
@@ -1027,14 +1033,18 @@ class ExternalKeeperArgsDict(TypedDict):
 class ExternalKeeperArgs:
     def __init__(__self__, *,
                  nodes: pulumi.Input[Sequence[pulumi.Input['KeeperNodeArgs']]],
+                 identity_secret_ref: pulumi.Input[Optional['SecretKeyArgs']] = None,
                  root: pulumi.Input[Optional[_builtins.str]] = None):
         """
         How to reach a Keeper or ZooKeeper that may be shared.
 
         :param pulumi.Input[Sequence[pulumi.Input['KeeperNodeArgs']]] nodes: Its members.
+        :param pulumi.Input['SecretKeyArgs'] identity_secret_ref: A Secret beside the cluster with the `user:password` of a Keeper that asks for one. Default: a login that is generated.
         :param pulumi.Input[_builtins.str] root: The path that holds this cluster's data, or `/` for none. Default: `/<namespace>/<name>`.
         """
         pulumi.set(__self__, "nodes", nodes)
+        if identity_secret_ref is not None:
+            pulumi.set(__self__, "identity_secret_ref", identity_secret_ref)
         if root is not None:
             pulumi.set(__self__, "root", root)
 
@@ -1049,6 +1059,18 @@ class ExternalKeeperArgs:
     @nodes.setter
     def nodes(self, value: pulumi.Input[Sequence[pulumi.Input['KeeperNodeArgs']]]):
         pulumi.set(self, "nodes", value)
+
+    @_builtins.property
+    @pulumi.getter(name="identitySecretRef")
+    def identity_secret_ref(self) -> pulumi.Input[Optional['SecretKeyArgs']]:
+        """
+        A Secret beside the cluster with the `user:password` of a Keeper that asks for one. Default: a login that is generated.
+        """
+        return pulumi.get(self, "identity_secret_ref")
+
+    @identity_secret_ref.setter
+    def identity_secret_ref(self, value: pulumi.Input[Optional['SecretKeyArgs']]):
+        pulumi.set(self, "identity_secret_ref", value)
 
     @_builtins.property
     @pulumi.getter
@@ -1810,7 +1832,7 @@ class MonitoringArgsDict(TypedDict):
     """
     scrape_namespace: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    The namespace that a NetworkPolicy lets in to that port. Default: `monitoring`.
+    The namespace of Prometheus. No other may reach that port. Default: `monitoring`.
     """
     service_monitor: NotRequired[pulumi.Input[Optional['ServiceMonitorArgsDict']]]
     """
@@ -1831,7 +1853,7 @@ class MonitoringArgs:
         :param pulumi.Input['PrometheusKindArgs'] alerts: A PrometheusRule with alerts on hosts, replication, parts, disks, Keeper and backups.
         :param pulumi.Input['DashboardArgs'] dashboard: A Grafana dashboard of queries, inserts, memory, disks, parts and replication.
         :param pulumi.Input[_builtins.bool] enabled: Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.
-        :param pulumi.Input[_builtins.str] scrape_namespace: The namespace that a NetworkPolicy lets in to that port. Default: `monitoring`.
+        :param pulumi.Input[_builtins.str] scrape_namespace: The namespace of Prometheus. No other may reach that port. Default: `monitoring`.
         :param pulumi.Input['ServiceMonitorArgs'] service_monitor: A ServiceMonitor for that port.
         """
         if alerts is not None:
@@ -1885,7 +1907,7 @@ class MonitoringArgs:
     @pulumi.getter(name="scrapeNamespace")
     def scrape_namespace(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The namespace that a NetworkPolicy lets in to that port. Default: `monitoring`.
+        The namespace of Prometheus. No other may reach that port. Default: `monitoring`.
         """
         return pulumi.get(self, "scrape_namespace")
 
@@ -1982,7 +2004,7 @@ class NamedCollectionArgs:
 
 class NetworkPolicyArgsDict(TypedDict):
     """
-    Shuts out everyone but the cluster's own pods and Jobs, the operator, scrapers and `allowFrom`.
+    Who may reach the servers' client ports.
     """
     allow_from: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input['PeerArgsDict']]]]]
     """
@@ -1990,7 +2012,7 @@ class NetworkPolicyArgsDict(TypedDict):
     """
     enabled: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
     """
-    Whether the servers and a managed Keeper get a NetworkPolicy. Default: `false`.
+    Closes them to everyone but the cluster's own pods and Jobs, the operator and `allowFrom`. Default: true if `allowFrom` is given.
     """
 
 @pulumi.input_type
@@ -1999,10 +2021,10 @@ class NetworkPolicyArgs:
                  allow_from: pulumi.Input[Optional[Sequence[pulumi.Input['PeerArgs']]]] = None,
                  enabled: pulumi.Input[Optional[_builtins.bool]] = None):
         """
-        Shuts out everyone but the cluster's own pods and Jobs, the operator, scrapers and `allowFrom`.
+        Who may reach the servers' client ports.
 
         :param pulumi.Input[Sequence[pulumi.Input['PeerArgs']]] allow_from: Who may reach the client ports.
-        :param pulumi.Input[_builtins.bool] enabled: Whether the servers and a managed Keeper get a NetworkPolicy. Default: `false`.
+        :param pulumi.Input[_builtins.bool] enabled: Closes them to everyone but the cluster's own pods and Jobs, the operator and `allowFrom`. Default: true if `allowFrom` is given.
         """
         if allow_from is not None:
             pulumi.set(__self__, "allow_from", allow_from)
@@ -2025,7 +2047,7 @@ class NetworkPolicyArgs:
     @pulumi.getter
     def enabled(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether the servers and a managed Keeper get a NetworkPolicy. Default: `false`.
+        Closes them to everyone but the cluster's own pods and Jobs, the operator and `allowFrom`. Default: true if `allowFrom` is given.
         """
         return pulumi.get(self, "enabled")
 
@@ -2278,6 +2300,40 @@ class OperatorMetricsArgs:
     @enabled.setter
     def enabled(self, value: pulumi.Input[Optional[_builtins.bool]]):
         pulumi.set(self, "enabled", value)
+
+
+class OperatorMonitoringArgsDict(TypedDict):
+    """
+    Who may scrape the operator. Its metrics name every cluster's tables.
+    """
+    scrape_namespace: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The namespace of Prometheus. No other may reach the operator's ports. Default: `monitoring`.
+    """
+
+@pulumi.input_type
+class OperatorMonitoringArgs:
+    def __init__(__self__, *,
+                 scrape_namespace: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        Who may scrape the operator. Its metrics name every cluster's tables.
+
+        :param pulumi.Input[_builtins.str] scrape_namespace: The namespace of Prometheus. No other may reach the operator's ports. Default: `monitoring`.
+        """
+        if scrape_namespace is not None:
+            pulumi.set(__self__, "scrape_namespace", scrape_namespace)
+
+    @_builtins.property
+    @pulumi.getter(name="scrapeNamespace")
+    def scrape_namespace(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The namespace of Prometheus. No other may reach the operator's ports. Default: `monitoring`.
+        """
+        return pulumi.get(self, "scrape_namespace")
+
+    @scrape_namespace.setter
+    def scrape_namespace(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "scrape_namespace", value)
 
 
 class OverridesArgsDict(TypedDict):
@@ -4278,7 +4334,7 @@ class TlsArgsDict(TypedDict):
     """
     required: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
     """
-    Closes the plain client ports. The servers then query each other over TLS too, so with several hosts the certificate must name each. Default: `false`.
+    Closes the plain client ports. The servers then query each other and fetch parts over TLS too, so with several hosts the certificate must name each. Default: `false`.
     """
 
 @pulumi.input_type
@@ -4292,7 +4348,7 @@ class TlsArgs:
 
         :param pulumi.Input[_builtins.str] secret_name: A Secret beside the cluster with `tls.crt` and `tls.key`, as cert-manager writes it. It needs `ca.crt` too, unless `tls.crt` has the issuer's certificate.
         :param pulumi.Input['IssuerRefArgs'] issuer_ref: Has cert-manager write that Secret, with every name that the cluster needs.
-        :param pulumi.Input[_builtins.bool] required: Closes the plain client ports. The servers then query each other over TLS too, so with several hosts the certificate must name each. Default: `false`.
+        :param pulumi.Input[_builtins.bool] required: Closes the plain client ports. The servers then query each other and fetch parts over TLS too, so with several hosts the certificate must name each. Default: `false`.
         """
         pulumi.set(__self__, "secret_name", secret_name)
         if issuer_ref is not None:
@@ -4328,7 +4384,7 @@ class TlsArgs:
     @pulumi.getter
     def required(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Closes the plain client ports. The servers then query each other over TLS too, so with several hosts the certificate must name each. Default: `false`.
+        Closes the plain client ports. The servers then query each other and fetch parts over TLS too, so with several hosts the certificate must name each. Default: `false`.
         """
         return pulumi.get(self, "required")
 
@@ -4355,7 +4411,7 @@ class UserArgsDict(TypedDict):
     """
     grants: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
     """
-    Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users; with `roles`, only what those give.
+    Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. A user needs this or `roles`.
     """
     networks_ip: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
     """
@@ -4387,11 +4443,11 @@ class UserArgsDict(TypedDict):
     """
     roles: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
     """
-    Names from the cluster's `roles`. With this, even an empty list, a user has only what the roles and `grants` give.
+    Names from the cluster's `roles`. A user has what these and `grants` give.
     """
     row_filters: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
     """
-    From `database.table` to the condition that a row must meet for the user to see it. Name the local table, not a `Distributed` one over it.
+    From `database.table` to the condition that a row must meet for the user to see it. Every other table and view of that database shows the user no rows. To open one, give it the filter `"1"`.
     """
     settings: NotRequired[pulumi.Input[Optional[Mapping[str, Any]]]]
     """
@@ -4421,7 +4477,7 @@ class UserArgs:
         :param pulumi.Input[_builtins.str] name: Up to 63 letters, digits, underscores and dashes, with a letter first.
         :param pulumi.Input['ConnectionSecretArgs'] connection_secret: The Secret that holds the user's login.
         :param pulumi.Input[_builtins.str] database: The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] grants: Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users; with `roles`, only what those give.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] grants: Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. A user needs this or `roles`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] networks_ip: The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
         :param pulumi.Input[_builtins.str] password: A password of 8 to 256 characters. With no kind of password given, one is generated.
         :param pulumi.Input[_builtins.str] password_revision: Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
@@ -4429,8 +4485,8 @@ class UserArgs:
         :param pulumi.Input[_builtins.str] password_sha256_hex: The SHA-256 hash of a password that this package is not to know.
         :param pulumi.Input[_builtins.str] profile: One of the cluster's `profiles`, or `readonly`.
         :param pulumi.Input[_builtins.str] quota: One of the cluster's `quotas`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] roles: Names from the cluster's `roles`. With this, even an empty list, a user has only what the roles and `grants` give.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] row_filters: From `database.table` to the condition that a row must meet for the user to see it. Name the local table, not a `Distributed` one over it.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] roles: Names from the cluster's `roles`. A user has what these and `grants` give.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] row_filters: From `database.table` to the condition that a row must meet for the user to see it. Every other table and view of that database shows the user no rows. To open one, give it the filter `"1"`.
         :param pulumi.Input[Mapping[str, Any]] settings: Query settings, which win over those of `profile`. A value is text, a number or a boolean.
         """
         pulumi.set(__self__, "name", name)
@@ -4501,7 +4557,7 @@ class UserArgs:
     @pulumi.getter
     def grants(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users; with `roles`, only what those give.
+        Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. A user needs this or `roles`.
         """
         return pulumi.get(self, "grants")
 
@@ -4597,7 +4653,7 @@ class UserArgs:
     @pulumi.getter
     def roles(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        Names from the cluster's `roles`. With this, even an empty list, a user has only what the roles and `grants` give.
+        Names from the cluster's `roles`. A user has what these and `grants` give.
         """
         return pulumi.get(self, "roles")
 
@@ -4609,7 +4665,7 @@ class UserArgs:
     @pulumi.getter(name="rowFilters")
     def row_filters(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
         """
-        From `database.table` to the condition that a row must meet for the user to see it. Name the local table, not a `Distributed` one over it.
+        From `database.table` to the condition that a row must meet for the user to see it. Every other table and view of that database shows the user no rows. To open one, give it the filter `"1"`.
         """
         return pulumi.get(self, "row_filters")
 

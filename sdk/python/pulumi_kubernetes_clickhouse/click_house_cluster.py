@@ -28,6 +28,7 @@ class ClickHouseClusterArgs:
                  admin: pulumi.Input[Optional['AdminArgs']] = None,
                  adopt_existing: pulumi.Input[Optional[_builtins.bool]] = None,
                  allow_changes: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 allow_unreplicated_tables: pulumi.Input[Optional[_builtins.bool]] = None,
                  backup: pulumi.Input[Optional['BackupArgs']] = None,
                  cluster_domain: pulumi.Input[Optional[_builtins.str]] = None,
                  cluster_name: pulumi.Input[Optional[_builtins.str]] = None,
@@ -73,9 +74,10 @@ class ClickHouseClusterArgs:
         :param pulumi.Input[_builtins.str] namespace: The Kubernetes namespace. Deleting a namespace deletes the volumes in it, retained ones too.
         :param pulumi.Input['StorageArgs'] storage: The volume that each host has, and where table data lives.
         :param pulumi.Input[_builtins.str] version: The server's image tag. It starts with major.minor, 24.3 or later, such as `25.8.2`.
-        :param pulumi.Input['AdminArgs'] admin: The user `admin`, who has every right.
+        :param pulumi.Input['AdminArgs'] admin: The user `admin`, who manages the cluster and all its data.
         :param pulumi.Input[_builtins.bool] adopt_existing: Takes over the ClickHouseInstallation of this name, and its Keeper, unless the inputs would be a harmful change to them. Remove it after that update. Default: `false`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow_changes: Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
+        :param pulumi.Input[_builtins.bool] allow_unreplicated_tables: Lets users make tables that live on one replica, such as a plain `MergeTree`, `Log`, `Set` or `Join`, for an application that needs one. Each replica then answers with its own rows of such a table. Default: `false`.
         :param pulumi.Input['BackupArgs'] backup: Backups to the bucket, in any storage mode.
         :param pulumi.Input[_builtins.str] cluster_domain: The DNS suffix of the Kubernetes cluster. Default: `cluster.local`.
         :param pulumi.Input[_builtins.str] cluster_name: The name in `ON CLUSTER`: a lower-case letter, then up to 14 lower-case letters, digits or dashes. Default: `cluster`.
@@ -90,7 +92,7 @@ class ClickHouseClusterArgs:
         :param pulumi.Input['MonitoringArgs'] monitoring: Metrics and alerts for Prometheus.
         :param pulumi.Input[_builtins.str] name: The name in Kubernetes. Volumes are found by it. Default: the resource's name.
         :param pulumi.Input[Mapping[str, pulumi.Input['NamedCollectionArgs']]] named_collections: Addresses and logins by name, for Kafka, PostgreSQL, `s3()`, dictionaries and the like.
-        :param pulumi.Input['NetworkPolicyArgs'] network_policy: Who may connect. By default, any pod.
+        :param pulumi.Input['NetworkPolicyArgs'] network_policy: Who may reach the client ports. By default, any pod. Keeper and the port for part fetches are always closed to strangers.
         :param pulumi.Input['ObjectStoreArgs'] object_store: The bucket for `storage`, `backup` and `restore`, and how the servers get in.
         :param pulumi.Input[_builtins.bool] open_shift: Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
         :param pulumi.Input[_builtins.str] operator: The `ref` of a `ClickHouseOperator`. It orders create and destroy, and refuses a namespace that the operator does not watch.
@@ -103,7 +105,7 @@ class ClickHouseClusterArgs:
         :param pulumi.Input[Mapping[str, pulumi.Input[Mapping[str, Any]]]] quotas: Limits by quota, for a number of seconds: `hourly: {duration: 3600, queries: 1000}`.
         :param pulumi.Input[_builtins.str] reconcile_id: Any text. A new value reconciles and verifies the cluster again with no other change, which repairs a host that is not ready or has lost its volume.
         :param pulumi.Input[_builtins.int] replicas: The number of replicas of each shard. Default: `1`.
-        :param pulumi.Input[_builtins.bool] replicate_sql_users: Keeps users and roles that are made by SQL in Keeper, so that every host has them. A change restarts the servers. Default: `false`.
+        :param pulumi.Input[_builtins.bool] replicate_sql_users: Keeps users, roles and row policies that are made by SQL in Keeper, so that they hold on every host. A change restarts the servers. Default: true with several hosts and a Keeper.
         :param pulumi.Input[_builtins.bool] replicate_tables: Converts each MergeTree table to its Replicated engine, in the update that sets this and in any that adds replicas. Inserts into a table fail while it is converted. It needs a Keeper. Default: `false`.
         :param pulumi.Input['RestoreArgs'] restore: Fills the cluster from a backup, if it is empty, once.
         :param pulumi.Input[Mapping[str, pulumi.Input['AccessRoleArgs']]] roles: Rights by role: `readers: {grants: [GRANT SELECT ON events.*]}`. Users name theirs in `roles`.
@@ -125,6 +127,8 @@ class ClickHouseClusterArgs:
             pulumi.set(__self__, "adopt_existing", adopt_existing)
         if allow_changes is not None:
             pulumi.set(__self__, "allow_changes", allow_changes)
+        if allow_unreplicated_tables is not None:
+            pulumi.set(__self__, "allow_unreplicated_tables", allow_unreplicated_tables)
         if backup is not None:
             pulumi.set(__self__, "backup", backup)
         if cluster_domain is not None:
@@ -244,7 +248,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter
     def admin(self) -> pulumi.Input[Optional['AdminArgs']]:
         """
-        The user `admin`, who has every right.
+        The user `admin`, who manages the cluster and all its data.
         """
         return pulumi.get(self, "admin")
 
@@ -275,6 +279,18 @@ class ClickHouseClusterArgs:
     @allow_changes.setter
     def allow_changes(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
         pulumi.set(self, "allow_changes", value)
+
+    @_builtins.property
+    @pulumi.getter(name="allowUnreplicatedTables")
+    def allow_unreplicated_tables(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Lets users make tables that live on one replica, such as a plain `MergeTree`, `Log`, `Set` or `Join`, for an application that needs one. Each replica then answers with its own rows of such a table. Default: `false`.
+        """
+        return pulumi.get(self, "allow_unreplicated_tables")
+
+    @allow_unreplicated_tables.setter
+    def allow_unreplicated_tables(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "allow_unreplicated_tables", value)
 
     @_builtins.property
     @pulumi.getter
@@ -448,7 +464,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter(name="networkPolicy")
     def network_policy(self) -> pulumi.Input[Optional['NetworkPolicyArgs']]:
         """
-        Who may connect. By default, any pod.
+        Who may reach the client ports. By default, any pod. Keeper and the port for part fetches are always closed to strangers.
         """
         return pulumi.get(self, "network_policy")
 
@@ -604,7 +620,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter(name="replicateSqlUsers")
     def replicate_sql_users(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Keeps users and roles that are made by SQL in Keeper, so that every host has them. A change restarts the servers. Default: `false`.
+        Keeps users, roles and row policies that are made by SQL in Keeper, so that they hold on every host. A change restarts the servers. Default: true with several hosts and a Keeper.
         """
         return pulumi.get(self, "replicate_sql_users")
 
@@ -754,6 +770,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
                  admin: pulumi.Input[Optional[Union['AdminArgs', 'AdminArgsDict']]] = None,
                  adopt_existing: pulumi.Input[Optional[_builtins.bool]] = None,
                  allow_changes: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 allow_unreplicated_tables: pulumi.Input[Optional[_builtins.bool]] = None,
                  backup: pulumi.Input[Optional[Union['BackupArgs', 'BackupArgsDict']]] = None,
                  cluster_domain: pulumi.Input[Optional[_builtins.str]] = None,
                  cluster_name: pulumi.Input[Optional[_builtins.str]] = None,
@@ -804,9 +821,10 @@ class ClickHouseCluster(pulumi.ComponentResource):
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[Union['AdminArgs', 'AdminArgsDict']] admin: The user `admin`, who has every right.
+        :param pulumi.Input[Union['AdminArgs', 'AdminArgsDict']] admin: The user `admin`, who manages the cluster and all its data.
         :param pulumi.Input[_builtins.bool] adopt_existing: Takes over the ClickHouseInstallation of this name, and its Keeper, unless the inputs would be a harmful change to them. Remove it after that update. Default: `false`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow_changes: Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
+        :param pulumi.Input[_builtins.bool] allow_unreplicated_tables: Lets users make tables that live on one replica, such as a plain `MergeTree`, `Log`, `Set` or `Join`, for an application that needs one. Each replica then answers with its own rows of such a table. Default: `false`.
         :param pulumi.Input[Union['BackupArgs', 'BackupArgsDict']] backup: Backups to the bucket, in any storage mode.
         :param pulumi.Input[_builtins.str] cluster_domain: The DNS suffix of the Kubernetes cluster. Default: `cluster.local`.
         :param pulumi.Input[_builtins.str] cluster_name: The name in `ON CLUSTER`: a lower-case letter, then up to 14 lower-case letters, digits or dashes. Default: `cluster`.
@@ -822,7 +840,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
         :param pulumi.Input[_builtins.str] name: The name in Kubernetes. Volumes are found by it. Default: the resource's name.
         :param pulumi.Input[Mapping[str, pulumi.Input[Union['NamedCollectionArgs', 'NamedCollectionArgsDict']]]] named_collections: Addresses and logins by name, for Kafka, PostgreSQL, `s3()`, dictionaries and the like.
         :param pulumi.Input[_builtins.str] namespace: The Kubernetes namespace. Deleting a namespace deletes the volumes in it, retained ones too.
-        :param pulumi.Input[Union['NetworkPolicyArgs', 'NetworkPolicyArgsDict']] network_policy: Who may connect. By default, any pod.
+        :param pulumi.Input[Union['NetworkPolicyArgs', 'NetworkPolicyArgsDict']] network_policy: Who may reach the client ports. By default, any pod. Keeper and the port for part fetches are always closed to strangers.
         :param pulumi.Input[Union['ObjectStoreArgs', 'ObjectStoreArgsDict']] object_store: The bucket for `storage`, `backup` and `restore`, and how the servers get in.
         :param pulumi.Input[_builtins.bool] open_shift: Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
         :param pulumi.Input[_builtins.str] operator: The `ref` of a `ClickHouseOperator`. It orders create and destroy, and refuses a namespace that the operator does not watch.
@@ -835,7 +853,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
         :param pulumi.Input[Mapping[str, pulumi.Input[Mapping[str, Any]]]] quotas: Limits by quota, for a number of seconds: `hourly: {duration: 3600, queries: 1000}`.
         :param pulumi.Input[_builtins.str] reconcile_id: Any text. A new value reconciles and verifies the cluster again with no other change, which repairs a host that is not ready or has lost its volume.
         :param pulumi.Input[_builtins.int] replicas: The number of replicas of each shard. Default: `1`.
-        :param pulumi.Input[_builtins.bool] replicate_sql_users: Keeps users and roles that are made by SQL in Keeper, so that every host has them. A change restarts the servers. Default: `false`.
+        :param pulumi.Input[_builtins.bool] replicate_sql_users: Keeps users, roles and row policies that are made by SQL in Keeper, so that they hold on every host. A change restarts the servers. Default: true with several hosts and a Keeper.
         :param pulumi.Input[_builtins.bool] replicate_tables: Converts each MergeTree table to its Replicated engine, in the update that sets this and in any that adds replicas. Inserts into a table fail while it is converted. It needs a Keeper. Default: `false`.
         :param pulumi.Input[Union['RestoreArgs', 'RestoreArgsDict']] restore: Fills the cluster from a backup, if it is empty, once.
         :param pulumi.Input[Mapping[str, pulumi.Input[Union['AccessRoleArgs', 'AccessRoleArgsDict']]]] roles: Rights by role: `readers: {grants: [GRANT SELECT ON events.*]}`. Users name theirs in `roles`.
@@ -879,6 +897,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
                  admin: pulumi.Input[Optional[Union['AdminArgs', 'AdminArgsDict']]] = None,
                  adopt_existing: pulumi.Input[Optional[_builtins.bool]] = None,
                  allow_changes: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 allow_unreplicated_tables: pulumi.Input[Optional[_builtins.bool]] = None,
                  backup: pulumi.Input[Optional[Union['BackupArgs', 'BackupArgsDict']]] = None,
                  cluster_domain: pulumi.Input[Optional[_builtins.str]] = None,
                  cluster_name: pulumi.Input[Optional[_builtins.str]] = None,
@@ -935,6 +954,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
             __props__.__dict__["admin"] = admin
             __props__.__dict__["adopt_existing"] = adopt_existing
             __props__.__dict__["allow_changes"] = allow_changes
+            __props__.__dict__["allow_unreplicated_tables"] = allow_unreplicated_tables
             __props__.__dict__["backup"] = backup
             __props__.__dict__["cluster_domain"] = cluster_domain
             __props__.__dict__["cluster_name"] = cluster_name

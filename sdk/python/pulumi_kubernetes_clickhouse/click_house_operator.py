@@ -29,6 +29,7 @@ class ClickHouseOperatorArgs:
                  crd_hook: pulumi.Input[Optional['CrdHookArgs']] = None,
                  custom_values: pulumi.Input[Optional[Mapping[str, Any]]] = None,
                  metrics: pulumi.Input[Optional['OperatorMetricsArgs']] = None,
+                 monitoring: pulumi.Input[Optional['OperatorMonitoringArgs']] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  open_shift: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -48,6 +49,7 @@ class ClickHouseOperatorArgs:
         :param pulumi.Input['CrdHookArgs'] crd_hook: The Job that brings the CRDs up to date before an install or upgrade.
         :param pulumi.Input[Mapping[str, Any]] custom_values: Helm values, deep-merged last. `_remove_` removes a value, whether it is this package's or the chart's.
         :param pulumi.Input['OperatorMetricsArgs'] metrics: The sidecar that exports the servers' metrics.
+        :param pulumi.Input['OperatorMonitoringArgs'] monitoring: Who may scrape the operator.
         :param pulumi.Input[_builtins.str] name: The name of the Helm release and of the Deployment. Default: `clickhouse-operator`.
         :param pulumi.Input[_builtins.str] namespace: The operator's own namespace. It is created if missing, and never deleted. Default: `clickhouse-system`.
         :param pulumi.Input[_builtins.bool] open_shift: Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
@@ -72,6 +74,8 @@ class ClickHouseOperatorArgs:
             pulumi.set(__self__, "custom_values", custom_values)
         if metrics is not None:
             pulumi.set(__self__, "metrics", metrics)
+        if monitoring is not None:
+            pulumi.set(__self__, "monitoring", monitoring)
         if name is not None:
             pulumi.set(__self__, "name", name)
         if namespace is not None:
@@ -174,6 +178,18 @@ class ClickHouseOperatorArgs:
     @metrics.setter
     def metrics(self, value: pulumi.Input[Optional['OperatorMetricsArgs']]):
         pulumi.set(self, "metrics", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def monitoring(self) -> pulumi.Input[Optional['OperatorMonitoringArgs']]:
+        """
+        Who may scrape the operator.
+        """
+        return pulumi.get(self, "monitoring")
+
+    @monitoring.setter
+    def monitoring(self, value: pulumi.Input[Optional['OperatorMonitoringArgs']]):
+        pulumi.set(self, "monitoring", value)
 
     @_builtins.property
     @pulumi.getter
@@ -297,6 +313,7 @@ class ClickHouseOperator(pulumi.ComponentResource):
                  crd_hook: pulumi.Input[Optional[Union['CrdHookArgs', 'CrdHookArgsDict']]] = None,
                  custom_values: pulumi.Input[Optional[Mapping[str, Any]]] = None,
                  metrics: pulumi.Input[Optional[Union['OperatorMetricsArgs', 'OperatorMetricsArgsDict']]] = None,
+                 monitoring: pulumi.Input[Optional[Union['OperatorMonitoringArgs', 'OperatorMonitoringArgsDict']]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  open_shift: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -321,6 +338,7 @@ class ClickHouseOperator(pulumi.ComponentResource):
         :param pulumi.Input[Union['CrdHookArgs', 'CrdHookArgsDict']] crd_hook: The Job that brings the CRDs up to date before an install or upgrade.
         :param pulumi.Input[Mapping[str, Any]] custom_values: Helm values, deep-merged last. `_remove_` removes a value, whether it is this package's or the chart's.
         :param pulumi.Input[Union['OperatorMetricsArgs', 'OperatorMetricsArgsDict']] metrics: The sidecar that exports the servers' metrics.
+        :param pulumi.Input[Union['OperatorMonitoringArgs', 'OperatorMonitoringArgsDict']] monitoring: Who may scrape the operator.
         :param pulumi.Input[_builtins.str] name: The name of the Helm release and of the Deployment. Default: `clickhouse-operator`.
         :param pulumi.Input[_builtins.str] namespace: The operator's own namespace. It is created if missing, and never deleted. Default: `clickhouse-system`.
         :param pulumi.Input[_builtins.bool] open_shift: Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
@@ -364,6 +382,7 @@ class ClickHouseOperator(pulumi.ComponentResource):
                  crd_hook: pulumi.Input[Optional[Union['CrdHookArgs', 'CrdHookArgsDict']]] = None,
                  custom_values: pulumi.Input[Optional[Mapping[str, Any]]] = None,
                  metrics: pulumi.Input[Optional[Union['OperatorMetricsArgs', 'OperatorMetricsArgsDict']]] = None,
+                 monitoring: pulumi.Input[Optional[Union['OperatorMonitoringArgs', 'OperatorMonitoringArgsDict']]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  open_shift: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -391,6 +410,7 @@ class ClickHouseOperator(pulumi.ComponentResource):
             __props__.__dict__["crd_hook"] = crd_hook
             __props__.__dict__["custom_values"] = custom_values
             __props__.__dict__["metrics"] = metrics
+            __props__.__dict__["monitoring"] = monitoring
             __props__.__dict__["name"] = name
             __props__.__dict__["namespace"] = namespace
             __props__.__dict__["open_shift"] = open_shift

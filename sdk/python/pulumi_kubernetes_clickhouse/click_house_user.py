@@ -44,7 +44,7 @@ class ClickHouseUserArgs:
         :param pulumi.Input[_builtins.str] cluster: The `ref` of a `ClickHouseCluster`, from this stack or another.
         :param pulumi.Input['ConnectionSecretArgs'] connection_secret: The Secret that holds the user's login.
         :param pulumi.Input[_builtins.str] database: The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] grants: Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users; with `roles`, only what those give.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] grants: Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. A user needs this or `roles`.
         :param pulumi.Input[_builtins.str] name: Up to 63 letters, digits, underscores and dashes, with a letter first. Default: the resource's name.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] networks_ip: The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
         :param pulumi.Input[_builtins.str] password: A password of 8 to 256 characters. With no kind of password given, one is generated.
@@ -53,8 +53,8 @@ class ClickHouseUserArgs:
         :param pulumi.Input['PasswordSourceArgs'] password_source: A Secret that the password follows.
         :param pulumi.Input[_builtins.str] profile: One of the cluster's `profiles`, or `readonly`.
         :param pulumi.Input[_builtins.str] quota: One of the cluster's `quotas`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] roles: Names from the cluster's `roles`. With this, even an empty list, a user has only what the roles and `grants` give.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] row_filters: From `database.table` to the condition that a row must meet for the user to see it. Name the local table, not a `Distributed` one over it.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] roles: Names from the cluster's `roles`. A user has what these and `grants` give.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] row_filters: From `database.table` to the condition that a row must meet for the user to see it. Every other table and view of that database shows the user no rows. To open one, give it the filter `"1"`.
         :param pulumi.Input[Mapping[str, Any]] settings: Query settings, which win over those of `profile`. A value is text, a number or a boolean.
         :param pulumi.Input[_builtins.str] timeout: How long each wait may take in total, such as `1h`. Default: `15m`.
         """
@@ -130,7 +130,7 @@ class ClickHouseUserArgs:
     @pulumi.getter
     def grants(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users; with `roles`, only what those give.
+        Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. A user needs this or `roles`.
         """
         return pulumi.get(self, "grants")
 
@@ -238,7 +238,7 @@ class ClickHouseUserArgs:
     @pulumi.getter
     def roles(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        Names from the cluster's `roles`. With this, even an empty list, a user has only what the roles and `grants` give.
+        Names from the cluster's `roles`. A user has what these and `grants` give.
         """
         return pulumi.get(self, "roles")
 
@@ -250,7 +250,7 @@ class ClickHouseUserArgs:
     @pulumi.getter(name="rowFilters")
     def row_filters(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
         """
-        From `database.table` to the condition that a row must meet for the user to see it. Name the local table, not a `Distributed` one over it.
+        From `database.table` to the condition that a row must meet for the user to see it. Every other table and view of that database shows the user no rows. To open one, give it the filter `"1"`.
         """
         return pulumi.get(self, "row_filters")
 
@@ -316,7 +316,7 @@ class ClickHouseUser(pulumi.ComponentResource):
         :param pulumi.Input[_builtins.str] cluster: The `ref` of a `ClickHouseCluster`, from this stack or another.
         :param pulumi.Input[Union['ConnectionSecretArgs', 'ConnectionSecretArgsDict']] connection_secret: The Secret that holds the user's login.
         :param pulumi.Input[_builtins.str] database: The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] grants: Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. Default: every right on all data, but none to manage users; with `roles`, only what those give.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] grants: Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. A user needs this or `roles`.
         :param pulumi.Input[_builtins.str] name: Up to 63 letters, digits, underscores and dashes, with a letter first. Default: the resource's name.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] networks_ip: The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
         :param pulumi.Input[_builtins.str] password: A password of 8 to 256 characters. With no kind of password given, one is generated.
@@ -325,8 +325,8 @@ class ClickHouseUser(pulumi.ComponentResource):
         :param pulumi.Input[Union['PasswordSourceArgs', 'PasswordSourceArgsDict']] password_source: A Secret that the password follows.
         :param pulumi.Input[_builtins.str] profile: One of the cluster's `profiles`, or `readonly`.
         :param pulumi.Input[_builtins.str] quota: One of the cluster's `quotas`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] roles: Names from the cluster's `roles`. With this, even an empty list, a user has only what the roles and `grants` give.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] row_filters: From `database.table` to the condition that a row must meet for the user to see it. Name the local table, not a `Distributed` one over it.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] roles: Names from the cluster's `roles`. A user has what these and `grants` give.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] row_filters: From `database.table` to the condition that a row must meet for the user to see it. Every other table and view of that database shows the user no rows. To open one, give it the filter `"1"`.
         :param pulumi.Input[Mapping[str, Any]] settings: Query settings, which win over those of `profile`. A value is text, a number or a boolean.
         :param pulumi.Input[_builtins.str] timeout: How long each wait may take in total, such as `1h`. Default: `15m`.
         """

@@ -26,6 +26,7 @@ __all__ = [
     'KeeperNode',
     'KeeperStatus',
     'OperatorStatus',
+    'SecretKey',
     'SecretLocation',
     'StorageStatus',
 ]
@@ -271,16 +272,37 @@ class ExternalKeeper(dict):
     """
     How to reach a Keeper or ZooKeeper that may be shared.
     """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "identitySecretRef":
+            suggest = "identity_secret_ref"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in ExternalKeeper. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        ExternalKeeper.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        ExternalKeeper.__key_warning(key)
+        return super().get(key, default)
+
     def __init__(__self__, *,
                  nodes: Sequence['outputs.KeeperNode'],
+                 identity_secret_ref: Optional['outputs.SecretKey'] = None,
                  root: Optional[_builtins.str] = None):
         """
         How to reach a Keeper or ZooKeeper that may be shared.
 
         :param Sequence['KeeperNode'] nodes: Its members.
+        :param 'SecretKey' identity_secret_ref: A Secret beside the cluster with the `user:password` of a Keeper that asks for one. Default: a login that is generated.
         :param _builtins.str root: The path that holds this cluster's data, or `/` for none. Default: `/<namespace>/<name>`.
         """
         pulumi.set(__self__, "nodes", nodes)
+        if identity_secret_ref is not None:
+            pulumi.set(__self__, "identity_secret_ref", identity_secret_ref)
         if root is not None:
             pulumi.set(__self__, "root", root)
 
@@ -291,6 +313,14 @@ class ExternalKeeper(dict):
         Its members.
         """
         return pulumi.get(self, "nodes")
+
+    @_builtins.property
+    @pulumi.getter(name="identitySecretRef")
+    def identity_secret_ref(self) -> Optional['outputs.SecretKey']:
+        """
+        A Secret beside the cluster with the `user:password` of a Keeper that asks for one. Default: a login that is generated.
+        """
+        return pulumi.get(self, "identity_secret_ref")
 
     @_builtins.property
     @pulumi.getter
@@ -633,6 +663,40 @@ class OperatorStatus(dict):
         The version of the installed chart.
         """
         return pulumi.get(self, "version")
+
+
+@pulumi.output_type
+class SecretKey(dict):
+    """
+    A value in a Secret beside the cluster. It is never read into the stack: each server reads it as it starts.
+    """
+    def __init__(__self__, *,
+                 key: _builtins.str,
+                 name: _builtins.str):
+        """
+        A value in a Secret beside the cluster. It is never read into the stack: each server reads it as it starts.
+
+        :param _builtins.str key: The key in it.
+        :param _builtins.str name: The Secret's name.
+        """
+        pulumi.set(__self__, "key", key)
+        pulumi.set(__self__, "name", name)
+
+    @_builtins.property
+    @pulumi.getter
+    def key(self) -> _builtins.str:
+        """
+        The key in it.
+        """
+        return pulumi.get(self, "key")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        The Secret's name.
+        """
+        return pulumi.get(self, "name")
 
 
 @pulumi.output_type

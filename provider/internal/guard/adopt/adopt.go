@@ -59,7 +59,7 @@ func Cluster(c *spec.Cluster, read Reader) (Found, error) {
 		return Found{}, err
 	}
 	config, keeper := configOf(object["spec"]), live.keeper()
-	if err := cmp.Or(keeper.check(), live.checkShards(hosts)); err != nil {
+	if err := cmp.Or(keeper.check(c), live.checkShards(hosts)); err != nil {
 		return Found{}, err
 	}
 	shared, found := live.storageFacts(config, hosts), Found{}

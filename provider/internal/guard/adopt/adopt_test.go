@@ -85,7 +85,7 @@ func TestAdoption(t *testing.T) {
 		"a Keeper in the clear":  {configuration: `zookeeper: {nodes: [{host: zk, secure: "No"}]}`, inputs: sameKeeper},
 		"equal weights":          {secondHost: shard, inputs: "shards: 2, " + noKeeper, configuration: `clusters: [{layout: {shards: [{weight: 1, internalReplication: "no"}, {}]}}]`},
 		"unequal weights":        {secondHost: shard, configuration: `clusters: [{layout: {shards: [{}, {weight: 2}]}}]`, says: "differ in weight"},
-		"writes to one replica":  {secondHost: replica, inputs: "replicas: 2, " + noKeeper},
+		"writes to one replica":  {secondHost: replica, configuration: nodes, inputs: "replicas: 2, replicateSqlUsers: false, " + sameKeeper},
 		"writes to each replica": {secondHost: replica, configuration: `clusters: [{layout: {shards: [{internalReplication: Disabled}]}}]`, says: "internalReplication off"},
 		"users in Keeper": {
 			configuration: nodes + `settings: {user_directories/replicated/zookeeper_path: /clickhouse/analytics/access}`,

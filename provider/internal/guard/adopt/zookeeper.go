@@ -32,10 +32,11 @@ func (i *installation) keeper() zookeeper {
 	return z
 }
 
-// check refuses a Keeper login or TLS to Keeper, because no input can express them.
-func (z zookeeper) check() error {
-	if z.Identity != "" {
-		return refuse("the installation logs in to Keeper with an identity, without which it could not read its tables' metadata. %s", copyRemedy)
+// check refuses inputs under which the servers would lose their login to Keeper, or TLS to it.
+func (z zookeeper) check(c *spec.Cluster) error {
+	if external := c.ExternalKeeper(); z.Identity != "" && (external == nil || external.IdentitySecretRef == nil) {
+		return refuse("the installation logs in to Keeper with an identity, without which it could not read its tables' metadata. " +
+			"Point keeper.external at that Keeper, put the identity in a Secret, and name that in keeper.external.identitySecretRef.")
 	}
 	for _, node := range z.Nodes {
 		if node.Secure != nil && !isFalse(fmt.Sprint(node.Secure)) {

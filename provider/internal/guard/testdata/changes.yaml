@@ -11,8 +11,8 @@
 - {from: {shards: 3}, to: {shards: 2, allowChanges: ["shards:3->2"]}}
 - {from: {shards: 3}, to: {shards: 2, allowChanges: ["shards: 3 -> 2\n"]}}
 - {from: {shards: 4}, to: {shards: 2, allowChanges: ["shards:3->2"]}, tokens: ["shards:4->2"], says: from 2 to 3}
-- {from: {shards: 2}, to: {shards: 1, allowChanges: ["shards:2->1"]}, tokens: ["keeper:managed->none"], says: read-only}
-- {from: {shards: 2}, to: {shards: 1, keeper: {enabled: true}}, tokens: ["shards:2->1"]}
+- {from: {shards: 2}, to: {shards: 1, allowChanges: ["shards:2->1"]}, tokens: ["replicateSqlUsers:true->false", "keeper:managed->none"], says: read-only}
+- {from: {shards: 2}, to: {shards: 1, keeper: {enabled: true}, replicateSqlUsers: true}, tokens: ["shards:2->1"]}
 - {from: {shards: 2}, to: {shards: 3}}
 - {from: {replicas: 3}, to: {replicas: 2}, tokens: ["replicas:3->2"]}
 - {from: {replicas: 2}, to: {replicas: 3}}
@@ -70,7 +70,7 @@
 - {from: {replicas: 2, keeper: {replicas: 1}}, to: {replicas: 2, keeper: {replicas: 3}}, tokens: ["keeper.replicas:1->3"], says: outvote}
 - {from: {replicas: 2}, to: {replicas: 2, keeper: {replicas: 1}}, tokens: ["keeper.replicas:3->1"]}
 - {from: {replicas: 2}, to: {replicas: 2, keeper: {clusterName: raft}}, tokens: ["keeper.clusterName:keeper->raft"]}
-- {from: {replicas: 2}, to: {replicas: 2, keeper: {enabled: false}}, tokens: ["keeper:managed->none"]}
+- {from: {shards: 2, replicateSqlUsers: false}, to: {shards: 2, keeper: {enabled: false}}, tokens: ["keeper:managed->none"]}
 - {from: {replicas: 2}, to: {replicas: 2, keeper: &zk1 {external: {nodes: [{host: zk1}]}}}, tokens: ["keeper:managed->zk1:2181"]}
 - {from: {keeper: *zk1}, to: {keeper: {enabled: true}}, tokens: ["keeper:zk1:2181->managed"]}
 - {from: {keeper: *zk1}, to: {keeper: {external: {nodes: [{host: zk2}]}}}, tokens: ["keeper:zk1:2181->zk2:2181"]}
@@ -102,13 +102,13 @@
 - {from: {deletionPolicy: Delete, shards: 3}, to: {shards: 4}}
 - {to: {reconcileId: again, labels: {team: data}, serverSettings: {max_concurrent_queries: 50}, admin: {passwordRevision: "2"}}}
 - {from: {shards: 3}, to: {shards: 2, clusterName: main, version: "26.5"}, tokens: ["clusterName:cluster->main", "shards:3->2", "version:26.7.3->26.5"]}
-- {from: {replicas: 2}, to: {replicas: 2, replicateSqlUsers: true}}
-- {from: {replicas: 2, replicateSqlUsers: true}, to: {replicas: 2}, tokens: ["replicateSqlUsers:true->false"], says: made by SQL}
+- {from: {replicas: 2, replicateSqlUsers: false}, to: {replicas: 2}}
+- {from: {replicas: 2}, to: {replicas: 2, replicateSqlUsers: false}, tokens: ["replicateSqlUsers:true->false"], says: made by SQL}
 - {from: &plain {replicas: 2, databases: [{name: a, engine: Replicated}]}, to: &secure {<<: *plain, tls: {secretName: a, required: true}}}
 - {from: *secure, to: *plain, tokens: ["tls.required:true->false"], says: Replicated database}
 - {from: *secure, to: {replicas: 2, tls: {secretName: a}}, tokens: ["tls.required:true->false"]}
 - {from: {<<: *secure, databases: []}, to: *plain}
-- {from: {users: [{name: app}], databases: [{name: events}]}, to: {}}
+- {from: {users: [{name: app, grants: []}], databases: [{name: events}]}, to: {}}
 
 - {kind: ClickHouseKeeper, to: {name: raft}, tokens: ["name:analytics->raft"]}
 - {kind: ClickHouseKeeper, to: {replicas: 5}, tokens: ["replicas:3->5"]}
@@ -133,13 +133,7 @@
 - {from: *disk, to: {serverSettings: {storage_configuration/disks/cold/path: /var/lib/clickhouse/disks/cold/, storage_configuration/disks/cold/keep_free_space_bytes: 1}}}
 - {from: *disk, tokens: ["disks:cold=6e94dbbb->none"], says: removes a disk}
 
-# Leaving roles out must not give every right.
-- {from: &noRights {users: [{name: a, roles: []}]}, to: {users: [{name: a}]}, says: "users: with neither roles nor grants, a would get every right"}
-- {from: {users: [{name: a, roles: [], grants: []}]}, to: {users: [{name: b}, {name: a}]}, says: would get every right}
-- {from: *noRights, to: {users: [{name: a, grants: []}]}}
-- {from: *noRights, to: {users: [{name: b}]}}
-- {kind: ClickHouseUser, from: {roles: [a]}, says: "roles: with neither roles nor grants"}
-- {kind: ClickHouseUser, from: {roles: [a]}, to: {roles: []}}
+- {from: {replicas: 2}, to: {replicas: 3, tls: {secretName: a, required: true}}, tokens: ["tls.required:false->true"], says: Add the replicas in an update of their own}
 
 - {to: {service: {headless: false}}, tokens: ["service.headless:true->false"], says: has no effect}
 - {to: {service: {headless: false, name: warehouse}}}

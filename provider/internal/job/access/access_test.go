@@ -159,7 +159,7 @@ func TestAConflictIsNamedBeforeAnythingMoves(t *testing.T) {
 		on(t, n, both, "CREATE USER ann"+identified, "CREATE ROLE reader", "CREATE ROLE twice", "CREATE USER twice")
 		on(t, n, first, "CREATE USER app", "CREATE ROW POLICY low ON default.t USING n < 10 TO ann")
 		on(t, n, second, "GRANT SELECT ON *.* TO ann", "CREATE ROW POLICY high ON default.t USING n > 90 TO reader", "CREATE USER bob DEFAULT ROLE reader")
-		n.Up(loopback.TwoReplicas, showsHashes, replicated, `{users: [{name: app}]}`)
+		n.Up(loopback.TwoReplicas, showsHashes, replicated, `{users: [{name: app, grants: [GRANT ALL ON *.*]}]}`)
 
 		refused := func(reason string, hosts []int, remedy ...string) {
 			t.Helper()

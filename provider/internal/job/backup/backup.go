@@ -67,7 +67,7 @@ func BeforeUpdate(c *spec.Cluster, marks *rule.Marks) kube.Object {
 	}
 	pod := ifDue(c, jobs, true, program)
 	// At the first update there is no Secret yet, and nothing to do.
-	jobs.LogInIfThere(&pod)
+	jobs.LogInIfThere(&pod, spec.JobsUser)
 	lib.TrustFormerCA(&pod)
 	return jobs.Job(pod, c.Wait(), "backup.runId", "backup.fullEvery", "shards", "replicas")
 }

@@ -38,7 +38,7 @@ func TestOnlyAdminAndTheJobsCanUseTheKeysForBackups(t *testing.T) {
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		n.StartStore()
 		n.Up(loopback.Store, `{backup: {schedule: "@daily", fullEvery: 24h}, restore: {url: "`+loopback.BucketURL+`/older"},
-			users: [{name: everything}, {name: loader, grants: ["GRANT S3, CREATE TEMPORARY TABLE ON *.*", "GRANT ALL ON default.*"]}]}`)
+			users: [{name: everything, grants: [GRANT ALL ON *.*]}, {name: loader, grants: ["GRANT S3, CREATE TEMPORARY TABLE ON *.*", "GRANT ALL ON default.*"]}]}`)
 		n.Query("CREATE TABLE secrets ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n")
 		folder := loopback.BucketURL + "/backups/obs/analytics/" + n.BackUp()
 		incremental := n.BackUp()

@@ -32,7 +32,7 @@ func Preflight(c *spec.Cluster, marks *rule.Marks) kube.Object {
 	jobs := lib.ForCluster(c, marks)
 	given := checkSettings{names.Of(c).HostPrefix(), c.Replicas, slices.Contains(c.AllowChanges, token), token}
 	pod := jobs.Pod("convert-preflight", lib.BuildFrom(folder, "preflight.sh", given))
-	jobs.LogInIfThere(&pod)
+	jobs.LogInIfThere(&pod, spec.JobsUser)
 	lib.TrustFormerCA(&pod)
 	lib.MountLive(&pod, "live", names.Of(c).LiveConfig())
 	lib.ReadRecords(&pod, names.Of(c).Converted())

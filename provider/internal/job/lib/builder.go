@@ -94,11 +94,14 @@ func (b Builder) Pod(name string, program Program) corev1.PodSpec {
 	return pod
 }
 
-// LogIn gives a pod what client.sh needs: the login of the Jobs' user, and the cluster's CA. It returns the reference to the password.
-func (b Builder) LogIn(pod *corev1.PodSpec) *corev1.SecretKeySelector {
+// LogIn gives a pod what client.sh needs: the login of the Jobs' user, and the cluster's CA.
+func (b Builder) LogIn(pod *corev1.PodSpec) { b.logInAs(pod, spec.JobsUser) }
+
+// logInAs returns the reference to the password.
+func (b Builder) logInAs(pod *corev1.PodSpec, user string) *corev1.SecretKeySelector {
 	container := &pod.Containers[0]
 	password := kube.EnvFromSecret("CLICKHOUSE_PASSWORD", b.Target.Names().InternalSecret(), server.JobsPasswordKey)
-	container.Env = append(container.Env, corev1.EnvVar{Name: "CLICKHOUSE_USER", Value: spec.JobsUser}, password)
+	container.Env = append(container.Env, corev1.EnvVar{Name: "CLICKHOUSE_USER", Value: user}, password)
 	if b.Target.TLSSecret != "" {
 		container.Env = append(container.Env, ifThere("CA", b.Target.TLSSecret, "ca.crt"), kube.EnvFromSecret("CHAIN", b.Target.TLSSecret, "tls.crt"))
 	}
@@ -106,7 +109,10 @@ func (b Builder) LogIn(pod *corev1.PodSpec) *corev1.SecretKeySelector {
 }
 
 // LogInIfThere is LogIn for a pod that must start even if the cluster does not exist. It then has no password.
-func (b Builder) LogInIfThere(pod *corev1.PodSpec) { b.LogIn(pod).Optional = new(true) }
+// user is one that has the Jobs' password.
+func (b Builder) LogInIfThere(pod *corev1.PodSpec, user string) {
+	b.logInAs(pod, user).Optional = new(true)
+}
 
 // TrustFormerCA is for a pod that runs before the servers change. They may still have the certificate that tls named before this update.
 func TrustFormerCA(pod *corev1.PodSpec) {

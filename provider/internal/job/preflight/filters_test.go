@@ -14,16 +14,16 @@ func TestAFilterThatDoesNotParseStopsBothPreflights(t *testing.T) {
 			filters = filters[:1]
 		}
 		for _, filter := range filters {
-			n.Cluster(fmt.Sprintf(`{users: [{name: own, rowFilters: {shop.orders: %q}}]}`, filter))
+			n.Cluster(fmt.Sprintf(`{users: [{name: own, rowFilters: {shop.orders: %q}, grants: [GRANT ALL ON *.*]}]}`, filter))
 			n.Fails(job, "rowFilters: the filter of own on shop.orders does not parse")
 		}
-		n.Cluster(`{users: [{name: own, rowFilters: {shop.orders: {secret: "a,"}}}]}`)
+		n.Cluster(`{users: [{name: own, rowFilters: {shop.orders: {secret: "a,"}}, grants: [GRANT ALL ON *.*]}]}`)
 		n.Fails(job, "the filter of a user does not parse")
-		n.Cluster(`{users: [{name: own, rowFilters: {shop.orders: "a,"}}], serverSettings: {top_level_domains_path: /lists/, top_level_domains_lists/mine: a.dat},
+		n.Cluster(`{users: [{name: own, rowFilters: {shop.orders: "a,"}, grants: [GRANT ALL ON *.*]}], serverSettings: {top_level_domains_path: /lists/, top_level_domains_lists/mine: a.dat},
 			pod: {volumes: [{name: lists, emptyDir: {}}], volumeMounts: [{name: lists, mountPath: /lists}], initContainers: [{name: fetch, image: fetch}]}}`)
 		n.Fails(job, "does not parse")
 
-		n.Cluster(`{roles: {reader: {}}, users: [{name: own, rowFilters: {shop.orders: "a IN (SELECT a FROM b) -- why"}}]}`)
+		n.Cluster(`{roles: {reader: {}}, users: [{name: own, rowFilters: {shop.orders: "a IN (SELECT a FROM b) -- why"}, grants: [GRANT ALL ON *.*]}]}`)
 		n.Passes(job)
 		n.Deliver()
 		n.Attached("ClickHouseUser", "app", `{rowFilters: {shop.orders: "a,"}}`)

@@ -59,14 +59,14 @@ func TestAClickHouseUserIsLoadedToo(t *testing.T) {
 		n.Fails(job, "A ClickHouseUser of this cluster would no longer load.*small")
 		n.Cluster(`{profiles: {small: {max_threads: 3}}, serverSettings: {timezone: nowhere}}`)
 		n.Fails(job, "refuses serverSettings or files: .*nowhere")
-		n.Cluster(`{users: [{name: app}]}`)
+		n.Cluster(`{users: [{name: app, grants: [GRANT ALL ON *.*]}]}`)
 		n.Fails(job, "users: app belongs to a ClickHouseUser")
 	})
 }
 
 func TestJob_RequiredTLSNeedsEachHostsName(t *testing.T) {
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
-		n.Cluster(`{shards: 2, keeper: {enabled: false}, tls: {secretName: certificate, required: true}, users: [{name: a, rowFilters: {a.b: c}}]}`)
+		n.Cluster(`{shards: 2, keeper: {enabled: false}, tls: {secretName: certificate, required: true}, users: [{name: a, rowFilters: {a.b: c}, grants: [GRANT ALL ON *.*]}]}`)
 		n.Secret("certificate", loopback.NewCertificate(t, "chi-analytics-cluster-0-0", "chi-analytics-cluster-1-0.obs", "chi-analytics-cluster-1-00", "*.obs"))
 		n.Fails(job, "must name each host, and lacks chi-analytics-cluster-1-0")
 		n.Secret("certificate", loopback.NewCertificate(t, "chi-analytics-cluster-0-0", "chi-analytics-cluster-1-0"))

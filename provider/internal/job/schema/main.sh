@@ -42,6 +42,7 @@ run_statement() {
   # An older client cancels a statement that is silent for receive_timeout, and reports success.
   if [ "$answer" = 0 ] && ! with_users_settings client "$HOST" --database "$DATABASE" --query_id "$2" --receive_timeout $((TIMEOUT * 2)) <"$3" >/dev/null; then
     message=$(reason <errors)
+    ! grep -q 'grant TABLE ENGINE ON' errors || message="$message On replicas, use a Replicated engine, or set allowUnreplicatedTables: true on the cluster."
     had_no_effect "$3" || fail "$1: $message It may have had part of its effect, $UNSURE"
     ask "$HOST" "$SQL_RELEASE" --param_view="started_$2" || true
     fail "$1: $message"

@@ -2,6 +2,7 @@
 package schema
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 
@@ -48,7 +49,7 @@ func Job(s *spec.Schema, marks *rule.Marks) (secret, job kube.Object) {
 		Name: t.Name, Namespace: t.Namespace, Host: t.Names().HostPrefix() + "0-0", Secure: t.RequiresTLS, Cluster: t.ClusterName,
 		Database: s.Database, Seconds: int(s.Wait().Seconds()), RerunOn: []string{digest.Value},
 	}))
-	jobs.LogInIfThere(&pod)
+	jobs.LogInIfThere(&pod, cmp.Or(t.SchemaUser, spec.JobsUser))
 	kube.Mount(&pod, "statements", "/statements", corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: kube.MountedFiles}})
 	return secret, jobs.Job(pod, s.Wait(), digest.Reads...)
 }

@@ -36,11 +36,11 @@ func Job(u *spec.AppUser, marks *rule.Marks) (configMap, job kube.Object) {
 	t := jobs.Target
 	pod := jobs.Pod("preflight", lib.Build(folder, settings{
 		Name: t.Name, Namespace: t.Namespace, Service: t.Names().ServiceHost(), Secure: t.RequiresTLS,
-		User: u.Name, Owner: kube.UserOwner, Profile: u.Profile, Quota: u.Quota, Roles: u.Roles, FilteredUsers: u.FilteredUsers(),
+		User: u.Name, Owner: kube.UserOwner, Profile: u.Profile, Quota: u.Quota, Roles: u.NamedRoles(), FilteredUsers: u.FilteredUsers(),
 		// A provider with enableConfigMapMutable keeps the ConfigMap's name when its files change.
 		RerunOn: []string{t.ID, kube.Sum(files)},
 	}))
-	jobs.LogInIfThere(&pod)
+	jobs.LogInIfThere(&pod, spec.JobsUser)
 	lib.MountLive(&pod, "live", t.Names().LiveUsers())
 	lib.MountLive(&pod, "live-config", t.Names().LiveConfig())
 	configMap = lib.MountScratchServer(&pod, jobs.Owner(), files, server.UserInputs(u))

@@ -9,14 +9,14 @@ import (
 )
 
 // Only a server reads this constraint, and that prefix.
-const demanding = `{users: [{name: own}], serverSettings: {custom_settings_prefixes: custom_}, profiles: {small: {max_threads: 3, custom_a: "'a'"}},
+const demanding = `{users: [{name: own, grants: [GRANT ALL ON *.*]}], serverSettings: {custom_settings_prefixes: custom_}, profiles: {small: {max_threads: 3, custom_a: "'a'"}},
 	files: {users.d/a.xml: "<clickhouse><profiles><small><constraints><max_threads><changeable_in_readonly/></max_threads></constraints></small></profiles></clickhouse>"}}`
 
 func TestJob_AUserIsTriedBesideTheServersOwn(t *testing.T) {
 	loopback.Engines(t, func(t *testing.T, n *loopback.Network) {
 		refused := map[string]string{`{name: own}`: "the cluster declares this user itself", `{profile: large}`: "not one of the cluster's profiles"}
 		if n.Version == loopback.Newest { // which is no server, and cannot make a user by SQL
-			n.Up(`{users: [{name: own}], profiles: {small: {max_threads: 3}}}`)
+			n.Up(`{users: [{name: own, grants: [GRANT ALL ON *.*]}], profiles: {small: {max_threads: 3}}}`)
 		} else {
 			n.Up(demanding)
 			n.Query("CREATE USER by_hand IDENTIFIED BY 'made by hand'")

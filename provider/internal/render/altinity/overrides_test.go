@@ -26,7 +26,7 @@ func TestOverridesMergeListsByNameIntoEveryZone(t *testing.T) {
 }
 
 // All that is rendered counts as guarded, but for what is known to be harmless.
-var harmless = regexp.MustCompile(`troubleshoot|configMapPropagationTimeout|\.pdb|serviceTemplates|podTemplates\[\d\]\.metadata|configuration\.(profiles|settings\["\w+_log/)|` +
+var harmless = regexp.MustCompile(`troubleshoot|configMapPropagationTimeout|\.pdb|serviceTemplates|podTemplates\[\d\]\.metadata|configuration\.(profiles|settings\["(\w+_log|logger)/)|` +
 	`schemaPolicy|host\.wait|lifecycle|Probe|[sS]ecurityContext|topologySpread|imagePullPolicy|terminationMessagePolicy|automountServiceAccountToken|enableServiceLinks|\.resources$`)
 
 // overriding is the overrides that put value at a path of an installation.

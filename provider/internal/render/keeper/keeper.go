@@ -27,13 +27,13 @@ func Installation(k *spec.KeeperInstallation) kube.Object {
 	layout, podTemplates := members.Layout(&k.Installation, pod)
 
 	configuration := kube.Tree{"clusters": kube.List{altinity.Cluster(k.ClusterName, layout)}}
-	settings := k.Settings.Texts()
+	// The image's own limits are ten files of a gigabyte for each of two logs, on the node's disk.
+	settings := map[string]string{"logger/size": "20M", "logger/count": "2"}
+	maps.Copy(settings, k.Settings.Texts())
 	if k.IsMonitored() {
 		maps.Copy(settings, altinity.MetricsSettings())
 	}
-	if len(settings) > 0 {
-		configuration["settings"] = kube.Untyped(&settings)
-	}
+	configuration["settings"] = kube.Untyped(&settings)
 	o := altinity.Installation(&k.Installation, altinity.KeeperAPIVersion, altinity.KeeperKind, k.IsPaused(), kube.Tree{
 		"taskID":        kube.KeeperTaskID,
 		"defaults":      members.Defaults(&k.Installation, spec.KeeperClaimName),

@@ -10,6 +10,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/altinity"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/monitoring"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/network"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
@@ -29,7 +30,7 @@ func Release(o *spec.Operator) map[string]rule.Derived[any] {
 		"version":         rule.Derive[any](o.Version, "version"),
 		"timeout":         rule.Derive[any](int(o.Wait().Seconds()), "timeout"),
 		"values": rule.Derive[any](helmValues(o),
-			"name", "watchNamespaces", "metrics", "crdHook", "resources", "openShift", "customValues", "shared", "namespace", "serviceMonitor", "alerts"),
+			"name", "watchNamespaces", "metrics", "crdHook", "resources", "openShift", "customValues", "shared", "namespace", "monitoring", "serviceMonitor", "alerts"),
 	}
 	if _, removed := splitRemovals(o.CustomValues); len(removed) > 0 {
 		// Helm removes a chart's value for a null. Pulumi would drop one in values, so the nulls go in a file,
@@ -111,10 +112,9 @@ func helmValues(o *spec.Operator) kube.Tree {
 	if operator, ok := values["operator"].(kube.Tree); ok {
 		values["operator"] = kube.MergeByName(kube.Tree{"env": clientLimits()}, operator)
 	}
-	if ours := monitoring.OperatorTemplates(o); ours != nil {
-		theirs, _ := values["additionalResources"].(kube.List)
-		values["additionalResources"] = slices.Concat(theirs, ours)
-	}
+	theirs, _ := values["additionalResources"].(kube.List)
+	policy, _ := json.Marshal(network.OperatorPolicy(o)) // only plain data
+	values["additionalResources"] = slices.Concat(theirs, monitoring.OperatorTemplates(o), kube.List{string(policy)})
 	return values
 }
 

@@ -16,10 +16,14 @@ func UserInputs(u *spec.AppUser) []rule.Path { return append(AccountInputs(u.Acc
 // UserFile is the whole of a ClickHouseUser, as one key of the installation, which only one field manager can own.
 func UserFile(u *spec.AppUser, hash, owner, taskID string) rule.Derived[string] {
 	own := access{kube.Tree{}, kube.Tree{}, kube.Tree{}}
-	own.add(contract.TargetOfRef(u.Cluster), u.Account(), hash, spec.Settings{})
+	target := contract.TargetOfRef(u.Cluster)
+	own.add(target, u.Account(), hash, spec.Settings{})
+	own.users[u.Name+"/grants/query"] = grantsOf(u.Account(), target.Version())
 	own.profiles[names.OwnerProfile(u.Name)+"/log_comment"] = "owner=" + owner + " " + taskID
 	return rule.Derive(XMLFile(func(root *etree.Element) {
 		own.write(root)
+		// This merges with the cluster's definition of the role, and lets the file load where there is none.
+		ElementAt(root, "roles/"+spec.EnginesRole)
 		addRowFilters(root, u.Account())
 	}), UserInputs(u)...)
 }

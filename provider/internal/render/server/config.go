@@ -22,8 +22,13 @@ const ConfigRoot = spec.ConfigRoot
 // LoggerFileName is the name of LoggerFile in config.d.
 const LoggerFileName = "02-pulumi-logger.xml"
 
+// UserDirectoriesFile has Keeper hold what SQL makes.
+const UserDirectoriesFile = spec.ConfigFolder + "02-pulumi-user-directories.xml"
+
 const (
 	interserverVariable = "PULUMI_INTERSERVER_PASSWORD"
+	// The start script sets this variable.
+	hostVariable = "PULUMI_HOST"
 	// The operator sets this variable.
 	clusterSecretVariable = "CLICKHOUSE_INTERNODE_CLUSTER_SECRET"
 )
@@ -78,6 +83,8 @@ func ConfigOf(c *spec.Cluster) Config {
 			spec.ConfigFolder + "pulumi-interserver.xml": interserverFile(),
 		},
 	}
+	addDefaults(result, c)
+	addEngines(result, c)
 	addSystemLogs(result, c)
 	addStorage(result, c)
 	addSharedAccess(result, c)
@@ -135,12 +142,14 @@ func addSharedAccess(config Config, c *spec.Cluster) {
 	config.Files[spec.ConfigFolder+"pulumi-cluster.xml"] = XMLFile(func(root *etree.Element) {
 		secret := ElementAt(root, "named_collections/"+spec.ClusterCollection+"/cluster_secret")
 		secret.CreateAttr("from_env", clusterSecretVariable)
+		// local is another spelling of local_directory. Merged this late, it comes last, so nothing goes there unless it is sent there.
+		AddPaths(root, "user_directories/local/", map[string]string{"name": OwnDirectory, "path": spec.DataFolder + "/pulumi-access/", "allow_backup": "false"})
 	})
 	if !c.ReplicateSQLUsers {
 		return
 	}
 	// Directories are asked in order, and an LDAP server that is away should hold up nobody else. So this file sorts before the user's.
-	config.Files[spec.ConfigFolder+"02-pulumi-user-directories.xml"] = XMLFile(func(root *etree.Element) {
+	config.Files[UserDirectoriesFile] = XMLFile(func(root *etree.Element) {
 		directories := root.CreateElement("user_directories")
 		// This one moves behind Keeper. Replacing the whole section would drop the directories of a file that sorts earlier.
 		directories.CreateElement("local_directory").CreateAttr("remove", "1")
@@ -200,5 +209,5 @@ func CheckSize(check *rule.Check, c *spec.Cluster) {
 	}
 }
 
-// SecretVariables are the environment variables that a server gets from Secrets. A scratch server needs them set, but not to the real values.
-var SecretVariables = []string{interserverVariable, clusterSecretVariable, keyIDVariable, secretKeyVariable}
+// SecretVariables are the environment variables that a server gets from Secrets and from its start script. A scratch server needs them set, but not to the real values.
+var SecretVariables = []string{hostVariable, interserverVariable, clusterSecretVariable, keyIDVariable, secretKeyVariable}

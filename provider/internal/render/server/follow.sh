@@ -2,7 +2,7 @@
 # All servers mount the same config.d and users.d, so files that are meant for the next pod reach this one while it waits for its turn.
 # They could close its ports, or need a variable or a version that it lacks. So the server reads a copy, which follows the mounted
 # files for as long as they are for this pod. /dev/shm can always be written, and outlives a restart of the container.
-mounted=/etc/clickhouse-server own=/dev/shm/pulumi/etc
+mounted=/etc/clickhouse-server own=/dev/shm/pulumi/etc login=/dev/shm/pulumi/keeper-login.xml
 
 is_for_this_pod() { [ "$(cat "$1/pulumi-pod.txt" 2>/dev/null)" = "${PULUMI_POD_TEMPLATE_DIGEST:-}" ]; }
 
@@ -38,6 +38,7 @@ copy_folder() {
   # conf.d is the operator's alone. It has this host's ports, and changes a little before the pod does.
   [ "$1" != conf.d ] || cp -L "$mounted/config.d/pulumi-pod.txt" "$next/" 2>/dev/null
   [ "$1" != config.d ] || [ -z "${started_on:-}" ] || mark_hand_edit "$next"
+  [ "$1" != config.d ] || [ ! -f "$login" ] || ln -s "$login" "$next/~keeper-login.xml"
   unused=$next
   if [ "$(stamp)" != "$seen" ] || [ ! -e "$next/${file##*/}" ]; then
     seen=
@@ -51,7 +52,18 @@ copy_folder() {
   rm -rf "$unused"
 }
 
+# follow_login takes up the login to Keeper, in whichever pod. The volume keeps a copy, so that losing the Secret locks no server out.
+follow_login() {
+  [ -d /etc/pulumi-keeper-login ] || return 0
+  kept=/var/lib/clickhouse/pulumi-keeper-login.xml
+  text=$(cat /etc/pulumi-keeper-login/login.xml 2>/dev/null || cat "$login" 2>/dev/null || cat "$kept" 2>/dev/null)
+  [ "${text:-<clickhouse/>}" != "${followed:-}" ] || return 0
+  echo "${text:-<clickhouse/>}" >"$login.new" && mv "$login.new" "$login" && followed=${text:-<clickhouse/>}
+  case $text in *identity*) (umask 077 && cp "$login" "$kept.new") && mv "$kept.new" "$kept" ;; esac
+}
+
 catch_up() {
+  follow_login
   now=$(stamp)
   [ "$now" = "${seen:-}" ] || { seen=$now && copy_folder config.d && copy_folder users.d && copy_folder conf.d; } || seen=
 }

@@ -31,7 +31,7 @@ func TestFilesForTheNextPodDoNotReachARunningServer(t *testing.T) {
 			assert.Equal(t, "1", n.Query("SELECT 1"), edit)
 		}
 
-		n.Cluster(plain, `{users: [{name: app}]}`)
+		n.Cluster(plain, `{users: [{name: app, grants: [GRANT ALL ON *.*]}]}`)
 		n.Deliver()
 		n.AwaitAnswer("1", "SELECT count() FROM system.users WHERE name = 'app'")
 	})

@@ -11,12 +11,16 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// addJobsUser declares the user that Jobs log in as. The profile default applies to everyone, and the quota default to all who have
-// no other, so it gets a profile that lifts their limits and a quota that has none.
+// addJobsUser declares the users that Jobs log in as. The profile default applies to everyone, and the quota default to all who have
+// no other, so they get a profile that lifts their limits and a quota that has none.
 func (all access) addJobsUser(c *spec.Cluster, hash, digest string) {
-	addSection(all.users, spec.JobsUser, spec.Settings{"password_sha256_hex": hash, "profile": spec.JobsUser, "quota": spec.JobsUser})
-	all.users[spec.JobsUser+"/networks/ip"] = kube.List{"::/0"}
+	for _, user := range []string{spec.JobsUser, spec.SchemaUser} {
+		addSection(all.users, user, spec.Settings{"password_sha256_hex": hash, "profile": spec.JobsUser, "quota": spec.JobsUser})
+		all.users[user+"/networks/ip"] = kube.List{"::/0"}
+	}
+	// The Jobs restore and copy tables of any engine. A ClickHouseSchema makes new ones, so it has the engines that admin has.
 	addRights(all.users, spec.JobsUser)
+	all.addAdminRights(c, spec.SchemaUser)
 
 	// Only a profile can set max_sessions_for_user.
 	profile := spec.Settings{"log_comment": digest, "max_sessions_for_user": "0"}

@@ -36,6 +36,7 @@ func serverPod(c *spec.Cluster) (pod corev1.PodSpec, digest string) {
 	MountCertificate(&pod, c)
 	if c.HasKeeper() {
 		guardService(&pod, c)
+		mountKeeperLogin(&pod, c)
 	}
 	kube.Customize(&pod, c.Pod)
 	digest = kube.Sum(kube.Untyped(&pod), kube.Of(&c.Installation).Labels(), startupDigest(c))

@@ -3,6 +3,7 @@ package server
 import (
 	_ "embed"
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -14,6 +15,8 @@ import (
 const (
 	readyScript = spec.ConfigFolder + "pulumi-ready.sh"
 	lingerFile  = spec.ConfigFolder + "pulumi-linger.txt"
+	// SQLUsersCopy is where each host keeps its copy of what SQL has made in Keeper. sqlusers.sql says what it holds.
+	SQLUsersCopy = spec.DataFolder + "/pulumi-sql-users.txt"
 	// lingerSeconds is how long a replica goes on answering after its pod has left the Service, so that clients' DNS caches can forget it.
 	lingerSeconds = 10
 )
@@ -23,6 +26,10 @@ var (
 	readyProgram string
 	//go:embed ready.sql
 	readyQuery string
+	//go:embed sqlusers.sh
+	usersProgram string
+	//go:embed sqlusers.sql
+	usersQuery string
 )
 
 // readinessFiles are what guardService's probe and hook read. A change to them restarts nothing.
@@ -35,7 +42,14 @@ func readinessFiles(c *spec.Cluster) map[string]string {
 	if c.Replicas > 1 && !c.Paused {
 		linger = lingerSeconds
 	}
-	return map[string]string{readyScript: OwnSettingsScript() + readyProgram, spec.ConfigFolder + "pulumi-ready.sql": readyQuery, lingerFile: strconv.Itoa(linger)}
+	files := map[string]string{
+		readyScript: OwnSettingsScript() + usersProgram + readyProgram, spec.ConfigFolder + "pulumi-ready.sql": readyQuery, lingerFile: strconv.Itoa(linger),
+	}
+	if c.ReplicateSQLUsers {
+		// A server takes only literal paths for system.zookeeper.
+		files[spec.ConfigFolder+"pulumi-users.sql"] = strings.ReplaceAll(usersQuery, "ROOT", strings.TrimSuffix(names.Of(c).AccessPath(), "/"))
+	}
+	return files
 }
 
 // guardService keeps a pod out of the Service until its host has caught up, and has it leave the Service before it stops.
@@ -44,7 +58,6 @@ func guardService(pod *corev1.PodSpec, c *spec.Cluster) {
 	container.Env = append(container.Env, kube.EnvFromSecret("PULUMI_PROBE_PASSWORD", names.Of(c).InternalSecret(), JobsPasswordKey))
 	// A probe or a hook may have only one action, so one that overrides may have set is left alone.
 	if container.ReadinessProbe != nil && !overridesField(c, "readinessProbe", probeActions...) {
-		// Without Keeper the script's query can hang. It gives up before kubelet would count that as a failure.
 		patience := strconv.FormatFloat(float64(container.ReadinessProbe.TimeoutSeconds)*0.6, 'f', 1, 64)
 		container.ReadinessProbe.ProbeHandler = corev1.ProbeHandler{Exec: &corev1.ExecAction{Command: []string{"sh", ConfigRoot + readyScript, pingURL(c), patience}}}
 	}

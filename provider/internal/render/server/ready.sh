@@ -1,6 +1,6 @@
 # shellcheck shell=sh
-# The readiness probe of a server that has a Keeper. It passes if the server answers at a URL, and its volume is not behind.
-# Once a server has caught up it is not asked again, so that it stays in the Service when Keeper or a peer goes away.
+# The readiness probe of a server that has a Keeper. It passes if the server answers at a URL, its volume is not behind, and it has its row policies.
+# Once a server has caught up it is not asked that again, so that it stays in the Service when Keeper or a peer goes away.
 url=$1 patience=$2 caught_up=/dev/shm/pulumi/caught-up
 
 state=$(cat /var/lib/clickhouse/user_files/.pulumi/state.txt 2>/dev/null) || state=whole
@@ -9,12 +9,18 @@ if [ "$state" != whole ]; then
   exit 1
 fi
 env -u http_proxy -u https_proxy wget -q -t 1 -O /dev/null --no-check-certificate "$url" || exit
-[ ! -e "$caught_up" ] || exit 0
 
-case $url in https:*) set -- --secure --accept-invalid-certificate ;; *) set -- ;; esac
-# A check that cannot be made takes no host out of the Service. It is made again next time.
+# ask ARGUMENT... gives up before kubelet would count that as a failure. Without Keeper, a query can hang.
+ask() {
+  case $url in https:*) set -- "$@" --secure --accept-invalid-certificate ;; esac
+  with_own_settings timeout -s KILL "$patience" clickhouse-client --host 127.0.0.1 --format TabSeparatedRaw --log_queries 0 "$@" </dev/null
+}
+
 export CLICKHOUSE_USER=pulumi_jobs CLICKHOUSE_PASSWORD="$PULUMI_PROBE_PASSWORD"
-answer=$(with_own_settings timeout -s KILL "$patience" clickhouse-client --host 127.0.0.1 "$@" --queries-file "${0%.sh}.sql" </dev/null) || exit 0
+[ ! -f "${0%/*}/pulumi-users.sql" ] || require_users "${0%/*}/pulumi-users.sql"
+[ ! -e "$caught_up" ] || exit 0
+# A check that cannot be made takes no host out of the Service. It is made again next time.
+answer=$(ask --queries-file "${0%.sh}.sql") || exit 0
 case $answer in
 ok) : >"$caught_up" ;;
 behind*) echo "This host is $answer." && exit 1 ;;

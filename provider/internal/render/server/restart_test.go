@@ -62,7 +62,7 @@ func TestPodDigestMovesWithWhatNeedsARestart(t *testing.T) {
 		assert.NotEqual(t, plain, digest(keys), keys)
 	}
 	for _, keys := range []string{
-		`{serverSettings: {max_concurrent_queries: 1, logger/level: trace, logger/console: true}}`, `{files: {users.d/a.xml: <clickhouse/>, config.d/a_dictionary.xml: <clickhouse/>}}`,
+		`{serverSettings: {max_concurrent_queries: 1, logger/level: trace, logger/console: true}}`, `{files: {users.d/a.xml: <clickhouse/>}}`,
 		`{files: {config.d/dict.xml: <clickhouse><dictionary/><logger><level>trace</level></logger></clickhouse>}}`,
 		`{storage: {size: 1Ti}}`, `{deletionPolicy: Delete}`, `{admin: {enabled: false}}`,
 	} {

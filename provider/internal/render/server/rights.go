@@ -12,17 +12,44 @@ import (
 
 const rightsFile = spec.UsersFolder + "pulumi-rights.xml"
 
-// grantsOf returns a user's statements, or nil for ClickHouse's default, which is every right.
-func grantsOf(a *spec.Account) []string {
-	grants := slices.Clone(a.Grants)
+// EnginesFile defines spec.EnginesRole.
+const EnginesFile = spec.UsersFolder + "pulumi-engines.xml"
+
+// OwnDirectory is the user directory for the row policies that this package makes by SQL. Each host has its own, and no backup holds it.
+const OwnDirectory = "pulumi"
+
+// withEngines adds the rights to table engines that follow from some grants.
+func withEngines(grants []string, v spec.Version) []string {
+	return slices.Concat(grants, spec.EngineRightsOf(grants).Statements(v))
+}
+
+// grantsOf returns a user's statements. Without any, ClickHouse would give it every right.
+func grantsOf(a *spec.Account, v spec.Version) []string {
+	grants := withEngines(a.Grants, v)
 	for _, role := range a.Roles {
 		grants = append(grants, "GRANT `"+role+"`")
 	}
-	if len(grants) == 0 && (a.Grants != nil || a.Roles != nil) {
+	if len(grants) == 0 {
 		// USAGE is a grant that allows nothing.
 		return []string{"GRANT USAGE ON *.*"}
 	}
+	if len(a.RowFilters) > 0 {
+		// GRANT ALL on a database includes these, with which the user could lift its own filters.
+		grants = append(grants, "REVOKE CREATE ROW POLICY, ALTER ROW POLICY, DROP ROW POLICY ON *.*")
+	}
 	return grants
+}
+
+// addEngines defines the role in every cluster, so that a user may have it whatever the layout is.
+func addEngines(config Config, c *spec.Cluster) {
+	config.Files[EnginesFile] = XMLFile(func(root *etree.Element) {
+		if role := ElementAt(root, "roles/"+spec.EnginesRole); c.GrantsEngines() {
+			ElementAt(role, "grants/query").SetText("GRANT " + spec.OnEngines(c.RoleEngines()))
+		}
+	})
+	if c.GrantsEngines() {
+		config.Settings[spec.RequireEngineGrants] = "true"
+	}
 }
 
 // addRolesAndFilters adds the file for what the installation has no section for. It reaches a server in one ConfigMap with the users.
@@ -31,7 +58,7 @@ func addRolesAndFilters(config Config, c *spec.Cluster) {
 	text := XMLFile(func(root *etree.Element) {
 		for _, name := range slices.Sorted(maps.Keys(c.Roles)) {
 			role := ElementAt(root, "roles/"+name)
-			for _, grant := range c.Roles[name].Grants {
+			for _, grant := range withEngines(c.Roles[name].Grants, c.Version) {
 				ElementAt(role, "grants").CreateElement("query").SetText(literal(root, "profiles", grant))
 			}
 		}
@@ -45,14 +72,24 @@ func addRolesAndFilters(config Config, c *spec.Cluster) {
 	}
 }
 
-// addRowFilters names databases and tables in attributes, as an element's own name cannot hold every character.
+// addRowFilters also gives each database that has a filter one that hides every row. A table's own filter is joined to that with OR,
+// so a view or a copy of the table, also one that is made later, shows nothing until it is listed.
 func addRowFilters(root *etree.Element, a *spec.Account) {
-	for _, key := range slices.Sorted(maps.Keys(a.RowFilters)) {
-		databaseName, tableName := spec.SplitTableName(key)
+	// Names go in attributes, as an element's own name cannot hold every character.
+	add := func(databaseName, tableName, filter string) {
 		database := ElementAt(root, "users/"+a.Name+"/databases").CreateElement("database")
 		database.CreateAttr("name", databaseName)
 		table := database.CreateElement("table")
 		table.CreateAttr("name", tableName)
-		table.CreateElement("filter").SetText(literal(root, "profiles", a.RowFilters[key]))
+		table.CreateElement("filter").SetText(literal(root, "profiles", filter))
+	}
+	isClosed := map[string]bool{}
+	for _, key := range slices.Sorted(maps.Keys(a.RowFilters)) {
+		database, table := spec.SplitTableName(key)
+		if !isClosed[database] {
+			isClosed[database] = true
+			add(database, "", "0")
+		}
+		add(database, table, a.RowFilters[key])
 	}
 }

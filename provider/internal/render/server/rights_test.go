@@ -76,8 +76,8 @@ func TestAFiltersTextAndItsTablesNameStayText(t *testing.T) {
 	const table, value = "`a.b <&\"'>`", `</filter>]]>&amp; ${users} ü`
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		filter := fmt.Sprintf(`{%q: %q, default.plain: "0"}`, "default."+table, "n < 2 AND text = '"+value+"' -- why\r\n")
-		n.Cluster(`{users: [{name: own, rowFilters: ` + filter + `}]}`)
-		n.Attached("ClickHouseUser", "app", `{password: password-of-analytics-user-app, rowFilters: `+filter+`}`)
+		n.Cluster(`{users: [{name: own, rowFilters: ` + filter + `, grants: [GRANT ALL ON *.*]}]}`)
+		n.Attached("ClickHouseUser", "app", `{password: password-of-analytics-user-app, grants: [GRANT ALL ON *.*], rowFilters: `+filter+`}`)
 		n.Restart()
 		n.Query("CREATE TABLE plain ENGINE = Log AS SELECT 1")
 		n.Query("CREATE TABLE " + table + " (n Int, text String) ENGINE = MergeTree ORDER BY n")

@@ -6,6 +6,7 @@ import (
 	"github.com/beevik/etree"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/guard"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
@@ -34,6 +35,9 @@ func startFiles(c *spec.Cluster) map[string]string {
 		spec.ConfigFolder + "pulumi-task.txt": kube.TaskID, spec.UsersFolder + "pulumi-task.txt": kube.TaskID,
 		spec.ConfigFolder + "pulumi-pod.txt": PodDigest(c), spec.UsersFolder + "pulumi-pod.txt": PodDigest(c),
 		spec.ConfigFolder + "pulumi-started-with" + noRestartSuffix: startedWithFile(),
+	}
+	if managed := c.ManagedKeeper(); managed != nil && c.ReplicateSQLUsers {
+		files[spec.ConfigFolder+"pulumi-keeper-host.txt"] = names.KeeperNodes(managed)[0].Host
 	}
 	if allowed != "" {
 		files[spec.ConfigFolder+"pulumi-allowed.txt"] = allowed

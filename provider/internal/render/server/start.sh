@@ -36,7 +36,11 @@ if [ -f "$config/pulumi-ready.sh" ] && [ ! -e "$record" ] && [ ! -e /var/lib/cli
   mkdir -p /var/lib/clickhouse/user_files/.pulumi
   printf new >/var/lib/clickhouse/user_files/.pulumi/state.txt
 fi
-rm -f /dev/shm/pulumi/caught-up
+rm -f /dev/shm/pulumi/caught-up /dev/shm/pulumi/users-checked
+# A copy of users that are no longer kept in Keeper would go stale.
+[ -f "$config/pulumi-users.sql" ] || rm -f /var/lib/clickhouse/pulumi-sql-users.txt
+# On a full volume, a server leaves the definition of a system log empty, and then never starts again. It makes a missing one anew.
+find /var/lib/clickhouse/metadata/system/ -maxdepth 1 -name '*_log.sql' -size 0 -delete 2>/dev/null || true
 # A full volume must not keep the server from starting, so the record is written only when it changes.
 if [ "$(cat "$config/pulumi-storage.txt")" != "$(cat "$record" 2>/dev/null)" ]; then
   cat "$config/pulumi-storage.txt" >"$record.new"
@@ -47,6 +51,13 @@ escape_collections echo
 # With a CA file that is missing, a server could open no connection over TLS, not even to its bucket.
 [ -s /etc/clickhouse-tls/ca.crt ] || export PULUMI_TLS_TRUST='<caConfig>/etc/clickhouse-tls/tls.crt</caConfig>'
 unset PULUMI_PROBE_PASSWORD
+PULUMI_HOST=$(uname -n | sed 's/-0\(\..*\)\{0,1\}$//')
+export PULUMI_HOST
+# A server that keeps its users in Keeper stops if that is away. A new cluster's hosts start beside their Keeper, so they give it time.
+if [ -f "$config/pulumi-keeper-host.txt" ] && [ ! -e /var/lib/clickhouse/uuid ]; then
+  # shellcheck disable=SC2016 # bash expands it
+  timeout 180 bash -c 'until (: <"/dev/tcp/$0/2181") 2>/dev/null; do sleep 1; done' "$(cat "$config/pulumi-keeper-host.txt")" || true
+fi
 follow_configuration
 # A macro shows this to SQL. The files can be of another revision than the pod, if kubelet or the operator was behind when it started.
 [ "${CLICKHOUSE_CONFIG:-}" != /dev/shm/pulumi/etc/config.xml ] || config=/dev/shm/pulumi/etc/config.d

@@ -108,6 +108,19 @@ func addSystemLogs(config Config, c *spec.Cluster) {
 	})
 }
 
+// LogRetention returns the TTL of each log that has one, and the logs that are switched off.
+func LogRetention(c *spec.Cluster) (ttls map[string]string, off map[string]bool) {
+	ttls, off = map[string]string{}, map[string]bool{}
+	for _, name := range slices.Concat(c.Version.SystemLogNames(), []string{spec.SpanLog}, slices.Collect(maps.Keys(c.SystemLogs.Tables))) {
+		if table := logTableOf(c.SystemLogs, name); table.ttl != "" {
+			if ttls[name] = table.ttl; table.disabled {
+				off[name] = true
+			}
+		}
+	}
+	return ttls, off
+}
+
 // replaceLog would drop what users have set for the log in a file that sorts earlier, so it repeats that.
 func replaceLog(root *etree.Element, table logTable, keys string, configured spec.Configured) {
 	section := root.CreateElement(table.name)

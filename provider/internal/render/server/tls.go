@@ -14,7 +14,11 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-const tlsFolder = "/etc/clickhouse-tls/"
+const (
+	tlsFolder = "/etc/clickhouse-tls/"
+	// TLSFile has the certificate, and with tls.required the ports.
+	TLSFile = spec.ConfigFolder + "pulumi-tls.xml"
+)
 
 func addTLS(config Config, c *spec.Cluster) {
 	if c.TLS == nil {
@@ -22,7 +26,7 @@ func addTLS(config Config, c *spec.Cluster) {
 	}
 	// The ports are settings and not part of the file, so that the operator learns them too.
 	config.Settings["tcp_port_secure"], config.Settings["https_port"] = strconv.Itoa(names.SecureNativePort), strconv.Itoa(names.HTTPSPort)
-	config.Files[spec.ConfigFolder+"pulumi-tls.xml"] = XMLFile(func(root *etree.Element) {
+	config.Files[TLSFile] = XMLFile(func(root *etree.Element) {
 		AddPaths(root, "openSSL/server/", map[string]string{
 			"certificateFile": tlsFolder + "tls.crt", "privateKeyFile": tlsFolder + "tls.key",
 			"verificationMode": "none", "disableProtocols": "sslv2,sslv3,tlsv1,tlsv1_1",
@@ -33,9 +37,12 @@ func addTLS(config Config, c *spec.Cluster) {
 		addTrust(ElementAt(root, "openSSL/client"))
 		ElementAt(root, "named_collections/"+spec.ClusterCollection+"/cluster_secure_connection").SetText("1")
 		// Remove the plain ports. The operator would only set tcp_port and http_port to 0, which means any free port, and leave the others open.
-		for _, port := range []string{"tcp_port", "http_port", "mysql_port", "postgresql_port"} {
+		for _, port := range []string{"tcp_port", "http_port", "mysql_port", "postgresql_port", "interserver_http_port"} {
 			root.CreateElement(port).CreateAttr("remove", "1")
 		}
+		// Parts are fetched over TLS on the usual port, and from the name that the certificate has.
+		root.CreateElement("interserver_https_port").SetText(strconv.Itoa(names.FetchPort))
+		root.CreateElement("interserver_https_host").CreateAttr("from_env", hostVariable)
 	})
 }
 

@@ -33,6 +33,13 @@ func TestACertificateWithExactlyTheRequestedNamesServesEveryone(t *testing.T) {
 			require.NoError(t, n.HandshakeAs(name, issuer))
 		}
 		assert.Equal(t, "2", n.Query("SELECT count() FROM clusterAllReplicas(cluster, system.one)"))
+
+		t.Log("parts are fetched over TLS")
+		n.Query("CREATE TABLE t ON CLUSTER cluster (n Int) ORDER BY n")
+		n.Query("INSERT INTO t VALUES (1)")
+		n.AwaitReplicas()
+		assert.Equal(t, "1", as(n, "admin", 1, "SELECT n FROM t"))
+		assert.Contains(t, n.Query("SELECT value FROM system.zookeeper WHERE name = 'host' AND path IN (SELECT replica_path FROM system.replicas)"), "scheme: https")
 	})
 }
 

@@ -27,7 +27,7 @@ func AccountInputs(a *spec.Account) []rule.Path {
 
 func accessInputs(c *spec.Cluster) []rule.Path {
 	reads := []rule.Path{"admin.enabled", "roles", "profiles", "quotas", "databases", "version", "storage.mode", overriddenConfig}
-	reads = append(reads, spec.TableScrapeInputs...)
+	reads = slices.Concat(reads, spec.TableScrapeInputs, spec.EngineInputs)
 	for _, a := range c.Accounts() {
 		reads = append(reads, AccountInputs(a)...)
 	}
@@ -52,8 +52,10 @@ func declaredAccess(c *spec.Cluster, hash func(*spec.Account) string) access {
 	for _, a := range c.Accounts() {
 		settings := spec.Settings{}
 		if a.Name == spec.AdminUser {
-			addRights(all.users, a.Name)
+			all.addAdminRights(c, a.Name)
 			maps.Copy(settings, useServerCredentials(c))
+		} else {
+			all.users[a.Name+"/grants/query"] = grantsOf(a, c.Version)
 		}
 		all.add(target, a, hash(a), settings)
 	}
@@ -68,7 +70,7 @@ func declaredAccess(c *spec.Cluster, hash func(*spec.Account) string) access {
 // The disk's cache_on_write_operations does nothing unless this profile setting is on too.
 const cacheOnWrite = "enable_filesystem_cache_on_write_operations"
 
-// add declares a user. The user's own settings are laid over the settings argument.
+// add declares a user, but for its rights. The user's own settings are laid over the settings argument.
 func (all access) add(t contract.Target, a *spec.Account, hash string, settings spec.Settings) {
 	user := spec.Settings{"password_sha256_hex": hash}
 	if maps.Copy(settings, a.Settings); a.Profile != "" {
@@ -87,9 +89,6 @@ func (all access) add(t contract.Target, a *spec.Account, hash string, settings 
 	}
 	addSection(all.users, a.Name, user)
 	all.users[a.Name+"/networks/ip"] = a.NetworksIP
-	if grants := grantsOf(a); grants != nil {
-		all.users[a.Name+"/grants/query"] = grants
-	}
 }
 
 func addSection(section kube.Tree, name string, settings spec.Settings) {
@@ -97,6 +96,15 @@ func addSection(section kube.Tree, name string, settings spec.Settings) {
 		delete(section, name)
 		section[name+"/"+setting] = text
 	}
+}
+
+// addAdminRights gives every right, but for the engines that the cluster withholds. Only a list of grants can leave any out.
+func (all access) addAdminRights(c *spec.Cluster, name string) {
+	if !c.WithholdsUnreplicatedEngines() {
+		addRights(all.users, name)
+		return
+	}
+	all.users[name+"/grants/query"] = withEngines([]string{"GRANT ALL ON *.* WITH GRANT OPTION"}, c.Version)
 }
 
 func addRights(users kube.Tree, name string) {
@@ -159,5 +167,5 @@ func UsersConfig(c *spec.Cluster) rule.Derived[string] {
 	files := ConfigOf(c).Files
 	maps.DeleteFunc(files, func(name, _ string) bool { return !strings.HasPrefix(name, spec.UsersFolder) })
 	all := installedAccess(c)
-	return rule.Derive(kube.Sum(all.users, all.profiles, all.quotas, files), slices.Concat(accessInputs(c), []rule.Path{"files"})...)
+	return rule.Derive(kube.Sum(all.users, all.profiles, all.quotas, files), slices.Concat(accessInputs(c), spec.KeeperInputs, []rule.Path{"files", "replicateSqlUsers"})...)
 }

@@ -45,11 +45,11 @@ func TestOnlyAMountedPasswordChangesThePods(t *testing.T) {
 		return harness.Built(t, harness.Cluster, keys).At(t, harness.CHI, "spec.templates")
 	}
 	assert.Equal(t, pods(`{replicas: 2}`), pods(`{replicas: 2, databases: [{name: a, engine: Replicated}], profiles: {p: {readonly: 1}},
-		users: [{name: a, profile: p, settings: {max_threads: 1}}, {name: b, password: long enough}]}`))
+		users: [{name: a, profile: p, settings: {max_threads: 1}, grants: []}, {name: b, password: long enough, grants: []}]}`))
 
-	const a, b = `{name: a, passwordSecretRef: {name: s, key: a}`, `{name: b, passwordSecretRef: {name: s, key: b}`
+	const a, b = `{name: a, grants: [], passwordSecretRef: {name: s, key: a}`, `{name: b, grants: [], passwordSecretRef: {name: s, key: b}`
 	both := pods(`{users: [` + a + `}, ` + b + `}]}`)
-	assert.Equal(t, both, pods(`{users: [`+b+`, grants: []}, `+a+`}]}`))
+	assert.Equal(t, both, pods(`{users: [`+b+`}, `+a+`}]}`))
 	assert.NotEqual(t, both, pods(`{users: [`+a+`, passwordRevision: "2"}, `+b+`}]}`))
 }
 

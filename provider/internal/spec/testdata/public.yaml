@@ -42,7 +42,7 @@
     version: "24.3"
     storage: {size: 12Gi}
     users:
-      - {name: meter, networksIp: ["::/0"]}
+      - {name: meter, grants: ["GRANT ALL ON default.*"], networksIp: ["::/0"]}
     service: {headless: false}
     overrides:
       installation:
@@ -65,7 +65,7 @@
     replicas: 3
     storage: {size: 60Gi}
     users:
-      - {name: ingest, networksIp: [0.0.0.0/0]}
+      - {name: ingest, grants: ["GRANT ALL ON default.*"], networksIp: [0.0.0.0/0]}
     pod:
       affinity:
         podAntiAffinity:
@@ -101,7 +101,7 @@
     serverSettings: {storage_configuration/disks/default/keep_free_space_bytes: 2000000000}
     databases: [{name: history}]
     users:
-      - {name: recorder, database: history, networksIp: [0.0.0.0/0]}
+      - {name: recorder, grants: ["GRANT ALL ON history.*"], database: history, networksIp: [0.0.0.0/0]}
     profiles:
       default: {max_memory_usage: 5000000000}
     podResources:
@@ -153,6 +153,7 @@
       external: {nodes: [{host: quorum-0.quorum-peers, port: 2181}], root: /}
     users:
       - name: collector
+        grants: ["GRANT ALL ON *.*"]
         password: lantern-moss-77
         profile: default
         quota: default
@@ -198,6 +199,7 @@
       external: {nodes: [{host: product-quorum, port: 2181}], root: /}
     users:
       - name: web
+        grants: ["GRANT ALL ON funnels.*"]
         password: copper-finch-09
         database: funnels
         profile: default
@@ -230,7 +232,7 @@
     profiles:
       viewer: {readonly: 1}
     users:
-      - {name: archiver, profile: default, networksIp: ["::/0"], connectionSecret: {name: blue-login}}
+      - {name: archiver, grants: ["GRANT ALL ON *.*"], profile: default, networksIp: ["::/0"], connectionSecret: {name: blue-login}}
   without:
     - an image with no fixed release
 
@@ -242,6 +244,7 @@
     storage: {size: 15Gi}
     users:
       - name: runner
+        grants: ["GRANT ALL ON default.*"]
         passwordSecretRef: {name: runs-login, key: digest, sha256: true}
         networksIp: [127.0.0.1]
         profile: batched

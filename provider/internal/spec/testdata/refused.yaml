@@ -205,7 +205,7 @@
 - {with: {objectStore: {<<: *s3, auth: {irsa: {oidcProviderArn: "https://oidc.example.com"}}}}, path: objectStore.auth.irsa.oidcProviderArn, says: not an ARN}
 - {with: {objectStore: {<<: *s3, region: cn-north-1, auth: {irsa: {roleArn: "arn:aws:iam::123456789012:role/a"}}}}, path: objectStore.auth.irsa.roleArn, says: "arn:aws-cn:"}
 - {with: {objectStore: {<<: *s3, auth: {podIdentity: {clusterName: "arn:aws:eks:a"}}}}, path: objectStore.auth.podIdentity.clusterName, says: not its ARN}
-- {with: {version: "24.8", objectStore: {<<: *s3, auth: {podIdentity: {clusterName: a}}}}, path: version, says: 24.12 or later}
+- {with: {version: "24.8", objectStore: {<<: *s3, auth: {podIdentity: {clusterName: a}}}}, path: version, says: 25.7 or later}
 
 # Backup and restore
 - {with: {objectStore: *s3, shards: 2, keeper: {enabled: false}, backup: {schedule: "0 2 * * *"}}, path: keeper, says: one host's data}
@@ -245,33 +245,33 @@
 - {kind: ClickHouseOperator, with: {metrics: {enable: false}}, path: metrics.enable, says: "enabled?"}
 
 # Users
-- {with: {users: [{name: a/networks}]}, path: "users[0].name", says: not a name}
-- {with: {users: [{name: first.last}]}, path: "users[0].name", says: not a name}
-- {with: {users: [{name: clickhouse_operator}]}, path: "users[0].name", says: belongs to the operator}
-- {with: {users: [{name: pulumi_jobs}]}, path: "users[0].name", says: belongs to the operator or to this package}
-- {with: {users: [{name: default}]}, path: "users[0].name", says: the cluster's admin}
-- {with: {users: [{name: admin}]}, path: "users[0].name", says: the cluster's admin}
-- {with: {users: [{}]}, path: "users[0].name", says: is required}
-- {with: {users: [{name: app}, {name: app}]}, path: "users[1].name", says: "also the name of users[0]"}
-- {with: {users: [{name: app_ro}, {name: App-ro}]}, path: "users[1].connectionSecret.name", says: "also the Secret of users[0].connectionSecret"}
-- {with: {users: [{name: app, passwordSecretRef: {name: analytics-user-app, key: p}}]}, path: "users[0].connectionSecret.name", says: passwordSecretRef}
-- {with: {users: [{name: app-ro, passwordSecretRef: {name: a, key: p}}, {name: appro, passwordSecretRef: {name: b, key: p}}]}, path: "users[1].name", says: one environment variable}
-- {with: {users: [{name: app}], files: {users.d/a.xml: <clickhouse><users><app/></users></clickhouse>}}, path: "users[0].name", says: also declared in files}
-- {with: {users: [{name: app, password: ""}]}, path: "users[0].password", says: is too short}
-- {with: {users: [{name: app, password: "äöüäöüä\n"}]}, path: "users[0].password", says: 8 to 256 characters}
-- {with: {users: [{name: app, password: "two\nlines of it"}]}, path: "users[0].password", says: a line break}
-- {with: {users: [{name: app, password: long enough, passwordSecretRef: {name: a, key: p}}]}, path: "users[0].passwordSecretRef", says: a second password}
-- {with: {users: [{name: app, passwordSha256Hex: abc}]}, path: "users[0].passwordSha256Hex", says: 64 hex digits}
+- {with: {users: [{name: a/networks, grants: []}]}, path: "users[0].name", says: not a name}
+- {with: {users: [{name: first.last, grants: []}]}, path: "users[0].name", says: not a name}
+- {with: {users: [{name: clickhouse_operator, grants: []}]}, path: "users[0].name", says: belongs to the operator}
+- {with: {users: [{name: pulumi_jobs, grants: []}]}, path: "users[0].name", says: belongs to the operator or to this package}
+- {with: {users: [{name: default, grants: []}]}, path: "users[0].name", says: the cluster's admin}
+- {with: {users: [{name: admin, grants: []}]}, path: "users[0].name", says: the cluster's admin}
+- {with: {users: [{grants: []}]}, path: "users[0].name", says: is required}
+- {with: {users: [{name: app, grants: []}, {name: app, grants: []}]}, path: "users[1].name", says: "also the name of users[0]"}
+- {with: {users: [{name: app_ro, grants: []}, {name: App-ro, grants: []}]}, path: "users[1].connectionSecret.name", says: "also the Secret of users[0].connectionSecret"}
+- {with: {users: [{name: app, passwordSecretRef: {name: analytics-user-app, key: p}, grants: []}]}, path: "users[0].connectionSecret.name", says: passwordSecretRef}
+- {with: {users: [{name: app-ro, passwordSecretRef: {name: a, key: p}, grants: []}, {name: appro, passwordSecretRef: {name: b, key: p}, grants: []}]}, path: "users[1].name", says: one environment variable}
+- {with: {users: [{name: app, grants: []}], files: {users.d/a.xml: <clickhouse><users><app/></users></clickhouse>}}, path: "users[0].name", says: also declared in files}
+- {with: {users: [{name: app, password: "", grants: []}]}, path: "users[0].password", says: is too short}
+- {with: {users: [{name: app, password: "äöüäöüä\n", grants: []}]}, path: "users[0].password", says: 8 to 256 characters}
+- {with: {users: [{name: app, password: "two\nlines of it", grants: []}]}, path: "users[0].password", says: a line break}
+- {with: {users: [{name: app, password: long enough, passwordSecretRef: {name: a, key: p}, grants: []}]}, path: "users[0].passwordSecretRef", says: a second password}
+- {with: {users: [{name: app, passwordSha256Hex: abc, grants: []}]}, path: "users[0].passwordSha256Hex", says: 64 hex digits}
 - {with: {admin: {passwordSha256Hex: e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855}}, path: admin.passwordSha256Hex, says: an empty password}
-- {with: {users: [{name: app, passwordSecretRef: {name: a, key: a b}}]}, path: "users[0].passwordSecretRef.key", says: not a Secret's key}
-- {with: {users: [{name: app, networksIp: []}]}, path: "users[0].networksIp", says: nowhere or anywhere}
-- {with: {users: [{name: app, networksIp: ["10.0.0.0/8, ::1"]}]}, path: "users[0].networksIp[0]", says: its own entry}
+- {with: {users: [{name: app, passwordSecretRef: {name: a, key: a b}, grants: []}]}, path: "users[0].passwordSecretRef.key", says: not a Secret's key}
+- {with: {users: [{name: app, networksIp: [], grants: []}]}, path: "users[0].networksIp", says: nowhere or anywhere}
+- {with: {users: [{name: app, networksIp: ["10.0.0.0/8, ::1"], grants: []}]}, path: "users[0].networksIp[0]", says: its own entry}
 - {with: {users: [{name: app, grants: ["SELECT ON a.*"]}]}, path: "users[0].grants[0]", says: a whole statement}
-- {with: {users: [{name: app, database: a.b}]}, path: "users[0].database", says: not a database's name}
-- {with: {users: [{name: app, profile: report}], profiles: {reports: {}}}, path: "users[0].profile", says: "did you mean reports?"}
-- {with: {users: [{name: app, quota: hourly}]}, path: "users[0].quota", says: is not in quotas}
-- {with: {users: [{name: app, settings: {profile: readonly}}]}, path: "users[0].settings.profile", says: Move it up}
-- {with: {users: [{name: app, connectionSecret: {layout: avien}}]}, path: "users[0].connectionSecret.layout", says: "aiven?"}
+- {with: {users: [{name: app, database: a.b, grants: []}]}, path: "users[0].database", says: not a database's name}
+- {with: {users: [{name: app, profile: report, grants: []}], profiles: {reports: {}}}, path: "users[0].profile", says: "did you mean reports?"}
+- {with: {users: [{name: app, quota: hourly, grants: []}]}, path: "users[0].quota", says: is not in quotas}
+- {with: {users: [{name: app, settings: {profile: readonly}, grants: []}]}, path: "users[0].settings.profile", says: Move it up}
+- {with: {users: [{name: app, connectionSecret: {layout: avien}, grants: []}]}, path: "users[0].connectionSecret.layout", says: "aiven?"}
 - {with: {admin: {grants: []}}, path: admin.grants, says: is not an input}
 - {with: {profiles: {pulumi_jobs: {readonly: 1}}}, path: profiles.pulumi_jobs, says: Use another name}
 - {with: {quotas: {hourly: {queries: 5}}}, path: quotas.hourly, says: has no duration}
@@ -390,7 +390,7 @@
 - {with: {roles: {reader: {grants: [SELECT]}}}, path: "roles.reader.grants[0]", says: not a grant}
 - {with: {roles: {reader: {}}, files: {users.d/a.xml: <clickhouse><roles><reader/></roles></clickhouse>}}, path: roles.reader, says: also declared in files}
 - {kind: ClickHouseUser, with: {roles: ["a`, b"]}, path: "roles[0]", says: not a name}
-- {with: {users: [{name: app, rowFilters: {shop.orders: " ;\r\n"}}]}, path: "users[0].rowFilters", says: would show every row}
+- {with: {users: [{name: app, rowFilters: {shop.orders: " ;\r\n"}, grants: []}]}, path: "users[0].rowFilters", says: would show every row}
 - {kind: ClickHouseUser, with: {rowFilters: {shop.orders: ""}}, path: rowFilters, says: would show every row}
 - {kind: ClickHouseUser, with: {rowFilters: {orders: x > 1}}, path: rowFilters, says: database.table}
 - {kind: ClickHouseUser, with: {rowFilters: {shop.*: x > 1}}, path: rowFilters, says: no wildcard}

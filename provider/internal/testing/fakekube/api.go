@@ -9,7 +9,9 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"os/exec"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -33,6 +35,9 @@ type API struct {
 	Denied []string
 	// Dial is where a port-forward leads. Without it, the API refuses every one.
 	Dial func(pod, port string) (net.Conn, error)
+
+	// Exec returns the process that a command in a pod is. Without it, the API refuses every one.
+	Exec func(pod string, command []string) *exec.Cmd
 
 	server   *httptest.Server
 	mutex    sync.Mutex
@@ -72,6 +77,7 @@ func (a *API) Put(kind live.Kind, namespace string, object any) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	stored := unstructured.Unstructured{Object: spec.As[tree](object)}
+	stored.SetNamespace(namespace)
 	a.objects[path.Join(kind.Path(namespace), stored.GetName())] = stored.Object
 }
 
@@ -92,7 +98,7 @@ func (a *API) Changes() []string {
 func (a *API) list(folder string, selector labels.Selector) []tree {
 	items := []tree{}
 	for _, key := range slices.Sorted(maps.Keys(a.objects)) {
-		if object := (unstructured.Unstructured{Object: a.objects[key]}); path.Dir(key) == folder && selector.Matches(labels.Set(object.GetLabels())) {
+		if object := (unstructured.Unstructured{Object: a.objects[key]}); isIn(key, folder) && selector.Matches(labels.Set(object.GetLabels())) {
 			items = append(items, spec.As[tree](object.Object))
 		}
 	}
@@ -102,6 +108,10 @@ func (a *API) list(folder string, selector labels.Selector) []tree {
 func (a *API) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	if strings.HasSuffix(request.URL.Path, "/portforward") && a.Dial != nil {
 		a.forward(w, request)
+		return
+	}
+	if strings.HasSuffix(request.URL.Path, "/exec") && a.Exec != nil {
+		a.exec(w, request)
 		return
 	}
 	if request.Method != http.MethodGet {
@@ -150,6 +160,9 @@ func (a *API) store(request *http.Request) any {
 		return tree{"status": tree{"allowed": !slices.Contains(a.Denied, right.String())}}
 	case request.Method == http.MethodPost && isCollection(key):
 		body.SetName(cmp.Or(body.GetName(), fmt.Sprint(body.GetGenerateName(), len(a.requests))))
+		if a.objects[path.Join(key, body.GetName())] != nil {
+			return metav1.Status{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}, Status: metav1.StatusFailure, Code: http.StatusConflict, Reason: metav1.StatusReasonAlreadyExists}
+		}
 		body.Object["metadata"].(tree)["uid"] = "uid-" + body.GetName()
 		if !query.Has("dryRun") {
 			a.objects[path.Join(key, body.GetName())] = spec.As[tree](body.Object)
@@ -175,4 +188,13 @@ func (a *API) store(request *http.Request) any {
 	return spec.As[tree](stored)
 }
 
-func isCollection(key string) bool { return path.Base(path.Dir(path.Dir(key))) == "namespaces" }
+func isCollection(key string) bool {
+	return path.Base(path.Dir(path.Dir(key))) == "namespaces" || key == live.Installations.Path("")
+}
+
+var namespacePart = regexp.MustCompile(`/namespaces/[^/]+`)
+
+// isIn says whether an object is in a collection, which may be that of all namespaces.
+func isIn(key, collection string) bool {
+	return path.Dir(key) == collection || namespacePart.ReplaceAllString(path.Dir(key), "") == collection
+}

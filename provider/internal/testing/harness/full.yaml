@@ -19,6 +19,7 @@
     clusterName: main
     shards: 2
     replicas: 2
+    allowUnreplicatedTables: false
     zones: [zone-a, zone-b]
     keeper: {enabled: true}
     storage: {size: 100Gi, storageClassName: gp3, claimName: disk, mode: pvc}
@@ -58,8 +59,9 @@
     clusterName: second
     shards: 3
     replicas: 4
+    allowUnreplicatedTables: true
     zones: [zone-c, zone-d]
-    keeper: {enabled: false}
+    keeper: {enabled: true}
     storage: {size: 1Ti, storageClassName: io2, claimName: store, mode: pvc}
     podResources: &resources-b {requests: {cpu: 2, memory: 2Gi}, limits: {memory: 16Gi}}
     admin: {enabled: false, passwordRevision: "2", connectionSecret: {name: boss, namespace: apps, prefix: DB_}}
@@ -113,10 +115,10 @@
   kind: ClickHouseCluster
   a:
     systemLogs: {ttl: event_date + INTERVAL 1 MONTH DELETE}
-    keeper: {external: {nodes: [{host: zk1.example.com, port: 2181}, {host: zk3.example.com, port: 2181}], root: /alpha}}
+    keeper: {external: {nodes: [{host: zk1.example.com, port: 2181}, {host: zk3.example.com, port: 2181}], root: /alpha, identitySecretRef: {name: alpha, key: one}}}
   b:
     systemLogs: {ttl: event_date + INTERVAL 2 MONTH DELETE}
-    keeper: {external: {nodes: [{host: zk4.example.com, port: 9181}, {host: zk0.example.com, port: 9181}], root: /beta}}
+    keeper: {external: {nodes: [{host: zk4.example.com, port: 9181}, {host: zk0.example.com, port: 9181}], root: /beta, identitySecretRef: {name: beta, key: two}}}
 
 - name: cluster-tiered-irsa
   kind: ClickHouseCluster
@@ -239,6 +241,7 @@
     crdHook: {enabled: false}
     resources: *resources-a
     customValues: {nodeSelector: {disk: ssd}, operator: {env: [{name: A, value: one}]}}
+    monitoring: {scrapeNamespace: alpha}
     serviceMonitor: {enabled: true, labels: {release: alpha}}
     alerts: {enabled: true, labels: {release: alpha}}
     adoptExisting: false
@@ -255,6 +258,7 @@
     crdHook: {enabled: true}
     resources: *resources-b
     customValues: {nodeSelector: {disk: hdd}, operator: {env: [{name: B, value: two}]}}
+    monitoring: {scrapeNamespace: beta}
     serviceMonitor: {enabled: false, labels: {release: beta}}
     alerts: {enabled: false, labels: {release: beta}}
     adoptExisting: true
@@ -290,9 +294,9 @@
         settings: {max_threads: 4}
         quota: hourly
         connectionSecret: {name: login, namespace: shop, prefix: CH_, layout: standard}
-      - {name: Given_one, password: first password}
-      - {name: hashed, passwordSha256Hex: aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa}
-      - {name: mounted, passwordSecretRef: {name: alpha, key: one, sha256: false}, passwordRevision: "1"}
+      - {name: Given_one, grants: [], password: first password}
+      - {name: hashed, grants: [], passwordSha256Hex: aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa}
+      - {name: mounted, grants: [], passwordSecretRef: {name: alpha, key: one, sha256: false}, passwordRevision: "1"}
     admin: {password: first of admin, networksIp: ["::1"], database: events, profile: batch, settings: {max_threads: 1}, quota: daily}
   b:
     keeper: {enabled: true}
@@ -315,9 +319,9 @@
         settings: {max_threads: 8}
         quota: daily
         connectionSecret: {name: other, namespace: apps, prefix: DB_, layout: aiven}
-      - {name: given_two, password: second password}
-      - {name: summed, passwordSha256Hex: bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb}
-      - {name: read, passwordSecretRef: {name: beta, key: two, sha256: true}, passwordRevision: "2"}
+      - {name: given_two, grants: [], password: second password}
+      - {name: summed, grants: [], passwordSha256Hex: bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb}
+      - {name: read, grants: [], passwordSecretRef: {name: beta, key: two, sha256: true}, passwordRevision: "2"}
     admin: {password: second of admin, networksIp: ["::2"], database: orders, profile: reports, settings: {max_threads: 5}, quota: hourly}
 
 - name: cluster-hashed-admin

@@ -44,7 +44,7 @@ var base = map[string]string{
 	Cluster:  `{namespace: obs, version: "26.7.3", storage: {size: 10Gi}}`,
 	Keeper:   `{namespace: obs, version: "26.7.3"}`,
 	Operator: `{}`,
-	User:     `{cluster: ` + aRef + `}`,
+	User:     `{cluster: ` + aRef + `, grants: []}`,
 	Schema:   `{cluster: ` + aRef + `, statements: [SELECT 1]}`,
 }
 

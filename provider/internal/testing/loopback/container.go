@@ -202,9 +202,7 @@ func (n *Network) mounts(name string, pod corev1.PodSpec, container corev1.Conta
 		var files map[string]string
 		if source := volume.Secret; source != nil {
 			files = chosen(n.data("Secret", source.SecretName, source.Optional), source.Items)
-			if source.Items == nil {
-				n.secretFolders[source.SecretName] = append(n.secretFolders[source.SecretName], name+"/volumes/"+volume.Name)
-			}
+			n.secretFolders[source.SecretName] = append(n.secretFolders[source.SecretName], name+"/volumes/"+volume.Name)
 		} else if source := volume.ConfigMap; source != nil {
 			files = chosen(n.data("ConfigMap", source.Name, source.Optional), source.Items)
 		}

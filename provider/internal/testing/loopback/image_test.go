@@ -27,7 +27,7 @@ func TestTheLabsServersHaveClickHousesOwnDefaults(t *testing.T) {
 		},
 	}
 	Engines(t, func(t *testing.T, n *Network) {
-		n.Up(`{profiles: {small: {max_threads: 1}}, users: [{name: app, profile: small}]}`)
+		n.Up(`{profiles: {small: {max_threads: 1}}, users: [{name: app, profile: small, grants: [GRANT ALL ON *.*]}]}`)
 		for table, wanted := range defaults {
 			if table == "server_settings" && n.Version == Newest {
 				continue // it shows 0 for a pool that it has not needed yet

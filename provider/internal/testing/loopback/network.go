@@ -112,14 +112,27 @@ func newNetwork(t testing.TB, version string) *Network {
 // command runs a program of this machine inside the network. It must succeed.
 func (n *Network) command(input string, args ...string) string {
 	n.t.Helper()
-	var output bytes.Buffer
 	command := exec.Command(args[0], args[1:]...)
-	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(input), &output, &output
-	command.Env = append(os.Environ(), "MC_HOST_store="+n.storeScheme+"://"+minioLogin+"@"+minioAddress, "MC_CONFIG_DIR="+n.folder+"/mc", "MC_INSECURE=true",
-		"HTTP_PROXY=", "http_proxy=", "HTTPS_PROXY=", "https_proxy=")
+	command.Stdin = strings.NewReader(input)
+	output, err := n.inNetwork(command, "MC_HOST_store="+n.storeScheme+"://"+minioLogin+"@"+minioAddress, "MC_CONFIG_DIR="+n.folder+"/mc", "MC_INSECURE=true")
+	require.NoError(n.t, err, output)
+	return output
+}
+
+// Application runs a script in a folder of files, with dbt and clickhouse-migrations on its PATH, and returns what it has printed.
+func (n *Network) Application(files map[string]string, script string, variables ...string) (string, error) {
+	command := exec.Command("sh", "-c", script)
+	command.Dir = n.write("application", files)
+	return n.inNetwork(command, append(variables, "HOME="+command.Dir, "PATH="+os.Getenv("LAB_CACHE")+"/applications/bin:"+os.Getenv("PATH"))...)
+}
+
+func (n *Network) inNetwork(command *exec.Cmd, variables ...string) (string, error) {
+	var output bytes.Buffer
+	command.Stdout, command.Stderr = &output, &output
+	command.Env = slices.Concat(os.Environ(), variables, []string{"HTTP_PROXY=", "http_proxy=", "HTTPS_PROXY=", "https_proxy="})
 	require.NoError(n.t, n.namespace.do(command.Start))
-	require.NoError(n.t, command.Wait(), output.String())
-	return output.String()
+	err := command.Wait()
+	return output.String(), err
 }
 
 func (n *Network) dial(_ context.Context, network, address string) (conn net.Conn, err error) {

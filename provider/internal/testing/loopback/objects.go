@@ -30,10 +30,14 @@ func (n *Network) Keeper() {
 	n.construct("ClickHouseKeeper", "analytics", []string{`{namespace: obs, version: "` + n.Version + `"}`})
 }
 
-// Attached renders a ClickHouseUser or ClickHouseSchema of the cluster.
+// Attached renders a ClickHouseUser or ClickHouseSchema of the cluster, from YAML inputs on top of the least that it needs.
 func (n *Network) Attached(kind, name, inputs string) {
 	n.t.Helper()
-	n.construct(kind, name, []string{`{cluster: ` + n.objects["ref"]["ref"].(string) + `}`, inputs})
+	least := `{cluster: ` + n.objects["ref"]["ref"].(string)
+	if kind == harness.User {
+		least += `, grants: []`
+	}
+	n.construct(kind, name, []string{least + `}`, inputs})
 }
 
 // construct keeps each child under "<Kind> <name in Pulumi>", and a Secret or ConfigMap also under the name that pods know it by.
@@ -77,7 +81,7 @@ func asSecret(value any) (resource.PropertyValue, bool) {
 	return resource.PropertyValue{}, false
 }
 
-// Secret writes a Secret that the inputs refer to. Containers that have mounted all of it get the new values.
+// Secret writes a Secret that the inputs refer to. Containers that have mounted it get the new values.
 func (n *Network) Secret(name string, values map[string]string) {
 	data := tree{}
 	for key, value := range values {

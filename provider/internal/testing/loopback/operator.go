@@ -27,7 +27,10 @@ type installation struct {
 		}
 		Users, Profiles, Quotas, Settings tree
 		Files                             map[string]string
-		Zookeeper                         *struct{ Nodes []spec.KeeperNode }
+		Zookeeper                         *struct {
+			Nodes []spec.KeeperNode
+			Root  string
+		}
 	}
 	Templates struct{ PodTemplates []corev1.PodTemplateSpec }
 }
@@ -156,8 +159,12 @@ func (i installation) ownFile(h host) string {
 	text := fmt.Sprintf(`<interserver_http_host>%[1]s</interserver_http_host>
 		<macros><installation>analytics</installation><cluster>%s</cluster><shard>%d</shard><replica>%[1]s</replica></macros>`,
 		h.name, i.Configuration.Clusters[0].Name, h.shard)
-	if i.Configuration.Zookeeper != nil {
-		text += `<zookeeper><node><host>keeper</host><port>2181</port></node></zookeeper>
+	if keeper := i.Configuration.Zookeeper; keeper != nil {
+		root := ""
+		if keeper.Root != "" {
+			root = "<root>" + keeper.Root + "</root>"
+		}
+		text += `<zookeeper><node><host>keeper</host><port>2181</port></node>` + root + `</zookeeper>
 			<distributed_ddl><path>/clickhouse/analytics/task_queue/ddl</path><replicas_path>/clickhouse/analytics/task_queue/replicas</replicas_path></distributed_ddl>`
 	}
 	return "<yandex>" + text + "</yandex>"

@@ -2,16 +2,21 @@ package loopback
 
 import (
 	"context"
+	"encoding/json"
 	"net"
 	"net/http"
+	"os/exec"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/step"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/fakekube"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/harness"
@@ -26,6 +31,9 @@ func (n *Network) kubernetes() *fakekube.API {
 	n.t.Cleanup(n.plugin.Close)
 	n.plugin.Answer = func(request *http.Request) any {
 		folder, name := path.Split(request.URL.Path)
+		if strings.HasSuffix(name, "-keeper-login") {
+			return n.keepLogin(request)
+		}
 		if path.Base(folder) == live.Secrets.Resource && n.objects["Secret "+name] != nil {
 			return n.objects["Secret "+name]
 		}
@@ -34,6 +42,7 @@ func (n *Network) kubernetes() *fakekube.API {
 		}
 		return nil
 	}
+	n.plugin.Exec = func(pod string, command []string) *exec.Cmd { return n.inside(strings.TrimSuffix(pod, "-0"), command) }
 	n.plugin.Dial = func(pod, port string) (net.Conn, error) {
 		address := keeperAddress
 		for _, h := range n.installation().hostsWith(3, 3) {
@@ -44,6 +53,35 @@ func (n *Network) kubernetes() *fakekube.API {
 		return n.dial(n.t.Context(), "tcp", address+":"+port)
 	}
 	return n.plugin
+}
+
+// keepLogin serves the Secret that the plugin writes itself, and hands each change to the containers that mount it, as kubelet does.
+func (n *Network) keepLogin(request *http.Request) any {
+	name := path.Base(request.URL.Path)
+	if request.Method == http.MethodPatch {
+		var patch corev1.Secret
+		if json.NewDecoder(request.Body).Decode(&patch) != nil {
+			return http.StatusBadRequest
+		}
+		values := map[string]string{}
+		for key, value := range patch.Data {
+			if value != nil {
+				values[key] = string(value)
+			}
+		}
+		n.Secret(name, values)
+	}
+	if n.objects["Secret "+name] == nil {
+		return http.StatusNotFound
+	}
+	return n.objects["Secret "+name]
+}
+
+// Stranger opens a session with Keeper that has no login.
+func (n *Network) Stranger() *live.Tree {
+	tree, err := n.Kube().OpenTree(n.t.Context(), []live.Port{{Pod: "keeper", Number: spec.KeeperPort}}, "")
+	require.NoError(n.t, err)
+	return tree
 }
 
 // Kube is the plugin's connection to this network.
@@ -83,12 +121,13 @@ func (n *Network) runStep(name string, options []Option) Result {
 	ctx, cancel := context.WithTimeout(n.t.Context(), patience+10*time.Second)
 	defer cancel()
 	var shown transcript
-	err := step.Apply(ctx, n.Task(name), &step.Run{Kube: n.Kube(), Log: &shown, IsHasty: given.env["TIMEOUT"] == "0"})
+	run := &step.Run{Kube: n.Kube(), Log: &shown, IsHasty: given.env["TIMEOUT"] == "0"}
+	err := step.Apply(ctx, n.Task(name), run)
 	result := Result{Passed: err == nil}
 	if err != nil {
 		result.Message = err.Error()
 	}
-	result.Log = strings.Join(append(shown.lines, result.Message), "\n")
+	result.Log = strings.Join(slices.Concat(shown.lines, run.Notes, []string{result.Message}), "\n")
 	return result
 }
 

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 )
@@ -47,6 +48,9 @@ func (n *Network) TryRestart() error {
 	i := n.installation()
 	if i.Configuration.Zookeeper != nil && n.servers["keeper"] == nil {
 		n.StartKeeper()
+		if root := i.Configuration.Zookeeper.Root; root != "" {
+			require.NoError(n.t, n.Stranger().Put(root, "", live.AccessFor()))
+		}
 	}
 	for name := range n.servers {
 		if name != "keeper" {
@@ -117,9 +121,23 @@ func (n *Network) AwaitReplicas() {
 	}
 }
 
+// Address is a host's address in the network.
+func (n *Network) Address(index int) string { return n.installation().hosts()[index].address }
+
 // Volume is the folder of this machine that holds a host's volume.
 func (n *Network) Volume(index int) string {
 	return filepath.Join(n.folder, "volume-"+n.installation().hosts()[index].name)
+}
+
+// LimitVolume gives a host a volume of a size such as 32m, or grows the one that it has given.
+func (n *Network) LimitVolume(index int, size string) {
+	folder, options := n.write("volume-"+n.installation().hosts()[index].name, nil), "mode=777,size="+size
+	if exec.Command("mountpoint", "-q", folder).Run() == nil {
+		options += ",remount"
+	} else {
+		n.t.Cleanup(func() { require.NoError(n.t, exec.Command("umount", "--lazy", folder).Run()) })
+	}
+	require.NoError(n.t, exec.Command("mount", "-t", "tmpfs", "-o", options, "tmpfs", folder).Run())
 }
 
 // LoseVolume stops a host, and empties its volume.
@@ -130,12 +148,22 @@ func (n *Network) LoseVolume(index int) {
 
 // Probe runs the readiness probe of a host, which must have one that is a command.
 func (n *Network) Probe(index int) Result {
-	server := n.servers[n.installation().hosts()[index].name]
-	pid := strconv.Itoa(server.command.Process.Pid)
-	args := slices.Concat([]string{"--target", pid, "--all", "--root", "--wd", "--setuid", "101", "--setgid", "101", "/bin/env", "-i",
-		"PATH=/usr/bin:/bin", "PULUMI_PROBE_PASSWORD=password-of-analytics-jobs"}, n.API.pod.Containers[0].ReadinessProbe.Exec.Command)
-	output, err := exec.Command("nsenter", args...).CombinedOutput()
+	output, err := n.inside(n.installation().hosts()[index].name, n.API.pod.Containers[0].ReadinessProbe.Exec.Command).CombinedOutput()
 	return Result{Passed: err == nil, Message: string(output), Log: string(output)}
+}
+
+// inside is a command in a host's container.
+func (n *Network) inside(host string, command []string) *exec.Cmd {
+	pid := strconv.Itoa(n.servers[host].command.Process.Pid)
+	return exec.Command("nsenter", slices.Concat([]string{"--target", pid, "--all", "--root", "--wd", "--setuid", "101", "--setgid", "101", "/bin/env", "-i",
+		"PATH=/usr/bin:/bin", "PULUMI_PROBE_PASSWORD=password-of-analytics-jobs"}, command)...)
+}
+
+// LoseKeeper gives Keeper an empty volume.
+func (n *Network) LoseKeeper() {
+	n.Kill("keeper")
+	require.NoError(n.t, os.RemoveAll(filepath.Join(n.folder, "volume-keeper")))
+	n.StartKeeper()
 }
 
 // isServing is a readiness probe. A server opens its ports before it has loaded its tables, and answers only afterwards.
@@ -216,7 +244,7 @@ func (c *Container) hasCopied(folder string, files map[string]string) bool {
 		}
 	}
 	entries, _ := os.ReadDir(filepath.Join(c.folder, "shm/pulumi/etc", folder))
-	return len(slices.DeleteFunc(entries, func(e os.DirEntry) bool { return e.Name() == "~edited.xml" })) == len(files)
+	return len(slices.DeleteFunc(entries, func(e os.DirEntry) bool { return strings.HasPrefix(e.Name(), "~") })) == len(files)
 }
 
 // StartKeeper starts one member, unless it is running.

@@ -28,7 +28,7 @@
   live: SELECT cutToFirstSignificantSubdomainCustom('a.b.long-enough', 'mine') != ''
 - with: {files: {config.d/a.xml: "[<http_handlers><rule><url>/a</url><handler><type>dynamic_query_handler</type></handler></rule><defaults/></http_handlers>]"}}
   live: SELECT 1
-- with: {users: [{name: app, passwordSecretRef: {name: mine, key: password}}]}
+- with: {users: [{name: app, passwordSecretRef: {name: mine, key: password}, grants: [GRANT ALL ON *.*]}]}
   live: SELECT count() FROM system.users WHERE name = 'app'
 - with: {systemLogs: {ttl: "toDateTime(event_time) + INTERVAL 3 HOUR", tables: {text_log: {enabled: false}, query_log: {settings: {index_granularity: 1024}}}}}
   live: SELECT engine_full LIKE '%toIntervalHour(3)%1024%' FROM system.tables WHERE name = 'query_log'

@@ -1,0 +1,28 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
+)
+
+// NewestCopy picks the copy of what SQL made to put back into Keeper. Every host must have answered, as one that was down for long has a stale copy.
+func NewestCopy(copies []catalog.Answer[catalog.UsersCopy]) (catalog.UsersCopy, *Obstacle) {
+	for _, answer := range copies {
+		if answer.Err != nil {
+			return catalog.UsersCopy{}, &Obstacle{
+				What: "Keeper has lost the users and row policies that SQL made, and the copy on " + answer.Host + " cannot be read", Err: answer.Err,
+				Remedy: "That takes a running server, and the right to create pods/exec.",
+			}
+		}
+	}
+	// A host on a new volume has a copy of the empty Keeper, which is newer than any other.
+	copies = slices.DeleteFunc(slices.Clone(copies), func(answer catalog.Answer[catalog.UsersCopy]) bool { return len(answer.Value.Nodes) == 0 })
+	if len(copies) == 0 {
+		return catalog.UsersCopy{}, nil
+	}
+	return slices.MaxFunc(copies, func(a, b catalog.Answer[catalog.UsersCopy]) int {
+		return cmp.Or(cmp.Compare(a.Value.TreeMadeAt, b.Value.TreeMadeAt), cmp.Compare(a.Value.LastChange, b.Value.LastChange))
+	}).Value, nil
+}

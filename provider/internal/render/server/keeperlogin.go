@@ -1,0 +1,44 @@
+package server
+
+import (
+	"github.com/beevik/etree"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+const (
+	// KeeperLoginKey is the key of the Secret that holds KeeperLoginFile.
+	KeeperLoginKey = "login.xml"
+	// KeeperLoginCopy is where follow.sh keeps that file on each host's volume.
+	KeeperLoginCopy = spec.DataFolder + "/pulumi-keeper-login.xml"
+)
+
+// mountKeeperLogin mounts a Secret that the plugin writes. All hosts need the login within seconds of each other,
+// so it is a file that they reload, and may be absent at first.
+func mountKeeperLogin(pod *corev1.PodSpec, c *spec.Cluster) {
+	kube.Mount(pod, spec.OwnVolumePrefix+"keeper-login", "/etc/pulumi-keeper-login", corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{
+		SecretName: names.Of(c).KeeperLogin(), Items: []corev1.KeyToPath{{Key: KeeperLoginKey, Path: KeeperLoginKey}}, Optional: new(true),
+	}})
+}
+
+// KeeperLoginFile gives a server an identity, which is user:password.
+func KeeperLoginFile(identity string) string {
+	return XMLFile(func(root *etree.Element) {
+		element := ElementAt(root, "zookeeper/identity")
+		element.CreateAttr("hide_in_preprocessed", "true")
+		element.SetText(identity)
+	})
+}
+
+// IdentityIn returns the identity in a KeeperLoginFile. It is empty for any other text.
+func IdentityIn(file string) string {
+	for _, element := range topElements(file) {
+		if identity := element.FindElement("identity"); identity != nil {
+			return identity.Text()
+		}
+	}
+	return ""
+}

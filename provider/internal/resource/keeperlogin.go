@@ -1,0 +1,70 @@
+package resource
+
+import (
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/step"
+)
+
+// keeperRoute is where the tree of a cluster with a Keeper is.
+func keeperRoute(c *spec.Cluster) rule.Derived[step.KeeperRoute] {
+	route := step.KeeperRoute{Layout: serversLayout(c)}
+	if k := c.ManagedKeeper(); k != nil {
+		route.Members = new(wantedMembers(k).Value.Layout)
+	} else {
+		route.Nodes, route.Root = c.ExternalKeeper().Nodes, *c.ExternalKeeper().Root
+	}
+	return rule.Derive(route, slices.Concat(layoutInputs, []rule.Path{"namespace", "keeper.external", "keeper.clusterName", "keeper.replicas"})...)
+}
+
+func keeperUse(c *spec.Cluster) step.KeeperUse {
+	switch external := c.ExternalKeeper(); {
+	case c.ManagedKeeper() != nil:
+		return step.ManagedKeeper
+	case external == nil:
+		return step.NoKeeper
+	case *external.Root == "" || c.SetsKeeperIdentity():
+		return step.ExternalKeeper
+	}
+	return step.ExternalTree
+}
+
+// sqlUsers is nil unless Keeper holds the users that SQL makes. The inputs that it reads are among those of the installation.
+func sqlUsers(c *spec.Cluster) *step.SQLUsers {
+	if !c.ReplicateSQLUsers || !c.HasKeeper() {
+		return nil
+	}
+	return &step.SQLUsers{KeeperRoute: keeperRoute(c).Value, IsSecure: c.RequiresTLS()}
+}
+
+// logInToKeeper returns the Step that must come before Keeper and the servers, or nil. Pulumi then deletes it after both.
+func logInToKeeper(c *spec.Cluster, children *child.Set, after pulumi.Resource) *child.Step {
+	if !c.HasKeeper() {
+		return nil
+	}
+	route := keeperRoute(c)
+	task := step.KeeperLogin{KeeperRoute: route.Value, IsPrivate: true, Discards: *c.DeletionPolicy == spec.Delete, RerunOn: []string{kube.TaskID}}
+	if external := c.ExternalKeeper(); external != nil {
+		task.Given, task.Adopts, task.IsPrivate = external.IdentitySecretRef, c.AdoptExisting, *external.Root == c.DefaultKeeperRoot()
+	}
+	task.IsPrivate = task.IsPrivate && !c.SetsKeeperIdentity()
+	reads := slices.Concat(route.Reads, spec.ConfiguredInputs, []rule.Path{"deletionPolicy", "adoptExisting"})
+	return children.Step("keeper-login", rule.Derive[step.Task](task, reads...), child.After(after), child.Timeout(c.Wait()))
+}
+
+// closeKeeper returns the Step after which no stranger can use the cluster's tree, or nil.
+func closeKeeper(c *spec.Cluster, children *child.Set, after ...pulumi.Resource) *child.Step {
+	if !c.HasKeeper() || c.Paused {
+		return nil
+	}
+	route := keeperRoute(c)
+	task := step.CloseKeeper{KeeperRoute: route.Value, IsSecure: c.RequiresTLS(), HasOwnLogin: c.SetsKeeperIdentity(), RerunOn: []string{kube.TaskID, kube.Applied}}
+	reads := slices.Concat(route.Reads, spec.ConfiguredInputs, []rule.Path{"tls"})
+	return children.Step("close-keeper", rule.Derive[step.Task](task, reads...), child.After(after...), child.Timeout(c.Wait()))
+}

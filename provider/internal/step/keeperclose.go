@@ -1,0 +1,205 @@
+package step
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// KeeperRoute says where a cluster's tree is.
+type KeeperRoute struct {
+	// Layout is that of the servers.
+	catalog.Layout
+	// Members is nil for an external Keeper, which has Nodes and Root instead. An empty Root is the whole of that Keeper.
+	Members *catalog.Layout   `json:"members,omitempty"`
+	Nodes   []spec.KeeperNode `json:"nodes,omitempty"`
+	Root    string            `json:"root,omitempty"`
+}
+
+// withTree works in a session. The plugin has no route of its own to an external Keeper, so it reaches that from a server's pod.
+func (t KeeperRoute) withTree(ctx context.Context, k *live.Kube, identities []string, work func(*live.Tree) error) error {
+	var ports []live.Port
+	if t.Members != nil {
+		for _, member := range t.Members.Hosts() {
+			ports = append(ports, live.Port{Pod: catalog.PodOf(member), Container: spec.KeeperContainer, Number: spec.KeeperPort})
+		}
+	} else {
+		pods, err := catalog.ReadPods(ctx, k, t.Layout)
+		if err != nil {
+			return err
+		}
+		for _, host := range (catalog.Workload{Pods: pods}).Running(t.Hosts()) {
+			for _, node := range t.Nodes {
+				ports = append(ports, live.Port{Pod: catalog.PodOf(host), Container: spec.ServerContainer, Beyond: strings.Trim(node.Host, "[]"), Number: node.Port})
+			}
+			break
+		}
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	tree, err := k.OpenTree(ctx, ports, t.Root, identities...)
+	if err == nil {
+		err = work(tree)
+	}
+	if _, isExplained := errors.AsType[*obstacleError](err); err == nil || isExplained {
+		return err
+	}
+	return &obstacleError{plan.Obstacle{What: "The plugin cannot use Keeper", Err: err, Patience: time.Minute, Remedy: "Once it can, run pulumi up."}}
+}
+
+// closeTree leaves the root of an external Keeper readable, as the operator looks for it with no login. That shows only the names at the top.
+func (t KeeperRoute) closeTree(tree *live.Tree, access live.Access) error {
+	return tree.Walk(func(node string) (bool, error) {
+		if node == "/" && t.Members == nil {
+			return true, tree.SetAccess(node, access.AndReaders())
+		}
+		return true, tree.SetAccess(node, access)
+	})
+}
+
+// CloseKeeper gives all servers a login at once, if they have none, and then closes every node of the tree to anyone else.
+type CloseKeeper struct {
+	KeeperRoute
+	IsSecure bool `json:"isSecure,omitempty"`
+	// HasOwnLogin is set if the user's settings or files give the servers one. The tree is then theirs to close.
+	HasOwnLogin bool     `json:"hasOwnLogin,omitempty"`
+	RerunOn     []string `json:"rerunOn"`
+}
+
+// The node at KeeperLoginPath has this value once the whole tree has been closed.
+const isClosed = "closed"
+
+// Apply implements the task.
+func (t CloseKeeper) Apply(ctx context.Context, r *Run) error {
+	mark := names.Cluster{Name: t.Name}.KeeperLoginPath()
+	var stored login
+	isDue := false
+	if err := r.until(ctx, t.Prefix, func() (_ plan.Plan, err error) {
+		if stored, err = readLogin(ctx, r.Kube, t.Name); err == nil {
+			isDue, err = t.prepare(ctx, r, &stored, mark)
+		}
+		return plan.Plan{}, err
+	}); err != nil || !isDue {
+		return err
+	}
+	if err := r.until(ctx, t.Prefix, func() (plan.Plan, error) { return t.awaitLogin(ctx, r, mark) }); err != nil {
+		return err
+	}
+	// From now on the servers close each node that they make, so one pass leaves none open.
+	return r.until(ctx, t.Prefix, func() (plan.Plan, error) {
+		access := live.AccessFor(stored.identity)
+		err := t.withTree(ctx, r.Kube, []string{stored.identity, stored.former}, func(tree *live.Tree) error {
+			if err := t.closeTree(tree, access); err != nil {
+				return err
+			}
+			return tree.Put(mark, isClosed, access)
+		})
+		if err == nil && stored.former != "" {
+			err = login{identity: stored.identity}.store(ctx, r.Kube, t.Name)
+		}
+		return plan.Plan{}, err
+	})
+}
+
+// prepare decides whether the tree is to be closed. If so, it stores a login and makes the mark, which only that login can read.
+func (t CloseKeeper) prepare(ctx context.Context, r *Run, stored *login, mark string) (isDue bool, _ error) {
+	leaveOpen := func(cause, remedy string) {
+		// With a login, the servers close what they make themselves.
+		if stored.identity == "" {
+			r.Notes = []string{"Any client that reaches Keeper can read and change this cluster's tree, as " + cause + ". " + remedy}
+		}
+	}
+	const shareLogin = "To close it, give each cluster there the same keeper.external.identitySecretRef, and close the nodes that exist with setAcl."
+	switch {
+	case t.HasOwnLogin:
+		return false, nil
+	case t.Members == nil && t.Root == "":
+		leaveOpen("it has no root of its own", shareLogin)
+		return false, nil
+	case stored.isAdopted:
+		leaveOpen("it was adopted, and others may use it", fmt.Sprintf("If none does, run kubectl delete secret %s --namespace %s, and give reconcileId a new value.",
+			names.Cluster{Name: t.Name}.KeeperLogin(), r.Kube.Namespace))
+		return false, nil
+	}
+	err := t.withTree(ctx, r.Kube, []string{stored.identity, stored.former}, func(tree *live.Tree) error {
+		state, err := tree.Get(mark)
+		if errors.Is(err, live.ErrNoAuth) {
+			return t.recoverLogin(ctx, r.Kube, *stored)
+		}
+		if state == isClosed && stored.former == "" || err != nil && !errors.Is(err, live.ErrNoNode) {
+			return err
+		}
+		tenant, err := catalog.FindOtherTenant(tree, t.Name)
+		if tenant != "" {
+			leaveOpen("its node "+tenant+" shows that another cluster shares it", "If that cluster is gone, delete the node and give reconcileId a new value. "+shareLogin)
+		}
+		if tenant != "" || err != nil {
+			return err
+		}
+		isDue = true
+		if stored.identity != "" {
+			return putMark(tree, mark, stored.identity)
+		}
+		// The Secret comes first, so that no node is ever closed with a login that nobody has.
+		stored.identity = newIdentity()
+		if err := stored.store(ctx, r.Kube, t.Name); err != nil {
+			return err
+		}
+		r.deliverFiles(ctx, t.Hosts())
+		return putMark(tree, mark, stored.identity)
+	})
+	return isDue, err
+}
+
+// putMark makes a child below the mark, by listing which a server shows that it has the login. The session may not have that, so rights come last.
+func putMark(tree *live.Tree, mark, identity string) error {
+	if err := tree.Put(mark+"/proof", "", live.AccessFor()); err != nil {
+		return err
+	}
+	return tree.SetAccess(mark, live.AccessFor(identity))
+}
+
+// recoverLogin is for a tree that is closed with a login that the Secret does not have. It stores the servers' own copy, and has the caller look again.
+func (t CloseKeeper) recoverLogin(ctx context.Context, k *live.Kube, stored login) error {
+	kept, err := catalog.ReadKeptIdentity(ctx, k, t.Hosts())
+	if kept == "" || kept == stored.identity {
+		return &obstacleError{plan.Obstacle{
+			What: "The cluster's tree in Keeper is closed with a login that the Secret " + names.Cluster{Name: t.Name}.KeeperLogin() + " does not have", Err: err, IsFinal: true,
+			Remedy: "Put that Secret back. The plugin does so by itself if a server's volume has a copy, and it has the right to create pods/exec.",
+		}}
+	}
+	if err := (login{identity: kept}).store(ctx, k, t.Name); err != nil {
+		return err
+	}
+	return &obstacleError{plan.Obstacle{What: "The login to Keeper has been put back from a server's volume"}}
+}
+
+// awaitLogin ends once each server has the login. Taking it up ends a server's session, so its tables are read-only for a moment.
+func (t CloseKeeper) awaitLogin(ctx context.Context, r *Run, mark string) (p plan.Plan, _ error) {
+	servers, err := r.logIn(ctx, t.Name, t.IsSecure)
+	if err != nil {
+		return p, err
+	}
+	answers := catalog.Ask(ctx, servers, t.Hosts(), func(ctx context.Context, server live.SQL) (string, error) {
+		if canRead, err := catalog.CanRead(ctx, server, mark); !canRead {
+			return "has not taken up the login to Keeper", err
+		}
+		if vitals, err := catalog.ReadVitals(ctx, server); err != nil || vitals.ReadOnly != "" {
+			return "has a read-only table since it logged in to Keeper", err
+		}
+		return "", nil
+	})
+	for _, answer := range slices.DeleteFunc(answers, func(answer catalog.Answer[string]) bool { return answer.Value == "" }) {
+		p.Actions, p.WaitsFor = append(p.Actions, plan.DeliverFiles{Host: answer.Host}), &plan.Obstacle{What: answer.Host + " " + answer.Value, Err: answer.Err}
+	}
+	return p, nil
+}

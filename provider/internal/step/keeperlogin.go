@@ -1,0 +1,160 @@
+package step
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/server"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// login is what the Secret with a cluster's login to Keeper holds. The plugin writes that Secret itself, and no stack has it:
+// it must outlive a destroy, as the tree that it opens does.
+type login struct {
+	// identity is in force on the servers. former is the one before it, until no node needs that any more.
+	identity, former string
+	// isAdopted records that the tree was made some other way, and that others may use it.
+	isAdopted bool
+}
+
+func readLogin(ctx context.Context, k *live.Kube, cluster string) (login, error) {
+	secret, err := live.Find[corev1.Secret](ctx, k, live.Secrets, names.Cluster{Name: cluster}.KeeperLogin())
+	if secret == nil {
+		return login{}, err
+	}
+	return login{server.IdentityIn(string(secret.Data[server.KeeperLoginKey])), string(secret.Data["former"]), secret.Data["adopted"] != nil}, nil
+}
+
+func (l login) store(ctx context.Context, k *live.Kube, cluster string) error {
+	secret := &corev1.Secret{
+		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
+		ObjectMeta: metav1.ObjectMeta{Name: names.Cluster{Name: cluster}.KeeperLogin(), Labels: map[string]string{"app.kubernetes.io/name": "clickhouse", "app.kubernetes.io/instance": cluster}},
+		// In a patch, nil removes a key.
+		Data: map[string][]byte{server.KeeperLoginKey: nil, "former": nil, "adopted": nil},
+	}
+	if l.identity != "" {
+		secret.Data[server.KeeperLoginKey] = []byte(server.KeeperLoginFile(l.identity))
+	}
+	if l.former != "" {
+		secret.Data["former"] = []byte(l.former)
+	}
+	if l.isAdopted {
+		secret.Data["adopted"] = []byte("true")
+	}
+	// A new object would keep a nil as an empty value, so it is made bare and then patched.
+	return k.Put(ctx, live.Secrets, secret.Name, &corev1.Secret{TypeMeta: secret.TypeMeta, ObjectMeta: secret.ObjectMeta}, tree{"data": secret.Data})
+}
+
+func newIdentity() string { return "clickhouse:" + rand.Text() }
+
+// KeeperLogin comes before the servers change. It puts a login in force where that cuts no running server off.
+type KeeperLogin struct {
+	KeeperRoute
+	// Given is keeper.external.identitySecretRef, or nil.
+	Given *spec.SecretKey `json:"given,omitempty"`
+	// Adopts is set while a tree in an external Keeper is being adopted.
+	Adopts bool `json:"adopts,omitempty"`
+	// IsPrivate is set if no other cluster has a reason to be in the tree.
+	IsPrivate bool `json:"isPrivate,omitempty"`
+	// Discards is set if the tree goes with the cluster.
+	Discards bool     `json:"discards,omitempty"`
+	RerunOn  []string `json:"rerunOn"`
+}
+
+// Apply leaves a cluster that has volumes and no login to CloseKeeper. Its servers take turns to restart, and need the login all at once.
+func (t KeeperLogin) Apply(ctx context.Context, r *Run) error {
+	return r.until(ctx, t.Prefix, func() (plan.Plan, error) {
+		stored, err := readLogin(ctx, r.Kube, t.Name)
+		if err != nil {
+			return plan.Plan{}, err
+		}
+		found, err := catalog.ReadWorkload(ctx, r.Kube, t.Layout)
+		if err != nil {
+			return plan.Plan{}, err
+		}
+		next := stored
+		next.isAdopted = stored.isAdopted || t.Adopts
+		if t.Given != nil {
+			next.identity, err = t.givenIdentity(ctx, r.Kube)
+		} else if stored.identity == "" && t.IsPrivate && !next.isAdopted && len(found.Claims)+len(found.Pods) == 0 {
+			next.identity = newIdentity()
+		}
+		if err == nil && stored.identity != "" && next.identity != stored.identity {
+			next.former, err = stored.identity, t.admit(ctx, r.Kube, found, stored, next.identity)
+		}
+		if err != nil || next == stored {
+			return plan.Plan{}, err
+		}
+		if err = next.store(ctx, r.Kube, t.Name); err == nil {
+			r.deliverFiles(ctx, found.Hosts())
+		}
+		return plan.Plan{}, err
+	})
+}
+
+func (t KeeperLogin) givenIdentity(ctx context.Context, k *live.Kube) (string, error) {
+	secret, err := live.Find[corev1.Secret](ctx, k, live.Secrets, t.Given.Name)
+	if err != nil {
+		return "", err
+	}
+	flaw := "there is no such Secret beside the cluster. Create it"
+	if secret != nil {
+		identity := strings.TrimSpace(strings.TrimPrefix(string(secret.Data[t.Given.Key]), "\uFEFF"))
+		// ClickHouse Keeper takes no second colon.
+		if user, password, _ := strings.Cut(identity, ":"); user != "" && password != "" && !strings.Contains(password, ":") && spec.IsPlainLine(identity) {
+			return identity, nil
+		}
+		flaw = "that key of the Secret does not hold one line of the form user:password, with one colon. Correct it"
+	}
+	return "", &obstacleError{plan.Obstacle{What: "keeper.external.identitySecretRef: " + flaw + ", and run pulumi up", IsFinal: true}}
+}
+
+// admit gives a new login the nodes that the old one has closed, before the servers change over.
+func (t KeeperLogin) admit(ctx context.Context, k *live.Kube, found catalog.Workload, stored login, next string) error {
+	if t.Root == "" || stored.isAdopted {
+		return nil
+	}
+	if len(found.Running(t.Hosts())) == 0 {
+		return &obstacleError{plan.Obstacle{
+			What: "keeper.external.identitySecretRef: another login can be given the cluster's tree only through a running server", IsFinal: true,
+			Remedy: fmt.Sprintf("Bring the cluster up with the old one first. If the new one has every right there already, run kubectl delete secret %s --namespace %s.",
+				names.Cluster{Name: t.Name}.KeeperLogin(), k.Namespace),
+		}}
+	}
+	return t.withTree(ctx, k, []string{stored.identity, stored.former, next}, func(tree *live.Tree) error {
+		if tenant, err := catalog.FindOtherTenant(tree, t.Name); err != nil || tenant != "" {
+			return err
+		}
+		return t.closeTree(tree, live.AccessFor(stored.identity, next))
+	})
+}
+
+// Delete keeps the login for as long as anything is left of the tree.
+func (t KeeperLogin) Delete(ctx context.Context, r *Run) error {
+	if !t.Discards || t.Members == nil {
+		return nil
+	}
+	found, err := catalog.ReadWorkload(ctx, r.Kube, *t.Members)
+	if err != nil || found.Installation != nil {
+		return err
+	}
+	for _, claim := range found.Claims {
+		if claim.DeletionTimestamp == nil {
+			return nil
+		}
+	}
+	secret, err := live.Find[corev1.Secret](ctx, r.Kube, live.Secrets, names.Cluster{Name: t.Name}.KeeperLogin())
+	if secret == nil {
+		return err
+	}
+	return r.Kube.Delete(ctx, live.Secrets, secret.Name, secret.UID)
+}

@@ -1,0 +1,135 @@
+package step
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	networkingv1 "k8s.io/api/networking/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/network"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// AdmitClients comes before a Keeper's NetworkPolicy. It lets in the clusters that use the Keeper already, which that would cut off.
+type AdmitClients struct {
+	catalog.Layout
+	MembersPrefix string `json:"membersPrefix"`
+	// IsShared is set for a Keeper on its own, whose clients may be anywhere.
+	IsShared bool `json:"isShared,omitempty"`
+}
+
+// Apply implements the task.
+func (t AdmitClients) Apply(ctx context.Context, r *Run) error {
+	own := network.Keeper{Namespace: r.Kube.Namespace, Name: t.Name, MembersPrefix: t.MembersPrefix}
+	return r.until(ctx, t.Prefix, func() (plan.Plan, error) {
+		clusters, err := live.List[catalog.Installation](ctx, r.Kube.In(""), live.Installations, live.Selector{})
+		if apierrors.IsForbidden(err) {
+			if o, err := t.mayNotLook(ctx, r.Kube); o != nil || err != nil {
+				return plan.Plan{WaitsFor: o}, err
+			}
+			clusters, err = live.List[catalog.Installation](ctx, r.Kube, live.Installations, live.Selector{})
+		}
+		// Without the operator's CRDs there is no cluster.
+		if err != nil && !apierrors.IsNotFound(err) {
+			return plan.Plan{}, err
+		}
+		for _, c := range clusters {
+			client := network.Client{Namespace: c.Namespace, Name: c.Name}
+			// The Keeper's own policy lets these in.
+			isAdmitted := c.Namespace == own.Namespace && (t.IsShared || c.Name == t.Name)
+			if !isAdmitted && slices.ContainsFunc(c.Spec.KeeperHosts(), func(host string) bool { return own.Serves(host, c.Namespace) }) {
+				// Its own update names its operator. Until then the policy has the Keeper's namespace for that.
+				if err := r.Kube.Create(ctx, live.NetworkPolicies, network.ClientPolicy(own, client, own.Namespace)); err != nil && !apierrors.IsAlreadyExists(err) {
+					return plan.Plan{}, err
+				}
+			}
+		}
+		return plan.Plan{}, nil
+	})
+}
+
+// mayNotLook stops the update of a Keeper that is open now, and may have clients in namespaces that the plugin cannot see.
+func (t AdmitClients) mayNotLook(ctx context.Context, k *live.Kube) (*plan.Obstacle, error) {
+	running, err := catalog.FindInstallation(ctx, k, live.Keepers, t.Name)
+	if running == nil || !t.IsShared {
+		return nil, err
+	}
+	if policy, err := live.Find[networkingv1.NetworkPolicy](ctx, k, live.NetworkPolicies, network.KeeperPolicyName(t.Name)); policy != nil || err != nil {
+		return nil, err
+	}
+	return &plan.Obstacle{
+		What: "Keeper is about to be closed to strangers, and the plugin cannot see which clusters use it", IsFinal: true,
+		Remedy: "For this one update, grant the right to list " + live.Installations.String() + " in all namespaces.",
+	}, nil
+}
+
+// Delete removes the clients' policies once the Keeper is gone.
+func (t AdmitClients) Delete(ctx context.Context, r *Run) error {
+	if running, err := catalog.FindInstallation(ctx, r.Kube, live.Keepers, t.Name); running != nil || err != nil {
+		return err
+	}
+	return deletePolicies(ctx, r.Kube, network.KeeperLabel+"="+t.Name)
+}
+
+func deletePolicies(ctx context.Context, k *live.Kube, labels string) error {
+	policies, err := live.List[networkingv1.NetworkPolicy](ctx, k, live.NetworkPolicies, live.Selector{Labels: labels})
+	for _, policy := range policies {
+		if err == nil {
+			err = k.Delete(ctx, live.NetworkPolicies, policy.Name, policy.UID)
+		}
+	}
+	return err
+}
+
+// JoinKeeper lets a cluster's servers in to an external Keeper, if that is one of this package's in the same Kubernetes.
+// Any other is left alone, as a first policy on its pods would shut out everyone else.
+type JoinKeeper struct {
+	network.Client
+	Nodes             []spec.KeeperNode `json:"nodes"`
+	OperatorNamespace string            `json:"operatorNamespace,omitempty"`
+	RerunOn           []string          `json:"rerunOn"`
+}
+
+// keeperSide is the namespace that the first node's name would be in, if it is a Service.
+func (t JoinKeeper) keeperSide(k *live.Kube) *live.Kube {
+	_, namespace := network.ServiceOf(t.Nodes[0].Host, t.Namespace)
+	return k.In(namespace)
+}
+
+// Apply implements the task.
+func (t JoinKeeper) Apply(ctx context.Context, r *Run) error {
+	k := t.keeperSide(r.Kube)
+	return r.until(ctx, t.Name, func() (plan.Plan, error) {
+		policies, err := live.List[networkingv1.NetworkPolicy](ctx, k, live.NetworkPolicies, live.Selector{})
+		// Most likely the name is no Service's. If it is one, the servers' failure to reach Keeper says so.
+		if apierrors.IsForbidden(err) || apierrors.IsNotFound(err) || apierrors.IsBadRequest(err) {
+			return plan.Plan{}, nil
+		}
+		for _, policy := range policies {
+			if keeper, isKeepers := network.KeeperOf(policy); isKeepers && keeper.Serves(t.Nodes[0].Host, t.Namespace) {
+				own := network.ClientPolicy(keeper, t.Client, t.OperatorNamespace)
+				if err := k.Put(ctx, live.NetworkPolicies, own.Name, own, tree{"spec": own.Spec}); err != nil {
+					return plan.Plan{}, fmt.Errorf("keeper.external: cannot let the servers in to that Keeper: %w", err)
+				}
+			}
+		}
+		return plan.Plan{}, err
+	})
+}
+
+// Delete removes the cluster's policy once it no longer uses that Keeper.
+func (t JoinKeeper) Delete(ctx context.Context, r *Run) error {
+	running, err := catalog.FindInstallation(ctx, r.Kube, live.Installations, t.Name)
+	if err != nil || running != nil && slices.Contains(running.Spec.KeeperHosts(), t.Nodes[0].Host) {
+		return err
+	}
+	if err := deletePolicies(ctx, t.keeperSide(r.Kube), network.ClientLabel+"="+t.ID()); !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err) {
+		return err
+	}
+	return nil
+}
