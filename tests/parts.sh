@@ -19,7 +19,8 @@ loopback_part() {
 # e2e_part FILE prints the part of a file of tests/e2e.
 e2e_part() {
   case ${1%_test.go} in
-  users | tls | network) echo access ;;
+  users | tls) echo access ;;
+  network | keeper) echo network ;;
   application | examples) echo applications ;;
   backup | tutorial) echo backups ;;
   bucket | platform | pod) echo buckets ;;

@@ -83,7 +83,7 @@ func TestAClusterOnVolumesBecomesTiered(t *testing.T) {
 	s.ready()
 	rowsAreKept()
 	assert.Equal(t, "['default']", s.disksOf("table = 'kept'"))
-	assert.Empty(t, s.objects(""))
+	assert.Len(t, s.objects(""), 1, "the owner's mark alone")
 
 	s.query("CREATE TABLE default.aged (day Date) ENGINE = MergeTree PARTITION BY day ORDER BY day TTL day + INTERVAL 7 DAY TO VOLUME 's3'")
 	s.query("INSERT INTO default.aged SELECT today() - 30 * number FROM numbers(2)")

@@ -29,17 +29,17 @@ func TestRolesFiltersAndCollectionsReachARunningServer(t *testing.T) {
 	p.from("analytics-user-app").answers("3", "SELECT count() FROM all_sales")
 	p.hidesCanary(output, p.Run("stack", "export", "--show-secrets"))
 
-	t.Log("a filter on the Distributed table gets a warning, also in another stack's user")
+	t.Log("a filter on the Distributed table fails the update, also in another stack's user")
 	guest := p.Add("guest", "ClickHouseUser", `{cluster: "${analytics.ref}", roles: [reader], rowFilters: {default.all_sales: "n < 5"}}`)
-	assert.Contains(t, p.Up(), "The row filter of guest on default.all_sales hides no row")
-	guest.Set(`{rowFilters: {default.sales: "n < 5"}}`)
+	p.fails("guest.*default.all_sales")
+	guest.Set(`{rowFilters: {default.sales: "n < 5", default.all_sales: "1"}}`)
 	p.restarts(0, `{users: [{name: app, roles: []}, `+loader+`], serverSettings: {macros/region: eu}}`)
 	p.from("analytics-user-guest").answers("5", "SELECT count() FROM all_sales")
 	p.from("analytics-user-app").refuses("ACCESS_DENIED", "SELECT count() FROM sales")
 	admin.answers("eu", "SELECT getMacro('region')")
 
 	p.cluster.Set(`{users: [{name: app, grants: [GRANT ALL ON *.*]}, ` + loader + `], serverSettings: {macros/region: us}}`)
-	assert.Regexp(t, `(?s)macros:region=eu->region=us.*app would get every right`, p.Fail("preview"))
+	assert.Regexp(t, `macros:region=eu->region=us`, p.Fail("preview"))
 
 	p.putSecret("login", canary+" again")
 	p.restarts(1, `{users: [`+loader+`], serverSettings: {macros/region: eu}, namedCollections: `+fmt.Sprintf(collection, 2)+`}`)

@@ -21,6 +21,7 @@ func TestThePlatformAndApplicationExamples(t *testing.T) {
 	p := newProgram(t, `{}`)
 	shop := p.newApplication()
 	p.useExample("platform")
+	p.cluster.Set(`{keeper: {replicas: 1}}`)
 	p.Up()
 	example := stack.Example(t, "application", "${appNamespace}", shop.namespace)
 	example.Resources["platform"] = shop.Resources["platform"]
@@ -28,7 +29,17 @@ func TestThePlatformAndApplicationExamples(t *testing.T) {
 	shop.Run("up", "--yes")
 
 	shop.from("clickhouse").answers("", "INSERT INTO orders VALUES (now(), 9.5, 'NZ')")
+	p.eachReplicaAnswers("9.5\tNZ", "events.orders", "total, country")
 	p.from("analytics-user-dashboards").answers("9.5\tNZ", "SELECT total, country FROM orders")
+}
+
+func (s site) eachReplicaAnswers(want, table, columns string) {
+	s.t.Helper()
+	hosts := s.hosts()
+	assert.Len(s.t, hosts, 2)
+	for _, host := range hosts {
+		assert.Equal(s.t, want, s.query("SYSTEM SYNC REPLICA "+table+"; SELECT "+columns+" FROM "+table, "--host", host), host)
+	}
 }
 
 func TestLangfuseCanDoWhatItNeeds(t *testing.T) {
@@ -68,12 +79,18 @@ func TestClickStackCanDoWhatItNeeds(t *testing.T) {
 	slow(t)
 	p := newProgram(t, `{}`)
 	p.useExample("clickstack")
+	p.cluster.Set(`{keeper: {replicas: 1}}`)
 	p.Up()
 	// On 26.2 and later its index is of the type text.
 	p.from("analytics-user-otelcollector").runs(`
-		CREATE TABLE otel_logs (Body String, INDEX words Body TYPE tokenbf_v1(32768, 3, 0)) ENGINE = MergeTree ORDER BY tuple()
+		CREATE TABLE otel_logs (Body String, INDEX words Body TYPE tokenbf_v1(32768, 3, 0)) ENGINE = ReplicatedMergeTree ORDER BY tuple()
+		CREATE TABLE otel_logs_sizes (n UInt64) ENGINE = ReplicatedMergeTree ORDER BY n
+		CREATE MATERIALIZED VIEW otel_logs_sizes_mv TO otel_logs_sizes AS SELECT length(Body) AS n FROM otel_logs
 		INSERT INTO otel_logs VALUES ('hello there')
 		SHOW TABLES`)
+	p.from("analytics-user-otelcollector").refuses("TABLE ENGINE ON MergeTree", "CREATE TABLE seeded (n Int) ENGINE = MergeTree ORDER BY n")
+	p.eachReplicaAnswers("hello there", "otel.otel_logs", "Body")
+	p.eachReplicaAnswers("11", "otel.otel_logs_sizes", "n")
 	app := p.from("analytics-user-app")
 	app.answers("hello there", "SELECT Body FROM otel_logs WHERE hasToken(Body, 'hello')")
 	app.answers("['64','100','4096']", `SELECT groupArray(value) FROM (SELECT value FROM system.server_settings
@@ -89,6 +106,7 @@ func TestSigNozCanDoWhatItNeeds(t *testing.T) {
 	// The lab cannot download SigNoz's archive. In this one, the program answers each row with its last argument.
 	const archive = `wget() { printf '%s\n' '#!/bin/bash' 'while read -r row; do echo "$${row##*,}"; done' >/tmp/histogram-quantile; tar -C /tmp -cz histogram-quantile; }; `
 	s.useExample("signoz", "${appNamespace}", app.namespace, "${storageClassName}", "standard", "wget -O", archive+"wget -O")
+	s.cluster.Set(`{keeper: {replicas: 1}}`)
 	s.useBucket(s.namespace)
 	s.Up()
 
@@ -97,15 +115,20 @@ func TestSigNozCanDoWhatItNeeds(t *testing.T) {
 		signoz.runs("CREATE DATABASE signoz_" + database + " ON CLUSTER cluster")
 	}
 	signoz.runs(`
-		CREATE TABLE signoz_logs.logs (at DateTime) ENGINE = MergeTree ORDER BY at
-		ALTER TABLE signoz_logs.logs MODIFY SETTING storage_policy = 'tiered'
-		ALTER TABLE signoz_logs.logs MODIFY TTL at + INTERVAL 1 DAY TO VOLUME 's3'
+		CREATE TABLE signoz_logs.logs ON CLUSTER cluster (at DateTime) ENGINE = ReplicatedMergeTree ORDER BY at
+		CREATE TABLE signoz_logs.distributed_logs ON CLUSTER cluster AS signoz_logs.logs ENGINE = Distributed(cluster, signoz_logs, logs, rand())
+		CREATE TABLE signoz_logs.days ON CLUSTER cluster (day Date) ENGINE = ReplicatedReplacingMergeTree ORDER BY day
+		CREATE MATERIALIZED VIEW signoz_logs.days_mv ON CLUSTER cluster TO signoz_logs.days AS SELECT toDate(at) AS day FROM signoz_logs.logs
+		INSERT INTO signoz_logs.distributed_logs SELECT now()
+		ALTER TABLE signoz_logs.logs ON CLUSTER cluster MODIFY SETTING storage_policy = 'tiered'
+		ALTER TABLE signoz_logs.logs ON CLUSTER cluster MODIFY TTL at + INTERVAL 1 DAY TO VOLUME 's3'
 		SELECT * FROM system.mutations LIMIT 0
 		CREATE TABLE signoz_traces.spans ON CLUSTER cluster (n Int) ENGINE = ReplicatedMergeTree('/` + s.namespace + `/{shard}', '{replica}') ORDER BY n`)
 	signoz.answers("1\t0", "SELECT toUInt8(getSetting('allow_nondeterministic_mutations')), getSetting('query_plan_max_limit_for_lazy_materialization')")
 	signoz.answers("0.99", "SELECT histogramQuantile([1., 2.], [3., 4.], 0.99)")
 	signoz.answers("1", "INSERT INTO signoz_traces.spans SELECT 1; SELECT n FROM signoz_traces.spans")
-	signoz.answers("1", "SELECT count() FROM system.clusters WHERE cluster = 'cluster'")
+	s.eachReplicaAnswers("1", "signoz_logs.days", "count()")
+	signoz.answers("2", "SELECT count() FROM system.clusters WHERE cluster = 'cluster'")
 	signoz.flags = []string{"--host", s.addressOf(firstServer)}
 	signoz.answers("signoz", "SELECT currentUser()")
 }

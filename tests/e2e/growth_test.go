@@ -84,12 +84,14 @@ func TestOneHostGrowsShrinksAndLosesAVolume(t *testing.T) {
 }
 
 func TestAHostThatIsNotWholeStaysOutOfTheService(t *testing.T) {
-	p := newProgram(t, `{replicas: 2, keeper: {replicas: 1}, databases: [{name: events, engine: Replicated}]}`)
+	p := newProgram(t, `{replicas: 2, keeper: {replicas: 1}, databases: [{name: events, engine: Replicated}], allowUnreplicatedTables: true}`)
 	p.cluster.Set(quickProbes)
 	p.ready()
 	p.query("CREATE TABLE events.clicks (n UInt64) ENGINE = ReplicatedMergeTree ORDER BY n")
 	p.query("INSERT INTO events.clicks SETTINGS insert_quorum = 2 SELECT number FROM numbers(100)")
 	p.query("CREATE TABLE events.plain (n UInt64) ENGINE = MergeTree ORDER BY n")
+	p.query("CREATE TABLE copied ON CLUSTER cluster (n UInt64) ORDER BY n")
+	p.treeIsClosed(firstMember, "")
 	neverLacked := p.keepCounting("events.clicks", "100")
 
 	t.Log("a disk is emptied under its claim, with no update running")

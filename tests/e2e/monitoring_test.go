@@ -35,8 +35,11 @@ func strictly[T any](s site, kind, name string) (object T) {
 func TestMonitoringComesLastAndItsAlertsFire(t *testing.T) {
 	slow(t)
 	const on = `serviceMonitor: {enabled: true, labels: {release: main}}, alerts: {enabled: true, labels: {release: main}}`
-	s := newStored(t, `{replicas: 2, keeper: {replicas: 1}, backup: {schedule: "0 2 * * *", drill: {schedule: "0 6 * * *"}}, monitoring: {dashboard: {enabled: true}, `+on+`}}`)
+	s := newStored(t, `{replicas: 2, keeper: {replicas: 1}, allowUnreplicatedTables: true,
+		backup: {schedule: "0 2 * * *", drill: {schedule: "0 6 * * *"}}, monitoring: {dashboard: {enabled: true}, `+on+`}}`)
 	s.operator.Set(`{metrics: null, ` + on + `}`)
+	s.cluster.Properties["monitoring"].(stack.Tree)["scrapeNamespace"] = s.namespace
+	s.operator.Set(`{monitoring: {scrapeNamespace: ` + s.namespace + `}}`)
 	dropCRDs := func() {
 		s.kubectl("delete", "crd", "servicemonitors.monitoring.coreos.com", "prometheusrules.monitoring.coreos.com", "--ignore-not-found")
 	}

@@ -21,7 +21,7 @@ func (s site) zonesOf() map[string]string {
 
 func TestTwoShardsOfTwoReplicasOverThreeZones(t *testing.T) {
 	slow(t)
-	p := newProgram(t, fmt.Sprintf(`{shards: 2, replicas: 2, zones: [%s, %s, %s], timeout: 15m}`, zones[2], zones[0], zones[1]))
+	p := newProgram(t, fmt.Sprintf(`{shards: 2, replicas: 2, zones: [%s, %s, %s], allowUnreplicatedTables: true, timeout: 15m}`, zones[2], zones[0], zones[1]))
 	p.ready()
 	assert.Equal(t, map[string]string{
 		"chi-analytics-cluster-0-0-0": zones[2], "chi-analytics-cluster-0-1-0": zones[0],

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -120,26 +121,32 @@ func TestEditsAndFaultsInAnyOrderLoseNoRow(t *testing.T) {
 	for text := range strings.FieldsSeq(cmp.Or(os.Getenv("E2E_SEEDS"), "0 1 2")) {
 		seed, err := strconv.ParseUint(text, 10, 64)
 		require.NoError(t, err)
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			s := &story{random: rand.New(rand.NewPCG(seed, 0)), replicas: 2}
-			s.program = newProgram(t, fmt.Sprintf(`{replicas: 2, version: %q, keeper: {replicas: 1, version: %q}, tls: {secretName: certificate},
-				databases: [{name: events, engine: Replicated}], timeout: 15m}`, olderVersion, version))
-			s.putCertificate("certificate", host(0), host(1), host(2))
-			s.cluster.Set(quickProbes)
-			s.ready()
-			s.query(replicatedTable)
-			s.query("CREATE TABLE events.clicks (n UInt64) ENGINE = ReplicatedMergeTree ORDER BY n")
-			s.writer = s.startWriter("1.5")
-			// Each happens once, and one of them twice.
-			order := append(s.random.Perm(len(happenings)), s.random.IntN(len(happenings)))
-			for _, index := range order {
-				s.step++
-				t.Log(time.Now().Format(time.TimeOnly), "step", s.step, happenings[index].name)
-				happenings[index].happen(s)
-				s.mend()
-				s.writer.everyHostHasItsRows(s.replicas)
-				require.False(t, t.Failed())
-			}
-		})
+		// Each happens once, and one of them twice. They are dealt to three clusters, as one would take too long over all of them.
+		random := rand.New(rand.NewPCG(seed, 0))
+		order := append(random.Perm(len(happenings)), random.IntN(len(happenings)))
+		for steps := range slices.Chunk(order, (len(order)+2)/3) {
+			own := rand.New(rand.NewPCG(seed, random.Uint64()))
+			t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { tell(t, own, steps) })
+		}
+	}
+}
+
+func tell(t *testing.T, random *rand.Rand, steps []int) {
+	s := &story{random: random, replicas: 2}
+	s.program = newProgram(t, fmt.Sprintf(`{replicas: 2, version: %q, keeper: {replicas: 1, version: %q}, tls: {secretName: certificate},
+		databases: [{name: events, engine: Replicated}], timeout: 15m}`, olderVersion, version))
+	s.putCertificate("certificate", host(0), host(1), host(2))
+	s.cluster.Set(quickProbes)
+	s.ready()
+	s.query(replicatedTable)
+	s.query("CREATE TABLE events.clicks (n UInt64) ENGINE = ReplicatedMergeTree ORDER BY n")
+	s.writer = s.startWriter("1.5")
+	for _, index := range steps {
+		s.step++
+		t.Log(time.Now().Format(time.TimeOnly), "step", s.step, happenings[index].name)
+		happenings[index].happen(s)
+		s.mend()
+		s.writer.everyHostHasItsRows(s.replicas)
+		require.False(t, t.Failed())
 	}
 }

@@ -80,12 +80,12 @@ func (p *program) checkTLS() (admin login) {
 func TestEverythingWorksWithTLSRequired(t *testing.T) {
 	slow(t)
 	s := newStored(t, `{backup: {runId: first}}`)
-	s.operator.Set(`{metrics: null}`)
+	s.operator.Set(`{metrics: null, monitoring: {scrapeNamespace: ` + s.namespace + `}}`)
 	s.apply(`{apiVersion: v1, kind: Secret, metadata: {name: partial}, stringData: {tls.crt: "-----BEGIN ", tls.key: "-----BEGIN "}}`)
 	s.cluster.Set(`{tls: {secretName: partial}}`)
 	s.fails("tls.secretName: the Secret has no ca.crt")
 	s.putCertificate("one-short", "chi-analytics-cluster-0-0", "chi-analytics-cluster-0-1."+s.namespace, "chi-analytics-cluster-0-1-0", "chi-analytics-cluster-0-10")
-	s.cluster.Set(`{replicas: 2, keeper: {enabled: false}, backup: null, tls: {secretName: one-short, required: true}}`)
+	s.cluster.Set(`{replicas: 2, keeper: {replicas: 1}, backup: null, tls: {secretName: one-short, required: true}}`)
 	s.fails("must name each host, and lacks chi-analytics-cluster-0-1")
 	s.cluster.Set(`{replicas: null, keeper: null, backup: {runId: first}}`)
 

@@ -68,7 +68,7 @@ func TestAFileIsInEffectWhateverItsName(t *testing.T) {
 
 func TestEachOfThreeRevisionsIsWaitedFor(t *testing.T) {
 	slow(t)
-	p := newProgram(t, `{replicas: 2, keeper: {replicas: 1}, serverSettings: {keep_alive_timeout: 11}, timeout: 15m}`)
+	p := newProgram(t, `{replicas: 2, keeper: {replicas: 1}, serverSettings: {keep_alive_timeout: 11}, allowUnreplicatedTables: true, timeout: 15m}`)
 	p.ready()
 	rowsAreKept := p.writeRows()
 	for _, value := range []string{"22", "11"} {

@@ -109,7 +109,7 @@ func upgradeFrom(t *testing.T, release, commit string) {
 	lasting := func() []any {
 		return []any{
 			s.volumes(), s.Output("passwords"), s.Output("password"), s.backups(),
-			s.list("secrets", "{.metadata.uid} {.data}", "--field-selector", "type=Opaque"),
+			s.list("secrets", "{.metadata.uid} {.data}", "--field-selector", "type=Opaque,metadata.name!=analytics-clickhouse-keeper-login"),
 		}
 	}
 	before, startsBefore := lasting(), s.starts()
@@ -125,8 +125,19 @@ func upgradeFrom(t *testing.T, release, commit string) {
 		assert.Equal(t, digest, s.query("SELECT getMacro('pulumi_started_with')", "--host", host), "%s runs on this build's files", host)
 	}
 	s.everyReplicaHas(1000)
+	s.treeIsClosed(firstMember, "")
+	assert.False(t, anotherSite(t).visitor("stranger", "app=stranger")(s.addressOf(firstMember), 2181))
 	s.from("analytics-user-app").answers("app", "SELECT currentUser()")
 	s.Run("up", "--yes", "--refresh", "--expect-no-changes")
+
+	t.Log("a destroy that retains the volumes, and a return")
+	s.cluster.Set(`{deletionPolicy: Retain}`)
+	s.ready()
+	s.Destroy()
+	s.cluster.Set(`{deletionPolicy: Delete}`)
+	s.ready()
+	s.everyReplicaHas(1000)
+	s.treeIsClosed(firstMember, "")
 
 	t.Log("the old backup passes a drill, is kept while another builds on it, and restores")
 	old := s.backups()[0]

@@ -55,7 +55,7 @@ func TestUsersGetWhatIsDeclaredAndNoMore(t *testing.T) {
 	p.cluster.Options = stack.Tree{"protect": true}
 	p.Up()
 	wasNeverAbsent := shop.watchSecret("analytics-user-app")
-	p.restarts(0, users(2, `{name: late}`))
+	p.restarts(0, users(2, `{name: late, grants: []}`))
 	wasNeverAbsent()
 	app.isShutOut()
 	shop.from("analytics-user-app").answers("7", "SELECT * FROM clicks")

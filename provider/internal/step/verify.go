@@ -173,7 +173,8 @@ func (v Verify) askService(ctx context.Context, k *live.Kube, servers *catalog.S
 	}
 	o := &plan.Obstacle{
 		What: "The Service " + v.Service + " does not answer " + host, Err: err, Patience: servicePatience,
-		Remedy: "Check clusterDomain, the cluster's DNS, and any NetworkPolicy of your own.",
+		Remedy: "Check clusterDomain, the cluster's DNS, and any NetworkPolicy of your own. " +
+			"Unless the Service is headless, the network plugin must also let a pod reach itself through it (hairpin mode).",
 	}
 	if err == nil {
 		o.What = "The Service " + v.Service + " leads to a server that does not have this revision"

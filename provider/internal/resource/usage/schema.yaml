@@ -5,4 +5,4 @@ resources:
       cluster: ${analytics.ref}
       database: events
       statements:
-        - CREATE TABLE orders (at DateTime, total Decimal(12, 2)) ENGINE = MergeTree ORDER BY at
+        - CREATE TABLE orders (at DateTime, total Decimal(12, 2)) ORDER BY at
