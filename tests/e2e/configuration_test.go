@@ -15,7 +15,7 @@ import (
 
 func TestRolesFiltersAndCollectionsReachARunningServer(t *testing.T) {
 	slow(t)
-	const app = `{name: app, roles: [reader], rowFilters: {default.sales: "n < 3"}}`
+	const app = `{name: app, roles: [reader], rowFilters: {default.sales: "n < 3", default.known: "1"}}`
 	const loader = `{name: loader, roles: [reader], passwordSecretRef: {name: login, key: password}}`
 	const collection = `{local: {values: {host: localhost, user: loader}, secretRefs: {password: {name: login, key: password}}, revision: "%d"}}`
 	p := newProgram(t, `{roles: {reader: {grants: [GRANT SELECT ON default.*]}}, users: [`+app+`, `+loader+`], namedCollections: `+fmt.Sprintf(collection, 1)+`}`)
@@ -30,9 +30,9 @@ func TestRolesFiltersAndCollectionsReachARunningServer(t *testing.T) {
 	p.hidesCanary(output, p.Run("stack", "export", "--show-secrets"))
 
 	t.Log("a filter on the Distributed table fails the update, also in another stack's user")
-	guest := p.Add("guest", "ClickHouseUser", `{cluster: "${analytics.ref}", roles: [reader], rowFilters: {default.all_sales: "n < 5"}}`)
+	guest := p.Add("guest", "ClickHouseUser", `{cluster: "${analytics.ref}", roles: [reader], rowFilters: {default.all_sales: "n < 5", default.known: "1"}}`)
 	p.fails("guest.*default.all_sales")
-	guest.Set(`{rowFilters: {default.sales: "n < 5", default.all_sales: "1"}}`)
+	guest.Set(`{rowFilters: {default.sales: "n < 5", default.known: "1"}}`)
 	p.restarts(0, `{users: [{name: app, roles: []}, `+loader+`], serverSettings: {macros/region: eu}}`)
 	p.from("analytics-user-guest").answers("5", "SELECT count() FROM all_sales")
 	p.from("analytics-user-app").refuses("ACCESS_DENIED", "SELECT count() FROM sales")

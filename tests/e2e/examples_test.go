@@ -38,7 +38,7 @@ func (s site) eachReplicaAnswers(want, table, columns string) {
 	hosts := s.hosts()
 	assert.Len(s.t, hosts, 2)
 	for _, host := range hosts {
-		assert.Equal(s.t, want, s.query("SYSTEM SYNC REPLICA "+table+"; SELECT "+columns+" FROM "+table, "--host", host), host)
+		login{s, host + "-0", nil}.answers(want, "SYSTEM SYNC REPLICA "+table+"; SELECT "+columns+" FROM "+table)
 	}
 }
 

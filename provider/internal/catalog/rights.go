@@ -90,26 +90,27 @@ type Grantee struct {
 	Grants            []string
 }
 
-// ReadGrantees asks for the statements of those that may have every engine, as system.grants does not name an engine on every version.
+// ReadGrantees asks for the statements of those with a right to a source or an engine, as system.grants does not name an engine on every version.
 func ReadGrantees(ctx context.Context, server live.SQL) ([]Grantee, error) {
 	found, err := live.Rows[struct {
 		Grantee
-		MayHaveAll bool
+		IsWide bool
 	}](ctx, server, live.Query{Params: map[string]string{"role": spec.EnginesRole}, Text: `
 		WITH made AS (SELECT name, NOT default_roles_all AS lists, default_roles_list AS listed FROM system.users WHERE storage IN ('local_directory', 'replicated')
 			UNION ALL SELECT name, 0, [] FROM system.roles WHERE storage IN ('local_directory', 'replicated')),
-		rights AS (SELECT assumeNotNull(coalesce(user_name, role_name)) AS name, max(database IS NULL AND toString(access_type) IN ('ALL', 'TABLE ENGINE')) AS wide
-			FROM system.grants WHERE NOT is_partial_revoke AND match(toString(access_type), '^(ALL|TABLE ENGINE|CREATE( (.* )?(TABLE|VIEW|DICTIONARY))?)$') GROUP BY name)
+		rights AS (SELECT assumeNotNull(coalesce(user_name, role_name)) AS name, max(database IS NULL AND NOT startsWith(toString(access_type), 'CREATE')) AS wide
+			FROM system.grants WHERE NOT is_partial_revoke AND match(toString(access_type),
+				'^(ALL|TABLE ENGINE|SOURCES|READ|WRITE|AZURE|FILE|HDFS|KAFKA|MYSQL|NATS|POSTGRES|RABBITMQ|S3|CREATE( (.* )?(TABLE|VIEW|DICTIONARY))?)$') GROUP BY name)
 		SELECT name, toBool(name IN (SELECT coalesce(user_name, role_name) FROM system.role_grants WHERE granted_role_name = {role:String}
 				AND (granted_role_is_default OR user_name IS NULL))) AS hasEngines,
-			toBool(lists) AS listsDefaultRoles, listed AS defaultRoles, toBool(wide) AS mayHaveAll
+			toBool(lists) AS listsDefaultRoles, listed AS defaultRoles, toBool(wide) AS isWide
 		FROM made JOIN rights USING name ORDER BY name`})
 	if err != nil {
 		return nil, err
 	}
 	var grantees []Grantee
 	for _, g := range found {
-		if g.MayHaveAll {
+		if g.IsWide {
 			lines, err := live.Rows[map[string]string](ctx, server, live.Query{Text: "SHOW GRANTS FOR " + live.Identifier(g.Name)})
 			if err != nil {
 				return nil, err

@@ -31,7 +31,5 @@ func Limits() map[string]map[string]string {
 	for fact := range forInstallation(&spec.Installation{DeletionPolicy: new(spec.Retain)}).Facts {
 		keeper[fact] = cluster[fact]
 	}
-	const roles = "Yes, but it can be left out only beside `grants`"
-	cluster["users[].roles"] = roles
-	return map[string]map[string]string{"ClickHouseUser": {"roles": roles}, "ClickHouseCluster": cluster, "ClickHouseKeeper": keeper, "ClickHouseOperator": operator}
+	return map[string]map[string]string{"ClickHouseCluster": cluster, "ClickHouseKeeper": keeper, "ClickHouseOperator": operator}
 }

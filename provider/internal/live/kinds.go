@@ -13,6 +13,7 @@ type Kind struct {
 
 // The kinds that the plugin reads.
 var (
+	Namespaces      = Kind{Version: "v1", Resource: "namespaces", IsClusterWide: true}
 	Pods            = Kind{Version: "v1", Resource: "pods"}
 	Claims          = Kind{Version: "v1", Resource: "persistentvolumeclaims"}
 	ConfigMaps      = Kind{Version: "v1", Resource: "configmaps"}

@@ -22,7 +22,11 @@ func IsUnreplicated(engine string) bool {
 func GrantEngines(grantees []catalog.Grantee, engines []string) (statements []string) {
 	withheld := slices.DeleteFunc(slices.Clone(engines), func(engine string) bool { return !IsUnreplicated(engine) })
 	for _, g := range grantees {
-		name := live.Identifier(g.Name)
+		name, rights := live.Identifier(g.Name), spec.EngineRightsOf(g.Grants)
+		// The role comes last, as it marks a grantee that has been served.
+		if !g.HasEngines && !rights.HasAll && len(rights.Engines) > 0 {
+			statements = append(statements, "GRANT "+spec.OnEngines(slices.Sorted(maps.Keys(rights.Engines)))+" TO "+name)
+		}
 		if !g.HasEngines {
 			statements = append(statements, "GRANT "+spec.EnginesRole+" TO "+name)
 		}
@@ -34,7 +38,7 @@ func GrantEngines(grantees []catalog.Grantee, engines []string) (statements []st
 			statements = append(statements, "ALTER USER "+name+" DEFAULT ROLE "+strings.Join(roles, ", "))
 		}
 		// One statement takes them away, so a kill leaves no user without the others. If they are allowed again, the role has them.
-		if len(withheld) > 0 && spec.EngineRightsOf(g.Grants).HasAll {
+		if len(withheld) > 0 && rights.HasAll {
 			statements = append(statements, "REVOKE "+spec.OnEngines(withheld)+" FROM "+name)
 		}
 	}
@@ -60,6 +64,19 @@ func UnreplicatedInUse(answers []catalog.Answer[catalog.Inventory], converts boo
 	}
 	return "allowUnreplicatedTables: by default nobody can now make a table that lives on one replica, and this cluster has some: " + some(slices.Sorted(maps.Keys(tables))) +
 		". If an application makes such tables, add\n    allowUnreplicatedTables: true\n  If none does, add allowUnreplicatedTables: false. Those that exist go on working."
+}
+
+// EnginesInUse refuses to ask for rights to engines while a table has one of some engines, which no declared user would have.
+func EnginesInUse(answers []catalog.Answer[catalog.Inventory], lacking []string) string {
+	for _, answer := range answers {
+		for _, entry := range answer.Value.Entries {
+			if slices.Contains(lacking, entry.Engine) {
+				return fmt.Sprintf("users: with several hosts, the engine %s now takes a right of its own, and %s.%s has that engine. "+
+					"Add this line to the grants of the user or role that makes such tables:\n    - GRANT TABLE ENGINE ON %[1]s", entry.Engine, entry.Database, entry.Name)
+			}
+		}
+	}
+	return ""
 }
 
 var grantQuery = regexp.MustCompile(`(?s)<query>(.*?)</query>`)

@@ -152,9 +152,15 @@ func FilterFaults(found catalog.Filtering, users []string) (faults, warnings []s
 	for _, user := range users {
 		limits, identities := f.limits(user), f.identities(user)
 		opened := f.openedBySQL(identities)
+		// Only a table that exists can be closed against a policy, so one on a whole database would open the next that is made.
+		for _, database := range sortedTables(opened) {
+			if database.Name == "" && f.declared[user][database] == noRow {
+				faults = append(faults, fmt.Sprintf("the row policy %s would show %s every row of the next table or view that is made in %s. "+
+					"Take the user and its roles out of that policy, as with TO ALL EXCEPT %[2]s.", opened[database], user, database.Database))
+			}
+		}
 		for _, table := range sortedTables(limits) {
-			engine := f.engines[table]
-			opener := max(opened[table], opened[catalog.Table{Database: table.Database}])
+			engine, opener := f.engines[table], opened[table]
 			switch {
 			case engine == "" && hasTables[table.Database]:
 				warnings = append(warnings, fmt.Sprintf("The row filter of %s is on %s, and there is no such table: correct its name in rowFilters, unless the table is still to come.", user, table))

@@ -5,6 +5,9 @@ import (
 	"slices"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/server"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
 // NewestCopy picks the copy of what SQL made to put back into Keeper. Every host must have answered, as one that was down for long has a stale copy.
@@ -25,4 +28,18 @@ func NewestCopy(copies []catalog.Answer[catalog.UsersCopy]) (catalog.UsersCopy, 
 	return slices.MaxFunc(copies, func(a, b catalog.Answer[catalog.UsersCopy]) int {
 		return cmp.Or(cmp.Compare(a.Value.TreeMadeAt, b.Value.TreeMadeAt), cmp.Compare(a.Value.LastChange, b.Value.LastChange))
 	}).Value, nil
+}
+
+// DropFences returns the statements that undo what a host did when Keeper lost its row policies. They are for a cluster that has given those up.
+func DropFences(found catalog.Filtering) (statements []string) {
+	for _, p := range found.Policies {
+		if p.Storage == server.OwnDirectory && p.ShortName == spec.OwnPrefix+"lost" {
+			table := quotedTable(p.Table)
+			if p.Name == "" {
+				table = live.Identifier(p.Database) + ".*"
+			}
+			statements = append(statements, "DROP ROW POLICY IF EXISTS "+p.ShortName+" ON "+table+" FROM "+server.OwnDirectory, "SYSTEM RELOAD USERS")
+		}
+	}
+	return statements
 }

@@ -43,6 +43,7 @@ func Cluster() infer.InferredComponent {
 			c.Check(resourceName, check)
 			checkInstallation(check, &c.Installation)
 			contract.CheckSecrets(check, c)
+			server.CheckReadiness(check, c)
 			server.CheckSize(check, c)
 		},
 		Build: buildCluster,
@@ -68,7 +69,7 @@ func buildCluster(c *spec.Cluster, children *child.Set) (pulumi.Map, error) {
 		return nil, err
 	}
 	closed := closeKeeper(c, children, u.serving, u.repaired.Step, u.verified)
-	filled, jobs := fillCluster(c, children, u.serving, u.repaired.Step, u.verified, closed)
+	filled, jobs := fillCluster(c, children, u.serving, u.repaired.Step, u.verified, closed, grantEngines(c, children, u.verified))
 	h := surveyCluster(c, children, u.revision, closed, child.Sum(append(jobs, u.revision.TaskID, u.repaired.Name)...), filled...)
 	_, updateContract := children.InPlace("contract", outputs.ConfigMap(c), child.After(u.verified, u.repaired.Step))
 	monitor(c, children, append(runBackups(c, children, h.step), updateContract())...)

@@ -82,11 +82,23 @@ func fillCluster(c *spec.Cluster, children *child.Set, last ...*child.Step) (_ [
 	return append(last, children.Step("rights", rightsTask(c), after, limit), children.Step("logs", logsTask(c), after, limit)), jobs
 }
 
+// grantEngines returns a Step or nil. The servers ask for rights to engines as soon as they have restarted,
+// so the users that SQL has made get theirs before anything that may take long or fail.
+func grantEngines(c *spec.Cluster, children *child.Set, verified *child.Step) *child.Step {
+	if !c.GrantsEngines() || c.Paused {
+		return nil
+	}
+	task := step.Rights{Layout: serversLayout(c), IsSecure: c.RequiresTLS(), GrantsEngines: true, KeepsUsers: c.ReplicateSQLUsers}
+	return children.Step("engines", rule.Derive[step.Task](task, rightsInputs...), child.After(verified), child.Timeout(c.Wait()))
+}
+
+var rightsInputs = slices.Concat(layoutInputs, spec.EngineInputs, []rule.Path{"tls", "replicateSqlUsers"})
+
 func rightsTask(c *spec.Cluster) rule.Derived[step.Task] {
 	return rule.Derive[step.Task](step.Rights{
 		Layout: serversLayout(c), IsSecure: c.RequiresTLS(), GrantsEngines: c.GrantsEngines(), WithholdsEngines: c.WithholdsUnreplicatedEngines(),
-		RerunOn: []string{kube.TaskID, kube.Applied, kube.EarlierSteps},
-	}, slices.Concat(layoutInputs, spec.EngineInputs, []rule.Path{"tls"})...)
+		KeepsUsers: c.ReplicateSQLUsers, RerunOn: []string{kube.TaskID, kube.Applied, kube.EarlierSteps},
+	}, rightsInputs...)
 }
 
 func logsTask(c *spec.Cluster) rule.Derived[step.Task] {

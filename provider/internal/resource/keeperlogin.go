@@ -53,7 +53,7 @@ func logInToKeeper(c *spec.Cluster, children *child.Set, after pulumi.Resource) 
 	if external := c.ExternalKeeper(); external != nil {
 		task.Given, task.Adopts, task.IsPrivate = external.IdentitySecretRef, c.AdoptExisting, *external.Root == c.DefaultKeeperRoot()
 	}
-	task.IsPrivate = task.IsPrivate && !c.SetsKeeperIdentity()
+	task.HasOwnLogin = c.SetsKeeperIdentity()
 	reads := slices.Concat(route.Reads, spec.ConfiguredInputs, []rule.Path{"deletionPolicy", "adoptExisting"})
 	return children.Step("keeper-login", rule.Derive[step.Task](task, reads...), child.After(after), child.Timeout(c.Wait()))
 }

@@ -40,6 +40,10 @@ func defaultsOf(c *spec.Cluster, children *child.Set) step.Defaults {
 		OpensClientPorts: !c.NetworkPolicy.Enabled && !given.Has("networkPolicy.enabled"),
 		WithholdsEngines: c.WithholdsUnreplicatedEngines() && !given.Has("allowUnreplicatedTables"),
 		GrantsEngines:    c.GrantsEngines(), Stack: children.StackAddress(), Filtered: map[string][]catalog.Table{},
+		LackingEngines: c.LackingEngines(),
+	}
+	if c.Monitoring.Enabled && !given.Has("monitoring.scrapeNamespace") {
+		d.ScrapeNamespace = c.Monitoring.ScrapeNamespace
 	}
 	for _, a := range c.Accounts() {
 		if len(a.RowFilters) > 0 {

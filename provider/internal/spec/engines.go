@@ -173,6 +173,29 @@ func (r EngineRights) Statements(v Version) (statements []string) {
 	return statements
 }
 
+// LackingEngines are those that took no right without GrantsEngines, and that no declared user or role has. It is nil if none of them creates tables.
+func (c *Cluster) LackingEngines() []string {
+	lacking, createsTables := []string{"Executable", "ExecutablePool"}, false
+	if c.Version.Series().Before(Series{24, 12}) {
+		lacking = append(lacking, "Kafka", "NATS", "RabbitMQ")
+	}
+	see := func(grants []string) {
+		rights := EngineRightsOf(grants)
+		createsTables = createsTables || rights.CreatesTables
+		lacking = slices.DeleteFunc(lacking, func(engine string) bool { _, has := rights.Engines[engine]; return has })
+	}
+	for _, user := range c.Users {
+		see(user.Grants)
+	}
+	for _, role := range c.Roles {
+		see(role.Grants)
+	}
+	if !createsTables || !c.GrantsEngines() {
+		return nil
+	}
+	return lacking
+}
+
 func (c *Cluster) checkEngines(check *rule.Check) {
 	if c.Replicas > 1 && !c.Version.HasEngineGrants() && !c.AllowUnreplicatedTables {
 		check.On("version", "replicas", "allowUnreplicatedTables").Refuse("%q cannot keep users from making tables that live on one replica. "+

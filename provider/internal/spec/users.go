@@ -1,9 +1,12 @@
 package spec
 
 import (
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/beevik/etree"
 	"github.com/pulumi/pulumi-go-provider/infer"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
@@ -89,4 +92,38 @@ func (c *Cluster) checkUsers(check *rule.Check) {
 	if c.ReplicateSQLUsers && !c.HasKeeper() {
 		check.On("replicateSqlUsers", KeeperInputs...).Refuse("keeps users in Keeper, and this cluster has none. Set keeper.enabled: true.")
 	}
+	if c.ReplicateSQLUsers && c.SetsKeeperIdentity() {
+		check.On("replicateSqlUsers", slices.Concat(KeeperInputs, ConfiguredInputs)...).Refuse("could not put the users back into a lost Keeper, as zookeeper/identity " +
+			"gives the servers a login that the plugin lacks. Move that to keeper.external.identitySecretRef, or add replicateSqlUsers: false.")
+	}
+	c.checkRightsInFiles(check)
 }
+
+// checkRightsInFiles refuses a user in XML to whom ClickHouse would give every right, because it lists none.
+func (c *Cluster) checkRightsInFiles(check *rule.Check) {
+	files := c.givenFiles()
+	declaredIn, isLimited := map[string]string{}, map[string]bool{}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if document := etree.NewDocument(); strings.HasPrefix(name, UsersFolder) && document.ReadFromString(files[name]) == nil {
+			for _, element := range document.FindElements("/*/users/*/*") {
+				user := element.Parent().Tag
+				isLimited[user] = isLimited[user] || element.Tag == "grants"
+				if waysToLogIn.MatchString(element.Tag) {
+					declaredIn[user] = name
+				}
+			}
+		}
+	}
+	for _, user := range slices.Sorted(maps.Keys(declaredIn)) {
+		input := overriddenFiles
+		if _, isGiven := c.Files[declaredIn[user]]; isGiven {
+			input = "files"
+		}
+		if !isLimited[user] {
+			check.On(input.Key(declaredIn[user]), ConfiguredInputs...).Refuse("the user %s has no grants, so ClickHouse would give it every right. "+
+				"Add <grants><query>GRANT ALL ON *.*</query></grants> to it, or the grants that it needs. They take the place of allow_databases and access_management.", user)
+		}
+	}
+}
+
+var waysToLogIn = regexp.MustCompile(`^(no_password|password\w*|ldap|kerberos|ssl_certificates|ssh_keys|http_authentication|auth_methods)$`)

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
@@ -20,6 +21,10 @@ type Defaults struct {
 	// OpensClientPorts and WithholdsEngines are set if that is so only because the input is left out.
 	OpensClientPorts, WithholdsEngines bool
 	GrantsEngines                      bool
+	// LackingEngines are as in spec.Cluster.
+	LackingEngines []string
+	// ScrapeNamespace is set if the servers have metrics, and only the default says who may read them.
+	ScrapeNamespace string
 	// Stack is project/stack/, with which the owner of a ClickHouseUser of the same program starts.
 	Stack string
 	// Filtered has the tables in the rowFilters of each user that has any.
@@ -38,13 +43,17 @@ func (d Defaults) review(ctx context.Context, r *Run, e *Edit, converts bool) (r
 	if running == nil || running.Spec.DefinesEngines() || !running.Spec.HasOwnLogin() {
 		return d.usersWithoutEngines(running), nil
 	}
-	if _, replicas := running.Spec.Counts(); d.WithholdsEngines && replicas > 1 {
+	if _, replicas := running.Spec.Counts(); d.WithholdsEngines && replicas > 1 || d.LackingEngines != nil {
 		answers, err := ask(ctx, r, e.found, catalog.ReadInventory)
-		if refusal = plan.UnreplicatedInUse(answers, converts); err != nil {
+		if err != nil {
 			return "", err
 		}
+		if d.WithholdsEngines && replicas > 1 {
+			refusal = plan.UnreplicatedInUse(answers, converts)
+		}
+		refusal = cmp.Or(refusal, plan.EnginesInUse(answers, d.LackingEngines))
 	}
-	if refusal = cmp.Or(refusal, d.usersWithoutEngines(running)); refusal != "" {
+	if refusal = cmp.Or(refusal, d.usersWithoutEngines(running), d.scrapersShutOut(ctx, r.Kube)); refusal != "" {
 		return refusal, nil
 	}
 	return newlyHidden(ctx, r, e.found, d.Filtered)
@@ -55,6 +64,18 @@ func (d Defaults) usersWithoutEngines(running *catalog.Installation) string {
 		return ""
 	}
 	return plan.UsersWithoutEngines(running, d.Stack)
+}
+
+// scrapersShutOut says nothing if the plugin may not look.
+func (d Defaults) scrapersShutOut(ctx context.Context, k *live.Kube) string {
+	if d.ScrapeNamespace == "" {
+		return ""
+	}
+	if found, err := live.Find[corev1.Namespace](ctx, k, live.Namespaces, d.ScrapeNamespace); found != nil || err != nil {
+		return ""
+	}
+	return "monitoring.scrapeNamespace: only the namespace " + d.ScrapeNamespace + " may now read the metrics, and there is no such namespace. " +
+		"Add this line to monitoring, here and on the operator:\n    scrapeNamespace: <the namespace of Prometheus>"
 }
 
 func overruledPolicy(ctx context.Context, k *live.Kube, e *Edit) (string, error) {

@@ -64,10 +64,17 @@ func TestAFilteredUserSeesNoHiddenRowThroughAnyObjectOrPolicy(t *testing.T) {
 		assert.Empty(t, n.IsHealthy())
 
 		t.Log("a policy on what was made since the last update is red until the next has closed it")
-		n.Query("CREATE ROW POLICY everything ON default.* USING 1 TO ALL")
-		assert.Regexp(t, "An update would fail now.* the row policy everything shows north rows of default.* reconcileId", n.Look().Warnings)
+		n.Query("CREATE ROW POLICY newer ON later USING 1 TO ALL")
+		assert.Regexp(t, "An update would fail now.* the row policy newer shows north rows of default.later.* reconcileId", n.Look().Warnings)
 		n.Passes(rights)
 		seesNoMore()
+		assert.Empty(t, n.IsHealthy())
+
+		t.Log("a policy on the whole database shows nothing, and is red as it would open the next table")
+		n.Query("CREATE ROW POLICY everything ON default.* USING 1 TO ALL")
+		seesNoMore()
+		assert.Regexp(t, "An update would fail now.* the row policy everything would show north .* TO ALL EXCEPT north", n.Look().Warnings)
+		n.Query("ALTER ROW POLICY everything ON default.* TO ALL EXCEPT north")
 		assert.Empty(t, n.IsHealthy())
 
 		t.Log("an engine that takes no filter is red until it is out of reach")
@@ -121,6 +128,15 @@ func TestAPreviewFailsWithTheLineToAddWhereADefaultWouldStopAnApplication(t *tes
 		assert.Regexp(t, `(?s)default.schema_versions.*\n +allowUnreplicatedTables: true\n`, refusal(`{}`))
 		assert.Empty(t, refusal(`{allowUnreplicatedTables: true}`))
 		assert.Empty(t, refusal(`{allowUnreplicatedTables: false}`))
+
+		const app = `{allowUnreplicatedTables: true, users: [{name: app, grants: [GRANT ALL ON default.*, LINE]}]}`
+		ask(t, n, 0, "CREATE TABLE fed (n Int) ENGINE = Executable('feed.sh', TSV)")
+		assert.Regexp(t, `default.fed .*\n +- GRANT TABLE ENGINE ON Executable`, refusal(strings.Replace(app, "LINE", "", 1)))
+		assert.Empty(t, refusal(strings.Replace(app, "LINE", "GRANT TABLE ENGINE ON Executable", 1)))
+		ask(t, n, 0, "DROP TABLE fed")
+
+		assert.Contains(t, refusal(`{allowUnreplicatedTables: true, monitoring: {enabled: true}}`), "scrapeNamespace: <the namespace of Prometheus>")
+		assert.Empty(t, refusal(`{allowUnreplicatedTables: true, monitoring: {enabled: true, scrapeNamespace: obs}}`))
 
 		const north = `{allowUnreplicatedTables: true, users: [{name: north, grants: [GRANT SELECT ON default.*], rowFilters: {default.sales: n = 1, LINE}}]}`
 		said := refusal(strings.Replace(north, "LINE", "", 1))

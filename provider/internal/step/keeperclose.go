@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -79,7 +78,10 @@ type CloseKeeper struct {
 const isClosed = "closed"
 
 // Apply implements the task.
-func (t CloseKeeper) Apply(ctx context.Context, r *Run) error {
+func (t CloseKeeper) Apply(ctx context.Context, r *Run) error { return t.closeFor(ctx, r, t.Hosts()) }
+
+// closeFor waits for some hosts to take up the login. Any other must be down, and reads it when it starts.
+func (t CloseKeeper) closeFor(ctx context.Context, r *Run, hosts []string) error {
 	mark := names.Cluster{Name: t.Name}.KeeperLoginPath()
 	var stored login
 	isDue := false
@@ -91,11 +93,13 @@ func (t CloseKeeper) Apply(ctx context.Context, r *Run) error {
 	}); err != nil || !isDue {
 		return err
 	}
-	if err := r.until(ctx, t.Prefix, func() (plan.Plan, error) { return t.awaitLogin(ctx, r, mark) }); err != nil {
+	if err := t.await(ctx, r, hosts, "has not taken up the login to Keeper", func(ctx context.Context, server live.SQL) (bool, error) {
+		return catalog.CanRead(ctx, server, mark)
+	}); err != nil {
 		return err
 	}
 	// From now on the servers close each node that they make, so one pass leaves none open.
-	return r.until(ctx, t.Prefix, func() (plan.Plan, error) {
+	if err := r.until(ctx, t.Prefix, func() (plan.Plan, error) {
 		access := live.AccessFor(stored.identity)
 		err := t.withTree(ctx, r.Kube, []string{stored.identity, stored.former}, func(tree *live.Tree) error {
 			if err := t.closeTree(tree, access); err != nil {
@@ -107,6 +111,13 @@ func (t CloseKeeper) Apply(ctx context.Context, r *Run) error {
 			err = login{identity: stored.identity}.store(ctx, r.Kube, t.Name)
 		}
 		return plan.Plan{}, err
+	}); err != nil {
+		return err
+	}
+	// Taking up a login ends a server's session, so its tables are read-only for a moment.
+	return t.await(ctx, r, hosts, "has a read-only table since it logged in to Keeper", func(ctx context.Context, server live.SQL) (bool, error) {
+		vitals, err := catalog.ReadVitals(ctx, server)
+		return err == nil && vitals.ReadOnly == "", err
 	})
 }
 
@@ -126,7 +137,8 @@ func (t CloseKeeper) prepare(ctx context.Context, r *Run, stored *login, mark st
 		leaveOpen("it has no root of its own", shareLogin)
 		return false, nil
 	case stored.isAdopted:
-		leaveOpen("it was adopted, and others may use it", fmt.Sprintf("If none does, run kubectl delete secret %s --namespace %s, and give reconcileId a new value.",
+		leaveOpen("it was adopted, and others may use it", fmt.Sprintf(`If none does, remove adoptExisting, run kubectl patch secret %s --namespace %s `+
+			`--patch '{"data": {"adopted": null}}', and give reconcileId a new value.`,
 			names.Cluster{Name: t.Name}.KeeperLogin(), r.Kube.Namespace))
 		return false, nil
 	}
@@ -183,23 +195,18 @@ func (t CloseKeeper) recoverLogin(ctx context.Context, k *live.Kube, stored logi
 	return &obstacleError{plan.Obstacle{What: "The login to Keeper has been put back from a server's volume"}}
 }
 
-// awaitLogin ends once each server has the login. Taking it up ends a server's session, so its tables are read-only for a moment.
-func (t CloseKeeper) awaitLogin(ctx context.Context, r *Run, mark string) (p plan.Plan, _ error) {
-	servers, err := r.logIn(ctx, t.Name, t.IsSecure)
-	if err != nil {
-		return p, err
-	}
-	answers := catalog.Ask(ctx, servers, t.Hosts(), func(ctx context.Context, server live.SQL) (string, error) {
-		if canRead, err := catalog.CanRead(ctx, server, mark); !canRead {
-			return "has not taken up the login to Keeper", err
+// await ends once each of some hosts passes a check. flaw says what is wrong with one that does not.
+func (t CloseKeeper) await(ctx context.Context, r *Run, hosts []string, flaw string, check func(context.Context, live.SQL) (bool, error)) error {
+	return r.until(ctx, t.Prefix, func() (p plan.Plan, _ error) {
+		servers, err := r.logIn(ctx, t.Name, t.IsSecure)
+		if err != nil {
+			return p, err
 		}
-		if vitals, err := catalog.ReadVitals(ctx, server); err != nil || vitals.ReadOnly != "" {
-			return "has a read-only table since it logged in to Keeper", err
+		for _, answer := range catalog.Ask(ctx, servers, hosts, check) {
+			if !answer.Value {
+				p.Actions, p.WaitsFor = append(p.Actions, plan.DeliverFiles{Host: answer.Host}), &plan.Obstacle{What: answer.Host + " " + flaw, Err: answer.Err}
+			}
 		}
-		return "", nil
+		return p, nil
 	})
-	for _, answer := range slices.DeleteFunc(answers, func(answer catalog.Answer[string]) bool { return answer.Value == "" }) {
-		p.Actions, p.WaitsFor = append(p.Actions, plan.DeliverFiles{Host: answer.Host}), &plan.Obstacle{What: answer.Host + " " + answer.Value, Err: answer.Err}
-	}
-	return p, nil
 }

@@ -24,6 +24,8 @@ type login struct {
 	identity, former string
 	// isAdopted records that the tree was made some other way, and that others may use it.
 	isAdopted bool
+	// isStored is set if the Secret exists, even with nothing in it.
+	isStored bool
 }
 
 func readLogin(ctx context.Context, k *live.Kube, cluster string) (login, error) {
@@ -31,7 +33,7 @@ func readLogin(ctx context.Context, k *live.Kube, cluster string) (login, error)
 	if secret == nil {
 		return login{}, err
 	}
-	return login{server.IdentityIn(string(secret.Data[server.KeeperLoginKey])), string(secret.Data["former"]), secret.Data["adopted"] != nil}, nil
+	return login{server.IdentityIn(string(secret.Data[server.KeeperLoginKey])), string(secret.Data["former"]), secret.Data["adopted"] != nil, true}, nil
 }
 
 func (l login) store(ctx context.Context, k *live.Kube, cluster string) error {
@@ -65,6 +67,8 @@ type KeeperLogin struct {
 	Adopts bool `json:"adopts,omitempty"`
 	// IsPrivate is set if no other cluster has a reason to be in the tree.
 	IsPrivate bool `json:"isPrivate,omitempty"`
+	// HasOwnLogin is set if the user's settings or files give the servers one.
+	HasOwnLogin bool `json:"hasOwnLogin,omitempty"`
 	// Discards is set if the tree goes with the cluster.
 	Discards bool     `json:"discards,omitempty"`
 	RerunOn  []string `json:"rerunOn"`
@@ -72,33 +76,67 @@ type KeeperLogin struct {
 
 // Apply leaves a cluster that has volumes and no login to CloseKeeper. Its servers take turns to restart, and need the login all at once.
 func (t KeeperLogin) Apply(ctx context.Context, r *Run) error {
-	return r.until(ctx, t.Prefix, func() (plan.Plan, error) {
+	var next login
+	var found catalog.Workload
+	if err := r.until(ctx, t.Prefix, func() (p plan.Plan, _ error) {
 		stored, err := readLogin(ctx, r.Kube, t.Name)
 		if err != nil {
-			return plan.Plan{}, err
+			return p, err
 		}
-		found, err := catalog.ReadWorkload(ctx, r.Kube, t.Layout)
-		if err != nil {
-			return plan.Plan{}, err
+		if found, err = catalog.ReadWorkload(ctx, r.Kube, t.Layout); err != nil {
+			return p, err
 		}
-		next := stored
-		next.isAdopted = stored.isAdopted || t.Adopts
-		if t.Given != nil {
-			next.identity, err = t.givenIdentity(ctx, r.Kube)
-		} else if stored.identity == "" && t.IsPrivate && !next.isAdopted && len(found.Claims)+len(found.Pods) == 0 {
-			next.identity = newIdentity()
-		}
-		if err == nil && stored.identity != "" && next.identity != stored.identity {
-			next.former, err = stored.identity, t.admit(ctx, r.Kube, found, stored, next.identity)
-		}
-		if err != nil || next == stored {
-			return plan.Plan{}, err
+		if next, err = t.choose(ctx, r.Kube, found, stored); err != nil || next == stored {
+			return p, err
 		}
 		if err = next.store(ctx, r.Kube, t.Name); err == nil {
 			r.deliverFiles(ctx, found.Hosts())
 		}
-		return plan.Plan{}, err
-	})
+		return p, err
+	}); err != nil {
+		return err
+	}
+	running := found.Running(found.Hosts())
+	if next.former == "" || len(running) == 0 {
+		return nil
+	}
+	// Until they have reloaded, the servers make nodes that the new login cannot read. So this cannot wait for the rest of the update.
+	return CloseKeeper{KeeperRoute: t.KeeperRoute, IsSecure: found.Installation.Spec.RequiresTLS()}.closeFor(ctx, r, running)
+}
+
+// choose returns what the Secret should hold.
+func (t KeeperLogin) choose(ctx context.Context, k *live.Kube, found catalog.Workload, stored login) (next login, err error) {
+	running := found.Running(found.Hosts())
+	if stored.identity == "" && len(running) > 0 {
+		// The Secret may have been lost. A host on a new volume needs it before the update can get any further.
+		// If no copy can be read, CloseKeeper says what is wrong.
+		stored.identity, _ = catalog.ReadKeptIdentity(ctx, k, running)
+	}
+	if t.HasOwnLogin && stored.identity != "" {
+		return next, &obstacleError{plan.Obstacle{
+			What: "zookeeper/identity: the cluster's tree is closed with the login in the Secret " + names.Cluster{Name: t.Name}.KeeperLogin(), IsFinal: true,
+			Remedy: "Remove that setting. An external Keeper takes another login from keeper.external.identitySecretRef.",
+		}}
+	}
+	next = stored
+	next.isAdopted = stored.isAdopted || t.Adopts
+	if !stored.isStored && stored.identity == "" && !t.Adopts && t.Members == nil && found.Installation != nil {
+		// The input that adopts is removed afterwards. But only an installation that was made some other way is older than the cluster's own Secret.
+		own, err := live.Find[corev1.Secret](ctx, k, live.Secrets, names.Cluster{Name: t.Name}.InternalSecret())
+		if err != nil {
+			return next, err
+		}
+		next.isAdopted = own != nil && found.Installation.CreationTimestamp.Before(&own.CreationTimestamp)
+	}
+	if t.Given != nil {
+		next.identity, err = t.givenIdentity(ctx, k)
+	} else if stored.identity == "" && t.IsPrivate && !t.HasOwnLogin && !next.isAdopted && len(found.Claims)+len(found.Pods) == 0 {
+		next.identity = newIdentity()
+	}
+	if err == nil && stored.identity != "" && next.identity != stored.identity {
+		next.former, err = stored.identity, t.admit(ctx, k, found, stored, next.identity)
+	}
+	return next, err
 }
 
 func (t KeeperLogin) givenIdentity(ctx context.Context, k *live.Kube) (string, error) {

@@ -1,6 +1,7 @@
 package step_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path"
@@ -93,9 +94,12 @@ func TestAnOpenTreeIsClosedUnderAWriterAndItsLoginOutlivesItsSecret(t *testing.T
 		n.Forget(loginSecret)
 		n.Restart()
 		n.Passes(keeperLogin)
+		assert.Equal(t, secret, n.Object(loginSecret), "it is back before any host on a new volume would need it")
 		n.Passes(verify)
 		n.Passes(closeKeeper)
-		assert.Equal(t, secret, n.Object(loginSecret))
+
+		n.Cluster(loopback.TwoReplicas, `{replicateSqlUsers: false, serverSettings: {zookeeper/identity: "a:b"}}`)
+		n.Fails(keeperLogin, "zookeeper/identity: .* Remove that setting")
 	})
 }
 
@@ -108,7 +112,7 @@ func TestAnExternalTreeIsClosedFromAServersPodAndTakesAnotherLogin(t *testing.T)
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		n.Up(external(""))
 		require.NoError(t, n.Stranger().Put("/neighbour/clickhouse/theirs/task_queue", "theirs", live.AccessFor()))
-		ask(t, n, 0, fmt.Sprintf(newTable, "t"))
+		ask(t, n, 0, fmt.Sprintf(newTable, "t"), fmt.Sprintf(newTable, "churn"))
 		n.Passes(keeperLogin)
 		n.Passes(closeKeeper)
 		assertClosed(t, n, "/obs/analytics")
@@ -121,11 +125,21 @@ func TestAnExternalTreeIsClosedFromAServersPodAndTakesAnotherLogin(t *testing.T)
 		n.Secret("zk", map[string]string{"login": "canary"})
 		assert.NotContains(t, n.Fails(keeperLogin, "identitySecretRef: .* user:password"), "canary")
 		n.Secret("zk", map[string]string{"login": "\uFEFFteam:<p&ss 'word'>\r\n"})
+		// The servers make nodes with the old login for as long as they have it.
+		churn, stop := context.WithCancel(t.Context())
+		var churning sync.WaitGroup
+		churning.Go(func() {
+			for i := 0; churn.Err() == nil; i++ {
+				_, _ = n.Ask(0, fmt.Sprintf("INSERT INTO churn VALUES (%d)", i))
+			}
+		})
 		n.Passes(keeperLogin)
-		n.Passes(closeKeeper)
+		stop()
+		churning.Wait()
 		check := write(t, n, "t")
 		assertClosed(t, n, "/obs/analytics")
 		check()
+		assert.Equal(t, as(n, "admin", 0, "SELECT count() FROM churn"), as(n, "admin", 1, "SELECT count() FROM churn"))
 		tree, err := n.Kube().OpenTree(t.Context(), []live.Port{{Pod: "keeper", Number: 2181}}, "/obs/analytics", "team:<p&ss 'word'>")
 		require.NoError(t, err)
 		_, err = tree.Children("/clickhouse/tables")
@@ -155,8 +169,13 @@ func TestATreeThatOthersMayUseIsLeftOpenWithAWarning(t *testing.T) {
 		adopting["adopts"] = true
 		leavesOpen("it was adopted")
 		n.Cluster(external(root))
-		leavesOpen("it was adopted.* kubectl delete secret analytics-clickhouse-keeper-login --namespace obs")
+		leavesOpen("it was adopted.* kubectl patch secret analytics-clickhouse-keeper-login --namespace obs")
+
+		t.Log("an installation that was adopted before there were logins")
 		n.Forget(loginSecret)
+		n.Object("Secret analytics-clickhouse-internal")["metadata"].(map[string]any)["creationTimestamp"] = "2999-01-01T00:00:00Z"
+		leavesOpen("it was adopted")
+		delete(n.Object(loginSecret)["data"].(map[string]any), "adopted")
 
 		require.NoError(t, n.Stranger().Put("/team/clickhouse/theirs/task_queue", "", live.AccessFor()))
 		leavesOpen("its node /clickhouse/theirs/task_queue shows that another cluster shares it")

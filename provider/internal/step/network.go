@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	networkingv1 "k8s.io/api/networking/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -20,7 +21,8 @@ type AdmitClients struct {
 	catalog.Layout
 	MembersPrefix string `json:"membersPrefix"`
 	// IsShared is set for a Keeper on its own, whose clients may be anywhere.
-	IsShared bool `json:"isShared,omitempty"`
+	IsShared bool     `json:"isShared,omitempty"`
+	RerunOn  []string `json:"rerunOn"`
 }
 
 // Apply implements the task.
@@ -106,7 +108,11 @@ func (t JoinKeeper) Apply(ctx context.Context, r *Run) error {
 	k := t.keeperSide(r.Kube)
 	return r.until(ctx, t.Name, func() (plan.Plan, error) {
 		policies, err := live.List[networkingv1.NetworkPolicy](ctx, k, live.NetworkPolicies, live.Selector{})
-		// Most likely the name is no Service's. If it is one, the servers' failure to reach Keeper says so.
+		if host := t.Nodes[0].Host; apierrors.IsForbidden(err) && (strings.HasPrefix(host, "keeper-") || strings.HasPrefix(host, "chk-")) {
+			r.Log.Warn("keeper.external: the plugin may not list NetworkPolicies in " + k.Namespace + ", so it cannot let the servers in if that is a ClickHouseKeeper. " +
+				"Grant the rights to list, create, patch and delete them there, or give that Keeper a new reconcileId while this update waits.")
+		}
+		// Most likely the name is no Service's.
 		if apierrors.IsForbidden(err) || apierrors.IsNotFound(err) || apierrors.IsBadRequest(err) {
 			return plan.Plan{}, nil
 		}

@@ -16,6 +16,8 @@ type Rights struct {
 	// GrantsEngines and WithholdsEngines are as in spec.Cluster.
 	GrantsEngines    bool `json:"grantsEngines,omitempty"`
 	WithholdsEngines bool `json:"withholdsEngines,omitempty"`
+	// KeepsUsers is set if Keeper holds the users that SQL makes.
+	KeepsUsers bool `json:"keepsUsers,omitempty"`
 	// RerunOn changes whenever a host may have other users or tables.
 	RerunOn []string `json:"rerunOn"`
 }
@@ -26,6 +28,14 @@ func (t Rights) Apply(ctx context.Context, r *Run) error {
 		servers, err := r.logIn(ctx, t.Name, t.IsSecure)
 		if err != nil {
 			return plan.Plan{}, err
+		}
+		if !t.KeepsUsers {
+			if p := runOnEach(ctx, servers, t.Hosts(), "open the tables that a lost Keeper had closed", func(ctx context.Context, server live.SQL) ([]string, error) {
+				found, err := catalog.ReadFiltering(ctx, server)
+				return plan.DropFences(found), err
+			}); !p.IsDone() {
+				return p, nil
+			}
 		}
 		if p := restrictFilters(ctx, servers, t.Hosts(), ""); !p.IsDone() || !t.GrantsEngines {
 			return p, nil

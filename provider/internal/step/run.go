@@ -149,6 +149,10 @@ func (r *Run) fail(ctx context.Context, opening string, o plan.Obstacle, about s
 	if noSpace.MatchString(fmt.Sprint(o.Err, o.Detail)) {
 		o.Remedy = "Its volume is full. Raise storage.size, or free some space, and run pulumi up."
 	}
+	if noLogin.MatchString(fmt.Sprint(o.Err, o.Detail)) {
+		o.Remedy = "Keeper has closed that path with another login. Give this cluster a keeper.external.root of its own, in a Keeper that is no other cluster's, " +
+			"or give it that login in keeper.external.identitySecretRef. If the tree is this cluster's, put back its Secret that ends in -keeper-login."
+	}
 	sentences := []string{opening + r.describe(o)}
 	if o.MayHaveEvent && !r.IsDiscreet {
 		if event := catalog.LatestWarning(context.WithoutCancel(ctx), r.Kube, about); event != "" {
@@ -160,6 +164,9 @@ func (r *Run) fail(ctx context.Context, opening string, o plan.Obstacle, about s
 
 // These are how the system and ClickHouse say that a disk is full.
 var noSpace = regexp.MustCompile(`No space left on device|NOT_ENOUGH_SPACE|Cannot reserve .*not enough space`)
+
+// This is how ClickHouse passes on Keeper's refusal.
+var noLogin = regexp.MustCompile(`Coordination(::Exception| error).*Not authenticated`)
 
 const hidden = "(the rest is hidden, as an input is secret)"
 

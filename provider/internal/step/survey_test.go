@@ -38,7 +38,7 @@ func assertWarnings(t *testing.T, warnings []string, want ...string) {
 
 func TestReplicasGetTheirDatabasesAndWhatIsNotReplicatedGetsAWarning(t *testing.T) {
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
-		n.Up(loopback.TwoReplicas, `{databases: [{name: events, engine: Replicated}, {name: my-shop, engine: Atomic}]}`)
+		n.Up(loopback.TwoReplicas, `{allowUnreplicatedTables: true, databases: [{name: events, engine: Replicated}, {name: my-shop, engine: Atomic}]}`)
 		n.Passes(verify)
 		n.Passes(databases)
 		n.Passes(databases, loopback.AtOnce)
@@ -115,7 +115,7 @@ func TestReplicasThatShareNoRowsAreNotGreen(t *testing.T) {
 func TestBackupsFiltersAndViewsThatAreAmissGetAWarning(t *testing.T) {
 	const inputs = `{backup: {runId: a}, files: {config.d/c.xml: "<clickhouse><named_collections><in_a_file><a>1</a></in_a_file></named_collections></clickhouse>"},
 		users: [{name: everything, grants: [GRANT ALL ON *.*]}, {name: loader, grants: ["GRANT S3 ON *.*"]}, {name: owner, grants: ["GRANT ALL ON shop.*"]},
-			{name: reader, grants: ["GRANT SELECT ON *.*"], rowFilters: {default.local: a, default.spread: a, default.lokal: a, later.table: a}}]}`
+			{name: reader, grants: ["GRANT SELECT ON *.*"], rowFilters: {default.local: a, default.lokal: a, later.table: a}}]}`
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		n.UseKeys("unused")
 		n.Up(loopback.Store, inputs)
@@ -125,7 +125,7 @@ func TestBackupsFiltersAndViewsThatAreAmissGetAWarning(t *testing.T) {
 			"CREATE TABLE local (a Int) ENGINE = Log", "CREATE TABLE spread AS local ENGINE = Distributed(cluster, default, local)")
 		n.Cluster(`{objectStore: {bucket: acme, region: us-east-2, auth: {irsa: {roleArn: "arn:aws:iam::123456789012:role/a"}}}}`, inputs)
 		assertWarnings(t, n.IsHealthy(),
-			"The named collection orders_db was made by SQL", "reader on default.lokal .* no such table", "reader on default.spread .* put it on the local table",
+			"The named collection orders_db was made by SQL", "reader is on default.lokal, and there is no such table",
 			"With an IAM role, or before version 24.8, everything, loader, owner and the role archivists can reach the backups")
 	})
 }

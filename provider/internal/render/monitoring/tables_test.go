@@ -59,9 +59,10 @@ func ask(t *testing.T, n *loopback.Network, host int, statements ...string) {
 
 func TestRunningServersTakeUpTheScrapeAndNameEachUnreplicatedTable(t *testing.T) {
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
-		n.Up(loopback.TwoReplicas, `{monitoring: {enabled: true}}`)
+		const plain = `{allowUnreplicatedTables: true}`
+		n.Up(loopback.TwoReplicas, plain, `{monitoring: {enabled: true}}`)
 		before := n.ServerPod()
-		n.Cluster(loopback.TwoReplicas, scraped)
+		n.Cluster(loopback.TwoReplicas, plain, scraped)
 		require.Equal(t, before, n.ServerPod())
 		_, err := n.ScrapeTables(0)
 		require.ErrorContains(t, err, "AUTHENTICATION_FAILED")

@@ -43,9 +43,11 @@ func TestTwoReplicasWithNoOptionSetGiveTheRightAnswerOrAnError(t *testing.T) {
 		for _, user := range []string{"made", "narrow", "mighty"} {
 			n.Query(fmt.Sprintf("CREATE USER %s ON CLUSTER cluster"+made, user))
 		}
-		runs(t, n, "admin", "GRANT ALL ON events.* TO made, narrow", "ALTER USER narrow DEFAULT ROLE NONE")
+		runs(t, n, "admin", "GRANT ALL ON events.* TO made, narrow", "ALTER USER narrow DEFAULT ROLE NONE", "GRANT S3 ON *.* TO made")
 		_, err := n.AskAs("pulumi_jobs", "password-of-analytics-jobs", 0, "GRANT ALL ON *.* TO mighty")
 		require.NoError(t, err)
+		n.Passes("analytics-engines")
+		assert.Contains(t, n.Query("SHOW GRANTS FOR made"), "TABLE ENGINE ON S3Queue")
 		n.Passes("analytics-rights")
 		n.Passes("analytics-rights", loopback.AtOnce)
 

@@ -27,7 +27,10 @@ func mountKeeperLogin(pod *corev1.PodSpec, c *spec.Cluster) {
 // KeeperLoginFile gives a server an identity, which is user:password.
 func KeeperLoginFile(identity string) string {
 	return XMLFile(func(root *etree.Element) {
-		element := ElementAt(root, "zookeeper/identity")
+		// An adopted installation can keep one of its own. ClickHouse would take both, as their attributes differ, and then refuse to start.
+		former := ElementAt(root, "zookeeper/identity")
+		former.CreateAttr("remove", "1")
+		element := former.Parent().CreateElement("identity")
 		element.CreateAttr("hide_in_preprocessed", "true")
 		element.SetText(identity)
 	})
@@ -36,7 +39,7 @@ func KeeperLoginFile(identity string) string {
 // IdentityIn returns the identity in a KeeperLoginFile. It is empty for any other text.
 func IdentityIn(file string) string {
 	for _, element := range topElements(file) {
-		if identity := element.FindElement("identity"); identity != nil {
+		if identity := element.FindElement("identity[@hide_in_preprocessed]"); identity != nil {
 			return identity.Text()
 		}
 	}

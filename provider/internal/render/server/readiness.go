@@ -9,6 +9,7 @@ import (
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
@@ -52,12 +53,24 @@ func readinessFiles(c *spec.Cluster) map[string]string {
 	return files
 }
 
+func hasOwnReadiness(c *spec.Cluster) bool {
+	return c.Probes.Readiness.Enabled && !overridesField(c, "readinessProbe", probeActions...)
+}
+
+// CheckReadiness refuses to keep row policies in Keeper with nothing that would notice their loss.
+func CheckReadiness(check *rule.Check, c *spec.Cluster) {
+	if check.Err() == nil && c.ReplicateSQLUsers && !hasOwnReadiness(c) {
+		check.On("replicateSqlUsers", "shards", "replicas", "probes", "overrides").Refuse("needs the package's own readiness probe, which closes a host if Keeper loses " +
+			"the row policies. Leave that probe enabled and its action as it is, or add replicateSqlUsers: false.")
+	}
+}
+
 // guardService keeps a pod out of the Service until its host has caught up, and has it leave the Service before it stops.
 func guardService(pod *corev1.PodSpec, c *spec.Cluster) {
 	container := &pod.Containers[0]
 	container.Env = append(container.Env, kube.EnvFromSecret("PULUMI_PROBE_PASSWORD", names.Of(c).InternalSecret(), JobsPasswordKey))
 	// A probe or a hook may have only one action, so one that overrides may have set is left alone.
-	if container.ReadinessProbe != nil && !overridesField(c, "readinessProbe", probeActions...) {
+	if hasOwnReadiness(c) {
 		patience := strconv.FormatFloat(float64(container.ReadinessProbe.TimeoutSeconds)*0.6, 'f', 1, 64)
 		container.ReadinessProbe.ProbeHandler = corev1.ProbeHandler{Exec: &corev1.ExecAction{Command: []string{"sh", ConfigRoot + readyScript, pingURL(c), patience}}}
 	}

@@ -63,7 +63,7 @@ func TestPodDigestMovesWithWhatNeedsARestart(t *testing.T) {
 	}
 	for _, keys := range []string{
 		`{serverSettings: {max_concurrent_queries: 1, logger/level: trace, logger/console: true}}`, `{files: {users.d/a.xml: <clickhouse/>}}`,
-		`{files: {config.d/dict.xml: <clickhouse><dictionary/><logger><level>trace</level></logger></clickhouse>}}`,
+		`{files: {config.d/dict.xml: <clickhouse><logger><level>trace</level></logger></clickhouse>}}`,
 		`{storage: {size: 1Ti}}`, `{deletionPolicy: Delete}`, `{admin: {enabled: false}}`,
 	} {
 		assert.Equal(t, plain, digest(keys), keys)

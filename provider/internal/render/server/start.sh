@@ -38,7 +38,7 @@ if [ -f "$config/pulumi-ready.sh" ] && [ ! -e "$record" ] && [ ! -e /var/lib/cli
 fi
 rm -f /dev/shm/pulumi/caught-up /dev/shm/pulumi/users-checked
 # A copy of users that are no longer kept in Keeper would go stale.
-[ -f "$config/pulumi-users.sql" ] || rm -f /var/lib/clickhouse/pulumi-sql-users.txt
+[ -f "$config/pulumi-users.sql" ] || rm -f /var/lib/clickhouse/pulumi-sql-users.txt /var/lib/clickhouse/user_files/.pulumi/users-lost.txt
 # On a full volume, a server leaves the definition of a system log empty, and then never starts again. It makes a missing one anew.
 find /var/lib/clickhouse/metadata/system/ -maxdepth 1 -name '*_log.sql' -size 0 -delete 2>/dev/null || true
 # A full volume must not keep the server from starting, so the record is written only when it changes.

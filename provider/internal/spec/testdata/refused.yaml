@@ -417,3 +417,6 @@
 - {with: {overrides: {installation: {spec: {templates: {podTemplates: [{name: server, spec: {containers: [{name: clickhouse, securityContext: {readOnlyRootFilesystem: true}}]}}]}}}}}, path: "overrides.installation.spec.templates.podTemplates[0].spec.containers[0].securityContext.readOnlyRootFilesystem", says: write to /tmp}
 - {with: {keeper: {enabled: true, pod: {containerSecurityContext: {readOnlyRootFilesystem: true}}}}, path: keeper.pod.containerSecurityContext, says: /tmp and /var/log/clickhouse-keeper}
 - {kind: ClickHouseKeeper, with: {pod: {containerSecurityContext: {readOnlyRootFilesystem: true}, volumes: [{name: a, emptyDir: {}}], volumeMounts: [{name: a, mountPath: /tmp}]}}, path: pod.containerSecurityContext, says: write to /var/log/clickhouse-keeper}
+- {with: {replicas: 2, probes: {readiness: {enabled: false}}}, path: replicateSqlUsers, says: "add replicateSqlUsers: false"}
+- {with: {replicas: 2, serverSettings: {zookeeper/identity: "a:b"}}, path: replicateSqlUsers, says: identitySecretRef}
+- {with: {files: {users.d/a.xml: <clickhouse><users><a><no_password/></a></users></clickhouse>}}, path: 'files["users.d/a.xml"]', says: every right}
