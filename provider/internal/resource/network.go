@@ -31,9 +31,6 @@ func restrictNetwork(c *spec.Cluster, children *child.Set, after pulumi.Resource
 // restrictKeeper returns a Keeper's policy. c is nil for a Keeper on its own.
 func restrictKeeper(k *spec.KeeperInstallation, c *spec.Cluster, children *child.Set, after pulumi.Resource) pulumi.Resource {
 	task := step.AdmitClients{Layout: wantedMembers(k).Value.Layout, MembersPrefix: names.KeeperPrefix(k), IsShared: c == nil}
-	if task.IsShared {
-		task.RerunOn = []string{kube.TaskID}
-	}
 	admitted := children.Step("admit-clients", rule.Derive[step.Task](task, append(k.Reads("clusterName", "replicas"), "name")...), child.After(after), gateLimit)
 	return children.Object("keeper", network.KeeperPolicy(k, c), child.After(admitted), unprotected)
 }

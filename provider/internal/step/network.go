@@ -21,8 +21,7 @@ type AdmitClients struct {
 	catalog.Layout
 	MembersPrefix string `json:"membersPrefix"`
 	// IsShared is set for a Keeper on its own, whose clients may be anywhere.
-	IsShared bool     `json:"isShared,omitempty"`
-	RerunOn  []string `json:"rerunOn"`
+	IsShared bool `json:"isShared,omitempty"`
 }
 
 // Apply implements the task.
@@ -110,7 +109,7 @@ func (t JoinKeeper) Apply(ctx context.Context, r *Run) error {
 		policies, err := live.List[networkingv1.NetworkPolicy](ctx, k, live.NetworkPolicies, live.Selector{})
 		if host := t.Nodes[0].Host; apierrors.IsForbidden(err) && (strings.HasPrefix(host, "keeper-") || strings.HasPrefix(host, "chk-")) {
 			r.Log.Warn("keeper.external: the plugin may not list NetworkPolicies in " + k.Namespace + ", so it cannot let the servers in if that is a ClickHouseKeeper. " +
-				"Grant the rights to list, create, patch and delete them there, or give that Keeper a new reconcileId while this update waits.")
+				"Grant the rights to list, create, patch and delete them there, and give reconcileId a new value.")
 		}
 		// Most likely the name is no Service's.
 		if apierrors.IsForbidden(err) || apierrors.IsNotFound(err) || apierrors.IsBadRequest(err) {
