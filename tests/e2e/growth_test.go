@@ -90,7 +90,7 @@ func TestAHostThatIsNotWholeStaysOutOfTheService(t *testing.T) {
 	p.query("CREATE TABLE events.clicks (n UInt64) ENGINE = ReplicatedMergeTree ORDER BY n")
 	p.query("INSERT INTO events.clicks SETTINGS insert_quorum = 2 SELECT number FROM numbers(100)")
 	p.query("CREATE TABLE events.plain (n UInt64) ENGINE = MergeTree ORDER BY n")
-	p.query("CREATE TABLE copied ON CLUSTER cluster (n UInt64) ORDER BY n")
+	p.query("CREATE TABLE copied ON CLUSTER cluster (n UInt64) ENGINE = ReplicatedMergeTree ORDER BY n")
 	p.treeIsClosed(firstMember, "")
 	neverLacked := p.keepCounting("events.clicks", "100")
 

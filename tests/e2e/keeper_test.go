@@ -21,7 +21,7 @@ func (s site) treeIsClosed(member, root string) {
 	stranger, _, err := zk.Connect([]string{s.addressOf(member)}, 10*time.Second, zk.WithLogInfo(false))
 	require.NoError(s.t, err)
 	defer stranger.Close()
-	for _, node := range []string{"/clickhouse", "/clickhouse/tables", "/clickhouse/analytics/task_queue/ddl", "/clickhouse/analytics/access/uuid"} {
+	for _, node := range []string{"/clickhouse", "/clickhouse/tables", "/clickhouse/analytics", "/clickhouse/analytics/task_queue/ddl"} {
 		_, _, err := stranger.Children(root + node)
 		assert.ErrorIs(s.t, err, zk.ErrNoAuth, node)
 		_, err = stranger.Create(root+node+"/junk", nil, 0, zk.WorldACL(zk.PermAll))

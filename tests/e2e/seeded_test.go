@@ -21,7 +21,7 @@ import (
 
 var (
 	tokenRemedy   = regexp.MustCompile(`add allowChanges: (\[".*?"\])`)
-	commandRemedy = regexp.MustCompile(`Run: kubectl (.*--replicas 1)`)
+	commandRemedy = regexp.MustCompile(`Run kubectl (.*--replicas 1)`)
 	idRemedy      = regexp.MustCompile(`Set reconcileId to a new value|Give reconcileId a new value|with a new reconcileId`)
 	againRemedy   = regexp.MustCompile(`Run pulumi up (again|once)`)
 )

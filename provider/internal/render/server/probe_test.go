@@ -23,7 +23,7 @@ func TestOnlyAnOverrideOfWhatTheServersProbeOrHookDoesTakesItsPlace(t *testing.T
 		`{name: clickhouse, readinessProbe: {httpGet: _remove_, tcpSocket: {port: 9000}}}`:             {false, true, false},
 		`{name: clickhouse, readinessProbe: _remove_, lifecycle: {postStart: {exec: {command: [a]}}}}`: {false, true, false},
 	} {
-		r := harness.Built(t, harness.Cluster, `{replicas: 2, overrides: {installation: {spec: {templates: {podTemplates: [{name: server, spec: {containers: [`+container+`]}}]}}}}}`)
+		r := harness.Built(t, harness.Cluster, `{replicas: 2, replicateSqlUsers: false, overrides: {installation: {spec: {templates: {podTemplates: [{name: server, spec: {containers: [`+container+`]}}]}}}}}`)
 		server := spec.As[corev1.PodSpec](r.At(t, harness.CHI, harness.PodSpec)).Containers[0]
 		got := kept{probe: server.ReadinessProbe != nil && server.ReadinessProbe.Exec != nil, hook: server.Lifecycle.PreStop.Exec != nil}
 		for _, variable := range spec.As[batchv1.JobSpec](r.At(t, "Job analytics-preflight", "spec")).Template.Spec.Containers[0].Env {

@@ -61,7 +61,7 @@ func hasOwnReadiness(c *spec.Cluster) bool {
 func CheckReadiness(check *rule.Check, c *spec.Cluster) {
 	if check.Err() == nil && c.ReplicateSQLUsers && !hasOwnReadiness(c) {
 		check.On("replicateSqlUsers", "shards", "replicas", "probes", "overrides").Refuse("needs the package's own readiness probe, which closes a host if Keeper loses " +
-			"the row policies. Leave that probe enabled and its action as it is, or add replicateSqlUsers: false.")
+			"the row policies. Leave it enabled in probes.readiness and its action out of overrides.installation, or add replicateSqlUsers: false.")
 	}
 }
 

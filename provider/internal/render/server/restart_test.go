@@ -69,5 +69,5 @@ func TestPodDigestMovesWithWhatNeedsARestart(t *testing.T) {
 		assert.Equal(t, plain, digest(keys), keys)
 	}
 	assert.NotEqual(t, plain, digest(`{keeper: {enabled: true}}`), "a Keeper brings another readiness probe")
-	assert.Equal(t, digest(`{keeper: {enabled: true}}`), digest(`{shards: 2, replicas: 3}`))
+	assert.Equal(t, digest(`{shards: 2}`), digest(`{shards: 2, replicas: 3}`))
 }

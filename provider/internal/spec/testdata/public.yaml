@@ -227,7 +227,6 @@
     clusterName: managed
     version: "25.8.2"
     replicas: 2
-    keeper: {enabled: false}
     storage: {size: 25Gi}
     profiles:
       viewer: {readonly: 1}
@@ -235,6 +234,7 @@
       - {name: archiver, grants: ["GRANT ALL ON *.*"], profile: default, networksIp: ["::/0"], connectionSecret: {name: blue-login}}
   without:
     - an image with no fixed release
+    - replicas with no Keeper
 
 - after: robomotionio/robomotion-charts, templates/clickhouse-installation.yaml
   with:
