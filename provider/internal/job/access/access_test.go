@@ -14,6 +14,7 @@ import (
 const (
 	job        = "analytics-access"
 	replicated = `{replicateSqlUsers: true}`
+	apart      = `{replicateSqlUsers: false}`
 	// With these, SHOW prints password hashes.
 	showsHashes = `{serverSettings: {display_secrets_in_show_and_select: 1}, profiles: {default: {format_display_secrets_in_show_and_select: 1}}}`
 	hash        = "5e884898da28047151d0e56f8dc6292773603d0d6aabbdd62a11ef721d1542d8"
@@ -36,7 +37,7 @@ func on(t *testing.T, n *loopback.Network, hosts []int, statements ...string) {
 var first, second, both = []int{0}, []int{1}, []int{0, 1}
 
 func upWithRows(t *testing.T, n *loopback.Network) {
-	n.Up(loopback.TwoReplicas, showsHashes)
+	n.Up(loopback.TwoReplicas, loopback.PlainTables, showsHashes, apart)
 	on(t, n, both, "CREATE TABLE t ENGINE = MergeTree ORDER BY n AS SELECT number AS n FROM numbers(100)")
 }
 
@@ -176,7 +177,7 @@ func TestAConflictIsNamedBeforeAnythingMoves(t *testing.T) {
 		assertAllInKeeper(t, n)
 
 		// Keeper's copy hides one on a disk, and is compared with it all the same.
-		n.Up(loopback.TwoReplicas)
+		n.Up(loopback.TwoReplicas, apart)
 		on(t, n, second, "CREATE ROLE reader", "GRANT INSERT ON *.* TO reader")
 		n.Up(loopback.TwoReplicas, replicated)
 		n.Fails(job, "ROLE `reader` is not the same on Keeper and .*0-1")

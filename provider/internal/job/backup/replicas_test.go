@@ -26,7 +26,7 @@ func TestWithAReplicaDownTheOtherIsBackedUpAndNothingIsPruned(t *testing.T) {
 	loopback.Slow(t)
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		n.StartStore()
-		n.Up(loopback.Store, loopback.TwoReplicas, keepsOne)
+		n.Up(loopback.Store, loopback.TwoReplicas, loopback.PlainTables, keepsOne)
 		n.Query("CREATE TABLE clicks ON CLUSTER cluster (n Int) ENGINE = ReplicatedMergeTree ORDER BY n")
 		n.Query("CREATE TABLE only_here ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n")
 		whole := n.BackUp()

@@ -21,7 +21,7 @@ func TestNoLimitOnUsersBindsAJob(t *testing.T) {
 			}
 			loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 				n.StartStore()
-				n.Up(loopback.Store, layout, limited)
+				n.Up(loopback.Store, layout, loopback.PlainTables, limited)
 				n.Attached("ClickHouseSchema", "tables", `{statements: [
 					"CREATE TABLE blobs ENGINE = MergeTree ORDER BY n AS SELECT number AS n, randomString(100000) AS text FROM numbers(40)",
 					"SELECT sleep(1.5), throwIf((SELECT count() FROM blobs WHERE NOT ignore(text)) != 40)"]}`)

@@ -36,7 +36,7 @@ func TestEachShardKeepsItsOwnRows(t *testing.T) {
 func TestItWaitsForEachHostThatMayHoldRows(t *testing.T) {
 	loopback.Slow(t)
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
-		up(n, two)
+		up(n, two, loopback.PlainTables)
 		on(t, n, 0, events)
 		on(t, n, 1, events, fill)
 		n.Kill("chi-analytics-cluster-0-1")
@@ -50,7 +50,7 @@ func TestItWaitsForEachHostThatMayHoldRows(t *testing.T) {
 		}
 
 		t.Log("the remedy, while the operator waits for a third replica and has not begun the fourth")
-		up(n, `{replicas: 3}`)
+		up(n, `{replicas: 3}`, loopback.PlainTables)
 		on(t, n, 2, events, "INSERT INTO FUNCTION file('.pulumi/state.txt', 'RawBLOB', 'state String') SELECT 'new'")
 		render(n, `{replicas: 4}`)
 		n.API.Answer("analytics", func(*http.Request) any { return n.API.Installation("InProgress") })

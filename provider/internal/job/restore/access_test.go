@@ -30,7 +30,7 @@ func TestWhatSQLMadeBesideTablesIsRestored(t *testing.T) {
 			loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 				storage := map[bool]string{true: inKeeper, false: `{}`}[c.onCluster != ""]
 				n.StartStore()
-				n.Up(loopback.Store, c.source, storage, declared, weekly)
+				n.Up(loopback.Store, c.source, loopback.PlainTables, storage, declared, weekly)
 				for _, statement := range []string{
 					"CREATE DATABASE shop" + c.onCluster,
 					"CREATE FUNCTION twice" + c.onCluster + " AS x -> 2 * x",

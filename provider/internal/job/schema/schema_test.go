@@ -72,7 +72,7 @@ func TestAStatementThatOutlastsTheJobIsNamed(t *testing.T) {
 
 func TestJob_TheRecordIsCopiedToEachReplica(t *testing.T) {
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
-		n.Up(loopback.TwoReplicas, `{allowUnreplicatedTables: true}`)
+		n.Up(loopback.TwoReplicas, loopback.PlainTables)
 		useStatements(n, "CREATE TABLE events ON CLUSTER cluster (n Int) ENGINE = ReplicatedMergeTree ORDER BY n FORMAT Null")
 		n.BreakEachCheck(schemaJob, []string{"--query_id"})
 		assert.Equal(t, []string{"is-running.sql"}, n.Unbroken(schemaJob), "that one only decides how long a failure waits")

@@ -59,10 +59,9 @@ func ask(t *testing.T, n *loopback.Network, host int, statements ...string) {
 
 func TestRunningServersTakeUpTheScrapeAndNameEachUnreplicatedTable(t *testing.T) {
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
-		const plain = `{allowUnreplicatedTables: true}`
-		n.Up(loopback.TwoReplicas, plain, `{monitoring: {enabled: true}}`)
+		n.Up(loopback.TwoReplicas, loopback.PlainTables, `{monitoring: {enabled: true}}`)
 		before := n.ServerPod()
-		n.Cluster(loopback.TwoReplicas, plain, scraped)
+		n.Cluster(loopback.TwoReplicas, loopback.PlainTables, scraped)
 		require.Equal(t, before, n.ServerPod())
 		_, err := n.ScrapeTables(0)
 		require.ErrorContains(t, err, "AUTHENTICATION_FAILED")
@@ -107,7 +106,7 @@ func TestRunningServersTakeUpTheScrapeAndNameEachUnreplicatedTable(t *testing.T)
 func TestTheDigestsDifferWhereTheReplicasDo(t *testing.T) {
 	loopback.Slow(t)
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
-		n.Up(loopback.TwoReplicas, scraped, `{profiles: {default: {allow_experimental_database_replicated: 1, select_sequential_consistency: 1}}}`)
+		n.Up(loopback.TwoReplicas, loopback.PlainTables, scraped, `{profiles: {default: {allow_experimental_database_replicated: 1, select_sequential_consistency: 1}}}`)
 		table := func(name, path string) string {
 			return "CREATE TABLE " + name + " (n Int) ENGINE = ReplicatedMergeTree('" + path + "', '{replica}') ORDER BY n"
 		}

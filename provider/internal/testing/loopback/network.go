@@ -32,6 +32,9 @@ const (
 // TwoReplicas is the inputs of the least cluster that replicates.
 const TwoReplicas = `{replicas: 2, keeper: {replicas: 1, version: "` + Default + `"}}`
 
+// PlainTables are inputs that let a test make tables on one replica.
+const PlainTables = `{allowUnreplicatedTables: true}`
+
 // gateway is the address of the test itself, of the Kubernetes API's stub and of MinIO.
 const gateway = "10.0.0.1"
 
