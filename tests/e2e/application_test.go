@@ -163,7 +163,7 @@ func TestAUserThatIsRefusedStaysAsItWas(t *testing.T) {
 		`{quota: hourly}`:                   "quota: is not one of the cluster's quotas",
 		`{grants: ["GRANT SELEKT ON *.*"]}`: "refuses the grants or settings.*Syntax error",
 	} {
-		user.Set(`{password: null, passwordSource: null, name: null, profile: small, quota: null, grants: null}`).Set(edit)
+		user.Set(`{password: null, passwordSource: null, name: null, profile: small, quota: null, grants: []}`).Set(edit)
 		shop.fails(reason)
 	}
 	rival.addUser(`{password: first password}`)
@@ -181,7 +181,7 @@ func TestAUserThatIsRefusedStaysAsItWas(t *testing.T) {
 
 func TestAStatementThatWasCutOffIsNotRunAgain(t *testing.T) {
 	slow(t)
-	p := newProgram(t, `{replicas: 2, keeper: {replicas: 1}, timeout: 15m}`)
+	p := newProgram(t, `{replicas: 2, keeper: {replicas: 1}, allowUnreplicatedTables: true, timeout: 15m}`)
 	shop := p.newApplication()
 	p.ready()
 	const create, long = "CREATE TABLE runs (n Int) ENGINE = Log", "INSERT INTO runs SELECT sleepEachRow(1) FROM numbers(%d) SETTINGS max_block_size = 1"
