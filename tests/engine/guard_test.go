@@ -92,7 +92,7 @@ func TestARefusalChangesNothingHoweverTheUpdateIsRun(t *testing.T) {
 		assert.EqualValues(t, 9000, p.Output("port"), "other stacks read this")
 	}
 
-	p.Set(`{allowChanges: ["shards:2->1", "keeper:managed->none"]}`)
+	p.Set(`{allowChanges: ["shards:2->1", "keeper:managed->none", "replicateSqlUsers:true->false"]}`)
 	p.Up()
 	after := p.installations(t)
 	require.Len(t, after, 1)

@@ -140,9 +140,12 @@ func upgrade(t *testing.T, release string, prepare func(p program, state *string
 	names := maps.Clone(before)
 	maps.Copy(names, after)
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		// A release may add facts, as the guard compares only those that both revisions have.
-		isAdded := before[name] == nil && strings.Contains(name, " fact ")
-		if !isAdded && !reflect.DeepEqual(before[name], after[name]) {
+		// A release may add users, and add or drop facts, as the guard compares only those that both revisions have.
+		isFact := strings.Contains(name, " fact ")
+		isAddedOrDropped := before[name] == nil && (isFact || strings.Contains(name, " users/")) || after[name] == nil && isFact
+		// The users made by SQL move to Keeper, by a migration with tests of its own.
+		isMigrated := strings.HasSuffix(name, " fact replicateSqlUsers") && after[name] == "true"
+		if !isAddedOrDropped && !isMigrated && !reflect.DeepEqual(before[name], after[name]) {
 			changed = append(changed, name)
 		}
 	}

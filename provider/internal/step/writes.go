@@ -44,9 +44,9 @@ func (w Writes) try(ctx context.Context, host string, server live.SQL) *plan.Obs
 	if err := server.Exec(ctx, live.Query{Text: "INSERT INTO FUNCTION s3(" + object + ", 'TSV', 'n UInt8')" + settings + " SELECT 1"}); err != nil {
 		return storeObstacle(host, "backup", "write to", err)
 	}
-	// Truncating is the only way that SQL has to delete an object.
+	// Truncating is the only way that SQL has to delete an object. Without the comment, 24.8 would take the settings for those of the engine.
 	if err := server.Exec(ctx,
-		live.Query{Text: "CREATE TEMPORARY TABLE pulumi_object (n UInt8) ENGINE = S3(" + object + ", 'TSV')" + settings},
+		live.Query{Text: "CREATE TEMPORARY TABLE pulumi_object (n UInt8) ENGINE = S3(" + object + ", 'TSV') COMMENT ''" + settings},
 		live.Query{Text: "TRUNCATE TABLE pulumi_object"},
 		live.Query{Text: "DROP TEMPORARY TABLE pulumi_object"},
 	); err != nil {

@@ -2,6 +2,8 @@ package server
 
 import (
 	_ "embed"
+	"fmt"
+	"strings"
 
 	"github.com/beevik/etree"
 
@@ -36,13 +38,28 @@ func startFiles(c *spec.Cluster) map[string]string {
 		spec.ConfigFolder + "pulumi-pod.txt": PodDigest(c), spec.UsersFolder + "pulumi-pod.txt": PodDigest(c),
 		spec.ConfigFolder + "pulumi-started-with" + noRestartSuffix: startedWithFile(),
 	}
-	if managed := c.ManagedKeeper(); managed != nil && c.ReplicateSQLUsers {
-		files[spec.ConfigFolder+"pulumi-keeper-host.txt"] = names.KeeperNodes(managed)[0].Host
+	if c.ReplicateSQLUsers {
+		files[spec.ConfigFolder+"pulumi-keeper-nodes.txt"] = keeperAddresses(c)
 	}
 	if allowed != "" {
 		files[spec.ConfigFolder+"pulumi-allowed.txt"] = allowed
 	}
 	return files
+}
+
+// keeperAddresses has a line for each member, as bash spells an address under /dev/tcp.
+func keeperAddresses(c *spec.Cluster) string {
+	var nodes []spec.KeeperNode
+	if managed := c.ManagedKeeper(); managed != nil {
+		nodes = names.KeeperNodes(managed)
+	} else if external := c.ExternalKeeper(); external != nil {
+		nodes = external.Nodes
+	}
+	var lines strings.Builder
+	for _, node := range nodes {
+		fmt.Fprintf(&lines, "%s/%d\n", strings.Trim(node.Host, "[]"), node.Port)
+	}
+	return lines.String()
 }
 
 // startedWithFile takes the macro from a variable that start.sh exports. A process keeps its environment, so every reload finds the same value.

@@ -53,10 +53,15 @@ escape_collections echo
 unset PULUMI_PROBE_PASSWORD
 PULUMI_HOST=$(uname -n | sed 's/-0\(\..*\)\{0,1\}$//')
 export PULUMI_HOST
-# A server that keeps its users in Keeper stops if that is away. A new cluster's hosts start beside their Keeper, so they give it time.
-if [ -f "$config/pulumi-keeper-host.txt" ] && [ ! -e /var/lib/clickhouse/uuid ]; then
+# A server that keeps its users in Keeper stops if it cannot reach that. A firewall lets a new pod in only after a moment,
+# and a new cluster's hosts start beside their Keeper. After this wait, the server itself says what is wrong.
+if [ -f "$config/pulumi-keeper-nodes.txt" ]; then
+  [ -e /var/lib/clickhouse/uuid ] && patience=20 || patience=180
   # shellcheck disable=SC2016 # bash expands it
-  timeout 180 bash -c 'until (: <"/dev/tcp/$0/2181") 2>/dev/null; do sleep 1; done' "$(cat "$config/pulumi-keeper-host.txt")" || true
+  timeout "$patience" bash -c 'while :; do
+    for node in $(<"$0"); do timeout 2 bash -c ": </dev/tcp/$node" 2>/dev/null && exit; done
+    sleep 0.5
+  done' "$config/pulumi-keeper-nodes.txt" || true
 fi
 follow_configuration
 # A macro shows this to SQL. The files can be of another revision than the pod, if kubelet or the operator was behind when it started.
