@@ -43,7 +43,7 @@ func TestAnInputWithNoEffectNamesTheRightPlace(t *testing.T) {
 		{harness.Cluster, `{keeper: {replicas: 1}}`, "set keeper.enabled: true", `{keeper: {enabled: true, replicas: 1}}`},
 		{harness.Cluster, `{overrides: {keeper: {spec: {}}}}`, "no managed Keeper", `{keeper: {enabled: true}, overrides: {keeper: {spec: {}}}}`},
 		{harness.Cluster, `{replicas: 2, keeper: {enabled: false}}`, "keeper.enabled: without a Keeper nothing is replicated", `{replicas: 2}`},
-		{harness.Cluster, `{systemLogs: {tables: {latency_log: {enabled: false}}}}`, "ClickHouse 26.7 does not write this log", `{}`},
+		{harness.Cluster, `{systemLogs: {tables: {latency_log: {}}}}`, "ClickHouse 26.7 does not write this log", `{systemLogs: {tables: {latency_log: {enabled: false}}}}`},
 		{harness.Cluster, store(`endpoint: "https://a"`, `backup: {}`), "Add one", store(`endpoint: "https://a"`, `backup: {schedule: "0 2 * * *"}`)},
 		{harness.Cluster, store(`endpoint: acme.s3.us-east-2.amazonaws.com`, ""), `without "acme."`, store(`endpoint: s3.us-east-2.amazonaws.com`, "")},
 		{harness.Cluster, store(`endpoint: "https://ACME.nyc3.digitaloceanspaces.com/"`, ""), `without "acme."`, store(`endpoint: "http://acme.minio.svc:9000"`, "")},

@@ -83,7 +83,7 @@ func (c *Cluster) reservedLogs() reservations {
 	return reservations{off, defined}
 }
 
-func checkLogName(check *rule.Check, path rule.Path, name string, version Version) {
+func checkLogName(check *rule.Check, path rule.Path, name string, isEnabled bool, version Version) {
 	known := append([]string{SpanLog}, optionalLogs...)
 	for _, log := range systemLogs {
 		known = append(known, log.name)
@@ -91,7 +91,7 @@ func checkLogName(check *rule.Check, path rule.Path, name string, version Versio
 	switch {
 	case !slices.Contains(known, name):
 		check.OnKey(path).Refuse("is not a system log. Did you mean %s? One that is newer than this package takes a section in files.", rule.Nearest(name, known))
-	case !version.canWrite(name):
+	case isEnabled && !version.canWrite(name):
 		check.OnKey(path, "version").Refuse("has no effect, as ClickHouse %s does not write this log. Remove it.", version.Series())
 	}
 }

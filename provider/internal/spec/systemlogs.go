@@ -80,8 +80,8 @@ func (l *SystemLogs) check(check *rule.Check, version Version, policies []string
 	}
 	for _, name := range slices.Sorted(maps.Keys(l.Tables)) {
 		at := rule.Path("systemLogs.tables").Key(name)
-		checkLogName(check, at, name, version)
 		table := l.Tables[name]
+		checkLogName(check, at, name, table.Enabled, version)
 		table.check(check, at)
 	}
 }

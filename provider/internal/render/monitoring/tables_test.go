@@ -106,7 +106,8 @@ func TestRunningServersTakeUpTheScrapeAndNameEachUnreplicatedTable(t *testing.T)
 func TestTheDigestsDifferWhereTheReplicasDo(t *testing.T) {
 	loopback.Slow(t)
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
-		n.Up(loopback.TwoReplicas, loopback.PlainTables, scraped, `{profiles: {default: {allow_experimental_database_replicated: 1, select_sequential_consistency: 1}}}`)
+		n.Up(loopback.TwoReplicas, loopback.PlainTables, scraped, `{replicateSqlUsers: false}`, // so that a server starts without Keeper
+			`{profiles: {default: {allow_experimental_database_replicated: 1, select_sequential_consistency: 1}}}`)
 		table := func(name, path string) string {
 			return "CREATE TABLE " + name + " (n Int) ENGINE = ReplicatedMergeTree('" + path + "', '{replica}') ORDER BY n"
 		}

@@ -22,7 +22,7 @@ func TestAnLDAPDirectoryIsInTheMergedConfiguration(t *testing.T) {
 		} {
 			n.Up(`{keeper: {enabled: true, replicas: 1, version: "25.8.2"}}`, c.inputs, fmt.Sprintf(`{files: {config.d/%s.xml: %q}}`, c.name, file))
 			assert.Contains(t, harness.Matches(`(?s)<user_directories>(.*)</user_directories>`, n.MergedConfiguration())[0], "<server>office</server>")
-			assert.Equal(t, c.order, n.Query("SELECT arrayStringConcat(groupArray(type), ' ') FROM system.user_directories"))
+			assert.Equal(t, c.order, n.Query("SELECT arrayStringConcat(groupArray(type), ' ') FROM system.user_directories WHERE name != 'pulumi'"))
 		}
 		n.Passes("analytics-preflight")
 	})

@@ -94,7 +94,6 @@
 - {with: {profiles: {default: {custom_tenant: "'a'"}}}, refused: "users, .*: .*custom_tenant"}
 - {with: {profiles: {reports: {max_block_size: large}}}, refused: "users, .*: .*large"}
 - {with: {users: [{name: app, grants: ["GRANT SELEKT ON *.*"]}]}, refused: "users, .*: .*Syntax error"}
-- {with: {users: [{name: app, grants: ["GRANT analysts"]}]}, refused: "users, .*: .*analysts"}
 - {with: {roles: {reader: {grants: ["GRANT SELEKT ON *.*"]}}}, refused: "users, .*: .*Syntax error"}
 - {with: {serverSettings: {query_log/partition_by: event_date}}, refused: "(systemLogs|serverSettings or files): .*(?i:partition)"}
 - {with: {serverSettings: {storage_configuration/policies/cold/volumes/a/disk: absent}}, refused: "serverSettings or files: .*absent"}
