@@ -32,7 +32,8 @@ e2e_part() {
   replicated | manual) echo replication ;;
   seeded) echo seeds ;;
   update | configuration | adopt) echo updates ;;
-  upgrade | install) echo upgrades ;;
+  upgrade) echo upgrades ;;
+  install) echo installs ;;
   class | volume | destroy) echo volumes ;;
   *) echo other ;;
   esac
