@@ -74,7 +74,8 @@ func TestAHostIsNotFilledWhileTheOnlyCopyIsDown(t *testing.T) {
 func TestAWholeHostStaysInTheServiceWithoutKeeperOrItsPeer(t *testing.T) {
 	loopback.Slow(t)
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
-		n.Up(loopback.TwoReplicas, events)
+		// A server that keeps its SQL users in Keeper cannot start without it.
+		n.Up(loopback.TwoReplicas, events, `{replicateSqlUsers: false}`)
 		fill(n)
 		n.AwaitReplicas()
 		isReady := func() bool { return n.Probe(1).Passed }
