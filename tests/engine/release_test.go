@@ -144,7 +144,7 @@ func upgrade(t *testing.T, release string, prepare func(p program, state *string
 		isFact := strings.Contains(name, " fact ")
 		isAddedOrDropped := before[name] == nil && (isFact || strings.Contains(name, " users/")) || after[name] == nil && isFact
 		// The users made by SQL move to Keeper, by a migration with tests of its own.
-		isMigrated := strings.HasSuffix(name, " fact replicateSqlUsers") && after[name] == "true"
+		isMigrated := strings.HasSuffix(name, " fact replicateSqlUsers") && after[name].(stack.Tree)["value"] == "true"
 		if !isAddedOrDropped && !isMigrated && !reflect.DeepEqual(before[name], after[name]) {
 			changed = append(changed, name)
 		}

@@ -36,11 +36,10 @@ func (t KeeperRoute) withTree(ctx context.Context, k *live.Kube, identities []st
 		if err != nil {
 			return err
 		}
-		for _, host := range (catalog.Workload{Pods: pods}).Running(t.Hosts()) {
+		if running := (catalog.Workload{Pods: pods}).Running(t.Hosts()); len(running) > 0 {
 			for _, node := range t.Nodes {
-				ports = append(ports, live.Port{Pod: catalog.PodOf(host), Container: spec.ServerContainer, Beyond: strings.Trim(node.Host, "[]"), Number: node.Port})
+				ports = append(ports, live.Port{Pod: catalog.PodOf(running[0]), Container: spec.ServerContainer, Beyond: strings.Trim(node.Host, "[]"), Number: node.Port})
 			}
-			break
 		}
 	}
 	ctx, cancel := context.WithCancel(ctx)

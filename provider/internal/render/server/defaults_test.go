@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -83,7 +84,7 @@ func TestTwoReplicasWithNoOptionSetGiveTheRightAnswerOrAnError(t *testing.T) {
 			engine = strings.TrimSpace(engine)
 			isWithheld := strings.Contains(as(n, "wide", 0, "CREATE TEMPORARY TABLE t (n NoSuchType) ENGINE = "+engine), denied)
 			keepsOwnRows := strings.HasSuffix(engine, "MergeTree") && !strings.HasPrefix(engine, "Replicated") ||
-				strings.Contains(" Log TinyLog StripeLog Set Join EmbeddedRocksDB TimeSeries ", " "+engine+" ")
+				slices.Contains(strings.Fields("Log TinyLog StripeLog Set Join EmbeddedRocksDB TimeSeries"), engine)
 			assert.Equal(t, keepsOwnRows, isWithheld, engine)
 		}
 
