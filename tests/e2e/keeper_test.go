@@ -23,7 +23,7 @@ func (s site) treeIsClosed(member, root string) {
 	defer stranger.Close()
 	for _, node := range []string{"/clickhouse", "/clickhouse/tables", "/clickhouse/analytics", "/clickhouse/analytics/task_queue/ddl"} {
 		_, _, err := stranger.Children(root + node)
-		assert.ErrorIs(s.t, err, zk.ErrNoAuth, node)
+		require.ErrorIs(s.t, err, zk.ErrNoAuth, node)
 		_, err = stranger.Create(root+node+"/junk", nil, 0, zk.WorldACL(zk.PermAll))
 		assert.ErrorIs(s.t, err, zk.ErrNoAuth, node)
 	}
