@@ -2,8 +2,8 @@ package catalog
 
 import (
 	"context"
-	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
@@ -49,7 +49,6 @@ type Database struct {
 var (
 	replicatedPath = regexp.MustCompile(`^Replicated\('((?:[^'\\]|\\.)*)'`)
 	escaped        = regexp.MustCompile(`\\(.)`)
-	macro          = regexp.MustCompile(`\{[^{}]+\}`)
 )
 
 // ReadDatabases lists a host's databases, but for ClickHouse's own.
@@ -140,19 +139,14 @@ func readRecordedTables(ctx context.Context, server live.SQL, databases map[stri
 	owners, paths := map[string]string{}, []string{}
 	for _, database := range databases {
 		if database.Path != "" {
-			owners[database.Path+"/metadata"], paths = database.Name, append(paths, live.Literal(database.Path+"/metadata"))
+			owners[database.Path+"/metadata"], paths = database.Name, append(paths, database.Path+"/metadata")
 		}
 	}
-	if len(paths) == 0 {
-		return nil, nil
-	}
-	nodes, err := live.Rows[struct{ Path, Name string }](ctx, server, live.Query{
-		Text: "SELECT path, name FROM system.zookeeper WHERE path IN (" + strings.Join(paths, ", ") + ") ORDER BY path, name",
-	})
-	for _, node := range nodes {
-		// Keeper spells a name as a file's.
-		name, _ := url.PathUnescape(node.Name)
-		tables = append(tables, [2]string{owners[node.Path], name})
+	nodes, err := ReadNodes(ctx, server, paths)
+	for _, path := range slices.Sorted(slices.Values(paths)) {
+		for _, node := range nodes[path] {
+			tables = append(tables, [2]string{owners[path], tableOfNode(node)})
+		}
 	}
 	return tables, err
 }

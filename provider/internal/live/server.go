@@ -143,6 +143,9 @@ func (s *Server) send(ctx context.Context, query Query, options map[string]strin
 		return nil, err
 	}
 	settings := spec.OwnQuerySettings()
+	if query.IsUsers {
+		clear(settings)
+	}
 	// Without this, an error can follow the status 200.
 	settings["wait_end_of_query"] = "1"
 	// The server holds an answer back in a file unless it has a buffer in memory, and on a full volume it would then send none.

@@ -23,6 +23,8 @@ type Query struct {
 	Params map[string]string
 	// Settings are laid over those that all our queries have.
 	Settings map[string]string
+	// IsUsers leaves those out. It is for a definition that a user wrote, which must mean what it does for other users.
+	IsUsers bool
 }
 
 // Rows is Select for a known type of row.

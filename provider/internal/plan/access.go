@@ -22,7 +22,7 @@ func (b Backups) Gaps(found catalog.Exposure) (warnings []string) {
 		}
 	}
 	if !b.IsPrivate && len(found.Grantees) > 0 {
-		warnings = append(warnings, "With an IAM role, or before version 24.8, "+some(found.Grantees)+
+		warnings = append(warnings, "With an IAM role, or before version 24.8, "+Some(found.Grantees)+
 			" can reach the backups: take away the rights to S3, BACKUP and CREATE TABLE from whom you do not trust with them.")
 	}
 	return warnings
@@ -57,7 +57,7 @@ func NeededDefiner(removed []string, answers []catalog.Answer[[]catalog.Definer]
 		}
 		if views != nil {
 			return fmt.Sprintf("the user %s is the DEFINER of %s. Without that user the view fails, and so does each insert that feeds it. "+
-				"First drop the view, or run %s, on each host.", user, some(slices.Compact(slices.Sorted(slices.Values(views)))), definerRemedy)
+				"First drop the view, or run %s, on each host.", user, Some(slices.Compact(slices.Sorted(slices.Values(views)))), definerRemedy)
 		}
 	}
 	return ""

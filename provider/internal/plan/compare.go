@@ -126,10 +126,10 @@ func (c comparer) fault(object *copies) string {
 			places = append(places, place+" on "+object.hosts[i])
 		}
 		slices.Sort(places)
-		return some(places) + ", so they share no rows. Choose the host that has the wrong one, and copy what you need from it. " + c.refill("<host>")
+		return Some(places) + ", so they share no rows. Choose the host that has the wrong one, and copy what you need from it. " + c.refill("<host>")
 	}
 	if hosts := object.where(func(entry catalog.Entry) bool { return entry.IsReadOnly }); hosts != nil {
-		return "is read-only on " + some(hosts) + ". Check Keeper. If that has lost the table, run SYSTEM RESTORE REPLICA for it on each."
+		return "is read-only on " + Some(hosts) + ". Check Keeper. If that has lost the table, run SYSTEM RESTORE REPLICA for it on each."
 	}
 	return ""
 }
@@ -146,17 +146,17 @@ func (c comparer) difference(object *copies) string {
 	if hosts := object.where(func(entry catalog.Entry) bool {
 		return entry.HasRows && (IsUnreplicated(entry.Engine) || entry.Engine == "Memory")
 	}); hosts != nil {
-		return fmt.Sprintf("has the engine %s, so its rows on %s are on no other host: copy them into a ReplicatedMergeTree table.", first.Engine, some(hosts))
+		return fmt.Sprintf("has the engine %s, so its rows on %s are on no other host: copy them into a ReplicatedMergeTree table.", first.Engine, Some(hosts))
 	}
 	// An inner table is named after the UUID of its view, and that view is compared.
 	if strings.HasPrefix(first.Name, ".inner") {
 		return ""
 	}
 	if lacking := c.lacking(object); len(lacking) > 0 {
-		return fmt.Sprintf("is missing on %s: create it there as %s has it, or drop it.", some(lacking), object.hosts[0])
+		return fmt.Sprintf("is missing on %s: create it there as %s has it, or drop it.", Some(lacking), object.hosts[0])
 	}
 	if object.where(func(entry catalog.Entry) bool { return entry.Definition != first.Definition }) != nil {
-		return fmt.Sprintf("is not defined alike on %s: compare SHOW CREATE on each, and alter the one that is wrong.", some(object.hosts))
+		return fmt.Sprintf("is not defined alike on %s: compare SHOW CREATE on each, and alter the one that is wrong.", Some(object.hosts))
 	}
 	return ""
 }

@@ -21,7 +21,7 @@ func Databases(wanted []Database, root string, answers []catalog.Answer[[]catalo
 	paths := map[string]string{}
 	for _, answer := range answers {
 		if answer.Err != nil {
-			o := unanswered(answer.Host, answer.Err, true)
+			o := Unanswered(answer.Host, answer.Err, true)
 			o.Patience = routePatience
 			return wait(o)
 		}

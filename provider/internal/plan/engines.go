@@ -62,7 +62,7 @@ func UnreplicatedInUse(answers []catalog.Answer[catalog.Inventory], converts boo
 	if len(tables) == 0 {
 		return ""
 	}
-	return "allowUnreplicatedTables: by default nobody can now make a table that lives on one replica, and this cluster has some: " + some(slices.Sorted(maps.Keys(tables))) +
+	return "allowUnreplicatedTables: by default nobody can now make a table that lives on one replica, and this cluster has some: " + Some(slices.Sorted(maps.Keys(tables))) +
 		". If an application makes such tables, add\n    allowUnreplicatedTables: true\n  If none does, add allowUnreplicatedTables: false. Those that exist go on working."
 }
 
@@ -98,6 +98,6 @@ func UsersWithoutEngines(running *catalog.Installation, ownStack string) string 
 		return ""
 	}
 	slices.Sort(owners)
-	return "With several hosts, a user needs a right to each table engine, which an earlier release of this package did not give to the ClickHouseUser " + some(owners) +
+	return "With several hosts, a user needs a right to each table engine, which an earlier release of this package did not give to the ClickHouseUser " + Some(owners) +
 		". Upgrade that stack to this release and run pulumi up there first."
 }

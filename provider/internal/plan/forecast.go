@@ -152,7 +152,7 @@ type Forecast struct {
 func (f Forecast) Lines() (lines []string) {
 	var pauses []string
 	describe := func(e Effect, unit string) {
-		causes := some(e.Causes)
+		causes := Some(e.Causes)
 		if f.HidesNames {
 			causes = "the configuration or the pod changes"
 		}
@@ -187,7 +187,7 @@ func (f Forecast) Lines() (lines []string) {
 		pauses = append(pauses, "for replicated tables while Keeper's only member restarts")
 	}
 	if len(f.Converts) > 0 {
-		pauses = append(pauses, "until "+some(f.Converts)+" have been converted")
+		pauses = append(pauses, "until "+Some(f.Converts)+" have been converted")
 	}
 	switch {
 	case len(f.Servers.Stops) > 0 && f.Replicas == 0:
@@ -204,5 +204,5 @@ func counted(hosts []string, unit string) string {
 	if len(hosts) == 1 {
 		return "the " + unit + " " + hosts[0]
 	}
-	return fmt.Sprintf("%d %ss (%s)", len(hosts), unit, some(hosts))
+	return fmt.Sprintf("%d %ss (%s)", len(hosts), unit, Some(hosts))
 }

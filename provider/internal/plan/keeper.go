@@ -67,7 +67,7 @@ func memberObstacle(pod *catalog.Pod, progress catalog.Progress) Obstacle {
 func Members(answers []catalog.Answer[string]) Plan {
 	for _, answer := range answers {
 		if answer.Err != nil {
-			return wait(unanswered("Keeper member "+answer.Host, answer.Err, true))
+			return wait(Unanswered("Keeper member "+answer.Host, answer.Err, true))
 		}
 		if !strings.Contains(answer.Value, "\nMode: ") {
 			return wait(Obstacle{What: "Keeper member " + answer.Host + " is not serving", Patience: memberPatience, Remedy: mendMember})

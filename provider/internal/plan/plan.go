@@ -36,8 +36,8 @@ type Obstacle struct {
 	Verdict string
 	// MayHaveEvent is set if Kubernetes' latest warning about the hosts may explain a wait that has timed out.
 	MayHaveEvent bool
-	// IsQuiet is set if another wait has the status line.
-	IsQuiet bool
+	// IsUnderWay is set if the last actions have got somewhere, so that the next look should follow at once.
+	IsUnderWay bool
 }
 
 func wait(o Obstacle) Plan { return Plan{WaitsFor: &o} }
@@ -73,8 +73,8 @@ func (CreateDatabase) isAction() {}
 // mostListed keeps a message short, however many tables or hosts it is about.
 const mostListed = 10
 
-// some joins the first items, and counts the rest.
-func some(items []string) string {
+// Some joins the first items, and counts the rest.
+func Some(items []string) string {
 	if len(items) > mostListed {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:mostListed], ", "), len(items)-mostListed)
 	}

@@ -46,5 +46,5 @@ func LossOf(shards [][]catalog.Answer[[]catalog.Content]) Loss {
 			tables[i] = "the data of " + table
 		}
 	}
-	return Loss{Text: "they hold " + some(tables)}
+	return Loss{Text: "they hold " + Some(tables)}
 }

@@ -29,8 +29,8 @@ type Checkup struct {
 // RouteRemedy is for a pod that is ready, and that the plugin cannot reach.
 const RouteRemedy = "The plugin needs a Kubernetes API that passes kubectl port-forward or kubectl exec, and the right to one of them."
 
-// unanswered is the obstacle of a pod that no route leads to, or of a query that has failed.
-func unanswered(who string, err error, isReady bool) Obstacle {
+// Unanswered is the obstacle of a pod that no route leads to, or of a query that has failed.
+func Unanswered(who string, err error, isReady bool) Obstacle {
 	if _, isUnreachable := errors.AsType[*live.UnreachableError](err); isUnreachable && isReady {
 		return Obstacle{What: who + " is ready, but the plugin cannot reach it", Err: err, Patience: routePatience, Remedy: RouteRemedy}
 	}
@@ -70,7 +70,7 @@ func VerifyHost(w Wanted, effect InEffect, found catalog.Workload, answer catalo
 	_, isUnreachable := errors.AsType[*live.UnreachableError](answer.Err)
 	switch {
 	case isUnreachable:
-		return wait(unanswered(host, answer.Err, found.Pod(host).IsReady()))
+		return wait(Unanswered(host, answer.Err, found.Pod(host).IsReady()))
 	case answer.Err != nil:
 		// Files that were mended, or a list of hosts that has grown, may not have reached it yet.
 		return Plan{deliver, &Obstacle{What: host + " " + shown.Failed, Err: answer.Err}}
@@ -108,9 +108,9 @@ func Logins(found catalog.Workload, answers []catalog.Answer[bool], lacks string
 		isReady := found.Pod(answer.Host).IsReady()
 		switch {
 		case isUnreachable && !isReady:
-			silent = new(unanswered(answer.Host, answer.Err, false))
+			silent = new(Unanswered(answer.Host, answer.Err, false))
 		case answer.Err != nil:
-			p.WaitsFor, p.Actions = new(unanswered(answer.Host, answer.Err, isReady)), append(p.Actions, DeliverFiles{answer.Host})
+			p.WaitsFor, p.Actions = new(Unanswered(answer.Host, answer.Err, isReady)), append(p.Actions, DeliverFiles{answer.Host})
 		case !answer.Value:
 			p.WaitsFor = &Obstacle{What: answer.Host + " " + lacks, Remedy: "Check that an operator is running."}
 			p.Actions = append(p.Actions, DeliverFiles{answer.Host})

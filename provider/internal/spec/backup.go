@@ -17,8 +17,28 @@ import (
 // OwnDatabase holds what this package records in a cluster. It is in no backup.
 const OwnDatabase = "pulumi_internal"
 
+// An update makes these on one host.
+const (
+	// WorkDatabase holds the rows and definitions of tables that are being made anew.
+	WorkDatabase = "pulumi_work"
+	// PassingDatabase holds rows on their way into a converted table.
+	PassingDatabase = "pulumi_convert"
+	// AsideDatabase holds rows that could not be proven to be elsewhere.
+	AsideDatabase = "pulumi_aside"
+)
+
+// IsHostsOwn says whether a database is one of those.
+func IsHostsOwn(database string) bool {
+	return database == WorkDatabase || database == PassingDatabase || database == AsideDatabase
+}
+
+// IsOwnDatabase says whether this package has made a database.
+func IsOwnDatabase(name string) bool {
+	return IsHostsOwn(name) || name == OwnDatabase || name == "pulumi_schema"
+}
+
 // NotUserDatabases are never backed up or restored.
-var NotUserDatabases = []string{"system", "information_schema", "INFORMATION_SCHEMA", OwnDatabase}
+var NotUserDatabases = []string{"system", "information_schema", "INFORMATION_SCHEMA", OwnDatabase, WorkDatabase, PassingDatabase, AsideDatabase}
 
 // Backup is backups to the bucket, scheduled or on demand.
 type Backup struct {

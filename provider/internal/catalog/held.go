@@ -1,0 +1,182 @@
+package catalog
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Held is a table, a view or a dictionary of one host. With no Name it is a database, and with no Database a function.
+type Held struct {
+	Table
+	UUID, Engine string
+	// Path is its place in Keeper, Replica this host's name there, and Members the names that Keeper lists. All are empty unless it is replicated.
+	Path, Replica string
+	Members       []string
+	IsReadOnly    bool
+	// Recorded has the tables that Keeper has for a Replicated database.
+	Recorded []string
+	// HasRows is for an engine that has no parts.
+	HasRows bool
+	// Fence is the end of its fence, as its definition spells it.
+	Fence string
+
+	// Only a close look fills in the rest.
+
+	// EngineFull and Definition may hold a password.
+	EngineFull, Definition string
+	Comment                string
+	// SpareName is the name that its copy has during a conversion.
+	SpareName string
+	// ChangedAt is the second in which its definition last changed.
+	ChangedAt int64
+	// Views are the materialized views that its inserts feed.
+	Views    []Table
+	Parts    []Part
+	Detached []DetachedPart
+	// Queue has what it has yet to take over from other replicas, but for merges.
+	Queue                          []string
+	IsMutating, HasFailingMutation bool
+	IsRefreshing                   bool
+}
+
+// IsOrphan says whether Keeper has no record of this replica, which can therefore take no writes.
+func (h *Held) IsOrphan() bool { return h.Path != "" && !slices.Contains(h.Members, h.Replica) }
+
+// HasParts says whether its engine is of the MergeTree family.
+func (h *Held) HasParts() bool { return strings.HasSuffix(h.Engine, "MergeTree") }
+
+// IsPlain says whether it is a MergeTree table that is not replicated.
+func (h *Held) IsPlain() bool { return h.HasParts() && !strings.HasPrefix(h.Engine, "Replicated") }
+
+// IsView says whether it is a materialized view.
+func (h *Held) IsView() bool { return h.Engine == "MaterializedView" }
+
+// IsInner says whether it belongs to a view.
+func (h *Held) IsInner() bool {
+	return strings.HasPrefix(h.Name, ".inner") || strings.HasPrefix(h.Name, ".tmp")
+}
+
+// Inner is the name that a view's inner table has.
+func (h *Held) Inner() Table { return Table{h.Database, ".inner_id." + h.UUID} }
+
+// Active returns the parts that queries read.
+func (h *Held) Active() []Part {
+	return slices.DeleteFunc(slices.Clone(h.Parts), func(p Part) bool { return !p.IsActive })
+}
+
+// Rows is the number of rows in those parts.
+func (h *Held) Rows() (rows int64) {
+	for _, p := range h.Active() {
+		rows += p.Rows
+	}
+	return rows
+}
+
+// Partitions lists those that have rows, in order.
+func (h *Held) Partitions() (ids []string) {
+	for _, p := range h.Active() {
+		ids = append(ids, p.Partition)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(ids)))
+}
+
+// fencePattern finds the constraint that stops inserts during a conversion. Its group is the second until which it does, or 0 for one with no end.
+const fencePattern = `, CONSTRAINT pulumi_fence CHECK (?:toUnixTimestamp\(now\(\)\) > )?(\d+)`
+
+// FencedUntil is the last second in which its fence refuses inserts, or 0 if it has none.
+func (h *Held) FencedUntil() int64 {
+	if h.Fence == "0" {
+		return math.MaxInt64
+	}
+	until, _ := strconv.ParseInt(h.Fence, 10, 64) // it is digits, or empty
+	return until
+}
+
+const (
+	quotedText = `'(?:[^'\\]|\\.)*'`
+	quotedName = "`(?:[^`\\\\]|\\\\.)*`"
+	// Word matches a name as a server prints it.
+	Word = `(?:` + quotedName + `|\w+)`
+)
+
+var (
+	fence     = regexp.MustCompile(fencePattern)
+	head      = regexp.MustCompile(`^CREATE [A-Z ]+? ` + Word + `\.` + Word + `(?: UUID '[^']*')?(?: TO INNER UUID '[^']*')?`)
+	target    = regexp.MustCompile(`^[^(]*? TO (` + Word + `)\.(` + Word + `)`)
+	appends   = regexp.MustCompile(`^ REFRESH [^(]*? APPEND\b`)
+	viewQuery = regexp.MustCompile(`(?s)^(?:` + quotedText + `|` + quotedName + "|[^'`])*?" + `( (?:DEFINER = |SQL SECURITY |AS \(*(?:SELECT|WITH) ).*)$`)
+	arguments = regexp.MustCompile(`^Replicated(\w*)\((` + quotedText + `), (` + quotedText + `)(?:, )?`)
+	lastOfAll = regexp.MustCompile(`^` + quotedText)
+	escapes   = strings.NewReplacer(`\n`, "\n", `\t`, "\t", `\r`, "\r", `\0`, "\x00", `\b`, "\b", `\f`, "\f", `\\`, `\`, `\'`, "'", "\\`", "`")
+)
+
+// Unquote turns a name or a text as a server prints it into what it stands for.
+func Unquote(word string) string {
+	if len(word) < 2 || word[0] != '`' && word[0] != '\'' {
+		return word
+	}
+	return escapes.Replace(word[1 : len(word)-1])
+}
+
+// Body is its definition after its name and its UUIDs.
+func (h *Held) Body() string { return h.Definition[len(head.FindString(h.Definition)):] }
+
+// Columns is the part of a table's definition in brackets, without its fence. Ending is what follows its engine.
+func (h *Held) Columns() (columns, ending string) {
+	columns, ending, _ = strings.Cut(h.Body(), ") ENGINE = "+h.EngineFull)
+	return fence.ReplaceAllString(columns, "") + ")", ending
+}
+
+// Query is the end of a view's definition, from its definer on.
+func (h *Held) Query() string {
+	if match := viewQuery.FindStringSubmatch(h.Body()); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+// Target is the table that a materialized view writes to.
+func (h *Held) Target() Table {
+	if match := target.FindStringSubmatch(h.Body()); match != nil {
+		return Table{Unquote(match[1]), Unquote(match[2])}
+	}
+	return h.Inner()
+}
+
+// Refreshes says whether it is a view that runs on a schedule, and whether each run adds to its target or replaces that.
+func (h *Held) Refreshes() (adds, replaces bool) {
+	isScheduled := h.IsView() && strings.HasPrefix(h.Body(), " REFRESH ")
+	adds = isScheduled && appends.MatchString(h.Body())
+	return adds, isScheduled && !adds
+}
+
+// PlainEngine is EngineFull without replication.
+func (h *Held) PlainEngine() string { return arguments.ReplaceAllString(h.EngineFull, "${1}(") }
+
+var macro = regexp.MustCompile(`\{[^{}]+\}`)
+
+// PlaceOn is the path in Keeper, and the name there, that it has on a host with those macros. Both are empty unless it is replicated in the default Keeper.
+func (h *Held) PlaceOn(macros map[string]string) (path, replica string) {
+	match := arguments.FindStringSubmatch(h.EngineFull)
+	if match == nil || !strings.HasPrefix(match[2], "'/") {
+		return "", ""
+	}
+	path, replica = Unquote(match[2]), Unquote(match[3])
+	if h.Name == "" {
+		// A database has a shard and a replica.
+		replica += "|" + Unquote(lastOfAll.FindString(h.EngineFull[len(match[0]):]))
+	}
+	expand := func(text string) string {
+		return macro.ReplaceAllStringFunc(text, func(name string) string {
+			if own, isOwn := map[string]string{"{uuid}": h.UUID, "{database}": h.Database, "{table}": h.Name}[name]; isOwn {
+				return own
+			}
+			return macros[strings.Trim(name, "{}")]
+		})
+	}
+	// A macro may stand for text that has another.
+	return strings.TrimRight(expand(expand(path)), "/"), expand(expand(replica))
+}

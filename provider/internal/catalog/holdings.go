@@ -1,0 +1,292 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"net/url"
+	"slices"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/server"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// VolumeState says whether a host belongs behind the Service. It is a file on the volume, which the readiness probe reads.
+type VolumeState string
+
+// docs/internals.md says what each means.
+const (
+	Whole    VolumeState = "whole"
+	New      VolumeState = "new"
+	Removed  VolumeState = "removed"
+	Returned VolumeState = "returned"
+)
+
+// Tag starts the id of each statement that changes tables, so that an update finds those of one that was killed.
+const Tag = "pulumi-change-"
+
+// NotesTable keeps the definitions of what a host has dropped, and is to make again.
+var NotesTable = Table{spec.WorkDatabase, "definitions"}
+
+// Holdings is what one host has, and how it stands with Keeper.
+type Holdings struct {
+	State VolumeState
+	// Volume is an id that the server makes up when it first starts on a volume.
+	Volume string
+	// Now is the host's clock, in seconds.
+	Now    int64
+	Macros map[string]string
+	// Peers are the hosts that its configuration lists.
+	Peers []string
+	// IsBusy is set while a statement with Tag runs.
+	IsBusy bool
+	// Directory is where it keeps row policies of ours.
+	Directory string
+	HasAdmin  bool
+	// TreeMadeAt tells one Keeper from the next. It is read only if the host has an orphan.
+	TreeMadeAt int64
+
+	Databases, Tables []*Held
+
+	// Only a close look fills in the rest.
+
+	IsClose bool
+	// Noted is the content of NotesTable.
+	Functions, Noted []*Held
+	// Writes are running now. Unheard are recent inserts whose client did not wait for the outcome.
+	Writes, Unheard []Write
+	// Permits are the settings under which it takes any definition that it has taken before.
+	Permits map[string]string
+}
+
+// Sight says how closely to look at a host.
+type Sight struct {
+	HasKeeper bool
+	// IsClose adds definitions and parts.
+	IsClose bool
+	// FindsUnheard adds Holdings.Unheard.
+	FindsUnheard bool
+	// Only limits the look to some tables, and their inner ones.
+	Only []Table
+}
+
+// A file that was cut off as it was written counts as new, which is always safe.
+const hostQuery = `
+	SELECT if((trimBoth(replaceAll(file('.pulumi/state.txt', 'whole'), '\n', '')) AS written) IN ('whole', 'removed', 'returned'), written, 'new') AS state,
+		left(toString(serverUUID()), 8) AS volume, toUnixTimestamp(now()) AS now,
+		(SELECT mapFromArrays(groupArray(macro), groupArray(substitution)) FROM system.macros) AS macros,
+		(SELECT groupUniqArray(splitByChar('.', host_name)[1]) FROM system.clusters WHERE {peers:Bool} AND NOT startsWith(cluster, 'all-') AND database_replica_name = '') AS peers,
+		toBool((SELECT count() FROM system.processes WHERE startsWith(query_id, {tag:String})) > 0) AS isBusy,
+		if((SELECT count() FROM system.user_directories WHERE name = {directory:String}) > 0, {directory:String}, 'local_directory') AS directory,
+		toBool((SELECT count() FROM system.users WHERE name = 'admin') > 0) AS hasAdmin,
+		toBool((SELECT count() FROM system.asynchronous_loader WHERE status = 'PENDING') > 0) AS isLoading`
+
+// InFull are the settings under which a definition is one that another host can run.
+var InFull = map[string]string{"format_display_secrets_in_show_and_select": "1", "show_table_uuid_in_table_create_query_if_not_nil": "1"}
+
+// ReadHoldings takes a fixed number of queries, however many tables there are.
+func ReadHoldings(ctx context.Context, host live.SQL, sight Sight) (*Holdings, error) {
+	found, err := live.Row[struct {
+		Holdings
+		IsLoading bool
+	}](ctx, host, live.Query{Text: hostQuery, Params: map[string]string{
+		"tag": Tag, "directory": server.OwnDirectory, "peers": map[bool]string{true: "true", false: "false"}[sight.IsClose && sight.Only == nil],
+	}})
+	if err != nil {
+		return nil, err
+	}
+	if found.IsLoading {
+		return nil, errors.New("its tables are starting")
+	}
+	h := &found.Holdings
+	if h.Databases, err = live.Rows[*Held](ctx, host, live.Query{Settings: InFull, Text: `SELECT name AS database, toString(uuid) AS uuid, engine, engine_full AS engineFull
+		FROM system.databases WHERE lower(name) NOT IN ('system', 'information_schema') ORDER BY name`}); err != nil {
+		return nil, err
+	}
+	if err := h.readTables(ctx, host, sight); err != nil {
+		return nil, err
+	}
+	if err := h.askKeeper(ctx, host, sight); err != nil || !sight.IsClose {
+		return h, err
+	}
+	return h, h.lookClosely(ctx, host, sight)
+}
+
+func among(tables []Table, nameColumn string) string {
+	if tables == nil {
+		return "database != 'system'"
+	}
+	var databases, names []string
+	for _, table := range tables {
+		databases, names = append(databases, table.Database), append(names, table.Name)
+	}
+	return "database IN " + live.Literals(slices.Compact(databases)) + " AND " + nameColumn + " IN " + live.Literals(names)
+}
+
+func (h *Holdings) readTables(ctx context.Context, host live.SQL, sight Sight) (err error) {
+	columns := `database, name, toString(t.uuid) AS uuid, engine, extract(create_table_query, {fence:String}) AS fence,
+		toBool(engine IN ('Log', 'TinyLog', 'StripeLog', 'Set', 'Join', 'Memory', 'EmbeddedRocksDB', 'File', 'Buffer') AND coalesce(total_rows, total_bytes, 1) > 0
+			OR (engine LIKE '%Log' OR engine = 'Distributed') AND ifNull(total_bytes, 0) > 0) AS hasRows`
+	if sight.IsClose {
+		columns += `, engine_full AS engineFull, create_table_query AS definition, comment, concat('pulumi_convert_', hex(sipHash128(name))) AS spareName,
+			toUnixTimestamp(metadata_modification_time) AS changedAt,
+			CAST(arrayZip(dependencies_database, dependencies_table), 'Array(Tuple(database String, name String))') AS views`
+	}
+	read := func(only []Table) error {
+		tables, err := live.Rows[*Held](ctx, host, live.Query{
+			Text:   "SELECT " + columns + " FROM system.tables AS t WHERE database IN " + ownDatabases + " AND " + among(only, "name") + " ORDER BY database, name",
+			Params: map[string]string{"fence": fencePattern}, Settings: InFull,
+		})
+		h.Tables = append(h.Tables, slices.DeleteFunc(tables, func(t *Held) bool { return only != nil && !slices.Contains(only, t.Table) })...)
+		return err
+	}
+	if err := read(sight.Only); err != nil || sight.Only == nil {
+		return err
+	}
+	var inner []Table
+	for _, table := range h.Tables {
+		if table.IsView() {
+			inner = append(inner, table.Inner())
+		}
+	}
+	if inner == nil {
+		return nil
+	}
+	return read(inner)
+}
+
+func (h *Holdings) byName() map[Table]*Held {
+	tables := map[Table]*Held{}
+	for _, table := range h.Tables {
+		tables[table.Table] = table
+	}
+	return tables
+}
+
+// where selects the rows of a system table that are about the tables which were looked at.
+func (h *Holdings) where(sight Sight) string {
+	if sight.Only == nil {
+		return among(nil, "")
+	}
+	return among(slices.Concat(sight.Only, slices.Collect(maps.Keys(h.byName()))), "table")
+}
+
+// askKeeper fails if Keeper is away. So a replica counts as an orphan only once Keeper itself has said that it has no such record.
+func (h *Holdings) askKeeper(ctx context.Context, host live.SQL, sight Sight) error {
+	var doubtful []*Held
+	if slices.ContainsFunc(h.Tables, func(t *Held) bool { return t.HasParts() && !t.IsPlain() }) {
+		replicas, err := live.Rows[struct {
+			Held
+			IsElsewhere bool
+		}](ctx, host, live.Query{Text: `SELECT database, table AS name, zookeeper_path AS path, replica_name AS replica, toBool(is_readonly) AS isReadOnly,
+			mapKeys(replica_is_active) AS members, toBool(zookeeper_name != 'default') AS isElsewhere FROM system.replicas WHERE ` + h.where(sight)})
+		if err != nil {
+			return err
+		}
+		tables := h.byName()
+		for _, replica := range replicas {
+			table := tables[replica.Table]
+			if table == nil {
+				continue
+			}
+			table.Path, table.Replica, table.Members, table.IsReadOnly = replica.Path, replica.Replica, replica.Members, replica.IsReadOnly
+			if table.IsOrphan() && (replica.IsElsewhere || !sight.HasKeeper) {
+				// That Keeper cannot be asked, so the table is left as it is.
+				table.Members = []string{table.Replica}
+			} else if table.IsOrphan() {
+				doubtful = append(doubtful, table)
+			}
+		}
+	}
+	for _, database := range h.Databases {
+		if path, replica := database.PlaceOn(h.Macros); path != "" && sight.HasKeeper {
+			database.Path, database.Replica, doubtful = path, replica, append(doubtful, database)
+		}
+	}
+	var paths []string
+	for _, held := range doubtful {
+		if paths = append(paths, held.Path+"/replicas"); held.Name == "" && sight.IsClose && sight.Only == nil {
+			paths = append(paths, held.Path+"/metadata")
+		}
+	}
+	nodes, err := ReadNodes(ctx, host, paths)
+	for _, held := range doubtful {
+		held.Members = nodes[held.Path+"/replicas"]
+		for _, node := range nodes[held.Path+"/metadata"] {
+			held.Recorded = append(held.Recorded, tableOfNode(node))
+		}
+	}
+	if err != nil || !slices.ContainsFunc(doubtful, (*Held).IsOrphan) {
+		return err
+	}
+	tree, err := live.Row[struct{ MadeAt int64 }](ctx, host, live.Query{
+		Text: "SELECT maxIf(toUnixTimestamp(ctime), name = 'clickhouse') AS madeAt FROM system.zookeeper WHERE path = '/'",
+	})
+	h.TreeMadeAt = tree.MadeAt
+	return err
+}
+
+// Keeper spells a table's name as a file's.
+func tableOfNode(node string) string {
+	name, _ := url.PathUnescape(node)
+	return name
+}
+
+func (h *Holdings) lookClosely(ctx context.Context, host live.SQL, sight Sight) (err error) {
+	h.IsClose = true
+	// These come before the parts, so that an insert which ends meanwhile shows in one of the two.
+	if h.Writes, err = readWrites(ctx, host); err != nil {
+		return err
+	}
+	tables := h.byName()
+	if err := readContents(ctx, host, tables, h.where(sight)); err != nil {
+		return err
+	}
+	if h.Permits, err = readPermits(ctx, host); err != nil || sight.Only != nil {
+		return err
+	}
+	if h.Functions, err = live.Rows[*Held](ctx, host, live.Query{
+		Text: "SELECT name, create_query AS definition FROM system.functions WHERE create_query != '' ORDER BY name",
+	}); err != nil {
+		return err
+	}
+	if tables[NotesTable] != nil {
+		if h.Noted, err = live.Rows[*Held](ctx, host, live.Query{
+			Text: "SELECT database, name, uuid, engine, engineFull, definition FROM " + NotesTable.String() + " ORDER BY at DESC LIMIT 1 BY database, name",
+		}); err != nil {
+			return err
+		}
+	}
+	if slices.ContainsFunc(h.Tables, func(t *Held) bool { _, replaces := t.Refreshes(); return replaces }) {
+		running, err := live.Rows[Table](ctx, host, live.Query{
+			Text: "SELECT database, view AS name FROM system.view_refreshes WHERE startsWith(status, 'Running') OR status = 'Scheduling' OR status = 'Scheduled' AND next_refresh_time <= now()",
+		})
+		if err != nil {
+			return err
+		}
+		for _, view := range running {
+			if tables[view] != nil {
+				tables[view].IsRefreshing = true
+			}
+		}
+	}
+	if sight.FindsUnheard {
+		h.Unheard, err = readUnheard(ctx, host)
+	}
+	return err
+}
+
+// readPermits lists those that this version has, as it would refuse any other. Most only keep people from making a table,
+// and one that exists was meant. The others keep a definition as it is, or lift a limit on what we drop or move.
+func readPermits(ctx context.Context, host live.SQL) (map[string]string, error) {
+	row, err := live.Row[struct{ Permits map[string]string }](ctx, host, live.Query{Text: `
+		WITH map('data_type_default_nullable', '0', 'flatten_nested', '0', 'max_query_size', '16777216', 'alter_sync', '1', 'max_parts_to_move', '0',
+			'max_table_size_to_drop', '0', 'max_partition_size_to_drop', '0', 'check_table_dependencies', '0', 'check_referential_table_dependencies', '0',
+			'database_replicated_allow_explicit_uuid', '1', 'database_replicated_allow_replicated_engine_arguments', '1',
+			'distributed_ddl_output_mode', 'none_only_active', 'distributed_ddl_task_timeout', '90') AS fixed
+		SELECT mapFromArrays(groupArray(name), groupArray(if(mapContains(fixed, name), fixed[name], '1'))) AS permits FROM system.settings
+		WHERE mapContains(fixed, name) OR type = 'Bool' AND NOT is_obsolete AND NOT readonly AND NOT match(name, 'analyzer|parallel|dialect|dedup')
+			AND match(name, '^allow_(suspicious|deprecated|experimental|nonconst)_|^enable_.*(codecs?|_type|_index)$|^allow_(materialized_view_with_bad_select|dimensions_outside_sorting_key)$')`})
+	return row.Permits, err
+}

@@ -1,0 +1,48 @@
+package catalog
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
+)
+
+// ReadNodes returns the names below each of some paths in Keeper, as a host sees them. A path that does not exist has none.
+func ReadNodes(ctx context.Context, host live.SQL, paths []string) (map[string][]string, error) {
+	below := map[string][]string{}
+	if len(paths) == 0 {
+		return below, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, contactLimit+time.Duration(len(paths))*time.Millisecond)
+	defer cancel()
+	nodes, err := live.Rows[struct{ Path, Name string }](ctx, host, live.Query{
+		Text: "SELECT path, name FROM system.zookeeper WHERE path IN " + inList(paths) + " ORDER BY path, name", Settings: map[string]string{"insert_keeper_max_retries": "0"},
+	})
+	for _, node := range nodes {
+		below[node.Path] = append(below[node.Path], node.Name)
+	}
+	return below, err
+}
+
+var recordedEngine = regexp.MustCompile(`(?s)^ATTACH TABLE \S+ UUID '([^']*)'.*\nENGINE = (Replicated.*)`)
+
+// ReadRecorded returns the replicated tables that Keeper has for a Replicated database. They have only a name, a UUID and an engine.
+func ReadRecorded(ctx context.Context, host live.SQL, database, path string) (tables []*Held, _ error) {
+	ctx, cancel := context.WithTimeout(ctx, contactLimit)
+	defer cancel()
+	nodes, err := live.Rows[struct{ Name, Value string }](ctx, host, live.Query{Text: "SELECT name, value FROM system.zookeeper WHERE path IN " + inList([]string{path + "/metadata"})})
+	for _, node := range nodes {
+		if match := recordedEngine.FindStringSubmatch(node.Value); match != nil {
+			tables = append(tables, &Held{Table: Table{database, tableOfNode(node.Name)}, UUID: match[1], EngineFull: match[2]})
+		}
+	}
+	return tables, err
+}
+
+// inList always has several paths. Given only one, a server fails if that does not exist.
+func inList(paths []string) string {
+	return "(" + strings.Trim(live.Literals(append(slices.Compact(slices.Sorted(slices.Values(paths))), "/pulumi-none")), "[]") + ")"
+}

@@ -1,0 +1,227 @@
+package mend
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan/proof"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+const (
+	// shortPatience outlasts a session with Keeper that is being opened again.
+	shortPatience = 30 * time.Second
+	longPatience  = 3 * time.Minute
+)
+
+// Verb says what an action does to tables and rows.
+type Verb int
+
+// The verbs. Other changes neither.
+const (
+	Other Verb = iota
+	// Mark writes State on the volume.
+	Mark
+	// Create makes Made. Note keeps the definition of Table, and To is set if that is a database whose tables are kept too.
+	Create
+	Note
+	// Link gives the Parts, which are partitions, of To the content that they have in Table. Move takes them from Table, and adds them to To.
+	Link
+	Move
+	// Clear empties partitions of a copy that this run has made. Discard and Drop need a Proof.
+	Clear
+	Discard
+	Drop
+	Rename
+	Exchange
+	// Fence refuses inserts until a second. With Until 0 it allows them again.
+	Fence
+	// Forget takes Made's Replica out of its Path in Keeper.
+	Forget
+	// Shift renames folders of detached parts. Parts has the old and the new path of each.
+	Shift
+	Attach
+	// Close ends the host's client ports.
+	Close
+)
+
+// Action is one change on one host. The fields from Verb on say what its statements do.
+type Action struct {
+	Host string
+	// What continues "Could not".
+	What       string
+	Statements []live.Query
+	// IsAttempt is set if the actions after it are worth running even if it fails.
+	IsAttempt bool
+
+	Verb      Verb
+	Table, To catalog.Table
+	Made      *catalog.Held
+	Parts     []string
+	State     catalog.VolumeState
+	Until     int64
+	Proof     proof.Proof
+
+	// key, turn and linked are for the Memory.
+	key, turn string
+	linked    []string
+}
+
+// LacksProof says whether it would remove rows with no proof that they are elsewhere. No such action may be run.
+func (a Action) LacksProof() bool { return (a.Verb == Drop || a.Verb == Discard) && !a.Proof.IsGiven() }
+
+func quoted(t catalog.Table) string {
+	if t.Name == "" {
+		return live.Identifier(t.Database)
+	}
+	return live.Identifier(t.Database) + "." + live.Identifier(t.Name)
+}
+
+func shown(t catalog.Table) string { return strings.Trim(t.String(), ".") }
+
+// run is an action whose statements mean what they would for the user who made the tables.
+func (h *Host) run(verb Verb, what string, t catalog.Table, statements ...string) Action {
+	a := Action{Host: h.Name, Verb: verb, Table: t, What: strings.TrimSpace(what + " " + shown(t))}
+	a.key = h.Name + " " + a.What
+	for _, text := range statements {
+		a.Statements = append(a.Statements, live.Query{Text: text, Settings: h.Permits, IsUsers: true})
+	}
+	return a
+}
+
+func (h *Host) mark(state catalog.VolumeState) Action {
+	a := h.run(Mark, "mark the volume as "+string(state), catalog.Table{})
+	a.State, a.Statements = state, []live.Query{{
+		Text: "INSERT INTO FUNCTION file('.pulumi/state.txt', 'RawBLOB', 'state String') SETTINGS engine_file_truncate_on_insert = 1 SELECT " + live.Literal(string(state)),
+	}}
+	return a
+}
+
+func (h *Host) create(made *held) Action {
+	text := made.Definition
+	if made.Name == "" {
+		text = "CREATE DATABASE " + quoted(made.Table)
+		if made.UUID != "" && (made.Engine == "Atomic" || made.Engine == "Replicated") {
+			text += " UUID " + live.Literal(made.UUID)
+		}
+		text += " ENGINE = " + made.EngineFull
+	}
+	a := h.run(Create, "create", made.Table, text)
+	a.Made = made
+	return a
+}
+
+// hide shows no row of a copy to anyone but us and the readers. The row policies of the original do not apply to it.
+// A server enforces a policy that was sent to a directory by name only after a reload.
+func (h *Host) hide(t catalog.Table, readers ...string) Action {
+	return h.run(Other, "hide", t, fmt.Sprintf("CREATE ROW POLICY OR REPLACE pulumi_copy ON %s IN %s USING 0 AS RESTRICTIVE TO ALL EXCEPT %s",
+		policyTarget(t), h.Directory, strings.Join(append(readers, spec.JobsUser), ", ")), "SYSTEM RELOAD USERS")
+}
+
+func policyTarget(t catalog.Table) string {
+	if t.Name == "" {
+		return quoted(t) + ".*"
+	}
+	return quoted(t)
+}
+
+// open returns the actions that make one of the host's own databases, unless it is there.
+func (h *Host) open(database string) []Action {
+	if h.database(database) != nil {
+		return nil
+	}
+	made := &held{Table: catalog.Table{Database: database}, Engine: "Atomic", EngineFull: "Atomic"}
+	var readers []string
+	if database == spec.AsideDatabase && h.HasAdmin {
+		readers = []string{spec.AdminUser}
+	}
+	create := h.create(made)
+	// One plan may open it several times.
+	create.Statements[0].Text = "CREATE DATABASE IF NOT EXISTS " + quoted(made.Table) + " ENGINE = Atomic"
+	return []Action{h.hide(made.Table, readers...), create}
+}
+
+// note has the server copy definitions, so that no password in one passes through a statement.
+func (h *Host) note(t catalog.Table, withTables bool) Action {
+	a := h.run(Note, "keep the definition of", t)
+	insert := func(from, name, definition, condition string) live.Query {
+		return live.Query{
+			Text: fmt.Sprintf("INSERT INTO %s SELECT now64(6), {database:String}, %s, toString(uuid), engine, engine_full, %s FROM system.%s WHERE %s",
+				catalog.NotesTable, name, definition, from, condition),
+			Params: map[string]string{"database": t.Database, "name": t.Name}, Settings: catalog.InFull,
+		}
+	}
+	a.Statements = []live.Query{{Text: "CREATE TABLE IF NOT EXISTS " + catalog.NotesTable.String() + " (at DateTime64(6), database String, name String, " +
+		"uuid String, engine String, engineFull String, definition String) ENGINE = MergeTree ORDER BY () SETTINGS fsync_after_insert = 1, fsync_part_directory = 1"}}
+	if t.Name == "" {
+		a.Statements = append(a.Statements, insert("databases", "''", "''", "name = {database:String}"))
+	}
+	if withTables {
+		a.To = t
+	}
+	if t.Name != "" || withTables {
+		a.Statements = append(a.Statements, insert("tables", "name", "create_table_query", "database = {database:String} AND ({name:String} = '' OR name = {name:String})"))
+	}
+	return a
+}
+
+// onPartitions is an action with one statement for each partition.
+func (h *Host) onPartitions(verb Verb, what string, t, to catalog.Table, partitions []string, before, after string) Action {
+	var statements []string
+	for _, id := range partitions {
+		statements = append(statements, before+" PARTITION ID "+live.Literal(id)+after)
+	}
+	a := h.run(verb, what, t, statements...)
+	a.To, a.Parts = to, partitions
+	return a
+}
+
+// link uses the one statement that neither drops a part for being like another, nor doubles rows if it is run twice.
+func (h *Host) link(from, to catalog.Table, partitions []string) Action {
+	return h.onPartitions(Link, "copy the parts of", from, to, partitions, "ALTER TABLE "+quoted(to)+" REPLACE", " FROM "+quoted(from))
+}
+
+// move is not seen by a Replicated database, which would run REPLACE PARTITION on every shard.
+func (h *Host) move(from, to catalog.Table, partitions []string) Action {
+	a := h.onPartitions(Move, "move the parts of", from, to, partitions, "ALTER TABLE "+quoted(from)+" MOVE", " TO TABLE "+quoted(to))
+	a.What = "move rows into " + shown(to)
+	return a
+}
+
+func (h *Host) clear(verb Verb, t catalog.Table, partitions []string, given proof.Proof) Action {
+	a := h.onPartitions(verb, "empty partitions of", t, catalog.Table{}, partitions, "ALTER TABLE "+quoted(t)+" DROP", "")
+	a.Proof = given
+	return a
+}
+
+func noun(t *held) string {
+	switch {
+	case t.Name == "":
+		return "DATABASE"
+	case t.Engine == "Dictionary":
+		return "DICTIONARY"
+	}
+	return "TABLE"
+}
+
+func (h *Host) drop(t *held, given proof.Proof) Action {
+	a := h.run(Drop, "drop", t.Table, "DROP "+noun(t)+" IF EXISTS "+quoted(t.Table)+" SYNC")
+	a.Proof = given
+	return a
+}
+
+func (h *Host) rename(from, to catalog.Table) Action {
+	a := h.run(Rename, "rename", from, "RENAME TABLE "+quoted(from)+" TO "+quoted(to))
+	a.To = to
+	return a
+}
+
+// A plan has at least this many partitions in one action. It takes more of a large table, as each look reads all its parts.
+const leastBatch = 200
+
+func batch(partitions []string) []string {
+	return partitions[:min(len(partitions), max(leastBatch, len(partitions)/10))]
+}

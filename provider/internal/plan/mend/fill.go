@@ -1,0 +1,356 @@
+package mend
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan/proof"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// rank says how much of the cluster's present a host's volume knows.
+func rank(h *Host) int {
+	return slices.Index([]catalog.VolumeState{catalog.New, catalog.Removed, catalog.Returned, catalog.Whole}, h.State)
+}
+
+// sourceOf returns the replica that a host is filled from, or nil.
+func (c *Cluster) sourceOf(h *Host) *Host {
+	return first(c.peersOf(h), func(peer *Host) bool { return peer.isWhole() && !c.isEmptied(peer) })
+}
+
+// isEmptied finds a volume that was lost while no start script marked new ones.
+func (c *Cluster) isEmptied(h *Host) bool {
+	isReplicated := func(t *held) bool { return t.Path != "" && !spec.IsOwnDatabase(t.Database) }
+	hasReplicated := func(peer *Host) bool { return peer.isWhole() && slices.ContainsFunc(peer.Tables, isReplicated) }
+	isUsers := func(t *held) bool { return t.Database != spec.OwnDatabase }
+	isShared := func(database *held) bool { return database.Path != "" }
+	return c.HasKeeper && h.isWhole() && !slices.ContainsFunc(h.Tables, isUsers) && !slices.ContainsFunc(h.Databases, isShared) &&
+		slices.ContainsFunc(c.peersOf(h), hasReplicated) && c.Volumes[c.ClaimOf(h.Name)] != h.Volume
+}
+
+// fill makes each host whole. Tables are converted first, so that a new host copies the replicated ones.
+func (c *Cluster) fill(m *Memory) (p Plan) {
+	needy := where(c.Hosts, func(h *Host) bool { return h.answers() && (!h.isWhole() || h.hasWork() || c.isEmptied(h)) })
+	if turns := c.planTurns(m); !turns.IsDone() {
+		if needy = where(needy, func(h *Host) bool { return h.State == catalog.Returned || h.hasWork() }); needy == nil {
+			return turns
+		}
+	}
+	for _, h := range needy {
+		own := c.tend(h, m)
+		if own.IsDone() {
+			if own = act(h.mark(catalog.Whole)); p.Volumes == nil {
+				p.Volumes = map[string]string{}
+				maps.Copy(p.Volumes, c.Volumes)
+			}
+			p.Volumes[c.ClaimOf(h.Name)] = h.Volume
+		}
+		p.add(own)
+	}
+	return p
+}
+
+// tend returns the zero value once a host has all that it should.
+func (c *Cluster) tend(h *Host, m *Memory) Plan {
+	switch {
+	case c.isEmptied(h):
+		return act(h.mark(catalog.New))
+	case h.isWhole():
+		return act(h.mark(catalog.Returned))
+	case !c.HasKeeper:
+		return Plan{}
+	}
+	for _, step := range []func(*Host, *Memory) Plan{c.awaitSource, c.clearOutdated, c.forgetLostVolume, c.createLacking, c.settle} {
+		if p := step(h, m); !p.IsDone() {
+			return p
+		}
+	}
+	return Plan{}
+}
+
+// awaitSource keeps an empty host from founding a table that another may have rows of.
+func (c *Cluster) awaitSource(h *Host, _ *Memory) Plan {
+	if c.sourceOf(h) != nil {
+		return Plan{}
+	}
+	holder := first(c.peersOf(h), (*Host).mayHold)
+	if holder == nil && (h.hasWork() || h.State == catalog.New && !slices.ContainsFunc(c.Hosts, (*Host).isWhole)) {
+		holder = first(c.Hosts, (*Host).mayHold)
+	}
+	if holder != nil {
+		return c.awaitHolder(holder, "may hold the only copy of the tables that "+h.Name+" needs")
+	}
+	if h.hasWork() {
+		return Plan{}
+	}
+	among := c.peersOf(h)
+	if h.State == catalog.New && !slices.ContainsFunc(c.Hosts, (*Host).isWhole) {
+		among = c.Hosts
+	}
+	if better := first(among, func(other *Host) bool { return other.answers() && rank(other) > rank(h) }); better != nil {
+		return wait("%s waits until %s is whole", h.Name, better.Name)
+	}
+	return Plan{}
+}
+
+// clearOutdated removes what was dropped or replaced while a host was away, or what a client has made in the place of the source's.
+func (c *Cluster) clearOutdated(h *Host, m *Memory) (p Plan) {
+	source := c.sourceOf(h)
+	if source == nil || h.State == catalog.Returned {
+		return p
+	}
+	for _, t := range h.usersTables() {
+		if t.IsInner() || h.isShared(t) {
+			continue
+		}
+		theirs, store := source.get(t.Table), h.sideOf(t).store
+		switch {
+		case theirs == nil && (h.State != catalog.Removed || store != nil && store.Path != "" || addsOnASchedule(t)):
+			continue
+		case theirs == nil:
+		case store == nil && t.IsView() && t.Target() == t.Inner():
+			// Its inner table was an orphan, and is made again.
+			if t.UUID == theirs.UUID || slices.ContainsFunc(h.Noted, func(noted *held) bool { return noted.Table == t.Inner() }) {
+				continue
+			}
+		case store != nil && store.HasParts():
+			if other := source.sideOf(theirs).store; other == nil || other.Path == store.Path {
+				continue
+			}
+		case t.Body() == theirs.Body() || !slices.Contains([]string{"View", "MaterializedView", "Dictionary", "Distributed", "Merge", "Null"}, t.Engine):
+			continue
+		}
+		p.add(act(h.dispose(cmp.Or(store, t), m)...))
+	}
+	return p
+}
+
+func addsOnASchedule(t *held) bool {
+	adds, _ := t.Refreshes()
+	return adds
+}
+
+// offer is something that a host lacks, as another has it or as the host had it.
+type offer struct {
+	from *Host
+	*held
+	// isMadeByOthers is set for a table that its view or its database makes.
+	isMadeByOthers bool
+	isNoted        bool
+}
+
+// lacking lists what a host should have, and has not.
+func (c *Cluster) lacking(h *Host) (offers []offer) {
+	var donors []*Host
+	if source := c.sourceOf(h); source != nil {
+		donors = []*Host{source}
+	} else if h.State == catalog.New {
+		// Its shard has no rows. Another shard can give it the tables.
+		donors = where(append(c.peersOf(h), first(c.Hosts, (*Host).isWhole)), func(donor *Host) bool { return donor != nil && donor.answers() })
+	}
+	isOffered := map[catalog.Table]bool{}
+	views := map[catalog.Table]bool{}
+	for _, t := range h.Tables {
+		views[t.Inner()] = t.IsView() && !h.isShared(t)
+	}
+	add := func(o offer) {
+		if h.get(o.Table) == nil && !isOffered[o.Table] && !spec.IsHostsOwn(o.Database) {
+			o.isMadeByOthers = o.isMadeByOthers || o.IsInner() && !views[o.Table]
+			isOffered[o.Table], offers = true, append(offers, o)
+		}
+	}
+	for _, donor := range donors {
+		for _, t := range slices.Concat(donor.Functions, donor.Databases, donor.Tables) {
+			// Each replica would run such a view, and add the same rows. Only a Replicated database has them take turns.
+			_, replica := placeOf(h.Name)
+			runsOnce := addsOnASchedule(t) && !donor.isShared(t) && (replica > 0 || slices.Contains(c.peersOf(h), donor))
+			// A table that Keeper has for a database which the host has is on its way, unless the host is the one to make it again.
+			isComing := donor.isShared(t) && h.database(t.Database) != nil
+			if !runsOnce && !isComing && !strings.Contains(t.Definition, "'[HIDDEN]'") {
+				add(offer{from: donor, held: t, isMadeByOthers: donor.isShared(t)})
+			}
+		}
+	}
+	for _, t := range h.Noted {
+		database := h.database(t.Database)
+		if t.Name != "" && database != nil && slices.Contains(database.Recorded, t.Name) || h.isShared(t) && t.IsInner() {
+			continue
+		}
+		add(offer{from: h, held: t, isNoted: true, isMadeByOthers: t.Name != "" && database == nil})
+	}
+	for _, t := range h.Declared {
+		add(offer{from: h, held: t, isMadeByOthers: true})
+	}
+	return offers
+}
+
+// createLacking tries all at once, and again while any succeeds, as a view may need a table that comes after it.
+func (c *Cluster) createLacking(h *Host, m *Memory) (p Plan) {
+	offers := where(c.lacking(h), func(o offer) bool { return !o.isMadeByOthers })
+	order := func(o offer) int {
+		return slices.Index([]bool{o.Database == "", o.Name == "", o.Engine != "Dictionary" && !strings.HasSuffix(o.Engine, "View"), o.Engine == "Dictionary", true}, true)
+	}
+	slices.SortStableFunc(offers, func(a, b offer) int { return order(a) - order(b) })
+	var founders map[string]*Host
+	var living map[string][]replica
+	for _, o := range offers {
+		path, _ := o.PlaceOn(h.Macros)
+		if o.isNoted && o.Name != "" {
+			if founders == nil {
+				founders, living = c.founders(), c.takeCensus().living
+			}
+			if r := first(living[path], func(r replica) bool { return r.Table == o.Table }); r.held != nil && !h.isShared(o.held) {
+				// That one may have been altered since.
+				o.from, o.held = r.host, r.held
+			} else if founder := founders[map[bool]string{true: o.String(), false: path}[h.isShared(o.held)]]; founder != nil && founder != h && (h.isShared(o.held) || living[path] == nil) {
+				p.add(wait("%s waits until %s has made %s again", h.Name, founder.Name, o.Table))
+				continue
+			}
+		}
+		if path != "" && o.from != h && o.Path == path && !slices.Contains(h.Nodes[path+"/replicas"], o.Replica) && !o.isNoted {
+			p.add(wait("%s and %s do not see the same Keeper yet", h.Name, o.from.Name))
+			continue
+		}
+		p.add(h.attempt(o, m))
+	}
+	return p
+}
+
+// founders says which host makes a table again: by its path, and in a Replicated database by its name. That is the one with the rows, whose definition fits them.
+func (c *Cluster) founders() map[string]*Host {
+	founders := map[string]*Host{}
+	answering := where(c.Hosts, (*Host).answers)
+	for _, h := range answering {
+		for _, stage := range h.stages(owedPrefix) {
+			if l := labelOf(stage); slices.ContainsFunc(h.Noted, func(noted *held) bool { return noted.Table == l.For }) {
+				founders[l.Path], founders[l.For.String()] = cmp.Or(founders[l.Path], h), cmp.Or(founders[l.For.String()], h)
+			}
+		}
+	}
+	for _, h := range answering {
+		for _, noted := range h.Noted {
+			founders[noted.String()] = cmp.Or(founders[noted.String()], h)
+		}
+	}
+	delete(founders, "")
+	return founders
+}
+
+// attempt creates one thing. If that keeps failing, the host does without it, unless it would then miss rows.
+func (h *Host) attempt(o offer, m *Memory) (p Plan) {
+	made := *o.held
+	if adds, replaces := made.Refreshes(); o.isNoted && (adds || replaces) {
+		// Its target has the rows of its last run.
+		made.Definition = strings.TrimSuffix(made.Definition, made.Query()) + " EMPTY" + made.Query()
+	}
+	create := h.create(&made)
+	create.IsAttempt = true
+	last, hasFailed := m.failed[create.key]
+	switch isNeeded := strings.HasPrefix(o.Engine, "Replicated") || o.IsView() || o.isNoted && o.HasParts(); {
+	case !hasFailed || last.after < m.made:
+		return act(create)
+	case isNeeded:
+		remedy := "Make it on " + h.Name + " by hand, or mend or drop it on " + o.from.Name + ", and run pulumi up."
+		if o.from == h {
+			remedy = "Make it there by hand, and run pulumi up."
+		}
+		p = wait("Could not create %s on %s as %s has had it", shown(o.Table), h.Name, o.from.Name).or(shortPatience/2, "%s", remedy)
+		p.WaitsFor.Err, p.Actions = last.err, []Action{create}
+	case o.isNoted:
+		m.lost[shown(o.Table)] = true
+	}
+	return p
+}
+
+// settle ends once a host that has every table has every row too.
+func (c *Cluster) settle(h *Host, m *Memory) Plan {
+	for _, database := range h.Databases {
+		if name := first(database.Recorded, func(name string) bool { return h.get(catalog.Table{Database: database.Database, Name: name}) == nil }); name != "" {
+			return wait("%s has not made %s.%s, which Keeper has for it", h.Name, database.Database, name).
+				or(longPatience, "Its log says why. Mend or drop that table on another host, and run pulumi up.")
+		}
+	}
+	if p := h.repay(m); !p.IsDone() {
+		return p
+	}
+	for _, other := range where(c.Hosts, func(other *Host) bool { return other != h && other.answers() && other.hasWork() }) {
+		for _, stage := range other.stages(owedPrefix) {
+			if l := labelOf(stage); h.get(l.For) != nil && (h.get(l.For).Path == l.Path || slices.Contains(c.peersOf(h), other)) {
+				return wait("%s waits until %s has put back the rows of %s", h.Name, other.Name, l.For)
+			}
+		}
+		// A host in another shard may have yet to make a table of a database that all share.
+		if o := first(c.lacking(other), func(o offer) bool {
+			return o.isNoted && h.isShared(o.held) && h.get(o.Table) == nil && !m.lost[shown(o.Table)]
+		}); o.held != nil {
+			return wait("%s waits until %s has made %s again", h.Name, other.Name, o.Table)
+		}
+	}
+	if p := c.catchUp(h, m); !p.IsDone() {
+		return p
+	}
+	for _, t := range h.Tables {
+		// Its last run may have read tables that were still being filled.
+		if _, replaces := t.Refreshes(); replaces {
+			if refresh := h.run(Other, "refresh", t.Table, "SYSTEM REFRESH VIEW "+quoted(t.Table)); !m.done[refresh.key] {
+				return act(refresh)
+			} else if t.IsRefreshing {
+				return wait("%s is refreshing %s", h.Name, t.Table)
+			}
+		}
+	}
+	if !h.hasWork() {
+		return Plan{}
+	}
+	var proofs []proof.Proof
+	for _, t := range where(h.Tables, func(t *held) bool { return t.Database == spec.WorkDatabase && t.Table != catalog.NotesTable }) {
+		proofs = append(proofs, holdsNothing(t))
+	}
+	p := act(h.drop(h.database(spec.WorkDatabase), proof.All(proofs...)))
+	if len(m.lost) > 0 {
+		p.Warnings = []string{fmt.Sprintf("Keeper had lost %s, and the servers would not take the old definition again: create that anew.", plan.Some(slices.Sorted(maps.Keys(m.lost))))}
+	}
+	return p
+}
+
+// catchUp goes by the parts that the other replicas really have. One that only Keeper knows of may never come.
+func (c *Cluster) catchUp(h *Host, m *Memory) Plan {
+	theirs := map[string][]*held{}
+	for _, peer := range where(c.peersOf(h), (*Host).answers) {
+		for _, t := range peer.Tables {
+			theirs[t.Path] = append(theirs[t.Path], t)
+		}
+	}
+	var behind []string
+	for _, t := range where(h.usersTables(), func(t *held) bool { return t.Path != "" }) {
+		if t.IsReadOnly {
+			return wait("%s has a read-only table, %s", h.Name, t.Table).or(longPatience, "Its log says why. Mend that, and run pulumi up.")
+		}
+		key, own, others := [2]string{h.Name, t.Path}, activeOf(t), activeOf(theirs[t.Path]...)
+		if m.awaited[key] == nil {
+			m.awaited[key] = &backlog{queue: t.Queue, parts: slices.Concat(slices.Collect(maps.Values(others))...)}
+		}
+		awaited := m.awaited[key]
+		awaited.parts = where(awaited.parts, func(p catalog.Part) bool { return !own.covers(p) && others.covers(p) })
+		awaited.queue = where(awaited.queue, func(entry string) bool {
+			isFetch := strings.HasPrefix(entry, "GET_PART") || strings.HasPrefix(entry, "ATTACH_PART")
+			return !isFetch && slices.Contains(t.Queue, entry) && slices.ContainsFunc(theirs[t.Path], func(other *held) bool { return !slices.Contains(other.Queue, entry) })
+		})
+		for _, p := range awaited.parts {
+			behind = append(behind, t.String()+"/"+p.Name)
+		}
+		for _, entry := range awaited.queue {
+			behind = append(behind, t.String()+"/"+entry)
+		}
+	}
+	if behind == nil {
+		return Plan{}
+	}
+	return wait("%s has yet to fetch %s", h.Name, plan.Some(slices.Compact(slices.Sorted(slices.Values(behind))))).
+		or(0, "If it is still at work, raise timeout. If it is not, system.replication_queue says why.")
+}

@@ -1,0 +1,364 @@
+package mend
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan/proof"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// An orphan is a replica of which Keeper has no record. SYSTEM RESTORE REPLICA would lose parts that are alike, so it is dropped and made again.
+//
+// If another replica lives, the orphan is only dropped. If none does, one orphan wins, and links its parts into a stage first.
+// A stage is named copy_… while any orphan of that table is left. It is then renamed owed_…, and its rows are moved into the new table.
+const (
+	copyPrefix = "copy_"
+	owedPrefix = "owed_"
+)
+
+// label is the comment of a stage.
+type label struct {
+	// Key is that of the orphans which it has won against, and Of is the one that it was made of.
+	Key string
+	Of  catalog.Table
+	// For is the table that its rows belong in, and Path where Keeper has that.
+	For  catalog.Table
+	Path string
+}
+
+func labelOf(stage *held) (l label) {
+	_ = json.Unmarshal([]byte(stage.Comment), &l) // it is ours
+	return l
+}
+
+func (h *Host) stages(prefix string) []*held {
+	return where(h.Tables, func(t *held) bool { return t.Database == spec.WorkDatabase && strings.HasPrefix(t.Name, prefix) })
+}
+
+func (h *Host) hasWork() bool { return h.database(spec.WorkDatabase) != nil }
+
+func (h *Host) hasOrphans() bool {
+	return slices.ContainsFunc(h.Databases, (*held).IsOrphan) || slices.ContainsFunc(h.Tables, h.isDoomed)
+}
+
+// isDoomed says whether a table must be made again: it is an orphan, or in a database that is one.
+func (h *Host) isDoomed(t *held) bool {
+	if t.Database == spec.PassingDatabase || t.Database == spec.WorkDatabase && !strings.HasPrefix(t.Name, owedPrefix) {
+		return false
+	}
+	return t.IsOrphan() || h.isShared(t) && h.database(t.Database).IsOrphan()
+}
+
+// replica is a table on a host.
+type replica struct {
+	host *Host
+	*held
+}
+
+// key is the same for all replicas of a table.
+func (r replica) key() string {
+	if r.Path == "" {
+		return r.host.Name + "/" + r.UUID
+	}
+	return r.Path
+}
+
+func (r replica) stageName() catalog.Table {
+	return catalog.Table{Database: spec.WorkDatabase, Name: copyPrefix + digest(r.Table, r.UUID)[:16]}
+}
+
+// fate is what becomes of a doomed table.
+type fate struct {
+	wins bool
+	// isGone is set for one that the cluster has dropped meanwhile, and that is not made again.
+	isGone    bool
+	elsewhere []proof.Elsewhere
+}
+
+// census sorts the cluster's tables by their keys.
+type census struct {
+	doomed, living map[string][]replica
+	// won has the stages whose orphan has been dropped.
+	won map[string]replica
+	// shared has the UUIDs of the Replicated databases that live, by their paths, and of their tables.
+	shared map[string]bool
+}
+
+func (c *Cluster) takeCensus() census {
+	all := census{map[string][]replica{}, map[string][]replica{}, map[string]replica{}, map[string]bool{}}
+	for _, h := range where(c.Hosts, (*Host).answers) {
+		for _, t := range h.Tables {
+			if r := (replica{h, t}); h.isDoomed(t) && t.HasParts() {
+				all.doomed[r.key()] = append(all.doomed[r.key()], r)
+			} else if !h.isDoomed(t) {
+				all.living[r.key()], all.shared[t.UUID] = append(all.living[r.key()], r), true
+			}
+		}
+		for _, database := range h.Databases {
+			all.shared[database.Path] = all.shared[database.Path] || !database.IsOrphan()
+		}
+		for _, stage := range h.stages(copyPrefix) {
+			if of := h.get(labelOf(stage).Of); of == nil || !h.isDoomed(of) {
+				all.won[labelOf(stage).Key] = replica{h, stage}
+			}
+		}
+	}
+	return all
+}
+
+// handOver leaves no orphan on any host that answers.
+func (c *Cluster) handOver(m *Memory) (p Plan) {
+	busy := where(c.Hosts, func(h *Host) bool { return h.answers() && (h.hasOrphans() || h.stages(copyPrefix) != nil) })
+	if busy == nil {
+		return p
+	}
+	all, fates := c.takeCensus(), map[*held]fate{}
+	for _, key := range slices.Sorted(maps.Keys(all.doomed)) {
+		if stop := c.decide(key, all, fates); !stop.IsDone() {
+			return stop
+		}
+	}
+	for _, h := range busy {
+		if stop := c.refuseWhatCannotBeCarried(h); !stop.IsDone() {
+			return stop
+		}
+		// Nobody lists a database that Keeper has lost, so any host may have the only definition of one of its tables.
+		isLost := func(database *held) bool { return database.IsOrphan() && database.Members == nil }
+		if holder := first(c.Hosts, (*Host).mayHold); holder != nil && (h.stages(copyPrefix) != nil || slices.ContainsFunc(h.Databases, isLost)) {
+			return c.awaitHolder(holder, "may hold rows of a table that Keeper has lost")
+		}
+	}
+	if !slices.ContainsFunc(busy, (*Host).hasOrphans) {
+		for _, key := range slices.Sorted(maps.Keys(all.won)) {
+			stage := all.won[key]
+			p.add(act(stage.host.rename(stage.Table, catalog.Table{Database: spec.WorkDatabase, Name: owedPrefix + digest(stage.UUID)[:16]})))
+		}
+		return p
+	}
+	for _, h := range where(busy, (*Host).hasOrphans) {
+		p.add(c.dropOrphans(h, fates, m))
+	}
+	return p
+}
+
+// decide gives each doomed replica of one table its fate, or says why it cannot.
+func (c *Cluster) decide(key string, all census, fates map[*held]fate) Plan {
+	doomed, living := all.doomed[key], all.living[key]
+	settle := func(f fate) Plan {
+		for _, r := range doomed {
+			fates[r.held] = f
+		}
+		return Plan{}
+	}
+	if stage, hasWon := all.won[key]; hasWon {
+		return settle(fate{elsewhere: []proof.Elsewhere{proof.Copy(stage.held)}})
+	}
+	one := doomed[0]
+	var elsewhere []proof.Elsewhere
+	for _, r := range living {
+		if !slices.Contains(one.Members, r.Replica) {
+			return wait("%s and %s do not see the same Keeper yet", one.host.Name, r.host.Name)
+		}
+		elsewhere = append(elsewhere, proof.Replica(r.held))
+	}
+	// A table that a client has made on a new volume takes nobody's place.
+	isLiving := slices.ContainsFunc(living, func(r replica) bool { return r.host.State != catalog.New || r.Rows() > 0 })
+	if isLiving || slices.ContainsFunc(one.Members, func(member string) bool { return c.hostOf(member) == "" && member != one.Replica }) {
+		return settle(fate{elsewhere: elsewhere})
+	}
+	if database := one.host.database(one.Database); one.host.isShared(one.held) && all.shared[database.Path] && !all.shared[one.UUID] {
+		return settle(fate{isGone: true})
+	}
+	if holder := first(c.Hosts, (*Host).mayHold); holder != nil {
+		return c.awaitHolder(holder, "may hold rows of "+one.String()+", which Keeper has lost")
+	}
+	// A host that was removed has missed what has been dropped and deleted since. It wins only where its shard has nobody better.
+	rivals := where(doomed, func(r replica) bool { return r.host.State != catalog.Removed })
+	if isBetter := func(h *Host) bool { return h.answers() && rank(h) > rank(one.host) }; rivals == nil && one.Path != "" && one.Database != spec.WorkDatabase &&
+		slices.ContainsFunc(c.peersOf(one.host), isBetter) {
+		return settle(fate{isGone: true})
+	} else if rivals == nil {
+		rivals = doomed
+	}
+	winner, stop := c.choose(rivals)
+	if stop.IsDone() {
+		settle(fate{elsewhere: []proof.Elsewhere{proof.Replica(winner.held)}})
+		fates[winner.held] = fate{wins: true}
+	}
+	return stop
+}
+
+// choose returns the replica that has got as far as every other. If they differ, a token must name one.
+func (c *Cluster) choose(rivals []replica) (replica, Plan) {
+	for _, r := range rivals {
+		if !slices.ContainsFunc(rivals, func(other replica) bool { return other != r && !includes(r.held, other.held) }) {
+			return r, Plan{}
+		}
+	}
+	var counts []string
+	tokenOf := func(r replica) string { return token("winner", strconv.FormatInt(r.host.TreeMadeAt, 10), r.host.Name) }
+	for _, r := range rivals {
+		if c.allows(tokenOf(r)) {
+			return r, Plan{}
+		}
+		counts = append(counts, fmt.Sprintf("%d rows on %s", r.Rows(), r.host.Name))
+	}
+	fullest := slices.MaxFunc(rivals, func(a, b replica) int { return int(a.Rows() - b.Rows()) })
+	return replica{}, refuse("Keeper has lost %s, and each replica has rows that another lacks: it has %s. Name the host whose rows to keep. "+
+		"What only the others have is set aside in their database %s. For the one with the most, add allowChanges: [%q]",
+		fullest.Table, plan.Some(counts), spec.AsideDatabase, tokenOf(fullest))
+}
+
+// includes goes by the parts' names where checksums cannot tell. It only picks the winner: what a loser drops still needs a proof.
+func includes(t, other *held) bool {
+	own := activeOf(t)
+	_, missing := proof.Of(other.Parts, proof.Replica(t))
+	return !slices.ContainsFunc(missing, func(p catalog.Part) bool {
+		var rows, blocks int64
+		for _, inside := range own[p.Partition] {
+			if p.Contains(inside.Range) && inside.Name != p.Name && inside.Mutation >= p.Mutation {
+				rows, blocks = rows+inside.Rows, blocks+inside.Max-inside.Min+1
+			}
+		}
+		return !own.covers(p) && blocks != p.Max-p.Min+1 && (rows != p.Rows || !own.reaches(p.Name))
+	})
+}
+
+func isPatch(p catalog.Part) bool { return p.IsActive && strings.HasPrefix(p.Partition, "patch-") }
+
+func rowsToken(of string) string { return token("rows", url.QueryEscape(of), "none") }
+
+// refuseWhatCannotBeCarried comes before the host leaves the Service.
+func (c *Cluster) refuseWhatCannotBeCarried(h *Host) Plan {
+	for _, t := range where(h.Tables, h.isDoomed) {
+		flaw := ""
+		switch {
+		case strings.Contains(t.Definition, "'[HIDDEN]'"):
+			return refuse("%s must make %s again, and does not show the password in its definition. Remove display_secrets_in_show_and_select from serverSettings and files", h.Name, t.Table)
+		case t.HasRows:
+			flaw = "the rows of a " + t.Engine + " table"
+		case slices.ContainsFunc(t.Parts, isPatch):
+			flaw = "lightweight updates that have not been applied"
+		}
+		if flaw != "" && !c.allows(rowsToken(t.String())) {
+			return refuse("Keeper has no record of %s on %s, so it must be made again, and %s cannot be carried over. "+
+				"On each host, first copy its rows into a table of an Atomic database with INSERT … SELECT. Then add allowChanges: [%q]", t.Table, h.Name, flaw, rowsToken(t.String()))
+		}
+		if flaw != "" {
+			t.HasRows, t.Parts = false, slices.DeleteFunc(t.Parts, isPatch)
+		}
+	}
+	return Plan{}
+}
+
+// dropOrphans takes a host out of the Service, and drops each orphan whose rows are secure.
+func (c *Cluster) dropOrphans(h *Host, fates map[*held]fate, m *Memory) (p Plan) {
+	if h.isWhole() {
+		// A host that lacks every record, while a peer has them, has been away from the cluster.
+		lives := func(t *held) bool { return t.Path != "" && !t.IsOrphan() }
+		hasPeer := slices.ContainsFunc(c.peersOf(h), func(peer *Host) bool {
+			return peer.isWhole() && !peer.hasOrphans() && slices.ContainsFunc(peer.Tables, lives)
+		})
+		if hasPeer && !slices.ContainsFunc(slices.Concat(h.Databases, h.Tables), lives) {
+			return act(h.mark(catalog.Removed))
+		}
+		return act(h.mark(catalog.Returned))
+	}
+	if h.Serves {
+		return wait("%s is leaving the Service, to make its tables again", h.Name).or(0, "Check that its readiness probe runs.")
+	}
+	if !h.hasWork() {
+		return act(h.open(spec.WorkDatabase)...)
+	}
+	proofs := map[string][]proof.Proof{}
+	for _, t := range where(h.Tables, h.isDoomed) {
+		given, actions := holdsNothing(t), []Action(nil)
+		if t.HasParts() {
+			given, actions = h.carry(replica{h, t}, fates[t], m)
+		}
+		p.add(act(actions...))
+		if proofs[t.Database] = append(proofs[t.Database], given); actions != nil || h.isShared(t) && h.database(t.Database).IsOrphan() {
+			continue
+		}
+		if fates[t].wins && hasBlockOffsets(t) {
+			p.Warnings = append(p.Warnings, renumbered(t))
+		}
+		if !fates[t].isGone && t.Database != spec.WorkDatabase {
+			p.add(act(h.note(t.Table, false)))
+		}
+		p.add(act(h.drop(t, given)))
+	}
+	for _, database := range where(h.Databases, (*held).IsOrphan) {
+		if given := proof.All(proofs[database.Database]...); given.IsGiven() {
+			for _, t := range where(h.Tables, func(t *held) bool { return t.Database == database.Database && fates[t].wins && hasBlockOffsets(t) }) {
+				p.Warnings = append(p.Warnings, renumbered(t))
+			}
+			p.add(act(h.note(database.Table, database.Members == nil), h.drop(database, given)))
+		}
+	}
+	return p
+}
+
+func renumbered(t *held) string {
+	return "The parts of " + t.String() + " have new numbers, so a lightweight UPDATE can change a second row too: use ALTER TABLE … UPDATE, or copy its rows into a new table."
+}
+
+// carry is Host.secure for a doomed table. The winner's rows go into its stage.
+func (h *Host) carry(r replica, f fate, m *Memory) (proof.Proof, []Action) {
+	stage := h.get(r.stageName())
+	if stage != nil && (!f.wins || stage.IsOrphan()) {
+		return proof.Proof{}, h.dispose(stage, m, proof.Copy(r.held))
+	}
+	if !f.wins {
+		return h.secure(r.held, m, f.elsewhere...)
+	}
+	if stage == nil {
+		// An empty one is needed too, as it says who has won.
+		l := label{Key: r.key(), Of: r.Table, For: r.Table, Path: r.Path}
+		if r.Database == spec.WorkDatabase {
+			l.For, l.Path = labelOf(r.held).For, labelOf(r.held).Path
+		}
+		comment, _ := json.Marshal(l) // only plain data
+		return proof.Proof{}, []Action{h.create(likeness(r.held, r.stageName(), m.uuid(h.Name, r.UUID, r.Table, m.made), r.Path != "", string(comment)))}
+	}
+	if _, missing := prove(r.Parts, proof.Copy(stage)); missing != nil {
+		return proof.Proof{}, []Action{h.link(r.Table, stage.Table, batch(partitionsOf(missing)))}
+	}
+	return h.secure(r.held, m, proof.Copy(stage))
+}
+
+// repay moves the rows of the host's stages into their tables, which must have been made.
+func (h *Host) repay(m *Memory) (p Plan) {
+	for _, stage := range h.stages(owedPrefix) {
+		target := h.get(labelOf(stage).For)
+		switch {
+		case stage.Rows() == 0:
+			p.add(act(h.dispose(stage, m)...))
+		case target == nil || target.IsReadOnly || stage.IsReadOnly:
+			p.add(wait("%s cannot write to %s yet, whose rows it has in %s", h.Name, labelOf(stage).For, stage.Table).
+				or(longPatience, "If that table has been dropped, create it again, and run pulumi up."))
+		default:
+			// A server that dies within a move leaves the partition in both.
+			_, missing := prove(stage.Parts, proof.Copy(target))
+			lacking := partitionsOf(missing)
+			twice := where(stage.Parts, func(part catalog.Part) bool {
+				_, isLacking := slices.BinarySearch(lacking, part.Partition)
+				return part.IsActive && !isLacking
+			})
+			if given, _ := prove(twice, proof.Copy(target)); twice != nil {
+				p.add(act(h.clear(Discard, stage.Table, partitionsOf(twice), given)))
+			} else {
+				p.add(act(h.move(stage.Table, target.Table, batch(lacking))))
+			}
+		}
+	}
+	return p
+}
