@@ -28,6 +28,8 @@ type Entry struct {
 	Members    []string
 	IsReadOnly bool
 	HasRows    bool
+	// AddsOnASchedule is set for a refreshable view that appends.
+	AddsOnASchedule bool
 	// Definition is a digest, as the text may hold a password.
 	Definition string
 }
@@ -68,7 +70,8 @@ func ReadDatabases(ctx context.Context, server live.SQL) ([]Database, error) {
 const inventoryQuery = `
 	WITH text -> toString(cityHash64(replaceRegexpAll(text, '( TO INNER)? UUID \'[^\']*\'', ''))) AS digest
 	SELECT 'table' AS kind, tables.database AS database, name, toString(uuid) AS uuid, engine, zookeeper_path AS path, members,
-		toBool(is_readonly) AS isReadOnly, toBool(ifNull(total_rows, ifNull(total_bytes, 0)) > 0) AS hasRows, digest(create_table_query) AS definition
+		toBool(is_readonly) AS isReadOnly, toBool(ifNull(total_rows, ifNull(total_bytes, 0)) > 0) AS hasRows, digest(create_table_query) AS definition,
+		toBool(engine = 'MaterializedView' AND match(create_table_query, '^[^(]* REFRESH [^(]* APPEND ')) AS addsOnASchedule
 	FROM (SELECT database, name, uuid, engine, total_rows, total_bytes, create_table_query FROM system.tables WHERE database IN ` + ownDatabases + `) AS tables
 	LEFT JOIN (SELECT database, table, zookeeper_path, is_readonly, mapKeys(replica_is_active) AS members FROM system.replicas) AS replicas
 	ON replicas.database = tables.database AND table = name`

@@ -89,6 +89,14 @@ func (p *Pod) Digest() string {
 	return ""
 }
 
+// FollowsVolume says whether its readiness probe is the one that reads the state of the volume.
+func (p *Pod) FollowsVolume() bool {
+	return slices.ContainsFunc(p.Spec.Containers, func(container corev1.Container) bool {
+		probe := container.ReadinessProbe
+		return probe != nil && probe.Exec != nil && slices.Contains(probe.Exec.Command, server.ReadyScript)
+	})
+}
+
 // Server is the status of the container that runs ClickHouse.
 func (p *Pod) Server() corev1.ContainerStatus {
 	for _, container := range p.Status.ContainerStatuses {

@@ -1,6 +1,8 @@
 package child
 
 import (
+	"time"
+
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
@@ -20,6 +22,15 @@ func (s *Set) First(role string, value pulumi.Input) pulumi.StringOutput {
 // Former returns what value was before it last changed. Until it has changed, that is the value itself.
 func (s *Set) Former(role string, value pulumi.Input, options ...pulumi.ResourceOption) pulumi.StringOutput {
 	return s.pin(role, pulumi.Map{"key": value, "value": value, "lags": pulumi.Bool(true)}, options...)
+}
+
+// Latest returns a value that changes in each update in which something is due, and in no other.
+func (s *Set) Latest(role string, isDue bool) pulumi.StringOutput {
+	now := pulumi.String("")
+	if isDue {
+		now = pulumi.String(time.Now().UTC().Format(time.RFC3339Nano))
+	}
+	return s.pin(role, pulumi.Map{"key": now, "value": now, "latches": pulumi.Bool(true)})
 }
 
 func (s *Set) pin(role string, inputs pulumi.Map, options ...pulumi.ResourceOption) pulumi.StringOutput {

@@ -66,7 +66,7 @@ const (
 	strandedObjects = "leaves the objects that hold the data behind, so tables come up empty or fail to load. " +
 		"Restore a backup into a new cluster instead."
 	lostMetadata = "loses the metadata of every replicated table, which leaves them read-only. " +
-		"Keep the old value, or be ready to run SYSTEM RESTORE REPLICA for each."
+		"The update then makes each again with its rows, while no host serves. Keep the old value, and never return to it once it has changed."
 )
 
 func always(harm string) func(change) string { return func(change) string { return harm } }
@@ -104,8 +104,7 @@ func otherShards(c change) string {
 	case c.to.count() < c.from.count() && c.to.Finding.IsHarmless:
 		return ""
 	case c.to.count() < c.from.count():
-		return strings.TrimSpace("takes the rows on " + c.leaving("shard") + " out of every table. Move them to another shard first, " +
-			"and delete its retained volumes before you add a shard again, or they count twice. " + c.to.Finding.Text)
+		return strings.TrimSpace("takes the rows on " + c.leaving("shard") + " out of every table. Move them to another shard first. " + c.to.Finding.Text)
 	case c.from.count() == 1:
 		return emptyHosts + "every row, unless they go through a Distributed table. Have your clients use such tables first."
 	}

@@ -118,7 +118,12 @@ func (k *Kube) TryCreate(ctx context.Context, kind Kind, object any) error {
 
 // Patch applies a JSON merge patch.
 func (k *Kube) Patch(ctx context.Context, kind Kind, name string, patch any) error {
-	return send(ctx, withBody(k.request(http.MethodPatch, kind, name), string(types.MergePatchType), patch), nil)
+	return k.PatchInto(ctx, kind, name, patch, nil)
+}
+
+// PatchInto is Patch, and reads the result.
+func (k *Kube) PatchInto(ctx context.Context, kind Kind, name string, patch, into any) error {
+	return send(ctx, withBody(k.request(http.MethodPatch, kind, name), string(types.MergePatchType), patch), into)
 }
 
 // Put makes an object unless there is one of that name, and then patches it.

@@ -132,14 +132,8 @@ func (c Cluster) BackupRun() string { return c.Name + "-backup-run" }
 // Drill is the CronJob that checks the latest backup, and the ConfigMap that says which runId has had its drill.
 func (c Cluster) Drill() string { return c.Name + "-backup-drill" }
 
-// Converted is the ConfigMap that says for how many replicas the tables have been converted.
-func (c Cluster) Converted() string { return c.Name + "-clickhouse-converted" }
-
-// Warnings is the ConfigMap through which Jobs hand their warnings to the update.
-func (c Cluster) Warnings() string { return c.Name + "-clickhouse-warnings" }
-
-// JobsAccount is the ServiceAccount, Role and RoleBinding of the Jobs that change tables.
-func (c Cluster) JobsAccount() string { return c.Name + "-clickhouse-verify" }
+// Lease is what an update holds while it changes tables.
+func (c Cluster) Lease() string { return c.Name + "-clickhouse" }
 
 // LiveUsers is the operator's ConfigMap with the servers' users.d.
 func (c Cluster) LiveUsers() string { return "chi-" + c.Name + "-common-usersd" }

@@ -43,7 +43,7 @@ func Unbound(w Wanted, found catalog.Workload) *Obstacle {
 				"Name a class that kubectl get storageclass lists, and run pulumi up.", w.ClassInput, claim.Name)
 		case w.Class != nil && (class == nil || *class != *w.Class):
 			obstacle.Verdict = fmt.Sprintf("%s: the claim %s has never bound, and keeps the class that it was made with (%s). "+
-				"Run: kubectl delete pvc %[2]s --namespace %[4]s, and give reconcileId a new value.", w.ClassInput, claim.Name, cmp.Or(guard.ClassFact(class), "none"), w.Namespace)
+				"Run: kubectl delete pvc %[2]s --namespace %[4]s, and then pulumi up.", w.ClassInput, claim.Name, cmp.Or(guard.ClassFact(class), "none"), w.Namespace)
 		default:
 			continue
 		}
@@ -66,6 +66,19 @@ func BoundOtherwise(w Wanted, found catalog.Workload) string {
 	return ""
 }
 
+// WithoutVolume lists the hosts of a running installation that have no claim. Only the operator makes another, and only for a new revision.
+func WithoutVolume(w Wanted, found catalog.Workload) (hosts []string) {
+	if found.Installation == nil || w.IsPaused {
+		return nil
+	}
+	for _, host := range w.Hosts() {
+		if !found.HasClaim(w.ClaimOf(host)) && slices.Contains(found.Installation.Hosts(), host) {
+			hosts = append(hosts, host)
+		}
+	}
+	return hosts
+}
+
 // sizes waits until each host's volume has the wanted size. The operator only logs a resize that Kubernetes turns down.
 func sizes(w Wanted, found catalog.Workload) Plan {
 	wanted, _ := resource.ParseQuantity(w.Size) // the inputs have been checked
@@ -77,7 +90,7 @@ func sizes(w Wanted, found catalog.Workload) Plan {
 	for _, host := range w.Hosts() {
 		claim := byName[w.ClaimOf(host)]
 		if claim == nil {
-			return wait(Obstacle{What: host + " has no claim for its volume", Remedy: "Give reconcileId a new value."})
+			return wait(Obstacle{What: host + " has no claim for its volume", Remedy: "Run pulumi up again."})
 		}
 		granted, capacity := claim.Spec.Resources.Requests.Storage(), claim.Status.Capacity.Storage()
 		class := *cmp.Or(claim.Spec.StorageClassName, new(""))

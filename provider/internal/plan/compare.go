@@ -27,16 +27,20 @@ type copies struct {
 
 // Compare takes the inventories of one shard, each of which must have been read. Its work grows with hosts times tables, and no faster.
 // converts is the input replicateTables, on which the remedy for a plain table depends.
-func Compare(l catalog.Layout, converts bool, shard []catalog.Answer[catalog.Inventory]) (result Comparison) {
-	c := comparer{layout: l, converts: converts, views: map[[2]string]string{}}
+func Compare(converts bool, shard []catalog.Answer[catalog.Inventory]) (result Comparison) {
+	c := comparer{converts: converts, views: map[[2]string]string{}}
 	all := map[[3]string]*copies{}
 	for _, answer := range shard {
 		c.hosts = append(c.hosts, answer.Host)
 		for _, table := range answer.Value.Absent {
-			result.Faults = append(result.Faults, fmt.Sprintf("%s lacks %s, which Keeper has for its Replicated database. %s", answer.Host, table, c.refill(answer.Host)))
+			result.Faults = append(result.Faults, fmt.Sprintf("%s lacks %s, which Keeper has for its Replicated database. Its log says why.", answer.Host, table))
 		}
+		var aside []string
 		for _, entry := range answer.Value.Entries {
-			if strings.HasPrefix(entry.Database, spec.OwnPrefix) {
+			if entry.Database == spec.AsideDatabase && entry.Kind == catalog.TableEntry {
+				aside = append(aside, entry.Name)
+			}
+			if spec.IsOwnDatabase(entry.Database) {
 				continue
 			}
 			key := [3]string{entry.Kind, entry.Database, entry.Name}
@@ -45,6 +49,10 @@ func Compare(l catalog.Layout, converts bool, shard []catalog.Answer[catalog.Inv
 			if entry.Engine == "MaterializedView" {
 				c.views[[2]string{entry.Database, ".inner_id." + entry.UUID}] = entry.Name
 			}
+		}
+		if aside != nil {
+			result.Warnings = append(result.Warnings, fmt.Sprintf("%s has set rows aside that it could not prove to be elsewhere, in the tables %s of its database %s: "+
+				"insert those that you miss into their tables, and then drop that database there.", answer.Host, Some(slices.Sorted(slices.Values(aside))), spec.AsideDatabase))
 		}
 	}
 	for _, object := range all {
@@ -60,16 +68,14 @@ func Compare(l catalog.Layout, converts bool, shard []catalog.Answer[catalog.Inv
 }
 
 type comparer struct {
-	layout   catalog.Layout
 	converts bool
 	hosts    []string
 	// views maps the database and the name of an inner table to the name of its view.
 	views map[[2]string]string
 }
 
-func (c comparer) refill(host string) string {
-	return fmt.Sprintf("To fill %s anew from the other replicas, delete the claim %s and its pod, and give reconcileId a new value.", host, c.layout.ClaimOf(host))
-}
+// remake names no remedy that removes a table, as this one may be the only copy of some rows.
+const remake = "create it there as SHOW CREATE prints it on another replica, with show_table_uuid_in_table_create_query_if_not_nil = 1."
 
 func (c comparer) subject(object *copies) string {
 	entry := object.entries[0]
@@ -113,7 +119,8 @@ func (object *copies) isListed(host string) bool {
 func (c comparer) fault(object *copies) string {
 	for _, host := range c.lacking(object) {
 		if object.isListed(host) {
-			return fmt.Sprintf("is missing on %s, though Keeper lists that replica. If it is detached there, attach it. %s", host, c.refill(host))
+			return fmt.Sprintf("is missing on %s, though Keeper lists that replica. If it is detached there, attach it. "+
+				"If not, run SYSTEM DROP REPLICA for it on another replica, and %s", host, remake)
 		}
 	}
 	if len(object.where(func(entry catalog.Entry) bool { return entry.Path != object.entries[0].Path })) > 0 {
@@ -126,10 +133,10 @@ func (c comparer) fault(object *copies) string {
 			places = append(places, place+" on "+object.hosts[i])
 		}
 		slices.Sort(places)
-		return Some(places) + ", so they share no rows. Choose the host that has the wrong one, and copy what you need from it. " + c.refill("<host>")
+		return Some(places) + ", so they share no rows. On the host that has the wrong one, rename that and " + remake + " Then copy the rows into the new one."
 	}
 	if hosts := object.where(func(entry catalog.Entry) bool { return entry.IsReadOnly }); hosts != nil {
-		return "is read-only on " + Some(hosts) + ". Check Keeper. If that has lost the table, run SYSTEM RESTORE REPLICA for it on each."
+		return "is read-only on " + Some(hosts) + ". Check Keeper, and run pulumi up."
 	}
 	return ""
 }
@@ -137,11 +144,14 @@ func (c comparer) fault(object *copies) string {
 func (c comparer) difference(object *copies) string {
 	first := object.entries[0]
 	if strings.HasSuffix(first.Engine, "MergeTree") && first.Path == "" {
-		remedy := "set replicateTables: true"
+		remedy := "set replicateTables: true to convert it"
 		if c.converts {
-			remedy = "set replicateTables to false for one update and then to true again"
+			remedy = "run pulumi up, which converts it unless a view refreshes it or its database is Ordinary"
 		}
-		return fmt.Sprintf("is a plain %s, so its rows stay on the host that takes them: %s to convert it, and have whatever makes it use Replicated%[1]s.", first.Engine, remedy)
+		return fmt.Sprintf("is a plain %s, so its rows stay on the host that takes them: %s, and have whatever makes it use Replicated%[1]s.", first.Engine, remedy)
+	}
+	if first.AddsOnASchedule && len(object.hosts) == 1 {
+		return "adds rows on a schedule, and runs on " + object.hosts[0] + " alone, as each copy would add the same rows: make it in a Replicated database, where replicas take turns."
 	}
 	if hosts := object.where(func(entry catalog.Entry) bool {
 		return entry.HasRows && (IsUnreplicated(entry.Engine) || entry.Engine == "Memory")

@@ -54,7 +54,7 @@ func UnreplicatedInUse(answers []catalog.Answer[catalog.Inventory], converts boo
 				"Add allowUnreplicatedTables: true if one does, and false if none does.", answer.Host)
 		}
 		for _, entry := range answer.Value.Entries {
-			if IsUnreplicated(entry.Engine) && !strings.HasPrefix(entry.Database, spec.OwnPrefix) && (!converts || !strings.HasSuffix(entry.Engine, "MergeTree")) {
+			if IsUnreplicated(entry.Engine) && !spec.IsOwnDatabase(entry.Database) && (!converts || !strings.HasSuffix(entry.Engine, "MergeTree")) {
 				tables[entry.Database+"."+entry.Name] = true
 			}
 		}

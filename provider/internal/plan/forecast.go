@@ -142,13 +142,19 @@ type Forecast struct {
 	IsNew bool
 	// Converts lists the tables that become replicated.
 	Converts []string
+	// Repairs each continue "This update". Stops is why it will be red.
+	Repairs []string
+	Stops   string
 	// SwitchesFetches is set if parts are fetched over TLS from now on, or no longer.
 	SwitchesFetches bool
 	// HidesNames is set if the name of a setting or a file may be secret.
 	HidesNames bool
 }
 
-// Lines says it in sentences, the last of which is about inserts.
+// IsDue says whether there is work on the tables or the volumes, even with no edit.
+func (f Forecast) IsDue() bool { return len(f.Repairs)+len(f.Converts) > 0 }
+
+// Lines says it in sentences. Unless there is a repair, the last is about inserts.
 func (f Forecast) Lines() (lines []string) {
 	var pauses []string
 	describe := func(e Effect, unit string) {
@@ -168,6 +174,12 @@ func (f Forecast) Lines() (lines []string) {
 	}
 	describe(f.Servers, "server")
 	describe(f.Keeper, "Keeper member")
+	for _, repair := range f.Repairs {
+		lines = append(lines, "This update "+repair+".")
+	}
+	if f.Stops != "" {
+		return append(lines, "It will stop at the following. "+f.Stops)
+	}
 	if f.IsNew {
 		return lines
 	}
@@ -187,13 +199,15 @@ func (f Forecast) Lines() (lines []string) {
 		pauses = append(pauses, "for replicated tables while Keeper's only member restarts")
 	}
 	if len(f.Converts) > 0 {
-		pauses = append(pauses, "until "+Some(f.Converts)+" have been converted")
+		pauses = append(pauses, "for a moment for each of "+Some(f.Converts)+", while it is converted")
 	}
 	switch {
 	case len(f.Servers.Stops) > 0 && f.Replicas == 0:
 		return append(lines, "Inserts fail until the cluster is resumed.")
 	case pauses != nil:
 		return append(lines, "Inserts pause "+strings.Join(pauses, ", and ")+".")
+	case f.Repairs != nil:
+		return lines
 	case len(f.Servers.Restarts)+len(f.Keeper.Restarts) > 0:
 		return append(lines, "They take turns, so inserts do not pause.")
 	}

@@ -14,7 +14,7 @@ import (
 type Circumstances struct {
 	// Crash is one of a server that had this revision's files, and that has happened during the wait.
 	Crash *catalog.Crash
-	// IsMending is set while a Job fills a host. The operator gives up on a host that is not ready in time, and goes on by itself once it is.
+	// IsMending is set while a Step fills a host. The operator gives up on a host that is not ready in time, and goes on by itself once it is.
 	IsMending bool
 }
 
@@ -89,7 +89,7 @@ func aborted(found catalog.Workload, known Circumstances) Plan {
 	if pod := mostHindered(found); pod != nil {
 		cause := notReady(pod)
 		o.What, o.Detail, o.MayHaveEvent = o.What+": "+cause.What, cause.Detail, cause.MayHaveEvent
-		// The Job can mend only a host that runs.
+		// The Step can mend only a host that runs.
 		known.IsMending = known.IsMending && cause.Detail == ""
 	}
 	if known.IsMending {

@@ -5,9 +5,29 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/guard"
 )
+
+// ReturningShard refuses to add a shard on volumes that were kept when it was removed. Its rows may have been moved to the others since.
+func ReturningShard(wanted catalog.Layout, found catalog.Workload, allowChanges []string) string {
+	running, _ := found.Installation.Spec.Counts()
+	for shard := running; running > 0 && shard < wanted.Shards; shard++ {
+		var kept []string
+		for _, claim := range found.Claims {
+			if strings.HasPrefix(claim.Name, fmt.Sprintf("%s-%s%d-", wanted.ClaimName, wanted.Prefix, shard)) && claim.Spec.VolumeName != "" {
+				kept = append(kept, claim.Name)
+			}
+		}
+		if token := (guard.Token{Path: "volume", From: fmt.Sprint("shard-", shard), To: "kept"}).String(); kept != nil && !slices.Contains(allowChanges, token) {
+			return fmt.Sprintf("shards: shard %d would come back on the volumes that it had, so rows that were moved to another shard would count twice. "+
+				"If they were all moved, or it had none, delete the claims %s. To have its rows back in every query, add allowChanges: [%q].", shard, Some(kept), token)
+		}
+	}
+	return ""
+}
 
 // Loss is what goes with some shards.
 type Loss struct {

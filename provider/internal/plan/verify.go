@@ -94,7 +94,7 @@ func VerifyHost(w Wanted, effect InEffect, found catalog.Workload, answer catalo
 func readOnly(host, table string) Obstacle {
 	return Obstacle{
 		What:   host + " has a read-only replicated table, " + table,
-		Remedy: "If Keeper has lost it, run SYSTEM RESTORE REPLICA for it on each host, and then pulumi up.",
+		Remedy: "Check Keeper, and run pulumi up.",
 	}
 }
 

@@ -68,10 +68,10 @@ func buildCluster(c *spec.Cluster, children *child.Set) (pulumi.Map, error) {
 	if err := u.apply(); err != nil {
 		return nil, err
 	}
-	closed := closeKeeper(c, children, u.serving, u.repaired.Step, u.verified)
-	filled, jobs := fillCluster(c, children, u.serving, u.repaired.Step, u.verified, closed, grantEngines(c, children, u.verified))
-	h := surveyCluster(c, children, u.revision, closed, child.Sum(append(jobs, u.revision.TaskID, u.repaired.Name)...), filled...)
-	_, updateContract := children.InPlace("contract", outputs.ConfigMap(c), child.After(u.verified, u.repaired.Step))
+	closed := closeKeeper(c, children, u.serving, u.verified)
+	filled, jobs := fillCluster(c, children, u.serving, u.verified, closed, grantEngines(c, children, u.verified))
+	h := surveyCluster(c, children, u.revision, closed, child.Sum(append(jobs, u.revision.TaskID, u.applied)...), filled...)
+	_, updateContract := children.InPlace("contract", outputs.ConfigMap(c), child.After(u.verified))
 	monitor(c, children, append(runBackups(c, children, h.step), updateContract())...)
 	refuseDestroyWhileInUse(c, children)
 	return pulumi.Map{

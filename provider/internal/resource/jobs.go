@@ -9,10 +9,8 @@ import (
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/contract"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/access"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/backup"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/bucket"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/convert"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/drill"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/lib"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/preflight"
@@ -54,28 +52,27 @@ func preflightCluster(c *spec.Cluster, children *child.Set, installation kube.Ob
 	if k := c.ManagedKeeper(); k != nil {
 		jobs = append(jobs, preflightKeeper(k, children, reach))
 	}
-	if c.ReplicateTables && !c.Paused {
-		jobs = append(jobs, runJob(children, "convert-preflight", convert.Preflight(c, children.Marks), c.Wait(), last.Step).Step)
-	}
 	return jobs
 }
 
 // fillCluster registers what gives the servers their contents: SQL users, a restore, the databases, and what follows from those.
 // Each comes after the Steps in last. It returns those and its own, and the names of its Jobs.
 func fillCluster(c *spec.Cluster, children *child.Set, last ...*child.Step) (_ []*child.Step, jobs []any) {
-	run := func(isDue bool, role string, job func(*spec.Cluster, *rule.Marks) kube.Object) {
-		if isDue && !c.Paused {
-			made := runJob(children, role, job(c, children.Marks), c.Wait(), asResources(last)...)
-			last, jobs = append(last, made.Step), append(jobs, made.Name)
-		}
-	}
-	run(c.ReplicateSQLUsers || children.Marks.Given.Has("replicateSqlUsers"), "access", access.Job)
-	run(c.Restore != nil, "restore", restore.Job)
-	if children.Marks.Given.Has("databases") && !c.Paused {
-		last = append(last, children.Step("databases", databasesTask(c), child.After(asResources(last)...), child.Timeout(c.Wait())))
-	}
 	if c.Paused {
-		return last, jobs
+		return last, nil
+	}
+	if c.ReplicateSQLUsers || children.Marks.Given.Has("replicateSqlUsers") {
+		last = append(last, moveUsers(c, children, asResources(last)...))
+	}
+	if c.Restore != nil {
+		restored := runJob(children, "restore", restore.Job(c, children.Marks), c.Wait(), asResources(last)...)
+		// A backup that was taken during a conversion can hold a fence.
+		last, jobs = append(last, restored.Step, mendTables(c, children, "restored", func(task *step.Mend) {
+			task.Converts, task.RerunOn = false, []string{kube.JobName}
+		}, restored.Step)), []any{restored.Name}
+	}
+	if children.Marks.Given.Has("databases") {
+		last = append(last, children.Step("databases", databasesTask(c), child.After(asResources(last)...), child.Timeout(c.Wait())))
 	}
 	after, limit := child.After(asResources(last)...), child.Timeout(c.Wait())
 	children.Provide(kube.EarlierSteps, child.Sum(jobs...))

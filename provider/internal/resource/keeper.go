@@ -46,11 +46,11 @@ func buildKeeper(k *spec.KeeperInstallation, children *child.Set) (pulumi.Map, e
 	guarded, wanted := guard.ForKeeper(k), wantedMembers(k)
 	reach := children.Connect(kube.Of(&k.Installation), step.InstallationAccess(wanted.Value.Layout, step.NoKeeper), ensureNamespace(&k.Installation, children))
 	preflight := preflightKeeper(k, children, reach)
-	forecast, err := review(children, guarded, []pulumi.Resource{preflight}, wanted.Reads, func() step.Review { return step.Review{Keeper: keeperEdit(k)} })
+	forecast, verdict, err := review(children, guarded, []pulumi.Resource{preflight}, wanted.Reads, func() step.Review { return step.Review{Keeper: keeperEdit(k)} })
 	if err != nil {
 		return nil, err
 	}
-	revision, err := children.Revision("revision", child.Sum(child.Input(children, kube.Digest(keeper.Installation(k)))), guarded, child.After(preflight))
+	revision, err := children.Revision("revision", child.Sum(child.Input(children, kube.Digest(keeper.Installation(k))), children.Latest("repair", verdict.LostKeeperVolume)), guarded, child.After(preflight))
 	if err != nil {
 		return nil, err
 	}

@@ -1,49 +1,52 @@
 package resource
 
 import (
+	"slices"
+
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/guard"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/convert"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/lib"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/repair"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/retire"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/step"
 )
 
-// grantAccess registers what the Jobs that change tables need. A cluster that has none of them gets no Role.
-func grantAccess(c *spec.Cluster, children *child.Set, history guard.History, after pulumi.Resource) (access []pulumi.Resource) {
-	if !c.HasKeeper() && history.MostReplicas <= c.Replicas {
-		return nil
+// tablesOf reads the inputs of the installation, and databases.
+func tablesOf(c *spec.Cluster) step.Tables {
+	tables := step.Tables{IsSecure: c.RequiresTLS(), HasKeeper: c.HasKeeper(), Converts: c.ReplicateTables, AllowChanges: c.AllowChanges, Databases: map[string]string{}}
+	for _, d := range c.Databases {
+		if *d.Engine == spec.ReplicatedEngine {
+			tables.Databases[d.Name] = names.Of(c).DatabasesPath() + d.Name
+		}
 	}
-	for _, o := range lib.Access(c) {
-		access = append(access, children.Object("verify", o, child.After(after), unprotected))
-	}
-	return append(access, children.Object("warnings", lib.Warnings(c), child.After(after), unprotected))
+	return tables
 }
 
 // retireReplicas returns the Step that must succeed before the installation has fewer replicas, or nil.
-func retireReplicas(c *spec.Cluster, children *child.Set, history guard.History, access []pulumi.Resource) *child.Step {
+func retireReplicas(c *spec.Cluster, children *child.Set, history guard.History, after pulumi.Resource) *child.Step {
 	if history.MostReplicas <= c.Replicas {
 		return nil
 	}
-	return runJob(children, "retire", retire.Job(c, children.Marks), c.Wait(), access...).Step
+	task := step.Retire{Layout: serversLayout(c), AllowChanges: c.AllowChanges, RerunOn: []string{kube.TaskID}}
+	return children.Step("retire", rule.Derive[step.Task](task, append([]rule.Path{"allowChanges"}, layoutInputs...)...), child.After(after), child.Timeout(c.Wait()))
 }
 
-// fillReplicas registers the Jobs that work on the tables while the operator applies the change, and returns the last. Without a Keeper that is empty.
-func fillReplicas(c *spec.Cluster, children *child.Set, after []pulumi.Resource) child.Job {
-	if !c.HasKeeper() || c.Paused {
-		return child.Job{Name: children.Text("")}
+// mendTables returns the Step after which every host is whole, or nil. adjust makes the task that of one role.
+func mendTables(c *spec.Cluster, children *child.Set, role string, adjust func(*step.Mend), after ...pulumi.Resource) *child.Step {
+	if c.Paused {
+		return nil
 	}
-	run := func(role string, job kube.Object) child.Job {
-		return children.Job(step.Job{Role: role, Mends: true}, job, c.Wait()+2*lib.Margin, after...)
-	}
-	if c.ReplicateTables {
-		_, update := children.InPlace("converted", convert.Record(c), child.After(run("convert", convert.Job(c, children.Marks)).Step), unprotected)
-		after = []pulumi.Resource{update()}
-	}
-	return run("repair", repair.Job(c, children.Marks))
+	wanted := wantedServers(c)
+	task := step.Mend{Wanted: wanted.Value, Tables: tablesOf(c), BackupURL: c.PlaceURL("backup"), SQLUsers: sqlUsers(c), RerunOn: []string{kube.Applied}}
+	adjust(&task)
+	return children.Step(role, rule.Derive[step.Task](task, slices.Concat(wanted.Reads, []rule.Path{"databases"})...), child.After(after...), child.Timeout(c.Wait()))
+}
+
+// moveUsers returns the Step after which Keeper has all that SQL has made.
+func moveUsers(c *spec.Cluster, children *child.Set, after ...pulumi.Resource) *child.Step {
+	task := step.MoveUsers{Layout: serversLayout(c), IsSecure: c.RequiresTLS(), IsOn: c.ReplicateSQLUsers, RerunOn: []string{kube.TaskID}}
+	return children.Step("access", rule.Derive[step.Task](task, append([]rule.Path{"tls", "replicateSqlUsers"}, layoutInputs...)...), child.After(after...), child.Timeout(c.Wait()))
 }

@@ -63,9 +63,8 @@ func filteredTables(a *spec.Account) (tables []catalog.Table) {
 
 // review looks at what runs once the preflights have passed, and tells the guard what it has found. It returns what a preview should say of an edit.
 // edits is called only if there is a cluster to look at, and reads are the inputs that it is made from.
-func review(children *child.Set, guarded guard.Inputs, preflights []pulumi.Resource, reads []rule.Path, edits func() step.Review) (forecast []string, _ error) {
+func review(children *child.Set, guarded guard.Inputs, preflights []pulumi.Resource, reads []rule.Path, edits func() step.Review) (forecast []string, verdict step.Verdict, _ error) {
 	children.AwaitAll(preflights...)
-	var verdict step.Verdict
 	hasLooked, err := children.Look(lookLimit, reads, func(ctx context.Context, r *step.Run) (err error) {
 		edit := edits()
 		_, edit.MayTry = children.CanLook()
@@ -74,16 +73,16 @@ func review(children *child.Set, guarded guard.Inputs, preflights []pulumi.Resou
 	})
 	switch canLook, _ := children.CanLook(); {
 	case err != nil && !children.Preview():
-		return nil, err
+		return nil, verdict, err
 	case err != nil:
 		forecast = []string{"This preview cannot look at the cluster, so it does not say what restarts: " + err.Error() + "."}
 	case !hasLooked && canLook:
 		forecast = []string{"This preview does not say what restarts, as some inputs are not known yet."}
 	case !hasLooked:
 	case verdict.Refusal != nil:
-		return nil, verdict.Refusal
+		return nil, verdict, verdict.Refusal
 	case verdict.Obstacle != nil && !children.Preview():
-		return nil, verdict.Obstacle
+		return nil, verdict, verdict.Obstacle
 	default:
 		forecast = verdict.Forecast.Lines()
 		if verdict.Obstacle != nil {
@@ -93,11 +92,11 @@ func review(children *child.Set, guarded guard.Inputs, preflights []pulumi.Resou
 			forecast = append(forecast, verdict.Loss)
 		}
 		guarded.Tell(verdict.Findings)
-		return forecast, children.Err()
+		return forecast, verdict, children.Err()
 	}
 	// Only the claims can say whether a first class is harmful. A preview leaves that to the update, and rendered files have no claims.
 	guarded.Tell(map[string]guard.Finding{guard.ServersClassFact: {IsHarmless: true}, guard.KeeperClassFact: {IsHarmless: true}})
-	return forecast, children.Err()
+	return forecast, verdict, children.Err()
 }
 
 // foretell has a preview say what the update will do, if it changes a revision at all.

@@ -51,7 +51,7 @@ func survey(children *child.Set, look step.Survey, reads []rule.Path, revision *
 	return h
 }
 
-// surveyCluster shows the warnings of the look, of the Step that closes Keeper and of the Jobs. update changes whenever one of the earlier Steps runs.
+// surveyCluster shows the warnings of the look, and of the Steps that close Keeper and change tables. update changes whenever one of the earlier Steps runs.
 func surveyCluster(c *spec.Cluster, children *child.Set, revision *child.Revision, closed *child.Step, update pulumi.StringOutput, earlier ...*child.Step) health {
 	wanted := wantedServers(c)
 	look := step.Survey{Wanted: wanted.Value, IsSecure: c.RequiresTLS(), HasKeeper: c.HasKeeper(), Converts: c.ReplicateTables, IsRestored: c.Restore != nil}
@@ -63,13 +63,9 @@ func surveyCluster(c *spec.Cluster, children *child.Set, revision *child.Revisio
 		look.Backups = &plan.Backups{Collections: server.ConfigOf(c).Collections(), IsPrivate: c.KeepsBackupsPrivate()}
 	}
 	children.Provide(kube.EarlierSteps, update)
-	task := step.Health{Update: kube.EarlierSteps}
-	if c.HasKeeper() {
-		task.Warnings = names.Of(c).Warnings()
-	}
-	h := survey(children, look, wanted.Reads, revision, task, earlier...)
-	ofJobs, hasRun := children.HasRun(closed, h.step)
-	h.Warnings, h.isKnown = slices.Concat(ofJobs, h.Warnings), h.isKnown && hasRun
+	h := survey(children, look, wanted.Reads, revision, step.Health{Lease: names.Of(c).Lease(), Update: kube.EarlierSteps}, earlier...)
+	ofSteps, hasRun := children.HasRun(closed, h.step)
+	h.Warnings, h.isKnown = slices.Concat(ofSteps, h.Warnings), h.isKnown && hasRun
 	showWarnings(children, h.Warnings, quotedInWarnings(c)...)
 	return h
 }

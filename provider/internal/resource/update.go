@@ -34,7 +34,8 @@ type update struct {
 	// apply sets these. Those that the cluster does not have are nil.
 	secrets           pulumi.Input
 	serving, verified *child.Step
-	repaired          child.Job
+	// applied changes when an update undoes a hand edit.
+	applied pulumi.StringOutput
 }
 
 // pass registers all that can stop an update with no server touched: the preflights, the review, the backup for a new runId, and the guard.
@@ -45,26 +46,29 @@ func (u *update) pass(usersDigest pulumi.StringOutput, reach pulumi.Resource) (e
 	guarded.Pod = rule.Derive(server.PodDigest(c), installation.Reads()...)
 	reconcileID := child.Input(children, rule.Derived[string]{Value: c.ReconcileID, Reads: []rule.Path{"reconcileId"}})
 	managed, reads := c.ManagedKeeper(), append(installation.Reads(), "databases", "networkPolicy.enabled")
-	if u.keeperDigest = child.Sum(); managed != nil {
-		members := kube.Digest(keeper.Installation(managed))
-		u.keeperDigest, reads = child.Sum(child.Input(children, members), reconcileID), append(reads, members.Reads...)
+	var members rule.Derived[string]
+	if managed != nil {
+		members = kube.Digest(keeper.Installation(managed))
+		reads = append(reads, members.Reads...)
 	}
 	preflights := preflightCluster(c, children, installation, reach, u.store)
-	forecast, err := review(children, guarded, preflights, reads, func() step.Review {
+	forecast, verdict, err := review(children, guarded, preflights, reads, func() step.Review {
 		edits := step.Review{Servers: editOf(&c.Installation, installation, wantedServers(c).Value, guard.ServersClassFact, "podResources")}
-		edits.Defaults = defaultsOf(c, children)
+		edits.Defaults, edits.Tables = defaultsOf(c, children), tablesOf(c)
 		if managed != nil {
 			edits.Keeper = keeperEdit(managed)
-		}
-		if c.ReplicateTables {
-			edits.ConversionRecord = names.Of(c).Converted()
 		}
 		return edits
 	})
 	if err != nil {
 		return err
 	}
-	digest := child.Sum(child.Input(children, kube.Digest(installation)), u.keeperDigest, usersDigest, u.roleARN, reconcileID)
+	if u.keeperDigest = child.Sum(); managed != nil {
+		u.keeperDigest = child.Sum(child.Input(children, members), reconcileID, children.Latest("keeper-repair", verdict.LostKeeperVolume))
+	}
+	// A repair is a revision too, so the operator makes what is missing and every Step runs.
+	repair := children.Latest("repair", verdict.Forecast.IsDue())
+	digest := child.Sum(child.Input(children, kube.Digest(installation)), u.keeperDigest, usersDigest, u.roleARN, reconcileID, repair)
 	if u.revision, err = children.Revision("revision", digest, guarded, child.After(append(preflights, backUpFirst(c, children, preflights))...)); err != nil {
 		return err
 	}
@@ -80,10 +84,9 @@ func (u *update) apply() error {
 	history := children.History(revision)
 	// A second resource of the same name fails on this Secret, as it has other passwords. So it comes first, before anything is taken over.
 	internal := children.Object("internal", server.InternalSecret(c), child.After(revision))
-	policies, access := restrictNetwork(c, children, internal), grantAccess(c, children, history, internal)
-	policies = append(policies, logInToKeeper(c, children, internal))
+	policies := append(restrictNetwork(c, children, internal), logInToKeeper(c, children, internal))
 	secrets, publishers := u.createSecrets(internal)
-	retired := retireReplicas(c, children, history, access)
+	retired := retireReplicas(c, children, history, internal)
 	keeperIsThere, serving, err := startOwnKeeper(c, children, u.keeperDigest, history, u.adoptsKeeper, append(slices.Clone(policies), revision, retired)...)
 	if err != nil {
 		return err
@@ -101,12 +104,13 @@ func (u *update) apply() error {
 
 	// The old passwords stop working here, so the new ones are published even if a later Step fails.
 	logins := children.Step("logins", rule.Derive[step.Task](
-		step.Logins{Wanted: wanted.Value, UsersDigest: kube.UsersDigest, IsSecure: c.RequiresTLS(), IsFirst: history.IsFirst, SQLUsers: sqlUsers(c)}, wanted.Reads...), child.After(needs...), limit)
+		step.Logins{Wanted: wanted.Value, UsersDigest: kube.UsersDigest, IsSecure: c.RequiresTLS(), IsFirst: history.IsFirst}, wanted.Reads...), child.After(needs...), limit)
 	for _, publish := range publishers {
 		publish(logins)
 	}
-	u.serving, u.repaired = serving, fillReplicas(c, children, slices.Concat(needs, access))
-	u.verified = children.Step("verify", rule.Derive[step.Task](verifyTask(c, wanted.Value), wanted.Reads...), child.After(logins), limit)
+	mended := mendTables(c, children, "mend", func(task *step.Mend) { task.IsFirst = history.IsFirst }, needs...)
+	u.serving = serving
+	u.verified = children.Step("verify", rule.Derive[step.Task](verifyTask(c, wanted.Value), wanted.Reads...), child.After(logins, mended), limit)
 	if c.ManagedKeeper() != nil && c.Paused {
 		// Keeper is stopped last, because the servers need it until they have stopped.
 		_, u.serving, err = applyOwnKeeper(c, children, u.keeperDigest, nil, u.adoptsKeeper, u.verified)
@@ -142,6 +146,7 @@ func (u *update) createSecrets(internal pulumi.Resource) (made []pulumi.Resource
 // It is needed if the installation has been applied again under the same taskID, which means that this update is undoing a hand edit.
 func (u *update) nudge(applied *child.Object) *child.Object {
 	stamp := applied.Applied("taskID")
+	u.applied = stamp
 	u.children.Provide(kube.Applied, stamp)
 	stamps, isKnown := u.children.Await(pulumi.All(u.children.Pin("applied", u.revision.TaskID, stamp), stamp))
 	if !isKnown || stamps.([]any)[0] == stamps.([]any)[1] {

@@ -23,6 +23,8 @@ func (m pin) Update(ctx context.Context, req p.UpdateRequest) (p.UpdateResponse,
 	return m.storedValue.Update(ctx, req)
 }
 
+// Diff takes an empty key of a pin that latches for the one that it has.
 func (m pin) Diff(_ context.Context, req p.DiffRequest) (p.DiffResponse, error) {
-	return p.DiffResponse{HasChanges: !m.isUnchanged(req.State, req.Inputs)}, nil
+	isLatched := isTrue(req.Inputs.Get("latches")) && req.Inputs.Get("key").Equals(property.New(""))
+	return p.DiffResponse{HasChanges: !isLatched && !m.isUnchanged(req.State, req.Inputs)}, nil
 }

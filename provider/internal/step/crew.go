@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
 )
@@ -14,8 +15,8 @@ import (
 type crew struct {
 	failed context.Context
 	fail   context.CancelCauseFunc
-	// mending counts the Jobs that are filling hosts.
-	mending atomic.Int32
+	// mendedAt is when a Step last worked on a host's tables.
+	mendedAt atomic.Pointer[time.Time]
 }
 
 var crews sync.Map
@@ -37,14 +38,22 @@ func (c *crew) work(ctx context.Context, name string, r *Run, task Task) error {
 	defer cancel(errors.New("the step has ended"))
 	stop := context.AfterFunc(c.failed, func() { cancel(context.Cause(c.failed)) })
 	defer stop()
-	if job, isJob := task.(Job); isJob && job.Mends {
-		c.mending.Add(1)
-		defer c.mending.Add(-1)
-	}
-	r.isMending = func() bool { return c.mending.Load() > 0 }
+	r.crew = c
 	err := Apply(ctx, task, r)
 	if err != nil {
 		c.fail(stoppedBy(name))
 	}
 	return err
+}
+
+func (r *Run) markMending() {
+	if r.crew == nil {
+		r.crew = &crew{}
+	}
+	r.crew.mendedAt.Store(new(time.Now()))
+}
+
+// isMending stays set for as long as the operator may take to go on with a host that has been filled.
+func (r *Run) isMending() bool {
+	return r.crew != nil && r.crew.mendedAt.Load() != nil && time.Since(*r.crew.mendedAt.Load()) < 2*time.Minute
 }

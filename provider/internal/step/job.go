@@ -3,7 +3,6 @@ package step
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -24,8 +23,6 @@ type Job struct {
 	Name string `json:"name"`
 	// Role is what the status line calls it.
 	Role string `json:"role"`
-	// Mends is set for a Job that fills hosts while Verify waits for them. Verify has the status line then.
-	Mends bool `json:"mends,omitempty"`
 }
 
 // retryLabel marks a copy of a Job. Its value is the UID of the original.
@@ -34,8 +31,8 @@ const retryLabel = spec.LabelPrefix + "retry-of"
 // Apply runs a copy of the Job if that has failed in an earlier update.
 func (j Job) Apply(ctx context.Context, r *Run) error {
 	var attempt *batchv1.Job
-	watch := jobWatch{role: j.Role, isQuiet: j.Mends}
-	err := r.until(ctx, j.Name, func() (_ plan.Plan, err error) {
+	watch := jobWatch{role: j.Role}
+	return r.until(ctx, j.Name, func() (_ plan.Plan, err error) {
 		if attempt == nil {
 			if attempt, err = j.attempt(ctx, r.Kube); err != nil {
 				return plan.Plan{}, err
@@ -43,25 +40,6 @@ func (j Job) Apply(ctx context.Context, r *Run) error {
 		}
 		return watch.look(ctx, r.Kube, attempt.Name)
 	})
-	if _, isStopped := errors.AsType[stoppedBy](context.Cause(ctx)); err != nil && isStopped && j.Mends && attempt != nil {
-		watch.abandon(context.WithoutCancel(ctx), r.Kube, attempt.Name)
-	}
-	return err
-}
-
-// abandon asks a Job to stop waiting, and gives it a moment to. It is not killed, as it may be in the middle of a conversion.
-// If it goes on, the next update waits for it, so a failure here is ignored.
-func (w *jobWatch) abandon(ctx context.Context, k *live.Kube, name string) {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
-	for ; ctx.Err() == nil; time.Sleep(time.Second / 2) {
-		if p, err := w.look(ctx, k, name); err != nil || p.IsDone() || p.WaitsFor.IsFinal {
-			return
-		}
-		for _, pod := range w.pods {
-			_ = k.Patch(ctx, live.Pods, pod.Name, tree{"metadata": tree{"annotations": tree{spec.LabelPrefix + "abandoned": "true"}}})
-		}
-	}
 }
 
 // attempt returns the latest run of the Job, and starts another if that has failed. A copy belongs to the original, and so goes with it.
@@ -98,12 +76,10 @@ func (j Job) attempt(ctx context.Context, k *live.Kube) (*batchv1.Job, error) {
 
 // jobWatch follows one Job. It remembers what the pod has shown, as Kubernetes deletes that at the Job's deadline.
 type jobWatch struct {
-	role    string
-	isQuiet bool
+	role string
 	// patience is how long the pod may be unable to start. With 0, it may until the Job's deadline.
 	patience time.Duration
 	seen     plan.JobTrace
-	pods     []*catalog.Pod
 }
 
 func (w *jobWatch) look(ctx context.Context, k *live.Kube, name string) (plan.Plan, error) {
@@ -121,15 +97,12 @@ func (w *jobWatch) look(ctx context.Context, k *live.Kube, name string) (plan.Pl
 	slices.SortFunc(pods, func(a, b *catalog.Pod) int {
 		return cmp.Compare(a.CreationTimestamp.Unix(), b.CreationTimestamp.Unix())
 	})
-	w.pods = pods
 	w.seen.Add(pods)
 	if w.seen.Refusal = ""; len(pods) == 0 {
 		w.seen.Refusal = catalog.LatestWarning(ctx, k, name)
 	}
 	p := plan.Job(w.role, job, w.seen)
-	if !p.IsDone() && p.WaitsFor.Detail == "" {
-		p.WaitsFor.IsQuiet = w.isQuiet
-	} else if !p.IsDone() {
+	if !p.IsDone() && p.WaitsFor.Detail != "" {
 		p.WaitsFor.Patience = cmp.Or(p.WaitsFor.Patience, w.patience)
 	}
 	return p, nil

@@ -97,10 +97,11 @@ func InstallationAccess(l catalog.Layout, use KeeperUse) Access {
 	}, JobRights...)
 	if !l.IsKeeper {
 		rights = append(rights, live.Right{Verb: "get", Kind: live.Secrets}, live.Right{Verb: "get", Kind: live.Pods, Part: "log"},
-			live.Right{Verb: "patch", Kind: live.Pods}, live.Right{Verb: "delete", Kind: live.Pods})
+			live.Right{Verb: "patch", Kind: live.Pods}, live.Right{Verb: "delete", Kind: live.Pods},
+			live.Right{Verb: "get", Kind: live.Leases}, live.Right{Verb: "create", Kind: live.Leases}, live.Right{Verb: "patch", Kind: live.Leases})
 	}
 	if use != NoKeeper {
-		rights = append(rights, live.Right{Verb: "patch", Kind: live.ConfigMaps}, live.Right{Verb: "create", Kind: live.Secrets}, live.Right{Verb: "patch", Kind: live.Secrets})
+		rights = append(rights, live.Right{Verb: "create", Kind: live.Secrets}, live.Right{Verb: "patch", Kind: live.Secrets})
 	}
 	if use == ManagedKeeper || l.IsKeeper {
 		rights = append(rights, live.Right{Verb: "get", Kind: live.Keepers}, live.Right{Verb: "list", Kind: live.Installations})

@@ -3,16 +3,12 @@ package step
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/guard"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
 )
 
@@ -33,9 +29,8 @@ type Edit struct {
 type Review struct {
 	// Either may be nil.
 	Servers, Keeper *Edit
-	// ConversionRecord is the ConfigMap that says for how many replicas the tables have been converted. It is empty without replicateTables.
-	ConversionRecord string
-	Defaults         Defaults
+	Tables          Tables
+	Defaults        Defaults
 	// MayTry allows requests that are no plain reads, such as a dry run. A preview that has not proven its cluster sends none.
 	MayTry bool
 }
@@ -45,6 +40,8 @@ type Verdict struct {
 	// Findings are for the guard, by the key of its fact.
 	Findings map[string]guard.Finding
 	Forecast plan.Forecast
+	// LostKeeperVolume is set if a member of Keeper has no claim.
+	LostKeeperVolume bool
 	// Loss says what goes with the shards that are removed. It is empty if none is.
 	Loss string
 	// Refusal stops a preview and an update.
@@ -68,6 +65,9 @@ func (v Review) Take(ctx context.Context, r *Run) (verdict Verdict, err error) {
 	verdict.Forecast.HidesNames, verdict.Forecast.IsNew = r.IsDiscreet, edits[0].found.Installation == nil
 	if e := v.Keeper; e != nil {
 		verdict.Forecast.Keeper, verdict.Forecast.Members = e.effect, e.Replicas
+		if lost := plan.WithoutVolume(e.Wanted, e.found); lost != nil {
+			verdict.LostKeeperVolume, verdict.Forecast.Repairs = true, []string{"gives a new volume to the Keeper member " + plan.Some(lost)}
+		}
 	}
 	if e := v.Servers; e != nil {
 		verdict.Forecast.SwitchesFetches = e.found.Installation != nil && e.found.Installation.Spec.FetchesOverTLS() != e.Next.Spec.FetchesOverTLS()
@@ -78,35 +78,40 @@ func (v Review) Take(ctx context.Context, r *Run) (verdict Verdict, err error) {
 			return verdict, err
 		}
 	}
-	verdict.Obstacle = v.admit(ctx, r, edits)
+	if verdict.Obstacle == nil {
+		verdict.Obstacle = v.admit(ctx, r, edits)
+	}
 	return verdict, nil
 }
 
 func (v Review) reviewServers(ctx context.Context, r *Run, verdict *Verdict) error {
 	defer r.logOut()
-	converts, err := v.willConvert(ctx, r.Kube)
-	if err != nil {
-		return err
-	}
-	refusal, err := v.Defaults.review(ctx, r, v.Servers, converts)
+	refusal, err := v.Defaults.review(ctx, r, v.Servers, v.Tables.Converts && !v.Servers.IsPaused)
 	if refusal != "" {
 		verdict.Refusal = errors.New(refusal)
 	}
 	if running := v.Servers.found.Installation; refusal != "" || err != nil || running == nil || !running.Spec.HasOwnLogin() {
 		return err
 	}
-	return v.askServers(ctx, r, converts, verdict)
+	if refusal := plan.ReturningShard(v.Servers.Layout, v.Servers.found, v.Tables.AllowChanges); refusal != "" {
+		verdict.Refusal = errors.New(refusal)
+		return nil
+	}
+	if err := v.askServers(ctx, r, verdict); err != nil {
+		return err
+	}
+	return v.foresee(ctx, r, verdict)
 }
 
 // askServers logs in only for an edit that depends on what the servers hold.
-func (v Review) askServers(ctx context.Context, r *Run, converts bool, verdict *Verdict) error {
+func (v Review) askServers(ctx context.Context, r *Run, verdict *Verdict) error {
 	e := v.Servers
 	running, layout := &e.found.Installation.Spec, e.Layout
 	layout.Shards, layout.Replicas = running.Counts()
 	staying := e.Next.Spec.Users()
 	removed := slices.DeleteFunc(running.Users(), func(user string) bool { return slices.Contains(staying, user) })
 	leavesKeeper := running.KeepsUsersInKeeper() && !e.Next.Spec.KeepsUsersInKeeper()
-	if len(removed) == 0 && layout.Shards <= e.Shards && !converts && !leavesKeeper {
+	if len(removed) == 0 && layout.Shards <= e.Shards && !leavesKeeper {
 		return nil
 	}
 	servers, err := r.logIn(ctx, e.Name, running.RequiresTLS())
@@ -129,27 +134,5 @@ func (v Review) askServers(ctx context.Context, r *Run, converts bool, verdict *
 		hasSome := slices.ContainsFunc(counts, func(answer catalog.Answer[int]) bool { return answer.Err != nil || answer.Value > 0 })
 		verdict.Findings[guard.SQLUsersFact] = guard.Finding{IsHarmless: len(counts) > 0 && !hasSome}
 	}
-	if converts {
-		verdict.Forecast.Converts = plainTables(catalog.Ask(ctx, servers, hosts, catalog.ReadInventory))
-	}
 	return nil
-}
-
-func (v Review) willConvert(ctx context.Context, k *live.Kube) (bool, error) {
-	if v.ConversionRecord == "" || v.Servers.IsPaused {
-		return false, nil
-	}
-	record, err := live.Find[corev1.ConfigMap](ctx, k, live.ConfigMaps, v.ConversionRecord)
-	return record == nil || record.Data["CONVERTED_FOR"] != strconv.Itoa(v.Servers.Replicas), err
-}
-
-func plainTables(answers []catalog.Answer[catalog.Inventory]) (tables []string) {
-	for _, answer := range answers {
-		for _, entry := range answer.Value.Entries {
-			if strings.HasSuffix(entry.Engine, "MergeTree") && entry.Path == "" {
-				tables = append(tables, fmt.Sprintf("%s.%s", entry.Database, entry.Name))
-			}
-		}
-	}
-	return slices.Compact(slices.Sorted(slices.Values(tables)))
 }

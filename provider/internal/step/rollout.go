@@ -23,7 +23,7 @@ func (w *rolloutWatch) look(ctx context.Context, r *Run) (catalog.Workload, plan
 	if err != nil {
 		return found, plan.Plan{}, err
 	}
-	known := plan.Circumstances{Crash: w.crash(ctx, r.Kube, found), IsMending: r.isMending != nil && r.isMending()}
+	known := plan.Circumstances{Crash: w.crash(ctx, r.Kube, found), IsMending: r.isMending()}
 	p := plan.Rollout(w.wanted, found, known)
 	if o := w.users.look(ctx, r, found); o != nil && (p.IsDone() || !p.WaitsFor.IsFinal) {
 		p.WaitsFor = o
@@ -57,8 +57,6 @@ type Logins struct {
 	IsSecure    bool   `json:"isSecure,omitempty"`
 	// IsFirst is set for a new cluster, whose Secrets were made with the right passwords.
 	IsFirst bool `json:"isFirst,omitempty"`
-	// SQLUsers is nil unless Keeper holds them.
-	SQLUsers *SQLUsers `json:"sqlUsers,omitempty"`
 }
 
 // Apply implements the task.
@@ -66,7 +64,7 @@ func (l Logins) Apply(ctx context.Context, r *Run) error {
 	if l.IsFirst || l.IsPaused {
 		return nil
 	}
-	watch := rolloutWatch{wanted: l.Wanted, users: usersWatch{SQLUsers: l.SQLUsers}}
+	watch := rolloutWatch{wanted: l.Wanted}
 	return r.until(ctx, l.Prefix, func() (plan.Plan, error) {
 		found, rollout, err := watch.look(ctx, r)
 		if err != nil || found.Installation == nil {

@@ -35,8 +35,8 @@ type Run struct {
 	Notes []string
 
 	// owner is the URN of the component. Only a Delete has it.
-	owner     string
-	isMending func() bool
+	owner string
+	crew  *crew
 	// servers is nil until a task logs in.
 	servers *catalog.Servers
 	// delivered has the time at which kubelet was last asked for each host's files, and replaced each host whose pod has been deleted.
@@ -94,12 +94,15 @@ func (r *Run) until(ctx context.Context, about string, look func() (plan.Plan, e
 			since = time.Now()
 		}
 		last = *p.WaitsFor
-		if last.IsFinal || r.IsHasty || last.Patience > 0 && time.Since(since) >= last.Patience {
+		if last.IsFinal || r.IsHasty && !last.IsUnderWay || last.Patience > 0 && time.Since(since) >= last.Patience {
 			return r.fail(ctx, "", last, about)
 		}
-		if line := r.describe(last); line != shown && time.Since(began) >= quietTime && !last.IsQuiet {
+		if line := r.describe(last); line != shown && time.Since(began) >= quietTime {
 			shown = line
 			r.Log.Status(line)
+		}
+		if last.IsUnderWay && ctx.Err() == nil {
+			continue
 		}
 		// Most changes take the operator a few seconds, so the first looks come quickly. A large cluster gets as much rest as a look takes.
 		select {

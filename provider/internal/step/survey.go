@@ -38,7 +38,7 @@ const (
 	downPatience = 15 * time.Second
 	// DDL reaches the hosts one after the other, so a difference counts only if it lasts.
 	differencePatience = 30 * time.Second
-	mendHosts          = "Set reconcileId to a new value and run pulumi up, which mends it or says what stands in the way."
+	mendHosts          = "Its events and its log say why. Once that is mended, run pulumi up. If the operator has to go over it again, give reconcileId a new value."
 )
 
 // Take fails if a host is down, or if a replica lacks a replicated table. It returns what it has seen even then.
@@ -161,7 +161,7 @@ func (s Survey) judge(answers []catalog.Answer[examination], seen *Findings) (p 
 		return p
 	}
 	for shard := range slices.Chunk(inventories, s.Replicas) {
-		compared := plan.Compare(s.Layout, s.Converts, shard)
+		compared := plan.Compare(s.Converts, shard)
 		faults, warnings = append(faults, compared.Faults...), append(warnings, compared.Warnings...)
 	}
 	seen.Warnings = slices.Compact(slices.Sorted(slices.Values(warnings)))

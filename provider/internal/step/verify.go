@@ -44,13 +44,6 @@ func (v Verify) Apply(ctx context.Context, r *Run) error {
 		if err != nil || !p.IsDone() || v.IsPaused {
 			return p, err
 		}
-		// A host that a Job is working on may be read-only for a moment, and must not be restarted.
-		if r.isMending != nil && r.isMending() {
-			if p = plan.ReadyPods(v.Wanted, found); p.IsDone() {
-				p.WaitsFor = &plan.Obstacle{What: "A Job is seeing to the replicas' tables", Remedy: "Its log says what it waits for."}
-			}
-			return p, nil
-		}
 		servers, err := r.logIn(ctx, v.Name, v.TLSSecret != "")
 		if err != nil {
 			return p, err

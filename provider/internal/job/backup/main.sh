@@ -5,7 +5,7 @@
 . ../lib/client.sh
 . ../lib/store.sh
 . ../lib/transfer.sh
-. ../lib/state.sh
+. ./state.sh
 . ./replicas.sh
 
 # Backups run one at a time. So an unfinished one that is older than a complete one is dead, and can be pruned.
@@ -50,7 +50,8 @@ back_up() {
   mark .shards "$SHARDS"
   [ -z "$lacks" ] || { echo "Backup $name may lack $lacks, so nothing is pruned after it." && mark .partial "$lacks"; }
   [ "$FULL_EVERY" = 0 ] || build_on_last_full
-  with_users_settings sql "$HOST" 'start the backup' "BACKUP $MADE_BY_SQL $(scope) TO S3('$URL/$name') SETTINGS id = '$name'$settings ASYNC"
+  sql "$HOST" 'list the copies of a conversion' "$(on_all_hosts "$SQL_SPARES")" --skip_unavailable_shards=1
+  with_users_settings sql "$HOST" 'start the backup' "BACKUP $MADE_BY_SQL $(scope "$(printf '%s\n' "$answer" | sed '/^none$/d')") TO S3('$URL/$name') SETTINGS id = '$name'$settings ASYNC"
   await backup "$name"
   echo "Backup $name is complete."
 }

@@ -10,7 +10,7 @@ look_at() {
   fi
   answering="$answering $1"
   if [ "$answer" != whole ]; then
-    why="$1 is not filled. Run pulumi up with a new reconcileId." answer=away
+    why="$1 is not filled. Run pulumi up." answer=away
     return
   fi
   sql "$1" "ask $1 how far behind it is" "$SQL_LAG" --param_seconds="${LAG:-60}"

@@ -31,7 +31,7 @@ var (
 //
 // The script is the folder's main.sh, with each script that it sources put in place. So shellcheck, which follows those lines,
 // sees all of it. $SQL_SOME_NAME is the text of some-name.sql, from that folder or from this one. Inside it, @other-name is the text of
-// other-name.sql. That is how a subquery gets a WITH clause of functions, as 24.8 hides those of the outer query from it.
+// other-name.sql.
 // A script that calls with_own_settings gets that function from server.OwnSettingsScript.
 //
 // settings is a struct. A field with the tag `env:"NAME"` becomes that variable, and the program stops at once if it is missing,

@@ -25,9 +25,20 @@ each() {
 # shellcheck disable=SC2034
 MADE_BY_SQL="$(each 'TABLE system.%s' 'functions users roles row_policies quotas settings_profiles'),"
 
-# scope prints what follows BACKUP or RESTORE. Those statements take no query parameters.
+# scope [TABLES] prints what follows BACKUP or RESTORE. Those statements take no query parameters.
+# TABLES are left out. Each line has a database as in a URL, and the table as SQL with no space in it.
+# shellcheck disable=SC2120
 scope() {
-  if [ -n "$DATABASES" ]; then each "DATABASE \`%s\`" "$DATABASES"; else printf 'ALL EXCEPT DATABASES %s' "$(each "\`%s\`" "$NOT_DATABASES")"; fi
+  if [ -z "$DATABASES" ]; then
+    printf 'ALL EXCEPT DATABASES %s' "$(each "\`%s\`" "$NOT_DATABASES")"
+    [ -z "${1:-}" ] || printf ' EXCEPT TABLES %s' "$(printf '%s\n' "$1" | cut -d' ' -f2 | paste -sd, -)"
+  fi
+  comma=
+  for database in $DATABASES; do
+    printf %s "${comma}DATABASE \`$database\`"
+    printf '%s\n' "${1:-}" | sed -n "s/^$database //p" | paste -sd, - | sed -n 's/^./ EXCEPT TABLES &/p' | tr -d '\n'
+    comma=', '
+  done
   on_cluster
 }
 

@@ -77,7 +77,7 @@ func quoted(t catalog.Table) string {
 	if t.Name == "" {
 		return live.Identifier(t.Database)
 	}
-	return live.Identifier(t.Database) + "." + live.Identifier(t.Name)
+	return t.Quoted()
 }
 
 func shown(t catalog.Table) string { return strings.Trim(t.String(), ".") }
@@ -118,14 +118,7 @@ func (h *Host) create(made *held) Action {
 // A server enforces a policy that was sent to a directory by name only after a reload.
 func (h *Host) hide(t catalog.Table, readers ...string) Action {
 	return h.run(Other, "hide", t, fmt.Sprintf("CREATE ROW POLICY OR REPLACE pulumi_copy ON %s IN %s USING 0 AS RESTRICTIVE TO ALL EXCEPT %s",
-		policyTarget(t), h.Directory, strings.Join(append(readers, spec.JobsUser), ", ")), "SYSTEM RELOAD USERS")
-}
-
-func policyTarget(t catalog.Table) string {
-	if t.Name == "" {
-		return quoted(t) + ".*"
-	}
-	return quoted(t)
+		t.Quoted(), h.Directory, strings.Join(append(readers, spec.JobsUser), ", ")), "SYSTEM RELOAD USERS")
 }
 
 // open returns the actions that make one of the host's own databases, unless it is there.

@@ -117,7 +117,7 @@ func (c *Cluster) convert(turn Turn, m *Memory) Plan {
 		}) {
 			return Plan{}
 		}
-		if h.database(spec.PassingDatabase) != nil {
+		if h.hasPassing() {
 			return h.clearPassing(m)
 		}
 	}

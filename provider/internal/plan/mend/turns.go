@@ -53,8 +53,10 @@ func (h *Host) takesPart(t *held) bool {
 	return !spec.IsOwnDatabase(t.Database) && (h.isWhole() || h.isShared(t))
 }
 
+func (h *Host) hasPassing() bool { return h.database(spec.PassingDatabase) != nil }
+
 func (c *Cluster) mayConvert(h *Host) bool {
-	return h.database(spec.PassingDatabase) != nil ||
+	return h.hasPassing() ||
 		slices.ContainsFunc(h.Tables, func(t *held) bool { return h.takesPart(t) && (isLeftOver(t) || c.Converts && t.IsPlain()) })
 }
 
@@ -152,7 +154,7 @@ func passingName(t *held) catalog.Table {
 
 // planTurns returns the turns to take, or what stands in their way.
 func (c *Cluster) planTurns(m *Memory) Plan {
-	if h := first(c.Hosts, func(h *Host) bool { return h.answers() && h.database(spec.PassingDatabase) != nil }); h != nil {
+	if h := first(c.Hosts, func(h *Host) bool { return h.answers() && h.hasPassing() }); h != nil {
 		return h.clearPassing(m)
 	}
 	begun, fresh := c.turns()

@@ -2,7 +2,7 @@ WITH
   -- Listing the tables of other databases, such as PostgreSQL's, would call another server.
   stored AS (
     SELECT name, engine, engine_full, uuid FROM system.databases
-    WHERE engine IN ('Atomic', 'Ordinary', 'Replicated') AND name != 'system' AND NOT startsWith(name, 'pulumi_')),
+    WHERE engine IN ('Atomic', 'Ordinary', 'Replicated') AND name != 'system' AND name NOT IN ('pulumi_internal', 'pulumi_schema', 'pulumi_work', 'pulumi_convert', 'pulumi_aside')),
   -- The limit keeps the number of series low. TinyLog counts no rows, and other logs only once they have been read.
   unreplicated AS (
     SELECT database, name AS table FROM system.tables

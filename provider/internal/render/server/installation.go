@@ -35,7 +35,7 @@ func Installation(c *spec.Cluster, history guard.History) kube.Object {
 		only["secure"], only["insecure"] = "yes", "no"
 	}
 	if c.HasKeeper() {
-		// The repair Job copies the schema. The operator would bring back a table that only a returning host still has, and cannot make some.
+		// The plugin copies the schema. The operator would bring back a table that only a returning host still has, and cannot make some.
 		only["schemaPolicy"] = kube.Tree{"replica": "None", "shard": "None"}
 	}
 
@@ -88,7 +88,7 @@ func reconcile(c *spec.Cluster, history guard.History) kube.Tree {
 	if !c.HasKeeper() {
 		return section
 	}
-	// The repair Job takes a host out of Keeper, once it has looked for parts that only that host had.
+	// The plugin takes a host out of Keeper, once it has looked for parts that only that host had.
 	host := kube.Tree{"drop": kube.Tree{"replicas": kube.Tree{"onDelete": "no", "onLostVolume": "no"}}}
 	if history.StartsAll && c.Hosts() > 1 {
 		// If the first host has lost its volume, it gets ready only once a peer runs. So the operator must not wait for it before it starts that peer.

@@ -15,6 +15,8 @@ import (
 
 const (
 	readyScript = spec.ConfigFolder + "pulumi-ready.sh"
+	// ReadyScript is where a pod has that.
+	ReadyScript = ConfigRoot + readyScript
 	lingerFile  = spec.ConfigFolder + "pulumi-linger.txt"
 	// SQLUsersCopy is where each host keeps its copy of what SQL has made in Keeper. sqlusers.sql says what it holds.
 	SQLUsersCopy = spec.DataFolder + "/pulumi-sql-users.txt"
@@ -34,7 +36,7 @@ var (
 )
 
 // readinessFiles are what guardService's probe and hook read. A change to them restarts nothing.
-// start.sh marks a new volume only if they are there, as only a cluster with a Keeper has the Job that fills it.
+// start.sh marks a new volume only if they are there, as only a cluster with a Keeper can fill it.
 func readinessFiles(c *spec.Cluster) map[string]string {
 	if !c.HasKeeper() {
 		return nil
@@ -72,7 +74,7 @@ func guardService(pod *corev1.PodSpec, c *spec.Cluster) {
 	// A probe or a hook may have only one action, so one that overrides may have set is left alone.
 	if hasOwnReadiness(c) {
 		patience := strconv.FormatFloat(float64(container.ReadinessProbe.TimeoutSeconds)*0.6, 'f', 1, 64)
-		container.ReadinessProbe.ProbeHandler = corev1.ProbeHandler{Exec: &corev1.ExecAction{Command: []string{"sh", ConfigRoot + readyScript, pingURL(c), patience}}}
+		container.ReadinessProbe.ProbeHandler = corev1.ProbeHandler{Exec: &corev1.ExecAction{Command: []string{"sh", ReadyScript, pingURL(c), patience}}}
 	}
 	if !overridesField(c, "lifecycle", "preStop") {
 		container.Lifecycle = &corev1.Lifecycle{PreStop: &corev1.LifecycleHandler{

@@ -9,7 +9,7 @@ WITH
   (SELECT count() FROM system.replication_queue WHERE type IN ('GET_PART', 'ATTACH_PART', 'DROP_RANGE', 'DROP_PART', 'REPLACE_RANGE')
     AND create_time <= now() - uptime() AND last_exception = '') AS missed
 SELECT multiIf(
-  forgotten > 0, 'behind, as Keeper no longer lists it. Run pulumi up with a new reconcileId',
+  forgotten > 0, 'behind, as Keeper no longer lists it. Run pulumi up',
   starting > 0 AND uptime() < 20, 'behind, as its tables are starting',
   missed > 0, 'behind, and fetches what it has missed',
   starting > 0, 'unsure',

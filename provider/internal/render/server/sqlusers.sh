@@ -37,6 +37,6 @@ EOF
 require_users() {
   last=$(cat "$checked" 2>/dev/null)
   if [ -e "$lost" ] || [ $(($(date +%s) - ${last:-0})) -ge 5 ]; then check_users "$1" || rm -f "$copy.new"; fi
-  [ ! -e "$lost" ] || { echo "Keeper has lost the users and row policies that SQL made. Run pulumi up with a new reconcileId, which puts them back." && exit 1; }
+  [ ! -e "$lost" ] || { echo "Keeper has lost the users and row policies that SQL made. Run pulumi up, which puts them back." && exit 1; }
   [ -e "$checked" ] || { echo "This host has not yet read its users and row policies from Keeper." && exit 1; }
 }

@@ -13,6 +13,6 @@ SELECT arrayStringConcat([
   concat(toString(tree.4), '-', toString(tree.5), ' ', toString(arrayExists(node -> node.1 = 'ROOT' AND node.2 = 'restored', nodes)), ' ',
     toString(arrayCount(node -> node.1 = 'ROOT/uuid', nodes)), ' ', toString(arrayMax(arrayPushBack(nodes.6, 0)))),
   if(tables = '', 'SELECT 1', concat('CREATE ROW POLICY IF NOT EXISTS pulumi_lost ON ', tables, ' IN pulumi USING throwIf(1, ''This table is closed, as Keeper has lost ',
-    'its row policies. Run pulumi up with a new reconcileId.'') AS RESTRICTIVE TO ALL EXCEPT pulumi_jobs')),
+    'its row policies. Run pulumi up.'') AS RESTRICTIVE TO ALL EXCEPT pulumi_jobs')),
   if(tables = '', 'SELECT 1', concat('DROP ROW POLICY IF EXISTS pulumi_lost ON ', tables, ' FROM pulumi')),
   toJSONString(arraySort(arrayMap(node -> [concat(node.1, '/', node.2), hex(node.3)], arrayFilter(node -> node.1 != 'ROOT', nodes))))], '\n')

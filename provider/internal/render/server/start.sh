@@ -31,7 +31,7 @@ if [ -f "$record" ]; then
     fi
   done <"$config/pulumi-storage.txt"
 fi
-# A volume that no server has run on stays out of the Service until the repair Job has filled it.
+# A volume that no server has run on stays out of the Service until an update has filled it.
 if [ -f "$config/pulumi-ready.sh" ] && [ ! -e "$record" ] && [ ! -e /var/lib/clickhouse/uuid ]; then
   mkdir -p /var/lib/clickhouse/user_files/.pulumi
   printf new >/var/lib/clickhouse/user_files/.pulumi/state.txt

@@ -47,7 +47,7 @@ type Result struct {
 	site  Site
 }
 
-// mostReplicas is what every cluster has had, so that a smaller one has the Job that retires replicas.
+// mostReplicas is what every cluster has had, so that a smaller one has the Step that retires replicas.
 const mostReplicas = 3
 
 // record stands in for the engine: it hands each child's inputs back, with what a provider would add.

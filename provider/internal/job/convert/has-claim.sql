@@ -1,1 +1,0 @@
-SELECT if(countIf(endsWith(JSONExtractString(item, 'metadata', 'name'), concat('-', {host:String}, '-0'))) > 0, 'yes', 'no') FROM items

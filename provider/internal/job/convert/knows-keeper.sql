@@ -1,1 +1,0 @@
-SELECT if(zookeeperSessionUptime() > 0, 'yes', 'no')

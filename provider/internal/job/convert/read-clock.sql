@@ -1,1 +1,0 @@
-SELECT toUnixTimestamp64Milli(now64())

@@ -1,0 +1,43 @@
+package mend
+
+import (
+	"slices"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
+)
+
+// NeedsFilling says whether a host that answers is not whole, or will not be for long.
+func (h *Host) NeedsFilling() bool {
+	return h.answers() && (!h.isWhole() || h.hasOrphans() || h.hasWork())
+}
+
+// Repairs says what Next would do, other than to convert tables. Each line continues "This update".
+func (c *Cluster) Repairs() (lines []string) {
+	for _, repair := range []struct {
+		isDue       func(*Host) bool
+		start, rest string
+	}{
+		{func(h *Host) bool { return !h.HasVolume && !h.answers() }, "gives a new volume to ", ""},
+		{func(h *Host) bool { return h.answers() && h.hasOrphans() }, "makes the replicated tables of ",
+			" again with their rows, as Keeper has no record of them. Meanwhile those hosts are out of the Service"},
+		{func(h *Host) bool { return h.answers() && (h.NeedsFilling() && !h.hasOrphans() || c.isEmptied(h)) }, "fills ", " with the tables and rows of the cluster"},
+		{func(h *Host) bool {
+			recorded := c.Volumes[c.ClaimOf(h.Name)]
+			return h.isWhole() && recorded != "" && recorded != h.Volume
+		}, "finds another volume under ", ""},
+		{func(h *Host) bool {
+			return h.answers() && (slices.ContainsFunc(h.Tables, func(t *catalog.Held) bool { return h.takesPart(t) && isLeftOver(t) }) || h.hasPassing())
+		}, "clears up after a conversion on ", ""},
+		{func(h *Host) bool { return h.answers() && c.strangersOf(h) != nil }, "takes removed replicas of ", " out of Keeper"},
+	} {
+		var hosts []string
+		for _, h := range where(c.Hosts, repair.isDue) {
+			hosts = append(hosts, h.Name)
+		}
+		if hosts != nil {
+			lines = append(lines, repair.start+plan.Some(hosts)+repair.rest)
+		}
+	}
+	return lines
+}

@@ -1,0 +1,146 @@
+package step
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan/mend"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+)
+
+// changer carries out the plans of one run, under the Lease.
+type changer struct {
+	*Run
+	lease  *lease
+	memory *mend.Memory
+	// lookedAt is when the look began that the next plan is made from.
+	lookedAt time.Time
+	// last tells the previous round's actions from others.
+	last string
+}
+
+func (r *Run) startChanges(ctx context.Context, cluster string) (_ *changer, end func()) {
+	held, release := keepLease(ctx, r.Kube, cluster)
+	return &changer{Run: r, lease: held, memory: mend.NewMemory(rand.Text())}, release
+}
+
+// begin comes before each look. It returns what keeps this update from changing anything, or nil.
+func (c *changer) begin(ctx context.Context, installation *catalog.Installation) (*plan.Obstacle, error) {
+	o, err := c.lease.take(ctx, installation)
+	c.lookedAt = time.Now()
+	return o, err
+}
+
+var errNoLease = errors.New("this update could not renew its Lease in time")
+
+// send runs one statement, with an id by which a later update finds it.
+func (c *changer) send(ctx context.Context, host string, statement live.Query) error {
+	if !c.lease.isHeld(c.lookedAt) {
+		return errNoLease
+	}
+	settings := map[string]string{"query_id": catalog.Tag + rand.Text()}
+	maps.Copy(settings, statement.Settings)
+	statement.Settings = settings
+	return c.servers.Host(host).Exec(ctx, statement)
+}
+
+// carryOut returns what the loop should wait for, if anything.
+func (c *changer) carryOut(ctx context.Context, p mend.Plan) (plan.Plan, error) {
+	if !p.Changes() {
+		c.last = ""
+		return plan.Plan{WaitsFor: p.WaitsFor}, nil
+	}
+	if at := slices.IndexFunc(p.Actions, mend.Action.LacksProof); at >= 0 {
+		return plan.Plan{WaitsFor: &plan.Obstacle{What: fmt.Sprintf("Will not %s on %s, which may hold the only copy of some rows", p.Actions[at].What, p.Actions[at].Host), IsFinal: true}}, nil
+	}
+	if err := c.lease.record(ctx, p.Volumes, p.Warnings); err != nil {
+		return plan.Plan{}, err
+	}
+	byHost := map[string][]mend.Action{}
+	for _, action := range p.Actions {
+		byHost[action.Host] = append(byHost[action.Host], action)
+	}
+	var mutex sync.Mutex
+	var failed *plan.Obstacle
+	catalog.Each(slices.Collect(maps.Keys(byHost)), func(host string) (any, error) {
+		for _, action := range byHost[host] {
+			err := c.perform(ctx, action)
+			mutex.Lock()
+			o := c.memory.Tell(action, err)
+			if o != nil {
+				failed = o
+			}
+			if mutex.Unlock(); o != nil {
+				break
+			}
+		}
+		return nil, nil
+	})
+	// Actions that leave all as it was must not be repeated in a tight loop, or for ever.
+	round, next := asJSON(p.Actions), &plan.Obstacle{What: "Recording the volumes"}
+	if len(p.Actions) > 0 {
+		next.What = fmt.Sprintf("The next step is to %s on %s", p.Actions[0].What, p.Actions[0].Host)
+	}
+	switch {
+	case failed != nil:
+		next = failed
+	case round != c.last:
+		next.IsUnderWay = true
+	case p.WaitsFor != nil:
+		next = p.WaitsFor
+	default:
+		next.Patience, next.Remedy = 2*time.Minute, "That has had no effect so far. The server's log may say why."
+	}
+	c.last = round
+	return plan.Plan{WaitsFor: next}, nil
+}
+
+// shiftScript renames each pair of folders that it reads. mv would put one inside a folder that exists.
+const shiftScript = `while read -r from && read -r to; do [ ! -e "$to" ] && mkdir -p "${to%/*}" && mv "$from" "$to" || exit; done`
+
+// A server may quote a definition in its error, and with it a password.
+var mayHoldSecret = regexp.MustCompile(`(?i)password|secret|crypt|identified|\bkey\b|ENGINE = (S3|Azure|MySQL|Postgre|Mongo|Redis|URL|.DBC|Iceberg|Delta)`)
+
+var quotedText = regexp.MustCompile(`'(?:[^'\\]|\\.)*'`)
+
+func (c *changer) perform(ctx context.Context, a mend.Action) (err error) {
+	switch a.Verb {
+	case mend.Shift:
+		// No statement renames a detached part.
+		input := ""
+		for _, folder := range a.Parts {
+			input += path.Clean(folder) + "\n"
+		}
+		if _, err := c.Kube.Exec(ctx, catalog.PodOf(a.Host), spec.ServerContainer, input, "sh", "-c", shiftScript); err != nil {
+			return fmt.Errorf("that takes the right to create pods/exec: %w", err)
+		}
+	case mend.Close:
+		err = c.Kube.Patch(ctx, live.Pods, catalog.PodOf(a.Host), tree{"metadata": tree{"annotations": tree{retiredKey: "true"}}})
+	}
+	for _, statement := range a.Statements {
+		if err == nil {
+			err = c.send(ctx, a.Host, statement)
+		}
+	}
+	reported, isServers := errors.AsType[*live.ServerError](err)
+	if isServers && a.Verb == mend.Create && mayHoldSecret.MatchString(a.Statements[0].Text) {
+		for _, text := range quotedText.FindAllString(a.Statements[0].Text, -1) {
+			if len(text) > len("'abc'") {
+				reported.Message = strings.NewReplacer(text[1:len(text)-1], "[hidden]", catalog.Unquote(text), "[hidden]").Replace(reported.Message)
+			}
+		}
+	}
+	return err
+}

@@ -1,0 +1,117 @@
+package step
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan/mend"
+)
+
+// Mend converts tables, makes every host whole, and takes the hosts that have gone out of Keeper.
+//
+// It runs while the operator is at work, because the operator waits for a host to be ready, and only this Step makes a new one so.
+type Mend struct {
+	plan.Wanted
+	Tables
+	// BackupURL is empty for a cluster with no backups.
+	BackupURL string `json:"backupUrl,omitempty"`
+	// SQLUsers is nil unless Keeper holds them.
+	SQLUsers *SQLUsers `json:"sqlUsers,omitempty"`
+	RerunOn  []string  `json:"rerunOn"`
+}
+
+// Apply implements the task.
+func (t Mend) Apply(ctx context.Context, r *Run) error {
+	changes, end := r.startChanges(ctx, t.Name)
+	defer end()
+	m := mending{Mend: t, changer: changes, watch: rolloutWatch{wanted: t.Wanted, users: usersWatch{SQLUsers: t.SQLUsers}}}
+	return r.until(ctx, t.Prefix, func() (plan.Plan, error) { return m.round(ctx) })
+}
+
+type mending struct {
+	Mend
+	*changer
+	watch rolloutWatch
+	// turns are those of a conversion that are still to be taken.
+	turns    []mend.Turn
+	hasBegun bool
+}
+
+func (m *mending) round(ctx context.Context) (plan.Plan, error) {
+	found, rollout, err := m.watch.look(ctx, m.Run)
+	if err != nil || !rollout.IsDone() && rollout.WaitsFor.IsFinal {
+		return rollout, err
+	}
+	if o, err := m.begin(ctx, found.Installation); o != nil || err != nil {
+		return plan.Plan{WaitsFor: o}, err
+	}
+	servers, err := m.logIn(ctx, m.Name, m.IsSecure)
+	if err != nil {
+		return rollout, err
+	}
+	if m.hasBegun = m.hasBegun || rollout.IsDone() || m.isAwaited(ctx, servers, found); !m.hasBegun {
+		return rollout, nil
+	}
+	c := m.clusterOf(m.Layout, found, m.Hosts())
+	c.Volumes, c.IsSettled = m.lease.volumes(), rollout.IsDone()
+	next := m.plan(ctx, servers, c)
+	if next.Changes() || next.WaitsFor != nil && !slices.ContainsFunc(c.Hosts, func(h *mend.Host) bool { return h.Err != nil }) {
+		m.markMending()
+	}
+	p, err := m.carryOut(ctx, next)
+	switch o := p.WaitsFor; {
+	case rollout.IsDone(), o != nil && (next.Changes() || o.IsFinal || o.IsUnderWay):
+	// Kubernetes may know why a host does not answer.
+	case o == nil, o.Remedy == "", rollout.WaitsFor.Detail != "", rollout.WaitsFor.Verdict != "":
+		p.WaitsFor, m.hasBegun = rollout.WaitsFor, o != nil && o.Err == nil
+	}
+	for _, h := range c.Hosts {
+		// Its new password or ports may not have reached it yet.
+		if h.Err != nil && found.Pod(h.Name).RunsServer() && rollout.IsDone() {
+			p.Actions = append(p.Actions, plan.DeliverFiles{Host: h.Name})
+		}
+	}
+	p.Actions = append(p.Actions, rollout.Actions...)
+	return p, err
+}
+
+// isAwaited says whether the operator may be waiting for a host to be filled. Asking only those that are not ready keeps a rolling restart cheap.
+func (m *mending) isAwaited(ctx context.Context, servers *catalog.Servers, found catalog.Workload) bool {
+	unready := slices.DeleteFunc(found.Running(m.Hosts()), func(host string) bool { return found.Pod(host).IsReady() })
+	c := m.clusterOf(m.Layout, found, unready)
+	lookAtHoldings(ctx, servers, c.Hosts, catalog.Sight{HasKeeper: m.HasKeeper})
+	return slices.ContainsFunc(c.Hosts, (*mend.Host).NeedsFilling)
+}
+
+func (m *mending) plan(ctx context.Context, servers *catalog.Servers, c *mend.Cluster) mend.Plan {
+	again := mend.Plan{WaitsFor: &plan.Obstacle{What: "Converting the tables", IsUnderWay: true}}
+	if len(m.turns) > 0 {
+		// Only the turn's own tables are read, so the work grows with the number of tables and not with its square.
+		lookAtHoldings(ctx, servers, c.Hosts, catalog.Sight{HasKeeper: m.HasKeeper, IsClose: true, Only: m.turns[0].Tables})
+		if p := c.Convert(m.turns[0], m.memory); !p.IsDone() {
+			return p
+		}
+		m.turns = m.turns[1:]
+		return again
+	}
+	m.see(ctx, servers, c, m.memory)
+	p := c.Next(m.memory)
+	if m.turns = p.Turns; m.turns != nil {
+		return again
+	}
+	m.nameBackup(ctx, servers, c, p.WaitsFor)
+	return p
+}
+
+func (t Mend) nameBackup(ctx context.Context, servers *catalog.Servers, c *mend.Cluster, o *plan.Obstacle) {
+	if o == nil || !strings.HasPrefix(o.What, mend.Loss) || t.BackupURL == "" {
+		return
+	}
+	answering := c.Hosts[slices.IndexFunc(c.Hosts, func(h *mend.Host) bool { return h.Err == nil })]
+	if name := catalog.FindLatestBackup(ctx, servers.Host(answering.Name), t.BackupURL); name != "" {
+		o.Remedy = "The newest backup is " + name + ". Stop the schedule until it is restored, as later backups lack those rows."
+	}
+}
