@@ -67,7 +67,7 @@ type Sight struct {
 	IsClose bool
 	// FindsUnheard adds Holdings.Unheard.
 	FindsUnheard bool
-	// Only limits the look to some tables, and their inner ones.
+	// Only limits the look to some tables, their inner ones, and what has been set aside.
 	Only []Table
 }
 
@@ -121,7 +121,7 @@ func among(tables []Table, nameColumn string) string {
 	for _, table := range tables {
 		databases, names = append(databases, table.Database), append(names, table.Name)
 	}
-	return "database IN " + live.Literals(slices.Compact(databases)) + " AND " + nameColumn + " IN " + live.Literals(names)
+	return "(database IN " + live.Literals(slices.Compact(databases)) + " AND " + nameColumn + " IN " + live.Literals(names) + ")"
 }
 
 func (h *Holdings) readTables(ctx context.Context, host live.SQL, sight Sight) (err error) {
@@ -144,16 +144,21 @@ func (h *Holdings) readTables(ctx context.Context, host live.SQL, sight Sight) (
 	if err := read(sight.Only); err != nil || sight.Only == nil {
 		return err
 	}
-	var inner []Table
-	for _, table := range h.Tables {
-		if table.IsView() {
-			inner = append(inner, table.Inner())
+	var more []Table
+	if slices.ContainsFunc(h.Databases, func(database *Held) bool { return database.Database == spec.AsideDatabase }) {
+		if more, err = live.Rows[Table](ctx, host, live.Query{Text: "SELECT database, name FROM system.tables WHERE database = " + live.Literal(spec.AsideDatabase)}); err != nil {
+			return err
 		}
 	}
-	if inner == nil {
+	for _, table := range h.Tables {
+		if table.IsView() {
+			more = append(more, table.Inner())
+		}
+	}
+	if len(more) == 0 {
 		return nil
 	}
-	return read(inner)
+	return read(more)
 }
 
 func (h *Holdings) byName() map[Table]*Held {

@@ -5,6 +5,7 @@
 package mend
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -268,7 +269,9 @@ func (c *Cluster) Next(m *Memory) Plan {
 func (c *Cluster) awaitAll(m *Memory) (p Plan) {
 	for _, h := range c.Hosts {
 		if !h.answers() {
-			return Plan{WaitsFor: new(plan.Unanswered(h.Name, h.Err, h.Serves))}
+			o := plan.Unanswered(h.Name, h.Err, h.Serves)
+			o.Remedy = cmp.Or(o.Remedy, "Get it running, and run pulumi up.")
+			return Plan{WaitsFor: &o}
 		}
 		if m.hasConverted {
 			p.add(c.catchUp(h, m))

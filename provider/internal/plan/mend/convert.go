@@ -199,6 +199,10 @@ func (t turnState) dropStale() Plan {
 		for _, other := range where(p.replicasIn(t.all), func(other pair) bool { return other.own.store != nil }) {
 			others = append(others, proof.Copy(other.own.store))
 		}
+		// One replica is enough to set aside what they all have, and it relies on no other.
+		if one := first(p.replicasIn(t.all), func(other pair) bool { return other.spare.isReplicated() }); one.host != nil && one.host != p.host && one.spare.store.Path == p.spare.store.Path {
+			others = append([]proof.Elsewhere{proof.Replica(one.spare.store)}, others...)
+		}
 		return p.host.secure(p.spare.store, t.Memory, others...)
 	})
 }

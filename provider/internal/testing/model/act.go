@@ -173,7 +173,7 @@ func defined(def catalog.Held) *catalog.Held {
 func (c *Cluster) holdings(h *host, sight catalog.Sight) *catalog.Holdings {
 	found := &catalog.Holdings{State: h.state, Volume: h.volume, Now: c.now, Macros: h.macros(), TreeMadeAt: c.treeMadeAt, IsClose: sight.IsClose}
 	for _, t := range h.sorted() {
-		if t.def.Name != "" && sight.Only != nil && !slices.Contains(sight.Only, t.def.Table) {
+		if t.def.Name != "" && sight.Only != nil && !slices.Contains(sight.Only, t.def.Table) && t.def.Database != spec.AsideDatabase {
 			continue
 		}
 		seen := &catalog.Held{Table: t.def.Table, UUID: t.def.UUID, Engine: t.def.Engine, Path: t.def.Path, Replica: t.def.Replica}

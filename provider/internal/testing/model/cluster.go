@@ -21,6 +21,9 @@ const (
 // Tables are those of every cluster. The database events is a Replicated one, and the tables named late are plain until they are converted.
 var Tables = []catalog.Table{{Database: "default", Name: "t"}, {Database: "default", Name: "late"}, {Database: sharedDatabase, Name: "t"}, {Database: sharedDatabase, Name: "late"}}
 
+// declared is the one database of the inputs.
+var declared = catalog.Held{Table: catalog.Table{Database: sharedDatabase}, Engine: "Replicated", EngineFull: "Replicated('/events', '{shard}', '{replica}')"}
+
 // Cluster is a running cluster, and the inputs of its next update.
 type Cluster struct {
 	Shards, Replicas int
@@ -57,7 +60,7 @@ func New(shards, replicas int) *Cluster {
 	for _, h := range c.inLayout(replicas) {
 		c.start(h)
 		h.state, c.volumes[layout.ClaimOf(h.name)] = catalog.Whole, h.volume
-		c.fault = errors.Join(c.fault, c.create(h, catalog.Held{Table: catalog.Table{Database: sharedDatabase}, Engine: "Replicated", EngineFull: "Replicated('/events', '{shard}', '{replica}')"}))
+		c.fault = errors.Join(c.fault, c.create(h, declared))
 		for _, name := range Tables {
 			def := catalog.Held{Table: name, UUID: "id-of-" + name.String(), Engine: "MergeTree", EngineFull: "MergeTree ORDER BY n SETTINGS index_granularity = 8192"}
 			if name.Name != "late" {
@@ -132,7 +135,7 @@ func (c *Cluster) see(hosts []*host, m *mend.Memory, sight *catalog.Sight) *mend
 	for _, h := range closer {
 		h.Holdings = c.holdings(c.hosts[h.Name], catalog.Sight{IsClose: true})
 		if n := c.keeper["/events"]; n != nil && h.State == catalog.New && c.hosts[h.Name].tables[catalog.Table{Database: sharedDatabase}] == nil {
-			h.Declared = []*catalog.Held{{Table: catalog.Table{Database: sharedDatabase}, EngineFull: "Replicated('/events', '{shard}', '{replica}')"}}
+			h.Declared = []*catalog.Held{new(declared)}
 			for _, name := range slices.Sorted(maps.Keys(n.tables)) {
 				h.Declared = append(h.Declared, defined(n.tables[name]))
 			}
@@ -174,7 +177,7 @@ func (c *Cluster) Up(killAfter int) error {
 	c.running = c.Replicas
 	c.settle()
 	m, turns := mend.NewMemory(fmt.Sprint(c.draw())), []mend.Turn(nil)
-	return u.until(m, func() mend.Plan {
+	err := u.until(m, func() mend.Plan {
 		for ; len(turns) > 0; turns = turns[1:] {
 			if p := c.see(c.inLayout(c.Replicas), m, &catalog.Sight{IsClose: true, Only: turns[0].Tables}).Convert(turns[0], m); !p.IsDone() {
 				return p
@@ -184,6 +187,14 @@ func (c *Cluster) Up(killAfter int) error {
 		turns = p.Turns
 		return p
 	})
+	// This is the Step databases.
+	for _, h := range c.inLayout(c.Replicas) {
+		if err == nil && h.tables[declared.Table] == nil {
+			err = c.create(h, declared)
+			c.settle()
+		}
+	}
+	return err
 }
 
 type update struct {

@@ -197,7 +197,7 @@ func Story(seed uint64, steps int) error {
 			continue
 		}
 		if err := c.mend(s.Number, random, &maySetAside); err != nil {
-			return fmt.Errorf("seed %d: %w, after:\n%s", seed, err, strings.Join(c.Trace, "\n"))
+			return fmt.Errorf("seed %d: %w, after:\n%s", seed, err, strings.Join(c.Trace[:min(len(c.Trace), 600)], "\n"))
 		}
 	}
 	return nil
