@@ -43,6 +43,7 @@ type API struct {
 	mutex    sync.Mutex
 	objects  map[string]tree
 	requests []string
+	patches  int
 }
 
 // Start starts an empty API. Close it.
@@ -79,6 +80,13 @@ func (a *API) Put(kind live.Kind, namespace string, object any) {
 	stored := unstructured.Unstructured{Object: spec.As[tree](object)}
 	stored.SetNamespace(namespace)
 	a.objects[path.Join(kind.Path(namespace), stored.GetName())] = stored.Object
+}
+
+// Remove deletes an object, as a garbage collector would.
+func (a *API) Remove(kind live.Kind, namespace, name string) {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	delete(a.objects, path.Join(kind.Path(namespace), name))
 }
 
 // Objects returns the objects of a kind, in the order of their names.
@@ -164,7 +172,7 @@ func (a *API) store(request *http.Request) any {
 			return metav1.Status{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}, Status: metav1.StatusFailure, Code: http.StatusConflict, Reason: metav1.StatusReasonAlreadyExists}
 		}
 		body.Object["metadata"].(tree)["uid"] = "uid-" + body.GetName()
-		if !query.Has("dryRun") {
+		if body.SetResourceVersion(fmt.Sprint(len(a.requests))); !query.Has("dryRun") {
 			a.objects[path.Join(key, body.GetName())] = spec.As[tree](body.Object)
 		}
 		return body.Object
@@ -180,8 +188,10 @@ func (a *API) store(request *http.Request) any {
 		delete(a.objects, key)
 	case request.Method == http.MethodPatch:
 		if version := body.GetResourceVersion(); version != "" && version != (&unstructured.Unstructured{Object: stored}).GetResourceVersion() {
-			return http.StatusConflict
+			return metav1.Status{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}, Status: metav1.StatusFailure, Code: http.StatusConflict, Reason: metav1.StatusReasonConflict}
 		}
+		a.patches++
+		body.SetResourceVersion(fmt.Sprint("patch-", a.patches))
 		stored = kube.Merge(stored, body.Object)
 		a.objects[key] = stored
 	}

@@ -19,13 +19,9 @@ var asked = []string{"clickhouse", "clickhouse-client", "clickhouse-keeper", "aw
 // Both scripts start with this. Calls that send the same SQL files share a key, and so do others that differ only in numbers and digests.
 const keyOfCall = `call="${0##*/} $*"
 key=$(printf '%s\n' "$call" | grep -o '/\* [a-z-]*\.sql' || printf %s "$call" | tr -d 0-9a-f)
-[ -z "${BY_HOST:-}" ] || key=$key$(printf '%s\n' "$call" | grep -o -- '--host [^ ]*')
 key=$(printf %s "$key" | md5sum | cut -c1-32)
 echo >>"/tmp/calls-$key"
 `
-
-// ByHost keeps each host's answers apart in a replay. Without it, a Job that asks a host again would get the answer that another gave next.
-var ByHost = With("BY_HOST", "true")
 
 // recorder runs the real program, and keeps each answer.
 const recorder = keyOfCall + `answer=$(mktemp)

@@ -36,6 +36,8 @@ type launch struct {
 	programs map[string]string
 	// prelude comes before the script of a Job.
 	prelude string
+	// meddlers are for a Step.
+	meddlers []meddler
 }
 
 // With sets a variable.
@@ -43,6 +45,9 @@ func With(variable, value string) Option { return func(l *launch) { l.env[variab
 
 // AtOnce gives a Job no time to wait, so that it fails with the first thing that it finds.
 var AtOnce = With("TIMEOUT", "0")
+
+// Within gives a Job or a Step that many seconds.
+func Within(seconds int) Option { return With("TIMEOUT", fmt.Sprint(seconds)) }
 
 // NoRetry has a Job that would pause and try again fail with what it finds first.
 var NoRetry = With("PAUSES", " ")
@@ -70,7 +75,7 @@ type Result struct {
 	PeakMemory int64
 }
 
-// Passes runs a Job, which must succeed, and returns its log. A Job is named as in Pulumi, such as analytics-repair.
+// Passes runs a Job, which must succeed, and returns its log. A Job is named as in Pulumi, such as analytics-backup.
 func (n *Network) Passes(job string, options ...Option) string {
 	n.t.Helper()
 	result := n.Run(job, options...)
@@ -210,9 +215,6 @@ func (n *Network) mounts(name string, pod corev1.PodSpec, container corev1.Conta
 	}
 	for _, m := range container.VolumeMounts {
 		mounts[filepath.Clean(m.MountPath)] = filepath.Join(folders[m.Name], m.SubPath)
-	}
-	if pod.AutomountServiceAccountToken != nil && *pod.AutomountServiceAccountToken {
-		mounts["/var/run/secrets/kubernetes.io/serviceaccount"] = n.write(name+"/account", map[string]string{"ca.crt": n.API.authority, "token": apiToken})
 	}
 	return mounts
 }

@@ -8,11 +8,13 @@ import (
 	"bytes"
 	"context"
 	"net"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -35,7 +37,7 @@ const TwoReplicas = `{replicas: 2, keeper: {replicas: 1, version: "` + Default +
 // PlainTables are inputs that let a test make tables on one replica.
 const PlainTables = `{allowUnreplicatedTables: true}`
 
-// gateway is the address of the test itself, of the Kubernetes API's stub and of MinIO.
+// gateway is the address of the test itself and of MinIO.
 const gateway = "10.0.0.1"
 
 // Network is one test's network, with the cluster analytics of the namespace obs in it.
@@ -57,6 +59,8 @@ type Network struct {
 	storeScheme string
 	// secretFolders lists, by Secret, the folders that it is mounted from.
 	secretFolders map[string][]string
+	// meddle is set while a Step runs that a test meddles with.
+	meddle atomic.Pointer[meddler]
 	// asked has every call that BreakEachCheck has recorded.
 	asked string
 }
@@ -108,7 +112,7 @@ func newNetwork(t testing.TB, version string) *Network {
 	n.namespace, n.secretFolders = newNamespace(t), map[string][]string{}
 	n.command("link set lo up\nlink add bridge address 02:00:00:00:00:01 type bridge\nlink set bridge up\naddress add "+gateway+"/24 dev bridge\n",
 		"bash", "-c", `source "$LOOPBACK/env.sh" && use_debian && ip -batch -`)
-	n.API = newAPI(n)
+	n.API = &API{n: n, answers: map[string]func(*http.Request) any{}, pods: map[string]*pod{}}
 	return n
 }
 

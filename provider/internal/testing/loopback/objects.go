@@ -21,6 +21,7 @@ type tree = map[string]any
 func (n *Network) Cluster(inputs ...string) {
 	n.t.Helper()
 	r := n.construct("ClickHouseCluster", "analytics", append([]string{`{namespace: obs, version: "` + n.Version + `", storage: {size: 1Gi}}`}, inputs...))
+	n.API.change(func() { n.API.installation = n.objects["ClickHouseInstallation analytics-installation"] })
 	n.objects["ref"] = tree{"ref": r.At(n.t, "outputs", "ref")}
 }
 
@@ -55,6 +56,7 @@ func (n *Network) construct(kind, name string, layers []string) *harness.Result 
 		// A server takes other files under the same taskID for a hand edit.
 		site.Revision = kube.Sum(inputs)
 		n.inputs, n.revision = properties, site.Revision
+		maps.DeleteFunc(n.objects, func(key string, _ tree) bool { return key == "Step "+Retire || key == "Step analytics-databases" })
 	}
 	r := site.Construct(n.t, kind, properties)
 	require.NoError(n.t, r.Err)

@@ -2,14 +2,17 @@ package loopback
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"net"
 	"net/http"
 	"os/exec"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -22,7 +25,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/harness"
 )
 
-// kubernetes returns the API as the plugin sees it: with the answers that Jobs get, the rendered Secrets, and a port-forward to each container.
+// kubernetes returns the API as the plugin sees it: with the answers of API, the rendered Secrets, and a port-forward to each container.
 func (n *Network) kubernetes() *fakekube.API {
 	if n.plugin != nil {
 		return n.plugin
@@ -37,20 +40,23 @@ func (n *Network) kubernetes() *fakekube.API {
 		if path.Base(folder) == live.Secrets.Resource && n.objects["Secret "+name] != nil {
 			return n.objects["Secret "+name]
 		}
-		if answer := n.API.answer(request); answer != http.StatusNotFound {
-			return answer
-		}
-		return nil
+		return n.API.answer(request)
 	}
-	n.plugin.Exec = func(pod string, command []string) *exec.Cmd { return n.inside(strings.TrimSuffix(pod, "-0"), command) }
+	n.plugin.Exec = func(pod string, command []string) (process *exec.Cmd) {
+		n.API.change(func() { process = n.API.pods[strings.TrimSuffix(pod, "-0")].inside(command) })
+		return process
+	}
+	hosts := n.installation().hostsWith(3, 3)
 	n.plugin.Dial = func(pod, port string) (net.Conn, error) {
-		address := keeperAddress
-		for _, h := range n.installation().hostsWith(3, 3) {
-			if h.name+"-0" == pod {
-				address = h.address
-			}
+		at := slices.IndexFunc(hosts, func(h host) bool { return h.name+"-0" == pod })
+		if at < 0 {
+			return n.dial(n.t.Context(), "tcp", keeperAddress+":"+port)
 		}
-		return n.dial(n.t.Context(), "tcp", address+":"+port)
+		conn, err := n.dial(n.t.Context(), "tcp", hosts[at].address+":"+port)
+		if meddle := n.meddle.Load(); err == nil && meddle != nil {
+			conn = tap(conn, *meddle)
+		}
+		return conn, err
 	}
 	return n.plugin
 }
@@ -112,19 +118,36 @@ func (t *transcript) Status(line string) {
 
 func (t *transcript) Warn(line string) { t.Status("warning: " + line) }
 
-// runStep runs a Step as an update would. It knows one option, AtOnce.
+// runStep runs a Step as an update would. It knows the options AtOnce and Within, and those that meddle.
 func (n *Network) runStep(name string, options []Option) Result {
 	given := &launch{env: map[string]string{}}
 	for _, option := range options {
 		option(given)
 	}
-	ctx, cancel := context.WithTimeout(n.t.Context(), patience+10*time.Second)
+	limit := patience + 10*time.Second
+	if seconds, _ := strconv.Atoi(given.env["TIMEOUT"]); seconds > 0 {
+		limit = time.Duration(seconds) * time.Second
+	}
+	ctx, cancel := context.WithTimeout(n.t.Context(), limit)
 	defer cancel()
+	var unsent atomic.Pointer[string]
+	if given.meddlers != nil {
+		n.meddle.Store(new(meddler(func(statement string) bool {
+			if unsent.Load() != nil || slices.ContainsFunc(given.meddlers, func(meddle meddler) bool { return !meddle(statement) }) {
+				unsent.CompareAndSwap(nil, &statement)
+				cancel()
+			}
+			return ctx.Err() == nil
+		})))
+		defer n.meddle.Store(nil)
+	}
 	var shown transcript
 	run := &step.Run{Kube: n.Kube(), Log: &shown, IsHasty: given.env["TIMEOUT"] == "0"}
 	err := step.Apply(ctx, n.Task(name), run)
 	result := Result{Passed: err == nil}
-	if err != nil {
+	if statement := unsent.Load(); statement != nil {
+		result = Result{Message: Killed + *statement}
+	} else if err != nil {
 		result.Message = err.Error()
 	}
 	result.Log = strings.Join(slices.Concat(shown.lines, run.Notes, []string{result.Message}), "\n")
@@ -136,7 +159,7 @@ func (n *Network) Look() *harness.Result {
 	return harness.Site{Revision: n.revision, API: n.kubernetes(), IsPreview: true, IsUnchanged: true}.Construct(n.t, harness.Cluster, n.inputs)
 }
 
-// IsHealthy requires that the look with which an update ends finds no fault. It returns the warnings of that look, after those that Jobs have left.
+// IsHealthy requires that the look with which an update ends finds no fault. It returns the warnings of that look, after those that Steps have left.
 func (n *Network) IsHealthy() (warnings []string) {
 	n.t.Helper()
 	var r *harness.Result
@@ -145,7 +168,9 @@ func (n *Network) IsHealthy() (warnings []string) {
 		require.NoError(n.t, r.Err)
 		return r.At(n.t, "outputs", "status") != harness.Unknown
 	}, func() string { return r.Warnings })
-	warnings = n.API.takeWarnings()
+	run := &step.Run{Kube: n.Kube(), Log: &transcript{}}
+	require.NoError(n.t, step.Health{Lease: "analytics-clickhouse", Update: rand.Text()}.Apply(n.t.Context(), run))
+	warnings = run.Notes
 	for _, warning := range r.At(n.t, "outputs", "status.warnings").([]any) {
 		warnings = append(warnings, warning.(string))
 	}

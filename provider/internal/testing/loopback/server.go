@@ -27,7 +27,7 @@ const (
 	patience = 2 * time.Minute
 )
 
-// Up renders the cluster and starts its servers. It takes new volumes for filled, which spares each test the repair Job.
+// Up renders the cluster and starts its servers. It takes new volumes for filled, which spares each test the Step mend.
 func (n *Network) Up(inputs ...string) {
 	n.t.Helper()
 	n.Cluster(inputs...)
@@ -73,12 +73,12 @@ func (n *Network) StartHosts(indexes ...int) {
 
 func (n *Network) startHosts(hosts []host) error {
 	i := n.installation()
-	n.API.pod = n.ServerPod()
+	template := n.ServerPod()
 	for _, h := range hosts {
 		if n.servers[h.name] != nil {
 			n.Kill(h.name)
 		}
-		n.servers[h.name] = n.start(h.name+"-0", h.address, n.API.pod, n.API.pod.Containers[0], func(l *launch) {
+		n.servers[h.name] = n.start(h.name+"-0", h.address, template, template.Containers[0], func(l *launch) {
 			l.env["CLICKHOUSE_INTERNODE_CLUSTER_SECRET"] = "cluster secret"
 			l.mounts["/var/lib/clickhouse"] = n.write("volume-"+h.name, nil)
 			l.mounts["/dev/shm"] = n.write(fmt.Sprint(n.containers, "/shm"), nil)
@@ -87,6 +87,7 @@ func (n *Network) startHosts(hosts []host) error {
 				l.mounts["/etc/clickhouse-server/"+folder] = filepath.Join(n.folder, folder)
 			}
 		})
+		n.API.change(func() { n.API.pod, n.API.pods[h.name] = template, &pod{n.servers[h.name], map[string]string{}} })
 	}
 	for _, h := range hosts {
 		server := n.servers[h.name]
@@ -112,7 +113,7 @@ func (n *Network) Stop(name string) {
 func (n *Network) AwaitReplicas() {
 	n.t.Helper()
 	for host := range n.installation().hosts() {
-		tables, err := n.Ask(host, "SELECT concat('`', database, '`.`', replaceAll(table, '`', '``'), '`') FROM system.replicas FORMAT TSVRaw")
+		tables, err := n.Ask(host, "SELECT concat('`', database, '`.`', replaceAll(table, '`', '``'), '`') FROM system.replicas")
 		require.NoError(n.t, err)
 		for table := range strings.Lines(tables) {
 			_, err := n.Ask(host, "SYSTEM SYNC REPLICA "+table+" LIGHTWEIGHT")
@@ -148,13 +149,13 @@ func (n *Network) LoseVolume(index int) {
 
 // Probe runs the readiness probe of a host, which must have one that is a command.
 func (n *Network) Probe(index int) Result {
-	output, err := n.inside(n.installation().hosts()[index].name, n.API.pod.Containers[0].ReadinessProbe.Exec.Command).CombinedOutput()
+	output, err := n.servers[n.installation().hosts()[index].name].inside(n.API.pod.Containers[0].ReadinessProbe.Exec.Command).CombinedOutput()
 	return Result{Passed: err == nil, Message: string(output), Log: string(output)}
 }
 
-// inside is a command in a host's container.
-func (n *Network) inside(host string, command []string) *exec.Cmd {
-	pid := strconv.Itoa(n.servers[host].command.Process.Pid)
+// inside is a command in a server's container.
+func (c *Container) inside(command []string) *exec.Cmd {
+	pid := strconv.Itoa(c.command.Process.Pid)
 	return exec.Command("nsenter", slices.Concat([]string{"--target", pid, "--all", "--root", "--wd", "--setuid", "101", "--setgid", "101", "/bin/env", "-i",
 		"PATH=/usr/bin:/bin", "PULUMI_PROBE_PASSWORD=password-of-analytics-jobs"}, command)...)
 }
@@ -197,6 +198,8 @@ func (n *Network) Wipe() {
 		require.NoError(n.t, os.RemoveAll(filepath.Join(n.folder, "volume-"+name)))
 	}
 	clear(n.servers)
+	n.API.change(func() { clear(n.API.pods) })
+	n.kubernetes().Remove(live.Leases, "obs", "analytics-clickhouse")
 	n.Forget("ConfigMap chi-analytics-common-configd")
 	n.Forget("ConfigMap chi-analytics-common-usersd")
 }

@@ -1,0 +1,94 @@
+package loopback
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/stretchr/testify/require"
+)
+
+// The Steps that change tables.
+const (
+	Mend   = "analytics-mend"
+	Retire = "analytics-retire"
+	Access = "analytics-access"
+)
+
+// Create makes a cluster as its first update would, so the Lease has a record of the volumes.
+func (n *Network) Create(inputs ...string) {
+	n.t.Helper()
+	n.Cluster(inputs...)
+	n.Restart()
+	n.Passes(Mend)
+	n.Passes("analytics-databases")
+}
+
+// Operate does what the operator would for the inputs that were rendered last. It stops the hosts that go, and starts each that is new or has no volume.
+func (n *Network) Operate() {
+	n.t.Helper()
+	wanted := n.installation().hosts()
+	for _, h := range n.installation().hostsWith(3, 3) {
+		if n.servers[h.name] != nil && !slices.Contains(wanted, h) {
+			n.Stop(h.name)
+			delete(n.servers, h.name)
+			n.API.change(func() { delete(n.API.pods, h.name) })
+		}
+	}
+	n.Deliver()
+	require.NoError(n.t, n.startHosts(slices.DeleteFunc(wanted, func(h host) bool {
+		_, err := os.Stat(filepath.Join(n.folder, "volume-"+h.name))
+		isRetired := false
+		n.API.change(func() { isRetired = n.API.pods[h.name] != nil && n.API.pods[h.name].annotations["kubernetes-clickhouse/retired"] != "" })
+		return err == nil && n.servers[h.name] != nil && !isRetired
+	})))
+}
+
+// TryUpdate runs the Steps of an update that bear on tables, in their order, until one fails. The options are for Retire and Mend.
+func (n *Network) TryUpdate(options ...Option) (result Result) {
+	n.t.Helper()
+	if n.objects["Step "+Retire] != nil {
+		if result = n.Run(Retire, options...); !result.Passed {
+			return result
+		}
+	}
+	n.Operate()
+	result = n.Run(Mend, options...)
+	for _, step := range []string{"analytics-verify", "analytics-databases", Access} {
+		if result.Passed && n.objects["Step "+step] != nil {
+			result = n.Run(step)
+		}
+	}
+	return result
+}
+
+// Update renders some inputs, unless there are none, and requires a green update. It returns the warnings.
+func (n *Network) Update(inputs ...string) []string {
+	n.t.Helper()
+	if inputs != nil {
+		n.Cluster(inputs...)
+	}
+	result := n.TryUpdate()
+	require.True(n.t, result.Passed, result.Log)
+	return n.IsHealthy()
+}
+
+// On runs statements on one host, and returns the last answer.
+func (n *Network) On(host int, statements ...string) (answer string) {
+	n.t.Helper()
+	for _, statement := range statements {
+		var err error
+		answer, err = n.Ask(host, statement)
+		require.NoError(n.t, err, statement)
+	}
+	return answer
+}
+
+// OnEach requires that every host gives the same answer, once it has fetched its parts.
+func (n *Network) OnEach(want, query string) {
+	n.t.Helper()
+	n.AwaitReplicas()
+	for host := range n.installation().hosts() {
+		require.Equal(n.t, want, n.On(host, query), "on host %d: %s", host, query)
+	}
+}
