@@ -122,18 +122,18 @@ func TestAPreviewFailsWithTheLineToAddWhereADefaultWouldStopAnApplication(t *tes
 			}
 			return ""
 		}
-		ask(t, n, 0, "CREATE TABLE sales ON CLUSTER cluster (n Int) ENGINE = ReplicatedMergeTree ORDER BY n")
+		n.On(0, "CREATE TABLE sales ON CLUSTER cluster (n Int) ENGINE = ReplicatedMergeTree ORDER BY n")
 		assert.Empty(t, refusal(`{}`))
-		ask(t, n, 1, "CREATE TABLE schema_versions (n Int) ENGINE = MergeTree ORDER BY n")
+		n.On(1, "CREATE TABLE schema_versions (n Int) ENGINE = MergeTree ORDER BY n")
 		assert.Regexp(t, `(?s)default.schema_versions.*\n +allowUnreplicatedTables: true\n`, refusal(`{}`))
 		assert.Empty(t, refusal(`{allowUnreplicatedTables: true}`))
 		assert.Empty(t, refusal(`{allowUnreplicatedTables: false}`))
 
 		const app = `{allowUnreplicatedTables: true, users: [{name: app, grants: [GRANT ALL ON default.*, LINE]}]}`
-		ask(t, n, 0, "CREATE TABLE fed (n Int) ENGINE = Executable('feed.sh', TSV)")
+		n.On(0, "CREATE TABLE fed (n Int) ENGINE = Executable('feed.sh', TSV)")
 		assert.Regexp(t, `default.fed .*\n +- GRANT TABLE ENGINE ON Executable`, refusal(strings.Replace(app, "LINE", "", 1)))
 		assert.Empty(t, refusal(strings.Replace(app, "LINE", "GRANT TABLE ENGINE ON Executable", 1)))
-		ask(t, n, 0, "DROP TABLE fed")
+		n.On(0, "DROP TABLE fed")
 
 		assert.Contains(t, refusal(`{allowUnreplicatedTables: true, monitoring: {enabled: true}}`), "scrapeNamespace: <the namespace of Prometheus>")
 		assert.Empty(t, refusal(`{allowUnreplicatedTables: true, monitoring: {enabled: true, scrapeNamespace: obs}}`))

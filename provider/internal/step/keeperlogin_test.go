@@ -75,7 +75,7 @@ func TestAnOpenTreeIsClosedUnderAWriterAndItsLoginOutlivesItsSecret(t *testing.T
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		n.Up(loopback.TwoReplicas, events)
 		n.Passes(databases)
-		ask(t, n, 0, fmt.Sprintf(newTable, "t"), "CREATE TABLE elsewhere ON CLUSTER cluster (n Int) ENGINE = ReplicatedMergeTree('/own/path', '{replica}') ORDER BY n")
+		n.On(0, fmt.Sprintf(newTable, "t"), "CREATE TABLE elsewhere ON CLUSTER cluster (n Int) ENGINE = ReplicatedMergeTree('/own/path', '{replica}') ORDER BY n")
 		_, err := n.Stranger().Get("/own/path/columns")
 		require.NoError(t, err)
 
@@ -85,7 +85,7 @@ func TestAnOpenTreeIsClosedUnderAWriterAndItsLoginOutlivesItsSecret(t *testing.T
 		assert.NotContains(t, n.Passes(closeKeeper), "Any client")
 		time.Sleep(500 * time.Millisecond)
 		check()
-		ask(t, n, 1, "CREATE TABLE events.later (n Int) ORDER BY n", "CREATE USER later IDENTIFIED BY 'canary-password'")
+		n.On(1, "CREATE TABLE events.later (n Int) ORDER BY n", "CREATE USER later IDENTIFIED BY 'canary-password'")
 		assertClosed(t, n, "")
 		assert.NotContains(t, n.MergedConfiguration(), "<identity")
 		assert.Empty(t, n.IsHealthy())
@@ -112,7 +112,7 @@ func TestAnExternalTreeIsClosedFromAServersPodAndTakesAnotherLogin(t *testing.T)
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		n.Up(external(""))
 		require.NoError(t, n.Stranger().Put("/neighbour/clickhouse/theirs/task_queue", "theirs", live.AccessFor()))
-		ask(t, n, 0, fmt.Sprintf(newTable, "t"), fmt.Sprintf(newTable, "churn"))
+		n.On(0, fmt.Sprintf(newTable, "t"), fmt.Sprintf(newTable, "churn"))
 		n.Passes(keeperLogin)
 		n.Passes(closeKeeper)
 		assertClosed(t, n, "/obs/analytics")
@@ -160,7 +160,7 @@ func TestATreeThatOthersMayUseIsLeftOpenWithAWarning(t *testing.T) {
 			require.NoError(t, err)
 		}
 		n.Up(external(root))
-		ask(t, n, 0, fmt.Sprintf(newTable, "t"))
+		n.On(0, fmt.Sprintf(newTable, "t"))
 		n.Cluster(external(`, root: /`))
 		leavesOpen("it has no root of its own")
 

@@ -48,6 +48,9 @@ func (m *mending) round(ctx context.Context) (plan.Plan, error) {
 	if o, err := m.begin(ctx, found.Installation); o != nil || err != nil {
 		return plan.Plan{WaitsFor: o}, err
 	}
+	if p := m.reopen(found); !p.IsDone() {
+		return p, nil
+	}
 	servers, err := m.logIn(ctx, m.Name, m.IsSecure)
 	if err != nil {
 		return rollout, err
@@ -76,6 +79,20 @@ func (m *mending) round(ctx context.Context) (plan.Plan, error) {
 	}
 	p.Actions = append(p.Actions, rollout.Actions...)
 	return p, err
+}
+
+// reopen restarts a host whose client ports were closed for a removal, and that stays after all.
+func (m *mending) reopen(found catalog.Workload) plan.Plan {
+	for _, host := range m.Hosts() {
+		if pod := found.Pod(host); pod != nil && pod.Annotations[retiredKey] != "" {
+			p := plan.Plan{WaitsFor: &plan.Obstacle{What: host + " was about to be removed, and is restarted"}}
+			if !m.replaced[host] {
+				p.Actions = []plan.Action{plan.ReplacePod{Host: host, UID: pod.UID}}
+			}
+			return p
+		}
+	}
+	return plan.Plan{}
 }
 
 // isAwaited says whether the operator may be waiting for a host to be filled. Asking only those that are not ready keeps a rolling restart cheap.

@@ -2,16 +2,11 @@ package step_test
 
 import (
 	"encoding/json"
-	"net/http"
-	"os"
-	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/loopback"
 )
@@ -37,22 +32,14 @@ func TestAHostIsClosedWhileKeeperHasLostItsRowPolicies(t *testing.T) {
 				}, time.Minute, time.Second)
 			}
 		}
-		copied := func(host int, text string) {
-			t.Helper()
-			require.Eventually(t, func() bool {
-				n.Probe(host)
-				kept, _ := os.ReadFile(filepath.Join(n.Volume(host), "pulumi-sql-users.txt"))
-				return strings.Contains(strings.ReplaceAll(string(kept), `\/`, "/"), text)
-			}, time.Minute, time.Second)
-		}
-		ask(t, n, 0, "CREATE TABLE "+table+" ON CLUSTER cluster ENGINE = Log AS SELECT * FROM numbers(100)",
+		n.On(0, "CREATE TABLE "+table+" ON CLUSTER cluster ENGINE = Log AS SELECT * FROM numbers(100)",
 			"CREATE USER made IDENTIFIED BY 'password-of-analytics-user-made'", "CREATE ROLE limited", "GRANT SELECT ON default.* TO limited", "GRANT limited TO made",
 			"CREATE USER dropped IDENTIFIED BY 'password-of-analytics-user-dropped'", "CREATE ROW POLICY few ON "+table+" USING number < 10 TO north, limited")
-		copied(1, "/U/dropped")
+		n.AwaitCopyOfUsers(1, "/U/dropped")
 		t.Log("one host's copy goes stale")
 		n.Stop("chi-analytics-cluster-0-1")
-		ask(t, n, 0, "DROP USER dropped", "CREATE ROLE newest")
-		copied(0, "/R/newest")
+		n.On(0, "DROP USER dropped", "CREATE ROLE newest")
+		n.AwaitCopyOfUsers(0, "/R/newest")
 
 		n.LoseKeeper()
 		n.StartHosts(1)
@@ -64,15 +51,12 @@ func TestAHostIsClosedWhileKeeperHasLostItsRowPolicies(t *testing.T) {
 		assert.Contains(t, as(n, "north", 0, count), "This table is closed", "before any probe has run")
 		probes(false, 0, 1)
 
-		n.API.Answer("pods", func(*http.Request) any {
-			return n.API.Pods(corev1.ContainerStatus{State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}})
-		})
+		n.API.RunProbes()
 		n.Query("CREATE USER made")
-		n.Fails(verify, "one of them has been made anew since: made. .* drop that", loopback.AtOnce)
+		n.Fails(loopback.Mend, "one of them has been made anew since: made. .* drop that", loopback.AtOnce)
 		n.Query("DROP USER made")
-		n.Fails(verify, "is starting, or catching up", loopback.AtOnce)
+		n.Passes(loopback.Mend)
 		probes(true, 0, 1)
-		n.API.Answer("pods", nil)
 		n.Passes(verify)
 		for host := range 2 {
 			assert.Equal(t, "10", as(n, "north", host, count))

@@ -20,14 +20,6 @@ const (
 	events    = `{databases: [{name: events, engine: Replicated}]}`
 )
 
-func ask(t *testing.T, n *loopback.Network, host int, statements ...string) {
-	t.Helper()
-	for _, statement := range statements {
-		_, err := n.Ask(host, statement)
-		require.NoError(t, err, statement)
-	}
-}
-
 func assertWarnings(t *testing.T, warnings []string, want ...string) {
 	t.Helper()
 	require.Len(t, warnings, len(want))
@@ -46,11 +38,11 @@ func TestReplicasGetTheirDatabasesAndWhatIsNotReplicatedGetsAWarning(t *testing.
 		assert.Equal(t, "2", n.Query("SELECT count() FROM clusterAllReplicas(events, system.tables) WHERE database = 'events'"))
 		assert.Equal(t, "Atomic", n.Query("SELECT engine FROM system.databases WHERE name = 'my-shop'"))
 		for host := range 2 {
-			ask(t, n, host, "CREATE TABLE apart (n Int) ENGINE = ReplicatedMergeTree('/apart', '{replica}') ORDER BY n")
+			n.On(host, "CREATE TABLE apart (n Int) ENGINE = ReplicatedMergeTree('/apart', '{replica}') ORDER BY n")
 		}
 		assert.Empty(t, n.IsHealthy())
 
-		ask(t, n, 0,
+		n.On(0,
 			// What dbt and clickhouse-migrations make with their defaults.
 			"CREATE TABLE events.orders (n Int) ENGINE = MergeTree() ORDER BY (tuple()) SETTINGS replicated_deduplication_window = 0",
 			"CREATE TABLE events.schema_versions (version UInt32, md5 String, script String, created_at DateTime DEFAULT now()) ENGINE = MergeTree ORDER BY tuple(created_at)",
@@ -58,7 +50,7 @@ func TestReplicasGetTheirDatabasesAndWhatIsNotReplicatedGetsAWarning(t *testing.
 			"CREATE TABLE `<it's \"odd\">` ENGINE = Log AS SELECT 1",
 			"CREATE TABLE alone (n Int) ENGINE = ReplicatedMergeTree('/alone', '{replica}') ORDER BY n",
 			"CREATE VIEW other AS SELECT 1", "CREATE FUNCTION twice AS x -> 2 * x", "CREATE DATABASE other ENGINE = Memory")
-		ask(t, n, 1, "CREATE VIEW other AS SELECT 2")
+		n.On(1, "CREATE VIEW other AS SELECT 2")
 		assertWarnings(t, n.IsHealthy(),
 			`^The database other is missing on \S+-0-1`,
 			`^The function twice is missing on \S+-0-1`,
@@ -82,29 +74,29 @@ func TestReplicasThatShareNoRowsAreNotGreen(t *testing.T) {
 			t.Helper()
 			assert.Regexp(t, "An update would fail now.* "+reason, n.Look().Warnings)
 		}
-		ask(t, n, 0, "CREATE DATABASE events ENGINE = Replicated('/source', '{shard}', '{replica}')")
-		ask(t, n, 1, "CREATE DATABASE events ENGINE = Replicated('/own', '{shard}', '{replica}')")
+		n.On(0, "CREATE DATABASE events ENGINE = Replicated('/source', '{shard}', '{replica}')")
+		n.On(1, "CREATE DATABASE events ENGINE = Replicated('/own', '{shard}', '{replica}')")
 		fails(`The database events is at /own on \S+-0-1 and is at /source on \S+-0-0.* delete the claim data-<host>-0`)
-		ask(t, n, 1, "DROP DATABASE events SYNC")
+		n.On(1, "DROP DATABASE events SYNC")
 		n.Cluster(loopback.TwoReplicas, events)
 		n.Passes(databases)
 		n.IsHealthy()
 
 		for host := range 2 {
-			ask(t, n, host, fmt.Sprintf("CREATE TABLE t (n Int) ENGINE = ReplicatedMergeTree('/t%d', '{replica}') ORDER BY n", host))
+			n.On(host, fmt.Sprintf("CREATE TABLE t (n Int) ENGINE = ReplicatedMergeTree('/t%d', '{replica}') ORDER BY n", host))
 		}
 		fails(`The table default.t is at /t0 on \S+ and is at /t1 on`)
 		n.LoseVolume(1)
 		n.StartHosts(1)
-		n.Passes("analytics-repair")
+		n.Passes(loopback.Mend)
 		n.IsHealthy()
 
-		ask(t, n, 1, "DETACH TABLE t SYNC")
+		n.On(1, "DETACH TABLE t SYNC")
 		fails(`The table default.t is missing on \S+-0-1, though Keeper lists that replica. If it is detached there, attach it`)
 		n.Query("SYSTEM DROP REPLICA 'chi-analytics-cluster-0-1' FROM TABLE t")
-		ask(t, n, 1, "ATTACH TABLE t")
-		fails(`The table default.t is read-only on \S+-0-1.* SYSTEM RESTORE REPLICA`)
-		ask(t, n, 1, "SYSTEM RESTORE REPLICA t")
+		n.On(1, "ATTACH TABLE t")
+		fails(`The table default.t is read-only on \S+-0-1`)
+		n.Passes(loopback.Mend)
 		n.IsHealthy()
 
 		n.Kill("chi-analytics-cluster-0-1")
@@ -121,7 +113,7 @@ func TestBackupsFiltersAndViewsThatAreAmissGetAWarning(t *testing.T) {
 		n.Up(loopback.Store, inputs)
 		assert.Empty(t, n.IsHealthy())
 
-		ask(t, n, 0, "CREATE NAMED COLLECTION orders_db AS password = 'canary'", "CREATE ROLE archivists", "GRANT BACKUP ON shop.* TO archivists",
+		n.On(0, "CREATE NAMED COLLECTION orders_db AS password = 'canary'", "CREATE ROLE archivists", "GRANT BACKUP ON shop.* TO archivists",
 			"CREATE TABLE local (a Int) ENGINE = Log", "CREATE TABLE spread AS local ENGINE = Distributed(cluster, default, local)")
 		n.Cluster(`{objectStore: {bucket: acme, region: us-east-2, auth: {irsa: {roleArn: "arn:aws:iam::123456789012:role/a"}}}}`, inputs)
 		assertWarnings(t, n.IsHealthy(),
@@ -133,7 +125,7 @@ func TestBackupsFiltersAndViewsThatAreAmissGetAWarning(t *testing.T) {
 func TestAUserThatAViewRunsAsIsNotRemovedAndIsMissedAfterARestore(t *testing.T) {
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		n.Up(`{users: [{name: app, grants: [GRANT ALL ON *.*]}, {name: other, grants: [GRANT ALL ON *.*]}]}`)
-		ask(t, n, 0, "CREATE TABLE source (n Int) ENGINE = Null", "CREATE TABLE target (n Int) ENGINE = Log",
+		n.On(0, "CREATE TABLE source (n Int) ENGINE = Null", "CREATE TABLE target (n Int) ENGINE = Log",
 			"CREATE MATERIALIZED VIEW feed TO target DEFINER = app SQL SECURITY DEFINER AS SELECT n FROM source")
 		running := n.API.Installation("Completed")
 		n.API.Answer("analytics", func(*http.Request) any { return running })
@@ -150,7 +142,7 @@ func TestAUserThatAViewRunsAsIsNotRemovedAndIsMissedAfterARestore(t *testing.T) 
 		assert.Contains(t, n.Look().Warnings, "An update would fail now. The view default.feed runs as the user app")
 
 		t.Log("the remedy")
-		ask(t, n, 0, "ALTER TABLE feed MODIFY DEFINER = other SQL SECURITY DEFINER", "INSERT INTO source VALUES (1)")
+		n.On(0, "ALTER TABLE feed MODIFY DEFINER = other SQL SECURITY DEFINER", "INSERT INTO source VALUES (1)")
 		assert.Empty(t, n.IsHealthy())
 	})
 }
@@ -173,14 +165,14 @@ func TestAHostIsEmptyOnlyIfNothingOnItCouldHoldRows(t *testing.T) {
 		for name, engine := range engines {
 			n.Query("CREATE TABLE " + name + " (n Int) ENGINE = " + engine)
 		}
-		ask(t, n, 0, "CREATE VIEW v AS SELECT 1", "CREATE TABLE spread AS tree ENGINE = Distributed(cluster, default, tree)",
+		n.On(0, "CREATE VIEW v AS SELECT 1", "CREATE TABLE spread AS tree ENGINE = Distributed(cluster, default, tree)",
 			"CREATE TABLE parts AS tree", "CREATE TABLE away AS tree")
 		assert.Empty(t, contents())
 
 		for _, name := range []string{"tree", "log", "tiny", "stripe", "memory", "set", "parts", "away"} {
 			n.Query("INSERT INTO " + name + " VALUES (1)")
 		}
-		ask(t, n, 0, "CREATE TABLE file ENGINE = File(TSV) AS SELECT 1", "ALTER TABLE parts DETACH PARTITION ALL", "DETACH TABLE away PERMANENTLY")
+		n.On(0, "CREATE TABLE file ENGINE = File(TSV) AS SELECT 1", "ALTER TABLE parts DETACH PARTITION ALL", "DETACH TABLE away PERMANENTLY")
 		assert.ElementsMatch(t, []string{"tree", "log", "tiny", "stripe", "memory", "set", "file", "parts (detached parts)", "away (detached)"}, contents())
 		n.Restart()
 		assert.Subset(t, contents(), []string{"tree", "log", "tiny", "stripe", "set", "file", "parts (detached parts)", "away (detached)"})

@@ -32,17 +32,22 @@ func Before(text string, meddle func()) Option {
 	}
 }
 
+// KillIf ends a Step before the first statement that meets a condition.
+func KillIf(meets func(statement string) bool) Option {
+	return func(l *launch) {
+		l.meddlers = append(l.meddlers, func(statement string) bool { return !meets(statement) })
+	}
+}
+
 // KillBefore ends a Step before its first statement with some text.
 func KillBefore(text string) Option {
-	return func(l *launch) {
-		l.meddlers = append(l.meddlers, func(statement string) bool { return !strings.Contains(statement, text) })
-	}
+	return KillIf(func(statement string) bool { return strings.Contains(statement, text) })
 }
 
 // KillAfter ends a Step once it has sent that many statements that change something.
 func KillAfter(count int) Option {
 	var sent atomic.Int64
-	return func(l *launch) { l.meddlers = append(l.meddlers, func(string) bool { return sent.Add(1) <= int64(count) }) }
+	return KillIf(func(string) bool { return sent.Add(1) > int64(count) })
 }
 
 // Killed starts the message of a Step that an option has ended.

@@ -60,7 +60,8 @@ type Network struct {
 	// secretFolders lists, by Secret, the folders that it is mounted from.
 	secretFolders map[string][]string
 	// meddle is set while a Step runs that a test meddles with.
-	meddle atomic.Pointer[meddler]
+	meddle          atomic.Pointer[meddler]
+	restartsServers atomic.Bool
 	// asked has every call that BreakEachCheck has recorded.
 	asked string
 }

@@ -20,9 +20,13 @@ type tree = map[string]any
 // Cluster renders the ClickHouseCluster, from YAML inputs on top of the least that it needs. No server changes until Deliver or Restart.
 func (n *Network) Cluster(inputs ...string) {
 	n.t.Helper()
-	r := n.construct("ClickHouseCluster", "analytics", append([]string{`{namespace: obs, version: "` + n.Version + `", storage: {size: 1Gi}}`}, inputs...))
+	r := n.construct("ClickHouseCluster", "analytics", n.withLeast(inputs))
 	n.API.change(func() { n.API.installation = n.objects["ClickHouseInstallation analytics-installation"] })
 	n.objects["ref"] = tree{"ref": r.At(n.t, "outputs", "ref")}
+}
+
+func (n *Network) withLeast(inputs []string) []string {
+	return append([]string{`{namespace: obs, version: "` + n.Version + `", storage: {size: 1Gi}}`}, inputs...)
 }
 
 // Keeper renders a ClickHouseKeeper.
@@ -44,17 +48,11 @@ func (n *Network) Attached(kind, name, inputs string) {
 // construct keeps each child under "<Kind> <name in Pulumi>", and a Secret or ConfigMap also under the name that pods know it by.
 func (n *Network) construct(kind, name string, layers []string) *harness.Result {
 	n.t.Helper()
-	inputs := tree{}
-	for _, layer := range layers {
-		var keys tree
-		require.NoError(n.t, yaml.Unmarshal([]byte(layer), &keys), layer)
-		maps.Copy(inputs, keys)
-	}
-	properties := resource.NewPropertyMapFromMapRepl(inputs, nil, asSecret)
+	properties := n.properties(layers)
 	site := harness.Site{Name: name}
 	if kind == harness.Cluster {
 		// A server takes other files under the same taskID for a hand edit.
-		site.Revision = kube.Sum(inputs)
+		site.Revision = kube.Sum(properties.Mappable())
 		n.inputs, n.revision = properties, site.Revision
 		maps.DeleteFunc(n.objects, func(key string, _ tree) bool { return key == "Step "+Retire || key == "Step analytics-databases" })
 	}
@@ -73,6 +71,16 @@ func (n *Network) construct(kind, name string, layers []string) *harness.Result 
 		}
 	}
 	return r
+}
+
+func (n *Network) properties(layers []string) resource.PropertyMap {
+	inputs := tree{}
+	for _, layer := range layers {
+		var keys tree
+		require.NoError(n.t, yaml.Unmarshal([]byte(layer), &keys), layer)
+		maps.Copy(inputs, keys)
+	}
+	return resource.NewPropertyMapFromMapRepl(inputs, nil, asSecret)
 }
 
 // asSecret reads {secret: value} as a secret input.

@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 
@@ -39,6 +40,14 @@ func (n *Network) kubernetes() *fakekube.API {
 		}
 		if path.Base(folder) == live.Secrets.Resource && n.objects["Secret "+name] != nil {
 			return n.objects["Secret "+name]
+		}
+		if path.Base(folder) == live.Pods.Resource && request.Method == http.MethodDelete {
+			// A StatefulSet makes the pod again.
+			assert.NoError(n.t, n.startHosts(slices.DeleteFunc(n.installation().hosts(), func(h host) bool { return h.name+"-0" != name })))
+			return tree{}
+		}
+		if name == live.Pods.Resource && n.restartsServers.Load() {
+			assert.NoError(n.t, n.startHosts(slices.DeleteFunc(n.installation().hosts(), func(h host) bool { return !n.servers[h.name].HasEnded() })))
 		}
 		return n.API.answer(request)
 	}

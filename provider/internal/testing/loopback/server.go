@@ -14,11 +14,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
 )
 
 const (
@@ -113,11 +116,8 @@ func (n *Network) Stop(name string) {
 func (n *Network) AwaitReplicas() {
 	n.t.Helper()
 	for host := range n.installation().hosts() {
-		tables, err := n.Ask(host, "SELECT concat('`', database, '`.`', replaceAll(table, '`', '``'), '`') FROM system.replicas")
-		require.NoError(n.t, err)
-		for table := range strings.Lines(tables) {
-			_, err := n.Ask(host, "SYSTEM SYNC REPLICA "+table+" LIGHTWEIGHT")
-			require.NoError(n.t, err)
+		for _, table := range n.Tables(host, "engine LIKE 'Replicated%'") {
+			n.On(host, "SYSTEM SYNC REPLICA "+table+" LIGHTWEIGHT")
 		}
 	}
 }
@@ -141,6 +141,16 @@ func (n *Network) LimitVolume(index int, size string) {
 	require.NoError(n.t, exec.Command("mount", "-t", "tmpfs", "-o", options, "tmpfs", folder).Run())
 }
 
+// FillVolume leaves no space on a volume that LimitVolume has given, until free is called.
+func (n *Network) FillVolume(index int) (free func()) {
+	filler := filepath.Join(n.Volume(index), "filler")
+	assert.ErrorIs(n.t, os.WriteFile(filler, make([]byte, 128<<20), 0o600), syscall.ENOSPC)
+	return func() { require.NoError(n.t, os.Remove(filler)) }
+}
+
+// RestartEndedServers has a server that ends start again while a Step runs, as kubelet would.
+func (n *Network) RestartEndedServers() { n.restartsServers.Store(true) }
+
 // LoseVolume stops a host, and empties its volume.
 func (n *Network) LoseVolume(index int) {
 	n.Stop(n.installation().hosts()[index].name)
@@ -158,6 +168,16 @@ func (c *Container) inside(command []string) *exec.Cmd {
 	pid := strconv.Itoa(c.command.Process.Pid)
 	return exec.Command("nsenter", slices.Concat([]string{"--target", pid, "--all", "--root", "--wd", "--setuid", "101", "--setgid", "101", "/bin/env", "-i",
 		"PATH=/usr/bin:/bin", "PULUMI_PROBE_PASSWORD=password-of-analytics-jobs"}, command)...)
+}
+
+// AwaitCopyOfUsers runs a host's probe until the copy of the SQL users that it keeps has some text.
+func (n *Network) AwaitCopyOfUsers(index int, text string) {
+	n.t.Helper()
+	n.await(func() bool {
+		n.Probe(index)
+		kept, _ := os.ReadFile(filepath.Join(n.Volume(index), "pulumi-sql-users.txt"))
+		return strings.Contains(strings.ReplaceAll(string(kept), `\/`, "/"), text)
+	}, func() string { return text })
 }
 
 // LoseKeeper gives Keeper an empty volume.

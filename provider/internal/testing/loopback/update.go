@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/harness"
 )
 
 // The Steps that change tables.
@@ -38,9 +40,7 @@ func (n *Network) Operate() {
 	n.Deliver()
 	require.NoError(n.t, n.startHosts(slices.DeleteFunc(wanted, func(h host) bool {
 		_, err := os.Stat(filepath.Join(n.folder, "volume-"+h.name))
-		isRetired := false
-		n.API.change(func() { isRetired = n.API.pods[h.name] != nil && n.API.pods[h.name].annotations["kubernetes-clickhouse/retired"] != "" })
-		return err == nil && n.servers[h.name] != nil && !isRetired
+		return err == nil && n.servers[h.name] != nil
 	})))
 }
 
@@ -73,22 +73,7 @@ func (n *Network) Update(inputs ...string) []string {
 	return n.IsHealthy()
 }
 
-// On runs statements on one host, and returns the last answer.
-func (n *Network) On(host int, statements ...string) (answer string) {
-	n.t.Helper()
-	for _, statement := range statements {
-		var err error
-		answer, err = n.Ask(host, statement)
-		require.NoError(n.t, err, statement)
-	}
-	return answer
-}
-
-// OnEach requires that every host gives the same answer, once it has fetched its parts.
-func (n *Network) OnEach(want, query string) {
-	n.t.Helper()
-	n.AwaitReplicas()
-	for host := range n.installation().hosts() {
-		require.Equal(n.t, want, n.On(host, query), "on host %d: %s", host, query)
-	}
+// Preview is the look with which an update to some inputs would begin. The cluster keeps its own.
+func (n *Network) Preview(inputs ...string) *harness.Result {
+	return harness.Site{API: n.kubernetes(), IsPreview: true}.Construct(n.t, harness.Cluster, n.properties(n.withLeast(inputs)))
 }

@@ -1,3 +1,4 @@
+// Package access_test has the Step access move the users of real servers to Keeper.
 package access_test
 
 import (
@@ -12,7 +13,7 @@ import (
 )
 
 const (
-	job        = "analytics-access"
+	step       = loopback.Access
 	replicated = `{replicateSqlUsers: true}`
 	apart      = `{replicateSqlUsers: false}`
 	// With these, SHOW prints password hashes.
@@ -63,15 +64,14 @@ func assertAllInKeeper(t *testing.T, n *loopback.Network) {
 	}
 }
 
-func TestJob_WhatSQLMadeMovesToKeeper(t *testing.T) {
+func TestWhatSQLMadeMovesToKeeper(t *testing.T) {
 	loopback.Slow(t)
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		const oneHost = `{keeper: {enabled: true, replicas: 1, version: "25.8.2"}}`
-		n.Up(oneHost)
+		n.Up(oneHost, apart)
 		n.Query("CREATE ROW POLICY few ON default.t USING 0 TO ALL")
 		n.Up(oneHost, replicated)
-		n.BreakEachCheck(job, nil)
-		assert.Empty(t, n.Unbroken(job))
+		n.Passes(step)
 		assert.Equal(t, "few\treplicated", n.Query("SELECT short_name, storage FROM system.row_policies"))
 	})
 }
@@ -99,31 +99,22 @@ func TestAlikeCopiesBecomeOneAndKeepTheirReferences(t *testing.T) {
 		before, err := n.Ask(1, definitions)
 		require.NoError(t, err)
 
-		assert.NotContains(t, strings.ToLower(n.Passes(job)), hash)
+		assert.NotContains(t, strings.ToLower(n.Passes(step)), hash)
 		assertAllInKeeper(t, n)
 		assert.Equal(t, before, n.Query(definitions))
 		assert.Contains(t, n.Query("SHOW CREATE QUOTA hourly FORMAT TSVRaw"), " TO "+odd)
 		for _, host := range both {
 			assert.Equal(t, []string{"5", "100", "5"}, []string{rowsOf(n, host, "ann"), rowsOf(n, host, "bob"), rowsOf(n, host, "cy")})
 		}
-		n.Passes(job)
+		n.Passes(step)
 
 		require.NoError(t, n.FlushLogs())
 		assert.Equal(t, "0", n.Query("SELECT count() FROM system.query_log WHERE user = 'pulumi_jobs' AND (positionCaseInsensitive(query, '"+hash+"') OR query LIKE '%IDENTIFIED%')"))
 	})
 }
 
-func TestAKilledJobShowsNoMoreRowsAndGoesOn(t *testing.T) {
+func TestAKilledMoveShowsNoMoreRowsAndGoesOn(t *testing.T) {
 	loopback.Slow(t)
-	// This ends the Job at each changing statement that it has not been stopped at before. A user is renamed and dropped in one call, so that is cut in two.
-	stopAtNew := loopback.WithProgram("clickhouse-client", `for argument; do
-		case $argument in MOVE\ * | ALTER\ * | GRANT\ * | DROP\ * | CREATE\ *)
-			step=$(echo "$*" | md5sum | cut -c1-8)
-			case $STOPPED in *"before $step"*) ;; *) echo "stopped before $step" >&2; exit 1 ;; esac
-			case $argument in *RENAME*) /usr/bin/clickhouse-client --host "$6" --query "${argument%%;*}" && echo "stopped within $step" >&2; exit 1 ;; esac ;;
-		esac
-	done
-	exec /usr/bin/clickhouse-client "$@"`)
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		upWithRows(t, n)
 		on(t, n, both,
@@ -134,12 +125,17 @@ func TestAKilledJobShowsNoMoreRowsAndGoesOn(t *testing.T) {
 			"CREATE USER bob"+identified+" DEFAULT ROLE reader", "CREATE ROW POLICY half ON default.t USING n < 50 AS RESTRICTIVE TO bob")
 		n.Up(loopback.TwoReplicas, replicated)
 
-		steps, stopped := 0, ""
+		// Each try is killed before the first statement that no earlier one has come to.
+		steps, seen := 0, map[string]bool{}
+		killAtNew := loopback.KillIf(func(statement string) bool {
+			isNew := !seen[statement]
+			seen[statement] = true
+			return isNew
+		})
 		for result := (loopback.Result{}); !result.Passed; steps++ {
-			require.Less(t, steps, 30, "the Job does not get on: %s", result.Log)
-			result = n.Run(job, stopAtNew, loopback.With("STOPPED", stopped))
-			stopped += result.Message
-			require.True(t, result.Passed || strings.Contains(result.Message, "stopped"), result.Log)
+			require.Less(t, steps, 60, "the Step does not get on: %s", result.Log)
+			result = n.Run(step, killAtNew)
+			require.True(t, result.Passed || strings.HasPrefix(result.Message, loopback.Killed), result.Log)
 			for _, host := range both {
 				assert.Regexp(t, `^10$|is closed while`, rowsOf(n, host, "ann"), result.Message)
 				assert.NotEqual(t, "100", rowsOf(n, host, "bob"), result.Message)
@@ -164,7 +160,7 @@ func TestAConflictIsNamedBeforeAnythingMoves(t *testing.T) {
 
 		refused := func(reason string, hosts []int, remedy ...string) {
 			t.Helper()
-			assert.NotContains(t, strings.ToLower(n.Fails(job, "^replicateSqlUsers: "+reason)), hash)
+			assert.NotContains(t, strings.ToLower(n.Fails(step, "^replicateSqlUsers: "+reason)), hash)
 			assert.Equal(t, "0", n.Query("SELECT count() FROM system.row_policies WHERE storage = 'replicated'"))
 			on(t, n, hosts, remedy...)
 		}
@@ -173,15 +169,48 @@ func TestAConflictIsNamedBeforeAnythingMoves(t *testing.T) {
 		refused("USER `ann` is not the same on .*0-0 and .*0-1", first, "GRANT SELECT ON *.* TO ann")
 		refused("no host has both ROW POLICY `high` ON .* and `low`", first, "DROP ROW POLICY low ON default.t")
 		refused("USER `bob` has the copy of ROLE `reader` on .*0-1", second, "DROP USER `bob`")
-		n.Passes(job)
+		n.Passes(step)
 		assertAllInKeeper(t, n)
 
 		// Keeper's copy hides one on a disk, and is compared with it all the same.
 		n.Up(loopback.TwoReplicas, apart)
 		on(t, n, second, "CREATE ROLE reader", "GRANT INSERT ON *.* TO reader")
 		n.Up(loopback.TwoReplicas, replicated)
-		n.Fails(job, "ROLE `reader` is not the same on Keeper and .*0-1")
+		n.Fails(step, "ROLE `reader` is not the same on Keeper and .*0-1")
 		on(t, n, second, "DROP ROLE `reader` FROM local_directory")
-		n.Passes(job)
+		n.Passes(step)
+	})
+}
+
+func TestOddNamesAndPartialGrantsSurviveTheMoveAndALostVolume(t *testing.T) {
+	loopback.Slow(t)
+	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
+		const analyst, team, table = "j\u00f6rg.d'arc+bi", "`Sales, North`", "`per tenant`"
+		n.Create(loopback.TwoReplicas, apart)
+		n.On(0, "CREATE TABLE "+table+" ON CLUSTER cluster (n UInt64, `of whom` String) ENGINE = ReplicatedMergeTree ORDER BY n",
+			"INSERT INTO "+table+" SELECT number, toString(number % 4) FROM numbers(100)")
+		on(t, n, both, "CREATE USER `"+analyst+"` IDENTIFIED BY 'password' SETTINGS max_threads = 1 MAX 2", "CREATE ROLE "+team,
+			"GRANT SELECT(n, `of whom`) ON default."+table+" TO "+team, "GRANT "+team+" TO `"+analyst+"`",
+			"CREATE ROW POLICY `not TO ALL` ON "+table+" USING `of whom` IN ('3', ' TO y') TO "+team, "CREATE QUOTA `by day` FOR INTERVAL 1 DAY MAX queries = 999 TO "+team,
+			"CREATE USER `night-load` IDENTIFIED BY 'password' VALID UNTIL '2100-01-01'", "GRANT SELECT ON *.* TO `night-load`", "REVOKE SELECT ON default."+table+" FROM `night-load`",
+			"CREATE VIEW theirs DEFINER = `"+analyst+"` SQL SECURITY DEFINER AS SELECT count() FROM "+table)
+		check := func() {
+			t.Helper()
+			assert.Empty(t, n.Update())
+			n.OnEach("25", "SELECT * FROM theirs")
+			for _, host := range both {
+				rows, err := n.AskAs(analyst, "password", host, "SELECT count(n) FROM "+table)
+				require.NoError(t, err)
+				assert.Equal(t, "25", rows)
+				_, err = n.AskAs("night-load", "password", host, "SELECT count(n) FROM "+table)
+				assert.ErrorContains(t, err, "ACCESS_DENIED")
+			}
+		}
+		n.Cluster(loopback.TwoReplicas, replicated)
+		n.Restart()
+		check()
+		assertAllInKeeper(t, n)
+		n.LoseVolume(0)
+		check()
 	})
 }
