@@ -22,7 +22,7 @@ func TestOnlyAReplicatedTableThatAHostLacksIsAFault(t *testing.T) {
 	const replicated = `{engine: ReplicatedMergeTree, path: /t, `
 	for _, c := range [][3]string{
 		{replicated + `}`, replicated + `}`, `^ \| $`},
-		{replicated + `members: [chi-a-c-0-1]}`, "", `^The table d.t is missing on chi-a-c-0-1, though Keeper lists that replica.* delete the claim data-chi-a-c-0-1-0`},
+		{replicated + `members: [chi-a-c-0-1]}`, "", `^The table d.t is missing on chi-a-c-0-1, though Keeper lists that replica.* create it there as SHOW CREATE`},
 		{replicated + `members: [chi-a-c-0-10]}`, "", `^ \| The table d.t is missing on chi-a-c-0-1: create it there`},
 		{replicated + `}`, `{engine: ReplicatedMergeTree, path: /u}`, `^The table d.t is at /t on \S+ and is at /u on \S+, so they share no rows`},
 		{replicated + `}`, `{engine: MergeTree}`, `^The table d.t is at /t on \S+ and is not replicated on`},
@@ -40,13 +40,13 @@ func TestOnlyAReplicatedTableThatAHostLacksIsAFault(t *testing.T) {
 				inventories[i].Entries = []catalog.Entry{entry}
 			}
 		}
-		result := plan.Compare(servers.Layout, false, shardOf(inventories[:]...))
+		result := plan.Compare(false, shardOf(inventories[:]...))
 		assert.Regexp(t, c[2], strings.Join(result.Faults, "\n")+" | "+strings.Join(result.Warnings, "\n"))
 	}
 }
 
 func TestAHostThatLacksATableOfItsReplicatedDatabaseIsAFaultEvenAlone(t *testing.T) {
-	result := plan.Compare(servers.Layout, false, shardOf(catalog.Inventory{
+	result := plan.Compare(false, shardOf(catalog.Inventory{
 		Absent: []string{"d.gone"}, Entries: []catalog.Entry{{Kind: catalog.TableEntry, Database: "d", Name: "plain", Engine: "MergeTree"}},
 	}))
 	assert.Regexp(t, `^\[chi-a-c-0-0 lacks d.gone, which Keeper has`, result.Faults)
@@ -61,7 +61,7 @@ func BenchmarkCompare(b *testing.B) {
 		}
 		b.Run(fmt.Sprint(tables, " tables"), func(b *testing.B) {
 			for b.Loop() {
-				plan.Compare(servers.Layout, false, shardOf(inventory, inventory, inventory))
+				plan.Compare(false, shardOf(inventory, inventory, inventory))
 			}
 		})
 	}

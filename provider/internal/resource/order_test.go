@@ -68,13 +68,13 @@ func TestResourceNameThatKubernetesCannotTake(t *testing.T) {
 			assert.Regexp(t, `^[a-z0-9][a-z0-9-]{0,62}$`, name+"-0123abcd")
 		}
 	}
-	assert.GreaterOrEqual(t, jobs, 4)
+	assert.GreaterOrEqual(t, jobs, 2)
 }
 
 func TestTheHostsOfANewClusterStartBesideKeeper(t *testing.T) {
 	r := harness.Built(t, harness.Cluster, `{replicas: 2}`)
 	comesAfter(t, r, harness.CHI, harness.CHK)
-	comesAfter(t, r, "Job analytics-repair", "Step analytics-keeper")
+	comesAfter(t, r, "Step analytics-mend", "Step analytics-keeper")
 	assert.NotContains(t, strings.Join(r.Children[harness.CHI].Request.GetDependencies(), " ")+" ", "Step::analytics-keeper ")
 	for _, earlier := range []string{"Step analytics-keeper-login", "NetworkPolicy analytics-servers", "NetworkPolicy analytics-keeper"} {
 		comesAfter(t, r, harness.CHI, earlier)

@@ -78,11 +78,15 @@ func (r *Run) replacePod(ctx context.Context, a plan.ReplacePod) error {
 	return nil
 }
 
+// replicatedAt is the engine of a Replicated database of the inputs.
+func replicatedAt(path string) string {
+	return fmt.Sprintf("Replicated(%s, '{shard}', '{replica}') SETTINGS collection_name = %s", live.Literal(path), live.Literal(spec.ClusterCollection))
+}
+
 func (r *Run) createDatabase(ctx context.Context, a plan.CreateDatabase) error {
 	create := live.Query{Text: "CREATE DATABASE IF NOT EXISTS {name:Identifier} ENGINE = Atomic", Params: map[string]string{"name": a.Name}}
 	if a.Path != "" {
-		create.Text = fmt.Sprintf("CREATE DATABASE IF NOT EXISTS {name:Identifier} ENGINE = Replicated(%s, '{shard}', '{replica}') SETTINGS collection_name = %s",
-			live.Literal(a.Path), live.Literal(spec.ClusterCollection))
+		create.Text = "CREATE DATABASE IF NOT EXISTS {name:Identifier} ENGINE = " + replicatedAt(a.Path)
 	}
 	if err := r.servers.Host(a.Host).Exec(ctx, create); err != nil {
 		return &obstacleError{plan.Obstacle{What: "Could not create " + a.Input + " on " + a.Host, Err: err, Patience: 5 * time.Second}}

@@ -15,7 +15,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	batchv1 "k8s.io/api/batch/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
@@ -142,28 +141,24 @@ func TestTheFirstStepThatFailsStopsThoseBesideIt(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	s.put(live.Jobs, `{metadata: {name: j, uid: first}}`)
-	s.put(live.Pods, `{metadata: {name: repair, labels: {batch.kubernetes.io/controller-uid: first}}}`)
+	s.put(live.Pods, `{metadata: {name: p, labels: {batch.kubernetes.io/controller-uid: first}}}`)
 	isWaiting := make(chan bool, 100)
 	s.Answer = func(request *http.Request) any {
 		if strings.HasSuffix(request.URL.Path, "/pods") && request.URL.RawQuery != "" {
 			isWaiting <- true
 		}
-		if request.Method == http.MethodPatch {
-			s.put(live.Jobs, `{metadata: {name: j, uid: first}, status: {conditions: [{type: Failed, status: "True"}]}}`)
-		}
 		return nil
 	}
 	stopped := make(chan error)
 	go func() {
-		_, err := s.create(s.inputs(step.Job{Name: "j", Role: "repair", Mends: true}))
+		_, err := s.create(s.inputs(step.Job{Name: "j", Role: "backup"}))
 		stopped <- err
 	}()
 	<-isWaiting
 	<-isWaiting
 	_, err := s.create(s.inputs(step.Verify{Wanted: plan.Wanted{Layout: catalog.Layout{Name: "gone"}}}))
 	require.ErrorContains(t, err, "The installation gone is gone")
-	require.ErrorContains(t, <-stopped, "Stopped waiting, as r has failed: The Job repair is running")
-	assert.Contains(t, spec.As[metav1.PartialObjectMetadata](s.Objects(live.Pods, "obs")[0]).Annotations, "kubernetes-clickhouse/abandoned")
+	require.ErrorContains(t, <-stopped, "Stopped waiting, as r has failed: The Job backup is running")
 }
 
 type lines []string

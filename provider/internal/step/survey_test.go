@@ -76,7 +76,7 @@ func TestReplicasThatShareNoRowsAreNotGreen(t *testing.T) {
 		}
 		n.On(0, "CREATE DATABASE events ENGINE = Replicated('/source', '{shard}', '{replica}')")
 		n.On(1, "CREATE DATABASE events ENGINE = Replicated('/own', '{shard}', '{replica}')")
-		fails(`The database events is at /own on \S+-0-1 and is at /source on \S+-0-0.* delete the claim data-<host>-0`)
+		fails(`The database events is at /own on \S+-0-1 and is at /source on \S+-0-0.* rename that`)
 		n.On(1, "DROP DATABASE events SYNC")
 		n.Cluster(loopback.TwoReplicas, events)
 		n.Passes(databases)

@@ -3,7 +3,6 @@ package step
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
@@ -92,7 +91,7 @@ func (t Tables) see(ctx context.Context, servers *catalog.Servers, c *mend.Clust
 			if err != nil {
 				return err
 			}
-			database := &catalog.Held{Table: catalog.Table{Database: name}, EngineFull: fmt.Sprintf("Replicated(%s, '{shard}', '{replica}')", live.Literal(path))}
+			database := &catalog.Held{Table: catalog.Table{Database: name}, Engine: "Replicated", EngineFull: replicatedAt(path)}
 			h.Declared = append(append(h.Declared, database), tables...)
 		}
 		return nil

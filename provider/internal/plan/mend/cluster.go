@@ -51,6 +51,8 @@ type Host struct {
 
 	index   map[catalog.Table]*held
 	indexed *catalog.Holdings
+	// orphaned has each database that is an orphan, or has one.
+	orphaned map[string]bool
 }
 
 // Cluster is all that a plan is made from, beside the Memory.
@@ -186,9 +188,11 @@ func (h *Host) isWhole() bool { return h.answers() && h.State == catalog.Whole }
 // get returns a table, a database or a function, or nil.
 func (h *Host) get(name catalog.Table) *held {
 	if h.indexed != h.Holdings {
-		h.index, h.indexed = map[catalog.Table]*held{}, h.Holdings
+		h.index, h.indexed, h.orphaned = map[catalog.Table]*held{}, h.Holdings, map[string]bool{}
 		for _, each := range slices.Concat(h.Databases, h.Tables, h.Functions) {
-			h.index[each.Table] = each
+			if h.index[each.Table] = each; each.IsOrphan() {
+				h.orphaned[each.Database] = true
+			}
 		}
 	}
 	return h.index[name]

@@ -33,9 +33,29 @@ func (c *Cluster) isEmptied(h *Host) bool {
 		slices.ContainsFunc(c.peersOf(h), hasReplicated) && c.Volumes[c.ClaimOf(h.Name)] != h.Volume
 }
 
+// broughtBack lists the replicated tables that a host lacks, and that a peer has come back with.
+func (c *Cluster) broughtBack(h *Host) (offers []offer) {
+	// Any other takes its tables from one that knows more.
+	if !h.isWhole() && h.State != catalog.Returned {
+		return nil
+	}
+	for _, peer := range where(c.peersOf(h), func(peer *Host) bool { return peer.answers() && !peer.isWhole() && peer.State != catalog.New }) {
+		paths := map[string]bool{"": true}
+		for _, t := range h.Tables {
+			paths[t.Path] = true
+		}
+		for _, t := range where(peer.usersTables(), func(t *held) bool { return !t.IsInner() && !isSpare(t) && !peer.isShared(t) && h.get(t.Table) == nil }) {
+			if store := peer.sideOf(t).store; store != nil && !paths[store.Path] && !addsOnASchedule(t) {
+				offers = append(offers, offer{from: peer, held: peer.database(t.Database)}, offer{from: peer, held: t})
+			}
+		}
+	}
+	return offers
+}
+
 // fill makes each host whole. Tables are converted first, so that a new host copies the replicated ones.
 func (c *Cluster) fill(m *Memory) (p Plan) {
-	needy := where(c.Hosts, func(h *Host) bool { return h.answers() && (!h.isWhole() || h.hasWork() || c.isEmptied(h)) })
+	needy := where(c.Hosts, func(h *Host) bool { return h.answers() && (!h.isWhole() || h.hasWork() || c.isEmptied(h) || c.broughtBack(h) != nil) })
 	if turns := c.planTurns(m); !turns.IsDone() {
 		if needy = where(needy, func(h *Host) bool { return h.State == catalog.Returned || h.hasWork() }); needy == nil {
 			return turns
@@ -101,15 +121,25 @@ func (c *Cluster) awaitSource(h *Host, _ *Memory) Plan {
 // clearOutdated removes what was dropped or replaced while a host was away, or what a client has made in the place of the source's.
 func (c *Cluster) clearOutdated(h *Host, m *Memory) (p Plan) {
 	source := c.sourceOf(h)
-	if source == nil || h.State == catalog.Returned {
+	if source == nil {
 		return p
+	}
+	byPath := map[string]*held{}
+	for _, t := range where(source.Tables, func(t *held) bool { return t.Path != "" }) {
+		byPath[t.Path] = t
 	}
 	for _, t := range h.usersTables() {
 		if t.IsInner() || h.isShared(t) {
 			continue
 		}
 		theirs, store := source.get(t.Table), h.sideOf(t).store
+		if renamed := byPath[t.Path]; renamed != nil && (theirs == nil || theirs.Path != t.Path) {
+			p.add(act(h.dispose(t, m, proof.Replica(renamed))...))
+			continue
+		}
 		switch {
+		case h.State == catalog.Returned:
+			continue
 		case theirs == nil && (h.State != catalog.Removed || store != nil && store.Path != "" || addsOnASchedule(t)):
 			continue
 		case theirs == nil:
@@ -176,15 +206,27 @@ func (c *Cluster) lacking(h *Host) (offers []offer) {
 			}
 		}
 	}
+	// A table that was renamed while the host was away comes under its new name.
+	isDonated := map[string]bool{}
+	for _, donor := range donors {
+		for _, t := range where(donor.Tables, func(t *held) bool { return t.Path != "" && !t.IsInner() }) {
+			isDonated[t.Path] = true
+		}
+	}
 	for _, t := range h.Noted {
 		database := h.database(t.Database)
-		if t.Name != "" && database != nil && slices.Contains(database.Recorded, t.Name) || h.isShared(t) && t.IsInner() {
+		if path, _ := t.PlaceOn(h.Macros); isDonated[path] || t.Name != "" && database != nil && slices.Contains(database.Recorded, t.Name) || h.isShared(t) && t.IsInner() {
 			continue
 		}
 		add(offer{from: h, held: t, isNoted: true, isMadeByOthers: t.Name != "" && database == nil})
 	}
+	for _, o := range c.broughtBack(h) {
+		add(o)
+	}
 	for _, t := range h.Declared {
-		add(offer{from: h, held: t, isMadeByOthers: true})
+		// The Step databases makes one that has no tables yet.
+		hasTables := func(other *held) bool { return other.Database == t.Database && other.Name != "" }
+		add(offer{from: h, held: t, isMadeByOthers: t.Name != "" || !slices.ContainsFunc(h.Declared, hasTables)})
 	}
 	return offers
 }
@@ -289,6 +331,11 @@ func (c *Cluster) settle(h *Host, m *Memory) Plan {
 			return o.isNoted && h.isShared(o.held) && h.get(o.Table) == nil && !m.lost[shown(o.Table)]
 		}); o.held != nil {
 			return wait("%s waits until %s has made %s again", h.Name, other.Name, o.Table)
+		}
+	}
+	for _, peer := range where(c.peersOf(h), (*Host).isWhole) {
+		if o := first(c.broughtBack(peer), func(o offer) bool { return o.from == h && o.Name != "" }); o.held != nil {
+			return wait("%s waits until %s has %s too", h.Name, peer.Name, o.Table)
 		}
 	}
 	if p := c.catchUp(h, m); !p.IsDone() {

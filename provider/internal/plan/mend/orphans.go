@@ -46,15 +46,30 @@ func (h *Host) stages(prefix string) []*held {
 func (h *Host) hasWork() bool { return h.database(spec.WorkDatabase) != nil }
 
 func (h *Host) hasOrphans() bool {
-	return slices.ContainsFunc(h.Databases, (*held).IsOrphan) || slices.ContainsFunc(h.Tables, h.isDoomed)
+	return slices.ContainsFunc(h.Databases, h.isDoomedDatabase) || slices.ContainsFunc(h.Tables, h.isDoomed)
 }
 
-// isDoomed says whether a table must be made again: it is an orphan, or in a database that is one.
+// isDoomedDatabase is also true for a Replicated database that only has an orphan. A host can drop all of that for itself, but one table only for all hosts.
+func (h *Host) isDoomedDatabase(database *held) bool {
+	return h.database(database.Database).Path != "" && h.orphaned[database.Database]
+}
+
+// isDoomed says whether a table must be made again: it is an orphan, or in a database that must.
 func (h *Host) isDoomed(t *held) bool {
 	if t.Database == spec.PassingDatabase || t.Database == spec.WorkDatabase && !strings.HasPrefix(t.Name, owedPrefix) {
 		return false
 	}
-	return t.IsOrphan() || h.isShared(t) && h.database(t.Database).IsOrphan()
+	return t.IsOrphan() || h.misfits(t) || h.isShared(t) && h.isDoomedDatabase(h.database(t.Database))
+}
+
+// misfits finds a stage that is plain while its table is replicated, or the reverse. No part moves between those, so it is staged again.
+// That happens if Keeper was lost when only some hosts had taken part in a conversion.
+func (h *Host) misfits(stage *held) bool {
+	if stage.Database != spec.WorkDatabase {
+		return false
+	}
+	target := h.get(labelOf(stage).For)
+	return target != nil && !h.isDoomed(target) && target.IsPlain() != stage.IsPlain()
 }
 
 // replica is a table on a host.
@@ -88,12 +103,14 @@ type census struct {
 	doomed, living map[string][]replica
 	// won has the stages whose orphan has been dropped.
 	won map[string]replica
+	// owed has those that have been renamed since, in the present Keeper. A host that comes back later must not win a second time.
+	owed map[string]replica
 	// shared has the UUIDs of the Replicated databases that live, by their paths, and of their tables.
 	shared map[string]bool
 }
 
 func (c *Cluster) takeCensus() census {
-	all := census{map[string][]replica{}, map[string][]replica{}, map[string]replica{}, map[string]bool{}}
+	all := census{map[string][]replica{}, map[string][]replica{}, map[string]replica{}, map[string]replica{}, map[string]bool{}}
 	for _, h := range where(c.Hosts, (*Host).answers) {
 		for _, t := range h.Tables {
 			if r := (replica{h, t}); h.isDoomed(t) && t.HasParts() {
@@ -103,7 +120,10 @@ func (c *Cluster) takeCensus() census {
 			}
 		}
 		for _, database := range h.Databases {
-			all.shared[database.Path] = all.shared[database.Path] || !database.IsOrphan()
+			all.shared[database.Path] = all.shared[database.Path] || !h.isDoomedDatabase(database)
+		}
+		for _, stage := range where(h.stages(owedPrefix), func(stage *held) bool { return stage.Path != "" && !stage.IsOrphan() }) {
+			all.owed[labelOf(stage).Path] = replica{h, stage}
 		}
 		for _, stage := range h.stages(copyPrefix) {
 			if of := h.get(labelOf(stage).Of); of == nil || !h.isDoomed(of) {
@@ -130,8 +150,8 @@ func (c *Cluster) handOver(m *Memory) (p Plan) {
 		if stop := c.refuseWhatCannotBeCarried(h); !stop.IsDone() {
 			return stop
 		}
-		// Nobody lists a database that Keeper has lost, so any host may have the only definition of one of its tables.
-		isLost := func(database *held) bool { return database.IsOrphan() && database.Members == nil }
+		// Any host may have the only definition of one of the tables of a database that lives nowhere.
+		isLost := func(database *held) bool { return h.isDoomedDatabase(database) && !all.shared[database.Path] }
 		if holder := first(c.Hosts, (*Host).mayHold); holder != nil && (h.stages(copyPrefix) != nil || slices.ContainsFunc(h.Databases, isLost)) {
 			return c.awaitHolder(holder, "may hold rows of a table that Keeper has lost")
 		}
@@ -144,7 +164,7 @@ func (c *Cluster) handOver(m *Memory) (p Plan) {
 		return p
 	}
 	for _, h := range where(busy, (*Host).hasOrphans) {
-		p.add(c.dropOrphans(h, fates, m))
+		p.add(c.dropOrphans(h, all, fates, m))
 	}
 	return p
 }
@@ -168,6 +188,9 @@ func (c *Cluster) decide(key string, all census, fates map[*held]fate) Plan {
 			return wait("%s and %s do not see the same Keeper yet", one.host.Name, r.host.Name)
 		}
 		elsewhere = append(elsewhere, proof.Replica(r.held))
+	}
+	if stage, isOwed := all.owed[key]; isOwed {
+		return settle(fate{elsewhere: append(elsewhere, proof.Copy(stage.held))})
 	}
 	// A table that a client has made on a new volume takes nobody's place.
 	isLiving := slices.ContainsFunc(living, func(r replica) bool { return r.host.State != catalog.New || r.Rows() > 0 })
@@ -260,12 +283,13 @@ func (c *Cluster) refuseWhatCannotBeCarried(h *Host) Plan {
 }
 
 // dropOrphans takes a host out of the Service, and drops each orphan whose rows are secure.
-func (c *Cluster) dropOrphans(h *Host, fates map[*held]fate, m *Memory) (p Plan) {
+func (c *Cluster) dropOrphans(h *Host, all census, fates map[*held]fate, m *Memory) (p Plan) {
 	if h.isWhole() {
 		// A host that lacks every record, while a peer has them, has been away from the cluster.
 		lives := func(t *held) bool { return t.Path != "" && !t.IsOrphan() }
 		hasPeer := slices.ContainsFunc(c.peersOf(h), func(peer *Host) bool {
-			return peer.isWhole() && !peer.hasOrphans() && slices.ContainsFunc(peer.Tables, lives)
+			isSuccessor := c.Volumes[c.ClaimOf(peer.Name)] != "" && c.Volumes[c.ClaimOf(h.Name)] == ""
+			return peer.isWhole() && !peer.hasOrphans() && (isSuccessor || slices.ContainsFunc(peer.Tables, lives))
 		})
 		if hasPeer && !slices.ContainsFunc(slices.Concat(h.Databases, h.Tables), lives) {
 			return act(h.mark(catalog.Removed))
@@ -285,7 +309,7 @@ func (c *Cluster) dropOrphans(h *Host, fates map[*held]fate, m *Memory) (p Plan)
 			given, actions = h.carry(replica{h, t}, fates[t], m)
 		}
 		p.add(act(actions...))
-		if proofs[t.Database] = append(proofs[t.Database], given); actions != nil || h.isShared(t) && h.database(t.Database).IsOrphan() {
+		if proofs[t.Database] = append(proofs[t.Database], given); actions != nil || h.isShared(t) {
 			continue
 		}
 		if fates[t].wins && hasBlockOffsets(t) {
@@ -296,12 +320,12 @@ func (c *Cluster) dropOrphans(h *Host, fates map[*held]fate, m *Memory) (p Plan)
 		}
 		p.add(act(h.drop(t, given)))
 	}
-	for _, database := range where(h.Databases, (*held).IsOrphan) {
+	for _, database := range where(h.Databases, h.isDoomedDatabase) {
 		if given := proof.All(proofs[database.Database]...); given.IsGiven() {
 			for _, t := range where(h.Tables, func(t *held) bool { return t.Database == database.Database && fates[t].wins && hasBlockOffsets(t) }) {
 				p.Warnings = append(p.Warnings, renumbered(t))
 			}
-			p.add(act(h.note(database.Table, database.Members == nil), h.drop(database, given)))
+			p.add(act(h.note(database.Table, !all.shared[database.Path]), h.drop(database, given)))
 		}
 	}
 	return p
@@ -327,7 +351,7 @@ func (h *Host) carry(r replica, f fate, m *Memory) (proof.Proof, []Action) {
 			l.For, l.Path = labelOf(r.held).For, labelOf(r.held).Path
 		}
 		comment, _ := json.Marshal(l) // only plain data
-		return proof.Proof{}, []Action{h.create(likeness(r.held, r.stageName(), m.uuid(h.Name, r.UUID, r.Table, m.made), r.Path != "", string(comment)))}
+		return proof.Proof{}, []Action{h.create(likeness(r.held, r.stageName(), m.uuid(h.Name, r.UUID, r.Table, m.made), (r.Path != "") != h.misfits(r.held), string(comment)))}
 	}
 	if _, missing := prove(r.Parts, proof.Copy(stage)); missing != nil {
 		return proof.Proof{}, []Action{h.link(r.Table, stage.Table, batch(partitionsOf(missing)))}

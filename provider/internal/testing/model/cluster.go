@@ -318,6 +318,22 @@ func (c *Cluster) Rows(name string, of catalog.Table) (rows []Row, isThere bool)
 	return rows, true
 }
 
+// Answers says whether a host takes queries.
+func (c *Cluster) Answers(name string) bool { return c.hosts[name].isUp && !c.hosts[name].isClosed }
+
+// Parts counts the active parts of each of a host's tables.
+func (c *Cluster) Parts(name string) map[catalog.Table]int {
+	counts := map[catalog.Table]int{}
+	if h := c.hosts[name]; h != nil {
+		for _, each := range Tables {
+			if t := h.tables[each]; t != nil {
+				counts[each] = len(t.active())
+			}
+		}
+	}
+	return counts
+}
+
 // Check says what is wrong with the cluster after a green update. Unless maySetAside is set, every row that a host has must be in its table.
 func (c *Cluster) Check(maySetAside bool) error {
 	if c.fault != nil {

@@ -182,8 +182,8 @@ func (r *record) imitate(source *record) {
 
 func (c *Cluster) forget(path, member string) {
 	if n := c.keeper[path]; n != nil {
-		// A table goes with its last replica.
-		if delete(n.replicas, member); len(n.replicas) == 0 && !strings.Contains(member, "|") {
+		// A table or a database goes with its last replica.
+		if delete(n.replicas, member); len(n.replicas) == 0 {
 			delete(c.keeper, path)
 		}
 	}
