@@ -7,8 +7,9 @@
 # loopback_part FOLDER prints the part of a package under provider/internal.
 loopback_part() {
   case $1 in
-  job/convert) echo loopback-convert ;;
-  job/repair | job/retire) echo loopback-replicas ;;
+  step/convert) echo loopback-convert ;;
+  step/repair) echo loopback-replicas ;;
+  testing/model) echo loopback-model ;;
   job/backup | job/restore | job/drill | job/prune) echo loopback-backups ;;
   step) echo loopback-steps ;;
   job/preflight | render/*) echo loopback-configuration ;;
@@ -28,6 +29,7 @@ e2e_part() {
   failure | progress) echo failures ;;
   review | replaced) echo reviews ;;
   growth) echo growth ;;
+  loss) echo losses ;;
   interrupted | overtaken) echo interruptions ;;
   replicated | manual) echo replication ;;
   seeded) echo seeds ;;

@@ -95,7 +95,7 @@ func (p *program) withDeployer() *deployer {
 func (d *deployer) allow(routes string) {
 	d.apply(`{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: deployer}, rules: [
 		{apiGroups: [""], resources: [pods, pods/log, podtemplates, configmaps, secrets, serviceaccounts, persistentvolumeclaims, resourcequotas, events, ` + routes + `], verbs: ["*"]},
-		{apiGroups: [apps, batch, networking.k8s.io, rbac.authorization.k8s.io, clickhouse.altinity.com, clickhouse-keeper.altinity.com], resources: ["*"], verbs: ["*"]}]}`)
+		{apiGroups: [apps, batch, networking.k8s.io, coordination.k8s.io, clickhouse.altinity.com, clickhouse-keeper.altinity.com], resources: ["*"], verbs: ["*"]}]}`)
 }
 
 // renew ends the old token, and gives the provider a new one.

@@ -42,18 +42,18 @@ func TestAPodThatCannotBeScheduledSaysWhy(t *testing.T) {
 	assert.Equal(t, "1", p.query("SELECT 1"))
 }
 
-func TestAReadOnlyReplicatedTableFailsTheUpdate(t *testing.T) {
+func TestAnUpdateWithNoEditMendsAReadOnlyTable(t *testing.T) {
 	slow(t)
 	p := newProgram(t, `{keeper: {enabled: true, replicas: 1}}`)
 	p.ready()
 	p.query("CREATE TABLE default.events (n Int) ENGINE = ReplicatedMergeTree('/" + p.namespace + "', 'r') ORDER BY n")
+	p.query("INSERT INTO default.events VALUES (1)")
 	p.query("DETACH TABLE default.events SYNC")
 	p.awaitAnswer("dropped", "SYSTEM DROP REPLICA 'r' FROM ZKPATH '/"+p.namespace+"'; SELECT 'dropped'")
 	p.query("ATTACH TABLE default.events")
-	p.cluster.Set(`{reconcileId: again, timeout: 1m}`)
-	p.fails("has a read-only replicated table, default.events")
-	p.query("SYSTEM RESTORE REPLICA default.events")
+	assert.Contains(t, p.Run("preview"), "makes the replicated tables of "+host(0)+" again")
 	p.ready()
+	assert.Equal(t, "3", p.query("INSERT INTO default.events VALUES (2); SELECT sum(n) FROM default.events"))
 }
 
 func TestAKeeperThatCannotBeReachedFailsTheUpdate(t *testing.T) {

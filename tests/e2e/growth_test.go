@@ -63,20 +63,20 @@ func TestOneHostGrowsShrinksAndLosesAVolume(t *testing.T) {
 	p.restarts(0, `{replicas: 3}`)
 	isWhole(3)
 	p.query("CREATE TABLE gone ON CLUSTER cluster (n UInt64) ENGINE = ReplicatedMergeTree ORDER BY n")
+	p.query("INSERT INTO gone SETTINGS insert_quorum = 3 VALUES (1)")
 
 	p.restarts(0, `{replicas: 2, allowChanges: ["replicas:3->2"]}`)
 	isWhole(2)
 	p.query("DROP TABLE gone ON CLUSTER cluster SYNC")
 
 	p.cluster.Set(`{replicas: 3, allowChanges: null}`)
-	assert.Contains(t, p.Up(), "default.gone was dropped or replaced while "+host(2)+" was away")
+	assert.Contains(t, p.Up(), host(2)+" has set rows aside")
 	assert.Len(t, p.Output("status").(stack.Tree)["warnings"], 1)
 	isWhole(3)
 	assert.Equal(t, "0", p.query("EXISTS gone", "--host", host(2)))
+	p.query("DROP DATABASE pulumi_aside SYNC", "--host", host(2))
 
 	p.loseVolume(host(0))
-	p.fails(`A host is not ready.*Set reconcileId`)
-	p.cluster.Set(`{reconcileId: refill}`)
 	p.ready()
 	isWhole(3)
 	assert.Empty(t, p.Output("status").(stack.Tree)["warnings"])
@@ -102,9 +102,7 @@ func TestAHostThatIsNotWholeStaysOutOfTheService(t *testing.T) {
 			p.kubectl("get", "pod", host(1)+"-0", "-o", "jsonpath={.metadata.uid}")), "volume is new")
 	}, time.Minute, time.Second)
 	assert.Equal(t, []string{host(0)}, p.serving())
-	p.fails(`A host is not ready.*Set reconcileId`)
-
-	p.cluster.Set(`{reconcileId: refill}`)
+	assert.Regexp(t, `This update fills \S+-0-1 with the tables`, p.Run("preview"))
 	assert.Regexp(t, `warning: The table events.plain is a plain MergeTree.*replicateTables: true`, p.Up())
 	assert.Len(t, p.Output("status").(stack.Tree)["warnings"], 1)
 	assert.Equal(t, []string{host(0), host(1)}, p.serving())
@@ -117,8 +115,7 @@ func TestAHostThatIsNotWholeStaysOutOfTheService(t *testing.T) {
 
 	t.Log("a StatefulSet is scaled down by hand")
 	p.stop(host(1))
-	p.fails(`A host is not ready.*Set reconcileId|has been scaled to 0`, "--refresh")
-	p.cluster.Set(`{reconcileId: again}`)
+	p.fails(`has been scaled to 0`, "--refresh")
 	p.mend()
 	assert.Len(t, p.serving(), 2)
 

@@ -46,7 +46,7 @@ func TestAKilledUpdateEndsWellWhenRunAgain(t *testing.T) {
 	slow(t)
 	t.Parallel()
 	for name, steps := range map[string][]string{
-		"at the start":   {"Step analytics-preflight", "Revision analytics-revision", "Step analytics-repair"},
+		"at the start":   {"Step analytics-preflight", "Revision analytics-revision", "Step analytics-mend"},
 		"at Keeper":      {"Step analytics-keeper-idle", "KeeperInstallation analytics-keeper", "Step analytics-keeper", "Step analytics-logins"},
 		"at the servers": {"ClickHouseInstallation analytics-installation", "SecretPatch analytics-user-admin", "Step analytics-verify"},
 		"at the end":     {"Step analytics-databases", "Step analytics-health", `-- \S+:Job \S+`},

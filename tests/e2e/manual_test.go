@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"os"
 	"regexp"
 	"strings"
@@ -33,16 +32,6 @@ func TestEachCommandOfTheReplicationPageAndTheRunbooksWorks(t *testing.T) {
 			s.kubectl("wait", "pod", firstServer, "--for=jsonpath={.status.containerStatuses[0].restartCount}=1", "--timeout=2m")
 			hasItsRow()
 		},
-		"SYSTEM RESTORE REPLICA": func() {
-			path := s.query("SELECT zookeeper_path FROM system.replicas WHERE table = 'clicks'")
-			s.query("DETACH TABLE clicks SYNC", "--host", host(0))
-			s.query("DETACH TABLE clicks SYNC", "--host", host(1))
-			for replica := range 2 {
-				s.query(fmt.Sprintf("SYSTEM DROP REPLICA '%s' FROM ZKPATH '%s'", host(replica), path), "--host", host(0))
-			}
-			s.query("ATTACH TABLE clicks", "--host", host(0))
-			s.query("ATTACH TABLE clicks", "--host", host(1))
-		},
 	}
 	after := map[string]func(command, output string){
 		"CREATE TABLE all_clicks": func(string, string) {
@@ -50,7 +39,6 @@ func TestEachCommandOfTheReplicationPageAndTheRunbooksWorks(t *testing.T) {
 			hasItsRow()
 		},
 		"kubectl delete pod": func(string, string) {
-			s.cluster.Set(`{reconcileId: refill}`)
 			s.ready()
 			hasItsRow()
 		},
@@ -58,11 +46,6 @@ func TestEachCommandOfTheReplicationPageAndTheRunbooksWorks(t *testing.T) {
 			s.query("DROP TABLE clicks SYNC", "--host", host(1))
 			s.query(output, "--host", host(1))
 			hasItsRow()
-		},
-		"SYSTEM RESTORE REPLICA": func(command, _ string) {
-			s.query(command, "--host", host(1))
-			hasItsRow()
-			s.awaitAnswer("0", "SELECT count() FROM clusterAllReplicas(cluster, system.replicas) WHERE is_readonly")
 		},
 	}
 

@@ -91,10 +91,9 @@ func TestReplicationAndOnCluster(t *testing.T) {
 	require.Len(t, p.hosts(), 6)
 	everyHostHasItsHalf()
 
-	t.Log("reconcileId refills a replica that has lost its volume")
+	t.Log("an update with no edit refills a replica that has lost its volume")
 	p.kubectl("delete", "statefulset", "chi-analytics-cluster-0-1", "--cascade=foreground")
 	p.kubectl("delete", "pvc", "data-chi-analytics-cluster-0-1-0")
-	p.cluster.Set(`{reconcileId: refill}`)
 	p.ready()
 	everyHostHasItsHalf()
 

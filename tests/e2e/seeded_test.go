@@ -22,7 +22,6 @@ import (
 var (
 	tokenRemedy   = regexp.MustCompile(`add allowChanges: (\[".*?"\])`)
 	commandRemedy = regexp.MustCompile(`Run kubectl (.*--replicas 1)`)
-	idRemedy      = regexp.MustCompile(`Set reconcileId to a new value|Give reconcileId a new value|with a new reconcileId`)
 	againRemedy   = regexp.MustCompile(`Run pulumi up (again|once)`)
 )
 
@@ -40,8 +39,6 @@ func (p *program) mend() {
 			p.cluster.Set(`{allowChanges: ` + tokenRemedy.FindStringSubmatch(output)[1] + `}`)
 		case commandRemedy.MatchString(output):
 			p.kubectl(strings.Fields(commandRemedy.FindStringSubmatch(output)[1])...)
-		case idRemedy.MatchString(output):
-			p.cluster.Set(fmt.Sprintf(`{reconcileId: "%d"}`, time.Now().UnixNano()))
 		case !againRemedy.MatchString(output):
 			require.FailNow(p.t, "the update is red, with no remedy", output)
 		}
@@ -88,16 +85,12 @@ var happenings = []struct {
 	}},
 	{"a killed pod", func(s *story) { s.kubectl("delete", "pod", s.anyHost()+"-0", "--grace-period", "1") }},
 	{"a lost volume", func(s *story) {
-		release := s.writer.hold()
-		for _, host := range s.serving() {
-			s.writer.on(host).answers("", "SYSTEM SYNC REPLICA default.events LIGHTWEIGHT")
-		}
-		s.loseVolume(s.anyHost())
-		release()
+		s.writer.whileInStep(func() { s.loseVolume(s.anyHost()) })
 	}},
+	{"a lost Keeper", func(s *story) { s.writer.whileInStep(s.loseKeeper) }},
 	{"a killed update", func(s *story) {
 		s.otherReplicas()
-		steps := []string{`Revision analytics-revision updat`, `Installation analytics-installation updat`, `Step analytics-repair (creat|updat)`}
+		steps := []string{`Revision analytics-revision updat`, `Installation analytics-installation updat`, `Step analytics-mend (creat|updat)`}
 		s.killDuring(steps[s.random.IntN(len(steps))])
 	}},
 	{"Keeper away", func(s *story) {

@@ -58,10 +58,14 @@ func (w writer) on(host string) login {
 	return login{w.site, w.pod, []string{"--host", host, "--secure", "--accept-invalid-certificate"}}
 }
 
-// hold stops the inserts until the returned function is called.
-func (w writer) hold() (release func()) {
+// whileInStep holds the inserts for a fault, once every host has every row. Otherwise the last ones might have no second copy.
+func (w writer) whileInStep(fault func()) {
 	w.shell("rm -f /tmp/held; touch /tmp/hold; until [ -e /tmp/held ]; do sleep 0.2; done")
-	return func() { w.shell("rm /tmp/hold") }
+	for _, host := range w.serving() {
+		w.on(host).answers("", "SYSTEM SYNC REPLICA default.events LIGHTWEIGHT")
+	}
+	fault()
+	w.shell("rm /tmp/hold")
 }
 
 // failures returns those since the last call.
@@ -103,6 +107,16 @@ func (s site) loseVolume(host string) {
 	s.kubectl("delete", "pvc", "data-"+host+"-0", "--wait=false")
 	s.kubectl("delete", "pod", host+"-0", "--ignore-not-found")
 	s.kubectl("wait", "pvc", "data-"+host+"-0", "--for=delete", "--timeout=2m")
+}
+
+// loseKeeper takes the volume of a Keeper's only member.
+func (s site) loseKeeper() {
+	s.t.Helper()
+	claim := s.list("pvc", "{.metadata.name}", "--selector", "clickhouse-keeper.altinity.com/chk")
+	require.Len(s.t, claim, 1)
+	s.kubectl("delete", "pvc", claim[0], "--wait=false")
+	s.kubectl("delete", "pod", firstMember)
+	s.kubectl("wait", "pvc", claim[0], "--for=delete", "--timeout=2m")
 }
 
 // stop ends a host's server, and keeps Kubernetes from starting it again.

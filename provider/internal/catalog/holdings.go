@@ -46,6 +46,8 @@ type Holdings struct {
 	HasAdmin  bool
 	// TreeMadeAt tells one Keeper from the next. It is read only if the host has an orphan.
 	TreeMadeAt int64
+	// SkipsDDL is set if it has got further in the queue for ON CLUSTER than Keeper has. It ignores new statements then, until it restarts.
+	SkipsDDL bool
 
 	Databases, Tables []*Held
 
@@ -80,6 +82,7 @@ const hostQuery = `
 		toBool((SELECT count() FROM system.processes WHERE startsWith(query_id, {tag:String})) > 0) AS isBusy,
 		if((SELECT count() FROM system.user_directories WHERE name = {directory:String}) > 0, {directory:String}, 'local_directory') AS directory,
 		toBool((SELECT count() FROM system.users WHERE name = 'admin') > 0) AS hasAdmin,
+		(SELECT sum(value) FROM system.metrics WHERE metric = 'MaxDDLEntryID') AS lastDDL,
 		toBool((SELECT count() FROM system.asynchronous_loader WHERE status = 'PENDING') > 0) AS isLoading`
 
 // InFull are the settings under which a definition is one that another host can run.
@@ -90,6 +93,7 @@ func ReadHoldings(ctx context.Context, host live.SQL, sight Sight) (*Holdings, e
 	found, err := live.Row[struct {
 		Holdings
 		IsLoading bool
+		LastDDL   int64
 	}](ctx, host, live.Query{Text: hostQuery, Params: map[string]string{
 		"tag": Tag, "directory": server.OwnDirectory, "peers": map[bool]string{true: "true", false: "false"}[sight.IsClose && sight.Only == nil],
 	}})
@@ -106,6 +110,11 @@ func ReadHoldings(ctx context.Context, host live.SQL, sight Sight) (*Holdings, e
 	}
 	if err := h.readTables(ctx, host, sight); err != nil {
 		return nil, err
+	}
+	if sight.HasKeeper && sight.Only == nil && found.LastDDL > 0 {
+		if h.SkipsDDL, err = isPastTheQueue(ctx, host, h.Macros["installation"], found.LastDDL); err != nil {
+			return nil, err
+		}
 	}
 	if err := h.askKeeper(ctx, host, sight); err != nil || !sight.IsClose {
 		return h, err

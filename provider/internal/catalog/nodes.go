@@ -27,6 +27,17 @@ func ReadNodes(ctx context.Context, host live.SQL, paths []string) (map[string][
 	return below, err
 }
 
+// isPastTheQueue says whether Keeper has yet to give out the number of a statement that was sent ON CLUSTER.
+// A node's cversion counts the children that were made and those that were deleted.
+func isPastTheQueue(ctx context.Context, host live.SQL, installation string, number int64) (bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, contactLimit)
+	defer cancel()
+	queues, err := live.Rows[struct{ Made int64 }](ctx, host, live.Query{
+		Text: "SELECT intDiv(cversion + numChildren, 2) AS made FROM system.zookeeper WHERE name = 'ddl' AND path IN " + inList([]string{"/clickhouse/" + installation + "/task_queue"}),
+	})
+	return len(queues) > 0 && queues[0].Made <= number, err
+}
+
 var recordedEngine = regexp.MustCompile(`(?s)^ATTACH TABLE \S+ UUID '([^']*)'.*\nENGINE = (Replicated.*)`)
 
 // ReadRecorded returns the replicated tables that Keeper has for a Replicated database. They have only a name, a UUID and an engine.

@@ -13,6 +13,8 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
@@ -133,6 +135,9 @@ func (c *changer) perform(ctx context.Context, a mend.Action) (err error) {
 		if err == nil {
 			err = c.send(ctx, a.Host, statement)
 		}
+	}
+	if err == nil && a.Verb == mend.Restart {
+		return c.Kube.Delete(ctx, live.Pods, catalog.PodOf(a.Host), types.UID(a.Pod))
 	}
 	reported, isServers := errors.AsType[*live.ServerError](err)
 	if isServers && a.Verb == mend.Create && mayHoldSecret.MatchString(a.Statements[0].Text) {

@@ -33,7 +33,10 @@ func (t Tables) clusterOf(l catalog.Layout, found catalog.Workload, hosts []stri
 	}
 	for _, name := range hosts {
 		pod := found.Pod(name)
-		h := &mend.Host{Name: name, HasVolume: c.HasClaim(name), HasPod: pod != nil, Serves: pod.IsReady() && pod.FollowsVolume(), IsRetired: pod != nil && pod.Annotations[retiredKey] != ""}
+		h := &mend.Host{Name: name, HasVolume: c.HasClaim(name), Serves: pod.IsReady() && pod.FollowsVolume()}
+		if pod != nil {
+			h.Pod, h.IsRetired = string(pod.UID), pod.Annotations[retiredKey] != ""
+		}
 		if !pod.RunsServer() {
 			h.Err = errNoServer
 		}

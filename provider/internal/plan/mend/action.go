@@ -46,11 +46,13 @@ const (
 	Attach
 	// Close ends the host's client ports.
 	Close
+	// Restart deletes its pod.
+	Restart
 )
 
 // Action is one change on one host. The fields from Verb on say what its statements do.
 type Action struct {
-	Host string
+	Host, Pod string
 	// What continues "Could not".
 	What       string
 	Statements []live.Query
@@ -84,7 +86,7 @@ func shown(t catalog.Table) string { return strings.Trim(t.String(), ".") }
 
 // run is an action whose statements mean what they would for the user who made the tables.
 func (h *Host) run(verb Verb, what string, t catalog.Table, statements ...string) Action {
-	a := Action{Host: h.Name, Verb: verb, Table: t, What: strings.TrimSpace(what + " " + shown(t))}
+	a := Action{Host: h.Name, Pod: h.Pod, Verb: verb, Table: t, What: strings.TrimSpace(what + " " + shown(t))}
 	a.key = h.Name + " " + a.What
 	for _, text := range statements {
 		a.Statements = append(a.Statements, live.Query{Text: text, Settings: h.Permits, IsUsers: true})
@@ -201,7 +203,12 @@ func noun(t *held) string {
 }
 
 func (h *Host) drop(t *held, given proof.Proof) Action {
-	a := h.run(Drop, "drop", t.Table, "DROP "+noun(t)+" IF EXISTS "+quoted(t.Table)+" SYNC")
+	statements := []string{"DROP " + noun(t) + " IF EXISTS " + quoted(t.Table) + " SYNC"}
+	if t.Name == "" && t.IsOrphan() {
+		// Only as it loads a database does a server notice that Keeper has no record of it. Otherwise the drop fails halfway.
+		statements = append([]string{"DETACH DATABASE " + quoted(t.Table) + " SYNC", "ATTACH DATABASE " + quoted(t.Table)}, statements...)
+	}
+	a := h.run(Drop, "drop", t.Table, statements...)
 	a.Proof = given
 	return a
 }

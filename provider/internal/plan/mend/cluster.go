@@ -36,7 +36,8 @@ type Wanted struct {
 type Host struct {
 	Name      string
 	HasVolume bool
-	HasPod    bool
+	// Pod is the UID of its pod, if it has one.
+	Pod string
 	// Serves is set while it is behind the Service, if its probe would take it out for the state of its volume.
 	Serves bool
 	// IsRetired is set once its client ports may have been closed for its removal.
@@ -227,7 +228,7 @@ func (c *Cluster) Closer(m *Memory) []*Host {
 	}
 	isNeeded, source := map[*Host]bool{}, first(answering, (*Host).isWhole)
 	for _, h := range answering {
-		if !h.isWhole() || c.isEmptied(h) || c.strangersOf(h) != nil {
+		if h.NeedsFilling() || c.isEmptied(h) || c.strangersOf(h) != nil {
 			for _, each := range c.shardOf(h) {
 				isNeeded[each], isNeeded[source] = true, true
 			}

@@ -229,7 +229,7 @@ func (t turnState) createCopies() (p Plan) {
 			model.host, model.own = joined.host, joined.spare
 		}
 		create := h.create(t.copyOf(model.own, each))
-		switch restart := h.run(Other, "restart the server", catalog.Table{}, "SELECT throwIf(zookeeperSessionUptime() = 0, 'It has no Keeper yet')", "SYSTEM SHUTDOWN"); {
+		switch restart := h.run(Restart, "restart the server", catalog.Table{}, "SELECT throwIf(zookeeperSessionUptime() = 0, 'It has no Keeper yet')"); {
 		case !t.done[h.hide(each.spareName()).key]:
 			hide.add(act(h.hide(each.spareName())))
 		case each.reachedIn(t.all)[0].host != h:
@@ -239,9 +239,14 @@ func (t turnState) createCopies() (p Plan) {
 			p.add(act(model.host.fence(model.own.store.Table, 0)))
 		case codeOf(t.failed[create.key].err) == noKeeper && !t.done[restart.key]:
 			// A server that was started without Keeper connects to it after a reload, but makes no replicated table until it has restarted.
-			// The operator would restart it only once a new replica is ready, which needs the converted tables. Kubelet starts it again.
+			// The operator would restart it only once a new replica is ready, which needs the converted tables.
 			restart.IsAttempt = true
-			p.add(act(restart, create))
+			p.add(act(restart))
+		case codeOf(t.failed[create.key].err) == noKeeper:
+			// The old server answers for a while yet.
+			create.IsAttempt = true
+			p.add(act(create))
+			p.add(wait("%s is restarting, to take up its Keeper", h.Name))
 		default:
 			p.add(act(create))
 		}

@@ -55,7 +55,9 @@ func (c *Cluster) broughtBack(h *Host) (offers []offer) {
 
 // fill makes each host whole. Tables are converted first, so that a new host copies the replicated ones.
 func (c *Cluster) fill(m *Memory) (p Plan) {
-	needy := where(c.Hosts, func(h *Host) bool { return h.answers() && (!h.isWhole() || h.hasWork() || c.isEmptied(h) || c.broughtBack(h) != nil) })
+	needy := where(c.Hosts, func(h *Host) bool {
+		return h.answers() && (h.NeedsFilling() || c.isEmptied(h) || c.broughtBack(h) != nil)
+	})
 	if turns := c.planTurns(m); !turns.IsDone() {
 		if needy = where(needy, func(h *Host) bool { return h.State == catalog.Returned || h.hasWork() }); needy == nil {
 			return turns
@@ -85,12 +87,23 @@ func (c *Cluster) tend(h *Host, m *Memory) Plan {
 	case !c.HasKeeper:
 		return Plan{}
 	}
-	for _, step := range []func(*Host, *Memory) Plan{c.awaitSource, c.clearOutdated, c.forgetLostVolume, c.createLacking, c.settle} {
+	for _, step := range []func(*Host, *Memory) Plan{c.restartIfStale, c.awaitSource, c.clearOutdated, c.forgetLostVolume, c.createLacking, c.settle} {
 		if p := step(h, m); !p.IsDone() {
 			return p
 		}
 	}
 	return Plan{}
+}
+
+// restartIfStale has a server forget how far it had got in a Keeper that is lost.
+func (c *Cluster) restartIfStale(h *Host, m *Memory) Plan {
+	switch restart := h.run(Restart, "restart the server", catalog.Table{}); {
+	case !h.SkipsDDL:
+		return Plan{}
+	case !m.done[restart.key]:
+		return act(restart)
+	}
+	return wait("%s is restarting, as it would ignore statements that are sent ON CLUSTER", h.Name)
 }
 
 // awaitSource keeps an empty host from founding a table that another may have rows of.
@@ -294,6 +307,10 @@ func (h *Host) attempt(o offer, m *Memory) (p Plan) {
 	create.IsAttempt = true
 	last, hasFailed := m.failed[create.key]
 	switch isNeeded := strings.HasPrefix(o.Engine, "Replicated") || o.IsView() || o.isNoted && o.HasParts(); {
+	case made.Name == "" && codeOf(last.err) == fileExists:
+		// An update was killed after it had detached this one, in order to drop it.
+		delete(m.failed, create.key)
+		return act(h.run(Other, "attach", made.Table, "ATTACH DATABASE "+quoted(made.Table)))
 	case !hasFailed || last.after < m.made:
 		return act(create)
 	case isNeeded:

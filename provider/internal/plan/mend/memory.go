@@ -79,9 +79,10 @@ func (m *Memory) Tell(a Action, err error) *plan.Obstacle {
 	return o
 }
 
-// The codes of a server that was started without a Keeper, and of one that cannot use its own.
+// The codes of a server that was started without a Keeper, that has a file in the place of a new database's, and that cannot use its Keeper.
 const (
 	noKeeper    = 225
+	fileExists  = 521
 	keeperError = 999
 )
 

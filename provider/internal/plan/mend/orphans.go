@@ -361,6 +361,7 @@ func (h *Host) carry(r replica, f fate, m *Memory) (proof.Proof, []Action) {
 
 // repay moves the rows of the host's stages into their tables, which must have been made.
 func (h *Host) repay(m *Memory) (p Plan) {
+	isPaid := map[*held]bool{}
 	for _, stage := range h.stages(owedPrefix) {
 		target := h.get(labelOf(stage).For)
 		switch {
@@ -369,8 +370,9 @@ func (h *Host) repay(m *Memory) (p Plan) {
 		case target == nil || target.IsReadOnly || stage.IsReadOnly:
 			p.add(wait("%s cannot write to %s yet, whose rows it has in %s", h.Name, labelOf(stage).For, stage.Table).
 				or(longPatience, "If that table has been dropped, create it again, and run pulumi up."))
-		default:
-			// A server that dies within a move leaves the partition in both.
+		case !isPaid[target]:
+			// A server that dies within a move leaves the partition in both. A second stage may have it too, so that waits for the next round.
+			isPaid[target] = true
 			_, missing := prove(stage.Parts, proof.Copy(target))
 			lacking := partitionsOf(missing)
 			twice := where(stage.Parts, func(part catalog.Part) bool {

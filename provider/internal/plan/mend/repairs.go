@@ -9,7 +9,7 @@ import (
 
 // NeedsFilling says whether a host that answers is not whole, or will not be for long.
 func (h *Host) NeedsFilling() bool {
-	return h.answers() && (!h.isWhole() || h.hasOrphans() || h.hasWork())
+	return h.answers() && (!h.isWhole() || h.hasOrphans() || h.hasWork() || h.SkipsDDL)
 }
 
 // Repairs says what Next would do, other than to convert tables. Each line continues "This update".
@@ -21,7 +21,10 @@ func (c *Cluster) Repairs() (lines []string) {
 		{func(h *Host) bool { return !h.HasVolume && !h.answers() }, "gives a new volume to ", ""},
 		{func(h *Host) bool { return h.answers() && h.hasOrphans() }, "makes the replicated tables of ",
 			" again with their rows, as Keeper has no record of them. Meanwhile those hosts are out of the Service"},
-		{func(h *Host) bool { return h.answers() && (h.NeedsFilling() && !h.hasOrphans() || c.isEmptied(h)) }, "fills ", " with the tables and rows of the cluster"},
+		{func(h *Host) bool { return h.answers() && h.SkipsDDL }, "restarts ", ", as DDL does not reach a server that has lost its Keeper"},
+		{func(h *Host) bool {
+			return h.answers() && (h.NeedsFilling() && !h.hasOrphans() && !h.SkipsDDL || c.isEmptied(h))
+		}, "fills ", " with the tables and rows of the cluster"},
 		{func(h *Host) bool {
 			recorded := c.Volumes[c.ClaimOf(h.Name)]
 			return h.isWhole() && recorded != "" && recorded != h.Volume

@@ -182,7 +182,7 @@ func (c *Cluster) awaitConvertible() Plan {
 	for _, h := range where(c.Hosts, (*Host).mayHold) {
 		isAhead := func(peer *Host) bool { return peer.Name < h.Name && peer.answers() && !peer.isWhole() }
 		isListed := func(other *Host) bool { return other.isWhole() && slices.Contains(other.Peers, h.Name) }
-		if h.HasPod || !slices.ContainsFunc(c.peersOf(h), isAhead) || slices.ContainsFunc(c.Hosts, isListed) {
+		if h.Pod != "" || !slices.ContainsFunc(c.peersOf(h), isAhead) || slices.ContainsFunc(c.Hosts, isListed) {
 			return c.awaitHolder(h, "may hold the only rows of a table that is to be converted")
 		}
 	}

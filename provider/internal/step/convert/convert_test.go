@@ -20,13 +20,13 @@ func TestATableAndItsViewKeepTheirRowsAndALaterTableNeedsNoEdit(t *testing.T) {
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		create(n)
 		n.On(0, events, totals, "SYSTEM STOP MERGES", fill, fill)
-		assert.Contains(t, n.Look().Notes, "Inserts pause for a moment for each of default.events and default.totals")
+		assert.Contains(t, n.Forecast(), "Inserts pause for a moment for each of default.events and default.totals")
 		n.Passes(mend)
 		assertConverted(t, n, 0)
 		assert.Equal(t, "201\t201", n.On(0, "INSERT INTO events VALUES (7)", counts))
 
 		n.Query("CREATE TABLE later ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n")
-		assert.Contains(t, n.Look().Notes, "for each of default.later, while it is converted")
+		assert.Contains(t, n.Forecast(), "for each of default.later, while it is converted")
 		assert.Empty(t, n.Update())
 		assertConverted(t, n, 0)
 		assert.Equal(t, "1", n.Query("SELECT count() FROM later"))
@@ -41,7 +41,6 @@ func TestAHostThatStartedWithoutKeeperIsRestartedAndConverted(t *testing.T) {
 		n.Cluster(hasKeeper, converts)
 		n.StartKeeper()
 		n.Deliver()
-		n.RestartEndedServers()
 		n.Passes(mend)
 		assertConverted(t, n, 0)
 		assert.Equal(t, "101\t101", n.On(0, "INSERT INTO events VALUES (7)", counts))

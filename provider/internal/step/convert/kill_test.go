@@ -71,7 +71,7 @@ func TestNoCopyOrFenceOutlivesARevertedConversionOrReachesABackup(t *testing.T) 
 		n.Passes("analytics-backup-last", loopback.NoRetry)
 
 		n.Cluster(hasKeeper, loopback.Store, backup)
-		assert.Contains(t, n.Look().Notes, "This update clears up after a conversion")
+		assert.Contains(t, n.Forecast(), "This update clears up after a conversion")
 		n.Update()
 		assert.Equal(t, "0", n.On(0, "INSERT INTO events VALUES (1000)", ours))
 

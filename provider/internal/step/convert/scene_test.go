@@ -54,7 +54,7 @@ func meddle(t *testing.T, n *loopback.Network, text string, statements ...string
 // refuses requires that a preview tells why the update will stop, and that it does stop there with nothing changed.
 func refuses(t *testing.T, n *loopback.Network, reason string) {
 	t.Helper()
-	require.Regexp(t, "It will stop at the following. replicateTables: "+reason, n.Look().Notes)
+	require.Regexp(t, "It will stop at the following. replicateTables: "+reason, n.Forecast())
 	n.Fails(mend, "^replicateTables: "+reason)
 	assert.Equal(t, "0", n.Query(ours))
 }

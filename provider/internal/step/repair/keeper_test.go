@@ -13,7 +13,7 @@ import (
 func assertMended(t *testing.T, n *loopback.Network) {
 	t.Helper()
 	n.OnEach(allRows, counts)
-	n.On(0, "CREATE TABLE events.later (n Int) ENGINE = ReplicatedMergeTree ORDER BY n", "ALTER TABLE "+oddTable+" ON CLUSTER cluster COMMENT COLUMN n 'mended'")
+	n.On(0, "CREATE TABLE events.later (n Int) ENGINE = ReplicatedMergeTree ORDER BY n", "ALTER TABLE "+oddTable+" ON CLUSTER cluster COMMENT COLUMN n 'mended' SETTINGS distributed_ddl_task_timeout = 30")
 	n.On(1, "INSERT INTO events.later VALUES (1)", "INSERT INTO events.clicks VALUES (1000)", "INSERT INTO "+oddTable+" VALUES (1000, 1)")
 	n.OnEach("201\t201\t201\t1", counts+", (SELECT count() FROM events.later)")
 	n.OnEach("0", "SELECT count() FROM system.databases WHERE name IN ('pulumi_work', 'pulumi_aside')")
@@ -40,7 +40,7 @@ func TestALostKeeperIsMendedWithEveryRowViewAndUser(t *testing.T) {
 		n.AwaitCopyOfUsers(0, "few")
 		n.AwaitCopyOfUsers(1, "few")
 		loseKeeper(t, n, 0, 1)
-		assert.Contains(t, n.Look().Notes, "This update makes the replicated tables of "+first+" and "+second+" again with their rows")
+		assert.Contains(t, n.Forecast(), "This update makes the replicated tables of "+first+" and "+second+" again with their rows")
 
 		n.API.RunProbes()
 		assert.Empty(t, n.Update())

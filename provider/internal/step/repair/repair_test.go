@@ -23,7 +23,7 @@ func TestAHostOnANewVolumeStaysOutUntilItHasEveryRow(t *testing.T) {
 		n.LoseVolume(0)
 		n.StartHosts(0)
 		assert.Contains(t, n.Probe(0).Message, "volume is new")
-		assert.Contains(t, n.Look().Notes, "This update fills "+first+" with the tables and rows of the cluster")
+		assert.Contains(t, n.Forecast(), "This update fills "+first+" with the tables and rows of the cluster")
 		n.Passes(mend)
 		assert.Equal(t, allRows, n.Query(counts))
 		assert.Equal(t, "198", n.Query("SELECT * FROM a_outer"))

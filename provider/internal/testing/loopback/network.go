@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -60,8 +61,9 @@ type Network struct {
 	// secretFolders lists, by Secret, the folders that it is mounted from.
 	secretFolders map[string][]string
 	// meddle is set while a Step runs that a test meddles with.
-	meddle          atomic.Pointer[meddler]
-	restartsServers atomic.Bool
+	meddle atomic.Pointer[meddler]
+	// restarting is held while a pod that a Step has deleted is made again.
+	restarting sync.Mutex
 	// asked has every call that BreakEachCheck has recorded.
 	asked string
 }

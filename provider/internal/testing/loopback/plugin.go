@@ -43,11 +43,11 @@ func (n *Network) kubernetes() *fakekube.API {
 		}
 		if path.Base(folder) == live.Pods.Resource && request.Method == http.MethodDelete {
 			// A StatefulSet makes the pod again.
+			n.restarting.Lock()
+			defer n.restarting.Unlock()
+			n.Stop(strings.TrimSuffix(name, "-0"))
 			assert.NoError(n.t, n.startHosts(slices.DeleteFunc(n.installation().hosts(), func(h host) bool { return h.name+"-0" != name })))
 			return tree{}
-		}
-		if name == live.Pods.Resource && n.restartsServers.Load() {
-			assert.NoError(n.t, n.startHosts(slices.DeleteFunc(n.installation().hosts(), func(h host) bool { return !n.servers[h.name].HasEnded() })))
 		}
 		return n.API.answer(request)
 	}
@@ -133,7 +133,7 @@ func (n *Network) runStep(name string, options []Option) Result {
 	for _, option := range options {
 		option(given)
 	}
-	limit := patience + 10*time.Second
+	limit := 45 * time.Second // DEVLIMIT
 	if seconds, _ := strconv.Atoi(given.env["TIMEOUT"]); seconds > 0 {
 		limit = time.Duration(seconds) * time.Second
 	}

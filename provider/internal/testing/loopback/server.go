@@ -148,9 +148,6 @@ func (n *Network) FillVolume(index int) (free func()) {
 	return func() { require.NoError(n.t, os.Remove(filler)) }
 }
 
-// RestartEndedServers has a server that ends start again while a Step runs, as kubelet would.
-func (n *Network) RestartEndedServers() { n.restartsServers.Store(true) }
-
 // LoseVolume stops a host, and empties its volume.
 func (n *Network) LoseVolume(index int) {
 	n.Stop(n.installation().hosts()[index].name)

@@ -23,7 +23,9 @@ func (n *Network) Create(inputs ...string) {
 	n.Cluster(inputs...)
 	n.Restart()
 	n.Passes(Mend)
-	n.Passes("analytics-databases")
+	if n.objects["Step analytics-databases"] != nil {
+		n.Passes("analytics-databases")
+	}
 }
 
 // Operate does what the operator would for the inputs that were rendered last. It stops the hosts that go, and starts each that is new or has no volume.
@@ -76,4 +78,11 @@ func (n *Network) Update(inputs ...string) []string {
 // Preview is the look with which an update to some inputs would begin. The cluster keeps its own.
 func (n *Network) Preview(inputs ...string) *harness.Result {
 	return harness.Site{API: n.kubernetes(), IsPreview: true}.Construct(n.t, harness.Cluster, n.properties(n.withLeast(inputs)))
+}
+
+// Forecast is what a preview with no edit says.
+func (n *Network) Forecast() string {
+	r := harness.Site{Revision: n.revision, API: n.kubernetes(), IsPreview: true}.Construct(n.t, harness.Cluster, n.inputs)
+	require.NoError(n.t, r.Err)
+	return r.Notes + r.Warnings
 }

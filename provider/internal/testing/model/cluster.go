@@ -121,7 +121,7 @@ func (c *Cluster) see(hosts []*host, m *mend.Memory, sight *catalog.Sight) *mend
 		Volumes: c.volumes, IsSettled: true, HasClaim: func(name string) bool { return c.hosts[name].volume != "" },
 	}
 	for _, h := range hosts {
-		each := &mend.Host{Name: h.name, HasVolume: h.volume != "", HasPod: true, IsRetired: h.isRetired, Err: errors.New("connection refused")}
+		each := &mend.Host{Name: h.name, HasVolume: h.volume != "", Pod: "uid", IsRetired: h.isRetired, Err: errors.New("connection refused")}
 		if seen.Hosts = append(seen.Hosts, each); h.isUp && !h.isClosed && sight != nil {
 			each.Holdings, each.Err = c.holdings(h, *sight), nil
 		} else if h.isUp && !h.isClosed {

@@ -1,4 +1,4 @@
-package repair_test
+package model_test
 
 import (
 	"cmp"
@@ -49,7 +49,8 @@ func TestRealServersHaveTheRowsThatTheModelHas(t *testing.T) {
 }
 
 func (w *twins) render(count int) {
-	w.n.Cluster(append(replicas(count), loopback.PlainTables, fmt.Sprintf(`{replicateSqlUsers: false, replicateTables: %t, allowChanges: [%s]}`, w.model.Converts, strings.Join(w.tokens, ", ")))...)
+	w.n.Cluster(loopback.PlainTables, fmt.Sprintf(`{replicas: %d, keeper: {enabled: true, replicas: 1, version: %q}, databases: [{name: events, engine: Replicated}],
+		replicateSqlUsers: false, replicateTables: %t, allowChanges: [%s]}`, count, loopback.Default, w.model.Converts, strings.Join(w.tokens, ", ")))
 }
 
 func (w *twins) create() {
@@ -119,7 +120,10 @@ func (w *twins) up(killAfter int) {
 			return
 		}
 		if token != "" {
-			w.model.Allowed, w.tokens = append(w.model.Allowed, token), append(w.tokens, strings.Trim(allowing(w.t, result.Message), "{allowChanges: []}"))
+			// The real one has other ids in it.
+			_, offered := w.model.Remedy(result.Message, true)
+			require.NotEmpty(w.t, offered, result.Log)
+			w.model.Allowed, w.tokens = append(w.model.Allowed, token), append(w.tokens, strconv.Quote(offered))
 		}
 		for _, s := range steps {
 			w.take(s)
