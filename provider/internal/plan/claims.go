@@ -66,19 +66,6 @@ func BoundOtherwise(w Wanted, found catalog.Workload) string {
 	return ""
 }
 
-// WithoutVolume lists the hosts of a running installation that have no claim. Only the operator makes another, and only for a new revision.
-func WithoutVolume(w Wanted, found catalog.Workload) (hosts []string) {
-	if found.Installation == nil || w.IsPaused {
-		return nil
-	}
-	for _, host := range w.Hosts() {
-		if !found.HasClaim(w.ClaimOf(host)) && slices.Contains(found.Installation.Hosts(), host) {
-			hosts = append(hosts, host)
-		}
-	}
-	return hosts
-}
-
 // sizes waits until each host's volume has the wanted size. The operator only logs a resize that Kubernetes turns down.
 func sizes(w Wanted, found catalog.Workload) Plan {
 	wanted, _ := resource.ParseQuantity(w.Size) // the inputs have been checked

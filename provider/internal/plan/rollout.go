@@ -84,7 +84,7 @@ func notTakenUp(w Wanted) Obstacle {
 func aborted(found catalog.Workload, known Circumstances) Plan {
 	o := Obstacle{
 		What: "The operator gave up", Detail: found.Installation.AbortReason(), Patience: abortedPatience, MayHaveEvent: true,
-		Remedy: "Once that is mended, run pulumi up, with a new reconcileId if the cause was not in the inputs.",
+		Remedy: "Once that is mended, run pulumi up.",
 	}
 	if pod := mostHindered(found); pod != nil {
 		cause := notReady(pod)
@@ -156,6 +156,33 @@ func noPods(found catalog.Workload) Plan {
 		return wait(Obstacle{What: name + " is still running"})
 	}
 	return Plan{}
+}
+
+// OperatorsRepairs says what the operator would mend, which it does only for a new revision. Each line continues "This update".
+func OperatorsRepairs(w Wanted, found catalog.Workload) (lines []string) {
+	if found.Installation == nil || w.IsPaused {
+		return nil
+	}
+	if found.Installation.Status.Status == "Aborted" {
+		lines = append(lines, "has the operator go over "+w.Name+" again, as it has given up")
+	}
+	var noClaim, noPod []string
+	for _, host := range w.Hosts() {
+		switch {
+		case !slices.Contains(found.Installation.Hosts(), host):
+		case !found.HasClaim(w.ClaimOf(host)):
+			noClaim = append(noClaim, host)
+		case found.Pod(host) == nil && !slices.Contains(found.Stopped, host):
+			noPod = append(noPod, host)
+		}
+	}
+	if noClaim != nil {
+		lines = append(lines, "gives a new volume to "+Some(noClaim))
+	}
+	if noPod != nil {
+		lines = append(lines, "has the operator make "+Some(noPod)+" again")
+	}
+	return lines
 }
 
 // Standing says what is wrong with a revision that has been verified earlier. remedy is for a host that is down.

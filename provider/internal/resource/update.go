@@ -64,7 +64,7 @@ func (u *update) pass(usersDigest pulumi.StringOutput, reach pulumi.Resource) (e
 		return err
 	}
 	if u.keeperDigest = child.Sum(); managed != nil {
-		u.keeperDigest = child.Sum(child.Input(children, members), reconcileID, children.Latest("keeper-repair", verdict.LostKeeperVolume))
+		u.keeperDigest = child.Sum(child.Input(children, members), reconcileID, children.Latest("keeper-repair", verdict.RepairsKeeper))
 	}
 	// A repair is a revision too, so the operator makes what is missing and every Step runs.
 	repair := children.Latest("repair", verdict.Forecast.IsDue())

@@ -36,7 +36,7 @@ func (v Review) foresee(ctx context.Context, r *Run, verdict *Verdict) error {
 	if err != nil {
 		return err
 	}
-	if verdict.LostKeeperVolume {
+	if verdict.RepairsKeeper {
 		// A host would try to reach Keeper for a long time.
 		tables.HasKeeper, tables.Databases = false, nil
 		c.HasKeeper = false

@@ -40,8 +40,8 @@ type Verdict struct {
 	// Findings are for the guard, by the key of its fact.
 	Findings map[string]guard.Finding
 	Forecast plan.Forecast
-	// LostKeeperVolume is set if a member of Keeper has no claim.
-	LostKeeperVolume bool
+	// RepairsKeeper is set if the operator has to go over Keeper again.
+	RepairsKeeper bool
 	// Loss says what goes with the shards that are removed. It is empty if none is.
 	Loss string
 	// Refusal stops a preview and an update.
@@ -60,14 +60,13 @@ func (v Review) Take(ctx context.Context, r *Run) (verdict Verdict, err error) {
 		}
 		e.effect = plan.EffectOf(e.Wanted, e.Next, e.found)
 		bound := plan.BoundOtherwise(e.Wanted, e.found)
+		verdict.Forecast.Repairs = append(verdict.Forecast.Repairs, plan.OperatorsRepairs(e.Wanted, e.found)...)
 		verdict.Findings[e.ClassFact] = guard.Finding{IsHarmless: bound == "", Text: bound}
 	}
 	verdict.Forecast.HidesNames, verdict.Forecast.IsNew = r.IsDiscreet, edits[0].found.Installation == nil
 	if e := v.Keeper; e != nil {
 		verdict.Forecast.Keeper, verdict.Forecast.Members = e.effect, e.Replicas
-		if lost := plan.WithoutVolume(e.Wanted, e.found); lost != nil {
-			verdict.LostKeeperVolume, verdict.Forecast.Repairs = true, []string{"gives a new volume to the Keeper member " + plan.Some(lost)}
-		}
+		verdict.RepairsKeeper = plan.OperatorsRepairs(e.Wanted, e.found) != nil
 	}
 	if e := v.Servers; e != nil {
 		verdict.Forecast.SwitchesFetches = e.found.Installation != nil && e.found.Installation.Spec.FetchesOverTLS() != e.Next.Spec.FetchesOverTLS()

@@ -18,7 +18,6 @@ func (c *Cluster) Repairs() (lines []string) {
 		isDue       func(*Host) bool
 		start, rest string
 	}{
-		{func(h *Host) bool { return !h.HasVolume && !h.answers() }, "gives a new volume to ", ""},
 		{func(h *Host) bool { return h.answers() && h.hasOrphans() }, "makes the replicated tables of ",
 			" again with their rows, as Keeper has no record of them. Meanwhile those hosts are out of the Service"},
 		{func(h *Host) bool { return h.answers() && h.SkipsDDL }, "restarts ", ", as DDL does not reach a server that has lost its Keeper"},

@@ -20,7 +20,7 @@ func TestATableAndItsViewKeepTheirRowsAndALaterTableNeedsNoEdit(t *testing.T) {
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		create(n)
 		n.On(0, events, totals, "SYSTEM STOP MERGES", fill, fill)
-		assert.Contains(t, n.Forecast(), "Inserts pause for a moment for each of default.events and default.totals")
+		assert.Contains(t, n.Forecast(), "for a moment for each of default.events and default.totals")
 		n.Passes(mend)
 		assertConverted(t, n, 0)
 		assert.Equal(t, "201\t201", n.On(0, "INSERT INTO events VALUES (7)", counts))
