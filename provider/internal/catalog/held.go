@@ -40,6 +40,8 @@ type Held struct {
 	Queue                          []string
 	IsMutating, HasFailingMutation bool
 	IsRefreshing                   bool
+	// RefreshError is the code of the error that its last refresh has ended with, as in Code: 497.
+	RefreshError string
 }
 
 // IsOrphan says whether Keeper has no record of this replica, which can therefore take no writes.

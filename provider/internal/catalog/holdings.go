@@ -44,6 +44,7 @@ type Holdings struct {
 	// Directory is where it keeps row policies of ours.
 	Directory string
 	HasAdmin  bool
+	IsFull    bool
 	// TreeMadeAt tells one Keeper from the next. It is read only if the host has an orphan.
 	TreeMadeAt int64
 	// SkipsDDL is set if it has got further in the queue for ON CLUSTER than Keeper has. It ignores new statements then, until it restarts.
@@ -82,6 +83,7 @@ const hostQuery = `
 		toBool((SELECT count() FROM system.processes WHERE startsWith(query_id, {tag:String})) > 0) AS isBusy,
 		if((SELECT count() FROM system.user_directories WHERE name = {directory:String}) > 0, {directory:String}, 'local_directory') AS directory,
 		toBool((SELECT count() FROM system.users WHERE name = 'admin') > 0) AS hasAdmin,
+		toBool((SELECT count() FROM system.disks WHERE name = 'default' AND free_space < total_space / 1000) > 0) AS isFull,
 		(SELECT sum(value) FROM system.metrics WHERE metric = 'MaxDDLEntryID') AS lastDDL,
 		toBool((SELECT count() FROM system.asynchronous_loader WHERE status = 'PENDING') > 0) AS isLoading`
 
@@ -273,15 +275,14 @@ func (h *Holdings) lookClosely(ctx context.Context, host live.SQL, sight Sight) 
 		}
 	}
 	if slices.ContainsFunc(h.Tables, func(t *Held) bool { _, replaces := t.Refreshes(); return replaces }) {
-		running, err := live.Rows[Table](ctx, host, live.Query{
-			Text: "SELECT database, view AS name FROM system.view_refreshes WHERE startsWith(status, 'Running') OR status = 'Scheduling' OR status = 'Scheduled' AND next_refresh_time <= now()",
-		})
+		views, err := live.Rows[Held](ctx, host, live.Query{Text: `SELECT database, view AS name, extract(exception, 'Code: \\d+') AS refreshError,
+			toBool(startsWith(status, 'Running') OR status = 'Scheduling' OR status = 'Scheduled' AND ifNull(next_refresh_time <= now(), 0)) AS isRefreshing FROM system.view_refreshes`})
 		if err != nil {
 			return err
 		}
-		for _, view := range running {
-			if tables[view] != nil {
-				tables[view].IsRefreshing = true
+		for _, view := range views {
+			if table := tables[view.Table]; table != nil {
+				table.IsRefreshing, table.RefreshError = view.IsRefreshing, view.RefreshError
 			}
 		}
 	}

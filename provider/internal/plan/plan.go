@@ -40,6 +40,9 @@ type Obstacle struct {
 	IsUnderWay bool
 }
 
+// FullVolume is the remedy for that.
+const FullVolume = "Its volume is full. Raise storage.size, or free some space, and run pulumi up."
+
 func wait(o Obstacle) Plan { return Plan{WaitsFor: &o} }
 
 func refuse(format string, args ...any) Plan {

@@ -50,7 +50,7 @@ func buildKeeper(k *spec.KeeperInstallation, children *child.Set) (pulumi.Map, e
 	if err != nil {
 		return nil, err
 	}
-	revision, err := children.Revision("revision", child.Sum(child.Input(children, kube.Digest(keeper.Installation(k))), children.Latest("repair", verdict.LostKeeperVolume)), guarded, child.After(preflight))
+	revision, err := children.Revision("revision", child.Sum(child.Input(children, kube.Digest(keeper.Installation(k))), children.Latest("repair", verdict.RepairsKeeper)), guarded, child.After(preflight))
 	if err != nil {
 		return nil, err
 	}

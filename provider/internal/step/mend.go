@@ -65,6 +65,7 @@ func (m *mending) round(ctx context.Context) (plan.Plan, error) {
 		m.markMending()
 	}
 	p, err := m.carryOut(ctx, next)
+	c.NameFullVolume(p.WaitsFor)
 	switch o := p.WaitsFor; {
 	case rollout.IsDone(), o != nil && (next.Changes() || o.IsFinal || o.IsUnderWay):
 	// Kubernetes may know why a host does not answer.

@@ -235,11 +235,11 @@ func TestAMissingRightOrRouteIsNamed(t *testing.T) {
 	require.ErrorContains(t, access.Check(t.Context(), s.Kube("obs")), "server is ready, but the plugin cannot reach it")
 }
 
-func TestTheWarningsOfJobsOutliveAStepThatIsKilled(t *testing.T) {
+func TestTheWarningsOfARepairOutliveAStepThatIsKilled(t *testing.T) {
 	s := newSite(t)
-	s.put(live.ConfigMaps, `{metadata: {name: warnings}, data: {pending: "a\nb"}}`)
+	s.put(live.Leases, `{metadata: {name: held, annotations: {kubernetes-clickhouse/pending-warnings: "a\nb"}}}`)
 	for _, c := range [][2]string{{"1", "a\nb"}, {"1", "a\nb"}, {"2", ""}} {
-		state, err := s.create(s.inputs(step.Health{Warnings: "warnings", Update: c[0]}))
+		state, err := s.create(s.inputs(step.Health{Lease: "held", Update: c[0]}))
 		require.NoError(t, err)
 		assert.Equal(t, c[1], state.Get("notes").AsString())
 	}

@@ -150,7 +150,7 @@ func (r *Run) fail(ctx context.Context, opening string, o plan.Obstacle, about s
 		return errors.New(o.Verdict)
 	}
 	if noSpace.MatchString(fmt.Sprint(o.Err, o.Detail)) {
-		o.Remedy = "Its volume is full. Raise storage.size, or free some space, and run pulumi up."
+		o.Remedy = plan.FullVolume
 	}
 	if noLogin.MatchString(fmt.Sprint(o.Err, o.Detail)) {
 		o.Remedy = "Keeper has closed that path with another login. Give this cluster a keeper.external.root of its own, in a Keeper that is no other cluster's, " +

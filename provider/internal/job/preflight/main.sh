@@ -24,7 +24,7 @@ check_names() {
 
 # The image must hold the release that the inputs name. A server would ignore a misspelt setting, so that is checked here too.
 check_version_and_spelling() {
-  clickhouse local --format TabSeparatedRaw --param_names="$SETTING_NAMES" --query "$SQL_SPELLING" >answer 2>errors </dev/null ||
+  clickhouse local --path "$(mktemp -d)" --format TabSeparatedRaw --param_names="$SETTING_NAMES" --query "$SQL_SPELLING" >answer 2>errors </dev/null ||
     fail "This image cannot run ClickHouse: $(reason <errors)"
   read -r version verdict <answer || fail 'This image cannot run ClickHouse: it gives no answer.'
   [ "${version#"$SERIES".}" != "$version" ] || fail "version: says $SERIES, but the image holds ClickHouse $version. Correct version, or image.digest."
@@ -88,7 +88,7 @@ start() {
 check_probe() {
   # Like kubelet, this sends only a GET, uses no proxy and takes any certificate.
   echo '<clickhouse><openSSL><client><verificationMode>none</verificationMode></client></openSSL></clickhouse>' >probe.xml
-  answer=$(env -u http_proxy -u https_proxy clickhouse local --config-file probe.xml --http_max_tries 1 --http_make_head_request 0 --param_url="$PROBE_URL" \
+  answer=$(env -u http_proxy -u https_proxy clickhouse local --path "$(mktemp -d)" --config-file probe.xml --http_max_tries 1 --http_make_head_request 0 --param_url="$PROBE_URL" \
     --query "$SQL_PROBE" 2>errors </dev/null) && [ -n "$answer" ] && return
   grep -a "Listen .*:$(echo "$PROBE_URL" | sed 's|.*:\([0-9]*\)/.*|\1|') failed" server.log | grep -av 'already in use' | head -n 1 >>errors
   fail "With these serverSettings or files, ClickHouse $SERIES does not answer the probes at $PROBE_URL: $(reason <errors)" \

@@ -254,7 +254,7 @@ func (c *Cluster) createLacking(h *Host, m *Memory) (p Plan) {
 	var founders map[string]*Host
 	var living map[string][]replica
 	for _, o := range offers {
-		path, _ := o.PlaceOn(h.Macros)
+		path, member := o.PlaceOn(h.Macros)
 		if o.isNoted && o.Name != "" {
 			if founders == nil {
 				founders, living = c.founders(), c.takeCensus().living
@@ -267,7 +267,7 @@ func (c *Cluster) createLacking(h *Host, m *Memory) (p Plan) {
 				continue
 			}
 		}
-		if path != "" && o.from != h && o.Path == path && !slices.Contains(h.Nodes[path+"/replicas"], o.Replica) && !o.isNoted {
+		if path != "" && o.from != h && o.Path == path && o.Replica != member && !slices.Contains(h.Nodes[path+"/replicas"], o.Replica) && !o.isNoted {
 			p.add(wait("%s and %s do not see the same Keeper yet", h.Name, o.from.Name))
 			continue
 		}
@@ -358,15 +358,8 @@ func (c *Cluster) settle(h *Host, m *Memory) Plan {
 	if p := c.catchUp(h, m); !p.IsDone() {
 		return p
 	}
-	for _, t := range h.Tables {
-		// Its last run may have read tables that were still being filled.
-		if _, replaces := t.Refreshes(); replaces {
-			if refresh := h.run(Other, "refresh", t.Table, "SYSTEM REFRESH VIEW "+quoted(t.Table)); !m.done[refresh.key] {
-				return act(refresh)
-			} else if t.IsRefreshing {
-				return wait("%s is refreshing %s", h.Name, t.Table)
-			}
-		}
+	if p := h.refreshViews(m); !p.IsDone() {
+		return p
 	}
 	if !h.hasWork() {
 		return Plan{}
@@ -380,6 +373,23 @@ func (c *Cluster) settle(h *Host, m *Memory) Plan {
 		p.Warnings = []string{fmt.Sprintf("Keeper had lost %s, and the servers would not take the old definition again: create that anew.", plan.Some(slices.Sorted(maps.Keys(m.lost))))}
 	}
 	return p
+}
+
+// refreshViews runs each view that replaces its rows on a schedule. Its last run may have read tables that were still being filled.
+func (h *Host) refreshViews(m *Memory) Plan {
+	for _, t := range where(h.Tables, func(t *held) bool { _, replaces := t.Refreshes(); return replaces }) {
+		switch refresh := h.run(Other, "refresh", t.Table, "SYSTEM REFRESH VIEW "+quoted(t.Table)); {
+		case !m.done[refresh.key]:
+			return act(refresh)
+		case t.IsRefreshing:
+			return wait("%s is refreshing %s", h.Name, t.Table)
+		// Any other host still has the rows of an earlier run.
+		case t.RefreshError != "" && h.State == catalog.New:
+			return wait("%s cannot refresh %s (%s), and would serve it empty", h.Name, t.Table, t.RefreshError).or(shortPatience/2,
+				"system.view_refreshes says why. If its definer lacks a table engine, set allowUnreplicatedTables: true. Otherwise mend or drop that view, and run pulumi up.")
+		}
+	}
+	return Plan{}
 }
 
 // catchUp goes by the parts that the other replicas really have. One that only Keeper knows of may never come.

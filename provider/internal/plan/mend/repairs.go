@@ -2,6 +2,7 @@ package mend
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
@@ -10,6 +11,13 @@ import (
 // NeedsFilling says whether a host that answers is not whole, or will not be for long.
 func (h *Host) NeedsFilling() bool {
 	return h.answers() && (!h.isWhole() || h.hasOrphans() || h.hasWork() || h.SkipsDDL)
+}
+
+// NameFullVolume gives an obstacle the remedy for a volume that is full. A server reports that in many ways, or just makes no progress.
+func (c *Cluster) NameFullVolume(o *plan.Obstacle) {
+	if h := first(c.Hosts, func(h *Host) bool { return h.answers() && h.IsFull }); h != nil && o != nil && strings.Contains(o.What, h.Name) {
+		o.Remedy = plan.FullVolume
+	}
 }
 
 // Repairs says what Next would do, other than to convert tables. Each line continues "This update".

@@ -20,13 +20,13 @@ func TestATableAndItsViewKeepTheirRowsAndALaterTableNeedsNoEdit(t *testing.T) {
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		create(n)
 		n.On(0, events, totals, "SYSTEM STOP MERGES", fill, fill)
-		assert.Contains(t, n.Forecast(), "for a moment for each of default.events and default.totals")
+		assert.Contains(t, n.Preview(), "for a moment for each of default.events and default.totals")
 		n.Passes(mend)
 		assertConverted(t, n, 0)
 		assert.Equal(t, "201\t201", n.On(0, "INSERT INTO events VALUES (7)", counts))
 
 		n.Query("CREATE TABLE later ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n")
-		assert.Contains(t, n.Forecast(), "for each of default.later, while it is converted")
+		assert.Contains(t, n.Preview(), "for each of default.later, while it is converted")
 		assert.Empty(t, n.Update())
 		assertConverted(t, n, 0)
 		assert.Equal(t, "1", n.Query("SELECT count() FROM later"))
@@ -38,12 +38,15 @@ func TestAHostThatStartedWithoutKeeperIsRestartedAndConverted(t *testing.T) {
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		n.Create()
 		n.On(0, events, totals, fill)
-		n.Cluster(hasKeeper, converts)
+		// The operator starts the new replica first, and would restart the old one only once that is ready.
+		n.Cluster(hasKeeper, converts, two)
 		n.StartKeeper()
 		n.Deliver()
+		n.StartHosts(1)
 		n.Passes(mend)
 		assertConverted(t, n, 0)
-		assert.Equal(t, "101\t101", n.On(0, "INSERT INTO events VALUES (7)", counts))
+		n.Query("INSERT INTO events VALUES (7)")
+		n.OnEach("101\t101", counts)
 	})
 }
 
@@ -83,7 +86,7 @@ func TestEveryDefinitionSurvivesAndReachesANewReplica(t *testing.T) {
 
 // asPlain takes out of definitions what a conversion may change.
 func asPlain(definitions string) []string {
-	return strings.Split(regexp.MustCompile(`Replicated|'/clickhouse/tables/[^']*', '\{replica\}'(, )?|[()]|inner_id\.[0-9a-f-]+`).ReplaceAllString(definitions, ""), "\n")
+	return strings.Split(regexp.MustCompile(`Replicated|'/clickhouse/tables/[^']*', '\{replica\}'(, )?| defaultValueOfTypeName\('String'\)|[()]|inner_id\.[0-9a-f-]+`).ReplaceAllString(definitions, ""), "\n")
 }
 
 func TestANewReplicaHasEveryViewAndRunsNoScheduleTwice(t *testing.T) {
@@ -105,7 +108,13 @@ func TestANewReplicaHasEveryViewAndRunsNoScheduleTwice(t *testing.T) {
 			n.AwaitAnswer("100", "SELECT c FROM history")
 		}
 
-		assert.Empty(t, n.Update(hasKeeper, converts, refreshes, `{replicas: 2}`))
+		if appends {
+			// Each refresh makes a plain table, which this version checks its definer's rights for.
+			n.Cluster(hasKeeper, converts, refreshes, `{replicas: 2}`)
+			assert.Regexp(t, `0-1 cannot refresh default.size \(Code: 497\).* set allowUnreplicatedTables: true`, n.TryUpdate().Message)
+		}
+		warnings := strings.Join(n.Update(hasKeeper, converts, refreshes, two), "\n")
+		assert.Equal(t, appends, strings.Contains(warnings, "default.to_history adds rows on a schedule, and runs on chi-analytics-cluster-0-0 alone"), warnings)
 		n.On(1, "INSERT INTO events SELECT number + 100 FROM numbers(50)")
 		n.OnEach("150\t150\t100000\t1", "SELECT (SELECT count() FROM events), (SELECT sum(c) FROM tally), (SELECT c FROM size), (SELECT count() FROM pulumi_audit.entries)")
 		if appends {

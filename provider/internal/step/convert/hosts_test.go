@@ -34,7 +34,7 @@ func TestItWaitsForEachHostThatMayHoldRows(t *testing.T) {
 		n.On(0, events)
 		n.On(1, events, fill)
 		n.Kill("chi-analytics-cluster-0-1")
-		assert.Contains(t, n.Preview(hasKeeper, converts, two, `{replicas: 3}`).Warnings, "0-1 does not answer, and may hold the only rows")
+		assert.Contains(t, n.Preview(hasKeeper, converts, two, `{replicas: 3}`), "0-1 does not answer, and may hold the only rows")
 		n.Fails(mend, "0-1", loopback.Within(3))
 		assert.Equal(t, "MergeTree", n.Query("SELECT engine FROM system.tables WHERE name = 'events' AND database = 'default'"))
 

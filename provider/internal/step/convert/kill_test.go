@@ -59,19 +59,19 @@ func TestNoCopyOrFenceOutlivesARevertedConversionOrReachesABackup(t *testing.T) 
 	loopback.Slow(t)
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		n.StartStore()
-		const backup = `{backup: {runId: first, prefix: source}}`
+		const backup = `{backup: {schedule: "@daily", prefix: source}}`
 		create(n, loopback.Store, backup)
 		n.On(0, events, fill, "CREATE USER limited IDENTIFIED BY 'limited'", "GRANT SELECT ON default.* TO limited", "CREATE ROW POLICY few ON events USING n < 10 TO limited",
 			"CREATE DATABASE over", "CREATE TABLE over.everything AS events ENGINE = Merge(default, '.*')")
 		n.Fails(mend, loopback.Killed, loopback.KillBefore("EXCHANGE"))
-		assert.Equal(t, "100", n.Query("SELECT count() FROM over.everything"))
+		assert.Equal(t, "4950", n.Query("SELECT sum(n) FROM over.everything"))
 		seen, err := n.AskAs("limited", "limited", 0, "SELECT count() FROM "+n.Tables(0, "name LIKE 'pulumi%'")[0])
 		require.NoError(t, err)
 		assert.Equal(t, "0", seen)
-		n.Passes("analytics-backup-last", loopback.NoRetry)
+		n.BackUp()
 
 		n.Cluster(hasKeeper, loopback.Store, backup)
-		assert.Contains(t, n.Forecast(), "This update clears up after a conversion")
+		assert.Contains(t, n.Preview(), "This update clears up after a conversion")
 		n.Update()
 		assert.Equal(t, "0", n.On(0, "INSERT INTO events VALUES (1000)", ours))
 

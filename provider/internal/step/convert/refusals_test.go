@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/loopback"
 )
@@ -49,7 +48,7 @@ func TestATableThatWouldBeBrokenByItsConversionIsRefusedUntilItsRemedy(t *testin
 		replace := func(table, definition string) {
 			n.On(0, "CREATE TABLE next "+definition, "INSERT INTO next SELECT * FROM "+table, "EXCHANGE TABLES next AND "+table, "DROP TABLE next SYNC")
 		}
-		n.On(0, "CREATE TABLE ancient (d Date, n UInt64) ENGINE = MergeTree(d, n, 8192) SETTINGS allow_deprecated_syntax_for_merge_tree = 1", "INSERT INTO ancient VALUES (1, 1)")
+		n.On(0, "CREATE TABLE ancient (d Date, n UInt64) ENGINE = MergeTree(d, n, 8192) COMMENT 'old' SETTINGS allow_deprecated_syntax_for_merge_tree = 1", "INSERT INTO ancient VALUES (1, 1)")
 		refuses(t, n, "default.ancient has the syntax from before 2018")
 		replace("ancient", "(d Date, n UInt64) ENGINE = MergeTree ORDER BY n")
 		n.Passes(mend)
@@ -88,12 +87,10 @@ func TestRowsThatCannotBeReplicatedNeedTheToken(t *testing.T) {
 		create(n)
 		n.On(0, "CREATE TABLE a (n UInt8) ENGINE = Log", "CREATE TABLE b (n UInt8) ENGINE = Set", "CREATE TABLE c (n UInt8) ENGINE = Join(ANY, LEFT, n)",
 			"CREATE TABLE d (n UInt8) ENGINE = TinyLog")
-		assert.NotContains(t, n.Preview(hasKeeper, converts, two).Warnings, "cannot replicate")
+		assert.NotContains(t, n.Preview(hasKeeper, converts, two), "cannot replicate")
 		n.On(0, "INSERT INTO a VALUES (1)", "INSERT INTO b VALUES (1)", "INSERT INTO c VALUES (1)", "INSERT INTO d VALUES (1)")
-		assert.Regexp(t, `default.a \(Log\), default.b \(Set\), default.c \(Join\) and default.d \(TinyLog\), .*allowChanges: \["replicas:1->2"\]`, n.Preview(hasKeeper, converts, two).Warnings)
-		allowed := n.Preview(hasKeeper, converts, two, `{allowChanges: ["replicas:1->2"]}`)
-		require.NoError(t, allowed.Err)
-		assert.NotContains(t, allowed.Warnings, "cannot replicate")
+		assert.Regexp(t, `default.a \(Log\), default.b \(Set\), default.c \(Join\) and default.d \(TinyLog\), .*allowChanges: \["replicas:1->2"\]`, n.Preview(hasKeeper, converts, two))
+		assert.NotRegexp(t, "error|cannot replicate", n.Preview(hasKeeper, converts, two, `{allowChanges: ["replicas:1->2"]}`))
 	})
 }
 

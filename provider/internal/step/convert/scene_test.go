@@ -23,7 +23,7 @@ const (
 	fill   = "INSERT INTO events SELECT * FROM numbers(100)"
 	counts = "SELECT count(), (SELECT sum(c) FROM totals) FROM events"
 	// ours counts the copies and the fences.
-	ours = "SELECT count() FROM system.tables WHERE" + loopback.UsersOwn + "AND create_table_query LIKE '%pulumi%'"
+	ours = "SELECT count() FROM system.tables WHERE" + loopback.UsersOwn + "AND match(create_table_query, 'pulumi_(convert|fence)')"
 )
 
 var inShared = strings.NewReplacer("events", "shared.events", "totals", "shared.totals").Replace
@@ -54,7 +54,7 @@ func meddle(t *testing.T, n *loopback.Network, text string, statements ...string
 // refuses requires that a preview tells why the update will stop, and that it does stop there with nothing changed.
 func refuses(t *testing.T, n *loopback.Network, reason string) {
 	t.Helper()
-	require.Regexp(t, "It will stop at the following. replicateTables: "+reason, n.Forecast())
+	require.Regexp(t, "It will stop at the following. replicateTables: "+reason, n.Preview())
 	n.Fails(mend, "^replicateTables: "+reason)
 	assert.Equal(t, "0", n.Query(ours))
 }

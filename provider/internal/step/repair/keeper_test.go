@@ -40,7 +40,7 @@ func TestALostKeeperIsMendedWithEveryRowViewAndUser(t *testing.T) {
 		n.AwaitCopyOfUsers(0, "few")
 		n.AwaitCopyOfUsers(1, "few")
 		loseKeeper(t, n, 0, 1)
-		assert.Contains(t, n.Forecast(), "This update makes the replicated tables of "+first+" and "+second+" again with their rows")
+		assert.Contains(t, n.Preview(), "This update makes the replicated tables of "+first+" and "+second+" again with their rows")
 
 		n.API.RunProbes()
 		assert.Empty(t, n.Update())

@@ -53,8 +53,11 @@ func TestAnApplicationsTablesKeepTheirRowsThroughEveryStep(t *testing.T) {
 
 		n.Query("INSERT INTO product.held_pings VALUES (1), (2)")
 		assert.Empty(t, n.Update(inputs("{replicas: 2}")...))
-		same("converted", 2)
 		n.Query("OPTIMIZE TABLE product.held_pings")
+		n.AwaitReplicas()
+		// The next insert counts these.
+		rows["`product`.`pings`"] = n.Contents(0)["`product`.`pings`"]
+		same("converted", 2)
 		insert(1, "everywhere (at, series, value) SETTINGS distributed_foreground_insert = 1")
 
 		n.LoseVolume(0)

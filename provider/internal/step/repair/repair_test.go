@@ -23,7 +23,7 @@ func TestAHostOnANewVolumeStaysOutUntilItHasEveryRow(t *testing.T) {
 		n.LoseVolume(0)
 		n.StartHosts(0)
 		assert.Contains(t, n.Probe(0).Message, "volume is new")
-		assert.Contains(t, n.Forecast(), "This update fills "+first+" with the tables and rows of the cluster")
+		assert.Contains(t, n.Preview(), "This update fills "+first+" with the tables and rows of the cluster")
 		n.Passes(mend)
 		assert.Equal(t, allRows, n.Query(counts))
 		assert.Equal(t, "198", n.Query("SELECT * FROM a_outer"))
@@ -61,13 +61,12 @@ func TestReplicasComeAndGo(t *testing.T) {
 			assert.True(t, n.Probe(2).Passed)
 			assert.Equal(t, "0\t2", n.On(2, "SELECT (SELECT count() FROM system.tables WHERE name = 'gone'), * FROM changed"))
 
-			t.Log("what only its old volume has is set aside, until its owner drops that")
-			require.Len(t, warnings, 1)
-			assert.Regexp(t, `0-2 .*pulumi_aside`, warnings[0])
 			if isRetired {
+				require.Len(t, warnings, 1)
+				assert.Regexp(t, `0-2 has set rows aside`, warnings[0])
 				assert.Equal(t, "1", n.On(2, "SELECT n FROM "+n.Tables(2, "comment = 'default.gone'")[0]))
 			}
-			n.On(2, "DROP DATABASE pulumi_aside SYNC")
+			n.On(2, "DROP DATABASE IF EXISTS pulumi_aside SYNC")
 			assert.Empty(t, n.IsHealthy())
 		}
 		n.OnEach("200\t196\t200", counts)
@@ -87,9 +86,9 @@ func TestANewShardGetsTheTablesAndAKeptOneDoesNotCountUnasked(t *testing.T) {
 		n.Query("CREATE VIEW events.v AS SELECT 1")
 
 		refused := n.Preview(grown...)
-		require.ErrorContains(t, refused.Err, "data-chi-analytics-cluster-1-0-0")
-		grown = append(grown, allowing(t, refused.Err.Error()))
-		require.NoError(t, n.Preview(grown...).Err)
+		require.Regexp(t, "^error: .*would count twice.* data-chi-analytics-cluster-1-0-0", refused)
+		grown = append(grown, allowing(t, refused))
+		require.NotContains(t, n.Preview(grown...), "error")
 		n.Update(grown...)
 		assert.Equal(t, "1\t1", n.On(1, "SELECT count(), (SELECT * FROM events.v) FROM events.clicks"))
 	})

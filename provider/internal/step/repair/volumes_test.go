@@ -72,7 +72,7 @@ func TestAShardThatHasLostEveryVolumeIsRedUntilATokenAcceptsThat(t *testing.T) {
 				}
 				n.Operate()
 
-				assert.Contains(t, n.Forecast(), "It will stop at the following. A shard has lost its rows")
+				assert.Contains(t, n.Preview(), "It will stop at the following. A shard has lost its rows")
 				message := n.Fails(mend, "^A shard has lost its rows: "+first+" is on a new volume.* The newest backup is "+backup)
 				assert.False(t, n.Probe(0).Passed)
 

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/http"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -22,8 +23,7 @@ type API struct {
 
 	mutex   sync.Mutex
 	answers map[string]func(*http.Request) any
-	// pod is the one that the servers were started with, and pods has each host that has one.
-	pod          corev1.PodSpec
+	// pods has each host that has one.
 	pods         map[string]*pod
 	installation tree
 	runsProbes   bool
@@ -31,8 +31,11 @@ type API struct {
 
 type pod struct {
 	*Container
+	spec        corev1.PodSpec
 	annotations map[string]string
 }
+
+func (p *pod) probe() *exec.Cmd { return p.inside(p.spec.Containers[0].ReadinessProbe.Exec.Command) }
 
 func (a *API) change(change func()) {
 	a.mutex.Lock()
@@ -68,11 +71,11 @@ func (a *API) Pods(status corev1.ContainerStatus) any {
 }
 
 func (a *API) listPods(statusOf func(string, *pod) corev1.ContainerStatus) any {
-	items, template := []any{}, a.pod
-	template.NodeName = "node"
+	items := []any{}
 	for _, name := range slices.Sorted(maps.Keys(a.pods)) {
 		status := statusOf(name, a.pods[name])
-		status.Name = spec.ServerContainer
+		template := a.pods[name].spec
+		status.Name, template.NodeName = spec.ServerContainer, "node"
 		items = append(items, tree{
 			"metadata": tree{"name": name + "-0", "uid": "uid-" + name, "annotations": maps.Clone(a.pods[name].annotations)},
 			"spec":     template, "status": tree{"containerStatuses": []any{status}},
@@ -88,7 +91,7 @@ func (a *API) statusOf(host string, p *pod) (status corev1.ContainerStatus) {
 	state, err := os.ReadFile(filepath.Join(a.n.folder, "volume-"+host, "user_files/.pulumi/state.txt"))
 	status.State.Running, status.Ready = &corev1.ContainerStateRunning{}, err != nil || string(state) == "whole"
 	if a.runsProbes {
-		status.Ready = p.inside(a.pod.Containers[0].ReadinessProbe.Exec.Command).Run() == nil
+		status.Ready = p.probe().Run() == nil
 	}
 	return status
 }
@@ -99,7 +102,7 @@ func (a *API) claims() any {
 		if _, err := os.Stat(filepath.Join(a.n.folder, "volume-"+h.name)); err == nil {
 			items = append(items, tree{
 				"metadata": tree{"name": "data-" + h.name + "-0"}, "status": tree{"capacity": tree{"storage": "1Gi"}},
-				"spec": tree{"storageClassName": "standard", "resources": tree{"requests": tree{"storage": "1Gi"}}},
+				"spec": tree{"storageClassName": "standard", "volumeName": h.name, "resources": tree{"requests": tree{"storage": "1Gi"}}},
 			})
 		}
 	}

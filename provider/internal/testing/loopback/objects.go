@@ -3,6 +3,7 @@ package loopback
 import (
 	"encoding/base64"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -54,7 +55,9 @@ func (n *Network) construct(kind, name string, layers []string) *harness.Result 
 		// A server takes other files under the same taskID for a hand edit.
 		site.Revision = kube.Sum(properties.Mappable())
 		n.inputs, n.revision = properties, site.Revision
-		maps.DeleteFunc(n.objects, func(key string, _ tree) bool { return key == "Step "+Retire || key == "Step analytics-databases" })
+		maps.DeleteFunc(n.objects, func(key string, _ tree) bool {
+			return slices.Contains([]string{"Step " + Retire, "Step " + Access, "Step analytics-databases"}, key)
+		})
 	}
 	r := site.Construct(n.t, kind, properties)
 	require.NoError(n.t, r.Err)

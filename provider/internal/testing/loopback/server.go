@@ -90,7 +90,7 @@ func (n *Network) startHosts(hosts []host) error {
 				l.mounts["/etc/clickhouse-server/"+folder] = filepath.Join(n.folder, folder)
 			}
 		})
-		n.API.change(func() { n.API.pod, n.API.pods[h.name] = template, &pod{n.servers[h.name], map[string]string{}} })
+		n.API.change(func() { n.API.pods[h.name] = &pod{n.servers[h.name], template, map[string]string{}} })
 	}
 	for _, h := range hosts {
 		server := n.servers[h.name]
@@ -156,7 +156,7 @@ func (n *Network) LoseVolume(index int) {
 
 // Probe runs the readiness probe of a host, which must have one that is a command.
 func (n *Network) Probe(index int) Result {
-	output, err := n.servers[n.installation().hosts()[index].name].inside(n.API.pod.Containers[0].ReadinessProbe.Exec.Command).CombinedOutput()
+	output, err := n.API.pods[n.installation().hosts()[index].name].probe().CombinedOutput()
 	return Result{Passed: err == nil, Message: string(output), Log: string(output)}
 }
 

@@ -3,6 +3,7 @@ package loopback
 import (
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 
 	"github.com/stretchr/testify/require"
@@ -28,7 +29,7 @@ func (n *Network) Create(inputs ...string) {
 	}
 }
 
-// Operate does what the operator would for the inputs that were rendered last. It stops the hosts that go, and starts each that is new or has no volume.
+// Operate does what the operator would for the inputs that were rendered last. It stops the hosts that go, and starts each that is new, has no volume, or needs another pod.
 func (n *Network) Operate() {
 	n.t.Helper()
 	wanted := n.installation().hosts()
@@ -42,7 +43,14 @@ func (n *Network) Operate() {
 	n.Deliver()
 	require.NoError(n.t, n.startHosts(slices.DeleteFunc(wanted, func(h host) bool {
 		_, err := os.Stat(filepath.Join(n.folder, "volume-"+h.name))
-		return err == nil && n.servers[h.name] != nil
+		if err != nil || n.servers[h.name] == nil {
+			return false
+		}
+		isCurrent := reflect.DeepEqual(n.API.pods[h.name].spec, n.ServerPod())
+		if !isCurrent {
+			n.Stop(h.name)
+		}
+		return isCurrent
 	})))
 }
 
@@ -75,14 +83,15 @@ func (n *Network) Update(inputs ...string) []string {
 	return n.IsHealthy()
 }
 
-// Preview is the look with which an update to some inputs would begin. The cluster keeps its own.
-func (n *Network) Preview(inputs ...string) *harness.Result {
-	return harness.Site{API: n.kubernetes(), IsPreview: true}.Construct(n.t, harness.Cluster, n.properties(n.withLeast(inputs)))
-}
-
-// Forecast is what a preview with no edit says.
-func (n *Network) Forecast() string {
-	r := harness.Site{Revision: n.revision, API: n.kubernetes(), IsPreview: true}.Construct(n.t, harness.Cluster, n.inputs)
-	require.NoError(n.t, r.Err)
+// Preview returns what the preview of some inputs says, or of no edit if there are none. The cluster keeps its own inputs.
+func (n *Network) Preview(inputs ...string) string {
+	properties := n.inputs
+	if inputs != nil {
+		properties = n.properties(n.withLeast(inputs))
+	}
+	r := harness.Site{API: n.kubernetes(), IsPreview: true}.Construct(n.t, harness.Cluster, properties)
+	if r.Err != nil {
+		return "error: " + r.Err.Error()
+	}
 	return r.Notes + r.Warnings
 }

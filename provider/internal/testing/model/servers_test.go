@@ -34,11 +34,16 @@ func TestRealServersHaveTheRowsThatTheModelHas(t *testing.T) {
 	for seed := from; seed < from+4; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
-				random, w := rand.New(rand.NewPCG(seed, 0)), &twins{t: t, n: n, model: model.New(1, 1+int(seed+1)%model.MostReplicas)}
+				random, w := rand.New(rand.NewPCG(seed, 0)), &twins{t: t, n: n, model: model.New(1, 2+int(seed%2))}
 				w.create()
 				for range 50 {
 					// A test cannot make minutes pass, or spare the time for a thousand inserts.
-					w.take(w.model.Draw(random, model.Wait, model.Neglect))
+					s := w.model.Draw(random, model.Wait, model.Neglect)
+					if s.Kind == model.Resize {
+						// Going to one replica restarts the servers, which the model does not know.
+						s.Number = max(s.Number, 2)
+					}
+					w.take(s)
 					w.compare()
 				}
 				w.take(model.Step{Kind: model.Up})

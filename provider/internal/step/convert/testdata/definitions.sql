@@ -26,7 +26,7 @@ CREATE TABLE versioned (n UInt64, sign Int8, version UInt8) ENGINE = VersionedCo
 CREATE TABLE graphite (Path String, Time DateTime, Value Float64, Timestamp UInt32) ENGINE = GraphiteMergeTree('rollup') ORDER BY Path;
 CREATE TABLE sealed (n UInt64, clear String EPHEMERAL, hidden String DEFAULT encrypt('aes-128-ofb', clear, 'sixteen letters!')) ENGINE = MergeTree ORDER BY n;
 INSERT INTO sealed (n, clear) VALUES (1, 'a secret');
-CREATE TABLE unflattened (n UInt64, steps Nested(label String, took UInt16)) ENGINE = MergeTree ORDER BY n SETTINGS flatten_nested = 0;
+CREATE TABLE unflattened (n UInt64, steps Nested(label String, took UInt16)) ENGINE = MergeTree ORDER BY n SETTINGS index_granularity = 8192 SETTINGS flatten_nested = 0;
 INSERT INTO unflattened VALUES (1, [('first', 3)]);
 CREATE DATABASE `it's a \`db\``;
 CREATE TABLE `it's a \`db\``.`a "b" \\ \`c\`; $d.é` (`e f` UInt8) ENGINE = MergeTree ORDER BY tuple() AS SELECT 1
