@@ -33,7 +33,10 @@ func (v Review) foresee(ctx context.Context, r *Run, verdict *Verdict) error {
 		c.Volumes = volumesIn(held)
 	}
 	servers, err := r.logIn(ctx, e.Name, running.RequiresTLS())
-	if err != nil {
+	if errors.Is(err, catalog.ErrNoLogin) {
+		// This update may be the one that makes the Secret again.
+		return nil
+	} else if err != nil {
 		return err
 	}
 	if verdict.RepairsKeeper {

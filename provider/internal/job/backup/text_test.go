@@ -74,7 +74,7 @@ func TestAcceptedTextKeepsItsMeaningWhereverItLands(t *testing.T) {
 		require.Equal(t, &url.URL{Scheme: "http", Host: strings.ToLower(texts["endpoint"]), Path: "/" + texts["bucket"] + "/" + key}, address)
 		require.NotRegexp(t, `['\\*?{}]|::`, endpoint, "a quote or escape in SQL, or a glob, macro or archive to ClickHouse")
 
-		backup := statements(t, r, folder)[4]
+		backup := statements(t, r, folder)[5]
 		require.Contains(t, backup, ", DATABASE `"+texts["database"]+"` TO S3('"+endpoint)
 		require.Equal(t, 2, strings.Count(backup, "`"))
 		require.Equal(t, 4, strings.Count(backup, "'"))
