@@ -47,8 +47,9 @@ type Holdings struct {
 	IsFull    bool
 	// TreeMadeAt tells one Keeper from the next. It is read only if the host has an orphan.
 	TreeMadeAt int64
-	// SkipsDDL is set if it has got further in the queue for ON CLUSTER than Keeper has. It ignores new statements then, until it restarts.
-	SkipsDDL bool
+	// IsStale is set if the server must restart. If it has got further in the queue for ON CLUSTER than Keeper has, it ignores new statements.
+	// If it has dropped a table that it is to make again, its caches would take the new parts for the old ones of the same names.
+	IsStale bool
 
 	Databases, Tables []*Held
 
@@ -114,7 +115,7 @@ func ReadHoldings(ctx context.Context, host live.SQL, sight Sight) (*Holdings, e
 		return nil, err
 	}
 	if sight.HasKeeper && sight.Only == nil && found.LastDDL > 0 {
-		if h.SkipsDDL, err = isPastTheQueue(ctx, host, h.Macros["installation"], found.LastDDL); err != nil {
+		if h.IsStale, err = isPastTheQueue(ctx, host, h.Macros["installation"], found.LastDDL); err != nil {
 			return nil, err
 		}
 	}
@@ -271,6 +272,10 @@ func (h *Holdings) lookClosely(ctx context.Context, host live.SQL, sight Sight) 
 		if h.Noted, err = live.Rows[*Held](ctx, host, live.Query{
 			Text: "SELECT database, name, uuid, engine, engineFull, definition FROM " + NotesTable.String() + " ORDER BY at DESC LIMIT 1 BY database, name",
 		}); err != nil {
+			return err
+		}
+		noted, err := live.Row[struct{ IsRecent bool }](ctx, host, live.Query{Text: "SELECT toBool(max(at) >= now64(6) - toIntervalSecond(uptime())) AS isRecent FROM " + NotesTable.String()})
+		if h.IsStale = h.IsStale || noted.IsRecent; err != nil {
 			return err
 		}
 	}

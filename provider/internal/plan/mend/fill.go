@@ -87,7 +87,7 @@ func (c *Cluster) tend(h *Host, m *Memory) Plan {
 	case !c.HasKeeper:
 		return Plan{}
 	}
-	for _, step := range []func(*Host, *Memory) Plan{c.restartIfStale, c.awaitSource, c.clearOutdated, c.forgetLostVolume, c.createLacking, c.settle} {
+	for _, step := range []func(*Host, *Memory) Plan{restartIfStale, c.awaitSource, c.clearOutdated, c.forgetLostVolume, c.createLacking, c.settle} {
 		if p := step(h, m); !p.IsDone() {
 			return p
 		}
@@ -95,15 +95,15 @@ func (c *Cluster) tend(h *Host, m *Memory) Plan {
 	return Plan{}
 }
 
-// restartIfStale has a server forget how far it had got in a Keeper that is lost.
-func (c *Cluster) restartIfStale(h *Host, m *Memory) Plan {
-	switch restart := h.run(Restart, "restart the server", catalog.Table{}); {
-	case !h.SkipsDDL:
+func restartIfStale(h *Host, m *Memory) Plan {
+	restart := h.run(Restart, "restart the server", catalog.Table{})
+	switch restart.key += h.Pod; {
+	case !h.IsStale:
 		return Plan{}
 	case !m.done[restart.key]:
 		return act(restart)
 	}
-	return wait("%s is restarting, as it would ignore statements that are sent ON CLUSTER", h.Name)
+	return wait("%s is restarting, to forget what it knew of its old tables and of Keeper", h.Name)
 }
 
 // awaitSource keeps an empty host from founding a table that another may have rows of.

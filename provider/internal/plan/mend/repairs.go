@@ -10,7 +10,7 @@ import (
 
 // NeedsFilling says whether a host that answers is not whole, or will not be for long.
 func (h *Host) NeedsFilling() bool {
-	return h.answers() && (!h.isWhole() || h.hasOrphans() || h.hasWork() || h.SkipsDDL)
+	return h.answers() && (!h.isWhole() || h.hasOrphans() || h.hasWork() || h.IsStale)
 }
 
 // NameFullVolume gives an obstacle the remedy for a volume that is full. A server reports that in many ways, or just makes no progress.
@@ -27,10 +27,10 @@ func (c *Cluster) Repairs() (lines []string) {
 		start, rest string
 	}{
 		{func(h *Host) bool { return h.answers() && h.hasOrphans() }, "makes the replicated tables of ",
-			" again with their rows, as Keeper has no record of them. Meanwhile those hosts are out of the Service"},
-		{func(h *Host) bool { return h.answers() && h.SkipsDDL }, "restarts ", ", as DDL does not reach a server that has lost its Keeper"},
+			" again with their rows, as Keeper has no record of them. Meanwhile those hosts are out of the Service, and restart"},
+		{func(h *Host) bool { return h.answers() && h.IsStale && !h.hasOrphans() }, "restarts ", ", whose memory is of a Keeper or of tables that are gone"},
 		{func(h *Host) bool {
-			return h.answers() && (h.NeedsFilling() && !h.hasOrphans() && !h.SkipsDDL || c.isEmptied(h))
+			return h.answers() && (h.NeedsFilling() && !h.hasOrphans() && !h.IsStale || c.isEmptied(h))
 		}, "fills ", " with the tables and rows of the cluster"},
 		{func(h *Host) bool {
 			recorded := c.Volumes[c.ClaimOf(h.Name)]

@@ -77,7 +77,7 @@ func (a *API) listPods(statusOf func(string, *pod) corev1.ContainerStatus) any {
 		template := a.pods[name].spec
 		status.Name, template.NodeName = spec.ServerContainer, "node"
 		items = append(items, tree{
-			"metadata": tree{"name": name + "-0", "uid": "uid-" + name, "annotations": maps.Clone(a.pods[name].annotations)},
+			"metadata": tree{"name": name + "-0", "uid": a.pods[name].folder, "annotations": maps.Clone(a.pods[name].annotations)},
 			"spec":     template, "status": tree{"containerStatuses": []any{status}},
 		})
 	}

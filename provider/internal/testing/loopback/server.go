@@ -210,9 +210,13 @@ func (n *Network) Kill(name string) { n.servers[name].Kill() }
 
 // Wipe kills the servers and Keeper, and empties their volumes.
 func (n *Network) Wipe() {
-	for name, server := range n.servers {
+	for _, server := range n.servers {
 		server.Kill()
-		require.NoError(n.t, os.RemoveAll(filepath.Join(n.folder, "volume-"+name)))
+	}
+	volumes, err := filepath.Glob(filepath.Join(n.folder, "volume-*"))
+	require.NoError(n.t, err)
+	for _, volume := range volumes {
+		require.NoError(n.t, os.RemoveAll(volume))
 	}
 	clear(n.servers)
 	n.API.change(func() { clear(n.API.pods) })
