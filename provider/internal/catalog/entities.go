@@ -60,10 +60,10 @@ func ReadEntities(ctx context.Context, server live.SQL, withStatements bool) (fo
 	if err := ReloadUsers(ctx, server); err != nil {
 		return found, err
 	}
-	text := `SELECT 'ROW POLICY' AS kind, short_name AS name, CAST((database, table), 'Tuple(database String, name String)') AS ` + "`on`" + `, storage,
+	text := `SELECT 'ROW POLICY' AS kind, short_name AS name, map('database', database, 'name', table) AS ` + "`on`" + `, storage,
 		toBool(NOT is_restrictive) AS isPermissive, toBool(apply_to_all) AS isForAll, apply_to_list AS grantees FROM (SELECT * EXCEPT name FROM system.row_policies)`
 	for _, kind := range [][2]string{{"USER", "users"}, {"ROLE", "roles"}, {"QUOTA", "quotas"}, {"SETTINGS PROFILE", "settings_profiles"}} {
-		text += " UNION ALL SELECT '" + kind[0] + "', name, CAST(('', ''), 'Tuple(database String, name String)'), storage, false, false, [] FROM system." + kind[1]
+		text += " UNION ALL SELECT '" + kind[0] + "', name, map('name', ''), storage, false, false, [] FROM system." + kind[1]
 	}
 	if found.All, err = live.Rows[Entity](ctx, server, live.Query{Text: text}); err != nil || !withStatements {
 		return found, err

@@ -18,13 +18,16 @@ import (
 const deepestQueue = 5
 
 // FindOtherTenant returns a node that shows another cluster in a tree, or nothing. Every server makes a queue for ON CLUSTER statements.
-func FindOtherTenant(tree *live.Tree, cluster string) (string, error) {
+//
+// A single host that takes up its first Keeper by a reload makes one in ClickHouse's default place. isPrivate is set for a tree that
+// this package has made for the cluster, where that queue is therefore no stranger's.
+func FindOtherTenant(tree *live.Tree, cluster string, isPrivate bool) (string, error) {
 	var mutex sync.Mutex
 	var found []string
 	err := tree.Walk(func(node string) (bool, error) {
 		own := "/clickhouse/" + cluster
 		// These hold nothing but tables and databases, and there may be very many.
-		if node == own || node == "/clickhouse/tables" {
+		if node == own || node == "/clickhouse/tables" || isPrivate && node == "/clickhouse/task_queue" {
 			return false, nil
 		}
 		_, err := tree.Get(node)

@@ -42,7 +42,7 @@ func TestARolloutSaysWhatItWaitsFor(t *testing.T) {
 	}
 }
 
-func TestAnAbortIsNoFailureWhileAJobFillsAHostThatRuns(t *testing.T) {
+func TestAnAbortIsNoFailureWhileAStepFillsAHostThatRuns(t *testing.T) {
 	mending := plan.Circumstances{IsMending: true}
 	assert.Regexp(t, `^waits`, outcome(plan.Rollout(servers, scene{status: aborted, pod: starting}.workload(t, servers), mending)))
 	assert.Regexp(t, `^fails after`, outcome(plan.Rollout(servers, scene{status: aborted, pod: noNode}.workload(t, servers), mending)))
@@ -61,6 +61,19 @@ func TestAHostThatWasScaledDownIsNotWaitedFor(t *testing.T) {
 	found.Stopped = servers.Hosts()
 	for _, p := range []plan.Plan{plan.Rollout(servers, found, plan.Circumstances{}), plan.Standing(servers, found, "")} {
 		assert.Regexp(t, `^fails: .* kubectl scale statefulset chi-a-c-0-0 --namespace obs --replicas 1`, outcome(p))
+	}
+}
+
+func TestWhatOnlyTheOperatorCanMendIsARepair(t *testing.T) {
+	const listed = `{taskID: new, status: Completed, pods: [chi-a-c-0-0-0]}`
+	for s, want := range map[scene]string{
+		{status: listed}:                `^\[\]$`,
+		{status: absent}:                `^\[\]$`,
+		{status: aborted}:               `^\[has the operator go over a again`,
+		{status: listed, claim: absent}: `^\[gives a new volume to chi-a-c-0-0\]`,
+		{status: listed, pod: absent}:   `^\[has the operator make chi-a-c-0-0 again\]`,
+	} {
+		assert.Regexp(t, want, plan.OperatorsRepairs(servers, s.workload(t, servers)), s)
 	}
 }
 

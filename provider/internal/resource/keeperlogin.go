@@ -14,11 +14,12 @@ import (
 
 // keeperRoute is where the tree of a cluster with a Keeper is.
 func keeperRoute(c *spec.Cluster) rule.Derived[step.KeeperRoute] {
-	route := step.KeeperRoute{Layout: serversLayout(c)}
+	route := step.KeeperRoute{Layout: serversLayout(c), IsPrivate: true}
 	if k := c.ManagedKeeper(); k != nil {
 		route.Members = new(wantedMembers(k).Value.Layout)
 	} else {
 		route.Nodes, route.Root = c.ExternalKeeper().Nodes, *c.ExternalKeeper().Root
+		route.IsPrivate = route.Root == c.DefaultKeeperRoot()
 	}
 	return rule.Derive(route, slices.Concat(layoutInputs, []rule.Path{"namespace", "keeper.external", "keeper.clusterName", "keeper.replicas"})...)
 }
@@ -49,9 +50,9 @@ func logInToKeeper(c *spec.Cluster, children *child.Set, after pulumi.Resource) 
 		return nil
 	}
 	route := keeperRoute(c)
-	task := step.KeeperLogin{KeeperRoute: route.Value, IsPrivate: true, Discards: *c.DeletionPolicy == spec.Delete, RerunOn: []string{kube.TaskID}}
+	task := step.KeeperLogin{KeeperRoute: route.Value, Discards: *c.DeletionPolicy == spec.Delete, RerunOn: []string{kube.TaskID}}
 	if external := c.ExternalKeeper(); external != nil {
-		task.Given, task.Adopts, task.IsPrivate = external.IdentitySecretRef, c.AdoptExisting, *external.Root == c.DefaultKeeperRoot()
+		task.Given, task.Adopts = external.IdentitySecretRef, c.AdoptExisting
 	}
 	task.HasOwnLogin = c.SetsKeeperIdentity()
 	reads := slices.Concat(route.Reads, spec.ConfiguredInputs, []rule.Path{"deletionPolicy", "adoptExisting"})

@@ -22,6 +22,8 @@ type KeeperRoute struct {
 	Members *catalog.Layout   `json:"members,omitempty"`
 	Nodes   []spec.KeeperNode `json:"nodes,omitempty"`
 	Root    string            `json:"root,omitempty"`
+	// IsPrivate is set if no other cluster has a reason to be in the tree.
+	IsPrivate bool `json:"isPrivate,omitempty"`
 }
 
 // withTree works in a session. The plugin has no route of its own to an external Keeper, so it reaches that from a server's pod.
@@ -149,7 +151,7 @@ func (t CloseKeeper) prepare(ctx context.Context, r *Run, stored *login, mark st
 		if state == isClosed && stored.former == "" || err != nil && !errors.Is(err, live.ErrNoNode) {
 			return err
 		}
-		tenant, err := catalog.FindOtherTenant(tree, t.Name)
+		tenant, err := catalog.FindOtherTenant(tree, t.Name, t.IsPrivate)
 		if tenant != "" {
 			leaveOpen("its node "+tenant+" shows that another cluster shares it", "If that cluster is gone, delete the node and give reconcileId a new value. "+shareLogin)
 		}

@@ -65,8 +65,6 @@ type KeeperLogin struct {
 	Given *spec.SecretKey `json:"given,omitempty"`
 	// Adopts is set while a tree in an external Keeper is being adopted.
 	Adopts bool `json:"adopts,omitempty"`
-	// IsPrivate is set if no other cluster has a reason to be in the tree.
-	IsPrivate bool `json:"isPrivate,omitempty"`
 	// HasOwnLogin is set if the user's settings or files give the servers one.
 	HasOwnLogin bool `json:"hasOwnLogin,omitempty"`
 	// Discards is set if the tree goes with the cluster.
@@ -169,7 +167,7 @@ func (t KeeperLogin) admit(ctx context.Context, k *live.Kube, found catalog.Work
 		}}
 	}
 	return t.withTree(ctx, k, []string{stored.identity, stored.former, next}, func(tree *live.Tree) error {
-		if tenant, err := catalog.FindOtherTenant(tree, t.Name); err != nil || tenant != "" {
+		if tenant, err := catalog.FindOtherTenant(tree, t.Name, t.IsPrivate); err != nil || tenant != "" {
 			return err
 		}
 		return t.closeTree(tree, live.AccessFor(stored.identity, next))

@@ -47,6 +47,7 @@ func TestAHostThatStartedWithoutKeeperIsRestartedAndConverted(t *testing.T) {
 		assertConverted(t, n, 0)
 		n.Query("INSERT INTO events VALUES (7)")
 		n.OnEach("101\t101", counts)
+		assert.NotContains(t, n.Passes("analytics-close-keeper"), "another cluster shares it", "the old server has made a queue of its own")
 	})
 }
 

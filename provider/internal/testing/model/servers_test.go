@@ -60,6 +60,7 @@ func (w *twins) render(count int) {
 
 func (w *twins) create() {
 	w.render(w.model.Replicas)
+	w.n.Restart()
 	w.n.Update()
 	for _, table := range model.Tables {
 		engine, cluster := map[string]string{"t": "Replicated"}[table.Name], map[string]string{"default": " ON CLUSTER cluster"}[table.Database]
