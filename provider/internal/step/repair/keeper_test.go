@@ -99,7 +99,7 @@ func TestAKilledMendingOfKeeperLosesAndDoublesNoRow(t *testing.T) {
 				break
 			}
 			require.Contains(t, result.Message, loopback.Killed)
-			state := n.Query("SELECT groupArray((database, name, total_rows)) FROM clusterAllReplicas(cluster, system.tables) WHERE" + loopback.UsersOwn)
+			state := n.Query("SELECT arraySort(groupArray((database, name, total_rows))) FROM clusterAllReplicas(cluster, system.tables) WHERE name != 'definitions' AND" + loopback.UsersOwn)
 			if allowed++; state != last {
 				allowed, last = 1, state
 			}

@@ -133,7 +133,7 @@ func (n *Network) runStep(name string, options []Option) Result {
 	for _, option := range options {
 		option(given)
 	}
-	limit := 45 * time.Second // DEVLIMIT
+	limit := patience + 10*time.Second
 	if seconds, _ := strconv.Atoi(given.env["TIMEOUT"]); seconds > 0 {
 		limit = time.Duration(seconds) * time.Second
 	}
