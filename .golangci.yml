@@ -154,6 +154,7 @@ linters:
           deny: *ours
           allow:
             - &catalog github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog
+            - &plan github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan
             - *live
             - *render
             - *guard
@@ -164,7 +165,7 @@ linters:
           list-mode: lax
           deny: *ours
           allow:
-            - &plan github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan
+            - *plan
             - *catalog
             - *live
             - *render

@@ -130,6 +130,13 @@ func upgradeFrom(t *testing.T, release, commit string) {
 	s.from("analytics-user-app").answers("app", "SELECT currentUser()")
 	s.Run("up", "--yes", "--refresh", "--expect-no-changes")
 
+	t.Log("the old backup passes a drill, and is kept while another builds on it")
+	old := s.backups()[0]
+	s.restarts(0, `{backup: {`+rarely+`, fullEvery: 168h, retention: {keepLast: 1}, drill: {runId: a}}}`)
+	succeeded, log = s.backUp()
+	require.True(t, succeeded, log)
+	assert.Contains(t, log, "It builds on "+old)
+
 	t.Log("a destroy that retains the volumes, and a return")
 	s.cluster.Set(`{deletionPolicy: Retain}`)
 	s.ready()
@@ -139,12 +146,7 @@ func upgradeFrom(t *testing.T, release, commit string) {
 	s.everyReplicaHas(1000)
 	s.treeIsClosed(firstMember, "")
 
-	t.Log("the old backup passes a drill, is kept while another builds on it, and restores")
-	old := s.backups()[0]
-	s.restarts(0, `{backup: {`+rarely+`, fullEvery: 168h, retention: {keepLast: 1}, drill: {runId: a}}}`)
-	succeeded, log = s.backUp()
-	require.True(t, succeeded, log)
-	assert.Contains(t, log, "It builds on "+old)
+	t.Log("the old backup restores")
 	s.cluster.Set(fmt.Sprintf(`{restore: {url: %q, backup: %s}}`, s.backupURL(), old))
 	s.Destroy()
 	s.kubectl("wait", "pvc", "--all", "--for=delete", "--timeout=5m")

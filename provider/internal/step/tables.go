@@ -48,7 +48,7 @@ func (t Tables) clusterOf(l catalog.Layout, found catalog.Workload, hosts []stri
 var errNoServer = errors.New("it has no running server")
 
 // look has some hosts answer at once. One that fails counts as silent from then on.
-func look(ctx context.Context, servers *catalog.Servers, hosts []*mend.Host, read func(*mend.Host, live.SQL) error) {
+func look(servers *catalog.Servers, hosts []*mend.Host, read func(*mend.Host, live.SQL) error) {
 	byName, names := map[string]*mend.Host{}, []string{}
 	for _, h := range hosts {
 		if h.Err == nil {
@@ -63,7 +63,7 @@ func look(ctx context.Context, servers *catalog.Servers, hosts []*mend.Host, rea
 }
 
 func lookAtHoldings(ctx context.Context, servers *catalog.Servers, hosts []*mend.Host, sight catalog.Sight) {
-	look(ctx, servers, hosts, func(h *mend.Host, server live.SQL) (err error) {
+	look(servers, hosts, func(h *mend.Host, server live.SQL) (err error) {
 		h.Holdings, err = catalog.ReadHoldings(ctx, server, sight)
 		return err
 	})
@@ -74,7 +74,7 @@ func lookAtNodes(ctx context.Context, servers *catalog.Servers, c *mend.Cluster,
 	for _, h := range c.Hosts {
 		paths[h] = pathsOf(h)
 	}
-	look(ctx, servers, c.Hosts, func(h *mend.Host, server live.SQL) (err error) {
+	look(servers, c.Hosts, func(h *mend.Host, server live.SQL) (err error) {
 		h.Nodes, err = catalog.ReadNodes(ctx, server, paths[h])
 		return err
 	})
@@ -85,7 +85,7 @@ func (t Tables) see(ctx context.Context, servers *catalog.Servers, c *mend.Clust
 	lookAtHoldings(ctx, servers, c.Hosts, catalog.Sight{HasKeeper: t.HasKeeper})
 	closer := c.Closer(m)
 	lookAtHoldings(ctx, servers, closer, catalog.Sight{HasKeeper: t.HasKeeper, IsClose: true, FindsUnheard: t.Converts})
-	look(ctx, servers, closer, func(h *mend.Host, server live.SQL) error {
+	look(servers, closer, func(h *mend.Host, server live.SQL) error {
 		for name, path := range t.Databases {
 			if h.State != catalog.New || slices.ContainsFunc(h.Databases, func(database *catalog.Held) bool { return database.Database == name }) {
 				continue

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
@@ -170,7 +171,7 @@ func rescue(replicas []replica, lost []string) (p Plan) {
 		folder := path.Dir(path.Clean(each.Folder))
 		// An attached part gets a new number, so the same rows in a second one could not be told afterwards. Those go out of the way first.
 		if slices.ContainsFunc(chosen, func(other clone) bool { return other.Meets(each.Range) }) {
-			shift.Parts = []string{each.Folder, path.Join(folder, "ignored_"+each.DetachedPart.Name[len("clone_"):])}
+			shift.Parts = []string{each.Folder, path.Join(folder, "ignored_"+strings.TrimPrefix(path.Base(each.Folder), "clone_"))}
 			p.add(act(shift))
 			continue
 		}

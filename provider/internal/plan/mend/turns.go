@@ -192,7 +192,7 @@ func (c *Cluster) awaitConvertible() Plan {
 // Foresee lists the tables that an update would convert, and says what would stop that. replicas is how many there are now.
 func (c *Cluster) Foresee(replicas int) (tables []string, problem string) {
 	begun, fresh := c.turns()
-	turns := append(begun, fresh...)
+	turns := slices.Concat(begun, fresh)
 	for _, turn := range turns {
 		for _, p := range where(c.pairsOf(turn), func(p pair) bool { return p.isDue }) {
 			tables = append(tables, p.own.named.String())

@@ -153,6 +153,9 @@ func (n *Network) runStep(name string, options []Option) Result {
 	var shown transcript
 	run := &step.Run{Kube: n.Kube(), Log: &shown, IsHasty: given.env["TIMEOUT"] == "0"}
 	err := step.Apply(ctx, n.Task(name), run)
+	// A Step that was killed may have just deleted a pod.
+	n.restarting.Lock()
+	defer n.restarting.Unlock()
 	result := Result{Passed: err == nil}
 	if statement := unsent.Load(); statement != nil {
 		result = Result{Message: Killed + *statement}
