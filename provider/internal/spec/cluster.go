@@ -93,8 +93,8 @@ func (c *Cluster) Annotate(a infer.Annotator) {
 	a.Describe(&c.AllowUnreplicatedTables, "Lets users make tables that live on one replica, such as a plain `MergeTree`, `Log`, `Set` or `Join`, "+
 		"for an application that needs one. Each replica then answers with its own rows of such a table.")
 	a.SetDefault(&c.AllowUnreplicatedTables, false)
-	a.Describe(&c.ReplicateTables, "Converts each MergeTree table to its Replicated engine, in the update that sets this and in any that adds replicas. "+
-		"Inserts into a table fail while it is converted. It needs a Keeper.")
+	a.Describe(&c.ReplicateTables, "Converts each MergeTree table to its Replicated engine, in any update that finds a plain one. "+
+		"Inserts into a table fail during its own turn. It needs a Keeper.")
 	a.SetDefault(&c.ReplicateTables, false)
 	a.Describe(&c.Databases, "Databases to create on every host. One that is taken off the list stays.")
 	a.Describe(&c.ServerSettings, "Server settings, by path: `merge_tree/max_suspicious_broken_parts: 5`. "+
@@ -123,7 +123,7 @@ func (c *Cluster) Annotate(a infer.Annotator) {
 		"Remove it after that update.")
 	a.SetDefault(&c.AdoptExisting, false)
 	a.Describe(&c.ReconcileID, "Any text. A new value reconciles and verifies the cluster again with no other change, "+
-		"which repairs a host that is not ready or has lost its volume.")
+		"for what has changed outside the inputs. A repair needs none.")
 	a.Describe(&c.Timeout, "How long each wait may take in total, deleting included, such as `30m`. Default: 20 minutes for each host, or 38 with several replicas.")
 }
 

@@ -90,9 +90,9 @@ func TestAKilledMendingOfKeeperLosesAndDoublesNoRow(t *testing.T) {
 	loopback.On(t, func(t *testing.T, n *loopback.Network) {
 		create(n, replicas(2)...)
 		loseKeeper(t, n, 0, 1)
-		// Each try gets one statement further than it needs to make headway, so every state in between is left once.
+		// Each try may send one statement more than the last, until it has come to tables that the hosts have not had before.
 		kills, allowed := 0, 1
-		for last := ""; ; kills++ {
+		for seen := map[string]bool{}; ; kills++ {
 			require.Less(t, kills, 300, "it does not get on")
 			result := n.Run(mend, loopback.KillAfter(allowed))
 			if result.Passed {
@@ -100,8 +100,8 @@ func TestAKilledMendingOfKeeperLosesAndDoublesNoRow(t *testing.T) {
 			}
 			require.Contains(t, result.Message, loopback.Killed)
 			state := n.Query("SELECT arraySort(groupArray((database, name, total_rows))) FROM clusterAllReplicas(cluster, system.tables) WHERE name != 'definitions' AND" + loopback.UsersOwn)
-			if allowed++; state != last {
-				allowed, last = 1, state
+			if allowed++; !seen[state] {
+				allowed, seen[state] = 1, true
 			}
 		}
 		assert.Greater(t, kills, 20)
