@@ -46,6 +46,9 @@ type Run struct {
 
 // logIn returns the cluster's servers. The connections end with the wait.
 func (r *Run) logIn(ctx context.Context, cluster string, isSecure bool) (_ *catalog.Servers, err error) {
+	if r.servers != nil && r.servers.Login.IsSecure != isSecure {
+		r.logOut()
+	}
 	if r.servers == nil {
 		r.servers, err = catalog.OpenServers(ctx, r.Kube, cluster, isSecure)
 	}

@@ -99,6 +99,8 @@ func TestReplicasThatShareNoRowsAreNotGreen(t *testing.T) {
 		n.Passes(loopback.Mend)
 		n.IsHealthy()
 
+		// Kubernetes takes a while to notice.
+		n.API.Answer("pods", func(*http.Request) any { return n.API.Pods(loopback.Ready) })
 		n.Kill("chi-analytics-cluster-0-1")
 		fails(`\S+-0-1 does not answer`)
 	})

@@ -1,12 +1,14 @@
 package step_test
 
 import (
+	"context"
 	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -61,6 +63,8 @@ func TestReplicasMustSeeEachOtherAndKeeper(t *testing.T) {
 		n.Fails(verify, "0-0 has a read-only replicated table, default.events", loopback.AtOnce)
 		n.Kill("keeper")
 		n.Fails(verify, "0-0 cannot reach Keeper", loopback.AtOnce)
+		// Kubernetes takes a while to notice.
+		n.API.Answer("pods", func(*http.Request) any { return n.API.Pods(loopback.Ready) })
 		n.Kill("chi-analytics-cluster-0-1")
 		n.Fails(verify, "0-0 cannot query the other hosts", loopback.AtOnce)
 
@@ -149,6 +153,19 @@ func TestAServerMustServeACertificateThatItsSecretVouchesFor(t *testing.T) {
 		task.TLSSecret = "undelivered"
 		n.Secret(task.TLSSecret, issuer.Issue("renewed"))
 		require.NoError(t, step.Apply(t.Context(), task, &step.Run{Kube: n.Kube(), IsHasty: true}))
+
+		t.Log("a pod that is not ready yet is first asked for its users, with no TLS")
+		var looks atomic.Int32
+		n.API.Answer("pods", func(*http.Request) any {
+			status := loopback.Ready
+			status.Ready = looks.Add(1) > 1
+			return n.API.Pods(status)
+		})
+		task.SQLUsers = &step.SQLUsers{KeeperRoute: step.KeeperRoute{Layout: task.Layout}}
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		require.NoError(t, step.Apply(ctx, task, &step.Run{Kube: n.Kube(), Log: &lines{}}))
+
 		n.Secret(task.TLSSecret, loopback.NewIssuer(t).Issue("other"))
 		require.ErrorContains(t, step.Apply(t.Context(), task, &step.Run{Kube: n.Kube(), IsHasty: true}), "0-0 serves a certificate that the Secret of tls does not vouch for")
 	})
@@ -159,7 +176,7 @@ func crashLoop(n *loopback.Network, log string, looks int32) {
 	var count atomic.Int32
 	n.API.Answer("pods", func(*http.Request) any {
 		if count.Add(1) > looks {
-			return n.API.Pods(corev1.ContainerStatus{Ready: true, State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}})
+			return n.API.Pods(loopback.Ready)
 		}
 		return n.API.Pods(corev1.ContainerStatus{
 			RestartCount: 5 + 2*count.Load(), State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{}},

@@ -65,6 +65,9 @@ func (a *API) Installation(status string, errors ...string) any {
 	return found
 }
 
+// Ready is the status of a container that runs and passes its probe.
+var Ready = corev1.ContainerStatus{Ready: true, State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}}
+
 // Pods lists the servers' pods, whose containers have that status.
 func (a *API) Pods(status corev1.ContainerStatus) any {
 	return a.listPods(func(string, *pod) corev1.ContainerStatus { return status })
