@@ -37,8 +37,10 @@ func (s site) eachReplicaAnswers(want, table, columns string) {
 	s.t.Helper()
 	hosts := s.hosts()
 	assert.Len(s.t, hosts, 2)
+	// An example's NetworkPolicy may let in no client of this namespace, so this asks from inside each pod.
+	admin := []string{"--user", "admin", "--password", s.kubectl("get", "secret", "analytics-user-admin", "-o", "go-template={{.data.CLICKHOUSE_PASSWORD | base64decode}}")}
 	for _, host := range hosts {
-		login{s, host + "-0", nil}.answers(want, "SYSTEM SYNC REPLICA "+table+"; SELECT "+columns+" FROM "+table)
+		login{s, host + "-0", admin}.answers(want, "SYSTEM SYNC REPLICA "+table+"; SELECT "+columns+" FROM "+table)
 	}
 }
 
