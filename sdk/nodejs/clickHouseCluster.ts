@@ -258,7 +258,7 @@ export interface ClickHouseClusterArgs {
      */
     quotas?: pulumi.Input<{[key: string]: pulumi.Input<{[key: string]: any}>} | undefined>;
     /**
-     * Any text. A new value reconciles and verifies the cluster again with no other change, which repairs a host that is not ready or has lost its volume.
+     * Any text. A new value reconciles and verifies the cluster again with no other change, for what has changed outside the inputs. A repair needs none.
      */
     reconcileId?: pulumi.Input<string | undefined>;
     /**
@@ -270,7 +270,7 @@ export interface ClickHouseClusterArgs {
      */
     replicateSqlUsers?: pulumi.Input<boolean | undefined>;
     /**
-     * Converts each MergeTree table to its Replicated engine, in the update that sets this and in any that adds replicas. Inserts into a table fail while it is converted. It needs a Keeper. Default: `false`.
+     * Converts each MergeTree table to its Replicated engine, in any update that finds a plain one. Inserts into a table fail during its own turn. It needs a Keeper. Default: `false`.
      */
     replicateTables?: pulumi.Input<boolean | undefined>;
     /**

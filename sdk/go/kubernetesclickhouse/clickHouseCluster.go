@@ -120,13 +120,13 @@ type clickHouseClusterArgs struct {
 	Profiles map[string]map[string]interface{} `pulumi:"profiles"`
 	// Limits by quota, for a number of seconds: `hourly: {duration: 3600, queries: 1000}`.
 	Quotas map[string]map[string]interface{} `pulumi:"quotas"`
-	// Any text. A new value reconciles and verifies the cluster again with no other change, which repairs a host that is not ready or has lost its volume.
+	// Any text. A new value reconciles and verifies the cluster again with no other change, for what has changed outside the inputs. A repair needs none.
 	ReconcileId *string `pulumi:"reconcileId"`
 	// The number of replicas of each shard. Default: `1`.
 	Replicas *int `pulumi:"replicas"`
 	// Keeps users, roles and row policies that are made by SQL in Keeper, so that they hold on every host. A change restarts the servers. Default: true with several hosts and a Keeper.
 	ReplicateSqlUsers *bool `pulumi:"replicateSqlUsers"`
-	// Converts each MergeTree table to its Replicated engine, in the update that sets this and in any that adds replicas. Inserts into a table fail while it is converted. It needs a Keeper. Default: `false`.
+	// Converts each MergeTree table to its Replicated engine, in any update that finds a plain one. Inserts into a table fail during its own turn. It needs a Keeper. Default: `false`.
 	ReplicateTables *bool `pulumi:"replicateTables"`
 	// Fills the cluster from a backup, if it is empty, once.
 	Restore *Restore `pulumi:"restore"`
@@ -216,13 +216,13 @@ type ClickHouseClusterArgs struct {
 	Profiles pulumi.MapMapInput
 	// Limits by quota, for a number of seconds: `hourly: {duration: 3600, queries: 1000}`.
 	Quotas pulumi.MapMapInput
-	// Any text. A new value reconciles and verifies the cluster again with no other change, which repairs a host that is not ready or has lost its volume.
+	// Any text. A new value reconciles and verifies the cluster again with no other change, for what has changed outside the inputs. A repair needs none.
 	ReconcileId pulumi.StringPtrInput
 	// The number of replicas of each shard. Default: `1`.
 	Replicas pulumi.IntPtrInput
 	// Keeps users, roles and row policies that are made by SQL in Keeper, so that they hold on every host. A change restarts the servers. Default: true with several hosts and a Keeper.
 	ReplicateSqlUsers pulumi.BoolPtrInput
-	// Converts each MergeTree table to its Replicated engine, in the update that sets this and in any that adds replicas. Inserts into a table fail while it is converted. It needs a Keeper. Default: `false`.
+	// Converts each MergeTree table to its Replicated engine, in any update that finds a plain one. Inserts into a table fail during its own turn. It needs a Keeper. Default: `false`.
 	ReplicateTables pulumi.BoolPtrInput
 	// Fills the cluster from a backup, if it is empty, once.
 	Restore RestorePtrInput

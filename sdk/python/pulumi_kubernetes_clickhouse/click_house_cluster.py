@@ -103,10 +103,10 @@ class ClickHouseClusterArgs:
         :param pulumi.Input['ProbesArgs'] probes: The server container's probes.
         :param pulumi.Input[Mapping[str, pulumi.Input[Mapping[str, Any]]]] profiles: Query settings by profile: `reports: {readonly: 1, max_threads: 4}`. `default` applies to everyone.
         :param pulumi.Input[Mapping[str, pulumi.Input[Mapping[str, Any]]]] quotas: Limits by quota, for a number of seconds: `hourly: {duration: 3600, queries: 1000}`.
-        :param pulumi.Input[_builtins.str] reconcile_id: Any text. A new value reconciles and verifies the cluster again with no other change, which repairs a host that is not ready or has lost its volume.
+        :param pulumi.Input[_builtins.str] reconcile_id: Any text. A new value reconciles and verifies the cluster again with no other change, for what has changed outside the inputs. A repair needs none.
         :param pulumi.Input[_builtins.int] replicas: The number of replicas of each shard. Default: `1`.
         :param pulumi.Input[_builtins.bool] replicate_sql_users: Keeps users, roles and row policies that are made by SQL in Keeper, so that they hold on every host. A change restarts the servers. Default: true with several hosts and a Keeper.
-        :param pulumi.Input[_builtins.bool] replicate_tables: Converts each MergeTree table to its Replicated engine, in the update that sets this and in any that adds replicas. Inserts into a table fail while it is converted. It needs a Keeper. Default: `false`.
+        :param pulumi.Input[_builtins.bool] replicate_tables: Converts each MergeTree table to its Replicated engine, in any update that finds a plain one. Inserts into a table fail during its own turn. It needs a Keeper. Default: `false`.
         :param pulumi.Input['RestoreArgs'] restore: Fills the cluster from a backup, if it is empty, once.
         :param pulumi.Input[Mapping[str, pulumi.Input['AccessRoleArgs']]] roles: Rights by role: `readers: {grants: [GRANT SELECT ON events.*]}`. Users name theirs in `roles`.
         :param pulumi.Input[Mapping[str, Any]] server_settings: Server settings, by path: `merge_tree/max_suspicious_broken_parts: 5`. A value is text, a number or a boolean. Most changes restart the servers.
@@ -596,7 +596,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter(name="reconcileId")
     def reconcile_id(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        Any text. A new value reconciles and verifies the cluster again with no other change, which repairs a host that is not ready or has lost its volume.
+        Any text. A new value reconciles and verifies the cluster again with no other change, for what has changed outside the inputs. A repair needs none.
         """
         return pulumi.get(self, "reconcile_id")
 
@@ -632,7 +632,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter(name="replicateTables")
     def replicate_tables(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Converts each MergeTree table to its Replicated engine, in the update that sets this and in any that adds replicas. Inserts into a table fail while it is converted. It needs a Keeper. Default: `false`.
+        Converts each MergeTree table to its Replicated engine, in any update that finds a plain one. Inserts into a table fail during its own turn. It needs a Keeper. Default: `false`.
         """
         return pulumi.get(self, "replicate_tables")
 
@@ -851,10 +851,10 @@ class ClickHouseCluster(pulumi.ComponentResource):
         :param pulumi.Input[Union['ProbesArgs', 'ProbesArgsDict']] probes: The server container's probes.
         :param pulumi.Input[Mapping[str, pulumi.Input[Mapping[str, Any]]]] profiles: Query settings by profile: `reports: {readonly: 1, max_threads: 4}`. `default` applies to everyone.
         :param pulumi.Input[Mapping[str, pulumi.Input[Mapping[str, Any]]]] quotas: Limits by quota, for a number of seconds: `hourly: {duration: 3600, queries: 1000}`.
-        :param pulumi.Input[_builtins.str] reconcile_id: Any text. A new value reconciles and verifies the cluster again with no other change, which repairs a host that is not ready or has lost its volume.
+        :param pulumi.Input[_builtins.str] reconcile_id: Any text. A new value reconciles and verifies the cluster again with no other change, for what has changed outside the inputs. A repair needs none.
         :param pulumi.Input[_builtins.int] replicas: The number of replicas of each shard. Default: `1`.
         :param pulumi.Input[_builtins.bool] replicate_sql_users: Keeps users, roles and row policies that are made by SQL in Keeper, so that they hold on every host. A change restarts the servers. Default: true with several hosts and a Keeper.
-        :param pulumi.Input[_builtins.bool] replicate_tables: Converts each MergeTree table to its Replicated engine, in the update that sets this and in any that adds replicas. Inserts into a table fail while it is converted. It needs a Keeper. Default: `false`.
+        :param pulumi.Input[_builtins.bool] replicate_tables: Converts each MergeTree table to its Replicated engine, in any update that finds a plain one. Inserts into a table fail during its own turn. It needs a Keeper. Default: `false`.
         :param pulumi.Input[Union['RestoreArgs', 'RestoreArgsDict']] restore: Fills the cluster from a backup, if it is empty, once.
         :param pulumi.Input[Mapping[str, pulumi.Input[Union['AccessRoleArgs', 'AccessRoleArgsDict']]]] roles: Rights by role: `readers: {grants: [GRANT SELECT ON events.*]}`. Users name theirs in `roles`.
         :param pulumi.Input[Mapping[str, Any]] server_settings: Server settings, by path: `merge_tree/max_suspicious_broken_parts: 5`. A value is text, a number or a boolean. Most changes restart the servers.
