@@ -23,8 +23,8 @@ func TestJob_EachWayToBackUpTakesOneBackupWhenItIsDue(t *testing.T) {
 		assert.Contains(t, n.Passes("analytics-backup-first"), "No backup is due")
 		n.Forget("ConfigMap analytics-backup-run")
 		n.BreakEachCheck("analytics-backup-first", nil)
-		assert.ElementsMatch(t, []string{"read-state.sql", "lag.sql", "write-state.sql"}, n.Unbroken("analytics-backup-first"),
-			"the first two are for several hosts, and the third only comes with state.sh")
+		assert.ElementsMatch(t, []string{"read-state.sql", "lag.sql"}, n.Unbroken("analytics-backup-first"),
+			"these are for several hosts")
 
 		assert.Contains(t, n.Passes("analytics-backup-last"), "No backup is due")
 		n.Forget("ConfigMap analytics-backup")

@@ -57,7 +57,7 @@ func TestABackupAfterOnePercentMoreRowsIsSmallAndRestoresWhole(t *testing.T) {
 				n.Wipe()
 				n.RotateKeys("canary-second")
 				n.UseKeys("canary-second")
-				respell := strings.NewReplacer("10.0.0.1", "kubernetes.default.svc").Replace
+				respell := strings.NewReplacer("10.0.0.1", "store.test").Replace
 				n.Up(respell(loopback.Store), c.layout, respell(restoring("latest")))
 				n.Passes(job)
 				for shard, first := range c.writers {

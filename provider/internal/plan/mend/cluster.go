@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
@@ -119,13 +120,11 @@ func token(path, from, to string) string {
 
 func (c *Cluster) allows(token string) bool { return slices.Contains(c.Allowed, token) }
 
-var ending = regexp.MustCompile(`(\d+)-(\d+)$`)
-
+// placeOf reads the two numbers at the end of a host's name.
 func placeOf(host string) (shard, replica int) {
-	if match := ending.FindStringSubmatch(host); match != nil {
-		shard, _ = strconv.Atoi(match[1]) // they are digits
-		replica, _ = strconv.Atoi(match[2])
-	}
+	last := strings.LastIndex(host, "-")
+	shard, _ = strconv.Atoi(host[strings.LastIndex(host[:last], "-")+1 : last]) // they are digits
+	replica, _ = strconv.Atoi(host[last+1:])
 	return shard, replica
 }
 

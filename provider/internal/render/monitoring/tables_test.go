@@ -73,7 +73,7 @@ func TestRunningServersTakeUpTheScrapeAndNameEachUnreplicatedTable(t *testing.T)
 		assert.Empty(t, scrape(t, n, 0, unreplicated))
 
 		want := map[string]string{}
-		ask(t, n, 0, "CREATE DATABASE pulumi_own", "CREATE TABLE pulumi_own.t ENGINE = Log AS SELECT 1",
+		ask(t, n, 0, "CREATE DATABASE pulumi_aside", "CREATE TABLE pulumi_aside.t ENGINE = Log AS SELECT 1",
 			"CREATE TABLE copied (n Int) ENGINE = ReplicatedMergeTree('/copied', '{replica}') ORDER BY n",
 			"CREATE MATERIALIZED VIEW sums ENGINE = SummingMergeTree ORDER BY n AS SELECT n FROM copied", "INSERT INTO copied VALUES (1)")
 		want[n.Query("SELECT concat('.inner_id.', toString(uuid)) FROM system.tables WHERE name = 'sums'")] = ""

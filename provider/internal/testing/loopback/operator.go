@@ -60,7 +60,7 @@ func (i installation) hostsWith(shards, replicas int) (hosts []host) {
 
 // hostsFile stands in for the cluster's DNS. In its own pod, a host's name is 127.0.0.1.
 func (n *Network) hostsFile(hostname, address string) string {
-	text := fmt.Sprintf("127.0.0.1 localhost\n%s %s\n%s bucket.s3.test\n", address, hostname, gateway)
+	text := fmt.Sprintf("127.0.0.1 localhost\n%s %s\n%s store.test bucket.s3.test\n", address, hostname, gateway)
 	text += keeperAddress + " keeper chk-analytics-keeper-0-0-client.obs.svc.cluster.local\n10.0.0.10 clickhouse-analytics.obs.svc.cluster.local\n"
 	// A host that is added later has its name already.
 	for _, h := range n.installation().hostsWith(3, 3) {

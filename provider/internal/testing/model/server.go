@@ -289,7 +289,11 @@ func (c *Cluster) settle() {
 
 func (c *Cluster) work(t *table, replicas []*table) {
 	own := c.recordOf(t)
-	if source := c.sourceIn(c.keeper[t.def.Path]); own.isLost && source != nil {
+	var source *record
+	if own.isLost {
+		source = c.sourceIn(c.keeper[t.def.Path])
+	}
+	if source != nil {
 		own.isLost, own.queue = false, nil
 		for _, p := range t.active() {
 			if !slices.ContainsFunc(source.parts, func(theirs catalog.Part) bool { return theirs.Name == p.Name }) {
