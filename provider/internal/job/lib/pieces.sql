@@ -6,8 +6,10 @@ WITH entries AS (
     coalesce(nullIf(extract(entry, '<base_checksum>([^<]*)<'), ''), checksum) AS base_checksum,
     concat(folder, '/', coalesce(nullIf(extract(entry, '<data_file>([^<]*)<'), ''), path)) AS object
   FROM (
-    SELECT extract(_path, '([^/]+)/[.]backup$') AS folder, arrayJoin(extractAll(xml, '<file>(.*?)</file>')) AS entry
-    FROM s3(concat({url:String}, '/', if({name:String} = {base:String}, {name:String}, concat('{', {name:String}, ',', {base:String}, '}')), '/.backup'), 'RawBLOB', 'xml String')))
+    SELECT extract(_path, '([^/]+)/[.]backup$') AS folder, extractAll(xml, '<file>(.*?)</file>') AS entry
+    FROM s3(concat({url:String}, '/', if({name:String} = {base:String}, {name:String}, concat('{', {name:String}, ',', {base:String}, '}')), '/.backup'), 'RawBLOB', 'xml String'))
+  -- With the function arrayJoin, 24.8 would keep a copy of the whole text for each file.
+  ARRAY JOIN entry)
 SELECT path AS file, 2 AS place, if(size = 0, '', object) AS key, toUInt64(size - base_size) AS bytes
 FROM entries WHERE folder = {name:String} AND (size > base_size OR size = 0)
 UNION ALL
