@@ -109,3 +109,15 @@ func TestWhatTheDocsPointAtExists(t *testing.T) {
 		}
 	}
 }
+
+func TestNoRunbookAsksForWhatAnUpdateDoesByItself(t *testing.T) {
+	for path, text := range pages(t, "README.md", "docs/*.md") {
+		// That page says why the package does not use it.
+		if !strings.HasSuffix(path, "internals.md") {
+			assert.NotContains(t, text, "RESTORE REPLICA", path)
+		}
+	}
+	for path, text := range pages(t, "docs/runbooks.md") {
+		assert.NotContains(t, text, "reconcileId", path)
+	}
+}
