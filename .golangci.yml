@@ -13,12 +13,17 @@ linters:
           files: ["**/provider/internal/rule/**", "!$test"]
           list-mode: lax
           deny: &ours [{pkg: github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/, desc: imports point down}]
+        sqltext:
+          files: ["**/provider/internal/sqltext/**", "!$test"]
+          list-mode: lax
+          deny: *ours
         spec:
           files: ["**/provider/internal/spec/**", "!$test"]
           list-mode: lax
           deny: *ours
           allow:
             - &rule github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule
+            - &sqltext github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/sqltext
         names:
           files: ["**/provider/internal/names/**", "!$test"]
           list-mode: lax
@@ -144,6 +149,7 @@ linters:
           list-mode: lax
           deny: *ours
           allow:
+            - *sqltext
             - &live github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live
             - &render github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render
             - *names
@@ -153,6 +159,7 @@ linters:
           list-mode: lax
           deny: *ours
           allow:
+            - *sqltext
             - &catalog github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog
             - &plan github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan
             - *live
@@ -165,6 +172,7 @@ linters:
           list-mode: lax
           deny: *ours
           allow:
+            - *sqltext
             - *plan
             - *catalog
             - *live

@@ -43,7 +43,7 @@ func New() (p.Provider, error) {
 		WithLicense("Apache-2.0").
 		WithLanguageMap(languages).
 		WithModuleMap(map[tokens.ModuleName]tokens.ModuleName{"resource": "index", "spec": "index", "contract": "index"}).
-		WithComponents(resource.Operator(), resource.Cluster(), resource.Keeper(), resource.User(), resource.Schema()).
+		WithComponents(resource.Operator(), resource.Cluster(), resource.Keeper(), resource.User(), resource.Schema(), resource.Restore()).
 		// Served from below the schema, so that they stay out of it.
 		WithWrapped(dispatch.Wrap(p.Provider{}, dispatch.Options{Customs: private})).
 		Build()

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/sqltext"
 )
 
 // Held is a table, a view or a dictionary of one host. With no Name it is a database, and with no Database a function.
@@ -112,16 +114,7 @@ var (
 	viewQuery = regexp.MustCompile(`(?s)^(?:` + quotedText + `|` + quotedName + "|[^'`])*?" + `( (?:DEFINER = |SQL SECURITY |AS \(*(?:SELECT|WITH) ).*)$`)
 	arguments = regexp.MustCompile(`^Replicated(\w*)\((` + quotedText + `), (` + quotedText + `)(?:, )?`)
 	lastOfAll = regexp.MustCompile(`^` + quotedText)
-	escapes   = strings.NewReplacer(`\n`, "\n", `\t`, "\t", `\r`, "\r", `\0`, "\x00", `\b`, "\b", `\f`, "\f", `\\`, `\`, `\'`, "'", "\\`", "`")
 )
-
-// Unquote turns a name or a text as a server prints it into what it stands for.
-func Unquote(word string) string {
-	if len(word) < 2 || word[0] != '`' && word[0] != '\'' {
-		return word
-	}
-	return escapes.Replace(word[1 : len(word)-1])
-}
 
 // Body is its definition after its name and its UUIDs.
 func (h *Held) Body() string { return h.Definition[len(head.FindString(h.Definition)):] }
@@ -143,7 +136,7 @@ func (h *Held) Query() string {
 // Target is the table that a materialized view writes to.
 func (h *Held) Target() Table {
 	if match := target.FindStringSubmatch(h.Body()); match != nil {
-		return Table{Unquote(match[1]), Unquote(match[2])}
+		return Table{sqltext.Unquote(match[1]), sqltext.Unquote(match[2])}
 	}
 	return h.Inner()
 }
@@ -166,19 +159,35 @@ func (h *Held) PlaceOn(macros map[string]string) (path, replica string) {
 	if match == nil || !strings.HasPrefix(match[2], "'/") {
 		return "", ""
 	}
-	path, replica = Unquote(match[2]), Unquote(match[3])
+	path, replica = sqltext.Unquote(match[2]), sqltext.Unquote(match[3])
 	if h.Name == "" {
 		// A database has a shard and a replica.
-		replica += "|" + Unquote(lastOfAll.FindString(h.EngineFull[len(match[0]):]))
+		replica += "|" + sqltext.Unquote(lastOfAll.FindString(h.EngineFull[len(match[0]):]))
 	}
-	expand := func(text string) string {
-		return macro.ReplaceAllStringFunc(text, func(name string) string {
-			if own, isOwn := map[string]string{"{uuid}": h.UUID, "{database}": h.Database, "{table}": h.Name}[name]; isOwn {
-				return own
+	known := map[string]string{"uuid": h.UUID, "database": h.Database, "table": h.Name}
+	return Expand(path, known, macros), Expand(replica, known, macros)
+}
+
+// Expand fills in the macros of a path in Keeper, each from the first map that has it.
+func Expand(text string, macros ...map[string]string) string {
+	// A macro may stand for text that has another.
+	for range 2 {
+		text = macro.ReplaceAllStringFunc(text, func(name string) string {
+			for _, known := range macros {
+				if value, isKnown := known[strings.Trim(name, "{}")]; isKnown {
+					return value
+				}
 			}
-			return macros[strings.Trim(name, "{}")]
+			return ""
 		})
 	}
-	// A macro may stand for text that has another.
-	return strings.TrimRight(expand(expand(path)), "/"), expand(expand(replica))
+	return strings.TrimRight(text, "/")
+}
+
+// PathLiteral is the first argument of a replicated engine, as SQL. It is empty for any other engine.
+func PathLiteral(engineFull string) string {
+	if match := arguments.FindStringSubmatch(engineFull); match != nil {
+		return match[2]
+	}
+	return ""
 }

@@ -41,12 +41,3 @@ func readUnheard(ctx context.Context, host live.SQL) ([]Write, error) {
 	}
 	return writes, err
 }
-
-// FindLatestBackup names the newest complete backup under a URL. It is empty if there is none, or if the host cannot tell.
-func FindLatestBackup(ctx context.Context, host live.SQL, url string) string {
-	ctx, cancel := context.WithTimeout(ctx, contactLimit)
-	defer cancel()
-	// It only adds to a message.
-	row, _ := live.Row[struct{ Name string }](ctx, host, live.Query{Text: "SELECT max(splitByChar('/', _path)[-2]) AS name FROM s3(" + live.Literal(url+"/*/.backup") + ", 'One')"})
-	return row.Name
-}

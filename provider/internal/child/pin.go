@@ -19,18 +19,18 @@ func (s *Set) First(role string, value pulumi.Input) pulumi.StringOutput {
 	return s.Pin(role, pulumi.String("first"), value)
 }
 
-// Former returns what value was before it last changed. Until it has changed, that is the value itself.
-func (s *Set) Former(role string, value pulumi.Input, options ...pulumi.ResourceOption) pulumi.StringOutput {
-	return s.pin(role, pulumi.Map{"key": value, "value": value, "lags": pulumi.Bool(true)}, options...)
-}
-
 // Latest returns a value that changes in each update in which something is due, and in no other.
-func (s *Set) Latest(role string, isDue bool) pulumi.StringOutput {
+func (s *Set) Latest(role string, isDue bool, options ...pulumi.ResourceOption) pulumi.StringOutput {
 	now := pulumi.String("")
 	if isDue {
 		now = pulumi.String(time.Now().UTC().Format(time.RFC3339Nano))
 	}
-	return s.pin(role, pulumi.Map{"key": now, "value": now, "latches": pulumi.Bool(true)})
+	return s.pin(role, pulumi.Map{"key": now, "value": now, "latches": pulumi.Bool(true)}, options...)
+}
+
+// Succeeding has a child take the place of one that stored stacks have. Pulumi would refuse to delete that one if the component is protected.
+func (s *Set) Succeeding(role string) pulumi.ResourceOption {
+	return pulumi.Aliases([]pulumi.Alias{{Name: pulumi.String(names.Child(s.name, role))}})
 }
 
 func (s *Set) pin(role string, inputs pulumi.Map, options ...pulumi.ResourceOption) pulumi.StringOutput {

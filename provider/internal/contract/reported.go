@@ -6,11 +6,12 @@ type Observed struct {
 	// Endpoint is the Service, as the operator reports it.
 	Endpoint string
 	Hosts    []HostStatus
+	Backup   *BackupStatus
 }
 
 // With completes a planned status.
 func (s ClusterStatus) With(seen Observed, warnings []string) ClusterStatus {
-	s.Phase, s.Ready = seen.Phase, seen.Phase == Ready
+	s.Phase, s.Ready, s.Backup = seen.Phase, seen.Phase == Ready, seen.Backup
 	s.Hosts, s.Warnings = append([]HostStatus{}, seen.Hosts...), append([]string{}, warnings...)
 	if seen.Endpoint != "" {
 		s.Installation.Endpoint = &seen.Endpoint

@@ -64,6 +64,7 @@ type ClusterStatus struct {
 	Storage      StorageStatus      `pulumi:"storage"`
 	Installation InstallationStatus `pulumi:"installation"`
 	Hosts        []HostStatus       `pulumi:"hosts"`
+	Backup       *BackupStatus      `pulumi:"backup,optional"`
 	Warnings     []string           `pulumi:"warnings"`
 }
 
@@ -77,6 +78,7 @@ func (s *ClusterStatus) Annotate(a infer.Annotator) {
 	a.Describe(&s.Storage, "Where the data lives.")
 	a.Describe(&s.Installation, "The ClickHouseInstallation in Kubernetes.")
 	a.Describe(&s.Hosts, "How each host is doing, shard by shard.")
+	a.Describe(&s.Backup, "The last complete backup. It is absent until there is one, and while the cluster is paused.")
 	a.Describe(&s.Warnings, "What the last update found amiss, though not wrong enough to fail. Each is one sentence with its remedy.")
 }
 
@@ -97,6 +99,25 @@ func (h *HostStatus) Annotate(a infer.Annotator) {
 	a.Describe(&h.Version, "The version of ClickHouse that it runs. Empty while the cluster is paused.")
 	a.Describe(&h.LagSeconds, "How far its most delayed replicated table is behind the other replicas.")
 	a.Describe(&h.DiskUsedPercent, "How full its volume is, from 0 to 100.")
+}
+
+// BackupStatus is the last complete backup.
+type BackupStatus struct {
+	Name          string   `pulumi:"name"`
+	Time          string   `pulumi:"time"`
+	Partial       bool     `pulumi:"partial"`
+	Lacks         []string `pulumi:"lacks"`
+	LastDrillTime *string  `pulumi:"lastDrillTime,optional"`
+}
+
+// Annotate declares descriptions.
+func (b *BackupStatus) Annotate(a infer.Annotator) {
+	a.Describe(b, "The last complete backup, as of the last `pulumi up`.")
+	a.Describe(&b.Name, "Its name, as a restore takes it.")
+	a.Describe(&b.Time, "When it began, such as `2026-01-31T02:00:00Z`.")
+	a.Describe(&b.Partial, "Whether it lacks something that the cluster held.")
+	a.Describe(&b.Lacks, "What it lacks, by name.")
+	a.Describe(&b.LastDrillTime, "When a drill last passed. It is absent until one has.")
 }
 
 // KeeperEndpoint is an address of Keeper.

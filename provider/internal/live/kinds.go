@@ -23,6 +23,7 @@ var (
 	StatefulSets    = Kind{Group: "apps", Version: "v1", Resource: "statefulsets"}
 	NetworkPolicies = Kind{Group: "networking.k8s.io", Version: "v1", Resource: "networkpolicies"}
 	Jobs            = Kind{Group: "batch", Version: "v1", Resource: "jobs"}
+	CronJobs        = Kind{Group: "batch", Version: "v1", Resource: "cronjobs"}
 	Leases          = Kind{Group: "coordination.k8s.io", Version: "v1", Resource: "leases"}
 	StorageClasses  = Kind{Group: "storage.k8s.io", Version: "v1", Resource: "storageclasses", IsClusterWide: true}
 	Installations   = Kind{Group: "clickhouse.altinity.com", Version: "v1", Resource: "clickhouseinstallations"}

@@ -159,8 +159,11 @@ func (s *Server) send(ctx context.Context, query Query, options map[string]strin
 	for name, value := range query.Params {
 		values.Set("param_"+name, escaper.Replace(value))
 	}
-	ctx, cancel := context.WithTimeout(ctx, queryLimit)
-	defer cancel()
+	if !query.IsLong {
+		var cancel func()
+		ctx, cancel = context.WithTimeout(ctx, queryLimit)
+		defer cancel()
+	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.address("/?"+values.Encode()), strings.NewReader(query.Text))
 	if err != nil {
 		return nil, err

@@ -25,6 +25,8 @@ type Query struct {
 	Settings map[string]string
 	// IsUsers leaves those out. It is for a definition that a user wrote, which must mean what it does for other users.
 	IsUsers bool
+	// IsLong lets it take until the caller's deadline. It is for a statement whose time grows with the data.
+	IsLong bool
 }
 
 // Rows is Select for a known type of row.

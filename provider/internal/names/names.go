@@ -123,8 +123,14 @@ func (c Cluster) KeeperLoginPath() string { return "/clickhouse/" + c.Name + "/l
 // ServerPolicy is the NetworkPolicy of the servers.
 func (c Cluster) ServerPolicy() string { return c.Name + "-clickhouse" }
 
-// Backup is the CronJob, and the ConfigMap that says how the running cluster is backed up.
+// Backup is the CronJob, and the ConfigMap that says whether the running cluster can be backed up.
 func (c Cluster) Backup() string { return c.Name + "-backup" }
+
+// The keys of the ConfigMaps about backups. Users' clusters have them, so they never change.
+const (
+	LastRunKey   = "LAST_RUN"
+	CanBackUpKey = "CAN_BACK_UP"
+)
 
 // BackupRun is the ConfigMap that says which runId has had its backup.
 func (c Cluster) BackupRun() string { return c.Name + "-backup-run" }

@@ -16,6 +16,8 @@ import (
 type JobTrace struct {
 	// LastWords is the termination message of the container that failed last. The Job's program has hidden any secret in it.
 	LastWords string
+	// Outcome is that of a container that has ended well.
+	Outcome string
 	// Hindrance is what Kubernetes said about the newest pod before it began to stop.
 	Hindrance catalog.Hindrance
 	// Refusal is Kubernetes' warning about a Job that has no pod.
@@ -31,6 +33,9 @@ func (t *JobTrace) Add(pods []*catalog.Pod) {
 		for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 			if ended := container.State.Terminated; ended != nil && ended.ExitCode != 0 && ended.Reason != "ContainerStatusUnknown" {
 				t.LastWords = cmp.Or(strings.TrimSpace(ended.Message), "The container "+container.Name+" has ended with "+ended.Reason)
+			}
+			if ended := container.State.Terminated; ended != nil && ended.ExitCode == 0 {
+				t.Outcome = cmp.Or(strings.TrimSpace(ended.Message), t.Outcome)
 			}
 			if ended := container.State.Terminated; ended != nil && ended.Reason == "OOMKilled" {
 				t.LastWords = "jobs.resources: the container " + container.Name + " has run out of memory. Raise its limit"

@@ -33,7 +33,7 @@ func (c *ClickHouseCluster) Annotate(a infer.Annotator) {
 	a.Describe(&c.Connection, "The same value as `status.clickhouse`, but made from the inputs alone, so it is known at every preview.")
 	a.Describe(&c.ConnectionSecrets, "Each user's connection Secret.")
 	a.Describe(&c.Passwords, "The password of each user whose password it knows.")
-	a.Describe(&c.Ref, "Pass this as the `cluster` of a `ClickHouseUser` or `ClickHouseSchema`. It holds no secret, and can cross stacks.")
+	a.Describe(&c.Ref, "Pass this as the `cluster` of a `ClickHouseUser`, `ClickHouseSchema` or `ClickHouseRestore`. It holds no secret, and can cross stacks.")
 }
 
 // Cluster is the ClickHouseCluster component.
@@ -69,10 +69,11 @@ func buildCluster(c *spec.Cluster, children *child.Set) (pulumi.Map, error) {
 		return nil, err
 	}
 	closed := closeKeeper(c, children, u.serving, u.verified)
-	filled, jobs := fillCluster(c, children, u.serving, u.verified, closed, grantEngines(c, children, u.verified))
-	h := surveyCluster(c, children, u.revision, closed, child.Sum(append(jobs, u.revision.TaskID, u.applied)...), filled...)
+	filled, restored := fillCluster(c, children, u.serving, u.verified, closed, grantEngines(c, children, u.verified))
+	h := surveyCluster(c, children, u.revision, []*child.Step{closed, restored}, child.Sum(outcomeOf(restored), u.revision.TaskID, u.applied), filled...)
+	h.first = u.backedUp
 	_, updateContract := children.InPlace("contract", outputs.ConfigMap(c), child.After(u.verified))
-	monitor(c, children, append(runBackups(c, children, h.step), updateContract())...)
+	monitor(c, children, append(runBackups(c, children, &h), updateContract())...)
 	refuseDestroyWhileInUse(c, children)
 	return pulumi.Map{
 		"status":            clusterStatus(c, children, h, u.roleARN),

@@ -1,21 +1,15 @@
 package resource
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/contract"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/backup"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/bucket"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/drill"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/lib"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/preflight"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/prune"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/restore"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
@@ -45,9 +39,6 @@ func preflightCluster(c *spec.Cluster, children *child.Set, installation kube.Ob
 		last = runJob(children, "bucket-preflight", bucket.Job(c, children.Marks), c.Wait(), append(store, last.Step)...)
 		children.Provide(kube.LastPreflight, last.Name)
 	}
-	// This comes after the preflight, so that it never records a Secret that the servers could not have used. Without TLS any name will do.
-	certificate := children.Text(cmp.Or(contract.TargetOf(c).TLSSecret, names.Of(c).InternalSecret()), "tls.secretName", "name")
-	children.Provide(kube.FormerTLSSecret, children.Former("former-certificate", certificate, child.After(last.Step)))
 	jobs := append([]pulumi.Resource{last.Step}, store...)
 	if k := c.ManagedKeeper(); k != nil {
 		jobs = append(jobs, preflightKeeper(k, children, reach))
@@ -56,8 +47,8 @@ func preflightCluster(c *spec.Cluster, children *child.Set, installation kube.Ob
 }
 
 // fillCluster registers what gives the servers their contents: SQL users, a restore, the databases, and what follows from those.
-// Each comes after the Steps in last. It returns those and its own, and the names of its Jobs.
-func fillCluster(c *spec.Cluster, children *child.Set, last ...*child.Step) (_ []*child.Step, jobs []any) {
+// Each comes after the Steps in last. It returns those and its own, and the restore or nil.
+func fillCluster(c *spec.Cluster, children *child.Set, last ...*child.Step) (_ []*child.Step, restored *child.Step) {
 	if c.Paused {
 		return last, nil
 	}
@@ -65,18 +56,23 @@ func fillCluster(c *spec.Cluster, children *child.Set, last ...*child.Step) (_ [
 		last = append(last, moveUsers(c, children, asResources(last)...))
 	}
 	if c.Restore != nil {
-		restored := runJob(children, "restore", restore.Job(c, children.Marks), c.Wait(), asResources(last)...)
-		// A backup that was taken during a conversion can hold a fence.
-		last, jobs = append(last, restored.Step, mendTables(c, children, "restored", func(task *step.Mend) {
-			task.Converts, task.RerunOn = false, []string{kube.JobName}
-		}, restored.Step)), []any{restored.Name}
+		restored = children.Step("restore", restoreTask(c), child.After(asResources(last)...), child.Timeout(c.Wait()))
+		last = append(last, restored)
 	}
 	if children.Marks.Given.Has("databases") {
 		last = append(last, children.Step("databases", databasesTask(c), child.After(asResources(last)...), child.Timeout(c.Wait())))
 	}
 	after, limit := child.After(asResources(last)...), child.Timeout(c.Wait())
-	children.Provide(kube.EarlierSteps, child.Sum(jobs...))
-	return append(last, children.Step("rights", rightsTask(c), after, limit), children.Step("logs", logsTask(c), after, limit)), jobs
+	children.Provide(kube.EarlierSteps, outcomeOf(restored))
+	return append(last, children.Step("rights", rightsTask(c), after, limit), children.Step("logs", logsTask(c), after, limit)), restored
+}
+
+// outcomeOf changes when a restore has run, or has taken over.
+func outcomeOf(restored *child.Step) pulumi.StringOutput {
+	if restored == nil {
+		return child.Sum()
+	}
+	return child.Sum(restored.Notes)
 }
 
 // grantEngines returns a Step or nil. The servers ask for rights to engines as soon as they have restarted,
@@ -117,33 +113,4 @@ func asResources(steps []*child.Step) (resources []pulumi.Resource) {
 		resources = append(resources, s)
 	}
 	return resources
-}
-
-// runBackups registers the backups and the drills, and returns the last children. They come last, so that none is taken of a half-filled cluster.
-func runBackups(c *spec.Cluster, children *child.Set, last *child.Step) (steps []pulumi.Resource) {
-	if c.Backup == nil {
-		return []pulumi.Resource{last}
-	}
-	run := func(isDue bool, role string, job func(*spec.Cluster, *rule.Marks) kube.Object) {
-		if isDue && !c.Paused {
-			last = runJob(children, role, job(c, children.Marks), c.Wait(), last).Step
-		}
-	}
-	run(c.Backup.RunID != nil, "backup-last", backup.AfterUpdate)
-	run(c.Backup.RunID != nil, "prune", prune.Job)
-	wanted := cmp.Or(c.Backup.Drill, &spec.Drill{})
-	run(wanted.RunID != nil, "drill", drill.Job)
-	if wanted.RunID != nil && !c.Paused {
-		_, update := children.InPlace("drill-run", drill.LastRunConfigMap(c), child.After(last))
-		steps = append(steps, update())
-	}
-	_, update := children.InPlace("backup", backup.RunningConfigMap(c), child.After(last))
-	steps = append(steps, update())
-	if wanted.Schedule != nil {
-		steps = append(steps, children.Object("drill", drill.Schedule(c, children.Marks), child.After(last)))
-	}
-	if c.Backup.Schedule != nil {
-		steps = append(steps, children.Object("backup", backup.Schedule(c, children.Marks), child.After(last)))
-	}
-	return steps
 }

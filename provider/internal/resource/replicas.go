@@ -34,15 +34,15 @@ func retireReplicas(c *spec.Cluster, children *child.Set, history guard.History,
 	return children.Step("retire", rule.Derive[step.Task](task, append([]rule.Path{"allowChanges"}, layoutInputs...)...), child.After(after), child.Timeout(c.Wait()))
 }
 
-// mendTables returns the Step after which every host is whole, or nil. adjust makes the task that of one role.
-func mendTables(c *spec.Cluster, children *child.Set, role string, adjust func(*step.Mend), after ...pulumi.Resource) *child.Step {
+// mendTables returns the Step after which every host is whole, or nil.
+func mendTables(c *spec.Cluster, children *child.Set, isFirst bool, after ...pulumi.Resource) *child.Step {
 	if c.Paused {
 		return nil
 	}
 	wanted := wantedServers(c)
 	task := step.Mend{Wanted: wanted.Value, Tables: tablesOf(c), BackupURL: c.PlaceURL("backup"), SQLUsers: sqlUsers(c), RerunOn: []string{kube.Applied}}
-	adjust(&task)
-	return children.Step(role, rule.Derive[step.Task](task, slices.Concat(wanted.Reads, []rule.Path{"databases"})...), child.After(after...), child.Timeout(c.Wait()))
+	task.IsFirst = isFirst
+	return children.Step("mend", rule.Derive[step.Task](task, slices.Concat(wanted.Reads, []rule.Path{"databases"})...), child.After(after...), child.Timeout(c.Wait()))
 }
 
 // moveUsers returns the Step after which Keeper has all that SQL has made.

@@ -22,6 +22,8 @@ import (
 type health struct {
 	// step fails if the look has found a fault.
 	step *child.Step
+	// first is the Step that takes a backup before the update, or nil.
+	first *child.Step
 	step.Findings
 	// isKnown is false in a preview of a change, and in one that cannot look.
 	isKnown bool
@@ -51,8 +53,8 @@ func survey(children *child.Set, look step.Survey, reads []rule.Path, revision *
 	return h
 }
 
-// surveyCluster shows the warnings of the look, and of the Steps that close Keeper and change tables. update changes whenever one of the earlier Steps runs.
-func surveyCluster(c *spec.Cluster, children *child.Set, revision *child.Revision, closed *child.Step, update pulumi.StringOutput, earlier ...*child.Step) health {
+// surveyCluster shows the warnings of the look, and of the Steps in noting, and of those that change tables. update changes whenever one of the earlier Steps runs.
+func surveyCluster(c *spec.Cluster, children *child.Set, revision *child.Revision, noting []*child.Step, update pulumi.StringOutput, earlier ...*child.Step) health {
 	wanted := wantedServers(c)
 	look := step.Survey{Wanted: wanted.Value, IsSecure: c.RequiresTLS(), HasKeeper: c.HasKeeper(), Converts: c.ReplicateTables, IsRestored: c.Restore != nil}
 	look.FilteredUsers, _ = c.FilteredUsers()
@@ -64,7 +66,7 @@ func surveyCluster(c *spec.Cluster, children *child.Set, revision *child.Revisio
 	}
 	children.Provide(kube.EarlierSteps, update)
 	h := survey(children, look, wanted.Reads, revision, step.Health{Lease: names.Of(c).Lease(), Update: kube.EarlierSteps}, earlier...)
-	ofSteps, hasRun := children.HasRun(closed, h.step)
+	ofSteps, hasRun := children.HasRun(append(noting, h.step)...)
 	h.Warnings, h.isKnown = slices.Concat(ofSteps, h.Warnings), h.isKnown && hasRun
 	showWarnings(children, h.Warnings, quotedInWarnings(c)...)
 	return h

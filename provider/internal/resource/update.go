@@ -29,6 +29,7 @@ type update struct {
 
 	// pass sets these.
 	revision     *child.Revision
+	backedUp     *child.Step
 	keeperDigest pulumi.StringOutput
 
 	// apply sets these. Those that the cluster does not have are nil.
@@ -67,9 +68,10 @@ func (u *update) pass(usersDigest pulumi.StringOutput, reach pulumi.Resource) (e
 		u.keeperDigest = child.Sum(child.Input(children, members), reconcileID, children.Latest("keeper-repair", verdict.RepairsKeeper))
 	}
 	// A repair is a revision too, so the operator makes what is missing and every Step runs.
-	repair := children.Latest("repair", verdict.Forecast.IsDue())
+	repair := children.Latest("repair", verdict.Forecast.IsDue(), children.Succeeding("former-certificate"))
 	digest := child.Sum(child.Input(children, kube.Digest(installation)), u.keeperDigest, usersDigest, u.roleARN, reconcileID, repair)
-	if u.revision, err = children.Revision("revision", digest, guarded, child.After(append(preflights, backUpFirst(c, children, preflights))...)); err != nil {
+	u.backedUp = backUpFirst(c, children, preflights)
+	if u.revision, err = children.Revision("revision", digest, guarded, child.After(append(preflights, u.backedUp)...)); err != nil {
 		return err
 	}
 	foretell(children, u.revision, forecast)
@@ -108,7 +110,7 @@ func (u *update) apply() error {
 	for _, publish := range publishers {
 		publish(logins)
 	}
-	mended := mendTables(c, children, "mend", func(task *step.Mend) { task.IsFirst = history.IsFirst }, needs...)
+	mended := mendTables(c, children, history.IsFirst, needs...)
 	u.serving = serving
 	u.verified = children.Step("verify", rule.Derive[step.Task](verifyTask(c, wanted.Value), wanted.Reads...), child.After(logins, mended), limit)
 	if c.ManagedKeeper() != nil && c.Paused {

@@ -17,6 +17,9 @@ import (
 // OwnDatabase holds what this package records in a cluster. It is in no backup.
 const OwnDatabase = "pulumi_internal"
 
+// SchemaDatabase holds the record of each ClickHouseSchema. It is in every backup.
+const SchemaDatabase = "pulumi_schema"
+
 // An update makes these on one host.
 const (
 	// WorkDatabase holds the rows and definitions of tables that are being made anew.
@@ -34,7 +37,7 @@ func IsHostsOwn(database string) bool {
 
 // IsOwnDatabase says whether this package has made a database.
 func IsOwnDatabase(name string) bool {
-	return IsHostsOwn(name) || name == OwnDatabase || name == "pulumi_schema"
+	return IsHostsOwn(name) || name == OwnDatabase || name == SchemaDatabase
 }
 
 // NotUserDatabases are never backed up or restored.
@@ -68,7 +71,7 @@ func (b *Backup) Annotate(a infer.Annotator) {
 	a.Describe(&b.Region, "That bucket's region. Default: that of `objectStore`.")
 	a.Describe(&b.Prefix, "Where backups go in the bucket. It may not overlap `storage.prefix`.")
 	a.SetDefault(&b.Prefix, "backups")
-	a.Describe(&b.Databases, "The databases to back up. Default: all but ClickHouse's own.")
+	a.Describe(&b.Databases, "The databases to back up. The record of each `ClickHouseSchema` is always held too. Default: all but ClickHouse's own.")
 	a.Describe(&b.Retention, "Which backups to delete after each new one. Default: only those that never finished.")
 	a.Describe(&b.PruneImage, "An image of the AWS CLI, with its tag. It prunes backups, and empties the data's prefix in a destroy under `deletionPolicy: Delete`.")
 	a.SetDefault(&b.PruneImage, awsCLIImage)
@@ -82,7 +85,7 @@ type Drill struct {
 
 // Annotate declares descriptions.
 func (d *Drill) Annotate(a infer.Annotator) {
-	a.Describe(d, "A Job that reads the latest backup from the bucket, and fails if a file is missing or a part is corrupt. It uses no server.")
+	a.Describe(d, "A Job that reads the latest backup from the bucket, and fails if a file is missing, a part is corrupt or a table lacks rows. It uses no server.")
 	a.Describe(&d.Schedule, "When to run it, as a cron line in the backup's `timeZone`.")
 	a.Describe(&d.RunID, "Any text. A new value runs it at the end of that update, which fails with it.")
 }
@@ -97,7 +100,7 @@ type Retention struct {
 func (r *Retention) Annotate(a infer.Annotator) {
 	a.Describe(r, "A backup is kept while either of these holds, and so is the full one that it builds on.")
 	a.Describe(&r.Days, "Keeps every backup for this many days.")
-	a.Describe(&r.KeepLast, "Keeps this many of the latest complete backups, however old.")
+	a.Describe(&r.KeepLast, "Keeps this many of the latest backups, however old, and also this many of those that are not partial.")
 	a.SetDefault(&r.KeepLast, 3)
 }
 

@@ -62,6 +62,31 @@ func (c *Cluster) Configured(folder string) Configured {
 	return found
 }
 
+// Sections returns a copy of a top-level section from each place in which the user has written one.
+func (c *Cluster) Sections(name string) (sections []*etree.Element) {
+	overridden, _ := c.overriddenConfiguration()
+	texts, files := c.ServerSettings.Texts(), c.givenFiles()
+	maps.Copy(texts, overridden.Texts())
+	root := etree.NewElement("clickhouse")
+	for _, setting := range slices.Sorted(maps.Keys(texts)) {
+		element := root
+		for tag := range strings.SplitSeq(setting, "/") {
+			if element.SelectElement(tag) == nil {
+				element.CreateElement(tag)
+			}
+			element = element.SelectElement(tag)
+		}
+		element.SetText(texts[setting])
+	}
+	sections = root.SelectElements(name)
+	for _, file := range slices.Sorted(maps.Keys(files)) {
+		if document := etree.NewDocument(); strings.HasPrefix(file, ConfigFolder) && document.ReadFromString(files[file]) == nil && document.Root() != nil {
+			sections = append(sections, document.Root().SelectElements(name)...)
+		}
+	}
+	return sections
+}
+
 func (found Configured) addSettings(settings Settings) {
 	for name, text := range settings.Texts() {
 		found[name] = etree.NewElement(path.Base(name))

@@ -93,9 +93,9 @@ func (s *ServiceMonitor) Annotate(a infer.Annotator) {
 	a.SetDefault(&s.Interval, "30s")
 }
 
-// ScrapesTables reports whether Prometheus logs in to list each server's tables.
+// ScrapesTables reports whether Prometheus logs in to list each server's tables, and its record of the last backup.
 func (c *Cluster) ScrapesTables() bool {
-	return c.Replicas > 1 && c.Monitoring.Enabled && c.Monitoring.ServiceMonitor.Enabled
+	return (c.Replicas > 1 || c.Backup != nil) && c.Monitoring.Enabled && c.Monitoring.ServiceMonitor.Enabled
 }
 
 // TableScrapeInputs is the inputs that ScrapesTables reads.
@@ -118,7 +118,7 @@ func (c *Cluster) checkMonitoring(check *rule.Check) {
 	if c.NetworkPolicy.Enabled && c.ScrapesTables() &&
 		!slices.ContainsFunc(c.NetworkPolicy.AllowFrom, func(p Peer) bool { return cmp.Or(p.Namespace, c.Namespace) == m.ScrapeNamespace }) {
 		check.On("networkPolicy.allowFrom", "monitoring.scrapeNamespace", "namespace").Warn(
-			"keeps Prometheus from the HTTP port, where it lists the tables for the alerts on replication. Add its pods, in the namespace %s.", m.ScrapeNamespace)
+			"keeps Prometheus from the HTTP port, where it lists the tables for the alerts on replication and on partial backups. Add its pods, in the namespace %s.", m.ScrapeNamespace)
 	}
 	checkDNSLabel(check, "monitoring.scrapeNamespace", m.ScrapeNamespace)
 	// Prometheus forgets a series after five minutes.

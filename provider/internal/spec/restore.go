@@ -3,6 +3,8 @@ package spec
 import (
 	"path"
 	"regexp"
+	"strings"
+	"time"
 
 	"github.com/pulumi/pulumi-go-provider/infer"
 
@@ -14,15 +16,53 @@ type Restore struct {
 	URL       string   `pulumi:"url"`
 	Backup    string   `pulumi:"backup,optional"`
 	Databases []string `pulumi:"databases,optional"`
+	TakeOver  bool     `pulumi:"takeOver,optional"`
 }
 
 // Annotate declares descriptions and defaults.
 func (r *Restore) Annotate(a infer.Annotator) {
 	a.Describe(r, "Fills an empty cluster, once, from a backup of as many shards.")
 	a.Describe(&r.URL, "The `status.storage.backupUrl` of the cluster that was backed up, in the same store.")
-	a.Describe(&r.Backup, "A backup's name, `<timestamp>-<id>`, or `latest` for the last complete one.")
-	a.SetDefault(&r.Backup, "latest")
+	a.Describe(&r.Backup, backupChoice)
+	a.SetDefault(&r.Backup, LatestBackup)
 	a.Describe(&r.Databases, "The databases to restore. Default: all in the backup.")
+	a.Describe(&r.TakeOver, "Whether this cluster replaces the one that was backed up. Until then, the restore holds back queue consumers, "+
+		"refreshable views and tables that reach outside the cluster. You can set it later.")
+}
+
+// LatestBackup is the input that stands for the newest backup.
+const LatestBackup = "latest"
+
+const backupChoice = "A backup's name, `<timestamp>-<id>`, a time before which it ended, such as `2026-01-31T09:00:00Z`, or `latest`. " +
+	"A time or `latest` is refused if the backup that it finds is partial, or holds less than half as much as an earlier one."
+
+// BackupTime reads the time that the input backup may be. It needs a zone, as the user's is not known.
+func BackupTime(text string) (_ time.Time, isTime bool) {
+	text = strings.Replace(strings.ToUpper(text), " ", "T", 1)
+	text = strings.NewReplacer(" ", "", "+0000 UTC", "Z", "UTC", "Z").Replace(text)
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05Z0700"} {
+		if at, err := time.Parse(layout, text); err == nil {
+			return at, true
+		}
+	}
+	return time.Time{}, false
+}
+
+var looksLikeADate = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
+
+func checkedBackup(check *rule.Check, path rule.Path, text string) string {
+	text = strings.TrimSpace(text)
+	switch at, isTime := BackupTime(text); {
+	case isTime:
+		return at.UTC().Format(time.RFC3339)
+	case strings.EqualFold(text, LatestBackup):
+		return LatestBackup
+	case looksLikeADate.MatchString(text):
+		check.On(path).Refuse("%q is not a time with its zone, so it could mean several moments. Write it as 2026-01-31T09:00:00Z or 2026-01-31T10:00:00+01:00.", text)
+	case !backupName.MatchString(text):
+		check.On(path).Refuse("%q is not a backup's name. Write latest, a name such as 20260131020000-k3x9q2ab, or a time such as 2026-01-31T09:00:00Z.", text)
+	}
+	return text
 }
 
 // RestorePlace is where the backups to restore from are kept.
@@ -48,8 +88,6 @@ func (c *Cluster) checkRestore(check *rule.Check) {
 	default:
 		c.ObjectStore.checkFitsHost(check, "restore.url", place.Bucket)
 	}
-	if r.Backup != "latest" && !backupName.MatchString(r.Backup) {
-		check.On("restore.backup").Refuse("%q is not a backup's name. Write latest, or a name such as 20260131020000-k3x9q2ab.", r.Backup)
-	}
+	r.Backup = checkedBackup(check, "restore.backup", r.Backup)
 	r.Databases = checkedDatabases(check, "restore.databases", r.Databases)
 }

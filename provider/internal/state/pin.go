@@ -15,14 +15,6 @@ var pinned = pin{storedValue{
 	generate: func(inputs property.Map) property.Value { return inputs.Get("value") },
 }}
 
-// Update of a pin that lags keeps the key that it had before, in place of the value.
-func (m pin) Update(ctx context.Context, req p.UpdateRequest) (p.UpdateResponse, error) {
-	if isTrue(req.Inputs.Get("lags")) {
-		req.Inputs = req.Inputs.Set("value", req.State.Get("key"))
-	}
-	return m.storedValue.Update(ctx, req)
-}
-
 // Diff takes an empty key of a pin that latches for the one that it has.
 func (m pin) Diff(_ context.Context, req p.DiffRequest) (p.DiffResponse, error) {
 	isLatched := isTrue(req.Inputs.Get("latches")) && req.Inputs.Get("key").Equals(property.New(""))

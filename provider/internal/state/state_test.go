@@ -60,19 +60,3 @@ func TestTaskIDNeverRepeats(t *testing.T) {
 	assert.NotEqual(t, ids[1], ids[2])
 	assert.NotContains(t, ids[:3], ids[3])
 }
-
-func TestAPinThatLagsHasTheKeyBeforeTheLastChange(t *testing.T) {
-	inputs := func(key string) property.Map {
-		return property.Map{}.Set("key", property.New(key)).Set("value", property.New(key)).Set("lags", property.New(true))
-	}
-	server, name := harness.Serve(t.Context(), t), harness.URN("state:Pin")
-	created, err := server.Create(p.CreateRequest{Urn: name, Properties: inputs("a")})
-	require.NoError(t, err)
-	state, seen := created.Properties, created.Properties.Get("pinned").AsString()
-	for _, key := range []string{"b", "b", "c"} {
-		updated, err := server.Update(p.UpdateRequest{Urn: name, State: state, Inputs: inputs(key)})
-		require.NoError(t, err)
-		state, seen = updated.Properties, seen+updated.Properties.Get("pinned").AsString()
-	}
-	assert.Equal(t, "aaab", seen)
-}

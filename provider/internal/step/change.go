@@ -20,6 +20,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan/mend"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/sqltext"
 )
 
 // changer carries out the plans of one run, under the Lease.
@@ -139,11 +140,18 @@ func (c *changer) perform(ctx context.Context, a mend.Action) (err error) {
 	if err == nil && a.Verb == mend.Restart {
 		return c.Kube.Delete(ctx, live.Pods, catalog.PodOf(a.Host), types.UID(a.Pod))
 	}
-	reported, isServers := errors.AsType[*live.ServerError](err)
-	if isServers && a.Verb == mend.Create && mayHoldSecret.MatchString(a.Statements[0].Text) {
-		for _, text := range quotedText.FindAllString(a.Statements[0].Text, -1) {
+	if a.Verb == mend.Create {
+		return hideLiterals(err, a.Statements[0].Text)
+	}
+	return err
+}
+
+// hideLiterals takes each string of a statement that may hold a password out of the server's error.
+func hideLiterals(err error, statement string) error {
+	if reported, isServers := errors.AsType[*live.ServerError](err); isServers && mayHoldSecret.MatchString(statement) {
+		for _, text := range quotedText.FindAllString(statement, -1) {
 			if len(text) > len("'abc'") {
-				reported.Message = strings.NewReplacer(text[1:len(text)-1], "[hidden]", catalog.Unquote(text), "[hidden]").Replace(reported.Message)
+				reported.Message = strings.NewReplacer(text[1:len(text)-1], "[hidden]", sqltext.Unquote(text), "[hidden]").Replace(reported.Message)
 			}
 		}
 	}

@@ -129,7 +129,7 @@ func (t Mend) nameBackup(ctx context.Context, servers *catalog.Servers, c *mend.
 		return
 	}
 	answering := c.Hosts[slices.IndexFunc(c.Hosts, func(h *mend.Host) bool { return h.Err == nil })]
-	if name := catalog.FindLatestBackup(ctx, servers.Host(answering.Name), t.BackupURL); name != "" {
+	if name := (catalog.Shelf{URL: t.BackupURL, Host: servers.Host(answering.Name)}).FindLatestBackup(ctx).Name; name != "" {
 		o.Remedy = "The newest backup is " + name + ". Stop the schedule until it is restored, as later backups lack those rows."
 	}
 }

@@ -77,6 +77,16 @@ func UserAccess(cluster string) Access {
 	}
 }
 
+var leaseRights = []live.Right{{Verb: "get", Kind: live.Leases}, {Verb: "create", Kind: live.Leases}, {Verb: "patch", Kind: live.Leases}}
+
+// TablesAccess is that of a resource that changes the tables of a cluster.
+func TablesAccess(cluster string) Access {
+	return Access{
+		Rights: append([]live.Right{{Verb: "get", Kind: live.Installations}, {Verb: "get", Kind: live.Secrets}, {Verb: "list", Kind: live.Pods}}, leaseRights...),
+		Pods:   &catalog.Layout{Name: cluster},
+	}
+}
+
 // KeeperUse says which Keeper a cluster has.
 type KeeperUse int
 
@@ -97,8 +107,8 @@ func InstallationAccess(l catalog.Layout, use KeeperUse) Access {
 	}, JobRights...)
 	if !l.IsKeeper {
 		rights = append(rights, live.Right{Verb: "get", Kind: live.Secrets}, live.Right{Verb: "get", Kind: live.Pods, Part: "log"},
-			live.Right{Verb: "patch", Kind: live.Pods}, live.Right{Verb: "delete", Kind: live.Pods},
-			live.Right{Verb: "get", Kind: live.Leases}, live.Right{Verb: "create", Kind: live.Leases}, live.Right{Verb: "patch", Kind: live.Leases})
+			live.Right{Verb: "patch", Kind: live.Pods}, live.Right{Verb: "delete", Kind: live.Pods}, live.Right{Verb: "get", Kind: live.CronJobs})
+		rights = append(rights, leaseRights...)
 	}
 	if use != NoKeeper {
 		rights = append(rights, live.Right{Verb: "create", Kind: live.Secrets}, live.Right{Verb: "patch", Kind: live.Secrets})

@@ -240,3 +240,4 @@ type pulumiLog struct{ logger p.Logger }
 
 func (l pulumiLog) Status(line string) { l.logger.InfoStatus(line) }
 func (l pulumiLog) Warn(line string)   { l.logger.Warning(line) }
+func (l pulumiLog) Inform(line string) { l.logger.Info(line) }

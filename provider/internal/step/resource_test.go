@@ -164,6 +164,7 @@ func TestTheFirstStepThatFailsStopsThoseBesideIt(t *testing.T) {
 type lines []string
 
 func (l *lines) Status(line string) { *l = append(*l, line) }
+func (l *lines) Inform(line string) { *l = append(*l, line) }
 func (l *lines) Warn(line string)   { *l = append(*l, "warning: "+line) }
 
 func TestAWaitOutlastsALinkThatIsCutAndShowsOneLine(t *testing.T) {

@@ -21,6 +21,8 @@ type Log interface {
 	Status(line string)
 	// Warn is for what the user should act on.
 	Warn(line string)
+	// Inform is for what stays in the output, and needs no action.
+	Inform(line string)
 }
 
 // Run is one run of a task. Its context has the deadline.

@@ -1,12 +1,9 @@
-// Package backup is the Job that takes one backup. It runs on a schedule, and before or after an update that has a new runId.
+// Package backup is the CronJob that takes one backup and prunes. An update that has a new runId starts a Job from it.
 package backup
 
 import (
 	"embed"
-	"maps"
 	"slices"
-
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/lib"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/prune"
@@ -20,74 +17,61 @@ import (
 var folder embed.FS
 
 type settings struct {
-	Running
-	Series spec.Series `env:"SERIES"`
+	URL      string      `env:"URL"`
+	Host     string      `env:"HOST"`
+	Secure   bool        `env:"SECURE"`
+	Shards   int         `env:"SHARDS"`
+	Replicas int         `env:"REPLICAS"`
+	Series   spec.Series `env:"SERIES"`
+	// Cluster is empty for one host, which needs no ON CLUSTER and so no Keeper.
+	Cluster string `env:"CLUSTER,optional"`
+	// Databases is empty for all but NotDatabases.
+	Databases    []string `env:"DATABASES,optional"`
+	NotDatabases []string `env:"NOT_DATABASES"`
+	// ID ends the name of each of this cluster's backups.
+	ID string `env:"ID"`
 	// FullEvery is in seconds, and 0 makes every backup a full one.
 	FullEvery int `env:"FULL_EVERY"`
+
+	// An update gives its own Job other values for the rest.
+
+	// Patience is how many seconds it waits for mutations and lightweight updates.
+	Patience int `env:"PATIENCE"`
 	// Pauses are the seconds to wait before each further try.
 	Pauses []string `env:"PAUSES,optional"`
 	// MayBeEmpty makes a cluster with no rows a success, with no backup.
 	MayBeEmpty bool `env:"MAY_BE_EMPTY"`
-	// Remedy ends every message of a failure.
-	Remedy string `env:"REMEDY,optional"`
-}
-
-// dueSettings are those of due.sh, which comes first in the Jobs for a runId.
-type dueSettings struct {
-	IsBeforeUpdate bool   `env:"BEFORE_UPDATE"`
-	Run            string `env:"RUN"`
-}
-
-func inputs(c *spec.Cluster) []rule.Path { return lib.TransferInputs(c, "backup.databases") }
-
-// settingsOf are for a backup that an update waits for. Its pauses outlast kubelet's delivery of a new certificate.
-func settingsOf(c *spec.Cluster) settings {
-	return settings{Running: runningOf(c), Series: c.Version.Series(), FullEvery: int(c.Backup.FullEvery.Or(0).Seconds()), Pauses: []string{"20", "90"}}
 }
 
 // Schedule is the CronJob. Its pod prunes once the backup has succeeded.
 func Schedule(c *spec.Cluster, marks *rule.Marks) kube.Object {
-	jobs, given := lib.ForCluster(c, marks), settingsOf(c)
-	given.Pauses = []string{"20", "120", "600", "1800"}
+	jobs := lib.ForCluster(c, marks)
+	given := settings{
+		URL: c.PlaceURL("backup"), Host: names.Of(c).HostPrefix() + "0-0", Secure: c.RequiresTLS(), Shards: c.Shards, Replicas: c.Replicas, Series: c.Version.Series(),
+		Databases: c.Backup.Databases, NotDatabases: spec.NotUserDatabases, ID: kube.ClusterID, FullEvery: int(c.Backup.FullEvery.Or(0).Seconds()),
+		Patience: 600, Pauses: []string{"20", "120", "600", "1800"},
+	}
+	if c.Hosts() > 1 {
+		given.Cluster = c.ClusterName
+	}
 	backup := jobs.Pod("backup", lib.Build(folder, given))
 	jobs.LogIn(&backup)
 	pod := prune.Pod(c, jobs)
 	pod.InitContainers = backup.Containers
-	return jobs.CronJob(c, names.Of(c).Backup(), *c.Backup.Schedule, pod, slices.Concat(inputs(c), prune.Inputs(c), []rule.Path{"backup.schedule", "backup.fullEvery"})...)
+	reads := []rule.Path{"clusterName", "shards", "replicas", "backup.databases", "backup.schedule", "backup.fullEvery"}
+	return jobs.CronJob(c, names.Of(c).Backup(), c.Backup.Schedule, pod, slices.Concat(prune.Inputs(c), reads)...)
 }
 
-// BeforeUpdate is the Job that takes the backup for a new runId before an update changes anything.
-func BeforeUpdate(c *spec.Cluster, marks *rule.Marks) kube.Object {
-	jobs, given := lib.ForCluster(c, marks), settingsOf(c)
-	given.Remedy = "To update with no backup, set backup.runId back."
-	program := lib.Build(folder, given)
-	// These settings come from RunningConfigMap, as the servers do not have this update's yet.
-	for variable := range lib.Env(Running{}) {
-		delete(program.Env, variable)
+// RunningConfigMap is written last, so the next update learns from it whether the servers can take a backup before they change.
+func RunningConfigMap(c *spec.Cluster) kube.Object {
+	data := map[string]string{names.CanBackUpKey: "true"}
+	if c.Paused {
+		data[names.CanBackUpKey] = ""
 	}
-	pod := ifDue(c, jobs, true, program)
-	// At the first update there is no Secret yet, and nothing to do.
-	jobs.LogInIfThere(&pod, spec.JobsUser)
-	lib.TrustFormerCA(&pod)
-	return jobs.Job(pod, c.Wait(), "backup.runId", "backup.fullEvery", "shards", "replicas")
+	return lib.Record(c, names.Of(c).Backup(), data, "paused")
 }
 
-// AfterUpdate is the Job that takes that backup if the servers could not take one before the update.
-func AfterUpdate(c *spec.Cluster, marks *rule.Marks) kube.Object {
-	jobs, given := lib.ForCluster(c, marks), settingsOf(c)
-	// A runId stays in the program, and must not fail every new stack.
-	given.MayBeEmpty = true
-	pod := ifDue(c, jobs, false, lib.Build(folder, given))
-	jobs.LogIn(&pod)
-	return jobs.Job(pod, c.Wait(), append(inputs(c), "backup.runId", "backup.fullEvery")...)
-}
-
-// ifDue is a pod that runs the backup only if due.sh lets it.
-func ifDue(c *spec.Cluster, jobs lib.Builder, isBeforeUpdate bool, backup lib.Program) corev1.PodSpec {
-	program := lib.BuildFrom(folder, "due.sh", dueSettings{isBeforeUpdate, kube.Sum(c.Backup.RunID)})
-	program.Script += backup.Script
-	maps.Copy(program.Env, backup.Env)
-	pod := jobs.Pod("backup", program)
-	lib.ReadRecords(&pod, names.Of(c).Backup(), names.Of(c).BackupRun())
-	return pod
+// LastRunConfigMap says which runId has had its backup, so that an update which mends a failed one does not take another.
+func LastRunConfigMap(c *spec.Cluster) kube.Object {
+	return lib.Record(c, names.Of(c).BackupRun(), map[string]string{names.LastRunKey: kube.Sum(c.Backup.RunID)}, "backup.runId")
 }

@@ -2,37 +2,29 @@ package backup_test
 
 import (
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/loopback"
 )
 
-func TestJob_EachWayToBackUpTakesOneBackupWhenItIsDue(t *testing.T) {
+func TestJob_ABackupHoldsTheListedDatabasesAndFailsIfTheyAreEmptyOrAbsent(t *testing.T) {
 	loopback.Engines(t, func(t *testing.T, n *loopback.Network) {
 		n.StartStore()
 		// ClickHouse would take this prefix for a Hive partition.
-		n.Up(loopback.Store, `{backup: {schedule: "@daily", runId: a, fullEvery: 24h, prefix: shards=9, databases: [my-shop]}}`)
+		n.Up(loopback.Store, `{backup: {runId: a, fullEvery: 24h, prefix: shards=9, databases: [my-shop]}}`)
 		n.Query("CREATE TABLE left_out ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n")
-		n.Fails("analytics-backup", "The backup would be empty")
+		n.Fails(scheduled, "backup.databases: there is no database `my-shop`")
 		n.Query("CREATE DATABASE `my-shop`")
+		n.Fails(scheduled, "The backup would be empty")
+		assert.Contains(t, n.Passes(scheduled, loopback.With("MAY_BE_EMPTY", "true")), "nothing to back up yet")
 		n.Query("CREATE TABLE `my-shop`.orders ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n")
-		n.Passes("analytics-backup", loopback.NoRetry)
+		n.Query("CREATE TABLE `my-shop`.lines ENGINE = TinyLog AS SELECT 1 AS n")
+		name := n.BackUp()
+		assert.Regexp(t, `^{"shard":1,"replica":1,"database":"my-shop","table":"lines","rows":"?1"?,"saved":"rows.*"}\n.*"orders","rows":"?1"?,"saved":""}\n$`,
+			n.MC("cat", "store/bucket/shards=9/obs/analytics/"+name+"/.manifest"))
 
-		assert.Contains(t, n.Passes("analytics-backup-first"), "No backup is due")
-		n.Forget("ConfigMap analytics-backup-run")
-		n.BreakEachCheck("analytics-backup-first", nil)
-		assert.ElementsMatch(t, []string{"read-state.sql", "lag.sql"}, n.Unbroken("analytics-backup-first"),
-			"these are for several hosts")
-
-		assert.Contains(t, n.Passes("analytics-backup-last"), "No backup is due")
-		n.Forget("ConfigMap analytics-backup")
-		time.Sleep(time.Second) // a backup is named after its second
-		n.Passes("analytics-backup-last")
-		assert.Len(t, n.Backups(), 3)
-
-		n.Query("TRUNCATE TABLE `my-shop`.orders")
-		assert.Contains(t, n.Passes("analytics-backup-last"), "nothing to back up yet")
+		n.BreakEachCheck(scheduled, []string{"s3 rm"}, loopback.NoRetry)
+		assert.ElementsMatch(t, []string{"read-state.sql", "lag.sql"}, n.Unbroken(scheduled), "these are for several hosts")
 	})
 }

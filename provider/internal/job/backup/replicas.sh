@@ -4,7 +4,7 @@
 # look_at HOST leaves ok, behind or away in $answer. A host that is still being filled counts as away.
 look_at() {
   if_stopped "$1 did not answer in time. Check that the servers answer, or raise timeout."
-  if ! read_state "$1"; then
+  if ! ask "$1" "$SQL_READ_STATE"; then
     why="$1 does not answer: $(reason <errors)" answer=away
     return
   fi
@@ -16,9 +16,10 @@ look_at() {
   sql "$1" "ask $1 how far behind it is" "$SQL_LAG" --param_seconds="${LAG:-60}"
 }
 
-# choose_replicas leaves the hosts that answer in $answering. If one is away, it sets $HOST, $settings and $lacks for a backup of one replica.
+# choose_replicas leaves the hosts that answer in $answering, and those to back up in $chosen.
+# If one is away, it sets $HOST, $settings and $skips for a backup of one replica.
 choose_replicas() {
-  answering=$HOST
+  answering=$HOST chosen=$HOST skips=0
   [ -n "$CLUSTER" ] || return 0
   answering='' why='' fit='' prefix=${HOST%0-0}
   for replica in $(seq 0 $((REPLICAS - 1))); do
@@ -30,17 +31,11 @@ choose_replicas() {
     [ "$is_fit" = false ] || fit=${fit:-$replica}
   done
   # Together the replicas have every part, however far behind each is.
+  chosen=$answering
   [ -n "$why" ] || return 0
   [ -n "$fit" ] || fail "No replica is up and has caught up in every shard, so a backup would lack rows. $why"
   echo "$why"
-  HOST=${prefix}0-$fit settings=", replica_num = $((fit + 1))" lacks="the unreplicated tables of all but replica $fit"
-}
-
-# find_detached_tables sets $lacks if a table is detached until its server restarts. ClickHouse leaves it out in silence.
-find_detached_tables() {
-  case $SERIES in 24.[3-7]) return ;; esac
-  for host in $answering; do
-    sql "$host" "list the detached tables of $host" "$SQL_DETACHED" --param_databases="$DATABASES"
-    [ "$answer" = none ] || lacks=${lacks:-"$answer, which is detached on $host"}
-  done
+  HOST=${prefix}0-$fit settings=", replica_num = $((fit + 1))" skips=1
+  chosen=$(seq 0 $((SHARDS - 1)) | sed "s/.*/$prefix&-$fit/")
+  echo "the unreplicated tables of all but replica $fit" >>lacks
 }

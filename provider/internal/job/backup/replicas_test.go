@@ -22,7 +22,7 @@ func ask(t *testing.T, n *loopback.Network, host int, sql string) string {
 	return answer
 }
 
-func TestWithAReplicaDownTheOtherIsBackedUpAndNothingIsPruned(t *testing.T) {
+func TestWithAReplicaDownTheOtherIsBackedUpAndTheLastWholeBackupStays(t *testing.T) {
 	loopback.Slow(t)
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		n.StartStore()
@@ -41,22 +41,24 @@ func TestWithAReplicaDownTheOtherIsBackedUpAndNothingIsPruned(t *testing.T) {
 		ask(t, n, 1, "SYSTEM START FETCHES")
 		n.AwaitReplicas()
 		n.Stop("chi-analytics-cluster-0-0")
-		assert.Contains(t, n.Passes(scheduled, loopback.NoRetry), "Nothing is pruned")
+		for range 2 {
+			assert.Contains(t, n.Passes(scheduled, loopback.NoRetry), "It lacks the unreplicated tables of all but replica 1")
+		}
 		require.Len(t, n.Backups(), 2)
 		assert.Equal(t, whole, n.Backups()[0], "it alone has only_here")
 
 		n.Wipe()
-		n.Up(loopback.Store, loopback.TwoReplicas, keepsOne, `{restore: {url: "`+loopback.BucketURL+`/backups/obs/analytics"}}`)
+		n.Up(loopback.Store, loopback.TwoReplicas, keepsOne, `{restore: {url: "`+loopback.BucketURL+`/backups/obs/analytics", backup: `+n.Backups()[1]+`}}`)
 		n.Passes("analytics-restore")
 		for host := range 2 {
 			assert.Equal(t, "3", ask(t, n, host, "SELECT sum(n) FROM clicks"))
 		}
 		n.Passes(scheduled, loopback.NoRetry)
-		assert.Len(t, n.Backups(), 1, "a whole backup lets pruning go on")
+		assert.Len(t, n.Backups(), 1, "a whole backup takes the place of both")
 	})
 }
 
-func TestABackupIsTriedAgainAndOneThatLacksATablePrunesNothing(t *testing.T) {
+func TestABackupIsTriedAgainAndOneThatLacksATableSaysSo(t *testing.T) {
 	loopback.Slow(t)
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		n.StartStore()
@@ -73,7 +75,7 @@ func TestABackupIsTriedAgainAndOneThatLacksATablePrunesNothing(t *testing.T) {
 		require.Len(t, n.Backups(), 1)
 
 		n.Query("DETACH TABLE b")
-		assert.Contains(t, n.Passes(scheduled), "may lack default.b, which is detached")
+		assert.Contains(t, n.Passes(scheduled), "It lacks default.b, which is detached")
 		assert.Len(t, n.Backups(), 2)
 		assert.Equal(t, 1, strings.Count(strings.Join(n.Objects(), " "), "/.partial"))
 	})

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -24,11 +25,11 @@ func statements(t require.TestingT, r *harness.Result, folder string) []string {
 while [ "$1" != --query ]; do shift; done
 query=$2
 printf '%s\0' "$query" >>asked
-case $query in *total_rows*) echo 5 ;; *detached.sql*) echo none ;; *transfer-status.sql*) echo BACKUP_CREATED ;; *) echo 0 ;; esac`
+case $query in *count-rows.sql*) echo 5 ;; *scope.sql*) echo ALL ;; *transfer-status.sql*) echo BACKUP_CREATED ;; *running-backups.sql*) echo 0 ;; *) echo end ;; esac`
 	require.NoError(t, os.WriteFile(filepath.Join(folder, "clickhouse-client"), []byte(client), 0o755))
 	require.NoError(t, os.RemoveAll(filepath.Join(folder, "asked")))
 	container := r.At(t, "CronJob analytics-backup", "spec.jobTemplate.spec.template.spec.initContainers[0]").(harness.Tree)
-	script := exec.Command("sh", "-c", container["command"].([]any)[2].(string))
+	script := exec.Command("sh", "-c", strings.ReplaceAll(container["command"].([]any)[2].(string), "/dev/termination-log", "/dev/null"))
 	script.Dir, script.Env = folder, []string{"PATH=" + folder + ":" + os.Getenv("PATH")}
 	for _, variable := range container["env"].([]any) {
 		value, _ := variable.(harness.Tree)["value"].(string)
@@ -74,9 +75,9 @@ func TestAcceptedTextKeepsItsMeaningWhereverItLands(t *testing.T) {
 		require.Equal(t, &url.URL{Scheme: "http", Host: strings.ToLower(texts["endpoint"]), Path: "/" + texts["bucket"] + "/" + key}, address)
 		require.NotRegexp(t, `['\\*?{}]|::`, endpoint, "a quote or escape in SQL, or a glob, macro or archive to ClickHouse")
 
-		backup := statements(t, r, folder)[5]
-		require.Contains(t, backup, ", DATABASE `"+texts["database"]+"` TO S3('"+endpoint)
-		require.Equal(t, 2, strings.Count(backup, "`"))
+		asked := statements(t, r, folder)
+		backup := asked[slices.IndexFunc(asked, func(statement string) bool { return strings.HasPrefix(statement, "BACKUP") })]
+		require.Contains(t, backup, "BACKUP ALL TO S3('"+endpoint)
 		require.Equal(t, 4, strings.Count(backup, "'"))
 
 		var policy struct{ Statement []struct{ Resource string } }
@@ -90,6 +91,6 @@ func TestAcceptedTextKeepsItsMeaningWhereverItLands(t *testing.T) {
 func TestEachSpellingOfAWeekIsTheSame(t *testing.T) {
 	for _, week := range []string{"168h", "168H", " 168 h\r\n", "10080m", "7d", "7 days", "1w", "1 Week"} {
 		r := harness.Built(t, harness.Cluster, fmt.Sprintf(`{backup: {runId: a, fullEvery: %q}, objectStore: {bucket: acme, region: us-east-2, auth: {secretRef: {name: k}}}}`, week))
-		assert.Contains(t, r.At(t, "Job analytics-backup-first", "spec.template.spec.containers[0].env"), harness.Tree{"name": "FULL_EVERY", "value": "604800"}, week)
+		assert.Contains(t, r.At(t, "CronJob analytics-backup", "spec.jobTemplate.spec.template.spec.initContainers[0].env"), harness.Tree{"name": "FULL_EVERY", "value": "604800"}, week)
 	}
 }

@@ -1,2 +1,2 @@
-INSERT INTO FUNCTION s3({url:String}, 'TSV', 'text String') SELECT {text:String};
+INSERT INTO FUNCTION s3(concat({url:String}, '/', {name:String}, '/', {file:String}), 'RawBLOB', 'text String') SELECT unhex({text:String});
 SELECT 'ok'

@@ -1,6 +1,7 @@
 package drill_test
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -49,7 +50,7 @@ func TestJob_TheDrillNamesWhatIsMissingOrCorrupt(t *testing.T) {
 
 		n.Stop("chi-analytics-cluster-0-0")
 		n.AllowOnlyReading()
-		assert.Contains(t, n.Passes(job, loopback.With("BATCH", "3")), latest+" is whole: every file is there, and 4 part(s)")
+		assert.Contains(t, n.Passes(job, loopback.With("BATCH", "3")), latest+" is intact: every file is there, and 4 part(s)")
 		n.BreakEachCheck(job, nil)
 		assert.Empty(t, n.Unbroken(job))
 
@@ -66,6 +67,7 @@ func TestJob_TheDrillNamesWhatIsMissingOrCorrupt(t *testing.T) {
 			{latest + `/.*compact/\w+/data.bin`, `the part data/default/compact/all_2_2_0 is corrupt`, flip},
 			{full + `/.*compact/\w+/columns.txt`, `the part data/default/compact/\w+ is corrupt`, func(text string) string { return "x" + text[1:] }},
 			{full + `/.*lines/line.bin`, `the file data/default/lines/line.bin has \d+ bytes, not`, func(text string) string { return text[1:] }},
+			{latest + `/rows/.*zst`, "", flip},
 			{full + `/.backup`, "the full backup that it builds on, " + full + ", is gone", nil},
 		} {
 			key := object(t, n, c.key)
@@ -73,27 +75,27 @@ func TestJob_TheDrillNamesWhatIsMissingOrCorrupt(t *testing.T) {
 			if n.MC("rm", "store/bucket/"+key); c.damage != nil {
 				n.PutObject(key, c.damage(text))
 			}
-			n.Fails(job, "Backup "+latest+" cannot be restored: "+c.says)
+			if c.says == "" {
+				n.Fails(job, "could not count the rows of backup "+latest)
+			} else {
+				n.Fails(job, "Backup "+latest+" cannot be restored: "+c.says)
+			}
 			n.PutObject(key, text)
 		}
 	})
 }
 
-func TestARunIDHasOneDrillAndAFullBackupIsTheRemedy(t *testing.T) {
+func TestAFullBackupIsTheRemedy(t *testing.T) {
 	loopback.Engines(t, func(t *testing.T, n *loopback.Network) {
 		n.StartStore()
 		n.Up(loopback.Store, `{backup: {schedule: "@daily", drill: {runId: a}}}`)
-		assert.Contains(t, n.Passes(job), "No drill is due")
-		n.Forget("ConfigMap analytics-backup-drill")
-		n.Fails(job, "found no complete backup")
-		n.Forget("ConfigMap analytics-backup")
-		assert.Contains(t, n.Passes(job), "no backup to check yet")
+		assert.Contains(t, n.Passes(job, loopback.With("MAY_BE_EMPTY", "true")), "no backup to check yet")
 
 		n.Query("CREATE TABLE events ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n")
 		n.MC("rm", "store/bucket/"+object(t, n, n.BackUp()+"/.*/data.bin"))
 		n.Fails(job, "is missing.*Take a full backup")
 		n.BackUp()
-		assert.Contains(t, n.Passes(job), "is whole")
+		assert.Contains(t, n.Passes(job), "is intact")
 	})
 }
 
@@ -108,5 +110,23 @@ func TestPartsThatReplicasShareAreReadOnce(t *testing.T) {
 		n.BackUp()
 		n.BackUp()
 		assert.Contains(t, n.Passes(job), "and 1 part(s)")
+	})
+}
+
+func TestWhatRestoresRaisesNoAlarm(t *testing.T) {
+	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
+		n.StartStore()
+		n.Up(loopback.Store, drilled, `{serverSettings: {encryption_codecs/aes_128_gcm_siv/key_hex: "000102030405060708090a0b0c0d0e0f"}}`)
+		const rows, fixed = " AS SELECT number, toString(number) FROM numbers(20000)", " SETTINGS min_bytes_for_wide_part = 0, index_granularity_bytes = 0"
+		for i, definition := range []string{
+			"(n UInt64, s String CODEC(AES_128_GCM_SIV)) ENGINE = MergeTree ORDER BY n SETTINGS min_bytes_for_wide_part = 0",
+			"(n UInt64, s String, PROJECTION `by s` (SELECT * ORDER BY s), PROJECTION `it's \\`odd\\`` (SELECT s, count() GROUP BY s)) ENGINE = MergeTree ORDER BY n",
+			"(n UInt64, s String, INDEX `länge & s` length(s) TYPE minmax) ENGINE = MergeTree ORDER BY n",
+			"(n UInt64, s String) ENGINE = MergeTree ORDER BY n" + fixed, "(n UInt64, s String) ENGINE = MergeTree ORDER BY n" + fixed + ", index_granularity = 256",
+		} {
+			n.Query(fmt.Sprint("CREATE TABLE t", i, " ", definition, rows))
+		}
+		n.BackUp()
+		assert.Contains(t, n.Passes(job), "and 5 part(s) match")
 	})
 }

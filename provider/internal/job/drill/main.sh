@@ -1,6 +1,6 @@
 #!/bin/sh
-# Checks that each file of the latest backup is in the bucket with its size, and then each MergeTree part against its checksums.
-# For that, a disk is laid over the backup's objects, and a table of ours takes their parts for its own. Nothing is copied.
+# Checks that each file of the latest backup is in the bucket with its size, that each table has the rows of the manifest,
+# and then each MergeTree part against its checksums. For that, a disk is laid over the backup's objects, and a table of ours takes their parts for its own. Nothing is copied.
 # shellcheck source-path=SCRIPTDIR
 . ../lib/job.sh
 . ../lib/store.sh
@@ -30,7 +30,7 @@ broken() {
 lay_out() {
   rm -rf /tmp/batch
   awk -F '\t' -v first="$1" -v last="$2" '$1 > last { exit } $1 >= first' files >batch.tsv
-  awk -F '\t' -v table="$table" '{ folder = table "/all_" $1 "_" $1 "_0/" $3; sub("/[^/]*$", "", folder); print folder }' batch.tsv | sort -u | xargs mkdir -p
+  awk -F '\t' -v table="$table" '{ folder = table "/all_" $1 "_" $1 "_0/" $3; sub("/[^/]*$", "", folder); print folder }' batch.tsv | sort -u | tr '\n' '\0' | xargs -0 mkdir -p
   awk -F '\t' -v table="$table" '{
     file = table "/all_" $1 "_" $1 "_0/" $3
     printf "3\n%d\t%s\n", (NF - 4) / 2, $4 >file
@@ -39,7 +39,7 @@ lay_out() {
     close(file)
   }' batch.tsv
   # shellcheck disable=SC2016 # the backticks are SQL's
-  cut -f3 batch.tsv | sed -n 's|[.]proj/.*||p' | sort -u | sed 's/.*/, PROJECTION `&` (SELECT x ORDER BY x)/' | tr -d '\n'
+  cut -f3 batch.tsv | sed -n 's|[.]proj/.*||p' | sort -u | sed -e 's/[\\`]/\\&/g' -e 's/.*/, PROJECTION `&` (SELECT x ORDER BY x)/' | tr -d '\n'
 }
 
 # check_parts FIRST LAST. A part that does not load is left out in silence, so each must be named as good.
@@ -52,16 +52,11 @@ check_parts() {
 }
 
 main() {
-  if [ -n "$RUN" ] && [ "${LAST_RUN:-}" = "$RUN" ]; then
-    echo "No drill is due."
-    return
-  fi
   printf %s "$READER" >reader.xml
   name='' base=''
-  engine 'list the backups' "$SQL_FIND_BACKUP; SELECT 'end'" --param_backup=latest
-  read -r name base base_is <answer
-  # A runId stays in the program, and must not fail every new stack. CAN_BACK_UP is from an earlier update that had backup.
-  if [ "$name" = none ] && [ -n "$RUN" ] && [ -z "${CAN_BACK_UP:-}" ]; then
+  engine 'list the backups' "$SQL_FIND_BACKUP"
+  read -r name base base_is manifest <answer
+  if [ "$name" = none ] && [ "$MAY_BE_EMPTY" = true ]; then
     echo "There is no backup to check yet."
     return
   fi
@@ -70,13 +65,19 @@ main() {
 
   engine "list the files of backup $name" "$SQL_FIND_MISSING"
   [ ! -s answer ] || { cat answer && broken "$(head -n 1 answer)"; }
+  if [ "$manifest" = true ]; then
+    engine "count the rows of backup $name" "$SQL_COMPARE_COUNTS" --param_pattern='/count[.]txt$'
+    [ ! -s answer ] || { cat answer && broken "$(head -n 1 answer)"; }
+  fi
   engine "list the parts of backup $name" "$SQL_LIST_PARTS"
   mv answer files
   parts=$(tail -n 1 files | cut -f1)
   # A few parts at a time, so that memory does not grow with their number.
   step=${BATCH:-200}
   for first in $(seq 1 "$step" "${parts:-0}"); do check_parts "$first" $((first + step - 1)); done
-  echo "Backup $name is whole: every file is there, and ${parts:-0} part(s) match their checksums."
+  echo "Backup $name is intact: every file is there, and ${parts:-0} part(s) match their checksums." | tee /dev/termination-log
+  engine "read what backup $name lacks" "$SQL_READ_LACKS"
+  sed 's/.*/It lacks &./' answer
 }
 
 run main

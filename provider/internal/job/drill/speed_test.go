@@ -13,14 +13,13 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/loopback"
 )
 
-// BenchmarkBackups times the Jobs that back up and restore 2 GB, each beside MinIO's client copying the same files.
+// BenchmarkBackups times a backup and a restore of 2 GB, each beside MinIO's client copying the same files.
 // It also compares the drill's peak memory at that size and at a tenth of it.
 func BenchmarkBackups(b *testing.B) {
 	const inputs = `{backup: {runId: a, drill: {schedule: "@weekly"}}, restore: {url: "` + loopback.BucketURL + `/backups/obs/analytics"}}`
 	n := loopback.ForBenchmark(b)
 	n.StartStore()
 	n.Up(loopback.Store, inputs)
-	n.Forget("ConfigMap analytics-backup")
 	n.Query("CREATE TABLE blobs (n UInt64, text String) ENGINE = MergeTree ORDER BY n SETTINGS max_bytes_to_merge_at_max_space_in_pool = 0")
 	// Random text does not compress, so this adds one part of 100 MB.
 	grow := func(parts int) {
@@ -43,7 +42,7 @@ func BenchmarkBackups(b *testing.B) {
 	}
 
 	grow(2)
-	n.Passes("analytics-backup-last")
+	n.BackUp()
 	small := drill()
 	grow(18)
 	var large float64
@@ -51,11 +50,10 @@ func BenchmarkBackups(b *testing.B) {
 		n.MC("rm", "--recursive", "--force", "store/bucket/")
 		files := n.Volume(0) + strings.TrimPrefix(n.Query("SELECT data_paths[1] FROM system.tables WHERE name = 'blobs'"), "/var/lib/clickhouse")
 		timed("upload", func() { n.MC("cp", "--quiet", "--recursive", files, "store/bucket/copy/") })
-		timed("backup", func() { n.Passes("analytics-backup-last") })
+		timed("backup", func() { n.BackUp() })
 		timed("drill", func() { large = max(large, drill()) })
 		n.Wipe()
 		n.Up(loopback.Store, inputs)
-		n.Forget("ConfigMap analytics-backup")
 		timed("download", func() { n.MC("cp", "--quiet", "--recursive", "store/bucket/copy/", n.Volume(0)+"/copy/") })
 		require.NoError(b, os.RemoveAll(n.Volume(0)+"/copy"))
 		timed("restore", func() { n.Passes("analytics-restore") })

@@ -114,11 +114,6 @@ func (b Builder) LogInIfThere(pod *corev1.PodSpec, user string) {
 	b.logInAs(pod, user).Optional = new(true)
 }
 
-// TrustFormerCA is for a pod that runs before the servers change. They may still have the certificate that tls named before this update.
-func TrustFormerCA(pod *corev1.PodSpec) {
-	pod.Containers[0].Env = append(pod.Containers[0].Env, ifThere("FORMER_CA", kube.FormerTLSSecret, "ca.crt"), ifThere("FORMER_CHAIN", kube.FormerTLSSecret, "tls.crt"))
-}
-
 func ifThere(variable, secret, key string) corev1.EnvVar {
 	value := kube.EnvFromSecret(variable, secret, key)
 	value.ValueFrom.SecretKeyRef.Optional = new(true)

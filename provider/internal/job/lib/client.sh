@@ -11,7 +11,7 @@ trusted() {
   esac
 }
 
-{ trusted "${CA:-}" "${CHAIN:-}" && trusted "${FORMER_CA:-}" "${FORMER_CHAIN:-}"; } >ca.crt
+trusted "${CA:-}" "${CHAIN:-}" >ca.crt
 echo "<config><openSSL><client>
   <caConfig>$PWD/ca.crt</caConfig><loadDefaultCAFile>false</loadDefaultCAFile><extendedVerification>false</extendedVerification>
   <invalidCertificateHandler><name>RejectCertificateHandler</name></invalidCertificateHandler>

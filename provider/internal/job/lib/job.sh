@@ -4,7 +4,7 @@ set -eu
 
 # fail REASON ends the Job with the one line that Pulumi shows.
 fail() {
-  printf '%s\n' "$* ${REMEDY:-}" | tr '\n' ' ' | cut -c1-900 | sed 's/ *$//' | tee /dev/termination-log >&2
+  printf '%s\n' "$*" | tr '\n' ' ' | cut -c1-900 | sed 's/ *$//' | tee /dev/termination-log >&2
   exit 1
 }
 

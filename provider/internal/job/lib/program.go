@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/backupsql"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/server"
 )
 
@@ -24,24 +25,20 @@ type Program struct {
 var (
 	sourceLine = regexp.MustCompile(`(?m)^\. (\S+/)(\S+)$`)
 	statement  = regexp.MustCompile(`\$SQL_([A-Z_]+)`)
-	inclusion  = regexp.MustCompile(`\B@[a-z-]+`)
 )
 
 // Build makes a program of a Job's folder and its settings.
 //
 // The script is the folder's main.sh, with each script that it sources put in place. So shellcheck, which follows those lines,
-// sees all of it. $SQL_SOME_NAME is the text of some-name.sql, from that folder or from this one. Inside it, @other-name is the text of
-// other-name.sql.
+// sees all of it. $SQL_SOME_NAME is the text of some-name.sql, from that folder, this one or package backupsql.
+// Inside it, @other-name is the text of other-name.sql.
 // A script that calls with_own_settings gets that function from server.OwnSettingsScript.
 //
 // settings is a struct. A field with the tag `env:"NAME"` becomes that variable, and the program stops at once if it is missing,
 // or if it is empty and the tag does not end in ",optional". The field RerunOn is for values that the program does not read:
 // the Job runs again when one of them changes.
-func Build(folder fs.FS, settings any) Program { return BuildFrom(folder, "main.sh", settings) }
-
-// BuildFrom is Build for another script of the folder.
-func BuildFrom(folder fs.FS, script string, settings any) Program {
-	body := sourced(folder, script)
+func Build(folder fs.FS, settings any) Program {
+	body := sourced(folder, "main.sh")
 	checks, env := variables(settings)
 	if strings.Contains(body, "with_own_settings") {
 		checks += server.OwnSettingsScript()
@@ -60,12 +57,6 @@ func sourced(folder fs.FS, script string) string {
 		}
 		return map[string]string{"passwords.sh": server.PasswordsScript, "collections.sh": server.CollectionsScript}[match[2]]
 	})
-}
-
-// Env returns the variables of some settings.
-func Env(settings any) map[string]string {
-	_, env := variables(settings)
-	return env
 }
 
 func read(files fs.FS, name string) string {
@@ -110,15 +101,7 @@ func statements(folder fs.FS, body string) (assignments string) {
 		if strings.Contains("\n"+assignments, "\n"+variable) {
 			continue
 		}
-		assignments += variable + "/* " + name + " */ " + strings.ReplaceAll(sqlText(folder, name), "'", `'\''`) + "'\n"
+		assignments += variable + "/* " + name + " */ " + strings.ReplaceAll(backupsql.Text(name, folder, shared), "'", `'\''`) + "'\n"
 	}
 	return assignments
-}
-
-func sqlText(folder fs.FS, name string) string {
-	text, err := fs.ReadFile(folder, name)
-	if err != nil {
-		text = []byte(read(shared, name))
-	}
-	return inclusion.ReplaceAllStringFunc(string(text), func(word string) string { return sqlText(folder, word[1:]+".sql") })
 }

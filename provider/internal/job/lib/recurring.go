@@ -1,6 +1,7 @@
 package lib
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -16,10 +17,11 @@ import (
 const maxScheduled = 23 * time.Hour
 
 // CronJob runs a pod on a schedule, in the backups' time zone, unless the cluster is paused.
-func (b Builder) CronJob(c *spec.Cluster, name, schedule string, pod corev1.PodSpec, reads ...rule.Path) kube.Object {
+// With no schedule it is suspended, and is only what an update starts its Job from.
+func (b Builder) CronJob(c *spec.Cluster, name string, schedule *string, pod corev1.PodSpec, reads ...rule.Path) kube.Object {
 	o := b.Owner().Object("batch/v1", "CronJob", name)
 	o.Content = rule.Derive(kube.Tree{"spec": kube.Untyped(&batchv1.CronJobSpec{
-		Schedule: schedule, TimeZone: &c.Backup.TimeZone, ConcurrencyPolicy: batchv1.ForbidConcurrent, Suspend: &c.Paused,
+		Schedule: *cmp.Or(schedule, new("@yearly")), TimeZone: &c.Backup.TimeZone, ConcurrencyPolicy: batchv1.ForbidConcurrent, Suspend: new(c.Paused || schedule == nil),
 		// Without a deadline, a controller that has missed a hundred runs starts no more.
 		StartingDeadlineSeconds: new(int64(time.Hour.Seconds())),
 		JobTemplate:             batchv1.JobTemplateSpec{Spec: b.Spec(pod, maxScheduled)},
@@ -27,19 +29,10 @@ func (b Builder) CronJob(c *spec.Cluster, name, schedule string, pod corev1.PodS
 	return o
 }
 
-// Record is a ConfigMap in which an update leaves variables for the Jobs of later ones.
+// Record is a ConfigMap in which an update leaves values for later ones.
 func Record(c *spec.Cluster, name string, data map[string]string, reads ...rule.Path) kube.Object {
 	o := kube.Of(&c.Installation).Object("v1", "ConfigMap", name)
 	o.Annotations = kube.KeysAnnotation(data)
 	o.Content = rule.Derive(kube.Tree{"data": data}, reads...)
 	return o
-}
-
-// ReadRecords gives a pod the variables of those records that exist. A container's own variables win over them.
-func ReadRecords(pod *corev1.PodSpec, names ...string) {
-	for _, name := range names {
-		pod.Containers[0].EnvFrom = append(pod.Containers[0].EnvFrom, corev1.EnvFromSource{ConfigMapRef: &corev1.ConfigMapEnvSource{
-			LocalObjectReference: corev1.LocalObjectReference{Name: name}, Optional: new(true),
-		}})
-	}
 }

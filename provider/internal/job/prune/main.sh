@@ -14,32 +14,34 @@ remove() {
 
 has_mark() { grep -qxF "$PREFIX/$name/$1" marks; }
 
+is_partial() { has_mark .partial || { has_mark .wants-manifest && ! has_mark .manifest; }; }
+
 main() {
   list folders "$PREFIX/" 'CommonPrefixes[].[Prefix]' --delimiter /
   sed -n "s|^$PREFIX/\([0-9]\{14\}-$ID\)/\$|\1|p" folders | sort -r >ours
   oldest=$(date -u -d "@$(($(date +%s) - DAYS * 86400))" +%Y%m%d%H%M%S)
 
   # The newest come first. So each backup is met, and deleted, before the full one that it builds on.
-  whole=0 is_newest=true
+  # keepLast counts twice: all complete backups, and the whole ones alone. So partial ones are pruned too, and never push out a whole one.
+  complete=0 whole=0
   : >needed
   while read -r name; do
     list marks "$PREFIX/$name/" 'Contents[].[Key]' --delimiter /
     if ! has_mark .backup; then
       # One that is newer than every complete backup may still be running.
-      if [ "$is_newest" = false ]; then
+      if [ "$complete" -gt 0 ]; then
         remove "$name" 'never finished'
         continue
       fi
-    elif [ "$is_newest" = true ] && has_mark .partial; then
-      echo "Nothing is pruned, as the latest backup may lack a table."
-      return
     else
-      is_newest=false
-      if [ "$KEEP_LAST" -gt 0 ] && [ "$whole" -ge "$KEEP_LAST" ] && [ "${name%-*}" -le "$oldest" ] && ! grep -qxF "$name" needed; then
+      newer=$complete
+      is_partial || newer=$whole
+      if [ "$KEEP_LAST" -gt 0 ] && [ "$newer" -ge "$KEEP_LAST" ] && [ "${name%-*}" -le "$oldest" ] && ! grep -qxF "$name" needed; then
         remove "$name" 'is past its retention'
         continue
       fi
-      has_mark .partial || whole=$((whole + 1))
+      complete=$((complete + 1))
+      is_partial || whole=$((whole + 1))
     fi
     sed -n "s|^$PREFIX/$name/[.]base-||p" marks >>needed
   done <ours

@@ -39,7 +39,8 @@ type history struct {
 	root string
 	now  time.Time
 	// bases has the base of each backup that was ever complete. A full one is its own.
-	bases map[string]string
+	bases     map[string]string
+	isPartial map[string]bool
 }
 
 const id = "k3x9q2ab"
@@ -70,9 +71,11 @@ func (h *history) backUp(fullEvery time.Duration, outcome string) {
 	if base != name {
 		marks = append(marks, ".base-"+base)
 	}
-	if outcome == "partial" {
-		marks = append(marks, ".partial")
-	}
+	// An earlier release's backup is whole with no manifest.
+	marks = append(marks, map[string][]string{
+		"whole": {".wants-manifest", ".manifest"}, "partial": {".wants-manifest", ".partial", ".manifest"}, "unchecked": {".wants-manifest"},
+	}[outcome]...)
+	h.isPartial[name] = outcome == "partial" || outcome == "unchecked"
 	if outcome != "fails" {
 		marks, h.bases[name] = append(marks, ".backup"), base
 	}
@@ -85,14 +88,14 @@ func (h *history) backUp(fullEvery time.Duration, outcome string) {
 func TestWhateverPruningKeepsCanBeRestored(t *testing.T) {
 	t.Parallel()
 	r := harness.Built(t, harness.Cluster, `{backup: {runId: a}, objectStore: {bucket: acme, region: us-east-2, auth: {secretRef: {name: k}}}}`)
-	script := r.At(t, "Job "+job, "spec.template.spec.containers[0].command[2]").(string)
+	script := r.At(t, "CronJob analytics-backup", "spec.jobTemplate.spec.template.spec.containers[0].command[2]").(string)
 	root, deleted := t.TempDir(), 0
 	rapid.Check(t, func(t *rapid.T) {
 		require.NoError(t, os.RemoveAll(root))
-		h := &history{t, root, time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC), map[string]string{}}
+		h := &history{t, root, time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC), map[string]string{}, map[string]bool{}}
 		for range rapid.IntRange(3, 10).Draw(t, "runs") {
 			h.now = h.now.Add(time.Duration(rapid.SampledFrom([]int{1, 24, 24, 72, 2000}).Draw(t, "hours")) * time.Hour)
-			outcome := rapid.SampledFrom([]string{"whole", "whole", "whole", "partial", "fails"}).Draw(t, "outcome")
+			outcome := rapid.SampledFrom([]string{"whole", "whole", "earlier", "partial", "partial", "unchecked", "fails"}).Draw(t, "outcome")
 			h.backUp(time.Duration(rapid.SampledFrom([]int{168, 168, 48, 0}).Draw(t, "fullEvery"))*time.Hour, outcome)
 			keepLast, days := rapid.IntRange(1, 3).Draw(t, "keepLast"), rapid.SampledFrom([]int{0, 1, 7}).Draw(t, "days")
 			failsAt := rapid.OneOf(rapid.Just(999), rapid.IntRange(1, 12)).Draw(t, "failing call")
@@ -111,7 +114,7 @@ func TestWhateverPruningKeepsCanBeRestored(t *testing.T) {
 			whole, needed := 0, map[string]bool{}
 			for i, name := range slices.Backward(before) {
 				isYoung := name > h.now.AddDate(0, 0, -days).Format("20060102150405~")
-				isWanted := whole < keepLast || isYoung || needed[name] || h.has(before[len(before)-1], ".partial")
+				isWanted := len(before)-i <= keepLast || whole < keepLast && !h.isPartial[name] || isYoung || needed[name]
 				if isWanted || i == len(before)-1 {
 					require.Contains(t, kept, name, string(log))
 				} else if err == nil {
@@ -120,7 +123,7 @@ func TestWhateverPruningKeepsCanBeRestored(t *testing.T) {
 				if slices.Contains(kept, name) {
 					require.True(t, h.has(name, "data") && h.has(h.bases[name], "data") && h.has(h.bases[name], ".backup"), "%s cannot be restored: %s", name, log)
 					needed[h.bases[name]] = true
-					if !h.has(name, ".partial") {
+					if !h.isPartial[name] {
 						whole++
 					}
 				}

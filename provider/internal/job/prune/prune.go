@@ -1,4 +1,4 @@
-// Package prune is the Job that deletes old backups. It may run only after a backup has succeeded.
+// Package prune is the container that deletes old backups. It may run only after a backup has succeeded.
 package prune
 
 import (
@@ -24,7 +24,6 @@ type settings struct {
 	// KeepLast is 0 to keep every complete backup.
 	KeepLast int `env:"KEEP_LAST"`
 	Days     int `env:"DAYS"`
-	RerunOn  []string
 }
 
 // Inputs are those that Pod reads.
@@ -33,16 +32,10 @@ func Inputs(c *spec.Cluster) []rule.Path {
 }
 
 // Pod prunes once.
-func Pod(c *spec.Cluster, jobs lib.Builder, rerunOn ...string) corev1.PodSpec {
-	given := settings{Bucket: lib.BucketOf(c.BackupPlace()), ID: kube.ClusterID, RerunOn: rerunOn}
+func Pod(c *spec.Cluster, jobs lib.Builder) corev1.PodSpec {
+	given := settings{Bucket: lib.BucketOf(c.BackupPlace()), ID: kube.ClusterID}
 	if r := c.Backup.Retention; r != nil {
 		given.KeepLast, given.Days = r.KeepLast, *cmp.Or(r.Days, new(0))
 	}
 	return jobs.AWSCLIPod(c, "prune", lib.Build(folder, given))
-}
-
-// Job follows the backup for a runId. It has a pod of its own, because Pulumi would not show why an init container failed.
-func Job(c *spec.Cluster, marks *rule.Marks) kube.Object {
-	jobs := lib.ForCluster(c, marks)
-	return jobs.Job(Pod(c, jobs, kube.Sum(c.Backup.RunID)), c.Wait(), append(Inputs(c), "backup.runId")...)
 }

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/loopback"
 )
@@ -18,7 +20,13 @@ const (
 func TestJob_OnlyItsOwnOldAndDeadBackupsAreDeleted(t *testing.T) {
 	loopback.On(t, func(t *testing.T, n *loopback.Network) {
 		n.StartStore()
-		n.Cluster(loopback.Store, `{backup: {runId: a}}`)
+		render := func(inputs string) {
+			n.Cluster(loopback.Store, inputs)
+			pod := n.Pod("analytics-backup")
+			pod.InitContainers = nil
+			n.AddJob(job, &batchv1.Job{Spec: batchv1.JobSpec{Template: corev1.PodTemplateSpec{Spec: pod}}})
+		}
+		render(`{backup: {runId: a}}`)
 		id := n.Variable(job, "ID")
 		daysAgo := func(days int) string { return time.Now().UTC().AddDate(0, 0, -days).Format("20060102150405-") + id }
 		running, newest, young, dead, old := daysAgo(0)+"/.lock", daysAgo(1)+"/.backup", daysAgo(2)+"/.backup", daysAgo(3)+"/.lock", daysAgo(99)+"/.backup"
@@ -30,7 +38,7 @@ func TestJob_OnlyItsOwnOldAndDeadBackupsAreDeleted(t *testing.T) {
 		n.Passes(job)
 		assert.ElementsMatch(t, []string{folder + running, folder + newest, folder + young, folder + old, folder + foreign}, n.Objects())
 
-		n.Cluster(loopback.Store, `{backup: {runId: a, retention: {keepLast: 1, days: 7}}}`)
+		render(`{backup: {runId: a, retention: {keepLast: 1, days: 7}}}`)
 		n.BreakEachCheck(job, []string{"s3 rm"})
 		assert.ElementsMatch(t, []string{folder + running, folder + newest, folder + young, folder + foreign}, n.Objects())
 	}, loopback.Default)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/sqltext"
 )
 
 // own names the fence, and whatever else is made for the time of the move.
@@ -86,17 +87,17 @@ var (
 func parse(text string) (owners []catalog.EntityName, lines []line) {
 	name := ""
 	if match := creation.FindStringSubmatch(text); match != nil {
-		lines, name = []line{{text: text, isCreate: true}}, catalog.Unquote(match[2])
+		lines, name = []line{{text: text, isCreate: true}}, sqltext.Unquote(match[2])
 		if match[1] != user && match[1] != role {
-			return []catalog.EntityName{{Kind: match[1], Name: name, On: catalog.Table{Database: catalog.Unquote(match[3]), Name: catalog.Unquote(strings.TrimPrefix(match[4], "*"))}}}, lines
+			return []catalog.EntityName{{Kind: match[1], Name: name, On: catalog.Table{Database: sqltext.Unquote(match[3]), Name: sqltext.Unquote(strings.TrimPrefix(match[4], "*"))}}}, lines
 		}
 	} else if match := grantee.FindStringSubmatch(text); match != nil {
-		lines, name = []line{{text: text}}, catalog.Unquote(match[1])
+		lines, name = []line{{text: text}}, sqltext.Unquote(match[1])
 	}
 	if match := roleGrant.FindStringSubmatch(text); match != nil {
 		lines = nil
 		for _, granted := range word.FindAllString(match[1], -1) {
-			lines = append(lines, line{text: "GRANT " + granted + match[2], role: catalog.Unquote(granted)})
+			lines = append(lines, line{text: "GRANT " + granted + match[2], role: sqltext.Unquote(granted)})
 		}
 	}
 	return []catalog.EntityName{{Kind: user, Name: name}, {Kind: role, Name: name}}, lines

@@ -30,7 +30,7 @@ const (
 	JobDigest           = "\x00jobDigest"
 	JobName             = "\x00jobName"
 	EarlierSteps        = "\x00earlierSteps"
-	FormerTLSSecret     = "\x00formerTLSSecret"
+	ResourceID          = "\x00resourceID"
 	Witness             = "\x00witness"
 	Holder              = "\x00holder"
 	OperatorPassword    = "\x00operatorPassword"

@@ -92,16 +92,25 @@ func tableAlerts(c *spec.Cluster, hosts string) []alert {
 	scraped := fmt.Sprintf(`{namespace=%q,service=%q}`, c.Namespace, names.Of(c).TableMetrics())
 	listed := "pulumi_clickhouse_tables_listed" + scraped
 	digests := "by (namespace, shard, database) (pulumi_clickhouse_replicated_digest" + scraped + ")"
-	return []alert{
+	alerts := []alert{{"ClickHouseTablesNotScraped", "warning", "15m", fmt.Sprintf("up%s == 1 unless on(pod) %s", hosts, listed),
+		"{{ $labels.pod }} is up, but Prometheus cannot list its tables."}}
+	if c.Backup != nil {
+		// A host that was down during the last backup still has the record of an earlier one.
+		last := "pulumi_clickhouse_last_backup_time" + strings.TrimSuffix(scraped, "}")
+		alerts = append(alerts, alert{"ClickHouseBackupPartial", "warning", "5m",
+			fmt.Sprintf(`max by (namespace, backup, lacks) (%[1]s,lacks!=""}) == scalar(max(%[1]s}))`, last), "Backup {{ $labels.backup }} lacks {{ $labels.lacks }}."})
+	}
+	if c.Replicas == 1 {
+		return alerts
+	}
+	return append(alerts, []alert{
 		{"ClickHouseUnreplicatedTable", "warning", "15m", "count by (namespace, database, table) (pulumi_clickhouse_unreplicated_table" + scraped + ")",
 			"{{ $labels.database }}.{{ $labels.table }} is not replicated, and holds rows on {{ $value }} host(s)."},
 		// The digests differ, or a host has none for that database. Only hosts that answer are counted, so one that is down fires nothing.
 		{"ClickHouseReplicasDiffer", "critical", "15m",
 			fmt.Sprintf("max %[1]s != min %[1]s or count %[1]s < on(shard) group_left() count by (shard) (%s)", digests, listed),
 			"The replicas of shard {{ $labels.shard }} differ in the replicated tables or Keeper paths of database {{ $labels.database }}."},
-		{"ClickHouseTablesNotScraped", "warning", "15m", fmt.Sprintf("up%s == 1 unless on(pod) %s", hosts, listed),
-			"{{ $labels.pod }} is up, but Prometheus cannot list its tables."},
-	}
+	}...)
 }
 
 // ofVolume is a metric of the default disk. From 26.8 on, the disk's name is a label.

@@ -38,6 +38,11 @@ FROM (
   -- Prometheus keeps a float, which holds 32 bits exactly.
   SELECT 'pulumi_clickhouse_replicated_digest', 'A digest of what is replicated, and of its Keeper paths.', map('database', database),
     toUInt32(sum(cityHash64(member, path)))
-  FROM replicated GROUP BY database)
+  FROM replicated GROUP BY database
+  UNION ALL
+  -- The record has a line for the backup's name, one for its URL, and one for each thing that it lacks.
+  SELECT 'pulumi_clickhouse_last_backup_time', 'When the last backup began.',
+    map('backup', record[1], 'lacks', leftUTF8(arrayStringConcat(arraySlice(record, 3), '; '), 500)), toUInt32(parseDateTimeBestEffortOrZero(left(record[1], 14), 'UTC'))
+  FROM (SELECT arrayFilter(line -> line != '', splitByChar('\n', unhex(comment))) AS record FROM system.tables WHERE database = 'pulumi_internal' AND name = 'last_backup'))
 GROUP BY name, labels ORDER BY name
 FORMAT Prometheus

@@ -2,6 +2,7 @@ package server
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/beevik/etree"
 	corev1 "k8s.io/api/core/v1"
@@ -13,7 +14,8 @@ import (
 
 const (
 	// BucketDisk is the disk that tables in the bucket are on.
-	BucketDisk = "s3_cache"
+	BucketDisk  = "s3_cache"
+	storageFile = spec.ConfigFolder + "pulumi-storage.xml"
 	// These are not AWS's usual variable names, because with those any user's s3() call could use the keys.
 	keyIDVariable     = "PULUMI_S3_ACCESS_KEY_ID"
 	secretKeyVariable = "PULUMI_S3_SECRET_ACCESS_KEY"
@@ -29,7 +31,7 @@ func addStorage(config Config, c *spec.Cluster) {
 	if len(used) == 0 {
 		return
 	}
-	config.Files[spec.ConfigFolder+"pulumi-storage.xml"] = XMLFile(func(root *etree.Element) {
+	config.Files[storageFile] = XMLFile(func(root *etree.Element) {
 		if data, ok := used["storage"]; ok {
 			addDisks(root, c, data)
 			// This is what puts a table in the bucket when it names no policy.
@@ -56,6 +58,10 @@ func BackupReader(c *spec.Cluster) string {
 			"policies/backups/volumes/a/disk": "default", "policies/backups/volumes/b/disk": "backups",
 		})
 		addLogin(section.FindElement("disks/backups"), c, c.BackupPlace(), "/")
+		// Checking an encrypted column takes its key.
+		for _, codecs := range c.Sections("encryption_codecs") {
+			root.AddChild(codecs)
+		}
 	})
 }
 
@@ -123,4 +129,29 @@ func addLogin(element *etree.Element, c *spec.Cluster, place spec.Place, suffix 
 // AddStoreLogin gives a pod the servers' login to the store.
 func AddStoreLogin(pod *corev1.PodSpec, c *spec.Cluster) {
 	aws.AddLogin(pod, c, keyIDVariable, secretKeyVariable)
+}
+
+// PlacesIn reads the URL for each purpose back from the files of an installation. It has backup and restore, if the servers have a login for them.
+func PlacesIn(files map[string]any) map[string]string {
+	places, document := map[string]string{}, etree.NewDocument()
+	if text, _ := files[storageFile].(string); document.ReadFromString(text) == nil {
+		for _, endpoint := range document.FindElements("/*/s3/*/endpoint") {
+			places[strings.TrimPrefix(endpoint.Parent().Tag, "pulumi_")] = strings.TrimSuffix(endpoint.Text(), "/")
+		}
+	}
+	return places
+}
+
+// StoreKeysIn says where a server's pod takes the id and the secret key from, if it has keys.
+func StoreKeysIn(pod corev1.PodSpec) (keys []corev1.SecretKeySelector) {
+	for _, name := range []string{keyIDVariable, secretKeyVariable} {
+		for _, container := range pod.Containers {
+			for _, variable := range container.Env {
+				if container.Name == spec.ServerContainer && variable.Name == name && variable.ValueFrom != nil && variable.ValueFrom.SecretKeyRef != nil {
+					keys = append(keys, *variable.ValueFrom.SecretKeyRef)
+				}
+			}
+		}
+	}
+	return keys
 }

@@ -71,11 +71,7 @@ func TestAnApplicationsTablesKeepTheirRowsThroughEveryStep(t *testing.T) {
 		assert.Empty(t, n.Update())
 		same("with a new Keeper", 2)
 		insert(1, "samples (at, series, value)")
-		if n.Version == loopback.Older {
-			// Its types are experimental there, and a restore does not take those.
-			n.Query("DROP TABLE metrics.payloads ON CLUSTER cluster SYNC")
-			rows = n.Contents(0)
-		}
+		rows = n.Contents(0)
 		n.BackUp()
 		n.Passes("analytics-drill")
 

@@ -145,7 +145,7 @@
       databases: [events]
       retention: {days: 14, keepLast: 2}
       pruneImage: registry.example.com/aws-cli:2
-    restore: {url: "https://old.s3.eu-west-1.amazonaws.com/backups/obs/old", backup: 20260131020000-k3x9q2ab, databases: [events]}
+    restore: {url: "https://old.s3.eu-west-1.amazonaws.com/backups/obs/old", backup: 20260131020000-k3x9q2ab, databases: [events], takeOver: true}
   b:
     version: "26.5.3"
     storage: {mode: tiered, size: 200Gi, prefix: beta, policyName: cool, moveFactor: 0.3, cache: {size: 20Gi, path: /var/lib/clickhouse/b}}
@@ -169,7 +169,7 @@
       databases: [orders]
       retention: {days: 7, keepLast: 5}
       pruneImage: registry.example.com/aws-cli:3
-    restore: {url: "s3://older/backups", backup: latest, databases: [orders]}
+    restore: {url: "s3://older/backups", backup: latest, databases: [orders], takeOver: false}
 
 - name: cluster-s3-keys
   kind: ClickHouseCluster
@@ -381,6 +381,11 @@
   kind: ClickHouseSchema
   a: {cluster: *ref-a, database: events, statements: ["CREATE TABLE a (n Int) ENGINE = Log", "DROP TABLE b"], timeout: 4m}
   b: {cluster: *ref-b, database: orders, statements: ["CREATE TABLE c (n Int) ENGINE = Log", "DROP TABLE d"], timeout: 3m}
+
+- name: restore
+  kind: ClickHouseRestore
+  a: {cluster: *ref-a, backup: 20260131020000-alpha, url: "https://alpha.example.com/backups", tables: [events.alpha, "north.*"], into: alpha, timeout: 4m}
+  b: {cluster: *ref-b, backup: "2026-02-01T00:00:00Z", url: "https://bravo.example.com/backups", tables: [orders.bravo, "south.*"], into: bravo, timeout: 3m}
 
 - name: cluster-pod
   kind: ClickHouseCluster

@@ -19,6 +19,7 @@ const (
 	Operator = "ClickHouseOperator"
 	User     = "ClickHouseUser"
 	Schema   = "ClickHouseSchema"
+	Restore  = "ClickHouseRestore"
 	// aRef is that of the cluster alpha in the namespace north.
 	aRef = "cluster.v1.eyJuYW1lIjoiYWxwaGEiLCJuYW1lc3BhY2UiOiJub3J0aCIsImNsdXN0ZXJOYW1lIjoibWFpbiIsImNsdXN0ZXJEb21haW4iOiJjbHVzdGVyLmxvY2FsIiwiaWQiOiJhbHBoIiwiaW1hZ2UiOiJzZXJ2ZXI6MjYuNy4zIiwicHVsbFBvbGljeSI6IkFsd2F5cyIsImRhdGFiYXNlcyI6WyJldmVudHMiXX0"
 )
@@ -46,6 +47,7 @@ var base = map[string]string{
 	Operator: `{}`,
 	User:     `{cluster: ` + aRef + `, grants: []}`,
 	Schema:   `{cluster: ` + aRef + `, statements: [SELECT 1]}`,
+	Restore:  `{cluster: ` + aRef + `, tables: [events.orders]}`,
 }
 
 // Parse reads a block of YAML.

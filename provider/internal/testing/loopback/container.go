@@ -71,6 +71,8 @@ type Result struct {
 	// Message is the line that Pulumi would show.
 	Message string
 	Log     string
+	// Notes are those of a Step.
+	Notes []string
 	// PeakMemory is in bytes, of the largest process.
 	PeakMemory int64
 }

@@ -64,6 +64,7 @@ type Network struct {
 	meddle atomic.Pointer[meddler]
 	// restarting is held while a pod that a Step has deleted is made again.
 	restarting sync.Mutex
+	backedUpAt time.Time
 	// asked has every call that BreakEachCheck has recorded.
 	asked string
 }

@@ -125,6 +125,8 @@ func (t *transcript) Status(line string) {
 	t.lines = append(t.lines, line)
 }
 
+func (t *transcript) Inform(line string) { t.Status(line) }
+
 func (t *transcript) Warn(line string) { t.Status("warning: " + line) }
 
 // runStep runs a Step as an update would. It knows the options AtOnce and Within, and those that meddle.
@@ -162,6 +164,7 @@ func (n *Network) runStep(name string, options []Option) Result {
 	} else if err != nil {
 		result.Message = err.Error()
 	}
+	result.Notes = run.Notes
 	result.Log = strings.Join(slices.Concat(shown.lines, run.Notes, []string{result.Message}), "\n")
 	return result
 }

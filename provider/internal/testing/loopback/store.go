@@ -104,10 +104,13 @@ func (n *Network) BucketSize() float64 {
 // BackUp runs the CronJob's backup, with no pruning, and returns the name of the backup.
 func (n *Network) BackUp(options ...Option) string {
 	n.t.Helper()
+	// A backup is named after its second.
+	time.Sleep(time.Until(n.backedUpAt.Truncate(time.Second).Add(time.Second)))
+	defer func() { n.backedUpAt = time.Now() }()
 	pod := n.Pod("analytics-backup")
-	result := n.startJob("analytics-backup", pod, pod.InitContainers[0], append([]Option{NoRetry}, options...)).Wait()
+	result := n.startJob("analytics-backup", pod, pod.InitContainers[0], append([]Option{NoRetry, With("PATIENCE", "0")}, options...)).Wait()
 	require.True(n.t, result.Passed, result.Log)
-	time.Sleep(time.Second) // a backup is named after its second
+	n.t.Log(result.Log)
 	return harness.Matches(`Backup (\S+) is complete`, result.Log)[0]
 }
 

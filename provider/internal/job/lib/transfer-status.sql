@@ -1,2 +1,0 @@
--- A server forgets its backups and restores when it restarts.
-SELECT if(count() = 0, 'LOST', any(concat(toString(status), ' ', error))) FROM system.backups WHERE id = {id:String}

@@ -1,1 +1,0 @@
-SELECT shards FROM s3({url:String}, 'TSV', 'shards UInt32')
