@@ -10,7 +10,7 @@ loopback_part() {
   step/convert) echo loopback-convert ;;
   step/repair) echo loopback-replicas ;;
   testing/model) echo loopback-model ;;
-  job/backup | job/restore | job/drill | job/prune) echo loopback-backups ;;
+  job/backup | step/restore | job/drill | job/prune) echo loopback-backups ;;
   step) echo loopback-steps ;;
   job/preflight | render/*) echo loopback-configuration ;;
   *) echo loopback-other ;;

@@ -40,7 +40,7 @@ export class ClickHouseCluster extends pulumi.ComponentResource {
      */
     declare public /*out*/ readonly passwords: pulumi.Output<{[key: string]: string}>;
     /**
-     * Pass this as the `cluster` of a `ClickHouseUser` or `ClickHouseSchema`. It holds no secret, and can cross stacks.
+     * Pass this as the `cluster` of a `ClickHouseUser`, `ClickHouseSchema` or `ClickHouseRestore`. It holds no secret, and can cross stacks.
      */
     declare public /*out*/ readonly ref: pulumi.Output<string>;
     /**

@@ -20,6 +20,11 @@ export type ClickHouseOperator = import("./clickHouseOperator").ClickHouseOperat
 export const ClickHouseOperator: typeof import("./clickHouseOperator").ClickHouseOperator = null as any;
 utilities.lazyLoad(exports, ["ClickHouseOperator"], () => require("./clickHouseOperator"));
 
+export { ClickHouseRestoreArgs } from "./clickHouseRestore";
+export type ClickHouseRestore = import("./clickHouseRestore").ClickHouseRestore;
+export const ClickHouseRestore: typeof import("./clickHouseRestore").ClickHouseRestore = null as any;
+utilities.lazyLoad(exports, ["ClickHouseRestore"], () => require("./clickHouseRestore"));
+
 export { ClickHouseSchemaArgs } from "./clickHouseSchema";
 export type ClickHouseSchema = import("./clickHouseSchema").ClickHouseSchema;
 export const ClickHouseSchema: typeof import("./clickHouseSchema").ClickHouseSchema = null as any;
@@ -56,6 +61,8 @@ const _module = {
                 return new ClickHouseKeeper(name, <any>undefined, { urn })
             case "kubernetes-clickhouse:index:ClickHouseOperator":
                 return new ClickHouseOperator(name, <any>undefined, { urn })
+            case "kubernetes-clickhouse:index:ClickHouseRestore":
+                return new ClickHouseRestore(name, <any>undefined, { urn })
             case "kubernetes-clickhouse:index:ClickHouseSchema":
                 return new ClickHouseSchema(name, <any>undefined, { urn })
             case "kubernetes-clickhouse:index:ClickHouseUser":

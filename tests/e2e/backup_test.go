@@ -93,7 +93,20 @@ func TestABackupRestoresIntoANewCluster(t *testing.T) {
 	assert.Contains(t, log, "It builds on "+backups[0])
 	succeeded, log = s.runNow("analytics-backup-drill")
 	require.True(t, succeeded, log)
-	assert.Contains(t, log, backups[1]+" is whole")
+	assert.Contains(t, log, backups[1]+" is intact")
+
+	t.Log("I dropped a table")
+	s.query("DROP TABLE default.blobs")
+	s.Add("blobs", "ClickHouseRestore", `{cluster: "${analytics.ref}", tables: [default.blobs]}`)
+	s.Outputs["backupName"], s.Outputs["rows"] = "${blobs.backupName}", "${blobs.rows}"
+	s.ready()
+	assert.Equal(t, want, checksums())
+	assert.Equal(t, backups[1], s.Output("backupName"))
+	assert.Equal(t, stack.Tree{"default.blobs": 40000.0}, s.Output("rows"))
+	assert.Equal(t, backups[1], s.Output("status").(stack.Tree)["backup"].(stack.Tree)["name"])
+	delete(s.Resources, "blobs")
+	delete(s.Outputs, "backupName")
+	delete(s.Outputs, "rows")
 	url := s.backupURL()
 	s.requireNoKey()
 
@@ -102,16 +115,12 @@ func TestABackupRestoresIntoANewCluster(t *testing.T) {
 	assert.Empty(t, s.objects("clickhouse/"), "Delete drops the tables")
 	assert.Equal(t, backups, s.backups())
 
-	t.Log("a later backup that was killed is passed over, and so is one of two shards")
+	t.Log("a later backup that was killed is passed over")
 	s.put(s.backupFolder()+"29990101000000-killed00/.shards", "1\n")
 	s.put(s.backupFolder()+"29990101000000-killed00/.lock", "x")
-	s.put(s.backupFolder()+"20200101000000-sharded0/.shards", "2\n")
-	s.put(s.backupFolder()+"20200101000000-sharded0/.backup", "x")
 	s.cluster.Set(fmt.Sprintf(`{storage: {size: 1Gi}, backup: null, restore: {url: "%s/", backup: 29990101000000-killed00}}`, url))
 	s.grant(s.renderedPolicy())
-	s.fails("restore: there is no complete backup")
-	s.cluster.Set(fmt.Sprintf(`{restore: {url: %q, backup: 20200101000000-sharded0}}`, url))
-	s.fails(`restore: backup \S+ has 2 shard\(s\) and this cluster 1`)
+	s.fails("restore.backup: there is no complete backup")
 
 	s.cluster.Set(fmt.Sprintf(`{restore: {url: %q}}`, url))
 	s.query("CREATE TABLE default.mine ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n")
@@ -135,7 +144,7 @@ func TestPruningTouchesOnlyItsOwnOldBackups(t *testing.T) {
 	s := newProgram(t, `{storage: {mode: s3, size: 1Gi, cache: {size: 200Mi}}, backup: {`+rarely+`, retention: {days: 14, keepLast: 3}}}`).withBucket()
 	s.ready()
 	rowsAreKept, folder := s.writeRows(), s.backupFolder()
-	id := s.kubectl("get", "configmap", "analytics-backup", "-o", "jsonpath={.data.ID}")
+	id := s.kubectl("get", "cronjob", "analytics-backup", "-o", `jsonpath={..containers[0].env[?(@.name=="ID")].value}`)
 	daysAgo := func(days int) string {
 		return time.Now().UTC().AddDate(0, 0, -days).Format("20060102150405") + "-" + id
 	}
@@ -177,7 +186,7 @@ func TestANewRunIDBacksUpBeforeTheUpdate(t *testing.T) {
 	s.ready()
 
 	s.cluster.Set(`{backup: {runId: first, databases: [default, absent]}}`)
-	s.fails("The backup failed: .*absent")
+	s.fails("backup.databases: there is no database `absent`")
 	s.cluster.Set(`{backup: {runId: first}}`)
 	s.ready()
 	require.Len(t, s.backups(), 1, "the first is taken last, once the servers can")
@@ -187,9 +196,11 @@ func TestANewRunIDBacksUpBeforeTheUpdate(t *testing.T) {
 	require.Len(t, s.backups(), 1, "the same runId takes none")
 
 	s.cluster.Set(`{backup: {runId: second}, serverSettings: {mark_cache_size: 1000000}}`)
-	s.ready()
+	printed := s.Run(stack.Up()...)
 	backups := s.backups()
 	require.Len(t, backups, 2)
+	assert.Contains(t, printed, "Backup "+backups[1]+" is complete")
+	assert.Equal(t, backups[1], s.Output("status").(stack.Tree)["backup"].(stack.Tree)["name"])
 	taken, err := time.Parse("20060102150405", backups[1][:14])
 	require.NoError(t, err)
 	restarted, err := time.Parse(time.RFC3339, s.kubectl("get", "pod", firstServer, "-o", "jsonpath={.metadata.creationTimestamp}"))
@@ -212,6 +223,7 @@ func TestANewRunIDBacksUpBeforeTheUpdate(t *testing.T) {
 	s.cluster.Set(`{backup: {runId: third, drill: {runId: a}}}`)
 	s.fails(`cannot be restored: the file data/default/kept/\w+/data.bin has 1 bytes`)
 	s.restarts(0, `{backup: {runId: fourth, drill: {runId: a}}}`)
+	assert.NotEmpty(t, s.Output("status").(stack.Tree)["backup"].(stack.Tree)["lastDrillTime"])
 
 	t.Log("a runId that would take no backup is refused")
 	s.cluster.Set(`{name: events, allowChanges: ["name:analytics->events"], backup: {runId: fifth}}`)
@@ -219,12 +231,6 @@ func TestANewRunIDBacksUpBeforeTheUpdate(t *testing.T) {
 	s.cluster.Set(`{name: null, allowChanges: null}`)
 	s.ready()
 	require.Len(t, s.backups(), 5)
-
-	t.Log("the runbook")
-	url := s.backupURL()
-	s.query(fmt.Sprintf("RESTORE DATABASE default AS default_restored FROM S3('%s/%s')", url, backups[1]))
-	s.query("EXCHANGE TABLES default.kept AND default_restored.kept")
-	assert.Equal(t, "1000", s.query("SELECT count() FROM default.kept"))
 }
 
 func TestAKilledBackupIsTriedAgainAndPruned(t *testing.T) {

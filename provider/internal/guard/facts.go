@@ -106,7 +106,7 @@ func ForCluster(c *spec.Cluster) Inputs {
 	g.addInput("shards", strconv.Itoa(c.Shards))
 	g.addInput("replicas", strconv.Itoa(c.Replicas))
 	g.addInput("zones", strings.Join(c.Zones, ","))
-	g.addInput("version", string(c.Version))
+	g.addVersion(c)
 	for _, input := range storageFacts(c) {
 		g.addInput(string(input.Path), input.Value)
 	}

@@ -24,7 +24,8 @@ var harms = []struct {
 	{"storage.claimName", "No", always(newVolumes)},
 	{"shards", "To more, but not from one; to fewer only if those that go are empty", otherShards},
 	{"replicas", "Only to more, and from one host only with `replicateTables`", otherReplicas},
-	{"version", "Not to an older major.minor", downgrade},
+	{"version", versionLimit, downgrade},
+	{"rollbackTo", rollbackLimit, lateRollback},
 	{"storage.mode", "Only from `pvc` to `tiered`", otherMode},
 	{"storage.diskType", "Only in `pvc` mode", always(hiddenTables)},
 	{"storage.prefix", "Only in `pvc` mode", always(strandedObjects)},
@@ -119,13 +120,6 @@ func otherReplicas(c change) string {
 		return emptyHosts + "every row of an unreplicated table. Set replicateTables: true, which converts those tables."
 	}
 	return ""
-}
-
-func downgrade(c change) string {
-	if !spec.Version(c.to.Value).Series().Before(spec.Version(c.from.Value).Series()) {
-		return ""
-	}
-	return "is a downgrade, and data that the newer version has written may not load. Check the changelog, and take a backup first."
 }
 
 // otherMode allows only pvc to tiered. The tiered policy includes the volume, so existing tables stay where they are.

@@ -72,18 +72,13 @@ var leading = strings.Fields("BY KEY TTL DEFAULT MATERIALIZED ALIAS AND OR NOT W
 
 // clauseAt returns the index of the first of some keywords, or the number of pieces. A server prints keywords in capitals.
 func clauseAt(pieces []piece, keywords ...string) int {
+	isOperand := false
 	for i, p := range pieces {
-		if p.Kind != Word || !slices.Contains(keywords, p.Text) {
-			continue
-		}
-		if i == 0 {
-			return 0
-		}
-		before := pieces[i-1]
-		isOperator := before.Kind == Symbol && len(before.Text) == 1
-		if !isOperator && !slices.Contains(leading, before.Text) {
+		if !isOperand && p.Kind == Word && slices.Contains(keywords, p.Text) {
 			return i
 		}
+		isOperator := p.Kind == Symbol && len(p.Text) == 1
+		isOperand = isOperator || slices.Contains(leading, p.Text) && (!isOperand || p.Text == "NOT")
 	}
 	return len(pieces)
 }
@@ -117,7 +112,7 @@ func ParseDefinition(text string) (d Definition, _ error) {
 		d.Columns, pieces = List(inside(pieces[head])), pieces[head+1:]
 	}
 	if len(pieces) > 2 && pieces[0].Is("ENGINE") && (d.Kind == "DATABASE" || d.Kind == "TABLE" || d.Kind == "MATERIALIZED VIEW") {
-		if d.Engine, pieces = pieces[2].Text, pieces[3:]; len(pieces) > 0 && pieces[0].isGroup {
+		if d.Engine, pieces = Unquote(pieces[2].Text), pieces[3:]; len(pieces) > 0 && pieces[0].isGroup {
 			d.Arguments, pieces = List(inside(pieces[0])), pieces[1:]
 		}
 		ends := []string{"TTL", "SETTINGS", "COMMENT", "DEFINER", "SQL", "AS", "DATA", "TABLE"}
@@ -164,6 +159,16 @@ func (d Definition) EngineCall() string {
 		return d.Engine
 	}
 	return d.Engine + "(" + strings.Join(d.Arguments, ", ") + ")"
+}
+
+// StoredColumns names those whose values a table keeps, as SQL.
+func (d Definition) StoredColumns() (names []string) {
+	for _, column := range d.Columns {
+		if pieces := piecesOf(column); pieces[0].Kind == Name && clauseAt(pieces, "ALIAS", "EPHEMERAL") == len(pieces) {
+			names = append(names, pieces[0].Text)
+		}
+	}
+	return names
 }
 
 // Setting returns the value of one of Settings, or nothing.

@@ -24,7 +24,7 @@ type ClickHouseCluster struct {
 	ConnectionSecrets SecretLocationMapOutput `pulumi:"connectionSecrets"`
 	// The password of each user whose password it knows.
 	Passwords pulumi.StringMapOutput `pulumi:"passwords"`
-	// Pass this as the `cluster` of a `ClickHouseUser` or `ClickHouseSchema`. It holds no secret, and can cross stacks.
+	// Pass this as the `cluster` of a `ClickHouseUser`, `ClickHouseSchema` or `ClickHouseRestore`. It holds no secret, and can cross stacks.
 	Ref pulumi.StringOutput `pulumi:"ref"`
 	// The state of the cluster and all that it offers. It is unknown in the preview of a change.
 	Status ClusterStatusOutput `pulumi:"status"`
@@ -352,7 +352,7 @@ func (o ClickHouseClusterOutput) Passwords() pulumi.StringMapOutput {
 	return o.ApplyT(func(v *ClickHouseCluster) pulumi.StringMapOutput { return v.Passwords }).(pulumi.StringMapOutput)
 }
 
-// Pass this as the `cluster` of a `ClickHouseUser` or `ClickHouseSchema`. It holds no secret, and can cross stacks.
+// Pass this as the `cluster` of a `ClickHouseUser`, `ClickHouseSchema` or `ClickHouseRestore`. It holds no secret, and can cross stacks.
 func (o ClickHouseClusterOutput) Ref() pulumi.StringOutput {
 	return o.ApplyT(func(v *ClickHouseCluster) pulumi.StringOutput { return v.Ref }).(pulumi.StringOutput)
 }

@@ -27,6 +27,8 @@ func (m *module) Construct(ctx *pulumi.Context, name, typ, urn string) (r pulumi
 		r = &ClickHouseKeeper{}
 	case "kubernetes-clickhouse:index:ClickHouseOperator":
 		r = &ClickHouseOperator{}
+	case "kubernetes-clickhouse:index:ClickHouseRestore":
+		r = &ClickHouseRestore{}
 	case "kubernetes-clickhouse:index:ClickHouseSchema":
 		r = &ClickHouseSchema{}
 	case "kubernetes-clickhouse:index:ClickHouseUser":

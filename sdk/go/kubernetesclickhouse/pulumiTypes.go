@@ -447,7 +447,7 @@ func (o AdminPtrOutput) Settings() pulumi.MapOutput {
 type Backup struct {
 	// A bucket that exists, in the same store. Default: that of `objectStore`.
 	Bucket *string `pulumi:"bucket"`
-	// The databases to back up. Default: all but ClickHouse's own.
+	// The databases to back up. The record of each `ClickHouseSchema` is always held too. Default: all but ClickHouse's own.
 	Databases []string `pulumi:"databases"`
 	// When to read the latest backup back, to prove that it is whole. Default: never.
 	Drill *Drill `pulumi:"drill"`
@@ -484,7 +484,7 @@ type BackupInput interface {
 type BackupArgs struct {
 	// A bucket that exists, in the same store. Default: that of `objectStore`.
 	Bucket pulumi.StringPtrInput `pulumi:"bucket"`
-	// The databases to back up. Default: all but ClickHouse's own.
+	// The databases to back up. The record of each `ClickHouseSchema` is always held too. Default: all but ClickHouse's own.
 	Databases pulumi.StringArrayInput `pulumi:"databases"`
 	// When to read the latest backup back, to prove that it is whole. Default: never.
 	Drill DrillPtrInput `pulumi:"drill"`
@@ -589,7 +589,7 @@ func (o BackupOutput) Bucket() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Backup) *string { return v.Bucket }).(pulumi.StringPtrOutput)
 }
 
-// The databases to back up. Default: all but ClickHouse's own.
+// The databases to back up. The record of each `ClickHouseSchema` is always held too. Default: all but ClickHouse's own.
 func (o BackupOutput) Databases() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v Backup) []string { return v.Databases }).(pulumi.StringArrayOutput)
 }
@@ -673,7 +673,7 @@ func (o BackupPtrOutput) Bucket() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// The databases to back up. Default: all but ClickHouse's own.
+// The databases to back up. The record of each `ClickHouseSchema` is always held too. Default: all but ClickHouse's own.
 func (o BackupPtrOutput) Databases() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v *Backup) []string {
 		if v == nil {
@@ -770,6 +770,134 @@ func (o BackupPtrOutput) TimeZone() pulumi.StringPtrOutput {
 			return nil
 		}
 		return v.TimeZone
+	}).(pulumi.StringPtrOutput)
+}
+
+// The last complete backup, as of the last `pulumi up`.
+type BackupStatus struct {
+	// What it lacks, by name.
+	Lacks []string `pulumi:"lacks"`
+	// When a drill last passed. It is absent until one has.
+	LastDrillTime *string `pulumi:"lastDrillTime"`
+	// Its name, as a restore takes it.
+	Name string `pulumi:"name"`
+	// Whether it lacks something that the cluster held.
+	Partial bool `pulumi:"partial"`
+	// When it began, such as `2026-01-31T02:00:00Z`.
+	Time string `pulumi:"time"`
+}
+
+// The last complete backup, as of the last `pulumi up`.
+type BackupStatusOutput struct{ *pulumi.OutputState }
+
+func (BackupStatusOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*BackupStatus)(nil)).Elem()
+}
+
+func (o BackupStatusOutput) ToBackupStatusOutput() BackupStatusOutput {
+	return o
+}
+
+func (o BackupStatusOutput) ToBackupStatusOutputWithContext(ctx context.Context) BackupStatusOutput {
+	return o
+}
+
+// What it lacks, by name.
+func (o BackupStatusOutput) Lacks() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v BackupStatus) []string { return v.Lacks }).(pulumi.StringArrayOutput)
+}
+
+// When a drill last passed. It is absent until one has.
+func (o BackupStatusOutput) LastDrillTime() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v BackupStatus) *string { return v.LastDrillTime }).(pulumi.StringPtrOutput)
+}
+
+// Its name, as a restore takes it.
+func (o BackupStatusOutput) Name() pulumi.StringOutput {
+	return o.ApplyT(func(v BackupStatus) string { return v.Name }).(pulumi.StringOutput)
+}
+
+// Whether it lacks something that the cluster held.
+func (o BackupStatusOutput) Partial() pulumi.BoolOutput {
+	return o.ApplyT(func(v BackupStatus) bool { return v.Partial }).(pulumi.BoolOutput)
+}
+
+// When it began, such as `2026-01-31T02:00:00Z`.
+func (o BackupStatusOutput) Time() pulumi.StringOutput {
+	return o.ApplyT(func(v BackupStatus) string { return v.Time }).(pulumi.StringOutput)
+}
+
+type BackupStatusPtrOutput struct{ *pulumi.OutputState }
+
+func (BackupStatusPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**BackupStatus)(nil)).Elem()
+}
+
+func (o BackupStatusPtrOutput) ToBackupStatusPtrOutput() BackupStatusPtrOutput {
+	return o
+}
+
+func (o BackupStatusPtrOutput) ToBackupStatusPtrOutputWithContext(ctx context.Context) BackupStatusPtrOutput {
+	return o
+}
+
+func (o BackupStatusPtrOutput) Elem() BackupStatusOutput {
+	return o.ApplyT(func(v *BackupStatus) BackupStatus {
+		if v != nil {
+			return *v
+		}
+		var ret BackupStatus
+		return ret
+	}).(BackupStatusOutput)
+}
+
+// What it lacks, by name.
+func (o BackupStatusPtrOutput) Lacks() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *BackupStatus) []string {
+		if v == nil {
+			return nil
+		}
+		return v.Lacks
+	}).(pulumi.StringArrayOutput)
+}
+
+// When a drill last passed. It is absent until one has.
+func (o BackupStatusPtrOutput) LastDrillTime() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *BackupStatus) *string {
+		if v == nil {
+			return nil
+		}
+		return v.LastDrillTime
+	}).(pulumi.StringPtrOutput)
+}
+
+// Its name, as a restore takes it.
+func (o BackupStatusPtrOutput) Name() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *BackupStatus) *string {
+		if v == nil {
+			return nil
+		}
+		return &v.Name
+	}).(pulumi.StringPtrOutput)
+}
+
+// Whether it lacks something that the cluster held.
+func (o BackupStatusPtrOutput) Partial() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *BackupStatus) *bool {
+		if v == nil {
+			return nil
+		}
+		return &v.Partial
+	}).(pulumi.BoolPtrOutput)
+}
+
+// When it began, such as `2026-01-31T02:00:00Z`.
+func (o BackupStatusPtrOutput) Time() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *BackupStatus) *string {
+		if v == nil {
+			return nil
+		}
+		return &v.Time
 	}).(pulumi.StringPtrOutput)
 }
 
@@ -1093,6 +1221,8 @@ func (o ChartPtrOutput) Repository() pulumi.StringPtrOutput {
 
 // What a cluster offers, as of the last `pulumi up`.
 type ClusterStatus struct {
+	// The last complete backup. It is absent until there is one, and while the cluster is paused.
+	Backup *BackupStatus `pulumi:"backup"`
 	// How to connect.
 	Clickhouse Connection `pulumi:"clickhouse"`
 	// How each host is doing, shard by shard.
@@ -1124,6 +1254,11 @@ func (o ClusterStatusOutput) ToClusterStatusOutput() ClusterStatusOutput {
 
 func (o ClusterStatusOutput) ToClusterStatusOutputWithContext(ctx context.Context) ClusterStatusOutput {
 	return o
+}
+
+// The last complete backup. It is absent until there is one, and while the cluster is paused.
+func (o ClusterStatusOutput) Backup() BackupStatusPtrOutput {
+	return o.ApplyT(func(v ClusterStatus) *BackupStatus { return v.Backup }).(BackupStatusPtrOutput)
 }
 
 // How to connect.
@@ -1853,7 +1988,7 @@ func (o DatabaseArrayOutput) Index(i pulumi.IntInput) DatabaseOutput {
 	}).(DatabaseOutput)
 }
 
-// A Job that reads the latest backup from the bucket, and fails if a file is missing or a part is corrupt. It uses no server.
+// A Job that reads the latest backup from the bucket, and fails if a file is missing, a part is corrupt or a table lacks rows. It uses no server.
 type Drill struct {
 	// Any text. A new value runs it at the end of that update, which fails with it.
 	RunId *string `pulumi:"runId"`
@@ -1872,7 +2007,7 @@ type DrillInput interface {
 	ToDrillOutputWithContext(context.Context) DrillOutput
 }
 
-// A Job that reads the latest backup from the bucket, and fails if a file is missing or a part is corrupt. It uses no server.
+// A Job that reads the latest backup from the bucket, and fails if a file is missing, a part is corrupt or a table lacks rows. It uses no server.
 type DrillArgs struct {
 	// Any text. A new value runs it at the end of that update, which fails with it.
 	RunId pulumi.StringPtrInput `pulumi:"runId"`
@@ -1933,7 +2068,7 @@ func (i *drillPtrType) ToDrillPtrOutputWithContext(ctx context.Context) DrillPtr
 	return pulumi.ToOutputWithContext(ctx, i).(DrillPtrOutput)
 }
 
-// A Job that reads the latest backup from the bucket, and fails if a file is missing or a part is corrupt. It uses no server.
+// A Job that reads the latest backup from the bucket, and fails if a file is missing, a part is corrupt or a table lacks rows. It uses no server.
 type DrillOutput struct{ *pulumi.OutputState }
 
 func (DrillOutput) ElementType() reflect.Type {
@@ -7016,10 +7151,12 @@ func (o ResourcesPtrOutput) Requests() pulumi.StringMapOutput {
 
 // Fills an empty cluster, once, from a backup of as many shards.
 type Restore struct {
-	// A backup's name, `<timestamp>-<id>`, or `latest` for the last complete one. Default: `latest`.
+	// A backup's name, `<timestamp>-<id>`, a time before which it ended, such as `2026-01-31T09:00:00Z`, or `latest`. A time or `latest` is refused if the backup that it finds is partial, or holds less than half as much as an earlier one. Default: `latest`.
 	Backup *string `pulumi:"backup"`
 	// The databases to restore. Default: all in the backup.
 	Databases []string `pulumi:"databases"`
+	// Whether this cluster replaces the one that was backed up. Until then, the restore holds back queue consumers, refreshable views and tables that reach outside the cluster. You can set it later.
+	TakeOver *bool `pulumi:"takeOver"`
 	// The `status.storage.backupUrl` of the cluster that was backed up, in the same store.
 	Url string `pulumi:"url"`
 }
@@ -7037,10 +7174,12 @@ type RestoreInput interface {
 
 // Fills an empty cluster, once, from a backup of as many shards.
 type RestoreArgs struct {
-	// A backup's name, `<timestamp>-<id>`, or `latest` for the last complete one. Default: `latest`.
+	// A backup's name, `<timestamp>-<id>`, a time before which it ended, such as `2026-01-31T09:00:00Z`, or `latest`. A time or `latest` is refused if the backup that it finds is partial, or holds less than half as much as an earlier one. Default: `latest`.
 	Backup pulumi.StringPtrInput `pulumi:"backup"`
 	// The databases to restore. Default: all in the backup.
 	Databases pulumi.StringArrayInput `pulumi:"databases"`
+	// Whether this cluster replaces the one that was backed up. Until then, the restore holds back queue consumers, refreshable views and tables that reach outside the cluster. You can set it later.
+	TakeOver pulumi.BoolPtrInput `pulumi:"takeOver"`
 	// The `status.storage.backupUrl` of the cluster that was backed up, in the same store.
 	Url pulumi.StringInput `pulumi:"url"`
 }
@@ -7123,7 +7262,7 @@ func (o RestoreOutput) ToRestorePtrOutputWithContext(ctx context.Context) Restor
 	}).(RestorePtrOutput)
 }
 
-// A backup's name, `<timestamp>-<id>`, or `latest` for the last complete one. Default: `latest`.
+// A backup's name, `<timestamp>-<id>`, a time before which it ended, such as `2026-01-31T09:00:00Z`, or `latest`. A time or `latest` is refused if the backup that it finds is partial, or holds less than half as much as an earlier one. Default: `latest`.
 func (o RestoreOutput) Backup() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Restore) *string { return v.Backup }).(pulumi.StringPtrOutput)
 }
@@ -7131,6 +7270,11 @@ func (o RestoreOutput) Backup() pulumi.StringPtrOutput {
 // The databases to restore. Default: all in the backup.
 func (o RestoreOutput) Databases() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v Restore) []string { return v.Databases }).(pulumi.StringArrayOutput)
+}
+
+// Whether this cluster replaces the one that was backed up. Until then, the restore holds back queue consumers, refreshable views and tables that reach outside the cluster. You can set it later.
+func (o RestoreOutput) TakeOver() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v Restore) *bool { return v.TakeOver }).(pulumi.BoolPtrOutput)
 }
 
 // The `status.storage.backupUrl` of the cluster that was backed up, in the same store.
@@ -7162,7 +7306,7 @@ func (o RestorePtrOutput) Elem() RestoreOutput {
 	}).(RestoreOutput)
 }
 
-// A backup's name, `<timestamp>-<id>`, or `latest` for the last complete one. Default: `latest`.
+// A backup's name, `<timestamp>-<id>`, a time before which it ended, such as `2026-01-31T09:00:00Z`, or `latest`. A time or `latest` is refused if the backup that it finds is partial, or holds less than half as much as an earlier one. Default: `latest`.
 func (o RestorePtrOutput) Backup() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Restore) *string {
 		if v == nil {
@@ -7182,6 +7326,16 @@ func (o RestorePtrOutput) Databases() pulumi.StringArrayOutput {
 	}).(pulumi.StringArrayOutput)
 }
 
+// Whether this cluster replaces the one that was backed up. Until then, the restore holds back queue consumers, refreshable views and tables that reach outside the cluster. You can set it later.
+func (o RestorePtrOutput) TakeOver() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *Restore) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.TakeOver
+	}).(pulumi.BoolPtrOutput)
+}
+
 // The `status.storage.backupUrl` of the cluster that was backed up, in the same store.
 func (o RestorePtrOutput) Url() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Restore) *string {
@@ -7196,7 +7350,7 @@ func (o RestorePtrOutput) Url() pulumi.StringPtrOutput {
 type Retention struct {
 	// Keeps every backup for this many days.
 	Days *int `pulumi:"days"`
-	// Keeps this many of the latest complete backups, however old. Default: `3`.
+	// Keeps this many of the latest backups, however old, and also this many of those that are not partial. Default: `3`.
 	KeepLast *int `pulumi:"keepLast"`
 }
 
@@ -7215,7 +7369,7 @@ type RetentionInput interface {
 type RetentionArgs struct {
 	// Keeps every backup for this many days.
 	Days pulumi.IntPtrInput `pulumi:"days"`
-	// Keeps this many of the latest complete backups, however old. Default: `3`.
+	// Keeps this many of the latest backups, however old, and also this many of those that are not partial. Default: `3`.
 	KeepLast pulumi.IntPtrInput `pulumi:"keepLast"`
 }
 
@@ -7302,7 +7456,7 @@ func (o RetentionOutput) Days() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v Retention) *int { return v.Days }).(pulumi.IntPtrOutput)
 }
 
-// Keeps this many of the latest complete backups, however old. Default: `3`.
+// Keeps this many of the latest backups, however old, and also this many of those that are not partial. Default: `3`.
 func (o RetentionOutput) KeepLast() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v Retention) *int { return v.KeepLast }).(pulumi.IntPtrOutput)
 }
@@ -7341,7 +7495,7 @@ func (o RetentionPtrOutput) Days() pulumi.IntPtrOutput {
 	}).(pulumi.IntPtrOutput)
 }
 
-// Keeps this many of the latest complete backups, however old. Default: `3`.
+// Keeps this many of the latest backups, however old, and also this many of those that are not partial. Default: `3`.
 func (o RetentionPtrOutput) KeepLast() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v *Retention) *int {
 		if v == nil {
@@ -9622,6 +9776,8 @@ func init() {
 	pulumi.RegisterOutputType(AdminPtrOutput{})
 	pulumi.RegisterOutputType(BackupOutput{})
 	pulumi.RegisterOutputType(BackupPtrOutput{})
+	pulumi.RegisterOutputType(BackupStatusOutput{})
+	pulumi.RegisterOutputType(BackupStatusPtrOutput{})
 	pulumi.RegisterOutputType(CacheOutput{})
 	pulumi.RegisterOutputType(CachePtrOutput{})
 	pulumi.RegisterOutputType(ChartOutput{})

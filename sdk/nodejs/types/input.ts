@@ -75,7 +75,7 @@ export interface BackupArgs {
      */
     bucket?: pulumi.Input<string | undefined>;
     /**
-     * The databases to back up. Default: all but ClickHouse's own.
+     * The databases to back up. The record of each `ClickHouseSchema` is always held too. Default: all but ClickHouse's own.
      */
     databases?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
@@ -205,7 +205,7 @@ export interface DatabaseArgs {
 }
 
 /**
- * A Job that reads the latest backup from the bucket, and fails if a file is missing or a part is corrupt. It uses no server.
+ * A Job that reads the latest backup from the bucket, and fails if a file is missing, a part is corrupt or a table lacks rows. It uses no server.
  */
 export interface DrillArgs {
     /**
@@ -765,13 +765,17 @@ export interface ResourcesArgs {
  */
 export interface RestoreArgs {
     /**
-     * A backup's name, `<timestamp>-<id>`, or `latest` for the last complete one. Default: `latest`.
+     * A backup's name, `<timestamp>-<id>`, a time before which it ended, such as `2026-01-31T09:00:00Z`, or `latest`. A time or `latest` is refused if the backup that it finds is partial, or holds less than half as much as an earlier one. Default: `latest`.
      */
     backup?: pulumi.Input<string | undefined>;
     /**
      * The databases to restore. Default: all in the backup.
      */
     databases?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * Whether this cluster replaces the one that was backed up. Until then, the restore holds back queue consumers, refreshable views and tables that reach outside the cluster. You can set it later.
+     */
+    takeOver?: pulumi.Input<boolean | undefined>;
     /**
      * The `status.storage.backupUrl` of the cluster that was backed up, in the same store.
      */
@@ -787,7 +791,7 @@ export interface RetentionArgs {
      */
     days?: pulumi.Input<number | undefined>;
     /**
-     * Keeps this many of the latest complete backups, however old. Default: `3`.
+     * Keeps this many of the latest backups, however old, and also this many of those that are not partial. Default: `3`.
      */
     keepLast?: pulumi.Input<number | undefined>;
 }

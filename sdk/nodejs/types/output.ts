@@ -7,9 +7,39 @@ import * as outputs from "../types/output";
 import * as enums from "../types/enums";
 
 /**
+ * The last complete backup, as of the last `pulumi up`.
+ */
+export interface BackupStatus {
+    /**
+     * What it lacks, by name.
+     */
+    lacks: string[];
+    /**
+     * When a drill last passed. It is absent until one has.
+     */
+    lastDrillTime?: string;
+    /**
+     * Its name, as a restore takes it.
+     */
+    name: string;
+    /**
+     * Whether it lacks something that the cluster held.
+     */
+    partial: boolean;
+    /**
+     * When it began, such as `2026-01-31T02:00:00Z`.
+     */
+    time: string;
+}
+
+/**
  * What a cluster offers, as of the last `pulumi up`.
  */
 export interface ClusterStatus {
+    /**
+     * The last complete backup. It is absent until there is one, and while the cluster is paused.
+     */
+    backup?: outputs.BackupStatus;
     /**
      * How to connect.
      */

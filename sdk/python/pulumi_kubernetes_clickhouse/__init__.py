@@ -10,6 +10,7 @@ from ._enums import *
 from .click_house_cluster import *
 from .click_house_keeper import *
 from .click_house_operator import *
+from .click_house_restore import *
 from .click_house_schema import *
 from .click_house_user import *
 from .provider import *
@@ -26,6 +27,7 @@ _utilities.register(
    "kubernetes-clickhouse:index:ClickHouseCluster": "ClickHouseCluster",
    "kubernetes-clickhouse:index:ClickHouseKeeper": "ClickHouseKeeper",
    "kubernetes-clickhouse:index:ClickHouseOperator": "ClickHouseOperator",
+   "kubernetes-clickhouse:index:ClickHouseRestore": "ClickHouseRestore",
    "kubernetes-clickhouse:index:ClickHouseSchema": "ClickHouseSchema",
    "kubernetes-clickhouse:index:ClickHouseUser": "ClickHouseUser"
   }

@@ -392,7 +392,7 @@ class BackupArgsDict(TypedDict):
     """
     databases: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
     """
-    The databases to back up. Default: all but ClickHouse's own.
+    The databases to back up. The record of each `ClickHouseSchema` is always held too. Default: all but ClickHouse's own.
     """
     drill: NotRequired[pulumi.Input[Optional['DrillArgsDict']]]
     """
@@ -449,7 +449,7 @@ class BackupArgs:
         Backups of every shard, kept as `<prefix>/<namespace>/<name>/<timestamp>-<id>`.
 
         :param pulumi.Input[_builtins.str] bucket: A bucket that exists, in the same store. Default: that of `objectStore`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] databases: The databases to back up. Default: all but ClickHouse's own.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] databases: The databases to back up. The record of each `ClickHouseSchema` is always held too. Default: all but ClickHouse's own.
         :param pulumi.Input['DrillArgs'] drill: When to read the latest backup back, to prove that it is whole. Default: never.
         :param pulumi.Input[_builtins.str] full_every: How old the last full backup may get, such as `168h` or `7d`. Until then, a backup holds only what that one lacks. Default: every backup is full.
         :param pulumi.Input[_builtins.str] prefix: Where backups go in the bucket. It may not overlap `storage.prefix`. Default: `backups`.
@@ -499,7 +499,7 @@ class BackupArgs:
     @pulumi.getter
     def databases(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        The databases to back up. Default: all but ClickHouse's own.
+        The databases to back up. The record of each `ClickHouseSchema` is always held too. Default: all but ClickHouse's own.
         """
         return pulumi.get(self, "databases")
 
@@ -960,7 +960,7 @@ class DatabaseArgs:
 
 class DrillArgsDict(TypedDict):
     """
-    A Job that reads the latest backup from the bucket, and fails if a file is missing or a part is corrupt. It uses no server.
+    A Job that reads the latest backup from the bucket, and fails if a file is missing, a part is corrupt or a table lacks rows. It uses no server.
     """
     run_id: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
@@ -977,7 +977,7 @@ class DrillArgs:
                  run_id: pulumi.Input[Optional[_builtins.str]] = None,
                  schedule: pulumi.Input[Optional[_builtins.str]] = None):
         """
-        A Job that reads the latest backup from the bucket, and fails if a file is missing or a part is corrupt. It uses no server.
+        A Job that reads the latest backup from the bucket, and fails if a file is missing, a part is corrupt or a table lacks rows. It uses no server.
 
         :param pulumi.Input[_builtins.str] run_id: Any text. A new value runs it at the end of that update, which fails with it.
         :param pulumi.Input[_builtins.str] schedule: When to run it, as a cron line in the backup's `timeZone`.
@@ -3321,11 +3321,15 @@ class RestoreArgsDict(TypedDict):
     """
     backup: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    A backup's name, `<timestamp>-<id>`, or `latest` for the last complete one. Default: `latest`.
+    A backup's name, `<timestamp>-<id>`, a time before which it ended, such as `2026-01-31T09:00:00Z`, or `latest`. A time or `latest` is refused if the backup that it finds is partial, or holds less than half as much as an earlier one. Default: `latest`.
     """
     databases: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
     """
     The databases to restore. Default: all in the backup.
+    """
+    take_over: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether this cluster replaces the one that was backed up. Until then, the restore holds back queue consumers, refreshable views and tables that reach outside the cluster. You can set it later.
     """
 
 @pulumi.input_type
@@ -3333,19 +3337,23 @@ class RestoreArgs:
     def __init__(__self__, *,
                  url: pulumi.Input[_builtins.str],
                  backup: pulumi.Input[Optional[_builtins.str]] = None,
-                 databases: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None):
+                 databases: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 take_over: pulumi.Input[Optional[_builtins.bool]] = None):
         """
         Fills an empty cluster, once, from a backup of as many shards.
 
         :param pulumi.Input[_builtins.str] url: The `status.storage.backupUrl` of the cluster that was backed up, in the same store.
-        :param pulumi.Input[_builtins.str] backup: A backup's name, `<timestamp>-<id>`, or `latest` for the last complete one. Default: `latest`.
+        :param pulumi.Input[_builtins.str] backup: A backup's name, `<timestamp>-<id>`, a time before which it ended, such as `2026-01-31T09:00:00Z`, or `latest`. A time or `latest` is refused if the backup that it finds is partial, or holds less than half as much as an earlier one. Default: `latest`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] databases: The databases to restore. Default: all in the backup.
+        :param pulumi.Input[_builtins.bool] take_over: Whether this cluster replaces the one that was backed up. Until then, the restore holds back queue consumers, refreshable views and tables that reach outside the cluster. You can set it later.
         """
         pulumi.set(__self__, "url", url)
         if backup is not None:
             pulumi.set(__self__, "backup", backup)
         if databases is not None:
             pulumi.set(__self__, "databases", databases)
+        if take_over is not None:
+            pulumi.set(__self__, "take_over", take_over)
 
     @_builtins.property
     @pulumi.getter
@@ -3363,7 +3371,7 @@ class RestoreArgs:
     @pulumi.getter
     def backup(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A backup's name, `<timestamp>-<id>`, or `latest` for the last complete one. Default: `latest`.
+        A backup's name, `<timestamp>-<id>`, a time before which it ended, such as `2026-01-31T09:00:00Z`, or `latest`. A time or `latest` is refused if the backup that it finds is partial, or holds less than half as much as an earlier one. Default: `latest`.
         """
         return pulumi.get(self, "backup")
 
@@ -3383,6 +3391,18 @@ class RestoreArgs:
     def databases(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
         pulumi.set(self, "databases", value)
 
+    @_builtins.property
+    @pulumi.getter(name="takeOver")
+    def take_over(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether this cluster replaces the one that was backed up. Until then, the restore holds back queue consumers, refreshable views and tables that reach outside the cluster. You can set it later.
+        """
+        return pulumi.get(self, "take_over")
+
+    @take_over.setter
+    def take_over(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "take_over", value)
+
 
 class RetentionArgsDict(TypedDict):
     """
@@ -3394,7 +3414,7 @@ class RetentionArgsDict(TypedDict):
     """
     keep_last: NotRequired[pulumi.Input[Optional[_builtins.int]]]
     """
-    Keeps this many of the latest complete backups, however old. Default: `3`.
+    Keeps this many of the latest backups, however old, and also this many of those that are not partial. Default: `3`.
     """
 
 @pulumi.input_type
@@ -3406,7 +3426,7 @@ class RetentionArgs:
         A backup is kept while either of these holds, and so is the full one that it builds on.
 
         :param pulumi.Input[_builtins.int] days: Keeps every backup for this many days.
-        :param pulumi.Input[_builtins.int] keep_last: Keeps this many of the latest complete backups, however old. Default: `3`.
+        :param pulumi.Input[_builtins.int] keep_last: Keeps this many of the latest backups, however old, and also this many of those that are not partial. Default: `3`.
         """
         if days is not None:
             pulumi.set(__self__, "days", days)
@@ -3429,7 +3449,7 @@ class RetentionArgs:
     @pulumi.getter(name="keepLast")
     def keep_last(self) -> pulumi.Input[Optional[_builtins.int]]:
         """
-        Keeps this many of the latest complete backups, however old. Default: `3`.
+        Keeps this many of the latest backups, however old, and also this many of those that are not partial. Default: `3`.
         """
         return pulumi.get(self, "keep_last")
 

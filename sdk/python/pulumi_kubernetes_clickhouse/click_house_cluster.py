@@ -1045,7 +1045,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
     @pulumi.getter
     def ref(self) -> pulumi.Output[_builtins.str]:
         """
-        Pass this as the `cluster` of a `ClickHouseUser` or `ClickHouseSchema`. It holds no secret, and can cross stacks.
+        Pass this as the `cluster` of a `ClickHouseUser`, `ClickHouseSchema` or `ClickHouseRestore`. It holds no secret, and can cross stacks.
         """
         return pulumi.get(self, "ref")
 

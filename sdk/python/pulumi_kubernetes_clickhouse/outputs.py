@@ -17,6 +17,7 @@ from . import outputs
 from ._enums import *
 
 __all__ = [
+    'BackupStatus',
     'ClusterStatus',
     'Connection',
     'ExternalKeeper',
@@ -32,6 +33,91 @@ __all__ = [
 ]
 
 @pulumi.output_type
+class BackupStatus(dict):
+    """
+    The last complete backup, as of the last `pulumi up`.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "lastDrillTime":
+            suggest = "last_drill_time"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in BackupStatus. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        BackupStatus.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        BackupStatus.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 lacks: Sequence[_builtins.str],
+                 name: _builtins.str,
+                 partial: _builtins.bool,
+                 time: _builtins.str,
+                 last_drill_time: Optional[_builtins.str] = None):
+        """
+        The last complete backup, as of the last `pulumi up`.
+
+        :param Sequence[_builtins.str] lacks: What it lacks, by name.
+        :param _builtins.str name: Its name, as a restore takes it.
+        :param _builtins.bool partial: Whether it lacks something that the cluster held.
+        :param _builtins.str time: When it began, such as `2026-01-31T02:00:00Z`.
+        :param _builtins.str last_drill_time: When a drill last passed. It is absent until one has.
+        """
+        pulumi.set(__self__, "lacks", lacks)
+        pulumi.set(__self__, "name", name)
+        pulumi.set(__self__, "partial", partial)
+        pulumi.set(__self__, "time", time)
+        if last_drill_time is not None:
+            pulumi.set(__self__, "last_drill_time", last_drill_time)
+
+    @_builtins.property
+    @pulumi.getter
+    def lacks(self) -> Sequence[_builtins.str]:
+        """
+        What it lacks, by name.
+        """
+        return pulumi.get(self, "lacks")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> _builtins.str:
+        """
+        Its name, as a restore takes it.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def partial(self) -> _builtins.bool:
+        """
+        Whether it lacks something that the cluster held.
+        """
+        return pulumi.get(self, "partial")
+
+    @_builtins.property
+    @pulumi.getter
+    def time(self) -> _builtins.str:
+        """
+        When it began, such as `2026-01-31T02:00:00Z`.
+        """
+        return pulumi.get(self, "time")
+
+    @_builtins.property
+    @pulumi.getter(name="lastDrillTime")
+    def last_drill_time(self) -> Optional[_builtins.str]:
+        """
+        When a drill last passed. It is absent until one has.
+        """
+        return pulumi.get(self, "last_drill_time")
+
+
+@pulumi.output_type
 class ClusterStatus(dict):
     """
     What a cluster offers, as of the last `pulumi up`.
@@ -44,6 +130,7 @@ class ClusterStatus(dict):
                  ready: _builtins.bool,
                  storage: 'outputs.StorageStatus',
                  warnings: Sequence[_builtins.str],
+                 backup: Optional['outputs.BackupStatus'] = None,
                  keeper: Optional['outputs.KeeperEndpoint'] = None):
         """
         What a cluster offers, as of the last `pulumi up`.
@@ -55,6 +142,7 @@ class ClusterStatus(dict):
         :param _builtins.bool ready: Whether the operator has completed the current revision, and the cluster is not paused.
         :param 'StorageStatus' storage: Where the data lives.
         :param Sequence[_builtins.str] warnings: What the last update found amiss, though not wrong enough to fail. Each is one sentence with its remedy.
+        :param 'BackupStatus' backup: The last complete backup. It is absent until there is one, and while the cluster is paused.
         :param 'KeeperEndpoint' keeper: Where Keeper is, if the cluster has one.
         """
         pulumi.set(__self__, "clickhouse", clickhouse)
@@ -64,6 +152,8 @@ class ClusterStatus(dict):
         pulumi.set(__self__, "ready", ready)
         pulumi.set(__self__, "storage", storage)
         pulumi.set(__self__, "warnings", warnings)
+        if backup is not None:
+            pulumi.set(__self__, "backup", backup)
         if keeper is not None:
             pulumi.set(__self__, "keeper", keeper)
 
@@ -122,6 +212,14 @@ class ClusterStatus(dict):
         What the last update found amiss, though not wrong enough to fail. Each is one sentence with its remedy.
         """
         return pulumi.get(self, "warnings")
+
+    @_builtins.property
+    @pulumi.getter
+    def backup(self) -> Optional['outputs.BackupStatus']:
+        """
+        The last complete backup. It is absent until there is one, and while the cluster is paused.
+        """
+        return pulumi.get(self, "backup")
 
     @_builtins.property
     @pulumi.getter

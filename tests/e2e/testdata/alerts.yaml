@@ -70,6 +70,29 @@ tests:
       - expr: *firing
         eval_time: 30m
         exp_samples: [{labels: 'ALERTS{alertname="ClickHouseReplicaReadOnly"}', value: 1}]
+  - name: the last backup is partial
+    interval: 1m
+    input_series:
+      - *drill
+      - *a
+      - *aListed
+      - *b
+      - *bListed
+      - {series: 'up{namespace="NS",service="NS-metrics"}', values: 1+0x99}
+      - {series: 'kube_cronjob_created{namespace="NS",cronjob="analytics-backup"}', values: 0+0x99}
+      - {series: 'pulumi_clickhouse_last_backup_time{namespace="NS",service="metrics-analytics-tables",pod="a",backup="first",lacks="the rows of a.b"}', values: 1+0x99}
+      # A whole backup follows, which only one host hears of.
+      - {series: 'pulumi_clickhouse_last_backup_time{namespace="NS",service="metrics-analytics-tables",pod="b",backup="second"}', values: _x40 2+0x59}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 30m
+        exp_samples: [{labels: 'ALERTS{alertname="ClickHouseBackupPartial"}', value: 1}]
+      - expr: count(ALERTS{alertstate="firing",backup="first",lacks="the rows of a.b"})
+        eval_time: 30m
+        exp_samples: [{labels: '{}', value: 1}]
+      - expr: *firing
+        eval_time: 60m
+        exp_samples: []
   - name: a replica lags
     interval: 1m
     input_series:

@@ -4,7 +4,7 @@ WITH @helpers,
   (SELECT groupArray((database, table)) FROM system.row_policies WHERE apply_to_all AND NOT has(apply_to_except, currentUser())) AS filtered,
   (SELECT groupArray((database, name)) FROM system.tables WHERE database IN (@held) AND startsWith(name, '.inner') AND total_rows > 0) AS filled,
   has(filtered, (database, name)) OR has(filtered, (database, '')) AS is_filtered,
-  engine = 'Buffer' AND startsWith(engine_full, 'Buffer(\'\', \'\'') AND total_rows > 0
+  engine = 'Buffer' AND match(engine_full, '^Buffer[(][^,]*, \'\',') AND total_rows > 0
     OR engine = 'WindowView' AND (has(filled, (database, concat('.inner.', toString(uuid)))) OR has(filled, (database, concat('.inner.target.', toString(uuid))))
       OR has(filled, (database, concat('.inner.', name))) OR has(filled, (database, concat('.inner.target.', name)))) AS is_passing
 SELECT if(is_filtered OR is_passing, '-', concat('rows/', {host:String}, '-', hex(sipHash128(database, name)), '.native.zst')), concat(quoted(database), '.', quoted(name)),

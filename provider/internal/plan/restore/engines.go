@@ -64,7 +64,7 @@ func (b *Blueprint) reachesOutside(d sqltext.Definition) bool {
 		return hasOwnDisk(d) || !holdsRows(d) && !slices.Contains(passive, d.Engine)
 	case d.Kind == "TABLE":
 		function, _, _ := strings.Cut(strings.TrimPrefix(d.Rest, "AS "), "(")
-		return !slices.Contains(passive, function)
+		return !slices.Contains(passive, sqltext.Unquote(function))
 	}
 	return false
 }

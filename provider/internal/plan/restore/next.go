@@ -7,7 +7,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
@@ -44,12 +43,14 @@ type Plan struct {
 // Memory is what one run knows beyond what it sees.
 type Memory struct {
 	// Run is in the id of each of its RESTOREs.
-	Run   string
-	count int
+	Run            string
+	count, retries int
 	// failed has the actions that have failed since any last succeeded. They may need a table that comes later.
 	failed map[string]error
 	done   map[string]bool
 }
+
+const mostRetries = 10
 
 // NewMemory starts a run.
 func NewMemory(run string) *Memory {
@@ -172,7 +173,7 @@ func (r *round) choose(end int) Plan {
 			if err := r.failed[a.key()]; err == nil {
 				actions = append(actions, a)
 			} else if failure == nil {
-				failure = &plan.Obstacle{What: "Could not " + a.What + " on " + a.Host, Err: err, Patience: 10 * time.Second, Remedy: "Once that is mended, run pulumi up."}
+				failure = &plan.Obstacle{What: "Could not " + a.What + " on " + a.Host, Err: err, Remedy: "Once that is mended, run pulumi up."}
 			}
 		}
 		switch {
@@ -182,8 +183,12 @@ func (r *round) choose(end int) Plan {
 			return Plan{WaitsFor: &plan.Obstacle{What: r.waits[stage], Remedy: "Raise timeout, and run pulumi up."}}
 		}
 	}
-	// They are tried again until the patience runs out, as Keeper or a host may be back by then.
-	clear(r.failed)
+	if failure != nil {
+		// They are tried a few more times, as Keeper or a host may be back by then.
+		clear(r.failed)
+		r.retries++
+		failure.IsFinal = r.retries > mostRetries
+	}
 	return Plan{WaitsFor: failure}
 }
 

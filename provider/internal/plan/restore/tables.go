@@ -58,7 +58,13 @@ func (r *round) add(stage int, p *piece, what string, statements ...string) {
 		r.waits[stage] = fmt.Sprintf("%s has yet to %s %s", p.host, what, p.final)
 		return
 	}
-	r.due[stage] = append(r.due[stage], run(h, what+" "+p.final.String(), statements...))
+	a := run(h, what+" "+p.final.String(), statements...)
+	if p.Kind == "WINDOW VIEW" {
+		// A server makes one only under its old analyzer.
+		a.Statements[0].Settings = maps.Clone(a.Statements[0].Settings)
+		a.Statements[0].Settings["allow_experimental_analyzer"] = "0"
+	}
+	r.due[stage] = append(r.due[stage], a)
 }
 
 func (r *round) head(verb, kind string, p *piece, name catalog.Table, id string) string {
@@ -166,7 +172,8 @@ func (r *round) fillGroup(group []*piece) bool {
 		r.due[clearing] = append(r.due[clearing], run(h, "empty the unfinished "+p.final.String(), "TRUNCATE TABLE "+working))
 	case r.raiseVersion(p):
 	case wanted.Saved != "":
-		insert := run(h, "load the rows of "+p.final.String(), "INSERT INTO "+working+" SELECT * FROM s3("+r.Shelf.Address(r.BackupName+"/"+wanted.Saved)+", 'Native')")
+		insert := run(h, "load the rows of "+p.final.String(), fmt.Sprintf("INSERT INTO %s (%s) SELECT %[2]s FROM s3(%s, 'Native')",
+			working, strings.Join(p.StoredColumns(), ", "), r.Shelf.Address(r.BackupName+"/"+wanted.Saved)))
 		settings := map[string]string{
 			"insert_allow_materialized_columns": "1", "use_structure_from_insertion_table_in_table_functions": "0", "schema_inference_make_columns_nullable": "0",
 			"insert_deduplicate": "0", "insert_quorum": "0", "max_partitions_per_insert_block": "0", "optimize_on_insert": "0",

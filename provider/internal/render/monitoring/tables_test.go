@@ -183,3 +183,16 @@ func TestTheScrapeRestartsNoServer(t *testing.T) {
 	assert.Equal(t, without, restarting(`{replicas: 2, monitoring: {serviceMonitor: {enabled: true}}}`))
 	assert.Equal(t, without, restarting(`{replicas: 3, monitoring: {serviceMonitor: {enabled: true}}}`))
 }
+
+func TestTheScrapeNamesWhatTheLastBackupLacks(t *testing.T) {
+	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
+		n.StartStore()
+		n.Up(loopback.Store, scraped, `{backup: {runId: a}}`)
+		ask(t, n, 0, "CREATE TABLE `a \"set\"` ENGINE = Set AS SELECT 1")
+		name := n.BackUp()
+		taken, err := time.Parse("20060102150405", name[:14])
+		require.NoError(t, err)
+		assert.Equal(t, map[string]string{`backup="` + name + `",lacks="the rows of default.a \"set\", which ClickHouse cannot read",shard="0"`: fmt.Sprint(taken.Unix())},
+			scrape(t, n, 0, "pulumi_clickhouse_last_backup_time"))
+	})
+}

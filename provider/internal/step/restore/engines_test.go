@@ -89,7 +89,7 @@ func TestEachEngineAndUnfinishedChangeIsRestoredOrNamed(t *testing.T) {
 			"buffered": {"CREATE TABLE $t AS behind ENGINE = Buffer(default, behind, 1, 9999, 9999, 9999, 9999, 1e9, 1e9)", "INSERT INTO $t SELECT number + 100 FROM numbers(7)"},
 			"daily":    {"CREATE MATERIALIZED VIEW $t REFRESH EVERY 1 YEAR ENGINE = MergeTree ORDER BY k AS SELECT rand64() AS k"},
 		})
-		named := []string{"erased", "hidden", "narrowed", "renamed", "t_Buffer", "t_Set", "t_WindowView", "two_keys", "updated"}
+		named := []string{"erased", "hidden", "narrowed", "renamed", "t_Buffer", "t_Set", "two_keys", "updated"}
 		if n.Version != loopback.Older {
 			tables["patched"] = []string{plain, "UPDATE $t SET v = 0 WHERE k < 10 SETTINGS allow_experimental_lightweight_update = 1"}
 			named = append(named, "patched")
@@ -102,6 +102,11 @@ func TestEachEngineAndUnfinishedChangeIsRestoredOrNamed(t *testing.T) {
 		samples := n.Tables(0, "startsWith(name, '.inner_id.data.')")[0]
 		n.Query("INSERT INTO " + samples + " SELECT generateUUIDv4(), now(), number FROM numbers(100)")
 		n.AwaitAnswer("1", "SELECT count() FROM daily")
+
+		// Not every version lets a window view take rows.
+		if n.Tables(0, "startsWith(name, '.inner.') AND total_rows > 0") != nil {
+			named = append(named, "t_WindowView")
+		}
 
 		backup := n.BackUp()
 		lacks := n.MC("cat", "store/bucket/shards=9/obs/analytics/"+backup+"/.partial")
@@ -122,7 +127,7 @@ func TestEachEngineAndUnfinishedChangeIsRestoredOrNamed(t *testing.T) {
 		assert.Contains(t, n.Passes(job), "is partial, so the restore lacks")
 		for name, sum := range want {
 			assert.Equal(t, sum, checksum(n, name), name)
-			assert.True(t, strings.HasPrefix(sum, "10") || slices.Contains([]string{"masked", "no_file", "daily", "t_TimeSeries"}, name), "%s had no rows to lose: %s", name, sum)
+			assert.True(t, strings.HasPrefix(sum, "10") || slices.Contains([]string{"masked", "no_file", "daily", "t_TimeSeries", "t_WindowView"}, name), "%s had no rows to lose: %s", name, sum)
 		}
 	})
 }
