@@ -28,7 +28,7 @@ var structural = regexp.MustCompile(`^(createNamespace|shards|replicas|keeper(\.
 	`users(\[\d\](\.name)?)?|.*passwordSecretRef|passwordSource|paused|replicateTables|adoptExisting|networkPolicy|(monitoring\.)?(monitoring|serviceMonitor|alerts|dashboard)|objectStore(\.createBucket|\.auth(\.\w+)?)?)$`)
 
 func mustBeKnown(f harness.Full, path resource.PropertyPath) bool {
-	return structural.MatchString(path.String()) || f.Kind == harness.Cluster && path.String() == "storage"
+	return f.Kind != harness.Restore && structural.MatchString(path.String()) || f.Kind == harness.Cluster && path.String() == "storage"
 }
 
 // agrees checks that whatever a preview shows is what the update then does.

@@ -31,7 +31,7 @@ func TestSchemaDescribesEverythingAndTakesOutputsEverywhere(t *testing.T) {
 			assert.Empty(t, property.OneOf, "%s.%s", token, name)
 		}
 	}
-	assert.Len(t, described.Resources, 5)
+	assert.Len(t, described.Resources, 6)
 	for token, resource := range described.Resources {
 		assert.True(t, resource.IsComponent, token)
 		assert.Regexp(t, "(?s)## Example Usage.*type: "+token+"\n", resource.Description)

@@ -29,6 +29,7 @@ e2e_part() {
   failure | progress) echo failures ;;
   review | replaced) echo reviews ;;
   growth) echo growth ;;
+  moves) echo moves ;;
   loss) echo losses ;;
   interrupted | overtaken) echo interruptions ;;
   replicated | manual) echo replication ;;

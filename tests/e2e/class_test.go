@@ -114,7 +114,7 @@ func TestWithNoDefaultStorageClass(t *testing.T) {
 
 		p.cluster.Set(`{allowChanges: ["storage.storageClassName:none->standard"]}`)
 		p.ready()
-		assert.Equal(t, before[0], p.claims()[0])
+		assert.Equal(t, []string{"standard", "standard"}, p.list("pvc", "{.spec.storageClassName}"))
 		p.cluster.Set(`{allowChanges: null}`)
 		p.ready()
 	})
@@ -149,7 +149,7 @@ func TestAClaimOfAClassWithNoDriverIsMadeAnew(t *testing.T) {
 	p.fails("unbound immediate PersistentVolumeClaims")
 
 	p.cluster.Set(withClass).Set(`{timeout: 8m}`)
-	p.fails("A claim that is Pending holds nothing: delete it first")
+	p.fails("storage.storageClassName:" + p.namespace + "->standard")
 	p.cluster.Set(`{allowChanges: ["storage.storageClassName:` + p.namespace + `->standard"]}`)
 	p.fails("has never bound.*kubectl delete pvc " + firstClaim + " --namespace " + p.namespace + ", and give reconcileId a new value")
 

@@ -14,10 +14,9 @@ func TestASizeThatTheClassCannotGrantFailsTheUpdate(t *testing.T) {
 	starts := p.starts()
 
 	p.cluster.Set(`{storage: {size: 2G, storageClassName: fixed}}`)
-	p.fails(`storage\.size: storage class "fixed" did not grow .* allowChanges: \["storage.size:2G->1Gi"\]`)
+	p.fails(`storage\.size: storage class "fixed" did not grow .* go back to the old size`)
 
-	p.cluster.Set(`{storage: {size: 1Gi, storageClassName: fixed}, allowChanges: ["storage.size:2G->1Gi"],
-		keeper: {enabled: true, replicas: 1, storage: {size: 20Gi}}}`)
+	p.cluster.Set(`{storage: {size: 1Gi, storageClassName: fixed}, keeper: {enabled: true, replicas: 1, storage: {size: 20Gi}}}`)
 	p.fails(`keeper\.storage\.size: storage class "fixed" did not grow .* allowChanges: \["keeper.storage.size:20Gi->10Gi"\]`)
 
 	p.cluster.Set(`{keeper: {enabled: true, replicas: 1}, allowChanges: ["keeper.storage.size:20Gi->10Gi"]}`)

@@ -47,7 +47,8 @@ type InstallationSpec struct {
 		}
 		Settings, Files, Users map[string]any
 		Zookeeper              struct {
-			Nodes []struct{ Host string }
+			Nodes []spec.KeeperNode
+			Root  string
 			// Keeper is how a hand-written installation can name one.
 			Keeper struct{ Name, Namespace string }
 		}

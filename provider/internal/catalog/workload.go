@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
 )
@@ -44,13 +43,10 @@ func ReadWorkload(ctx context.Context, k *live.Kube, l Layout) (w Workload, err 
 		return err
 	})
 	group.Go(func() error {
-		sets, err := live.List[struct {
-			Metadata metav1.ObjectMeta
-			Spec     struct{ Replicas *int }
-		}](ctx, k, live.StatefulSets, l.selector())
+		sets, err := ReadSets(ctx, k, l)
 		for _, set := range sets {
-			if set.Spec.Replicas != nil && *set.Spec.Replicas == 0 {
-				w.Stopped = append(w.Stopped, set.Metadata.Name)
+			if set.Replicas() == 0 {
+				w.Stopped = append(w.Stopped, set.Name)
 			}
 		}
 		return err

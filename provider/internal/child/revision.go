@@ -57,6 +57,9 @@ func (s *Set) Revision(role string, digest pulumi.StringOutput, guarded guard.In
 		inputs["pod"], inputs["paused"] = Input(s, guarded.Pod), Input(s, rule.Derive(guarded.IsPaused, "paused"))
 		inputs["adopts"] = Input(s, rule.Derive(guarded.Adopts, "adoptExisting"))
 	}
+	if guarded.StartsAll {
+		inputs["startsAll"] = pulumi.Bool(true)
+	}
 	var revision Revision
 	s.register(state.RevisionToken, names.Child(s.name, role), inputs, &revision, options...)
 

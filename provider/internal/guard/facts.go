@@ -54,6 +54,8 @@ type Inputs struct {
 	// History is made of these: a digest of a cluster's server pod, and its inputs paused and adoptExisting.
 	Pod              rule.Derived[string]
 	IsPaused, Adopts bool
+	// StartsAll is set if a look has found that no server will be running.
+	StartsAll bool
 }
 
 // Known returns the facts whose inputs are known. Each says whether it is secret.

@@ -33,9 +33,9 @@ var harms = []struct {
 	{"objectStore.endpoint", "Only in `pvc` mode", always(strandedObjects)},
 	{"objectStore.kmsKeyArn", "Only while it is not set", otherKey},
 	{"storage.policyName", "Only in `pvc` mode", always("stops every table that names the old policy from loading. Keep the name, or check that none does.")},
-	{"storage.size", "Only to larger", shrink},
-	{"storage.storageClassName", "Only to name the class that its claims have, or a first one for claims that never bound", otherClass},
-	{"zones", "Only if no replica is moved or newly pinned", movedPin("replicas", "replica", "Keep each existing replica's zone where it is in the list, unless it has never started.")},
+	{"storage.size", "Yes. A smaller one copies the data, which with one replica needs a token", smallerVolume},
+	{"storage.storageClassName", "Yes, to a named class. That copies the data, which with one replica needs a token", otherVolume},
+	{"zones", "Yes. With one replica, only to the zone that its volume is in", otherZones},
 	{"deletionPolicy", "Only to `Retain`", otherDeletionPolicy},
 	{SQLUsersFact, "To `false` only while SQL has made no users", hiddenUsers},
 	{"tls.required", "Not to `false` while `databases` has a `Replicated` one, and not together with more `replicas`", plainPeers},
@@ -46,14 +46,14 @@ var harms = []struct {
 	{"service.headless", "To `false` only with another `name` or `type`", stillHeadless},
 	{"backup.runId", "Only in an edit before which its backup can be taken", skippedBackup},
 
-	{"keeper", "Only to a first Keeper, or while one of its nodes stays", otherKeeper},
-	{"keeper.external.root", "No", always(lostMetadata)},
-	{"keeper.clusterName", "No", always(lostMetadata)},
-	{"keeper.replicas", "No", always("rewrites Keeper's membership at once: empty members can outvote those with data, " +
-		"or the quorum is lost, and replicated tables become read-only. Keep the number.")},
+	{"keeper", "To a first Keeper, or while one of its nodes stays. To another Keeper with a token", otherKeeper},
+	{"keeper.external.root", "With a token", always(emptyKeeper)},
+	{"keeper.clusterName", keeperLimit, ofOwnKeeper("starts on new, empty volumes, so the clusters that use it lose the metadata of every replicated table. Keep the old value.")},
+	{"keeper.replicas", keeperLimit, ofOwnKeeper("rewrites Keeper's membership at once: empty members can outvote those with data, " +
+		"or the quorum is lost, and replicated tables become read-only. Keep the number, or add another ClickHouseKeeper and move each cluster to it.")},
 	{"keeper.version", "Not to an older major.minor", downgrade},
 	{"keeper.storage.size", "Only to larger", shrink},
-	{"keeper.storage.storageClassName", "Only to name the class that its claims have, or a first one for claims that never bound", otherClass},
+	{"keeper.storage.storageClassName", "Only to name the class that its claims have, or a first one for claims that never bound", otherKeeperClass},
 	{"keeper.zones", "Only if no member is moved or newly pinned", movedPin("keeper.replicas", "Keeper member", "Set Keeper's own zones to the old list.")},
 
 	{"operator.name", "Only while not `shared`", secondOperator},
@@ -66,8 +66,10 @@ const (
 	hiddenTables    = "leaves the tables that exist empty, with no error, or stops them from loading. Restore a backup into a new cluster instead."
 	strandedObjects = "leaves the objects that hold the data behind, so tables come up empty or fail to load. " +
 		"Restore a backup into a new cluster instead."
-	lostMetadata = "loses the metadata of every replicated table, which leaves them read-only. " +
-		"The update then makes each again with its rows, while no host serves. Keep the old value, and never return to it once it has changed."
+	emptyKeeper = "moves the cluster to an empty Keeper. Every server stops, so inserts pause and queries fail until the update has made each replicated table again. " +
+		"Every row, user and row policy stays."
+	keeperLimit     = "For a cluster's own Keeper with a token, and for a `ClickHouseKeeper` not at all"
+	downWhileCopied = "copies each host's data to a new volume. A shard with one replica answers nothing meanwhile."
 )
 
 func always(harm string) func(change) string { return func(change) string { return harm } }
@@ -142,15 +144,55 @@ func otherKey(c change) string {
 		"First let the role decrypt with it, in that key's own policy."
 }
 
-func otherClass(c change) string {
+// ofOwnKeeper is the harm for a ClickHouseKeeper. A cluster moves to a new Keeper of its own instead.
+func ofOwnKeeper(harm string) func(change) string {
+	return func(c change) string {
+		if _, isCluster := c.after["shards"]; isCluster {
+			return emptyKeeper
+		}
+		return harm
+	}
+}
+
+// hasPeers says whether each shard has a replica that serves while another moves.
+func (c change) hasPeers() bool {
+	return min(c.before.Count("replicas"), c.after.Count("replicas")) > 1
+}
+
+func otherVolume(c change) string {
+	switch {
+	case c.to.Value == "":
+		return "moves no data, and only new claims would get the default class. Name the class."
+	case c.hasPeers(), c.from.Value == "" && c.to.Finding.IsHarmless:
+		return ""
+	case c.to.Finding.Text != "":
+		return strings.TrimSuffix(downWhileCopied, ".") + ", and " + c.to.Finding.Text + "."
+	}
+	return downWhileCopied
+}
+
+func smallerVolume(c change) string {
+	if shrink(c) == "" || c.hasPeers() || c.to.Finding.IsHarmless {
+		return ""
+	}
+	return downWhileCopied
+}
+
+func otherZones(c change) string {
+	if c.hasPeers() || c.to.Finding.IsHarmless {
+		return ""
+	}
+	return movedPin("replicas", "replica", "Add a second replica first, from which it can be filled.")(c)
+}
+
+func otherKeeperClass(c change) string {
+	const remedy = "To move only the servers, set keeper.storage.storageClassName to the class that Keeper has."
 	if finding := c.to.Finding; c.from.Value == "" && finding.IsHarmless {
 		return ""
 	} else if c.from.Value == "" && finding.Text != "" {
-		return "moves no data: " + finding.Text + ", and a volume keeps its class for good, so only new hosts would get the new one. " +
-			"Name the class that it has, or leave the input out."
+		return "moves none of Keeper's data: " + finding.Text + ", and a volume keeps its class for good. " + remedy
 	}
-	return "moves no data: a claim keeps its class for good, so only new claims would get the new one. " +
-		"Keep the old value, or copy the data to a new resource. A claim that is Pending holds nothing: delete it first, and it is made anew."
+	return "moves none of Keeper's data: a claim keeps its class for good. A claim that is Pending holds nothing: delete it first, and it is made anew. " + remedy
 }
 
 func shrink(c change) string {
@@ -247,7 +289,7 @@ func otherKeeper(c change) string {
 	case c.to.Value == "":
 		return "removes the Keeper, which leaves every replicated table read-only. To keep it, set keeper.enabled: true."
 	}
-	return lostMetadata
+	return emptyKeeper
 }
 
 func secondOperator(c change) string {

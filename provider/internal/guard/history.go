@@ -2,7 +2,7 @@ package guard
 
 // History is what a cluster's revision remembers of the ones before it.
 type History struct {
-	// StartsAll is set if no server was running before this revision: the cluster is new, or was paused.
+	// StartsAll is set if no server was running before this revision: the cluster is new, was paused, or moves to another Keeper.
 	StartsAll bool
 	// IsFirst is set if there was no revision before this one, and no installation to adopt.
 	IsFirst bool

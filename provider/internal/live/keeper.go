@@ -3,11 +3,13 @@ package live
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log"
 	"net"
 	"path"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/go-zookeeper/zk"
@@ -128,6 +130,42 @@ func (t *Tree) Get(node string) (string, error) {
 func (t *Tree) Children(node string) ([]string, error) {
 	names, _, err := t.conn.Children(t.full(node))
 	return names, err
+}
+
+// ID tells this tree from any other, by when its first server came. It is empty if none has.
+func (t *Tree) ID() (string, error) {
+	isThere, stat, err := t.conn.Exists(t.full("/clickhouse"))
+	if !isThere {
+		return "", err
+	}
+	return fmt.Sprint(stat.Czxid, "-", stat.Ctime/1000), err
+}
+
+// Empty deletes every node below the root, the deepest first.
+func (t *Tree) Empty() error {
+	var mutex sync.Mutex
+	levels := map[int][]string{}
+	err := t.Walk(func(node string) (bool, error) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		depth := strings.Count(strings.TrimSuffix(node, "/"), "/")
+		levels[depth] = append(levels[depth], node)
+		return true, nil
+	})
+	for depth := len(levels) - 1; depth > 0 && err == nil; depth-- {
+		var group errgroup.Group
+		group.SetLimit(mostInFlight)
+		for _, node := range levels[depth] {
+			group.Go(func() error {
+				if err := t.conn.Delete(t.full(node), -1); !errors.Is(err, zk.ErrNoNode) {
+					return err
+				}
+				return nil
+			})
+		}
+		err = group.Wait()
+	}
+	return err
 }
 
 // Access says who may do what with a node.

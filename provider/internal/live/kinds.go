@@ -16,6 +16,7 @@ var (
 	Namespaces      = Kind{Version: "v1", Resource: "namespaces", IsClusterWide: true}
 	Pods            = Kind{Version: "v1", Resource: "pods"}
 	Claims          = Kind{Version: "v1", Resource: "persistentvolumeclaims"}
+	Volumes         = Kind{Version: "v1", Resource: "persistentvolumes", IsClusterWide: true}
 	ConfigMaps      = Kind{Version: "v1", Resource: "configmaps"}
 	Secrets         = Kind{Version: "v1", Resource: "secrets"}
 	Events          = Kind{Version: "v1", Resource: "events"}

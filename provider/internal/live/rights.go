@@ -32,6 +32,9 @@ func (k *Kube) Lacks(ctx context.Context, rights []Right) (lacking []Right, err 
 		reviews[i].Spec.ResourceAttributes = &authorizationv1.ResourceAttributes{
 			Namespace: k.Namespace, Verb: right.Verb, Group: right.Kind.Group, Resource: right.Kind.Resource, Subresource: right.Part,
 		}
+		if right.Kind.IsClusterWide {
+			reviews[i].Spec.ResourceAttributes.Namespace = ""
+		}
 		group.Go(func() error { return k.Create(ctx, accessReviews, &reviews[i]) })
 	}
 	if err := group.Wait(); err != nil {

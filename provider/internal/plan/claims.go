@@ -84,10 +84,12 @@ func sizes(w Wanted, found catalog.Workload) Plan {
 		switch {
 		case capacity.IsZero() || capacity.Cmp(wanted) >= 0:
 		case granted.Cmp(wanted) < 0:
-			token := guard.Token{Path: rule.Path(w.SizeInput), From: w.Size, To: granted.String()}
+			detail := fmt.Sprintf("storage class %q did not grow %s from %s to %s", class, claim.Name, granted, w.Size)
+			if w.IsKeeper {
+				detail += fmt.Sprintf(". Going back needs allowChanges: [%q]", guard.Token{Path: rule.Path(w.SizeInput), From: w.Size, To: granted.String()})
+			}
 			return wait(Obstacle{
-				What:   w.SizeInput,
-				Detail: fmt.Sprintf("storage class %q did not grow %s from %s to %s. Going back needs allowChanges: [%q]", class, claim.Name, granted, w.Size, token),
+				What: w.SizeInput, Detail: detail,
 				Remedy: "Set allowVolumeExpansion on the class and give reconcileId a new value, or go back to the old size.", IsFinal: true,
 			})
 		// Keeper writes little, so it can serve while its volume grows.

@@ -32,7 +32,7 @@ func TestAWaitForKeeperEndsOnceItIsOfNoUse(t *testing.T) {
 		{pod: absent}:                     `^waits: chk-a-k-0-0 has no pod`,
 
 		{status: inProgress, pod: noVolume, claim: `{}`}: `^fails after 20s: keeper.storage.storageClassName: is not set`,
-		{claim: sized("500Mi"), capacity: "500Mi"}:       `^fails: .* did not grow`,
+		{claim: sized("500Mi"), capacity: "500Mi"}:       `^fails: .* did not grow .* allowChanges: \["\S*storage.size:1Gi->500Mi"\]`,
 		{capacity: "500Mi"}:                              `^done`,
 	} {
 		assert.Regexp(t, want, outcome(plan.KeeperRollout(members(), s.workload(t, members()))), s)

@@ -35,7 +35,7 @@ func TestARolloutSaysWhatItWaitsFor(t *testing.T) {
 		{digest: "old"}:  `^waits: chi-a-c-0-0 has no pod of this update`,
 		{claim: absent}:  `^waits: chi-a-c-0-0 has no claim`,
 		{capacity: "1G"}: `^waits: storage.size: storage class "standard" has not grown data-\S+ from 1G to 1Gi`,
-		{claim: sized("500Mi"), capacity: "500Mi"}: `^fails: storage.size: .* did not grow data-\S+ from 500Mi to 1Gi.*\["storage.size:1Gi->500Mi"\]`,
+		{claim: sized("500Mi"), capacity: "500Mi"}: `^fails: storage.size: .* did not grow data-\S+ from 500Mi to 1Gi Set allowVolumeExpansion`,
 		{claim: sized("500Mi"), capacity: "2Gi"}:   `^done`,
 	} {
 		assert.Regexp(t, want, outcome(plan.Rollout(servers, s.workload(t, servers), plan.Circumstances{})), s)

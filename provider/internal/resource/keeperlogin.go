@@ -49,14 +49,16 @@ func logInToKeeper(c *spec.Cluster, children *child.Set, after pulumi.Resource) 
 	if !c.HasKeeper() {
 		return nil
 	}
-	route := keeperRoute(c)
-	task := step.KeeperLogin{KeeperRoute: route.Value, Discards: *c.DeletionPolicy == spec.Delete, RerunOn: []string{kube.TaskID}}
+	reads := slices.Concat(keeperRoute(c).Reads, spec.ConfiguredInputs, []rule.Path{"deletionPolicy", "adoptExisting"})
+	return children.Step("keeper-login", rule.Derive[step.Task](keeperLoginTask(c), reads...), child.After(after), child.Timeout(c.Wait()))
+}
+
+func keeperLoginTask(c *spec.Cluster) step.KeeperLogin {
+	task := step.KeeperLogin{KeeperRoute: keeperRoute(c).Value, Discards: *c.DeletionPolicy == spec.Delete, HasOwnLogin: c.SetsKeeperIdentity(), RerunOn: []string{kube.TaskID}}
 	if external := c.ExternalKeeper(); external != nil {
 		task.Given, task.Adopts = external.IdentitySecretRef, c.AdoptExisting
 	}
-	task.HasOwnLogin = c.SetsKeeperIdentity()
-	reads := slices.Concat(route.Reads, spec.ConfiguredInputs, []rule.Path{"deletionPolicy", "adoptExisting"})
-	return children.Step("keeper-login", rule.Derive[step.Task](task, reads...), child.After(after), child.Timeout(c.Wait()))
+	return task
 }
 
 // closeKeeper returns the Step after which no stranger can use the cluster's tree, or nil.

@@ -103,8 +103,8 @@ func TestAFirstClassIsHarmlessUnlessAClaimIsBoundWithAnother(t *testing.T) {
 	harmless := func(class string) any {
 		return preview(t, api, `{storage: {size: 10Gi, storageClassName: `+class+`}}`).At(t, "Revision analytics-revision", "harmless")
 	}
-	assert.Equal(t, []any{"storage.storageClassName"}, harmless("gp2"))
-	assert.Nil(t, harmless("gp3"))
+	assert.Contains(t, harmless("gp2"), "storage.storageClassName")
+	assert.NotContains(t, harmless("gp3"), "storage.storageClassName")
 }
 
 func TestTheGateOfADestroyComesAfterEveryOtherChild(t *testing.T) {

@@ -56,6 +56,7 @@ func (u *update) pass(usersDigest pulumi.StringOutput, reach pulumi.Resource) (e
 	forecast, verdict, err := review(children, guarded, preflights, reads, func() step.Review {
 		edits := step.Review{Servers: editOf(&c.Installation, installation, wantedServers(c).Value, guard.ServersClassFact, "podResources")}
 		edits.Defaults, edits.Tables = defaultsOf(c, children), tablesOf(c)
+		edits.Volumes, edits.KeeperMove = volumesTask(c, edits.Servers.Next), keeperMoveTask(c, edits.Servers.Next)
 		if managed != nil {
 			edits.Keeper = keeperEdit(managed)
 		}
@@ -70,6 +71,7 @@ func (u *update) pass(usersDigest pulumi.StringOutput, reach pulumi.Resource) (e
 	// A repair is a revision too, so the operator makes what is missing and every Step runs.
 	repair := children.Latest("repair", verdict.Forecast.IsDue(), children.Succeeding("former-certificate"))
 	digest := child.Sum(child.Input(children, kube.Digest(installation)), u.keeperDigest, usersDigest, u.roleARN, reconcileID, repair)
+	guarded.StartsAll = verdict.StartsAll
 	u.backedUp = backUpFirst(c, children, preflights)
 	if u.revision, err = children.Revision("revision", digest, guarded, child.After(append(preflights, u.backedUp)...)); err != nil {
 		return err
@@ -86,9 +88,11 @@ func (u *update) apply() error {
 	history := children.History(revision)
 	// A second resource of the same name fails on this Secret, as it has other passwords. So it comes first, before anything is taken over.
 	internal := children.Object("internal", server.InternalSecret(c), child.After(revision))
-	policies := append(restrictNetwork(c, children, internal), logInToKeeper(c, children, internal))
+	policies := restrictNetwork(c, children, internal)
+	moved := move(c, children, append(slices.Clone(policies), internal)...)
+	policies = append(policies, moved, logInToKeeper(c, children, moved))
 	secrets, publishers := u.createSecrets(internal)
-	retired := retireReplicas(c, children, history, internal)
+	retired := retireReplicas(c, children, history, moved)
 	keeperIsThere, serving, err := startOwnKeeper(c, children, u.keeperDigest, history, u.adoptsKeeper, append(slices.Clone(policies), revision, retired)...)
 	if err != nil {
 		return err

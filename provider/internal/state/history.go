@@ -17,7 +17,7 @@ func nextHistory(state, inputs property.Map) property.Value {
 	now := guard.History{MostReplicas: max(was.MostReplicas, before.Count("replicas"), after.Count("replicas")), StartsAll: was.StartsAll, IsFirst: was.IsFirst}
 	if !revision.isUnchanged(state, inputs) {
 		now.IsFirst = state.Len() == 0 && !isTrue(inputs.Get("adopts"))
-		now.StartsAll = now.IsFirst || isTrue(state.Get("paused"))
+		now.StartsAll = now.IsFirst || isTrue(state.Get("paused")) || isTrue(inputs.Get("startsAll"))
 	}
 	return property.New(map[string]property.Value{
 		"mostReplicas": property.New(float64(now.MostReplicas)), "startsAll": property.New(now.StartsAll), "isFirst": property.New(now.IsFirst),

@@ -34,7 +34,9 @@ func (h Health) Apply(ctx context.Context, r *Run) error {
 				"metadata": tree{"resourceVersion": found.ResourceVersion, "annotations": tree{updateKey: h.Update, shownKey: text, pendingKey: ""}},
 			})
 		}
-		r.Notes = linesOf(text)
+		if r.Notes = linesOf(text); err == nil {
+			err = endKeeperMove(ctx, r.Kube, found)
+		}
 		return plan.Plan{}, err
 	})
 }

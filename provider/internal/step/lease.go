@@ -148,7 +148,7 @@ func (l *lease) patch(ctx context.Context, metadata, fields tree) error {
 }
 
 func volumesIn(found *coordinationv1.Lease) (volumes map[string]string) {
-	_ = json.Unmarshal([]byte(found.Annotations[volumesKey]), &volumes) // it is ours, or absent
+	decodeNote(found.Annotations, volumesKey, &volumes)
 	return volumes
 }
 
@@ -178,4 +178,24 @@ func (l *lease) record(ctx context.Context, volumes map[string]string, warnings 
 		annotations[volumesKey] = asJSON(volumes)
 	}
 	return l.patch(ctx, tree{"annotations": annotations}, tree{})
+}
+
+// note stores a value under one of the Lease's annotations.
+func (l *lease) note(ctx context.Context, key string, value any) error {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.patch(ctx, tree{"annotations": tree{key: asJSON(value)}}, tree{})
+}
+
+// readNote reads such a value, also without holding the Lease. It leaves into as it is if there is none.
+func readNote(ctx context.Context, k *live.Kube, installation *catalog.Installation, key string, into any) error {
+	found, err := live.Find[coordinationv1.Lease](ctx, k, live.Leases, names.Cluster{Name: installation.Name}.Lease())
+	if found != nil && isOwnedBy(found, installation) {
+		decodeNote(found.Annotations, key, into)
+	}
+	return err
+}
+
+func decodeNote(annotations map[string]string, key string, into any) {
+	_ = json.Unmarshal([]byte(annotations[key]), into) // it is ours, or absent
 }

@@ -35,22 +35,32 @@ func (t Retire) Apply(ctx context.Context, r *Run) error {
 		tables := Tables{HasKeeper: running.KeeperHosts() != nil, AllowChanges: t.AllowChanges}
 		// The operator may not have stopped those of an earlier edit yet.
 		c := tables.clusterOf(t.Layout, found, slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.Hosts(), layout.Hosts(), found.Hosts())))))
-		leavers := c.Leavers()
-		if leavers == nil {
+		if c.Leavers() == nil {
 			return plan.Plan{}, nil
 		}
 		if o, err := changes.begin(ctx, found.Installation); o != nil || err != nil {
 			return plan.Plan{WaitsFor: o}, err
 		}
-		servers, err := r.logIn(ctx, t.Name, running.RequiresTLS())
-		if err != nil {
-			return plan.Plan{}, err
-		}
-		// A part that a leaver gets after its look is one that nobody has to prove yet.
-		for _, hosts := range [][]*mend.Host{leavers, slices.DeleteFunc(slices.Clone(c.Hosts), func(h *mend.Host) bool { return slices.Contains(leavers, h) })} {
-			lookAtHoldings(ctx, servers, hosts, catalog.Sight{HasKeeper: tables.HasKeeper, IsClose: true})
-		}
-		lookAtNodes(ctx, servers, c, c.LastRecords)
-		return changes.carryOut(ctx, c.Retire(changes.memory))
+		return changes.retireLeavers(ctx, c, running.RequiresTLS(), nil)
 	})
+}
+
+// retireLeavers is one round of that. If objects is not nil, it can refuse once the hosts have been looked at.
+func (c *changer) retireLeavers(ctx context.Context, cluster *mend.Cluster, isSecure bool, objects func(*catalog.Servers) string) (plan.Plan, error) {
+	servers, err := c.logIn(ctx, cluster.Name, isSecure)
+	if err != nil {
+		return plan.Plan{}, err
+	}
+	leavers := cluster.Leavers()
+	// A part that a leaver gets after its look is one that nobody has to prove yet.
+	for _, hosts := range [][]*mend.Host{leavers, slices.DeleteFunc(slices.Clone(cluster.Hosts), func(h *mend.Host) bool { return slices.Contains(leavers, h) })} {
+		lookAtHoldings(ctx, servers, hosts, catalog.Sight{HasKeeper: cluster.HasKeeper, IsClose: true})
+	}
+	if objects != nil {
+		if refusal := objects(servers); refusal != "" {
+			return plan.Plan{WaitsFor: refused(refusal)}, nil
+		}
+	}
+	lookAtNodes(ctx, servers, cluster, cluster.LastRecords)
+	return c.carryOut(ctx, cluster.Retire(c.memory))
 }

@@ -31,6 +31,9 @@ type Review struct {
 	Servers, Keeper *Edit
 	Tables          Tables
 	Defaults        Defaults
+	// Volumes and KeeperMove are the tasks that move a cluster. The second is nil if it has no Keeper.
+	Volumes    MoveVolumes
+	KeeperMove *MoveKeeper
 	// MayTry allows requests that are no plain reads, such as a dry run. A preview that has not proven its cluster sends none.
 	MayTry bool
 }
@@ -42,6 +45,8 @@ type Verdict struct {
 	Forecast plan.Forecast
 	// RepairsKeeper is set if the operator has to go over Keeper again.
 	RepairsKeeper bool
+	// StartsAll is set if no server will be running when the installation changes.
+	StartsAll bool
 	// Loss says what goes with the shards that are removed. It is empty if none is.
 	Loss string
 	// Refusal stops a preview and an update.
@@ -96,10 +101,13 @@ func (v Review) reviewServers(ctx context.Context, r *Run, verdict *Verdict) err
 		verdict.Refusal = errors.New(refusal)
 		return nil
 	}
-	if err := v.askServers(ctx, r, verdict); err != nil {
-		return err
+	verdict.StartsAll = len(v.Servers.found.Pods) == 0
+	for _, look := range []func(context.Context, *Run, *Verdict) error{v.askServers, v.foreseeVolumes, v.foreseeKeeper, v.foresee} {
+		if err := look(ctx, r, verdict); err != nil || verdict.Refusal != nil {
+			return err
+		}
 	}
-	return v.foresee(ctx, r, verdict)
+	return nil
 }
 
 // askServers logs in only for an edit that depends on what the servers hold.

@@ -49,6 +49,11 @@
 - {to: {storage: {size: 10G}}, tokens: ["storage.size:10Gi->10G"]}
 - {to: {storage: {size: 10240Mi}}}
 - {to: {storage: {size: 20Gi}}}
+# With a replica that serves meanwhile, a host moves without a token.
+- {from: {replicas: 2}, to: {replicas: 2, storage: {size: 5Gi}}}
+- from: {replicas: 2, storage: {size: 10Gi, storageClassName: gp2}, keeper: &own-class {storage: {storageClassName: gp2}}}
+  to: {replicas: 2, storage: {size: 10Gi, storageClassName: io2}, keeper: *own-class}
+- {from: {replicas: 2, zones: [a, b]}, to: {replicas: 2, zones: [a, c], keeper: {zones: [a, b]}}}
 # Whether a first class is harmful depends on the claims, and there are none here.
 - {to: {storage: {size: 10Gi, storageClassName: gp3}}}
 - {from: {storage: {size: 10Gi, storageClassName: gp2}}, to: {storage: {size: 10Gi, storageClassName: gp3}}, tokens: ["storage.storageClassName:gp2->gp3"]}
@@ -67,7 +72,7 @@
 
 - {to: {keeper: {enabled: true}}}
 - {to: {keeper: {external: {nodes: [{host: zk1}]}}}}
-- {from: {replicas: 2, keeper: {replicas: 1}}, to: {replicas: 2, keeper: {replicas: 3}}, tokens: ["keeper.replicas:1->3"], says: outvote}
+- {from: {replicas: 2, keeper: {replicas: 1}}, to: {replicas: 2, keeper: {replicas: 3}}, tokens: ["keeper.replicas:1->3"], says: inserts pause}
 - {from: {replicas: 2}, to: {replicas: 2, keeper: {replicas: 1}}, tokens: ["keeper.replicas:3->1"]}
 - {from: {replicas: 2}, to: {replicas: 2, keeper: {clusterName: raft}}, tokens: ["keeper.clusterName:keeper->raft"]}
 - {from: {shards: 2, replicateSqlUsers: false}, to: {shards: 2, keeper: {enabled: false}}, tokens: ["keeper:managed->none"]}

@@ -91,7 +91,7 @@ func TestAFullBackupIsTheRemedy(t *testing.T) {
 		n.Up(loopback.Store, `{backup: {schedule: "@daily", drill: {runId: a}}}`)
 		assert.Contains(t, n.Passes(job, loopback.With("MAY_BE_EMPTY", "true")), "no backup to check yet")
 
-		n.Query("CREATE TABLE events ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n")
+		n.On(0, "CREATE DATABASE shop", "CREATE TABLE shop.events ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n")
 		n.MC("rm", "store/bucket/"+object(t, n, n.BackUp()+"/.*/data.bin"))
 		n.Fails(job, "is missing.*Take a full backup")
 		n.BackUp()
@@ -128,5 +128,10 @@ func TestWhatRestoresRaisesNoAlarm(t *testing.T) {
 		}
 		n.BackUp()
 		assert.Contains(t, n.Passes(job), "and 5 part(s) match")
+
+		key := object(t, n, "/t0/.*/s.bin")
+		text := n.MC("cat", "store/bucket/"+key)
+		n.PutObject(key, text[:len(text)-1]+string([]byte{^text[len(text)-1]}))
+		n.Fails(job, "the part data/default/t0/.* is corrupt")
 	})
 }

@@ -8,12 +8,28 @@
 # The folder of the table that check-parts.sql attaches. It follows from that table's UUID.
 table=/tmp/batch/backups/store/000/00000000-0000-4000-8000-000000000001
 
+local_engine() { clickhouse local --config-file reader.xml --path /tmp/batch/engine "$@"; }
+
+# server_engine is for encrypted columns, as only a server loads their keys. It listens inside the pod alone.
+server_engine() {
+  mkdir -p /tmp/batch/config.d
+  cp reader.xml /tmp/batch/config.xml
+  echo '<clickhouse><path>/tmp/batch/server/</path><listen_host>127.0.0.1</listen_host><tcp_port>9000</tcp_port><send_crash_reports><enabled>0</enabled></send_crash_reports>
+    <profiles><default/></profiles><users><default><password/></default></users></clickhouse>' >/tmp/batch/config.d/server.xml
+  CLICKHOUSE_WATCHDOG_ENABLE=0 clickhouse-server --config-file /tmp/batch/config.xml >&2 &
+  until clickhouse-client --host 127.0.0.1 --query 'SELECT 1' >/dev/null 2>&1; do kill -0 $! && sleep 0.3 || return; done
+  engine_status=0
+  clickhouse-client --host 127.0.0.1 --receive_timeout 86400 "$@" || engine_status=$?
+  kill -KILL $! && { wait $! || true; }
+  return $engine_status
+}
+
 # engine WHAT SQL [ARGUMENT...] leaves the answer in the file `answer`. SQL must end with a line that says end.
 engine() {
   engine_what=$1
   shift
   if_stopped "The drill could not $engine_what in time. Raise timeout."
-  clickhouse local --config-file reader.xml --path /tmp/batch/engine --format TabSeparatedRaw --max_threads 2 --s3_retry_attempts 5 ${NO_HIVE:+"$NO_HIVE"} \
+  "${engine_program:-local_engine}" --format TabSeparatedRaw --max_threads 2 --s3_retry_attempts 5 ${NO_HIVE:+"$NO_HIVE"} \
     --param_url="$URL" --param_name="$name" --param_base="$base" --multiquery --query "$@" >output 2>errors </dev/null &&
     [ "$(tail -n 1 output)" = end ] || fail "The drill could not $engine_what: $(store_problem backup read 'Correct the Secret.')"
   sed '$d' output >answer
@@ -45,8 +61,10 @@ lay_out() {
 # check_parts FIRST LAST. A part that does not load is left out in silence, so each must be named as good.
 check_parts() {
   projections=$(lay_out "$1" "$2")
+  ! grep -q '<encryption_codecs' reader.xml || engine_program=server_engine
   engine 'check the parts' "CREATE DATABASE drill ENGINE = Atomic;
     ATTACH TABLE drill.parts UUID '${table##*/}' (x UInt8$projections) $SQL_CHECK_PARTS"
+  engine_program=
   bad=$(awk -F '\t' 'FILENAME == "answer" { if ($2 == 1) good[$1]; next } !(("all_" $1 "_" $1 "_0") in good) { print $2; exit }' answer batch.tsv)
   [ -z "$bad" ] || { awk -F '\t' '$2 != 1' answer && broken "the part $bad is corrupt"; }
 }

@@ -31,6 +31,8 @@ type Wanted struct {
 	Allowed  []string
 	// IsFirst is set for a cluster that is being created.
 	IsFirst bool
+	// Leaver is a host of the layout that gives up its volume, or empty.
+	Leaver string
 }
 
 // Host is one host, as it was seen.
@@ -141,7 +143,7 @@ var hostInMember = regexp.MustCompile(`(?:^|[^a-z0-9-])((chi-[a-z0-9-]*-)\d{1,4}
 
 func (c *Cluster) stays(host string) bool {
 	shard, replica := placeOf(host)
-	return shard < c.Shards && replica < c.Replicas
+	return shard < c.Shards && replica < c.Replicas && host != c.Leaver
 }
 
 // shardOf lists the hosts of a host's shard, itself among them.

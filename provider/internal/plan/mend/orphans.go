@@ -259,18 +259,24 @@ func isPatch(p catalog.Part) bool { return p.IsActive && strings.HasPrefix(p.Par
 
 func rowsToken(of string) string { return token("rows", url.QueryEscape(of), "none") }
 
+// flawOf names what a table holds beside its parts, or is empty.
+func flawOf(t *held) string {
+	switch {
+	case t.HasRows:
+		return "the rows of a " + t.Engine + " table"
+	case slices.ContainsFunc(t.Parts, isPatch):
+		return "lightweight updates that have not been applied"
+	}
+	return ""
+}
+
 // refuseWhatCannotBeCarried comes before the host leaves the Service.
 func (c *Cluster) refuseWhatCannotBeCarried(h *Host) Plan {
 	for _, t := range where(h.Tables, h.isDoomed) {
-		flaw := ""
-		switch {
-		case strings.Contains(t.Definition, "'[HIDDEN]'"):
+		if strings.Contains(t.Definition, "'[HIDDEN]'") {
 			return refuse("%s must make %s again, and does not show the password in its definition. Remove display_secrets_in_show_and_select from serverSettings and files", h.Name, t.Table)
-		case t.HasRows:
-			flaw = "the rows of a " + t.Engine + " table"
-		case slices.ContainsFunc(t.Parts, isPatch):
-			flaw = "lightweight updates that have not been applied"
 		}
+		flaw := flawOf(t)
 		if flaw != "" && !c.allows(rowsToken(t.String())) {
 			return refuse("Keeper has no record of %s on %s, so it must be made again, and %s cannot be carried over. "+
 				"On each host, first copy its rows into a table of an Atomic database with INSERT … SELECT. Then add allowChanges: [%q]", t.Table, h.Name, flaw, rowsToken(t.String()))

@@ -1,6 +1,7 @@
 package mend
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
@@ -162,4 +163,34 @@ func (c *Cluster) awaitLastParts(leaver *Host, heirs []*Host, m *Memory) Plan {
 		return !m.done[r.node()]
 	})
 	return awaitParts(leaver, c.describe(heirs[0], records, living))
+}
+
+// Uncarried says what would keep a host from making its tables again in an empty Keeper, or is empty. It needs a close look.
+func (c *Cluster) Uncarried() string {
+	for _, h := range where(c.Hosts, (*Host).answers) {
+		for _, t := range where(h.Tables, func(t *held) bool { return t.Path != "" || h.isShared(t) || t.Engine == "KeeperMap" }) {
+			flaw := flawOf(t)
+			if t.Engine == "KeeperMap" {
+				flaw = "the rows that it has in the old one"
+			}
+			if flaw != "" && !c.allows(rowsToken(t.String())) {
+				return fmt.Sprintf("keeper: %s on %s must be made again in the new Keeper, and %s cannot be carried over. Apply its lightweight updates, or copy its rows into a MergeTree table. "+
+					"To go on without them, add allowChanges: [%q]", t.Table, h.Name, flaw, rowsToken(t.String()))
+			}
+		}
+	}
+	return ""
+}
+
+// Unsettled is what the hosts that stay have yet to do with Keeper's help, or nil.
+func (c *Cluster) Unsettled() *plan.Obstacle {
+	for _, h := range where(c.Hosts, func(h *Host) bool { return c.stays(h.Name) }) {
+		if !h.answers() {
+			return c.awaitHolder(h, "is to keep the rows of its shard").WaitsFor
+		}
+		if t := first(h.Tables, func(t *held) bool { return t.Path != "" && !t.IsOrphan() && (t.IsMutating || t.Queue != nil) }); t != nil {
+			return wait("%s has a mutation or a fetch of %s to finish", h.Name, t.Table).or(0, "See why in system.mutations and system.replication_queue.").WaitsFor
+		}
+	}
+	return nil
 }

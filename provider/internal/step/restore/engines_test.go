@@ -36,11 +36,9 @@ func tablesByEngine() map[string][]string {
 	all["Set"] = []string{"CREATE TABLE $t (k UInt64) ENGINE = Set", "INSERT INTO $t SELECT * FROM numbers(100)"}
 	all["MaterializedView"] = []string{"CREATE MATERIALIZED VIEW $t ENGINE = MergeTree ORDER BY k AS SELECT k, v FROM fed", "INSERT INTO fed SELECT number, 1 FROM numbers(100)"}
 	all["TimeSeries"] = []string{"CREATE TABLE $t ENGINE = TimeSeries"}
-	all["WindowView"] = []string{
-		"CREATE WINDOW VIEW $t ENGINE = Memory AS SELECT count(k) AS c FROM windowed GROUP BY tumble(at, INTERVAL '1' YEAR) SETTINGS allow_experimental_analyzer = 0",
-		"INSERT INTO windowed SETTINGS allow_experimental_analyzer = 0 SELECT number, now() FROM numbers(100)",
-	}
-	// These two hold rows only until they have passed them on.
+	// It stays empty. On 25.8 it takes no row, and on 24.8 an insert ends the server.
+	all["WindowView"] = []string{"CREATE WINDOW VIEW $t ENGINE = Memory AS SELECT count(k) AS c FROM windowed GROUP BY tumble(at, INTERVAL '1' YEAR) SETTINGS allow_experimental_analyzer = 0"}
+	// This holds rows only until it has passed them on.
 	all["Distributed"] = []string{
 		"CREATE TABLE $t AS behind ENGINE = Distributed(cluster, default, behind)", "SYSTEM STOP DISTRIBUTED SENDS $t",
 		"INSERT INTO $t SETTINGS distributed_foreground_insert = 0, prefer_localhost_replica = 0 SELECT * FROM numbers(100)",
@@ -102,11 +100,6 @@ func TestEachEngineAndUnfinishedChangeIsRestoredOrNamed(t *testing.T) {
 		samples := n.Tables(0, "startsWith(name, '.inner_id.data.')")[0]
 		n.Query("INSERT INTO " + samples + " SELECT generateUUIDv4(), now(), number FROM numbers(100)")
 		n.AwaitAnswer("1", "SELECT count() FROM daily")
-
-		// Not every version lets a window view take rows.
-		if n.Tables(0, "startsWith(name, '.inner.') AND total_rows > 0") != nil {
-			named = append(named, "t_WindowView")
-		}
 
 		backup := n.BackUp()
 		lacks := n.MC("cat", "store/bucket/shards=9/obs/analytics/"+backup+"/.partial")
