@@ -79,6 +79,9 @@ func (t MoveVolumes) see(ctx context.Context, k *live.Kube, found catalog.Worklo
 
 // obstruct says what stands in the way of some moves, before any host is stopped. A host that is down cannot tell, and its copy fails if it does not fit.
 func (t MoveVolumes) obstruct(ctx context.Context, r *Run, s relocate.Scene, needs []relocate.Need) (string, error) {
+	if !slices.ContainsFunc(needs, func(n relocate.Need) bool { return n.IsSmaller || n.IsPin }) {
+		return "", nil
+	}
 	servers, err := r.logIn(ctx, t.Name, s.Installation.Spec.RequiresTLS())
 	if err != nil {
 		return "", err
