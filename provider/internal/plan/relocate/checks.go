@@ -39,7 +39,7 @@ func Strands(host string, own, peer *catalog.Holdings, madeBySQL []string) strin
 			lost = append(lost, t.String())
 		}
 	}
-	if lost == nil {
+	if len(lost) == 0 {
 		return ""
 	}
 	return fmt.Sprintf("zones: %s would be filled from another replica, and only it has %s. Set replicateTables: true in an update of its own, "+

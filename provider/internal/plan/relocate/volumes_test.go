@@ -255,7 +255,7 @@ func TestWhatWouldNotFitOrWouldBeLeftBehindIsNamed(t *testing.T) {
 		return &catalog.Held{Table: catalog.Table{Database: "d", Name: name}, Path: path, Parts: []catalog.Part{{IsActive: true, Rows: rows}}}
 	}
 	peer := &catalog.Holdings{Tables: []*catalog.Held{table("shared", "/p", 1), table("plain", "", 0)}}
-	assert.Empty(t, relocate.Strands("h", peer, peer, nil))
+	assert.Empty(t, relocate.Strands("h", peer, peer, []string{}))
 	own := &catalog.Holdings{Tables: []*catalog.Held{table("shared", "/p", 1), table("plain", "", 1), table("view", "", 0)}}
 	assert.Contains(t, relocate.Strands("h", own, peer, []string{"the user u"}), "only it has the user u, the rows of d.plain and d.view.")
 }
