@@ -27,6 +27,7 @@ const (
 	UserFileText        = "\x00userFileText"
 	Applied             = "\x00applied"
 	LastPreflight       = "\x00lastPreflight"
+	RehearsalDue        = "\x00rehearsalDue"
 	JobDigest           = "\x00jobDigest"
 	JobName             = "\x00jobName"
 	EarlierSteps        = "\x00earlierSteps"
