@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
 // change is one fact that differs between two revisions.
 type change struct {
+	fact          string
 	from, to      Fact
 	before, after Facts
 }
@@ -38,10 +38,14 @@ func Review(before, after Facts, allowChanges []string) (refusals Refusals, warn
 	for _, r := range harms {
 		from, wasKnown := before[r.fact]
 		to, isKnown := after[r.fact]
+		if r.fact == rollbackFact && !wasKnown {
+			// A cluster from before this input existed, or one that is being adopted, has run without it.
+			from, wasKnown = Fact{Path: to.Path}, true
+		}
 		if !wasKnown || !isKnown || from.Value == to.Value {
 			continue
 		}
-		c := change{from, to, before, after}
+		c := change{r.fact, from, to, before, after}
 		// If Keeper inherits an input from the cluster, both facts have the same path, so one token permits both changes.
 		token := Token{to.Path, from.shown(), to.shown()}
 		if from.Path != to.Path {
@@ -50,10 +54,8 @@ func Review(before, after Facts, allowChanges []string) (refusals Refusals, warn
 		if harm := r.harm(c); harm != "" && !slices.Contains(allowChanges, token.String()) {
 			refusals = refusals.with(Refusal{token, harm})
 		}
-		if r.fact == "version" && isLongUpgrade(c) {
-			warnings = append(warnings, rule.Problem{Path: token.Path, Reason: fmt.Sprintf(
-				"%s to %s spans more than the twelve months that ClickHouse keeps replicas compatible for, and many defaults change. "+
-					"Upgrade in steps, or first set compatibility to the old version in the default profile.", token.From, token.To)})
+		if r.fact == versionFact {
+			warnings = append(warnings, upgradeWarnings(c)...)
 		}
 	}
 	return refusals, warnings
@@ -69,6 +71,8 @@ func ReviewExisting(found []map[string]string, inputs Inputs, marks *rule.Marks)
 		for key, fact := range inputs.Known(marks) {
 			if value, isFound := values[key]; isFound {
 				before[key], after[key] = Fact{Value: value, Path: fact.Path, Secret: fact.Secret}, fact
+			} else if key == rollbackFact {
+				after[key] = fact
 			}
 		}
 		refusals, _ := Review(before, after, inputs.AllowChanges)
@@ -85,9 +89,4 @@ func (rs Refusals) with(refusal Refusal) Refusals {
 		return rs
 	}
 	return append(rs, refusal)
-}
-
-func isLongUpgrade(c change) bool {
-	from, to := spec.Version(c.from.Value).Series(), spec.Version(c.to.Value).Series()
-	return (to.Major-from.Major)*12+to.Minor-from.Minor > 12
 }

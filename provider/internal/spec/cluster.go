@@ -18,6 +18,7 @@ type Cluster struct {
 	Installation
 
 	Version                 Version                    `pulumi:"version"`
+	RollbackTo              Version                    `pulumi:"rollbackTo,optional"`
 	Image                   *Image                     `pulumi:"image,optional"`
 	ClusterName             string                     `pulumi:"clusterName,optional"`
 	Shards                  int                        `pulumi:"shards,optional" input:"known"`
@@ -63,6 +64,8 @@ type Cluster struct {
 func (c *Cluster) Annotate(a infer.Annotator) {
 	c.Installation.Annotate(a)
 	a.Describe(&c.Version, "The server's image tag. It starts with major.minor, 24.3 or later, such as `25.8.2`.")
+	a.Describe(&c.RollbackTo, "An earlier release, such as `24.8`. While it is set, the servers keep that release's defaults and file formats, "+
+		"and `version` can go back to it with no token. Set it before or together with the upgrade. Removing it afterwards restarts the servers.")
 	a.Describe(&c.Image, "Where the server's image comes from.")
 	a.SetDefault(&c.Image, Image{})
 	a.Describe(&c.ClusterName, "The name in `ON CLUSTER`: a lower-case letter, then up to 14 lower-case letters, digits or dashes.")
@@ -165,6 +168,7 @@ func (c *Cluster) Check(resourceName string, check *rule.Check) {
 	}
 	c.checkTLS(check)
 	c.checkKeeper(check)
+	c.checkRollback(check)
 	c.checkOverrides(check, reserved)
 	c.checkCollections(check)
 	c.checkDisks(check)

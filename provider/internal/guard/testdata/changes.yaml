@@ -1,6 +1,25 @@
 # Edits of a deployed resource. `from` and `to` replace top-level keys of the least inputs of `kind`, which is
 # ClickHouseCluster unless given. The preview must print exactly `tokens`; with none and no `says`, the edit is routine.
 
+# rollbackTo opens the way back only if the newer version has never run without it.
+- {from: {version: "24.8.4"}, to: &held {version: "25.8.2", rollbackTo: "24.8"}}
+- {from: {version: "24.8.4"}, to: {version: "24.8.4", rollbackTo: "24.8"}}
+- {from: *held, to: {version: "24.8.4", rollbackTo: "24.8"}}
+- {from: *held, to: {version: "24.8.4"}}
+- {from: *held, to: {version: "25.3"}}
+- {from: *held, to: {version: "25.8.2"}}
+- {from: *held, to: {version: "25.8.2", rollbackTo: "25.3"}}
+- {from: *held, to: {version: "25.8.2", rollbackTo: "24.8.4"}}
+- {from: *held, to: {version: "25.8.2", rollbackTo: "v24.8.4.13-lts"}}
+- {from: *held, to: {version: "24.3", rollbackTo: "24.3"}, tokens: ["version:25.8.2->24.3"], says: downgrade}
+- {from: *held, to: {version: "25.8.2", rollbackTo: "24.3"}, tokens: ["rollbackTo:24.8->24.3"]}
+- {from: {version: "25.8.2"}, to: *held, tokens: ["rollbackTo:none->24.8"], says: comes too late}
+- {from: {version: "25.8.2"}, to: {<<: *held, allowChanges: ["rollbackTo:none->24.8"]}}
+- {from: {version: "25.8.2"}, to: {version: "24.8.4", rollbackTo: "24.8"}, tokens: ["version:25.8.2->24.8.4"]}
+- from: {replicas: 2, version: "25.8.2", rollbackTo: "25.3", keeper: {version: "25.8.2"}}
+  to: {replicas: 2, version: "25.3"}
+  tokens: ["keeper.version:25.8.2->25.3"]
+
 - {to: {name: events}, tokens: ["name:analytics->events"]}
 - {to: {name: analytics}}
 - {to: {namespace: shop}, tokens: ["namespace:obs->shop"]}

@@ -41,6 +41,10 @@ func IsReloaded(path string) bool {
 // startupDigest sums up the configuration that needs a restart.
 func startupDigest(c *spec.Cluster) string {
 	config := ConfigOf(c).AtStartup()
+	if c.HoldsFormatsBack() {
+		// A server works out the defaults of its tables from the setting compatibility only once.
+		return kube.Sum(config.Settings, config.Files, c.RollbackTo)
+	}
 	return kube.Sum(config.Settings, config.Files)
 }
 

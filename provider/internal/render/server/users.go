@@ -26,7 +26,7 @@ func AccountInputs(a *spec.Account) []rule.Path {
 }
 
 func accessInputs(c *spec.Cluster) []rule.Path {
-	reads := []rule.Path{"admin.enabled", "roles", "profiles", "quotas", "databases", "version", "storage.mode", overriddenConfig}
+	reads := []rule.Path{"admin.enabled", "roles", "profiles", "quotas", "databases", "version", "rollbackTo", "storage.mode", overriddenConfig}
 	reads = slices.Concat(reads, spec.TableScrapeInputs, spec.EngineInputs)
 	for _, a := range c.Accounts() {
 		reads = append(reads, AccountInputs(a)...)
@@ -47,6 +47,9 @@ func declaredAccess(c *spec.Cluster, hash func(*spec.Account) string) access {
 	}
 	if c.Storage.InBucket() && c.Profiles["default"][cacheOnWrite] == nil {
 		addSection(all.profiles, "default", spec.Settings{cacheOnWrite: "1"})
+	}
+	if c.RollbackTo != "" {
+		addSection(all.profiles, "default", spec.Settings{spec.Compatibility: string(c.RollbackTo)})
 	}
 	target := contract.TargetOf(c)
 	for _, a := range c.Accounts() {

@@ -25,6 +25,15 @@
 
 # Versions and images
 - {with: {version: 25.10}, path: version, says: Quote it}
+- {with: {rollbackTo: 24.8}, path: rollbackTo, says: Quote it}
+- {with: {rollbackTo: previous}, path: rollbackTo, says: major.minor}
+- {with: {rollbackTo: "23.8"}, path: rollbackTo, says: 24.3 or later}
+- {with: {version: "25.3", rollbackTo: "25.8"}, path: rollbackTo, says: newer than version}
+- {with: {rollbackTo: "25.8", replicas: 2}, path: keeper.version, says: Keeper cannot go back}
+- {with: {rollbackTo: "25.8", profiles: {default: {compatibility: "26.3"}}}, path: rollbackTo, says: Remove that setting}
+- {with: {rollbackTo: "25.8", files: {users.d/a.xml: "<clickhouse><profiles><default><compatibility/></default></profiles></clickhouse>"}}, path: rollbackTo, says: Remove that setting}
+- {with: {rollbackTo: "25.8", overrides: {installation: {spec: {configuration: {profiles: {default/compatibility: "26.3"}}}}}}, path: rollbackTo, says: Remove that setting}
+- {with: {rollbackTo: "25.8", serverSettings: {system_profile: readonly}}, path: rollbackTo, says: Remove system_profile}
 - {with: {version: latest}, path: version, says: major.minor}
 - {with: {version: "26"}, path: version, says: major.minor}
 - {with: {version: head-alpine}, path: version, says: major.minor}

@@ -86,6 +86,7 @@
   kind: ClickHouseCluster
   a:
     replicas: 2
+    rollbackTo: "25.3"
     systemLogs: {manageRetention: false, pinStorage: false}
     keeper: &keeper-a
       version: "26.5.3"
@@ -99,6 +100,7 @@
       pod: {nodeSelector: {disk: ssd}}
   b:
     replicas: 3
+    rollbackTo: "25.8"
     systemLogs: {manageRetention: true, pinStorage: true}
     keeper: &keeper-b
       version: "25.8.4"
