@@ -22,6 +22,7 @@ type Checkup struct {
 	catalog.Loaded
 	Peers    int
 	ReadOnly string
+	Loading  catalog.Loading
 	// Failed continues a sentence that starts with the host's name.
 	Failed string
 }
@@ -83,12 +84,24 @@ func VerifyHost(w Wanted, effect InEffect, found catalog.Workload, answer catalo
 	case shown.StartedWith != "" && shown.StartedWith != w.PodDigest:
 		// That happens when an edit is undone while it is applied. The server has the right files now, but reads some only when it starts.
 		return Plan{[]Action{ReplacePod{host, found.Pod(host).UID}}, &Obstacle{What: host + " started with the files of another revision, and must restart"}}
+	case shown.Loading.Failed != nil:
+		return wait(NotLoaded(host, shown.Loading))
+	case shown.Loading.Pending > 0:
+		return wait(Obstacle{What: host + " is loading its tables", Remedy: "Raise timeout."})
 	case shown.Peers != hosts:
 		return Plan{deliver, &Obstacle{What: fmt.Sprintf("%s sees %d of %d hosts", host, shown.Peers, hosts)}}
 	case shown.ReadOnly != "":
 		return wait(readOnly(host, shown.ReadOnly))
 	}
 	return Plan{}
+}
+
+// NotLoaded is the obstacle of a host on which some tables have failed to load. A server does not try again until it restarts.
+func NotLoaded(host string, found catalog.Loading) Obstacle {
+	return Obstacle{
+		What: host + " could not load " + Some(found.Failed), Err: found.Reason, IsFinal: true,
+		Remedy: "If version has changed, set it back. Otherwise mend the cause, and delete the pod " + catalog.PodOf(host) + ". Then run pulumi up.",
+	}
 }
 
 func readOnly(host, table string) Obstacle {

@@ -95,6 +95,7 @@ func (s Survey) observe(found catalog.Workload) (seen contract.Observed) {
 
 // examination is all that a Survey asks of one host.
 type examination struct {
+	loading   catalog.Loading
 	vitals    catalog.Vitals
 	inventory catalog.Inventory
 	definers  []catalog.Definer
@@ -110,6 +111,7 @@ func (s Survey) examine(ctx context.Context, server live.SQL) (e examination, er
 		failed string
 		ask    func()
 	}{
+		{true, "does not answer", func() { e.loading, err = catalog.ReadLoading(ctx, server) }},
 		{true, "does not answer", func() { e.vitals, err = catalog.ReadVitals(ctx, server) }},
 		{s.HasKeeper, "cannot reach Keeper", func() { err = catalog.ReachKeeper(ctx, server) }},
 		{s.HasKeeper, "cannot list its tables", func() { e.inventory, err = catalog.ReadInventory(ctx, server) }},
@@ -134,6 +136,10 @@ func (s Survey) judge(answers []catalog.Answer[examination], seen *Findings) (p 
 	for i, answer := range answers {
 		e, host := answer.Value, &seen.Hosts[i]
 		host.Version, host.LagSeconds, host.DiskUsedPercent = e.vitals.Version, e.vitals.Lag, e.vitals.DiskUsedPercent
+		if e.loading.Failed != nil {
+			p.WaitsFor = new(plan.NotLoaded(answer.Host, e.loading))
+			continue
+		}
 		if answer.Err != nil {
 			host.Ready = false
 			p.WaitsFor = &plan.Obstacle{What: answer.Host + " " + e.failed, Err: answer.Err, Patience: downPatience, Remedy: mendHosts}

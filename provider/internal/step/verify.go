@@ -115,6 +115,12 @@ func (v Verify) checkup(ctx context.Context, server live.SQL) (shown plan.Checku
 	if shown.Peers = 1; shown.Config != v.ConfigDigest || shown.Users != v.UsersDigest {
 		return shown, nil
 	}
+	if shown.Loading, err = catalog.ReadLoading(ctx, server); err != nil {
+		return failed("cannot tell whether its tables have loaded", err)
+	}
+	if !shown.Loading.IsDone() {
+		return shown, nil
+	}
 	if v.Shards*v.Replicas > 1 {
 		if shown.Peers, err = catalog.CountPeers(ctx, server, v.Cluster); err != nil {
 			return failed("cannot query the other hosts", err)

@@ -29,6 +29,8 @@ var (
 	readyProgram string
 	//go:embed ready.sql
 	readyQuery string
+	//go:embed loaded.sql
+	loadedQuery string
 	//go:embed sqlusers.sh
 	usersProgram string
 	//go:embed sqlusers.sql
@@ -47,6 +49,7 @@ func readinessFiles(c *spec.Cluster) map[string]string {
 	}
 	files := map[string]string{
 		readyScript: OwnSettingsScript() + usersProgram + readyProgram, spec.ConfigFolder + "pulumi-ready.sql": readyQuery, lingerFile: strconv.Itoa(linger),
+		spec.ConfigFolder + "pulumi-loaded.sql": loadedQuery,
 	}
 	if c.ReplicateSQLUsers {
 		// A server takes only literal paths for system.zookeeper.
