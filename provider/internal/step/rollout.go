@@ -1,6 +1,7 @@
 package step
 
 import (
+	"cmp"
 	"context"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -16,6 +17,7 @@ type rolloutWatch struct {
 	// explained has, for each pod, the number of the last container that needs no explaining. It is nil before the first look.
 	explained map[types.UID]int32
 	users     usersWatch
+	loading   loadingWatch
 }
 
 func (w *rolloutWatch) look(ctx context.Context, r *Run) (catalog.Workload, plan.Plan, error) {
@@ -27,6 +29,9 @@ func (w *rolloutWatch) look(ctx context.Context, r *Run) (catalog.Workload, plan
 	p := plan.Rollout(w.wanted, found, known)
 	if o := w.users.look(ctx, r, found); o != nil && (p.IsDone() || !p.WaitsFor.IsFinal) {
 		p.WaitsFor = o
+	}
+	if !p.IsDone() && !p.WaitsFor.IsFinal && !known.IsMending {
+		p.WaitsFor = cmp.Or(w.loading.look(ctx, r.Kube, w.wanted, found), p.WaitsFor)
 	}
 	return found, p, nil
 }
