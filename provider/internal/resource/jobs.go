@@ -35,11 +35,12 @@ func preflightCluster(c *spec.Cluster, children *child.Set, installation kube.Ob
 	}
 	last := runJob(children, "preflight", check, c.Wait(), needs...)
 	children.Provide(kube.LastPreflight, last.Name)
+	rehearsed := rehearseUpgrade(c, children, last, check.Reads())
 	if len(c.Places()) > 0 {
 		last = runJob(children, "bucket-preflight", bucket.Job(c, children.Marks), c.Wait(), append(store, last.Step)...)
 		children.Provide(kube.LastPreflight, last.Name)
 	}
-	jobs := append([]pulumi.Resource{last.Step}, store...)
+	jobs := append([]pulumi.Resource{last.Step, rehearsed}, store...)
 	if k := c.ManagedKeeper(); k != nil {
 		jobs = append(jobs, preflightKeeper(k, children, reach))
 	}

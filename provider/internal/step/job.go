@@ -58,9 +58,22 @@ func (j Job) attempt(ctx context.Context, k *live.Kube) (*batchv1.Job, error) {
 	if at := slices.IndexFunc(copies, func(job batchv1.Job) bool { return !plan.HasFailed(&job) }); at >= 0 {
 		return &copies[at], nil
 	}
+	again := copyOf(original, retryLabel, string(original.UID))
+	if err := k.Create(ctx, live.Jobs, again); err != nil {
+		return nil, err
+	}
+	return again, nil
+}
+
+// ownedBy has Kubernetes delete an object together with a Job.
+func ownedBy(job *batchv1.Job) []metav1.OwnerReference {
+	return []metav1.OwnerReference{{APIVersion: "batch/v1", Kind: "Job", Name: job.Name, UID: job.UID}}
+}
+
+// copyOf returns a Job that has yet to be created, with one more label.
+func copyOf(original *batchv1.Job, label, value string) *batchv1.Job {
 	again := &batchv1.Job{Spec: *original.Spec.DeepCopy(), ObjectMeta: metav1.ObjectMeta{
-		GenerateName: j.Name + "-", Labels: map[string]string{retryLabel: string(original.UID)},
-		OwnerReferences: []metav1.OwnerReference{{APIVersion: "batch/v1", Kind: "Job", Name: original.Name, UID: original.UID}},
+		GenerateName: original.Name + "-", Labels: map[string]string{label: value}, OwnerReferences: ownedBy(original),
 	}}
 	maps.Copy(again.Labels, original.Labels)
 	// Kubernetes has added these to tie the pods to the original.
@@ -68,10 +81,7 @@ func (j Job) attempt(ctx context.Context, k *live.Kube) (*batchv1.Job, error) {
 	maps.DeleteFunc(again.Spec.Template.Labels, func(key, _ string) bool {
 		return strings.HasSuffix(key, "controller-uid") || strings.HasSuffix(key, "job-name")
 	})
-	if err := k.Create(ctx, live.Jobs, again); err != nil {
-		return nil, err
-	}
-	return again, nil
+	return again
 }
 
 // jobWatch follows one Job. It remembers what the pod has shown, as Kubernetes deletes that at the Job's deadline.
@@ -80,6 +90,8 @@ type jobWatch struct {
 	// patience is how long the pod may be unable to start. With 0, it may until the Job's deadline.
 	patience time.Duration
 	seen     plan.JobTrace
+	// pods are those of the last look, the oldest first.
+	pods []*catalog.Pod
 }
 
 func (w *jobWatch) look(ctx context.Context, k *live.Kube, name string) (plan.Plan, error) {
@@ -97,6 +109,7 @@ func (w *jobWatch) look(ctx context.Context, k *live.Kube, name string) (plan.Pl
 	slices.SortFunc(pods, func(a, b *catalog.Pod) int {
 		return cmp.Compare(a.CreationTimestamp.Unix(), b.CreationTimestamp.Unix())
 	})
+	w.pods = pods
 	w.seen.Add(pods)
 	if w.seen.Refusal = ""; len(pods) == 0 {
 		w.seen.Refusal = catalog.LatestWarning(ctx, k, name)

@@ -4,6 +4,7 @@
 # shellcheck source-path=SCRIPTDIR
 . ../lib/job.sh
 . ./certificate.sh
+. ./rehearsal.sh
 . ../lib/client.sh
 . ../lib/domain.sh
 . ../lib/hosts.sh
@@ -54,8 +55,8 @@ refuse() {
   fail "ClickHouse $SERIES refuses serverSettings or files: $problem"
 }
 
-# A filter that is not checked could show every row, so the users are loaded with none of the server's configuration.
-check_filters_alone() {
+# start_bare starts a server that has the users, and none of the server's configuration.
+start_bare() {
   stop_server
   rm -f "$config"/config.d/* "$config"/users.d/*
   cp -L /files/config.d/01-clickhouse-scratch.xml /files/config.d/02-pulumi-logger.xml "$config/config.d/"
@@ -63,6 +64,11 @@ check_filters_alone() {
   copy_prefixes /files/config.d
   scratch_secure=false
   start_server || refuse
+}
+
+# A filter that is not checked could show every row, so they are checked even if the rest of the configuration cannot be.
+check_filters_alone() {
+  start_bare
   check_filters
 }
 
@@ -72,6 +78,7 @@ start() {
   cp -L /live/pulumi-user-*.xml "$config/users.d/" 2>/dev/null || true
   ! start_server || return 0
   if needs_a_missing_file; then
+    [ -z "${REHEARSAL_LOGIN:-}" ] || { start_bare && return; }
     [ "$NAMES_HOSTS" = false ] || check_host_names_alone
     [ -z "$FILTERED_USERS" ] || check_filters_alone
     echo "This configuration needs a file that only a server has, so it cannot be tried here."
@@ -113,15 +120,18 @@ check_tables() {
 }
 
 main() {
-  check_names
-  check_domain
-  [ "$SECURE" = false ] || check_certificate
-  check_version_and_spelling
+  if [ -z "${REHEARSAL_LOGIN:-}" ]; then
+    check_names
+    check_domain
+    [ "$SECURE" = false ] || check_certificate
+    check_version_and_spelling
+  fi
   hash_passwords fail
   escape_collections fail
   [ -s "$tls/ca.crt" ] || export PULUMI_TLS_TRUST="<caConfig>$tls/tls.crt</caConfig>"
   scratch_secure=$SECURE
   start
+  [ -z "${REHEARSAL_LOGIN:-}" ] || serve_rehearsal
   [ -z "$PROBE_URL" ] || check_probe
   [ "$NAMES_HOSTS" = false ] || check_host_names
   check_filters

@@ -1,6 +1,7 @@
 package loopback
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"runtime"
@@ -8,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
 )
 
 // namespace is a thread in a network namespace of its own. A socket or a process is in the namespace of the thread that makes it.
@@ -48,6 +50,25 @@ func (ns *namespace) startContained(command *exec.Cmd) error {
 	command.ExtraFiles = []*os.File{ns.file}
 	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Cloneflags: syscall.CLONE_NEWNS | syscall.CLONE_NEWPID | syscall.CLONE_NEWUTS | syscall.CLONE_NEWNET}
 	return ns.do(command.Start)
+}
+
+// inNetworkOf makes a call in the network namespace of a process.
+func inNetworkOf(pid int, call func() error) error {
+	file, err := os.Open(fmt.Sprintf("/proc/%d/ns/net", pid))
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	result := make(chan error)
+	go func() {
+		runtime.LockOSThread() // it stays locked, so Go ends the thread with the goroutine
+		err := unix.Setns(int(file.Fd()), unix.CLONE_NEWNET)
+		if err == nil {
+			err = call()
+		}
+		result <- err
+	}()
+	return <-result
 }
 
 // peakMemory is the most bytes that a process, or any one of its descendants, has had resident.

@@ -21,4 +21,6 @@ func (*namespace) do(func() error) error { return errors.ErrUnsupported }
 
 func (*namespace) startContained(*exec.Cmd) error { return errors.ErrUnsupported }
 
+func inNetworkOf(int, func() error) error { return errors.ErrUnsupported }
+
 func peakMemory(*os.ProcessState) int64 { return 0 }

@@ -65,6 +65,9 @@ type Network struct {
 	// restarting is held while a pod that a Step has deleted is made again.
 	restarting sync.Mutex
 	backedUpAt time.Time
+	// created has the container of each Job that a Step has created, by the Job's name. Its pod has the same name.
+	created  sync.Map
+	runsJobs atomic.Bool
 	// asked has every call that BreakEachCheck has recorded.
 	asked string
 }

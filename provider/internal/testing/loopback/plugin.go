@@ -49,19 +49,31 @@ func (n *Network) kubernetes() *fakekube.API {
 			assert.NoError(n.t, n.startHosts(slices.DeleteFunc(n.installation().hosts(), func(h host) bool { return h.name+"-0" != name })))
 			return tree{}
 		}
+		if answer := n.answerForJobs(request); answer != nil {
+			return answer
+		}
 		return n.API.answer(request)
 	}
 	n.plugin.Exec = func(pod string, command []string) (process *exec.Cmd) {
+		if job, isJob := n.created.Load(pod); isJob {
+			return job.(*Container).inside(command)
+		}
 		n.API.change(func() { process = n.API.pods[strings.TrimSuffix(pod, "-0")].inside(command) })
 		return process
 	}
 	hosts := n.installation().hostsWith(3, 3)
 	n.plugin.Dial = func(pod, port string) (net.Conn, error) {
 		at := slices.IndexFunc(hosts, func(h host) bool { return h.name+"-0" == pod })
-		if at < 0 {
+		var conn net.Conn
+		var err error
+		switch job, isJob := n.created.Load(pod); {
+		case isJob:
+			conn, err = job.(*Container).dialInside(port)
+		case at < 0:
 			return n.dial(n.t.Context(), "tcp", keeperAddress+":"+port)
+		default:
+			conn, err = n.dial(n.t.Context(), "tcp", hosts[at].address+":"+port)
 		}
-		conn, err := n.dial(n.t.Context(), "tcp", hosts[at].address+":"+port)
 		if meddle := n.meddle.Load(); err == nil && meddle != nil {
 			conn = tap(conn, *meddle)
 		}

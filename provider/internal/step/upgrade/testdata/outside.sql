@@ -1,0 +1,25 @@
+-- Definitions that hold credentials, reach outside, or that only a server's start still accepts. No address here leads anywhere.
+CREATE DATABASE edge;
+CREATE USER owner IDENTIFIED BY 'owner';
+GRANT SELECT, INSERT ON edge.* TO owner;
+CREATE TABLE edge.rows (n UInt64) ENGINE = MergeTree ORDER BY n;
+CREATE TABLE edge.shared (n UInt64, v UInt8) ENGINE = ReplicatedReplacingMergeTree('/edge/{shard}/shared', '{replica}', v) ORDER BY n;
+CREATE TABLE edge.remote_rows (n UInt64) ENGINE = MySQL('127.0.0.1:1', 'db', 't', 'user', 'canary-mysql');
+CREATE TABLE edge.remote_pg (n UInt64) ENGINE = PostgreSQL('127.0.0.1:1', 'db', 't', 'user', 'canary-postgres');
+CREATE TABLE edge.page (n UInt64) ENGINE = URL('http://127.0.0.1:1/rows?token=canary-url', CSV);
+CREATE TABLE edge.objects (n UInt64) ENGINE = S3('http://127.0.0.1:1/bucket/rows.csv', 'id', 'canary-s3', CSV);
+CREATE TABLE edge.called (n UInt64) AS url('http://127.0.0.1:1/rows?token=canary-function', CSV, 'n UInt64');
+CREATE TABLE edge.topic (n UInt64) ENGINE = Kafka SETTINGS kafka_broker_list = '127.0.0.1:1', kafka_topic_list = 't', kafka_group_name = 'g', kafka_format = 'CSV';
+CREATE TABLE edge.in_file (n UInt64) ENGINE = File(CSV);
+CREATE TABLE edge.own_disk (n UInt64, at Date) ENGINE = MergeTree ORDER BY n SETTINGS disk = disk(type = 'local_blob_storage', path = '/var/lib/clickhouse/disks/own/');
+CREATE DICTIONARY edge.names (id UInt64, name String) PRIMARY KEY id SOURCE(MYSQL(HOST '127.0.0.1' PORT 1 USER 'user' PASSWORD 'canary-dictionary' DB 'db' TABLE 't')) LIFETIME(300) LAYOUT(FLAT());
+CREATE VIEW edge.fetched (n UInt64) AS SELECT n FROM url('http://127.0.0.1:1/rows?token=canary-view', CSV, 'n UInt64');
+CREATE MATERIALIZED VIEW edge.hourly REFRESH EVERY 1 HOUR ENGINE = MergeTree ORDER BY n AS SELECT n FROM edge.rows;
+CREATE MATERIALIZED VIEW edge.owned TO edge.shared DEFINER = owner SQL SECURITY DEFINER AS SELECT n FROM edge.rows;
+CREATE TABLE edge.sealed (text String, box String DEFAULT encrypt('aes-128-ecb', text, 'canary-123456789')) ENGINE = MergeTree ORDER BY tuple();
+CREATE TABLE edge.z_lookup (k UInt64, v String) ENGINE = Join(ANY, LEFT, k);
+CREATE TABLE edge.a_joined (k UInt64, v String DEFAULT joinGet('edge.z_lookup', 'v', k)) ENGINE = MergeTree ORDER BY k;
+CREATE TABLE edge.old_syntax (day Date, n UInt64) ENGINE = MergeTree(day, n, 8192);
+CREATE TABLE edge.suspicious (n LowCardinality(UInt8), f Float64 CODEC(Delta, Delta), INDEX twice (n, n) TYPE minmax GRANULARITY 1) ENGINE = MergeTree ORDER BY n SETTINGS allow_suspicious_indices = 1;
+CREATE DATABASE spread ENGINE = Replicated('/edge/spread', '{shard}', '{replica}');
+CREATE TABLE spread.rows (n UInt64) ENGINE = ReplicatedMergeTree ORDER BY n;
