@@ -45,8 +45,8 @@ type InstallationSpec struct {
 				Replicas                   []struct{ Templates templateChoice }
 			}
 		}
-		Settings, Files, Users map[string]any
-		Zookeeper              struct {
+		Settings, Files, Users, Profiles map[string]any
+		Zookeeper                        struct {
 			Nodes []struct{ Host string }
 			// Keeper is how a hand-written installation can name one.
 			Keeper struct{ Name, Namespace string }
