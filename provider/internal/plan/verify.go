@@ -100,7 +100,7 @@ func VerifyHost(w Wanted, effect InEffect, found catalog.Workload, answer catalo
 func NotLoaded(host string, found catalog.Loading) Obstacle {
 	return Obstacle{
 		What: host + " could not load " + Some(found.Failed), Err: found.Reason, IsFinal: true,
-		Remedy: "If version has changed, set it back. Otherwise mend the cause, and delete the pod " + catalog.PodOf(host) + ". Then run pulumi up.",
+		Remedy: "If version or rollbackTo has changed, set it back. Otherwise mend the cause, and delete the pod " + catalog.PodOf(host) + ". Then run pulumi up.",
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan/rehearse"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/server"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/step"
@@ -19,7 +20,10 @@ const rehearsalLimit = 20 * time.Minute
 
 // rehearseUpgrade registers the Step that has the new image load the live definitions. reads are the inputs of the preflight.
 func rehearseUpgrade(c *spec.Cluster, children *child.Set, checked child.Job, reads []rule.Path) *child.Step {
-	task := step.Rehearse{Cluster: c.Name, Image: c.Image.Reference(c.Version), Series: c.Version.Series().String(), Job: kube.JobName, RerunOn: kube.RehearsalDue}
+	task := step.Rehearse{
+		Cluster: c.Name, Image: c.Image.Reference(c.Version), Series: c.Version.Series().String(), Compatibility: server.Compatibility(c),
+		Job: kube.JobName, RerunOn: kube.RehearsalDue,
+	}
 	for _, token := range c.AllowChanges {
 		if strings.HasPrefix(token, rehearse.TokenPrefix) {
 			task.Tokens = append(task.Tokens, token)
@@ -27,7 +31,7 @@ func rehearseUpgrade(c *spec.Cluster, children *child.Set, checked child.Job, re
 	}
 	// An update can stop after a rehearsal that passed, and the tables may change before the next. So each update rehearses until the image is applied.
 	isDue := false
-	if _, err := children.Look(lookLimit, []rule.Path{"name", "version", "image"}, func(ctx context.Context, r *step.Run) (err error) {
+	if _, err := children.Look(lookLimit, []rule.Path{"name", "version", "image", "rollbackTo", "profiles", "overrides.installation.spec.configuration.profiles"}, func(ctx context.Context, r *step.Run) (err error) {
 		isDue, err = task.IsDue(ctx, r.Kube)
 		return err
 	}); err != nil {

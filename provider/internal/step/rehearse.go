@@ -11,6 +11,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan/rehearse"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/server"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
@@ -19,6 +20,8 @@ type Rehearse struct {
 	Cluster string `json:"cluster"`
 	Image   string `json:"image"`
 	Series  string `json:"series"`
+	// Compatibility is that setting of the profile default. Some tables load only under an older release's, so a change is rehearsed too.
+	Compatibility string `json:"compatibility,omitempty"`
 	// Job is the preflight. A copy of it runs that server.
 	Job string `json:"job"`
 	// Tokens are those of allowChanges that skip a rehearsal.
@@ -26,10 +29,19 @@ type Rehearse struct {
 	RerunOn string   `json:"rerunOn"`
 }
 
-// IsDue says whether the cluster exists, and has another image.
+// IsDue says whether the cluster exists, and has another image or compatibility.
 func (t Rehearse) IsDue(ctx context.Context, k *live.Kube) (bool, error) {
 	running, err := catalog.FindInstallation(ctx, k, live.Installations, t.Cluster)
-	return running != nil && imageOf(running) != t.Image, err
+	return t.changes(running), err
+}
+
+func (t Rehearse) changes(running *catalog.Installation) bool {
+	return running != nil && (imageOf(running) != t.Image || compatibilityOf(running) != t.Compatibility)
+}
+
+func compatibilityOf(running *catalog.Installation) string {
+	value, _ := running.Spec.Configuration.Profiles[server.CompatibilityPath].(string)
+	return value
 }
 
 func imageOf(running *catalog.Installation) string {
@@ -53,10 +65,10 @@ func (t Rehearse) Apply(ctx context.Context, r *Run) error {
 	var schemas []catalog.Schema
 	if err := r.until(ctx, t.Cluster, func() (p plan.Plan, err error) {
 		running, err := catalog.FindInstallation(ctx, r.Kube, live.Installations, t.Cluster)
-		if running == nil || imageOf(running) == t.Image {
+		if !t.changes(running) {
 			return p, err
 		}
-		upgrade = rehearse.Upgrade{From: seriesOf(imageOf(running)), To: t.Series}
+		upgrade = rehearse.Upgrade{From: seriesOf(imageOf(running)), To: t.Series, KeepsImage: imageOf(running) == t.Image}
 		schemas, p.WaitsFor, err = t.read(ctx, r, running, upgrade)
 		return p, err
 	}); err != nil || schemas == nil {
@@ -85,7 +97,7 @@ func (t Rehearse) Apply(ctx context.Context, r *Run) error {
 // read returns the schema of each host that answers. With none and no obstacle, the update goes on with no rehearsal.
 func (t Rehearse) read(ctx context.Context, r *Run, running *catalog.Installation, upgrade rehearse.Upgrade) (schemas []catalog.Schema, _ *plan.Obstacle, _ error) {
 	skip := func(reason string) ([]catalog.Schema, *plan.Obstacle, error) {
-		r.Log.Warn("The new image is not rehearsed against the tables, as " + reason + ".")
+		r.Log.Warn("This update is not rehearsed against the tables, as " + reason + ".")
 		return nil, nil, nil
 	}
 	switch isPaused := bool(running.Spec.Stop); {
@@ -93,12 +105,12 @@ func (t Rehearse) read(ctx context.Context, r *Run, running *catalog.Installatio
 		return skip("allowChanges has " + upgrade.Token())
 	case !running.Spec.HasOwnLogin():
 		return skip("the plugin has no login to the servers that it adopts")
-	case isPaused && upgrade.From == upgrade.To:
+	case isPaused && upgrade.From == upgrade.To && compatibilityOf(running) == t.Compatibility:
 		return skip("the cluster is paused")
 	case isPaused:
 		return nil, &plan.Obstacle{
-			What: "version: the cluster is paused, so its tables cannot be read for a rehearsal", IsFinal: true,
-			Remedy: "Resume it on the version that it has, and change version in the next update. " + upgrade.WayOut(),
+			What: upgrade.Input() + ": the cluster is paused, so its tables cannot be read for a rehearsal", IsFinal: true,
+			Remedy: "Resume it as it is first, and make this edit in the next update. " + upgrade.WayOut(),
 		}, nil
 	}
 	pods, err := catalog.ReadPods(ctx, r.Kube, catalog.Layout{Name: t.Cluster})

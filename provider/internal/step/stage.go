@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -154,7 +155,8 @@ func (s *stage) start(ctx context.Context) (*plan.Obstacle, error) {
 	pod.Labels[rehearsalLabel] = s.cluster
 	// The servers' NetworkPolicy lets in the pods that have this label.
 	delete(pod.Labels, kube.JobLabel)
-	pod.Spec.Containers[0].Env = append(pod.Spec.Containers[0].Env, corev1.EnvVar{Name: "REHEARSAL_LOGIN", Value: fmt.Sprintf("%x", sha256.Sum256([]byte(s.password)))})
+	login, container := corev1.EnvVar{Name: "REHEARSAL_LOGIN", Value: fmt.Sprintf("%x", sha256.Sum256([]byte(s.password)))}, &pod.Spec.Containers[0]
+	container.Env = append(slices.DeleteFunc(container.Env, func(variable corev1.EnvVar) bool { return variable.Name == login.Name }), login)
 	// If this update is killed, Kubernetes ends the Job at the time when the update would have given up, and then deletes it.
 	if deadline, hasOne := ctx.Deadline(); hasOne {
 		job.Spec.ActiveDeadlineSeconds = new(int64((time.Until(deadline) + time.Minute).Seconds()))

@@ -78,7 +78,7 @@ start() {
   cp -L /live/pulumi-user-*.xml "$config/users.d/" 2>/dev/null || true
   ! start_server || return 0
   if needs_a_missing_file; then
-    [ -z "${REHEARSAL_LOGIN:-}" ] || { start_bare && return; }
+    [ -z "$REHEARSAL_LOGIN" ] || { start_bare && return; }
     [ "$NAMES_HOSTS" = false ] || check_host_names_alone
     [ -z "$FILTERED_USERS" ] || check_filters_alone
     echo "This configuration needs a file that only a server has, so it cannot be tried here."
@@ -120,7 +120,7 @@ check_tables() {
 }
 
 main() {
-  if [ -z "${REHEARSAL_LOGIN:-}" ]; then
+  if [ -z "$REHEARSAL_LOGIN" ]; then
     check_names
     check_domain
     [ "$SECURE" = false ] || check_certificate
@@ -131,7 +131,7 @@ main() {
   [ -s "$tls/ca.crt" ] || export PULUMI_TLS_TRUST="<caConfig>$tls/tls.crt</caConfig>"
   scratch_secure=$SECURE
   start
-  [ -z "${REHEARSAL_LOGIN:-}" ] || serve_rehearsal
+  [ -z "$REHEARSAL_LOGIN" ] || serve_rehearsal
   [ -z "$PROBE_URL" ] || check_probe
   [ "$NAMES_HOSTS" = false ] || check_host_names
   check_filters

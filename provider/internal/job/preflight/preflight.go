@@ -35,6 +35,8 @@ type settings struct {
 	// IsIssued is set if cert-manager may still be at work on it.
 	IsIssued      bool     `env:"IS_ISSUED"`
 	FilteredUsers []string `env:"FILTERED_USERS,optional"`
+	// RehearsalLogin is empty here. The plugin sets it in the copy of this Job that rehearses an upgrade.
+	RehearsalLogin string `env:"REHEARSAL_LOGIN,optional"`
 	lib.Hosts
 	RerunOn []string
 }

@@ -60,6 +60,10 @@ func asView(d sqltext.Definition) sqltext.Definition {
 
 // onlyColumns leaves out indexes, projections and constraints. A server prints the name of each column in backquotes.
 func onlyColumns(d sqltext.Definition) []string {
+	if len(d.Columns) == 0 {
+		// A view with parameters has none, and ATTACH would then look for a stored definition.
+		return []string{"`unused` UInt8"}
+	}
 	return slices.DeleteFunc(slices.Clone(d.Columns), func(column string) bool { return !strings.HasPrefix(column, "`") })
 }
 

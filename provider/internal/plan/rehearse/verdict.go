@@ -14,8 +14,21 @@ import (
 // TokenPrefix starts the entry of allowChanges that skips a rehearsal.
 const TokenPrefix = "rehearsal:"
 
-// Upgrade is a change of the image. From and To are releases, such as 24.8.
-type Upgrade struct{ From, To string }
+// Upgrade is a change of what loads the tables.
+type Upgrade struct {
+	// From and To are releases, such as 24.8.
+	From, To string
+	// KeepsImage is set if only the setting compatibility changes.
+	KeepsImage bool
+}
+
+// Input names what has been edited.
+func (u Upgrade) Input() string {
+	if u.KeepsImage {
+		return "rollbackTo or compatibility"
+	}
+	return "version"
+}
 
 // Token skips its rehearsal.
 func (u Upgrade) Token() string { return TokenPrefix + u.From + "->" + u.To }
@@ -41,7 +54,7 @@ const (
 func (u Upgrade) Refusal(failures []Failure, isDiscreet bool) string {
 	failures = slices.SortedStableFunc(slices.Values(failures), func(a, b Failure) int { return cmp.Compare(a.Subject, b.Subject) })
 	failures = slices.CompactFunc(failures, func(a, b Failure) bool { return a.Subject == b.Subject })
-	lines := []string{fmt.Sprintf("version: ClickHouse %s would not load these, so no server has been touched:", u.To)}
+	lines := []string{fmt.Sprintf("%s: after this edit, ClickHouse %s would not load these, so no server has been touched:", u.Input(), u.To)}
 	var others []string
 	for i, failure := range failures {
 		if i < mostExplained {
@@ -56,7 +69,7 @@ func (u Upgrade) Refusal(failures []Failure, isDiscreet bool) string {
 	if others != nil {
 		lines = append(lines, "    Also "+strings.Join(others, ", "))
 	}
-	return strings.Join(append(lines, "Change or drop each on the version that runs now, and run pulumi up. "+u.WayOut()), "\n")
+	return strings.Join(append(lines, "Change or drop each on the servers as they are now, and run pulumi up. "+u.WayOut()), "\n")
 }
 
 // FunctionsWarning is for functions that CREATE FUNCTION refuses. A server that starts checks them less, and loses no table over one.

@@ -49,7 +49,7 @@ func readinessFiles(c *spec.Cluster) map[string]string {
 	}
 	files := map[string]string{
 		readyScript: OwnSettingsScript() + usersProgram + readyProgram, spec.ConfigFolder + "pulumi-ready.sql": readyQuery, lingerFile: strconv.Itoa(linger),
-		spec.ConfigFolder + "pulumi-loaded.sql": loadedQuery,
+		spec.ConfigFolder + "pulumi-loaded.sql": loadedQuery, spec.ConfigFolder + "pulumi-compatibility.txt": Compatibility(c),
 	}
 	if c.ReplicateSQLUsers {
 		// A server takes only literal paths for system.zookeeper.

@@ -17,6 +17,8 @@ ask() {
 # It lets the version that last served this volume pass. Otherwise one broken table would take every replica out at an ordinary restart.
 require_tables() {
   version=$(clickhouse-client --version </dev/null) || return 0
+  # A table may load only under the defaults of an older release, so other defaults count as another version.
+  version="$version $(cat "${1%/*}/pulumi-compatibility.txt")"
   [ "$version" != "$(cat "$last_version" 2>/dev/null)" ] || return 0
   if [ ! -e "$caught_up" ]; then
     # A server that is busy loading may not answer in time. That counts against it only if its version is known to be new.

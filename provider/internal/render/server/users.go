@@ -70,6 +70,15 @@ func declaredAccess(c *spec.Cluster, hash func(*spec.Account) string) access {
 	return access{kube.Merge(all.users, overridden.Users), kube.Merge(all.profiles, overridden.Profiles), kube.Merge(all.quotas, overridden.Quotas)}
 }
 
+// Compatibility is the value of that setting in the profile default, from rollbackTo, profiles or overrides. It is empty if there is none.
+func Compatibility(c *spec.Cluster) string {
+	value, _ := declaredAccess(c, locked).profiles[CompatibilityPath].(string)
+	return value
+}
+
+// CompatibilityPath is its key among the profiles of an installation.
+const CompatibilityPath = "default/" + spec.Compatibility
+
 // The disk's cache_on_write_operations does nothing unless this profile setting is on too.
 const cacheOnWrite = "enable_filesystem_cache_on_write_operations"
 

@@ -8,10 +8,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	batchv1 "k8s.io/api/batch/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/step"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/loopback"
 )
 
@@ -33,8 +35,7 @@ func TestWhatWouldNotLoadStopsTheUpgradeByName(t *testing.T) {
 			n.Query(definition)
 		}
 		n.Propose(permissive, newer)
-		log := n.Fails(loopback.Rehearse, `^version: ClickHouse 25.8 would not load these, so no server has been touched`)
-		t.Log(log)
+		log := n.Fails(loopback.Rehearse, `^version: after this edit, ClickHouse 25.8 would not load these, so no server has been touched`)
 		for name := range breaking {
 			assert.Regexp(t, `default\.`+name+`: Code: \d+\. \w`, log)
 		}
@@ -48,7 +49,7 @@ func TestWhatWouldNotLoadStopsTheUpgradeByName(t *testing.T) {
 
 		n.Propose(permissive, newer, `{allowChanges: ["rehearsal:24.8->25.8"]}`)
 		assert.Contains(t, log, `allowChanges: ["rehearsal:24.8->25.8"]`)
-		assert.Contains(t, n.Passes(loopback.Rehearse), "warning: The new image is not rehearsed")
+		assert.Contains(t, n.Passes(loopback.Rehearse), "warning: This update is not rehearsed")
 
 		for name, definition := range breaking {
 			n.Query("DROP " + strings.Fields(definition)[1] + " " + name)
@@ -73,19 +74,47 @@ func TestEachOfThoseBreaksTheRealUpgrade(t *testing.T) {
 					return
 				}
 				log := n.Fails("analytics-verify", `could not load table default\.`+name+`: Code: \d+`, loopback.Within(30))
-				t.Log(log)
 				assert.NotContains(t, log, "canary")
 			})
 		})
 	}
 }
 
-func TestSchemasThatLoadRaiseNoAlarm(t *testing.T) {
+func TestRemovingRollbackToIsRehearsedToo(t *testing.T) {
 	fromOlder(t, func(t *testing.T, n *loopback.Network) {
-		inputs := []string{permissive, withKeeper, `{serverSettings: {custom_local_disks_base_directory: /var/lib/clickhouse/disks/}}`}
-		n.Up(inputs...)
-		// The older version does not have this engine.
-		load(t, n, "observability.sql", "CoalescingMergeTree")
+		const held = `{rollbackTo: "24.8"}`
+		n.Up()
+		n.On(0, summedKey, "INSERT INTO summed (k, v) VALUES (1, 2)")
+		// The newer version loads this table for as long as it has the defaults of the older.
+		n.Propose(newer, held)
+		n.Passes(loopback.Rehearse)
+		n.Cluster(newer, held)
+		n.Restart()
+		assert.Equal(t, "2", n.Query("SELECT v FROM summed"))
+
+		n.Propose(newer)
+		n.Fails(loopback.Rehearse, `(?s)^rollbackTo .*default\.summed: Code: 36`)
+	})
+}
+
+func TestSchemasThatLoadRaiseNoAlarm(t *testing.T) {
+	onEach := func(t *testing.T, test func(*testing.T, *loopback.Network)) {
+		if testing.Short() {
+			fromOlder(t, test)
+		} else {
+			loopback.Servers(t, test)
+		}
+	}
+	onEach(t, func(t *testing.T, n *loopback.Network) {
+		inputs := []string{withKeeper, `{serverSettings: {custom_local_disks_base_directory: /var/lib/clickhouse/disks/}}`}
+		n.Up(append(inputs, permissive)...)
+		// Each definition may have come with settings of its own, so the new profile has none of them.
+		if n.Version == loopback.Older {
+			load(t, n, "observability.sql", "CoalescingMergeTree") // it does not have this engine
+		} else {
+			load(t, n, "observability.sql")
+			inputs = append(inputs, `{rollbackTo: "25.8"}`) // there is no later server here, and this is rehearsed too
+		}
 		load(t, n, "outside.sql")
 		count := n.Query("SELECT count() FROM system.tables WHERE" + loopback.UsersOwn)
 		n.Propose(append(inputs, newer)...)
@@ -132,7 +161,7 @@ func TestAConfigurationThatNeedsAServersFileIsRehearsedWithoutIt(t *testing.T) {
 	fromOlder(t, func(t *testing.T, n *loopback.Network) {
 		n.Up()
 		n.Query(summedKey)
-		n.Propose(newer, `{serverSettings: {user_directories/users_xml/path: /var/lib/clickhouse/users.xml}}`)
+		n.Propose(newer, `{serverSettings: {top_level_domains_lists/own: own.dat, top_level_domains_path: /var/lib/clickhouse/domains/}}`)
 		require.Contains(t, n.Passes("analytics-preflight"), "needs a file that only a server has")
 		n.Fails(loopback.Rehearse, `default\.summed: Code`)
 	})
@@ -158,6 +187,31 @@ func TestARehearsalThatIsCutOffBeginsAgain(t *testing.T) {
 	})
 }
 
+// silence takes what a Step says.
+type silence struct{}
+
+func (silence) Status(string) {}
+func (silence) Warn(string)   {}
+func (silence) Inform(string) {}
+
+func TestARehearsalOverExecRemovesTheJobOfAKilledUpdate(t *testing.T) {
+	loopback.Slow(t)
+	fromOlder(t, func(t *testing.T, n *loopback.Network) {
+		n.Up()
+		n.Query(summedKey)
+		n.Propose(newer)
+		k, left := n.Kube(), spec.As[*batchv1.Job](n.Stored(live.Jobs)[0])
+		left.GenerateName, left.Labels = "left-", map[string]string{spec.LabelPrefix + "rehearsal-of": "analytics"}
+		require.NoError(t, k.Create(t.Context(), live.Jobs, left))
+		require.Len(t, n.Stored(live.Jobs), 2)
+
+		k.Routes = k.Routes[1:]
+		err := step.Apply(t.Context(), n.Task(loopback.Rehearse), &step.Run{Kube: k, Log: silence{}, IsDiscreet: true})
+		require.ErrorContains(t, err, "default.summed: Code: 36 (the rest is hidden")
+		assert.Len(t, n.Stored(live.Jobs), 1)
+	})
+}
+
 func TestNothingIsStartedUnlessThereAreTablesToRead(t *testing.T) {
 	fromOlder(t, func(t *testing.T, n *loopback.Network) {
 		n.Cluster(`{paused: true}`)
@@ -165,7 +219,7 @@ func TestNothingIsStartedUnlessThereAreTablesToRead(t *testing.T) {
 		assert.Empty(t, n.Passes(loopback.Rehearse), "the image is the same")
 
 		n.Propose(newer)
-		n.Fails(loopback.Rehearse, "the cluster is paused.* Resume it on the version that it has")
+		n.Fails(loopback.Rehearse, "the cluster is paused.* Resume it as it is first")
 		n.Propose(`{version: "24.8.14"}`)
 		assert.Contains(t, n.Passes(loopback.Rehearse), "as the cluster is paused")
 

@@ -70,12 +70,13 @@ func TestTwoReplicasGoUpAndBackUnderAWriter(t *testing.T) {
 	})
 }
 
-func TestWithoutRollbackToTheOlderVersionDoesNotComeBack(t *testing.T) {
+func TestWithoutRollbackToTheOlderVersionCannotReadWhatTheNewerWrote(t *testing.T) {
 	loopback.Slow(t)
 	loopback.On(t, func(t *testing.T, n *loopback.Network) {
 		n.Up()
 		n.Query("CREATE TABLE compact ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n")
 		n.Cluster(`{version: "` + loopback.Older + `"}`)
-		require.ErrorContains(t, n.TryRestart(), "Unknown mark file extension")
+		n.Restart()
+		n.Fails("analytics-verify", `could not load table default\.compact: .*Unknown mark file extension`, loopback.Within(30))
 	}, loopback.Default)
 }

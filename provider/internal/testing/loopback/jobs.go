@@ -65,7 +65,8 @@ func (n *Network) answerForJobs(request *http.Request) any {
 		n.plugin.Put(live.Jobs, "obs", job)
 		return job
 	case last == live.Jobs.Resource:
-		return tree{"items": slices.DeleteFunc(n.Stored(live.Jobs), func(job tree) bool { return spec.As[batchv1.Job](job).OwnerReferences == nil })}
+		label, value, _ := strings.Cut(request.URL.Query().Get("labelSelector"), "=")
+		return tree{"items": slices.DeleteFunc(n.Stored(live.Jobs), func(job tree) bool { return spec.As[batchv1.Job](job).Labels[label] != value })}
 	case path.Base(folder) == live.Jobs.Resource:
 		return n.answerForJob(request.Method, last)
 	case isPodsOfJob:
