@@ -34,6 +34,8 @@ type stage struct {
 	job      *batchv1.Job
 	password string
 	watch    jobWatch
+	// connect is nil until the server has taken the plugin's login.
+	connect func() *live.Server
 	losses   int
 }
 
@@ -56,33 +58,31 @@ func (s *stage) perform(ctx context.Context, schemas []catalog.Schema) (found ou
 			s.Log.Warn("Could not delete the Job " + s.job.Name + ". It ends by itself.")
 		}
 	}()
-	err := s.until(ctx, s.preflight, func() (plan.Plan, error) {
-		connect, o, err := s.await(ctx)
-		if connect == nil {
-			return plan.Plan{WaitsFor: o}, err
+	running := &plan.Obstacle{What: "ClickHouse " + s.upgrade.To + " is loading the definitions, in a rehearsal", Remedy: "Raise timeout.", IsUnderWay: true}
+	err := s.until(ctx, s.preflight, func() (p plan.Plan, err error) {
+		if s.connect == nil {
+			// The loading has a round of its own, so that a timeout names it.
+			if s.connect, p.WaitsFor, err = s.await(ctx); s.connect != nil {
+				p.WaitsFor = running
+			}
+			return p, err
 		}
-		s.Log.Status("Rehearsing ClickHouse " + s.upgrade.To + " with the definitions of the cluster.")
-		defer s.Log.Status("")
-		found, err = loadSchemas(ctx, connect, schemas)
-		return plan.Plan{WaitsFor: s.lose(ctx, err)}, nil
+		if found, err = loadSchemas(ctx, s.connect, schemas); err == nil || ctx.Err() != nil {
+			return p, err
+		}
+		return plan.Plan{WaitsFor: s.lose(err)}, nil
 	})
 	return found, err
 }
 
 // lose begins again with an empty server, as there is no telling which statements the last one has had.
-func (s *stage) lose(ctx context.Context, err error) *plan.Obstacle {
-	if err == nil {
-		return nil
-	}
-	if ctx.Err() != nil {
-		return &plan.Obstacle{What: "The rehearsal is running", Remedy: "Raise timeout."}
-	}
+func (s *stage) lose(err error) *plan.Obstacle {
 	o := &plan.Obstacle{
 		What: "The server of the rehearsal has stopped answering", Err: err,
 		Remedy: "No server has been touched. If it ran out of memory, raise jobs.resources. " + s.upgrade.WayOut(),
 	}
 	if s.losses++; s.losses < mostLosses {
-		s.job = nil
+		s.job, s.connect = nil, nil
 	} else {
 		o.IsFinal = true
 	}

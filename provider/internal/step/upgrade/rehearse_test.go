@@ -54,8 +54,10 @@ func TestWhatWouldNotLoadStopsTheUpgradeByName(t *testing.T) {
 		for name, definition := range breaking {
 			n.Query("DROP " + strings.Fields(definition)[1] + " " + name)
 		}
+		// The newer version has a built-in function of this name, and starts all the same.
+		n.Query("CREATE FUNCTION arrayUnion AS x -> x")
 		n.Propose(permissive, newer)
-		assert.Contains(t, n.Passes(loopback.Rehearse), ": 1 in all")
+		assert.Regexp(t, `(?s)warning: .* cannot create the function arrayUnion.*: 1 in all`, n.Passes(loopback.Rehearse))
 	})
 }
 
@@ -98,14 +100,11 @@ func TestRemovingRollbackToIsRehearsedToo(t *testing.T) {
 }
 
 func TestSchemasThatLoadRaiseNoAlarm(t *testing.T) {
-	onEach := func(t *testing.T, test func(*testing.T, *loopback.Network)) {
-		if testing.Short() {
-			fromOlder(t, test)
-		} else {
-			loopback.Servers(t, test)
-		}
+	versions := []string{loopback.Older}
+	if !testing.Short() {
+		versions = append(versions, loopback.Default)
 	}
-	onEach(t, func(t *testing.T, n *loopback.Network) {
+	loopback.On(t, func(t *testing.T, n *loopback.Network) {
 		inputs := []string{withKeeper, `{serverSettings: {custom_local_disks_base_directory: /var/lib/clickhouse/disks/}}`}
 		n.Up(append(inputs, permissive)...)
 		// Each definition may have come with settings of its own, so the new profile has none of them.
@@ -135,7 +134,7 @@ func TestSchemasThatLoadRaiseNoAlarm(t *testing.T) {
 			n.AwaitAnswer("0", "SELECT count() FROM system.asynchronous_loader WHERE status = 'PENDING'")
 			assert.Empty(t, n.Query("SELECT job, exception FROM system.asynchronous_loader WHERE status != 'OK'"), "the real upgrade loads them too")
 		}
-	})
+	}, versions...)
 }
 
 func TestATableOfOneReplicaIsRehearsedUnderRequiredTLS(t *testing.T) {

@@ -21,5 +21,8 @@ CREATE TABLE edge.z_lookup (k UInt64, v String) ENGINE = Join(ANY, LEFT, k);
 CREATE TABLE edge.a_joined (k UInt64, v String DEFAULT joinGet('edge.z_lookup', 'v', k)) ENGINE = MergeTree ORDER BY k;
 CREATE TABLE edge.old_syntax (day Date, n UInt64) ENGINE = MergeTree(day, n, 8192);
 CREATE TABLE edge.suspicious (n LowCardinality(UInt8), f Float64 CODEC(Delta, Delta), INDEX twice (n, n) TYPE minmax GRANULARITY 1) ENGINE = MergeTree ORDER BY n SETTINGS allow_suspicious_indices = 1;
+CREATE TABLE edge.a_doomed (n UInt64) ENGINE = MergeTree ORDER BY n;
+CREATE TABLE edge.z_expiring (n UInt64, at DateTime) ENGINE = MergeTree ORDER BY n TTL at + INTERVAL 1 DAY WHERE n IN (SELECT n FROM edge.a_doomed);
+CREATE TABLE edge.rocks (k UInt8, v String) ENGINE = EmbeddedRocksDB PRIMARY KEY k;
 CREATE DATABASE spread ENGINE = Replicated('/edge/spread', '{shard}', '{replica}');
 CREATE TABLE spread.rows (n UInt64) ENGINE = ReplicatedMergeTree ORDER BY n;
