@@ -34,7 +34,8 @@ func TestEachUpdateRehearsesUntilTheImageIsApplied(t *testing.T) {
 		return r.At(t, "Pin analytics-rehearsal-due", "key")
 	}
 	assert.Empty(t, due("25.8.4"))
-	assert.NotEqual(t, due("25.8.5"), due("25.8.5"))
+	first, second := due("25.8.5"), due("25.8.5")
+	assert.NotEqual(t, first, second)
 }
 
 func TestRollbackToRestartsTheServersOnlyIfItHoldsThemBack(t *testing.T) {

@@ -36,7 +36,7 @@ type stage struct {
 	watch    jobWatch
 	// connect is nil until the server has taken the plugin's login.
 	connect func() *live.Server
-	losses   int
+	losses  int
 }
 
 const (

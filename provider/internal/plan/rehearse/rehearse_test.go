@@ -2,6 +2,7 @@ package rehearse_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -44,7 +45,7 @@ func TestNothingThatReachesOutsideIsSent(t *testing.T) {
 		{"MATERIALIZED VIEW d.t REFRESH EVERY 1 HOUR TO d.canary (~n~ UInt8) DEFINER = canary SQL SECURITY DEFINER AS SELECT 1", "' (~n~ UInt8) AS SELECT 1"},
 	} {
 		script := rehearse.Write([]catalog.Schema{schema(sql("CREATE " + c[0]))}, has)
-		trials := append(script.Dictionaries, script.Tables...)
+		trials := slices.Concat(script.Dictionaries, script.Tables)
 		require.Len(t, trials, 1, c[0])
 		assert.True(t, strings.HasSuffix(trials[0].Statement, sql(c[1])), trials[0].Statement)
 		assert.NotContains(t, trials[0].Statement, "canary")

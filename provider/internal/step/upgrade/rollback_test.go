@@ -72,7 +72,7 @@ func TestTwoReplicasGoUpAndBackUnderAWriter(t *testing.T) {
 
 func TestWithoutRollbackToTheOlderVersionCannotReadWhatTheNewerWrote(t *testing.T) {
 	loopback.Slow(t)
-	loopback.On(t, func(t *testing.T, n *loopback.Network) {
+	loopback.On(t, func(_ *testing.T, n *loopback.Network) {
 		n.Up()
 		n.Query("CREATE TABLE compact ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n")
 		n.Cluster(`{version: "` + loopback.Older + `"}`)

@@ -116,9 +116,11 @@
 - name: cluster-external-keeper
   kind: ClickHouseCluster
   a:
+    rollbackTo: "25.3"
     systemLogs: {ttl: event_date + INTERVAL 1 MONTH DELETE}
     keeper: {external: {nodes: [{host: zk1.example.com, port: 2181}, {host: zk3.example.com, port: 2181}], root: /alpha, identitySecretRef: {name: alpha, key: one}}}
   b:
+    rollbackTo: "25.8"
     systemLogs: {ttl: event_date + INTERVAL 2 MONTH DELETE}
     keeper: {external: {nodes: [{host: zk4.example.com, port: 9181}, {host: zk0.example.com, port: 9181}], root: /beta, identitySecretRef: {name: beta, key: two}}}
 
