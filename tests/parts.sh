@@ -11,7 +11,7 @@ loopback_part() {
   step/repair) echo loopback-replicas ;;
   testing/model) echo loopback-model ;;
   job/backup | step/restore | job/drill | job/prune) echo loopback-backups ;;
-  step) echo loopback-steps ;;
+  step | step/upgrade) echo loopback-steps ;;
   job/preflight | render/*) echo loopback-configuration ;;
   *) echo loopback-other ;;
   esac

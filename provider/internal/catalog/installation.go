@@ -45,8 +45,8 @@ type InstallationSpec struct {
 				Replicas                   []struct{ Templates templateChoice }
 			}
 		}
-		Settings, Files, Users map[string]any
-		Zookeeper              struct {
+		Settings, Files, Users, Profiles map[string]any
+		Zookeeper                        struct {
 			Nodes []spec.KeeperNode
 			Root  string
 			// Keeper is how a hand-written installation can name one.

@@ -34,7 +34,7 @@ func (t RestoreTables) Apply(ctx context.Context, r *Run) error {
 			return plan.Plan{}, err
 		}
 		if refusal = requireRunning(installation, t.Name, r.Kube.Namespace); refusal != nil {
-			return plan.Plan{}, nil
+			return plan.Plan{}, nil //nolint:nilerr // a refusal is not tried again
 		}
 		running := &installation.Spec
 		task.Shards, task.Replicas = running.Counts()

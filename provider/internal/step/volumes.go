@@ -35,7 +35,7 @@ type MoveVolumes struct {
 // moveRights are needed only by an update that moves data.
 var moveRights = []live.Right{
 	{Verb: "get", Kind: live.Volumes}, {Verb: "patch", Kind: live.Volumes}, {Verb: "create", Kind: live.Claims}, {Verb: "delete", Kind: live.Claims},
-	{Verb: "get", Kind: live.Claims}, {Verb: "get", Kind: live.StatefulSets}, {Verb: "patch", Kind: live.StatefulSets}, {Verb: "delete", Kind: live.Jobs},
+	{Verb: "get", Kind: live.Claims}, {Verb: "get", Kind: live.StatefulSets}, {Verb: "patch", Kind: live.StatefulSets},
 }
 
 func copyJobOf(host string) string { return host + "-copy" }

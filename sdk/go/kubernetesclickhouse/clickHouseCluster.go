@@ -132,6 +132,8 @@ type clickHouseClusterArgs struct {
 	Restore *Restore `pulumi:"restore"`
 	// Rights by role: `readers: {grants: [GRANT SELECT ON events.*]}`. Users name theirs in `roles`.
 	Roles map[string]AccessRole `pulumi:"roles"`
+	// An earlier release, such as `24.8`. While it is set, the servers keep that release's defaults and file formats, and `version` can go back to it with no token. Set it before or together with the upgrade. Removing it afterwards restarts the servers.
+	RollbackTo *string `pulumi:"rollbackTo"`
 	// Server settings, by path: `merge_tree/max_suspicious_broken_parts: 5`. A value is text, a number or a boolean. Most changes restart the servers.
 	ServerSettings map[string]interface{} `pulumi:"serverSettings"`
 	// The Service in front of all hosts. By default it is reached from inside Kubernetes only.
@@ -228,6 +230,8 @@ type ClickHouseClusterArgs struct {
 	Restore RestorePtrInput
 	// Rights by role: `readers: {grants: [GRANT SELECT ON events.*]}`. Users name theirs in `roles`.
 	Roles AccessRoleMapInput
+	// An earlier release, such as `24.8`. While it is set, the servers keep that release's defaults and file formats, and `version` can go back to it with no token. Set it before or together with the upgrade. Removing it afterwards restarts the servers.
+	RollbackTo pulumi.StringPtrInput
 	// Server settings, by path: `merge_tree/max_suspicious_broken_parts: 5`. A value is text, a number or a boolean. Most changes restart the servers.
 	ServerSettings pulumi.MapInput
 	// The Service in front of all hosts. By default it is reached from inside Kubernetes only.

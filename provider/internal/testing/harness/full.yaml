@@ -86,6 +86,7 @@
   kind: ClickHouseCluster
   a:
     replicas: 2
+    rollbackTo: "25.3"
     systemLogs: {manageRetention: false, pinStorage: false}
     keeper: &keeper-a
       version: "26.5.3"
@@ -99,6 +100,7 @@
       pod: {nodeSelector: {disk: ssd}}
   b:
     replicas: 3
+    rollbackTo: "25.8"
     systemLogs: {manageRetention: true, pinStorage: true}
     keeper: &keeper-b
       version: "25.8.4"
@@ -114,9 +116,11 @@
 - name: cluster-external-keeper
   kind: ClickHouseCluster
   a:
+    rollbackTo: "25.3"
     systemLogs: {ttl: event_date + INTERVAL 1 MONTH DELETE}
     keeper: {external: {nodes: [{host: zk1.example.com, port: 2181}, {host: zk3.example.com, port: 2181}], root: /alpha, identitySecretRef: {name: alpha, key: one}}}
   b:
+    rollbackTo: "25.8"
     systemLogs: {ttl: event_date + INTERVAL 2 MONTH DELETE}
     keeper: {external: {nodes: [{host: zk4.example.com, port: 9181}, {host: zk0.example.com, port: 9181}], root: /beta, identitySecretRef: {name: beta, key: two}}}
 
