@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/tests/stack"
 )
 
 var (
@@ -15,6 +17,24 @@ var (
 	// A command inside a sentence would not be run.
 	inlineCommand = regexp.MustCompile("[^`]`(kubectl|SELECT|SYSTEM|CREATE|ALTER|DROP|SHOW|INSERT|ATTACH|DETACH) [^`]*`")
 )
+
+// fromManual returns the first block of a language under a heading, with pairs of old and new text replaced.
+func (s site) fromManual(page, heading, language string, replacements ...string) string {
+	s.t.Helper()
+	text, err := os.ReadFile("../../docs/" + page + ".md")
+	require.NoError(s.t, err)
+	match := regexp.MustCompile("(?s)# " + heading + "\n.*?```" + language + "\n(.*?)```").FindStringSubmatch(string(text))
+	require.NotNil(s.t, match, "%s has no %s under %s", page, language, heading)
+	return strings.NewReplacer(replacements...).Replace(match[1])
+}
+
+// addFromManual adds the resources of a block of YAML.
+func (p *program) addFromManual(block string) {
+	for name, declared := range stack.Parse(p.t, block)["resources"].(stack.Tree) {
+		resource := declared.(stack.Tree)
+		p.Add(name, strings.TrimPrefix(resource["type"].(string), "kubernetes-clickhouse:index:"), `{}`).Properties = resource["properties"].(stack.Tree)
+	}
+}
 
 func TestEachCommandOfTheReplicationPageAndTheRunbooksWorks(t *testing.T) {
 	slow(t)
@@ -38,10 +58,6 @@ func TestEachCommandOfTheReplicationPageAndTheRunbooksWorks(t *testing.T) {
 			s.query("INSERT INTO all_clicks VALUES (1, 'home')")
 			hasItsRow()
 		},
-		"kubectl delete pod": func(string, string) {
-			s.ready()
-			hasItsRow()
-		},
 		"SHOW CREATE TABLE": func(_, output string) {
 			s.query("DROP TABLE clicks SYNC", "--host", host(1))
 			s.query(output, "--host", host(1))
@@ -55,6 +71,11 @@ func TestEachCommandOfTheReplicationPageAndTheRunbooksWorks(t *testing.T) {
 		assert.Empty(t, inlineCommand.FindAllString(string(text), -1))
 		for _, block := range commandBlock.FindAllStringSubmatch(string(text), -1) {
 			for command := range strings.SplitSeq(strings.TrimSpace(block[1]), "\n") {
+				if command == "pulumi up" {
+					s.ready()
+					hasItsRow()
+					continue
+				}
 				start := strings.Join(strings.Fields(command)[:3], " ")
 				if prepare := before[start]; prepare != nil {
 					prepare()

@@ -57,14 +57,15 @@ func TestTwoReplicasUpgradeUnderAWriter(t *testing.T) {
 	assert.Equal(t, "['24.8.4','24.8.4']", p.query(versions))
 	stopInserting := p.keepInserting()
 
-	p.restarts(1, `{version: "`+version+`"}`)
+	manual := stack.Parse(t, p.fromManual("upgrading", "Upgrade ClickHouse", "yaml"))["resources"].(stack.Tree)["analytics"].(stack.Tree)["properties"].(stack.Tree)
+	p.restarts(1, fmt.Sprintf(`{version: %q, rollbackTo: %q}`, manual["version"], manual["rollbackTo"]))
 	last := stopInserting()
 	t.Log(last, "inserts")
 	p.everyReplicaHas(last)
 	assert.Equal(t, "['25.8.2','25.8.2']", p.query(versions))
 	p.query("CREATE DATABASE later ON CLUSTER cluster", "--distributed_ddl_task_timeout", "45")
 
-	p.cluster.Set(`{keeper: {replicas: 1}}`)
+	p.cluster.Set(`{keeper: {replicas: 1, version: "` + version + `"}}`)
 	p.ready()
 	assert.Equal(t, "clickhouse/clickhouse-keeper:"+version, p.kubectl("get", "pod", "chk-analytics-keeper-0-0-0", "-o", "jsonpath={.spec.containers[0].image}"))
 	p.query(fmt.Sprint("INSERT INTO default.events SELECT ", last+1))
