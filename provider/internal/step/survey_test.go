@@ -7,11 +7,13 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/step"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/loopback"
 )
 
@@ -203,6 +205,34 @@ func BenchmarkComparison(b *testing.B) {
 		b.Run(fmt.Sprint(tables, " tables"), func(b *testing.B) {
 			for b.Loop() {
 				n.IsHealthy()
+			}
+			seconds := b.Elapsed().Seconds() / float64(b.N)
+			first = cmp.Or(first, seconds)
+			b.ReportMetric(seconds/first, "x-first")
+		})
+	}
+}
+
+// BenchmarkObservation takes that look at mock hosts, which each answer a query in 50 ms.
+func BenchmarkObservation(b *testing.B) {
+	n := loopback.ForBenchmark(b)
+	n.Up(loopback.TwoReplicas)
+	n.Query("CREATE TABLE events ON CLUSTER cluster (n Int) ENGINE = ReplicatedMergeTree ORDER BY n")
+	first := 0.0
+	for _, hosts := range []int{4, 100} {
+		survey := step.Survey{HasKeeper: true}
+		survey.Layout = catalog.Layout{Name: "analytics", Prefix: "chi-analytics-cluster-", Shards: hosts / 2, Replicas: 2}
+		kube := n.Crowd(survey.Layout, 50*time.Millisecond)
+		look := func() {
+			run := &step.Run{Kube: kube, IsHasty: true}
+			seen, err := survey.Take(b.Context(), run)
+			require.NoError(b, err)
+			require.NotEmpty(b, seen.Hosts[hosts-1].Version)
+		}
+		look() // the real host answers
+		b.Run(fmt.Sprint(hosts, " hosts"), func(b *testing.B) {
+			for b.Loop() {
+				look()
 			}
 			seconds := b.Elapsed().Seconds() / float64(b.N)
 			first = cmp.Or(first, seconds)
