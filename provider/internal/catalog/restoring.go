@@ -55,7 +55,7 @@ func ReadRestoring(ctx context.Context, host live.SQL, earlier *Restoring) (*Res
 			toBool((SELECT count() FROM system.processes WHERE startsWith(query_id, {tag:String})) + (SELECT count() FROM system.backups WHERE status = 'RESTORING') > 0) AS isBusy,
 			(SELECT mapFromArrays(groupArray(id), groupArray(error)) FROM system.backups WHERE startsWith(id, {restores:String}) AND error != '') AS failures,
 			if((SELECT count() FROM system.user_directories WHERE name = {directory:String}) > 0, {directory:String}, 'local_directory') AS directory,
-			(SELECT CAST(groupArray((database, table, short_name)), 'Array(Tuple(database String, name String, shortName String))') FROM system.row_policies) AS policies,
+			(SELECT CAST(arrayZip(groupArray(database), groupArray(table), groupArray(short_name)), 'Array(Tuple(database String, name String, shortName String))') FROM system.row_policies) AS policies,
 			(SELECT groupArray(entity) FROM (SELECT concat('USER ', name) AS entity FROM system.users UNION ALL SELECT concat('ROLE ', name) FROM system.roles
 				UNION ALL SELECT concat('SETTINGS PROFILE ', name) FROM system.settings_profiles)) AS entities`})
 	if err != nil {
