@@ -151,10 +151,9 @@ func TestAClaimOfAClassWithNoDriverIsMadeAnew(t *testing.T) {
 	p.cluster.Set(withClass).Set(`{timeout: 8m}`)
 	p.fails("storage.storageClassName:" + p.namespace + "->standard")
 	p.cluster.Set(`{allowChanges: ["storage.storageClassName:` + p.namespace + `->standard"]}`)
-	p.fails("has never bound.*kubectl delete pvc " + firstClaim + " --namespace " + p.namespace + ", and give reconcileId a new value")
+	p.fails("has never bound.*kubectl delete pvc " + firstClaim + " --namespace " + p.namespace + ", and then pulumi up")
 
 	p.kubectl("delete", "pvc", firstClaim)
-	p.cluster.Set(`{reconcileId: again}`)
 	p.ready()
 	assert.Equal(t, []string{"standard"}, p.list("pvc", "{.spec.storageClassName}"))
 }
