@@ -18,6 +18,8 @@ GROUP BY kept.shard, kept.replica, kept.database, kept.table, mutation_id HAVING
 -- Whatever the reason, a table that had parts before the backup must have some in it.
 WITH @helpers
 SELECT DISTINCT concat('the rows of ', shown(database, table)) FROM (
-  SELECT DISTINCT database, table FROM ALL_HOSTS.parts WHERE database IN (@held) AND active AND rows > 0 AND modification_time < {since:UInt32})
-WHERE NOT startsWith(table, '.') AND NOT is_copy(table) AND (database, table) NOT IN (SELECT database, table FROM (@files) WHERE is_data);
+  SELECT DISTINCT database, table FROM ALL_HOSTS.parts WHERE database IN (@held) AND active AND rows > 0 AND modification_time < {since:UInt32}) AS filled
+-- With NOT IN, each host would read the backup's list for itself.
+LEFT ANTI JOIN (SELECT database, table FROM (@files) WHERE is_data) AS saved USING (database, table)
+WHERE NOT startsWith(table, '.') AND NOT is_copy(table);
 SELECT 'end'

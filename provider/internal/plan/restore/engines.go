@@ -96,6 +96,12 @@ func (b *Blueprint) markActive(isOutsideDatabase map[string]bool) {
 
 // adapt changes a definition so that the new table shares nothing with its source.
 func (b *Blueprint) adapt(o *object, d sqltext.Definition, converts bool) sqltext.Definition {
+	// 24.8 adds these two columns itself, and then refuses its own definition for having them twice.
+	if d.Engine == timeSeries {
+		d.Columns = slices.DeleteFunc(slices.Clone(d.Columns), func(column string) bool {
+			return column == "`min_time` Nullable(DateTime64(3))" || column == "`max_time` Nullable(DateTime64(3))"
+		})
+	}
 	// A backup that was taken during a conversion can hold its fence.
 	d.Columns = slices.DeleteFunc(slices.Clone(d.Columns), func(column string) bool { return strings.HasPrefix(column, "CONSTRAINT pulumi_fence ") })
 	d.Arguments = slices.Clone(d.Arguments)
