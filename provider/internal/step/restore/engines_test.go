@@ -129,9 +129,15 @@ func TestABackupWaitsForAMutationAndNamesOneThatItHasCaughtHalfDone(t *testing.T
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		n.StartStore()
 		n.Up(loopback.Store, drilled)
+		n.Query("CREATE TABLE first_name ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n")
 		n.On(0, "CREATE TABLE t ENGINE = MergeTree PARTITION BY n % 2 ORDER BY n AS SELECT number AS n, 1 AS v FROM numbers(10)", "ALTER TABLE t DELETE WHERE sleep(2) OR n < 4")
 		waited := n.BackUp(loopback.With("PATIENCE", "60"))
 		assert.NotContains(t, strings.Join(n.Objects(), " "), ".partial")
+
+		t.Log("a table that has taken another name meanwhile is not in the backup under that name")
+		renamed := n.BackUp(loopback.WithProgram("clickhouse-client", `case "$*" in *'ANTI JOIN'*)
+			/usr/bin/clickhouse-client --host "$HOST" --query 'RENAME TABLE first_name TO second_name' ;; esac; exec /usr/bin/clickhouse-client "$@"`))
+		assert.Equal(t, "the rows of default.second_name\n", n.MC("cat", "store/bucket/shards=9/obs/analytics/"+renamed+"/.partial"))
 
 		// This one starts just before the BACKUP statement, and fails in one of the two partitions.
 		late := loopback.WithProgram("clickhouse-client", `case "$*" in *'--query BACKUP'*)
