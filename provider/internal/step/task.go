@@ -27,7 +27,7 @@ type deleter interface {
 // tasks has each task under the name that stacks keep. A destroy reads the arguments of the release that last updated the stack,
 // so the name and the JSON of a deleter never change.
 var tasks = map[string]Task{
-	"reach": Reach{}, "job": Job{}, "keeper-idle": KeeperIdle{}, "keeper": Keeper{}, "logins": Logins{}, "verify": Verify{}, "databases": Databases{},
+	"schema": Schema{}, "reach": Reach{}, "job": Job{}, "keeper-idle": KeeperIdle{}, "keeper": Keeper{}, "logins": Logins{}, "verify": Verify{}, "databases": Databases{},
 	"health": Health{}, "held": Held{}, "in-use": InUse{}, "purge": Purge{}, "user-loaded": UserLoaded{}, "user-settled": UserSettled{}, "logout": Logout{},
 	"rights": Rights{}, "logs": Logs{}, "keeper-login": KeeperLogin{}, "close-keeper": CloseKeeper{}, "admit-clients": AdmitClients{}, "join-keeper": JoinKeeper{},
 	"mend": Mend{}, "retire": Retire{}, "move-users": MoveUsers{}, "run-now": RunNow{}, "restore": Restore{}, "restore-tables": RestoreTables{},

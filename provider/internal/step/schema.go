@@ -1,0 +1,4 @@
+package step
+
+// Schema runs the statements of a ClickHouseSchema.
+type Schema struct{}
