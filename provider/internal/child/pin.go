@@ -15,8 +15,8 @@ func (s *Set) Pin(role string, key, value pulumi.Input) pulumi.StringOutput {
 }
 
 // First returns value as it was in the first update that had this child.
-func (s *Set) First(role string, value pulumi.Input) pulumi.StringOutput {
-	return s.Pin(role, pulumi.String("first"), value)
+func (s *Set) First(role string, value pulumi.Input, options ...pulumi.ResourceOption) pulumi.StringOutput {
+	return s.pin(role, pulumi.Map{"key": pulumi.String("first"), "value": value}, options...)
 }
 
 // Latest returns a value that changes in each update in which something is due, and in no other.

@@ -15,8 +15,8 @@ import (
 	"k8s.io/streaming/pkg/httpstream"
 )
 
-// forward is the Route of kubectl port-forward. It opens no local port.
-func (k *Kube) forward(ctx context.Context, to Port) (net.Conn, error) {
+// Forward is the Route of kubectl port-forward. It opens no local port.
+func (k *Kube) Forward(ctx context.Context, to Port) (net.Conn, error) {
 	if to.Beyond != "" {
 		return nil, errors.New("port-forward: it ends at the pod")
 	}

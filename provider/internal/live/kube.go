@@ -42,7 +42,7 @@ func NewKube(config *rest.Config, namespace string) (*Kube, error) {
 		return nil, fmt.Errorf("the Kubernetes provider's kubeconfig cannot be used: %w", err)
 	}
 	k := &Kube{Namespace: namespace, config: config, client: client}
-	k.Routes = []Route{k.forward, k.relay}
+	k.Routes = []Route{k.Forward, k.relay}
 	return k, nil
 }
 

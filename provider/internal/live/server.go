@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/tls"
@@ -168,7 +169,7 @@ func (s *Server) send(ctx context.Context, query Query, options map[string]strin
 	if err != nil {
 		return nil, err
 	}
-	request.SetBasicAuth(s.login.User, s.login.Password)
+	request.SetBasicAuth(cmp.Or(query.User, s.login.User), s.login.Password)
 	status, body, err := exchange(client, request)
 	if err != nil {
 		s.Close()

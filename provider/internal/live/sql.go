@@ -27,6 +27,8 @@ type Query struct {
 	IsUsers bool
 	// IsLong lets it take until the caller's deadline. It is for a statement whose time grows with the data.
 	IsLong bool
+	// User runs it in place of the login's user, whose password it has.
+	User string
 }
 
 // Rows is Select for a known type of row.
@@ -70,6 +72,8 @@ func Literals(texts []string) string {
 type ServerError struct {
 	Code    int
 	Message string
+	// IsFromWork is set if it comes from a view, a running query, a mutation or another host. The statement had then begun its work.
+	IsFromWork bool
 }
 
 func (e *ServerError) Error() string {
@@ -81,6 +85,7 @@ func (e *ServerError) Error() string {
 
 var (
 	errorCode = regexp.MustCompile(`Code: (\d+)[.,] ?`)
+	fromWork  = regexp.MustCompile(`(?i)while pushing to view|while executing|There was an error on|Received from|execution of mutation`)
 	// These add nothing for whoever reads the message.
 	errorClass = regexp.MustCompile(`DB::[A-Za-z]*Exception: |Received from \S+ `)
 	errorTail  = regexp.MustCompile(`(?s)(,? Stack trace| \(version \d| Expected one of:).*`)
@@ -88,7 +93,7 @@ var (
 
 // ParseError makes one short line of an error as ClickHouse prints it.
 func ParseError(text string) *ServerError {
-	parsed := &ServerError{}
+	parsed := &ServerError{IsFromWork: fromWork.MatchString(text)}
 	if at := errorCode.FindStringSubmatchIndex(text); at != nil {
 		parsed.Code, _ = strconv.Atoi(text[at[2]:at[3]]) // they are digits
 		text = text[at[1]:]

@@ -1,11 +1,10 @@
 package spec
 
 import (
-	"regexp"
-
 	"github.com/pulumi/pulumi-go-provider/infer"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/sqltext"
 )
 
 // MaxRenderedBytes leaves room in a ConfigMap or Secret, which holds 1 MiB.
@@ -15,43 +14,59 @@ const MaxRenderedBytes = 900 << 10
 type Schema struct {
 	Attached
 	Database   string   `pulumi:"database,optional"`
-	Statements []string `pulumi:"statements"`
+	Directory  string   `pulumi:"directory,optional"`
+	Statements []string `pulumi:"statements,optional"`
+
+	files []SchemaFile
 }
 
 // Annotate declares descriptions and defaults.
 func (s *Schema) Annotate(a infer.Annotator) {
 	s.Attached.Annotate(a)
-	a.Describe(&s.Database, "The database that the statements run in. It must exist.")
+	a.Describe(&s.Database, "The database that the statements run in, unless they say `USE`. It must exist.")
 	a.SetDefault(&s.Database, DefaultDatabase)
-	a.Describe(&s.Statements, "One statement an entry. Each runs once in that database, known by its text, so an edited one runs again.")
+	a.Describe(&s.Directory, "A folder of numbered `.sql` files, relative to the program: plain ones, or those of golang-migrate, goose or dbmate. "+
+		"The Up part of each runs once, in the order of their numbers. Give this or `statements`.")
+	a.Describe(&s.Statements, "One statement an entry. Each runs once in that database, known by its text, so an edited one runs again. Give this or `directory`.")
 }
 
-var (
-	quotedOrComment = regexp.MustCompile(`(?s)'(\\.|[^'\\])*'|"(\\.|[^"\\])*"|\x60(\\.|[^\x60\\])*\x60|\$\w*\$.*?\$\w*\$|(--|# |#!)[^\n]*|/\*.*?\*/`)
-	inlineData      = regexp.MustCompile(`(?i)^\s*INSERT\b[^;]*\bFORMAT\s+\w`)
-	nextStatement   = regexp.MustCompile(`;\s*[^\s;]`)
-)
-
-func holdsSeveral(statement string) bool {
-	code := quotedOrComment.ReplaceAllString(statement, " ")
-	return nextStatement.MatchString(code) && !inlineData.MatchString(code)
-}
+// Files are those of the directory, in the order in which they run. Check reads them.
+func (s *Schema) Files() []SchemaFile { return s.files }
 
 // Check applies the rules and brings the inputs into canonical form.
-func (s *Schema) Check(_ string, check *rule.Check) {
+func (s *Schema) Check(check *rule.Check) {
 	s.Timeout.checkTimeout(check)
 	checkDatabaseName(check, "database", s.Database)
+	switch hasDirectory, hasStatements := check.Given.Has("directory"), check.Given.Has("statements"); {
+	case hasDirectory && hasStatements:
+		check.On("directory", "statements").Refuse("cannot go together with statements. Move those into its first file, where they do not run again.")
+	case hasDirectory && !check.Unknown.Touches("directory"):
+		s.files = readSchemaFolder(s.Directory, check.On("directory"))
+	case hasStatements:
+		s.checkStatements(check)
+	case !hasDirectory:
+		check.OnKey("directory").Refuse("is required, unless there are statements. Add one of the two.")
+	}
+}
+
+func (s *Schema) checkStatements(check *rule.Check) {
 	first, size := map[string]rule.Path{}, 0
 	for i, text := range s.Statements {
-		at, statement := rule.Path("statements").Index(i), Statement(text)
-		if statement == "" {
+		at, entry := rule.Path("statements").Index(i), Statement(text)
+		found, problem := sqltext.Split(entry)
+		switch other := first[entry]; {
+		case entry == "":
 			check.On(at).Refuse("is empty. Write a statement, or remove it.")
-		} else if holdsSeveral(statement) {
-			check.On(at).Refuse("holds more than one statement, and if a later one failed, the first would run twice. Give each its own entry.")
-		} else if other := first[statement]; other != "" {
+		case problem != nil:
+			check.On(at).Refuse("%s", rule.Public(problem.Error()))
+		case len(found) > 1:
+			check.On(at).Refuse("holds more than one statement. Give each its own entry, or put them in a file and name its folder in directory.")
+		case sqltext.HasDownMark(entry):
+			check.On(at).Refuse("is from the Down part of a migration, which undoes it. Name the folder of such files in directory, which runs only their Up parts.")
+		case other != "" && len(found) == 1 && !sqltext.EffectOf(found[0].SQL).IsForSession():
 			check.On(at, other).Refuse("is the same as %s, and a statement runs only once. To run it again, add a comment to it.", rule.Public(other))
 		}
-		s.Statements[i], first[statement], size = statement, at, size+len(statement)
+		s.Statements[i], first[entry], size = entry, at, size+len(entry)
 	}
 	if size > MaxRenderedBytes {
 		check.OnKey("statements").Refuse("come to %d KiB, and the limit is 900 KiB. Remove some that have run, or load bulk data from a bucket.", (size+1023)>>10)

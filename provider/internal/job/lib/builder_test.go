@@ -18,7 +18,7 @@ func TestJobsFollowThePodsTolerationsAndUser(t *testing.T) {
 	want, jobs := []any{harness.Tree{"key": "dedicated", "operator": "Exists"}}, 0
 	assert.Equal(t, want, r.At(t, harness.CHK, harness.PodSpec+".tolerations"))
 	attached := harness.Tree{"cluster": r.At(t, "outputs", "ref")}
-	for _, r := range []*harness.Result{r, harness.Construct(t, harness.User, harness.With(t, harness.User, attached)), harness.Construct(t, harness.Schema, harness.With(t, harness.Schema, attached))} {
+	for _, r := range []*harness.Result{r, harness.Construct(t, harness.User, harness.With(t, harness.User, attached))} {
 		for key := range r.Children {
 			if key[:4] == "Job " {
 				jobs++
@@ -27,7 +27,7 @@ func TestJobsFollowThePodsTolerationsAndUser(t *testing.T) {
 			}
 		}
 	}
-	assert.GreaterOrEqual(t, jobs, 4)
+	assert.GreaterOrEqual(t, jobs, 3)
 }
 
 // eachJob calls check with every Job of every full input.

@@ -40,7 +40,7 @@ func Job(u *spec.AppUser, marks *rule.Marks) (configMap, job kube.Object) {
 		// A provider with enableConfigMapMutable keeps the ConfigMap's name when its files change.
 		RerunOn: []string{t.ID, kube.Sum(files)},
 	}))
-	jobs.LogInIfThere(&pod, spec.JobsUser)
+	jobs.LogInIfThere(&pod)
 	lib.MountLive(&pod, "live", t.Names().LiveUsers())
 	lib.MountLive(&pod, "live-config", t.Names().LiveConfig())
 	configMap = lib.MountScratchServer(&pod, jobs.Owner(), files, server.UserInputs(u))

@@ -31,6 +31,7 @@ const (
 	JobName             = "\x00jobName"
 	EarlierSteps        = "\x00earlierSteps"
 	ResourceID          = "\x00resourceID"
+	SchemaSource        = "\x00schemaSource"
 	Witness             = "\x00witness"
 	Holder              = "\x00holder"
 	OperatorPassword    = "\x00operatorPassword"

@@ -28,7 +28,9 @@ func (all access) addJobsUser(c *spec.Cluster, hash, digest string) {
 		profile[name] = value
 	}
 	// A constraint in the profile default could refuse a setting that we send with a query. A later constraint takes its place.
-	for name, value := range perQuerySettings() {
+	sent := perQuerySettings()
+	maps.Copy(sent, spec.WaitingSettings(c.Version))
+	for name, value := range sent {
 		if _, err := strconv.ParseUint(value, 10, 64); err == nil {
 			profile["constraints/"+name+"/min"] = "0"
 		}

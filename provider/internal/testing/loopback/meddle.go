@@ -86,7 +86,8 @@ func tap(server net.Conn, meddle meddler) net.Conn {
 				return
 			}
 			statement, err := io.ReadAll(request.Body)
-			if err != nil || strings.HasPrefix(request.URL.Query().Get("query_id"), catalog.Tag) && !meddle(string(statement)) {
+			id := request.URL.Query().Get("query_id")
+			if err != nil || (strings.HasPrefix(id, catalog.Tag) || strings.HasPrefix(id, catalog.SchemaTag)) && !meddle(string(statement)) {
 				return
 			}
 			if request.Body = io.NopCloser(bytes.NewReader(statement)); request.Write(server) != nil {

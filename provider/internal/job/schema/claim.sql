@@ -1,2 +1,0 @@
-CREATE VIEW pulumi_schema.{view:Identifier} AS SELECT 1;
-SELECT 'ok'

@@ -1,1 +1,0 @@
-EXISTS DATABASE {name:Identifier}

@@ -1,1 +1,0 @@
-SELECT count() FROM system.processes WHERE query_id = {id:String}

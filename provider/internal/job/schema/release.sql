@@ -1,2 +1,0 @@
-DROP VIEW pulumi_schema.{view:Identifier};
-SELECT 'ok'

@@ -1,0 +1,45 @@
+package schema
+
+import (
+	"slices"
+
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
+)
+
+var (
+	// With these codes the server has not looked at any table: a syntax error, a wrong setting, no login, too many queries, or no session.
+	neverBegun = []int{62, 115, 164, 202, 372, 373, 452, 516}
+	// With these it has turned a statement down, if that has one step.
+	turnedDown = []int{
+		10, 16, 46, 47, 50, 56, 60, 81, 192, 478, 479, 511, 669, 701, // something that it names is unknown
+		15, 57, 82, 493, // it exists already
+		20, 344, 455, // the wrong number of columns, or a feature that is off
+		139, 225, 497, // no Keeper is configured, or a right is missing
+	}
+)
+
+// HadNoEffect says whether an error proves that a statement has changed nothing, so that it can run again.
+func HadNoEffect(statement Mark, err *live.ServerError) bool {
+	return !err.IsFromWork && (slices.Contains(neverBegun, err.Code) || !statement.IsInSteps && slices.Contains(turnedDown, err.Code))
+}
+
+// Account says what has become of a claim's statements, none of which is still running. The result has no name yet.
+func Account(open Entry, trace catalog.Trace) Entry {
+	closing := Entry{Database: open.Database, Owner: open.Owner, Closes: open.Name}
+	for i, mark := range open.Claim.Marks {
+		// Statements are sent one by one, and none after one that has failed.
+		switch end, wasStarted := trace.Ends[mark.Query]; {
+		case end.IsFinished:
+			closing.Done = append(closing.Done, mark)
+			continue
+		case end.Err != nil && HadNoEffect(mark, end.Err), !wasStarted && trace.IsComplete:
+		case end.Err != nil, trace.IsComplete:
+			closing.Unknown = []Mark{mark}
+		default:
+			closing.Unknown = open.Claim.Marks[i:]
+		}
+		break
+	}
+	return closing
+}
