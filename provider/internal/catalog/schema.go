@@ -83,22 +83,6 @@ func ReadTrace(ctx context.Context, host live.SQL, prefix, witness string, since
 	return trace, err
 }
 
-// Replica is a replicated table of one host.
-type Replica struct {
-	Table
-	Path string
-	// IsWritten is set if it has got a part lately.
-	IsWritten bool
-}
-
-// ReadReplicas lists the replicated tables, and says which have got a part in the last seconds. It asks Keeper nothing.
-func ReadReplicas(ctx context.Context, host live.SQL, seconds int64) ([]Replica, error) {
-	return live.Rows[Replica](ctx, host, live.Query{Params: map[string]string{"seconds": strconv.FormatInt(seconds, 10)}, Text: `
-		SELECT database, table AS name, zookeeper_path AS path,
-			toBool((database, table) IN (SELECT database, table FROM system.parts WHERE modification_time >= now() - {seconds:UInt32})) AS isWritten
-		FROM system.replicas`})
-}
-
 // Parse returns the server's syntax error for each statement that has one, by its index. It runs none, and keeps them out of the query log.
 func Parse(ctx context.Context, host live.SQL, statements []string) (map[int]error, error) {
 	unlogged := map[string]string{"log_queries": "0"}

@@ -100,23 +100,23 @@ func OwnQuerySettings() map[string]string {
 	return settings
 }
 
-// WaitingValues are the values, as SQL, under which a statement ends only once its effect is on every host. Otherwise the next
-// statement of a ClickHouseSchema could overtake it. They take the place of any that the statement itself gives.
-var WaitingValues = map[string]string{
-	"mutations_sync": "2", "alter_sync": "2", "lightweight_deletes_sync": "2", "distributed_foreground_insert": "1", "wait_for_async_insert": "1",
+// StatementValues are the values, as SQL, under which a ClickHouseSchema can tell when a statement's effect is on every host.
+// They take the place of any that the statement itself gives.
+var StatementValues = map[string]string{
+	"distributed_foreground_insert": "1", "insert_distributed_sync": "1", "wait_for_async_insert": "1",
 	// The resource's timeout ends the wait. The server's own would turn a slow statement into one whose outcome is unknown.
 	"distributed_ddl_task_timeout": "2000000", "distributed_ddl_output_mode": "'throw'",
-	// These are older names of two of the above.
-	"replication_alter_partitions_sync": "2", "insert_distributed_sync": "1",
+	// The plugin waits for a mutation itself. If the server's own wait fails under ON CLUSTER, the server starts the mutation a second time.
+	"mutations_sync": "0", "lightweight_deletes_sync": "0",
 }
 
-// WaitingSettings are those of WaitingValues that are sent with each statement to a server of some version.
-func WaitingSettings(version Version) map[string]string {
+// StatementSettings are those of StatementValues that are sent with each statement to a server of some version.
+func StatementSettings(version Version) map[string]string {
 	settings := map[string]string{}
-	for name, value := range WaitingValues {
+	for name, value := range StatementValues {
 		settings[name] = strings.Trim(value, "'")
 	}
-	delete(settings, "replication_alter_partitions_sync")
+	// This is an older name of distributed_foreground_insert.
 	delete(settings, "insert_distributed_sync")
 	if !version.AtLeast(24, 4, 0) {
 		delete(settings, "lightweight_deletes_sync")

@@ -10,6 +10,10 @@ type Effect struct {
 	// IsUse and IsSet hold for the rest of a session, and change nothing else. IsTemporary makes a table that ends with the session.
 	IsUse, IsSet, IsTemporary bool
 	AddsRows                  bool
+	// Database and Table are what it alters, or for USE the database. Database is empty for a table in the current one.
+	Database, Table string
+	// MayMutate and Merges are set if servers may go on rewriting that table's parts after the statement has returned.
+	MayMutate, Merges bool
 	// HasSteps is set if the server may find a wrong name only after it has done a part.
 	HasSteps bool
 	// Harm is Drops, Rewrites or empty.
@@ -60,6 +64,9 @@ func EffectOf(sql string) Effect {
 		AddsRows: fills || movesParts || k.starts("INSERT", "RESTORE", "UPDATE"),
 		HasSteps: fills || k.has("PARALLEL WITH") || k.has(",") && (k.starts("DROP", "DETACH", "RENAME", "EXCHANGE") || movesParts || mutates),
 	}
+	e.Database, e.Table = targetOf(k, Code(sql))
+	e.Merges = k.starts("OPTIMIZE")
+	e.MayMutate = k.starts("DELETE", "UPDATE", "DROP INDEX") || isAlter && k.has("UPDATE", "DELETE", "MATERIALIZE", "DROP", "CLEAR", "RENAME", "MODIFY", "ALTER COLUMN", "APPLY", "REWRITE")
 	switch {
 	case k.starts("DROP TABLE", "DROP DATABASE", "DROP VIEW", "TRUNCATE", "DELETE", "REPLACE TABLE", "CREATE OR REPLACE TABLE", "CREATE OR REPLACE MATERIALIZED"),
 		k.has("PARALLEL WITH DROP", "PARALLEL WITH TRUNCATE"), k.starts("OPTIMIZE") && k.has("DEDUPLICATE", "CLEANUP"),
@@ -70,6 +77,42 @@ func EffectOf(sql string) Effect {
 		e.Harm = Rewrites
 	}
 	return e
+}
+
+func targetOf(k keywords, code []Token) (database, table string) {
+	at := 1
+	switch {
+	case k.starts("USE"):
+		return nameOf(code[len(code)-1]), ""
+	case k.starts("CREATE INDEX", "DROP INDEX"):
+		at = slices.IndexFunc(code, func(t Token) bool { return t.Is("ON") }) + 1
+	case k.starts("ALTER TABLE", "DELETE FROM", "OPTIMIZE TABLE", "TRUNCATE TABLE"):
+		at = 2
+	case !k.starts("UPDATE", "TRUNCATE"):
+		return "", ""
+	}
+	if at+2 < len(code) && code[at].Is("IF") && code[at+1].Is("EXISTS") {
+		at += 2
+	}
+	switch {
+	case at+2 < len(code) && code[at+1].Is("."):
+		return nameOf(code[at]), nameOf(code[at+2])
+	case at < len(code):
+		return "", nameOf(code[at])
+	}
+	return "", ""
+}
+
+// nameOf also reads the quotes that a person may write, and a server never prints.
+func nameOf(t Token) string {
+	if t.Kind != Name {
+		return t.Text
+	}
+	if inside, isCurly := strings.CutPrefix(t.Text, "“"); isCurly {
+		return strings.TrimSuffix(inside, "”")
+	}
+	quote := t.Text[:1]
+	return Unquote(quote + strings.ReplaceAll(t.Text[1:len(t.Text)-1], quote+quote, quote) + quote)
 }
 
 // WithSettings returns a statement in which each of some settings, if the statement gives it a value, has another. The values are SQL.

@@ -118,48 +118,26 @@ func (m *migrating) closeClaim(ctx context.Context, open schema.Entry, record *s
 	} else if err != nil {
 		return hostFailure("Could not find out how far an earlier update has got on", first.Host, err)
 	}
+	const place = "A statement of an earlier update"
 	closing := schema.Account(open, trace)
-	if closing.Name = newEntryName(); closing.Done != nil {
-		if o := m.awaitReplicas(ctx, time.Duration(first.Value.Now-claim.At)*time.Second); o != nil {
+	closing.Name = newEntryName()
+	var broken *schema.BrokenMutation
+	// Each statement but the last had its effect before the next was sent.
+	if last := len(closing.Done) - 1; last >= 0 {
+		var o *plan.Obstacle
+		sent := time.Now().Add(time.Duration(claim.At-first.Value.Now) * time.Second)
+		if broken, o = m.settle(ctx, settling{Follow: closing.Done[last].Follow, place: place, sent: sent, seen: claim.Mutations}); o != nil {
 			return o
+		} else if broken != nil {
+			closing.Done, closing.Unknown = closing.Done[:last], append(closing.Done[last:], closing.Unknown...)
 		}
 	}
-	if o := m.spread(ctx, record); o != nil {
-		return o
+	o := m.spread(ctx, record)
+	if o == nil {
+		o = m.save(ctx, closing)
 	}
-	return m.save(ctx, closing)
-}
-
-// awaitReplicas waits until every replica has the rows that were added lately. Through a view or a Distributed table, those can be in any table.
-func (m *migrating) awaitReplicas(ctx context.Context, age time.Duration) *plan.Obstacle {
-	if m.Replicas == 1 {
-		return nil
+	if o == nil && broken != nil && !broken.IsKilled {
+		return brokenObstacle(place, broken)
 	}
-	const what = "Could not wait for the rows of a statement to reach"
-	answers := catalog.Each(m.Hosts(), func(host string) ([]catalog.Replica, error) {
-		// A part's time is in whole seconds.
-		return catalog.ReadReplicas(ctx, m.servers.Host(host), max(0, int64(age.Seconds()))+3)
-	})
-	if o := firstFailure(what, answers); o != nil {
-		return o
-	}
-	isWritten, tables := map[string]bool{}, map[string][]catalog.Replica{}
-	for _, answer := range answers {
-		tables[answer.Host] = answer.Value
-		for _, table := range answer.Value {
-			isWritten[table.Path] = isWritten[table.Path] || table.IsWritten
-		}
-	}
-	return firstFailure(what, catalog.Each(m.Hosts(), func(host string) (any, error) {
-		for _, table := range tables[host] {
-			if !isWritten[table.Path] {
-				continue
-			}
-			err := m.servers.Host(host).Exec(ctx, live.Query{Text: "SYSTEM SYNC REPLICA " + table.Quoted() + " LIGHTWEIGHT", IsLong: true})
-			if err != nil && !hasCode(err, unknownTable, unknownDatabase) {
-				return nil, err
-			}
-		}
-		return nil, nil
-	}))
+	return o
 }

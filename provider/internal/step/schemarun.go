@@ -29,12 +29,14 @@ type runner struct {
 	open          string
 	claim         schema.Claim
 	claimed, done []schema.Mark
-	shownAt       time.Time
+	// isNarrow is set once the open claim has been cut down to the statement that is under way.
+	isNarrow bool
+	shownAt  time.Time
 }
 
 func (m *migrating) runAll(ctx context.Context, pending []schema.Item) (o *plan.Obstacle) {
 	first := m.hosts[0]
-	r := &runner{migrating: m, host: first.Host, settings: spec.WaitingSettings(spec.Version(first.Value.Version)), began: time.Now(), shownAt: time.Now()}
+	r := &runner{migrating: m, host: first.Host, settings: spec.StatementSettings(spec.Version(first.Value.Version)), began: time.Now(), shownAt: time.Now()}
 	var unknown []schema.Mark
 	for i, session := 0, -1; i < len(pending) && o == nil; i++ {
 		item := pending[i]
@@ -52,7 +54,7 @@ func (m *migrating) runAll(ctx context.Context, pending []schema.Item) (o *plan.
 			unknown, o = r.run(ctx, item)
 		}
 	}
-	if r.shownAt.Sub(r.began) >= quietTime {
+	if time.Since(r.began) >= quietTime {
 		r.Log.Status("")
 	}
 	// An update that is cancelled or out of time still says how far it has got. If that fails too, the claim stays open, which is safe.
@@ -98,7 +100,7 @@ func (r *runner) makeClaim(ctx context.Context, pending []schema.Item) *plan.Obs
 	if isLogged {
 		r.claim.Witness = catalog.Tag + entry.Name
 	}
-	entry.Claim = &r.claim
+	entry.Claim, r.isNarrow = &r.claim, false
 	o := r.saveClaim(ctx, entry)
 	if r.open, r.done, r.claimed = entry.Name, nil, marks; o != nil {
 		// Some host may have it, so it is closed like any other claim.
@@ -109,12 +111,12 @@ func (r *runner) makeClaim(ctx context.Context, pending []schema.Item) *plan.Obs
 
 // checkpoint records what has ended. If a statement is under way, a claim of that one alone stays open.
 func (r *runner) checkpoint(ctx context.Context, unknown []schema.Mark) *plan.Obstacle {
-	if r.open == "" && r.done == nil || r.done == nil && len(r.claimed) > 0 && len(r.claim.Marks) == 1 {
+	if r.open == "" && r.done == nil || r.isNarrow && len(r.claimed) > 0 {
 		return r.save(ctx)
 	}
 	entry := r.entry()
 	if entry.Unknown, r.open, r.done = unknown, "", nil; len(r.claimed) > 0 {
-		r.claimed = r.claimed[:1]
+		r.claimed, r.isNarrow = r.claimed[:1], true
 		r.claim.Marks = slices.Clone(r.claimed)
 		entry.Claim, r.open = &r.claim, entry.Name
 	}
@@ -137,13 +139,7 @@ func (r *runner) run(ctx context.Context, item schema.Item) (unknown []schema.Ma
 	case err == nil && !item.Runs():
 		return nil, nil
 	case err == nil:
-		if item.AddsRows {
-			if o := r.awaitReplicas(ctx, time.Since(sent)); o != nil {
-				return nil, o
-			}
-		}
-		r.done, r.claimed = append(r.done, r.claimed[0]), r.claimed[1:]
-		return nil, nil
+		return r.finish(ctx, item, sent)
 	case hasCode(err, sessionNotFound, sessionIsLocked):
 		return nil, &plan.Obstacle{What: item.Place + ": its session has ended", Patience: hostPatience, Remedy: "Run pulumi up."}
 	case isReported:
@@ -154,22 +150,44 @@ func (r *runner) run(ctx context.Context, item schema.Item) (unknown []schema.Ma
 	return nil, hostFailure(item.Place+": no answer came from", r.host, err)
 }
 
+// finish waits for the effect of a statement that the server has taken.
+func (r *runner) finish(ctx context.Context, item schema.Item, sent time.Time) (unknown []schema.Mark, _ *plan.Obstacle) {
+	broken, o := r.settle(ctx, settling{Follow: item.Follow, place: item.Place, sent: sent, onSeen: func(seen []catalog.Mutation) {
+		r.claim.Mutations, r.isNarrow = seen, false
+		_ = r.checkpoint(ctx, nil) // it is tried again with the next entry
+	}})
+	switch {
+	case o != nil:
+		return nil, o
+	case broken != nil:
+		if o = brokenObstacle(item.Place, broken); broken.Reason != "" {
+			o.Err = item.Discreetly(live.ParseError(broken.Reason))
+		}
+		unknown, r.claimed = r.claimed[:1], nil
+		return unknown, o
+	}
+	r.done, r.claimed = append(r.done, r.claimed[0]), r.claimed[1:]
+	return nil, nil
+}
+
+const partlyDone = "It may have had part of its effect, " + schema.Settle + "."
+
 func remedyFor(err *live.ServerError, isUnknown bool) (remedy string) {
 	if strings.Contains(err.Message, "grant TABLE ENGINE ON") {
 		remedy = "On replicas, use a Replicated engine, or set allowUnreplicatedTables: true on the cluster. "
 	}
 	if isUnknown && strings.Contains(strings.ToLower(err.Message), "mutation") {
-		remedy += "The server keeps trying a mutation, and later ones wait behind it, until you end it with KILL MUTATION. "
+		remedy += killMutation
 	}
 	if isUnknown {
-		remedy += "It may have had part of its effect, " + schema.Settle + "."
+		remedy += partlyDone
 	}
 	return strings.TrimSpace(remedy)
 }
 
 // await sends a statement. While a slow one runs, the claim is narrowed to it, so that no other is in doubt if the server and this update both end.
 func (r *runner) await(ctx context.Context, item schema.Item) error {
-	query := live.Query{Text: sqltext.WithSettings(item.SQL, spec.WaitingValues) + item.Rows, IsUsers: true, IsLong: true, User: r.User, Settings: map[string]string{
+	query := live.Query{Text: sqltext.WithSettings(item.SQL, spec.StatementValues) + item.Rows, IsUsers: true, IsLong: true, User: r.User, Settings: map[string]string{
 		// Without session_check, a server that has lost the session would start a new one, in the database default.
 		"session_id": r.session, "session_check": "1", "query_id": r.session + "-" + rand.Text(), "default_format": "Null",
 	}}

@@ -21,7 +21,7 @@ var (
 
 // HadNoEffect says whether an error proves that a statement has changed nothing, so that it can run again.
 func HadNoEffect(statement Mark, err *live.ServerError) bool {
-	return !err.IsFromWork && (slices.Contains(neverBegun, err.Code) || !statement.IsInSteps && slices.Contains(turnedDown, err.Code))
+	return !err.IsFromWork && (slices.Contains(neverBegun, err.Code) || !statement.HasSteps && slices.Contains(turnedDown, err.Code))
 }
 
 // Account says what has become of a claim's statements, none of which is still running. The result has no name yet.

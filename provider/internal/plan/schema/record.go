@@ -24,9 +24,8 @@ type Mark struct {
 	IsEnd bool `json:"isEnd,omitempty"`
 	// From is the ID of the entry of a list, as which a file's statement has run.
 	From string `json:"from,omitempty"`
-	// Query is its id on the server, and IsInSteps is sqltext.Effect.HasSteps. Only a claim needs them.
-	Query     string `json:"query,omitempty"`
-	IsInSteps bool   `json:"isInSteps,omitempty"`
+	// Follow is kept only in a claim.
+	Follow `json:"follow,omitzero"`
 }
 
 // Entry is one addition to the record, kept as JSON in the comment of a view.
@@ -53,6 +52,8 @@ type Claim struct {
 	// Witness is the id of the query that made the claim. It is empty if the query log may leave a statement out.
 	Witness string `json:"witness,omitempty"`
 	At      int64  `json:"at"`
+	// Mutations are those that its one statement has been seen to start.
+	Mutations []catalog.Mutation `json:"mutations,omitempty"`
 }
 
 // EntryPrefix starts the name of an entry's view.
@@ -62,7 +63,7 @@ const EntryPrefix = "entry_"
 func (e Entry) View() catalog.View {
 	e.Done = slices.Clone(e.Done)
 	for i := range e.Done {
-		e.Done[i].Query, e.Done[i].IsInSteps = "", false
+		e.Done[i].Follow = Follow{}
 	}
 	text, _ := json.Marshal(e) // only plain data
 	return catalog.View{Name: e.Name, Comment: string(text)}

@@ -2,12 +2,14 @@
 package schema
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"regexp"
 	"strings"
 
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/sqltext"
 )
@@ -35,8 +37,8 @@ type unit struct {
 // Item is one statement, or the end of a file.
 type Item struct {
 	sqltext.Statement
-	sqltext.Effect
 	Mark
+	Effect sqltext.Effect
 	// Place names it in a message, starting with the input.
 	Place string
 	// Entry is its index in the list.
@@ -55,12 +57,12 @@ var changesLogging = regexp.MustCompile(`(?i)log_quer|\bprofile\s*=`)
 // Read splits a Source that has passed the rules of the inputs.
 func Read(source Source, database, owner string) *Script {
 	s := &Script{Database: database, Owner: owner}
-	var list unit
+	list, current := unit{}, database
 	for i, entry := range source.Statements {
 		// An entry that is only a comment has nothing to run.
 		if found, _ := sqltext.Split(entry); len(found) > 0 {
 			found[0].Text = entry
-			item := s.item(found[0], fmt.Sprintf("statements[%d]", i))
+			item := s.item(found[0], fmt.Sprintf("statements[%d]", i), &current)
 			item.Entry = i
 			list.items = append(list.items, item)
 		}
@@ -68,10 +70,10 @@ func Read(source Source, database, owner string) *Script {
 	s.units = append(s.units, list)
 	for _, file := range source.Files {
 		found, _ := sqltext.Migration(file.Text)
-		u, count := unit{name: file.Name}, 0
+		u, count, current := unit{name: file.Name}, 0, database
 		var codes []string
 		for _, statement := range found {
-			item := s.item(statement, fmt.Sprintf("directory: %s, line %d", file.Name, statement.Line))
+			item := s.item(statement, fmt.Sprintf("directory: %s, line %d", file.Name, statement.Line), &current)
 			item.File, item.Index, codes = file.Name, count, append(codes, item.Code)
 			if u.items = append(u.items, item); !item.IsForSession() {
 				count++
@@ -84,15 +86,22 @@ func Read(source Source, database, owner string) *Script {
 	return s
 }
 
-func (s *Script) item(statement sqltext.Statement, place string) Item {
+// item keeps track of the current database.
+func (s *Script) item(statement sqltext.Statement, place string, current *string) Item {
 	var code strings.Builder
 	for _, token := range sqltext.Code(statement.SQL) {
 		code.WriteString(token.Text + " ")
 	}
 	effect := sqltext.EffectOf(statement.SQL)
+	follow := Follow{HasSteps: effect.HasSteps, AddsRows: effect.AddsRows, MayMutate: effect.MayMutate, Merges: effect.Merges}
+	if effect.IsUse {
+		*current = effect.Database
+	} else if effect.Table != "" {
+		follow.Table = &catalog.Table{Database: cmp.Or(effect.Database, *current), Name: effect.Table}
+	}
 	return Item{
 		Statement: statement, Effect: effect, Place: place, MayBeUnlogged: changesLogging.MatchString(statement.SQL),
-		Mark:   Mark{ID: s.digest(spec.Statement(statement.Text)), Code: s.digest(code.String() + statement.Rows), IsInSteps: effect.HasSteps},
+		Mark:   Mark{ID: s.digest(spec.Statement(statement.Text)), Code: s.digest(code.String() + statement.Rows), Follow: follow},
 		bareID: s.digest(statement.SQL + statement.Rows),
 	}
 }
@@ -102,6 +111,9 @@ func (s *Script) digest(text string) string {
 	sum := sha256.Sum256([]byte(s.Database + "\n" + text))
 	return hex.EncodeToString(sum[:16])
 }
+
+// IsForSession says whether it is a USE or a SET.
+func (i Item) IsForSession() bool { return i.Effect.IsForSession() }
 
 // Runs says whether it is a statement that the record keeps track of.
 func (i Item) Runs() bool { return !i.IsEnd && !i.IsForSession() }

@@ -22,8 +22,8 @@ func Listing(pending []Item, isSecret func(Item) bool) (lines []string) {
 			continue
 		case isSecret(item):
 			line = item.Place + ": [secret]"
-		case item.Harm != "":
-			lines = append(lines, "! "+line+" ("+item.Harm+")")
+		case item.Effect.Harm != "":
+			lines = append(lines, "! "+line+" ("+item.Effect.Harm+")")
 			continue
 		}
 		if len(lines) < mostListed {

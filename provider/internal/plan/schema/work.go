@@ -153,7 +153,7 @@ func (p *planner) add(items []Item) {
 		case item.IsEnd, item.From != "", isInDoubt && item.says(doneComment):
 			p.Known = append(p.Known, item.Mark)
 		default:
-			item.MayBeUnlogged, changesSession = item.MayBeUnlogged || isUnlogged, changesSession || setup != nil || item.IsTemporary
+			item.MayBeUnlogged, changesSession = item.MayBeUnlogged || isUnlogged, changesSession || setup != nil || item.Effect.IsTemporary
 			p.Pending, setup = append(append(p.Pending, withLastUse(setup)...), item), nil
 		}
 	}
@@ -169,8 +169,8 @@ func (p *planner) add(items []Item) {
 func withLastUse(setup []Item) (kept []Item) {
 	hasUse := false
 	for _, item := range slices.Backward(setup) {
-		if !item.IsUse || !hasUse {
-			kept, hasUse = append(kept, item), hasUse || item.IsUse
+		if !item.Effect.IsUse || !hasUse {
+			kept, hasUse = append(kept, item), hasUse || item.Effect.IsUse
 		}
 	}
 	slices.Reverse(kept)

@@ -29,7 +29,7 @@ func (all access) addJobsUser(c *spec.Cluster, hash, digest string) {
 	}
 	// A constraint in the profile default could refuse a setting that we send with a query. A later constraint takes its place.
 	sent := perQuerySettings()
-	maps.Copy(sent, spec.WaitingSettings(c.Version))
+	maps.Copy(sent, spec.StatementSettings(c.Version))
 	for name, value := range sent {
 		if _, err := strconv.ParseUint(value, 10, 64); err == nil {
 			profile["constraints/"+name+"/min"] = "0"

@@ -1,12 +1,12 @@
 package schema_test
 
 import (
+	"fmt"
+	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/loopback"
 )
@@ -42,15 +42,15 @@ func TestTheRecordOutlivesEitherShard(t *testing.T) {
 		for lost, added := range []string{addNote, strings.Replace(addNote, "note", "other", 1)} {
 			n.On(1-lost, "INSERT INTO orders (n) SELECT * FROM numbers(1000)")
 			n.LoseVolume(lost)
-			n.Cluster(twoShards, `{allowChanges: ["storage:lost-shard-0", "storage:lost-shard-1"]}`)
-			result := n.TryUpdate(loopback.Within(60))
-			require.True(t, result.Passed, result.Log)
+			n.StartHosts(lost)
+			token := regexp.MustCompile(`"volume:[^"]+"`).FindString(n.Fails(loopback.Mend, "allowChanges", loopback.Within(60)))
+			n.Update(twoShards, `{allowChanges: [`+token+`]}`)
 			// Whatever the repair has copied, the other host's record is enough.
 			n.On(lost, "DROP DATABASE IF EXISTS pulumi_schema SYNC")
 			history = append(history, added)
 			passes(n, listOf(history...))
 			assert.Equal(t, "1000", n.On(1-lost, "SELECT count() FROM orders"))
-			n.OnEach("1", "SELECT count() = 2 + "+string(rune('0'+lost))+" FROM system.columns WHERE table = 'orders'")
+			n.OnEach(fmt.Sprint(2+lost), "SELECT count() FROM system.columns WHERE table = 'orders'")
 		}
 	})
 }
@@ -67,24 +67,26 @@ func TestAStatementIsDoneOnlyWhenEveryHostHasItsEffect(t *testing.T) {
 			passes(n, listOf(list...))
 			for _, c := range []struct{ statement, want string }{
 				{"INSERT INTO " + table + "_all VALUES (0, 0), (1, 0), (2, 0), (3, 0)", "2\t0"},
-				{"ALTER TABLE " + table + onCluster + " UPDATE v = v + 1 WHERE 1 SETTINGS mutations_sync = 0, distributed_ddl_task_timeout = 0", "2\t2"},
+				{"ALTER TABLE " + table + onCluster + " UPDATE v = v + 1 WHERE 1 SETTINGS mutations_sync = 2, distributed_ddl_task_timeout = 0", "2\t2"},
 				{"DELETE FROM " + table + onCluster + " WHERE n < 2", "1\t1"},
+				{"ALTER TABLE " + table + onCluster + " ADD COLUMN added UInt8", "1\t1"},
 			} {
 				list = append(list, c.statement)
 				use(n, listOf(list...))
 				n.On(3, "SYSTEM STOP REPLICATION QUEUES "+table)
-				n.Fails(step, "had not ended|Could not wait for the rows", loopback.Within(3))
+				n.Fails(step, "had not ended", loopback.Within(2))
 				n.On(3, "SYSTEM START REPLICATION QUEUES "+table)
-				began := time.Now()
 				n.Passes(step, loopback.Within(100))
-				t.Log(c.statement, time.Since(began))
 				for host := 3; host >= 0; host-- {
 					assert.Equal(t, c.want, n.On(host, "SELECT count(), sum(v) FROM "+table), c.statement)
 				}
 			}
 
+			assert.Equal(t, "0", n.On(3, "SELECT added FROM "+table))
+
 			t.Log("a mutation that fails on the other shard alone")
 			fails(n, listOf(append(list, "ALTER TABLE "+table+onCluster+" UPDATE v = throwIf(n = 3) WHERE 1")...), "KILL MUTATION.* may have had part")
+			assert.Equal(t, "1", n.On(3, "SELECT count() FROM system.mutations WHERE NOT is_done"), "it was sent once")
 			for host := range 4 {
 				n.On(host, "KILL MUTATION WHERE table = 'orders' SYNC")
 			}

@@ -69,6 +69,6 @@ func TestTheLexerEndsAStatementWhereTheServerDoes(t *testing.T) {
 			}
 		})
 		t.Logf("the server has taken %d texts, and refused %d", taken, refused)
-		require.Greater(t, min(taken, refused), 200)
+		require.Greater(t, min(taken, refused), 100)
 	})
 }

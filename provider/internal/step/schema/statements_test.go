@@ -16,7 +16,7 @@ func TestOnOneHost(t *testing.T) {
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		n.Up()
 		for _, check := range []func(*testing.T, *loopback.Network){
-			runsAgainOnlyWithNoEffect, failsMidway, failsInAView, keepsUseAndSet, awaitsMutations, opensAStoredRecord, hidesPasswords,
+			runsAgainOnlyWithNoEffect, failsMidway, failsInAView, keepsUseAndSet, awaitsMutations, findsAMutationAgain, opensAStoredRecord, hidesPasswords,
 			takesEachToolsFiles, goesOnInAFile, movesToAFolder, previews,
 		} {
 			check(t, n)
@@ -91,6 +91,22 @@ func awaitsMutations(t *testing.T, n *loopback.Network) {
 	assert.Equal(t, "5", n.Query("SELECT v FROM runs"))
 }
 
+func findsAMutationAgain(t *testing.T, n *loopback.Network) {
+	n.On(0, makeRuns, "ALTER TABLE runs ADD COLUMN v UInt64", "INSERT INTO runs VALUES (1, 0)", "SYSTEM STOP MERGES runs")
+	const update = "ALTER TABLE `default`.\"runs\" UPDATE v = v + 1 WHERE 1"
+	use(n, listOf(update))
+	n.Fails(step, `^statements\[0\]: had not ended`, loopback.Within(1))
+	n.Query("KILL MUTATION WHERE table = 'runs' SYNC")
+	n.Fails(step, `^statements\[0\]: was cut off`)
+
+	use(n, listOf("/* pulumi:again */ "+update))
+	n.Fails(step, `^statements\[0\]: had not ended`, loopback.Within(1))
+	n.Fails(step, `^A statement of an earlier update: had not ended`, loopback.Within(1))
+	n.Query("SYSTEM START MERGES runs")
+	n.Passes(step)
+	assert.Equal(t, "1", n.Query("SELECT v FROM runs"))
+}
+
 // storeRecord writes views as release 0.2.0 did.
 func storeRecord(n *loopback.Network, host int, kind string, statements ...string) {
 	n.On(host, "CREATE DATABASE IF NOT EXISTS pulumi_schema ENGINE = Atomic")
@@ -130,9 +146,9 @@ func hidesPasswords(t *testing.T, n *loopback.Network) {
 
 func TestAStatementMeansWhatItDoesForOtherUsersAndHasNoLimits(t *testing.T) {
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
-		n.Up(`{profiles: {default: {join_use_nulls: 1, compatibility: "23.8", max_memory_usage: 500000000, constraints/mutations_sync/readonly: ""}}}`)
+		n.Up(`{profiles: {default: {join_use_nulls: 1, compatibility: "23.8", max_memory_usage: 500000000, mutations_sync: 1, constraints/mutations_sync/readonly: ""}}}`)
 		passes(n, listOf(`CREATE TABLE seen ENGINE = Log AS
 			SELECT name, value, currentUser() FROM system.settings WHERE name IN ('compatibility', 'join_use_nulls', 'max_memory_usage', 'mutations_sync') ORDER BY name`))
-		assert.Equal(t, "['23.8','1','0','2']\tpulumi_schema", n.Query("SELECT groupArray(value), any(`currentUser()`) FROM seen"))
+		assert.Equal(t, "['23.8','1','0','0']\tpulumi_schema", n.Query("SELECT groupArray(value), any(`currentUser()`) FROM seen"))
 	})
 }
