@@ -44,6 +44,9 @@ func accepts(t *testing.T, path, text string) {
 		if kind, isOurs := strings.CutPrefix(declared.(harness.Tree)["type"].(string), "kubernetes-clickhouse:index:"); isOurs {
 			properties, _ := declared.(harness.Tree)["properties"].(harness.Tree)
 			delete(properties, "adoptExisting") // there is nothing here to adopt
+			if folder, isGiven := properties["directory"].(string); isGiven {
+				properties["directory"] = "../examples/migrations/" + folder
+			}
 			r := harness.Construct(t, kind, resource.NewPropertyMapFromMapRepl(properties, nil, func(value any) (resource.PropertyValue, bool) {
 				text, _ := value.(string)
 				return harness.AsUnknown(resource.PropertyValue{}), strings.HasPrefix(text, "${")

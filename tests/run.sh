@@ -102,7 +102,7 @@ fi
 
 if [[ $mode == bench ]]; then
   "$HERE/tools.sh" lab
-  LOOPBACK=$HERE go test ./provider/internal/{step,step/convert,job/drill} -p 1 -timeout 60m -run '^$' -bench "${RUN_TESTS:-.}" -benchtime "${ROUNDS:-3}x"
+  LOOPBACK=$HERE go test ./provider/internal/{step,step/convert,step/schema,job/drill} -p 1 -timeout 60m -run '^$' -bench "${RUN_TESTS:-.}" -benchtime "${ROUNDS:-3}x"
   LAB_SYNC=1m suite bench "$HERE/with.sh" -bench "${RUN_TESTS:-.}" -benchtime "${ROUNDS:-3}x"
   exit
 fi

@@ -188,13 +188,15 @@ func TestAStatementThatWasCutOffIsNotRunAgain(t *testing.T) {
 	schema := shop.add("tables", "ClickHouseSchema", `{database: absent, statements: [SELECT 1]}`)
 	shop.fails("database: does not exist")
 
-	t.Log("Pulumi is killed, and the Job goes on")
+	t.Log("Pulumi is killed, and the statement goes on")
 	schema.Set(fmt.Sprintf(`{database: null, statements: [%q, %q]}`, create, fmt.Sprintf(long, 40)))
 	first, second := []string{"--host", p.hosts()[0]}, []string{"--host", p.hosts()[1]}
 	(&program{site: shop.site, Stack: shop.Stack}).killDuring(`Step tables-schema creating .*is running`)
 	shop.Up()
 	assert.Equal(t, "40", p.query("SELECT count() FROM runs", first...))
-	assert.Equal(t, "2", p.query("SELECT count() FROM system.tables WHERE database = 'pulumi_schema'", second...))
+	const record = "SELECT arraySort(groupArray(name)) FROM system.tables WHERE database = 'pulumi_schema'"
+	assert.Contains(t, p.query(record, second...), "entry_")
+	assert.Equal(t, p.query(record, first...), p.query(record, second...))
 
 	t.Log("the server is stopped")
 	schema.Set(fmt.Sprintf(`{statements: [%q, %q]}`, create, fmt.Sprintf(long, 600)))
@@ -202,6 +204,6 @@ func TestAStatementThatWasCutOffIsNotRunAgain(t *testing.T) {
 	require.NoError(t, up.Start())
 	p.awaitAnswer("1", "SELECT count() FROM system.processes WHERE startsWith(query, 'INSERT')", first...)
 	p.kubectl("delete", "pod", firstServer, "--grace-period=1")
-	require.Error(t, up.Wait())
+	require.Error(t, up.Wait(), "the update waits for the server, and then finds the statement cut off")
 	shop.fails(`statements\[1\]: was cut off`)
 }

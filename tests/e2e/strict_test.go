@@ -36,5 +36,5 @@ func TestEveryRenderedObjectPassesStrictValidation(t *testing.T) {
 	validate(28)
 	files.Add("app", "ClickHouseUser", `{cluster: "${analytics.ref}", grants: [GRANT ALL ON *.*]}`)
 	files.Add("tables", "ClickHouseSchema", `{cluster: "${analytics.ref}", statements: [SELECT 1]}`)
-	validate(34)
+	validate(32)
 }

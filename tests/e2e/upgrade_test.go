@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -109,7 +110,9 @@ func upgradeFrom(t *testing.T, release, commit string) {
 	lasting := func() []any {
 		return []any{
 			s.volumes(), s.Output("passwords"), s.Output("password"), s.backups(),
-			s.list("secrets", "{.metadata.uid} {.data}", "--field-selector", "type=Opaque,metadata.name!=analytics-clickhouse-keeper-login"),
+			// Those releases kept a ClickHouseSchema's statements in a Secret.
+			slices.DeleteFunc(s.list("secrets", "{.metadata.name} {.metadata.uid} {.data}", "--field-selector", "type=Opaque,metadata.name!=analytics-clickhouse-keeper-login"),
+				func(secret string) bool { return strings.HasPrefix(secret, "tables-statements-") }),
 		}
 	}
 	before, startsBefore := lasting(), s.starts()

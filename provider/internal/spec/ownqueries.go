@@ -106,8 +106,8 @@ var StatementValues = map[string]string{
 	"distributed_foreground_insert": "1", "insert_distributed_sync": "1", "wait_for_async_insert": "1",
 	// The resource's timeout ends the wait. The server's own would turn a slow statement into one whose outcome is unknown.
 	"distributed_ddl_task_timeout": "2000000", "distributed_ddl_output_mode": "'throw'",
-	// The plugin waits for a mutation itself. If the server's own wait fails under ON CLUSTER, the server starts the mutation a second time.
-	"mutations_sync": "0", "lightweight_deletes_sync": "0",
+	// The plugin waits for mutations and other replicas itself. If the server's own wait fails under ON CLUSTER, it runs the statement up to three more times.
+	"mutations_sync": "0", "lightweight_deletes_sync": "0", "alter_sync": "1", "replication_alter_partitions_sync": "1",
 }
 
 // StatementSettings are those of StatementValues that are sent with each statement to a server of some version.
@@ -116,7 +116,8 @@ func StatementSettings(version Version) map[string]string {
 	for name, value := range StatementValues {
 		settings[name] = strings.Trim(value, "'")
 	}
-	// This is an older name of distributed_foreground_insert.
+	// These are older names of two others.
+	delete(settings, "replication_alter_partitions_sync")
 	delete(settings, "insert_distributed_sync")
 	if !version.AtLeast(24, 4, 0) {
 		delete(settings, "lightweight_deletes_sync")

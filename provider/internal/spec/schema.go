@@ -62,7 +62,7 @@ func (s *Schema) checkStatements(check *rule.Check) {
 		case len(found) > 1:
 			check.On(at).Refuse("holds more than one statement. Give each its own entry, or put them in a file and name its folder in directory.")
 		case sqltext.HasDownMark(entry):
-			check.On(at).Refuse("is from the Down part of a migration, which undoes it. Name the folder of such files in directory, which runs only their Up parts.")
+			check.On(at).Refuse("starts the Down part of a migration, which would undo it. Remove that part and its mark, or name the folder of such files in directory.")
 		case other != "" && len(found) == 1 && !sqltext.EffectOf(found[0].SQL).IsForSession():
 			check.On(at, other).Refuse("is the same as %s, and a statement runs only once. To run it again, add a comment to it.", rule.Public(other))
 		}

@@ -113,8 +113,8 @@ func listSchemaFolder(folder string, r rule.Rule) (names []string) {
 	case len(names) == 0:
 		refuse("%q has no migrations. Name the folder that holds the numbered .sql files itself.", folder)
 	case size > maxFolderBytes || len(names) > maxFolderFiles:
-		refuse("has %d files with %d KiB, and the limits are 5,000 files and 2,048 KiB. Remove the oldest files that have run, or load bulk data from a bucket.",
-			len(names), (size+1023)>>10)
+		refuse("comes to %d KiB in %d files, and the limits are 2,048 KiB and 5,000 files. Remove the oldest files that have run, or load bulk data from a bucket.",
+			(size+1023)>>10, len(names))
 	default:
 		return names
 	}

@@ -5,19 +5,39 @@ import (
 	"strings"
 )
 
-// isPrivate says whether a token may be a password. That is any string, and whatever follows a word that announces one.
-func isPrivate(code []Token, at int) bool {
-	before := func(distance int, words ...string) bool { return at >= distance && code[at-distance].Is(words...) }
-	return code[at].Kind == String || code[at].Kind == Unclosed ||
-		code[at].Kind != Symbol && (before(1, "PASSWORD") || before(1, "=", "(") && at >= 2 && announcesSecret.MatchString(code[at-2].Text))
-}
+// outsideCalls are the engines and functions that take a login. A server reads a name among their arguments as a string.
+const outsideCalls = `(s3|gcs|oss|cosn|azure|iceberg|delta|hudi|mysql|postgres|materialized[mp]|mongo|redis|remote|url|.dbc)\w*`
 
-var announcesSecret = regexp.MustCompile(`(?i)password|secret|token|_key$`)
+var (
+	takesLogin      = regexp.MustCompile(`(?i)^` + outsideCalls + `$`)
+	announcesSecret = regexp.MustCompile(`(?i)password|secret|token|_key$`)
+)
+
+// privateTokens says of each token whether it may be a password. That is any string, any argument of a call that takes a login,
+// and whatever follows a word that announces a password.
+func privateTokens(code []Token) []bool {
+	isPrivate := make([]bool, len(code))
+	depth, isIdentified := 0, false
+	for at, token := range code {
+		follows := func(words ...string) bool { return at > 0 && code[at-1].Is(words...) }
+		switch isIdentified = isIdentified || token.Is("IDENTIFIED"); {
+		case token.Is("(") && (depth > 0 || at > 0 && takesLogin.MatchString(code[at-1].Text)):
+			depth++
+		case token.Is(")") && depth > 0:
+			depth--
+		case token.Kind != Symbol:
+			isPrivate[at] = token.Kind == String || token.Kind == Unclosed || depth > 0 || follows("PASSWORD") || isIdentified && follows("BY") ||
+				follows("=", "(") && at > 1 && announcesSecret.MatchString(code[at-2].Text)
+		}
+	}
+	return isPrivate
+}
 
 // Masked is a statement from some byte on, on one line, with no comments and nothing that may be a password.
 func Masked(sql string, from int) string {
 	var shown strings.Builder
 	code := Code(sql)
+	isPrivate := privateTokens(code)
 	for i, token := range code {
 		if token.End() <= from {
 			continue
@@ -25,7 +45,7 @@ func Masked(sql string, from int) string {
 		if shown.Len() > 0 && code[i-1].End() < token.At {
 			shown.WriteByte(' ')
 		}
-		if isPrivate(code, i) {
+		if isPrivate[i] {
 			token.Text = "'…'"
 		}
 		shown.WriteString(token.Text)
@@ -35,7 +55,7 @@ func Masked(sql string, from int) string {
 
 // These take a login or a key. So may the values of an INSERT.
 var mayHoldSecret = regexp.MustCompile(`(?i)password|secret|token|crypt|identified|credential|collection|_key\b|://|^INSERT\b|` +
-	`\b(s3|gcs|oss|cosn|azure|iceberg|delta|hudi|mysql|postgres|materialized[mp]|mongo|redis|remote|url|.dbc|kafka|nats|rabbit|disk|source|hmac)\w*\s*\(`)
+	`\b(` + outsideCalls + `|kafka|nats|rabbitmq|disk|source|hmac)\s*\(`)
 
 // A server may quote only the start or the end of a value, so any run of this many of its bytes is hidden.
 const shortestRun = 5
@@ -46,9 +66,9 @@ func (s Statement) Hide(message string) string {
 		return message
 	}
 	private, code := []string{s.Rows}, Code(s.SQL)
-	for i, token := range code {
-		if isPrivate(code, i) {
-			private = append(private, strings.Trim(token.Text, "'"), Unquote(token.Text))
+	for i, isPrivate := range privateTokens(code) {
+		if isPrivate {
+			private = append(private, strings.Trim(code[i].Text, "'"), Unquote(code[i].Text))
 		}
 	}
 	runs := map[string]bool{}

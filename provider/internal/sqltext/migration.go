@@ -8,6 +8,8 @@ import (
 var (
 	// These are the marks of goose, sql-migrate and dbmate. Those tools find them by the line, even inside a string.
 	toolMark = regexp.MustCompile(`(?i)^\s*--\s*(?:\+(?:goose|migrate)\b\s*|migrate:\s*)(\w*)\s*(\w*)`)
+	// This also finds a Down mark that is not alone on its line, or is in another kind of comment.
+	strayDownMark = regexp.MustCompile(`(?i)^[\s/*#-]*(\+\s*(goose|migrate)\s*|migrate\s*:\s*)down\b`)
 	// Other tools, and people, start the part that undoes a migration with one of these.
 	otherDownMark = regexp.MustCompile(`(?i)^--[\s-]*((down|rollback|undo)( migration)?|create above / drop below|//\s*@undo|[+@]down|!downs)[\s:-]*$`)
 )
@@ -37,13 +39,10 @@ func Migration(text string) (statements []Statement, _ *Problem) {
 	return statements, nil
 }
 
-// HasDownMark says whether a text has the mark with which goose or dbmate starts a Down part, and SQL after it.
+// HasDownMark says whether a text has the comment with which goose or dbmate starts a Down part.
 func HasDownMark(text string) bool {
-	isDown := false
 	for token := range Tokens(text) {
-		if mark := toolMark.FindStringSubmatch(token.Text); token.Kind == Comment && mark != nil {
-			isDown = strings.EqualFold(mark[1], "down") || isDown && !strings.EqualFold(mark[1], "up")
-		} else if isDown && token.Kind == Word {
+		if token.Kind == Comment && strayDownMark.MatchString(token.Text) {
 			return true
 		}
 	}
@@ -108,7 +107,7 @@ func checkComments(text string, statements []Statement, linesBefore int) *Proble
 	line := 1
 	for token := range Tokens(text) {
 		if token.Kind == Comment && len(statements) > 0 && line+linesBefore < statements[len(statements)-1].Line &&
-			(toolMark.MatchString(token.Text) || otherDownMark.MatchString(token.Text)) {
+			(strayDownMark.MatchString(token.Text) || otherDownMark.MatchString(token.Text)) {
 			return &Problem{line, "may start a part that undoes the migration. If it does, write -- migrate:down on a line of its own there. If not, reword the comment."}
 		}
 		line += strings.Count(token.Text, "\n")

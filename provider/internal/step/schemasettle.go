@@ -13,7 +13,7 @@ import (
 // settling is the wait for the effect of a statement that the first host has taken.
 //
 // The server could do this wait itself, with mutations_sync. But ON CLUSTER, it sends a statement again whenever that wait fails.
-// So an ALTER … UPDATE could be applied twice.
+// So with one replica down, an ALTER … UPDATE is applied four times.
 type settling struct {
 	schema.Follow
 	// place names the statement, and sent is no later than when it was sent.

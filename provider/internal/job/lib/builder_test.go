@@ -41,7 +41,7 @@ func eachJob(t *testing.T, check func(name string, job batchv1.JobSpec)) {
 			}
 		}
 	}
-	require.Greater(t, count, 30)
+	require.Greater(t, count, 25)
 }
 
 // Pulumi's Kubernetes provider goes on waiting for a Job that a podFailurePolicy has ended, and shows no init container's message.

@@ -17,11 +17,19 @@ var (
 		20, 344, 455, // the wrong number of columns, or a feature that is off
 		139, 225, 497, // no Keeper is configured, or a right is missing
 	}
+	// With these it has found fault with a definition: an argument, a type, a key or a TTL. They can also come from a row, after others have been written.
+	wrongDefinition = []int{36, 42, 43, 44, 48, 53, 70, 80, 119, 450, 524}
 )
 
 // HadNoEffect says whether an error proves that a statement has changed nothing, so that it can run again.
 func HadNoEffect(statement Mark, err *live.ServerError) bool {
-	return !err.IsFromWork && (slices.Contains(neverBegun, err.Code) || !statement.HasSteps && slices.Contains(turnedDown, err.Code))
+	switch {
+	case err.IsFromWork:
+		return false
+	case statement.HasSteps:
+		return slices.Contains(neverBegun, err.Code)
+	}
+	return slices.Contains(neverBegun, err.Code) || slices.Contains(turnedDown, err.Code) || !statement.AddsRows && slices.Contains(wrongDefinition, err.Code)
 }
 
 // Account says what has become of a claim's statements, none of which is still running. The result has no name yet.

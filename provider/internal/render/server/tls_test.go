@@ -63,12 +63,11 @@ func TestWithNoCAAJobLogsInToNoOtherCustomerOfTheIssuer(t *testing.T) {
 			delete(secret, "ca.crt")
 			return secret
 		}
-		const job, inputs = "app-schema", `{tls: {secretName: certificate, required: true}, backup: {runId: a}}`
+		const inputs = `{tls: {secretName: certificate, required: true}, backup: {runId: a}}`
 		ours := issue(public, "db.example.com", "*.db.example.org")
 		n.Secret("certificate", ours)
 		n.StartPrivateStore()
 		n.Up(loopback.PrivateStore, inputs)
-		n.Attached("ClickHouseSchema", "app", `{statements: [CREATE DATABASE events]}`)
 		n.Passes("analytics-preflight")
 		n.Passes("analytics-verify") // which has the server reach its bucket over TLS
 
@@ -80,13 +79,13 @@ func TestWithNoCAAJobLogsInToNoOtherCustomerOfTheIssuer(t *testing.T) {
 			t.Log(name)
 			n.Secret("certificate", theirs)
 			n.Restart()
-			n.Fails(job, "(?i)certificate", asOurs, loopback.NoSleep)
-			assert.Equal(t, "0", n.Query("EXISTS DATABASE events"))
+			n.Fails("analytics-backup", "(?i)certificate", asOurs, loopback.NoRetry, loopback.With("PATIENCE", "0"))
+			assert.Empty(t, n.Backups())
 		}
 		t.Log("a renewed certificate passes")
 		n.Secret("certificate", issue(public, "db.example.com"))
 		n.Restart()
-		n.Passes(job, asOurs)
+		n.BackUp(asOurs)
 	})
 }
 

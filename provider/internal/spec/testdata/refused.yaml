@@ -295,8 +295,14 @@
 - {with: {databases: [{name: system}]}, path: "databases[0].name", says: belongs to ClickHouse}
 - {with: {databases: [{name: a}, {name: a}]}, path: "databases[1].name", says: listed twice}
 - {kind: ClickHouseSchema, with: {statements: [SELECT 1, "SELECT 1;\r\n"]}, path: "statements[1]", says: "the same as statements[0]"}
+- {kind: ClickHouseSchema, with: {database: events}, path: directory, says: "is required, unless there are statements"}
+- {kind: ClickHouseSchema, with: {directory: testdata, statements: [SELECT 1]}, path: directory, says: cannot go together with statements}
+- {kind: ClickHouseSchema, with: {directory: absent}, path: directory, says: "cannot be read as a folder: no such file"}
+- {kind: ClickHouseSchema, with: {statements: ["SELECT 'a"]}, path: "statements[0]", says: line 1 opens a string}
+- {kind: ClickHouseSchema, with: {statements: ["-- +goose Up\nCREATE TABLE a (n Int)", "-- +goose Down\nDROP TABLE a"]}, path: "statements[1]", says: starts the Down part}
+- {kind: ClickHouseSchema, with: {statements: ["CREATE TABLE a (n Int);\n-- migrate:down", DROP TABLE a]}, path: "statements[0]", says: Down part}
 - {kind: ClickHouseSchema, with: {statements: [";"]}, path: "statements[0]", says: is empty}
-- {kind: ClickHouseSchema, with: {database: "a'"}, path: database, says: not a database's name}
+- {kind: ClickHouseSchema, with: {database: "a'", statements: [SELECT 1]}, path: database, says: not a database's name}
 - {kind: ClickHouseSchema, with: {statements: ["INSERT INTO a VALUES ('--'); DROP TABLE b"]}, path: "statements[0]", says: more than one statement}
 
 # Pods

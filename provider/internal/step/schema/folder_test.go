@@ -27,6 +27,11 @@ func takesEachToolsFiles(t *testing.T, n *loopback.Network) {
 	assert.Equal(t, "[2,2,30,40,50,60]", n.Query(readRuns))
 }
 
+func runsTheExample(t *testing.T, n *loopback.Network) {
+	passes(n, `{directory: ../../../../examples/migrations/migrations}`)
+	assert.Equal(t, "['at','page','site']", n.Query("SELECT groupArray(name) FROM system.columns WHERE table = 'visits'"))
+}
+
 func goesOnInAFile(t *testing.T, n *loopback.Network) {
 	const start = makeRuns + ";\nSET max_threads = 7;\nINSERT INTO runs VALUES (1);\n"
 	fails(n, folderOf(t, files{"1_a.sql": start + "INSERT INTO absent VALUES (2);"}), "^directory: 1_a.sql, line 4: Code: 60")

@@ -27,7 +27,35 @@ func TestAHostOnANewVolumeRunsNoHistoryAgain(t *testing.T) {
 		n.Update()
 		n.Passes(step, loopback.Within(60))
 		n.OnEach("1000", "SELECT countIf(note = '') FROM orders")
+
+		t.Log("an error of one host says nothing of the other")
+		n.On(1, "CREATE VIEW lone AS SELECT 1")
+		fails(n, listOf("DROP VIEW lone ON CLUSTER cluster"), "Code: 60.* may have had part of its effect")
 	})
+}
+
+func TestAKilledUpdateWhoseHostIsThenEmptiedRunsNothingTwice(t *testing.T) {
+	loopback.Slow(t)
+	loopback.On(t, func(t *testing.T, n *loopback.Network) {
+		n.Create(loopback.TwoReplicas)
+		list := []string{"CREATE TABLE runs ON CLUSTER cluster (n UInt64) ENGINE = ReplicatedMergeTree ORDER BY n"}
+		passes(n, listOf(list...))
+		for lost := range 2 {
+			n.Query("TRUNCATE TABLE runs")
+			// Equal inserts would be dropped by the table itself.
+			sent, unsent := fmt.Sprintf("INSERT INTO runs SELECT rand() + %d", lost), fmt.Sprintf("INSERT INTO runs SELECT rand64() + %d", lost)
+			use(n, listOf(append(list, sent, unsent)...))
+			n.Fails(step, loopback.Killed, loopback.KillBefore(unsent))
+			n.LoseVolume(lost)
+			n.Update()
+			if lost == 0 {
+				n.Fails(step, `^statements\[1\] and statements\[2\]: an earlier update was cut off`)
+				use(n, listOf(append(list, "/* pulumi:done */ "+sent, "/* pulumi:again */ "+unsent)...))
+			}
+			n.Passes(step)
+			n.OnEach("2", "SELECT count() FROM runs")
+		}
+	}, loopback.Default)
 }
 
 func TestTheRecordOutlivesEitherShard(t *testing.T) {

@@ -17,7 +17,7 @@ func TestOnOneHost(t *testing.T) {
 		n.Up()
 		for _, check := range []func(*testing.T, *loopback.Network){
 			runsAgainOnlyWithNoEffect, failsMidway, failsInAView, keepsUseAndSet, awaitsMutations, findsAMutationAgain, opensAStoredRecord, hidesPasswords,
-			takesEachToolsFiles, goesOnInAFile, movesToAFolder, previews,
+			takesEachToolsFiles, runsTheExample, goesOnInAFile, movesToAFolder, previews,
 		} {
 			check(t, n)
 			startOver(n)
@@ -33,6 +33,10 @@ func runsAgainOnlyWithNoEffect(t *testing.T, n *loopback.Network) {
 	passes(n, list)
 	passes(n, list)
 	assert.Equal(t, "[1,10]\ta;b", n.Query("SELECT ("+readRuns+"), c FROM later"))
+
+	for range 2 {
+		assert.NotContains(t, fails(n, listOf("CREATE TABLE keyed (n Nullable(Int8)) ENGINE = MergeTree ORDER BY n"), `Code: 44`), "not run again")
+	}
 
 	t.Log("a statement of several steps may have had some, whatever its error")
 	fails(n, listOf("DROP TABLE later, absent"), `Code: 60.* may have had part of its effect`)

@@ -1,9 +1,12 @@
 package harness
 
 import (
+	"bytes"
 	_ "embed"
 	"hash/crc32"
 	"os"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -17,7 +20,9 @@ var fullText []byte
 
 // FullInputs returns the entries of full.yaml, which between them give every input.
 func FullInputs(t require.TestingT) (all []Full) {
-	require.NoError(t, yaml.Unmarshal(fullText, &all))
+	// Each test runs in its own package's folder, so a path in the file starts with $HARNESS.
+	_, file, _, _ := runtime.Caller(0)
+	require.NoError(t, yaml.Unmarshal(bytes.ReplaceAll(fullText, []byte("$HARNESS"), []byte(filepath.Dir(file))), &all))
 	return all
 }
 

@@ -382,6 +382,11 @@
   a: {cluster: *ref-a, database: events, statements: ["CREATE TABLE a (n Int) ENGINE = Log", "DROP TABLE b"], timeout: 4m}
   b: {cluster: *ref-b, database: orders, statements: ["CREATE TABLE c (n Int) ENGINE = Log", "DROP TABLE d"], timeout: 3m}
 
+- name: schema-folder
+  kind: ClickHouseSchema
+  a: {directory: $HARNESS/testdata/alpha}
+  b: {directory: $HARNESS/testdata/bravo}
+
 - name: restore
   kind: ClickHouseRestore
   a: {cluster: *ref-a, backup: 20260131020000-alpha, url: "https://alpha.example.com/backups", tables: [events.alpha, "north.*"], into: alpha, timeout: 4m}

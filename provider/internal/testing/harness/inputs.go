@@ -46,7 +46,7 @@ var base = map[string]string{
 	Keeper:   `{namespace: obs, version: "26.7.3"}`,
 	Operator: `{}`,
 	User:     `{cluster: ` + aRef + `, grants: []}`,
-	Schema:   `{cluster: ` + aRef + `, statements: [SELECT 1]}`,
+	Schema:   `{cluster: ` + aRef + `}`,
 	Restore:  `{cluster: ` + aRef + `, tables: [events.orders]}`,
 }
 

@@ -1,0 +1,1 @@
+CREATE TABLE a (n Int) ENGINE = Log;

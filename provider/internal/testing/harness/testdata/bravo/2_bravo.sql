@@ -1,0 +1,1 @@
+CREATE TABLE b (n Int) ENGINE = Log;
