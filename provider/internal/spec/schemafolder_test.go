@@ -82,7 +82,7 @@ func TestAFolderThatCouldBeMisreadIsRefused(t *testing.T) {
 func TestAFolderPastTheLimitIsRefusedUnread(t *testing.T) {
 	folder := writeFolder(t, migrations{"1_a.sql": "", "2_b.sql": ""})
 	require.NoError(t, os.Truncate(filepath.Join(folder, "1_a.sql"), 1<<30))
-	assert.EqualError(t, harness.Construct(t, harness.Schema, harness.With(t, harness.Schema, harness.Tree{"directory": folder})).Err,
+	require.EqualError(t, harness.Construct(t, harness.Schema, harness.With(t, harness.Schema, harness.Tree{"directory": folder})).Err,
 		"directory: comes to 1048576 KiB in 2 files, and the limits are 2,048 KiB and 5,000 files. Remove the oldest files that have run, or load bulk data from a bucket.")
 	assert.NoError(t, withFolder(t, migrations{"1_a.sql": strings.Repeat(" ", 2<<20)}).Err)
 }

@@ -70,6 +70,8 @@ func TestWithNoCAAJobLogsInToNoOtherCustomerOfTheIssuer(t *testing.T) {
 		n.Up(loopback.PrivateStore, inputs)
 		n.Passes("analytics-preflight")
 		n.Passes("analytics-verify") // which has the server reach its bucket over TLS
+		n.Attached("ClickHouseSchema", "app", `{statements: ["CREATE TABLE kept ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n"]}`)
+		n.Passes("app-schema")
 
 		asOurs := loopback.With("CHAIN", ours["tls.crt"])
 		for name, theirs := range map[string]map[string]string{

@@ -64,7 +64,7 @@ func previews(t *testing.T, n *loopback.Network) {
   statements[3]: INSERT INTO runs (n) VALUES (1)
 ! statements[4]: DROP TABLE runs (drops data)`, r.Warnings)
 
-	assert.ErrorContains(t, preview(folderOf(t, files{"1_a.sql": "SELECT 1;\n\nALTER TABLE runs ADD COLUM c String DEFAULT 'canary';"})).Err,
+	require.ErrorContains(t, preview(folderOf(t, files{"1_a.sql": "SELECT 1;\n\nALTER TABLE runs ADD COLUM c String DEFAULT 'canary';"})).Err,
 		"directory: 1_a.sql, line 3: Code: 62. Syntax error at: COLUM c String DEFAULT '…'\nCorrect that, and run pulumi up")
 	assert.NotContains(t, preview(`{statements: [{secret: "DROP TABLE canary WRONGLY SO"}]}`).Err.Error(), "WRONGLY")
 	passes(n, folderOf(t, files{"2_a.sql": "SELECT 1"}))

@@ -36,7 +36,7 @@ func TestAHostOnANewVolumeRunsNoHistoryAgain(t *testing.T) {
 
 func TestAKilledUpdateWhoseHostIsThenEmptiedRunsNothingTwice(t *testing.T) {
 	loopback.Slow(t)
-	loopback.On(t, func(t *testing.T, n *loopback.Network) {
+	loopback.On(t, func(_ *testing.T, n *loopback.Network) {
 		n.Create(loopback.TwoReplicas)
 		list := []string{"CREATE TABLE runs ON CLUSTER cluster (n UInt64) ENGINE = ReplicatedMergeTree ORDER BY n"}
 		passes(n, listOf(list...))

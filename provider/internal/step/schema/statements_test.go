@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	steps "github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/step"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/testing/loopback"
@@ -143,7 +144,7 @@ func hidesPasswords(t *testing.T, n *loopback.Network) {
 		assert.NotContains(t, fails(n, folderOf(t, files{"1_a.sql": makeRuns, "2_b.sql": statement}), `^directory: 2_b.sql, line 1: Code: `), "canary")
 	}
 	use(n, `{statements: [{secret: SELECT * FROM canary}]}`)
-	assert.EqualError(t, steps.Apply(t.Context(), n.Task(step), &steps.Run{Kube: n.Kube(), IsDiscreet: true, Log: silence{}}),
+	require.EqualError(t, steps.Apply(t.Context(), n.Task(step), &steps.Run{Kube: n.Kube(), IsDiscreet: true, Log: silence{}}),
 		"statements[0]: Code: 60 (the rest is hidden, as an input is secret).")
 	assert.Equal(t, "0", n.Query("SELECT count() FROM system.tables WHERE database = 'pulumi_schema' AND create_table_query ILIKE '%canary%'"))
 }
