@@ -10,8 +10,8 @@ loopback_part() {
   step/convert) echo loopback-convert ;;
   step/repair) echo loopback-replicas ;;
   testing/model) echo loopback-model ;;
-  job/backup | job/restore | job/drill | job/prune) echo loopback-backups ;;
-  step) echo loopback-steps ;;
+  job/backup | step/restore | job/drill | job/prune) echo loopback-backups ;;
+  step | step/upgrade) echo loopback-steps ;;
   job/preflight | render/*) echo loopback-configuration ;;
   *) echo loopback-other ;;
   esac
@@ -29,6 +29,7 @@ e2e_part() {
   failure | progress) echo failures ;;
   review | replaced) echo reviews ;;
   growth) echo growth ;;
+  moves) echo moves ;;
   loss) echo losses ;;
   interrupted | overtaken) echo interruptions ;;
   replicated | manual) echo replication ;;

@@ -40,7 +40,7 @@ export class ClickHouseCluster extends pulumi.ComponentResource {
      */
     declare public /*out*/ readonly passwords: pulumi.Output<{[key: string]: string}>;
     /**
-     * Pass this as the `cluster` of a `ClickHouseUser` or `ClickHouseSchema`. It holds no secret, and can cross stacks.
+     * Pass this as the `cluster` of a `ClickHouseUser`, `ClickHouseSchema` or `ClickHouseRestore`. It holds no secret, and can cross stacks.
      */
     declare public /*out*/ readonly ref: pulumi.Output<string>;
     /**
@@ -104,6 +104,7 @@ export class ClickHouseCluster extends pulumi.ComponentResource {
             resourceInputs["replicateTables"] = args?.replicateTables;
             resourceInputs["restore"] = args?.restore;
             resourceInputs["roles"] = args?.roles;
+            resourceInputs["rollbackTo"] = args?.rollbackTo;
             resourceInputs["serverSettings"] = args?.serverSettings;
             resourceInputs["service"] = args?.service;
             resourceInputs["shards"] = args?.shards;
@@ -281,6 +282,10 @@ export interface ClickHouseClusterArgs {
      * Rights by role: `readers: {grants: [GRANT SELECT ON events.*]}`. Users name theirs in `roles`.
      */
     roles?: pulumi.Input<{[key: string]: pulumi.Input<inputs.AccessRoleArgs>} | undefined>;
+    /**
+     * An earlier release, such as `24.8`. While it is set, the servers keep that release's defaults and file formats, and `version` can go back to it with no token. Set it before or together with the upgrade. Removing it afterwards restarts the servers.
+     */
+    rollbackTo?: pulumi.Input<string | undefined>;
     /**
      * Server settings, by path: `merge_tree/max_suspicious_broken_parts: 5`. A value is text, a number or a boolean. Most changes restart the servers.
      */

@@ -45,9 +45,10 @@ type InstallationSpec struct {
 				Replicas                   []struct{ Templates templateChoice }
 			}
 		}
-		Settings, Files, Users map[string]any
-		Zookeeper              struct {
-			Nodes []struct{ Host string }
+		Settings, Files, Users, Profiles map[string]any
+		Zookeeper                        struct {
+			Nodes []spec.KeeperNode
+			Root  string
 			// Keeper is how a hand-written installation can name one.
 			Keeper struct{ Name, Namespace string }
 		}

@@ -108,6 +108,8 @@ func InstallationAccess(l catalog.Layout, use KeeperUse) Access {
 	if !l.IsKeeper {
 		rights = append(rights, live.Right{Verb: "get", Kind: live.Secrets}, live.Right{Verb: "get", Kind: live.Pods, Part: "log"},
 			live.Right{Verb: "patch", Kind: live.Pods}, live.Right{Verb: "delete", Kind: live.Pods}, live.Right{Verb: "get", Kind: live.CronJobs})
+		// The rehearsal of an upgrade runs a copy of a Job, under a policy of its own.
+		rights = append(rights, live.Right{Verb: "delete", Kind: live.Jobs}, live.Right{Verb: "create", Kind: live.NetworkPolicies})
 		rights = append(rights, leaseRights...)
 	}
 	if use != NoKeeper {

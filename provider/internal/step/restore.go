@@ -104,7 +104,7 @@ func (s *restoring) round(ctx context.Context) (*plan.Obstacle, error) {
 	case progress.Begun == nil:
 		nodes, err := catalog.ReadNodes(ctx, s.servers.Host(hosts[0].Host), s.blueprint.Paths(hosts))
 		if err != nil {
-			return &plan.Obstacle{What: hosts[0].Host + " cannot reach Keeper", Err: err}, nil
+			return &plan.Obstacle{What: hosts[0].Host + " cannot reach Keeper", Err: err}, nil //nolint:nilerr // it is waited for
 		}
 		if refusal := s.blueprint.Check(hosts, nodes); refusal != "" {
 			return refused(refusal), nil

@@ -24,7 +24,7 @@ type ClickHouseCluster struct {
 	ConnectionSecrets SecretLocationMapOutput `pulumi:"connectionSecrets"`
 	// The password of each user whose password it knows.
 	Passwords pulumi.StringMapOutput `pulumi:"passwords"`
-	// Pass this as the `cluster` of a `ClickHouseUser` or `ClickHouseSchema`. It holds no secret, and can cross stacks.
+	// Pass this as the `cluster` of a `ClickHouseUser`, `ClickHouseSchema` or `ClickHouseRestore`. It holds no secret, and can cross stacks.
 	Ref pulumi.StringOutput `pulumi:"ref"`
 	// The state of the cluster and all that it offers. It is unknown in the preview of a change.
 	Status ClusterStatusOutput `pulumi:"status"`
@@ -132,6 +132,8 @@ type clickHouseClusterArgs struct {
 	Restore *Restore `pulumi:"restore"`
 	// Rights by role: `readers: {grants: [GRANT SELECT ON events.*]}`. Users name theirs in `roles`.
 	Roles map[string]AccessRole `pulumi:"roles"`
+	// An earlier release, such as `24.8`. While it is set, the servers keep that release's defaults and file formats, and `version` can go back to it with no token. Set it before or together with the upgrade. Removing it afterwards restarts the servers.
+	RollbackTo *string `pulumi:"rollbackTo"`
 	// Server settings, by path: `merge_tree/max_suspicious_broken_parts: 5`. A value is text, a number or a boolean. Most changes restart the servers.
 	ServerSettings map[string]interface{} `pulumi:"serverSettings"`
 	// The Service in front of all hosts. By default it is reached from inside Kubernetes only.
@@ -228,6 +230,8 @@ type ClickHouseClusterArgs struct {
 	Restore RestorePtrInput
 	// Rights by role: `readers: {grants: [GRANT SELECT ON events.*]}`. Users name theirs in `roles`.
 	Roles AccessRoleMapInput
+	// An earlier release, such as `24.8`. While it is set, the servers keep that release's defaults and file formats, and `version` can go back to it with no token. Set it before or together with the upgrade. Removing it afterwards restarts the servers.
+	RollbackTo pulumi.StringPtrInput
 	// Server settings, by path: `merge_tree/max_suspicious_broken_parts: 5`. A value is text, a number or a boolean. Most changes restart the servers.
 	ServerSettings pulumi.MapInput
 	// The Service in front of all hosts. By default it is reached from inside Kubernetes only.
@@ -352,7 +356,7 @@ func (o ClickHouseClusterOutput) Passwords() pulumi.StringMapOutput {
 	return o.ApplyT(func(v *ClickHouseCluster) pulumi.StringMapOutput { return v.Passwords }).(pulumi.StringMapOutput)
 }
 
-// Pass this as the `cluster` of a `ClickHouseUser` or `ClickHouseSchema`. It holds no secret, and can cross stacks.
+// Pass this as the `cluster` of a `ClickHouseUser`, `ClickHouseSchema` or `ClickHouseRestore`. It holds no secret, and can cross stacks.
 func (o ClickHouseClusterOutput) Ref() pulumi.StringOutput {
 	return o.ApplyT(func(v *ClickHouseCluster) pulumi.StringOutput { return v.Ref }).(pulumi.StringOutput)
 }

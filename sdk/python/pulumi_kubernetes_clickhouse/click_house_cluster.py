@@ -60,6 +60,7 @@ class ClickHouseClusterArgs:
                  replicate_tables: pulumi.Input[Optional[_builtins.bool]] = None,
                  restore: pulumi.Input[Optional['RestoreArgs']] = None,
                  roles: pulumi.Input[Optional[Mapping[str, pulumi.Input['AccessRoleArgs']]]] = None,
+                 rollback_to: pulumi.Input[Optional[_builtins.str]] = None,
                  server_settings: pulumi.Input[Optional[Mapping[str, Any]]] = None,
                  service: pulumi.Input[Optional['ServiceArgs']] = None,
                  shards: pulumi.Input[Optional[_builtins.int]] = None,
@@ -109,6 +110,7 @@ class ClickHouseClusterArgs:
         :param pulumi.Input[_builtins.bool] replicate_tables: Converts each MergeTree table to its Replicated engine, in any update that finds a plain one. Inserts into a table fail during its own turn. It needs a Keeper. Default: `false`.
         :param pulumi.Input['RestoreArgs'] restore: Fills the cluster from a backup, if it is empty, once.
         :param pulumi.Input[Mapping[str, pulumi.Input['AccessRoleArgs']]] roles: Rights by role: `readers: {grants: [GRANT SELECT ON events.*]}`. Users name theirs in `roles`.
+        :param pulumi.Input[_builtins.str] rollback_to: An earlier release, such as `24.8`. While it is set, the servers keep that release's defaults and file formats, and `version` can go back to it with no token. Set it before or together with the upgrade. Removing it afterwards restarts the servers.
         :param pulumi.Input[Mapping[str, Any]] server_settings: Server settings, by path: `merge_tree/max_suspicious_broken_parts: 5`. A value is text, a number or a boolean. Most changes restart the servers.
         :param pulumi.Input['ServiceArgs'] service: The Service in front of all hosts. By default it is reached from inside Kubernetes only.
         :param pulumi.Input[_builtins.int] shards: The number of shards. With the replicas, at most 1,000 hosts. Default: `1`.
@@ -191,6 +193,8 @@ class ClickHouseClusterArgs:
             pulumi.set(__self__, "restore", restore)
         if roles is not None:
             pulumi.set(__self__, "roles", roles)
+        if rollback_to is not None:
+            pulumi.set(__self__, "rollback_to", rollback_to)
         if server_settings is not None:
             pulumi.set(__self__, "server_settings", server_settings)
         if service is not None:
@@ -665,6 +669,18 @@ class ClickHouseClusterArgs:
         pulumi.set(self, "roles", value)
 
     @_builtins.property
+    @pulumi.getter(name="rollbackTo")
+    def rollback_to(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        An earlier release, such as `24.8`. While it is set, the servers keep that release's defaults and file formats, and `version` can go back to it with no token. Set it before or together with the upgrade. Removing it afterwards restarts the servers.
+        """
+        return pulumi.get(self, "rollback_to")
+
+    @rollback_to.setter
+    def rollback_to(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "rollback_to", value)
+
+    @_builtins.property
     @pulumi.getter(name="serverSettings")
     def server_settings(self) -> pulumi.Input[Optional[Mapping[str, Any]]]:
         """
@@ -803,6 +819,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
                  replicate_tables: pulumi.Input[Optional[_builtins.bool]] = None,
                  restore: pulumi.Input[Optional[Union['RestoreArgs', 'RestoreArgsDict']]] = None,
                  roles: pulumi.Input[Optional[Mapping[str, pulumi.Input[Union['AccessRoleArgs', 'AccessRoleArgsDict']]]]] = None,
+                 rollback_to: pulumi.Input[Optional[_builtins.str]] = None,
                  server_settings: pulumi.Input[Optional[Mapping[str, Any]]] = None,
                  service: pulumi.Input[Optional[Union['ServiceArgs', 'ServiceArgsDict']]] = None,
                  shards: pulumi.Input[Optional[_builtins.int]] = None,
@@ -857,6 +874,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
         :param pulumi.Input[_builtins.bool] replicate_tables: Converts each MergeTree table to its Replicated engine, in any update that finds a plain one. Inserts into a table fail during its own turn. It needs a Keeper. Default: `false`.
         :param pulumi.Input[Union['RestoreArgs', 'RestoreArgsDict']] restore: Fills the cluster from a backup, if it is empty, once.
         :param pulumi.Input[Mapping[str, pulumi.Input[Union['AccessRoleArgs', 'AccessRoleArgsDict']]]] roles: Rights by role: `readers: {grants: [GRANT SELECT ON events.*]}`. Users name theirs in `roles`.
+        :param pulumi.Input[_builtins.str] rollback_to: An earlier release, such as `24.8`. While it is set, the servers keep that release's defaults and file formats, and `version` can go back to it with no token. Set it before or together with the upgrade. Removing it afterwards restarts the servers.
         :param pulumi.Input[Mapping[str, Any]] server_settings: Server settings, by path: `merge_tree/max_suspicious_broken_parts: 5`. A value is text, a number or a boolean. Most changes restart the servers.
         :param pulumi.Input[Union['ServiceArgs', 'ServiceArgsDict']] service: The Service in front of all hosts. By default it is reached from inside Kubernetes only.
         :param pulumi.Input[_builtins.int] shards: The number of shards. With the replicas, at most 1,000 hosts. Default: `1`.
@@ -930,6 +948,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
                  replicate_tables: pulumi.Input[Optional[_builtins.bool]] = None,
                  restore: pulumi.Input[Optional[Union['RestoreArgs', 'RestoreArgsDict']]] = None,
                  roles: pulumi.Input[Optional[Mapping[str, pulumi.Input[Union['AccessRoleArgs', 'AccessRoleArgsDict']]]]] = None,
+                 rollback_to: pulumi.Input[Optional[_builtins.str]] = None,
                  server_settings: pulumi.Input[Optional[Mapping[str, Any]]] = None,
                  service: pulumi.Input[Optional[Union['ServiceArgs', 'ServiceArgsDict']]] = None,
                  shards: pulumi.Input[Optional[_builtins.int]] = None,
@@ -989,6 +1008,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
             __props__.__dict__["replicate_tables"] = replicate_tables
             __props__.__dict__["restore"] = restore
             __props__.__dict__["roles"] = roles
+            __props__.__dict__["rollback_to"] = rollback_to
             __props__.__dict__["server_settings"] = server_settings
             __props__.__dict__["service"] = service
             __props__.__dict__["shards"] = shards
@@ -1045,7 +1065,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
     @pulumi.getter
     def ref(self) -> pulumi.Output[_builtins.str]:
         """
-        Pass this as the `cluster` of a `ClickHouseUser` or `ClickHouseSchema`. It holds no secret, and can cross stacks.
+        Pass this as the `cluster` of a `ClickHouseUser`, `ClickHouseSchema` or `ClickHouseRestore`. It holds no secret, and can cross stacks.
         """
         return pulumi.get(self, "ref")
 

@@ -1,6 +1,25 @@
 # Edits of a deployed resource. `from` and `to` replace top-level keys of the least inputs of `kind`, which is
 # ClickHouseCluster unless given. The preview must print exactly `tokens`; with none and no `says`, the edit is routine.
 
+# rollbackTo opens the way back only if the newer version has never run without it.
+- {from: {version: "24.8.4"}, to: &held {version: "25.8.2", rollbackTo: "24.8"}}
+- {from: {version: "24.8.4"}, to: {version: "24.8.4", rollbackTo: "24.8"}}
+- {from: *held, to: {version: "24.8.4", rollbackTo: "24.8"}}
+- {from: *held, to: {version: "24.8.4"}}
+- {from: *held, to: {version: "25.3"}}
+- {from: *held, to: {version: "25.8.2"}}
+- {from: *held, to: {version: "25.8.2", rollbackTo: "25.3"}}
+- {from: *held, to: {version: "25.8.2", rollbackTo: "24.8.4"}}
+- {from: *held, to: {version: "25.8.2", rollbackTo: "v24.8.4.13-lts"}}
+- {from: *held, to: {version: "24.3", rollbackTo: "24.3"}, tokens: ["version:25.8.2->24.3"], says: downgrade}
+- {from: *held, to: {version: "25.8.2", rollbackTo: "24.3"}, tokens: ["rollbackTo:24.8->24.3"]}
+- {from: {version: "25.8.2"}, to: *held, tokens: ["rollbackTo:none->24.8"], says: comes too late}
+- {from: {version: "25.8.2"}, to: {<<: *held, allowChanges: ["rollbackTo:none->24.8"]}}
+- {from: {version: "25.8.2"}, to: {version: "24.8.4", rollbackTo: "24.8"}, tokens: ["version:25.8.2->24.8.4"]}
+- from: {replicas: 2, version: "25.8.2", rollbackTo: "25.3", keeper: {version: "25.8.2"}}
+  to: {replicas: 2, version: "25.3"}
+  tokens: ["keeper.version:25.8.2->25.3"]
+
 - {to: {name: events}, tokens: ["name:analytics->events"]}
 - {to: {name: analytics}}
 - {to: {namespace: shop}, tokens: ["namespace:obs->shop"]}
@@ -49,6 +68,11 @@
 - {to: {storage: {size: 10G}}, tokens: ["storage.size:10Gi->10G"]}
 - {to: {storage: {size: 10240Mi}}}
 - {to: {storage: {size: 20Gi}}}
+# With a replica that serves meanwhile, a host moves without a token.
+- {from: {replicas: 2}, to: {replicas: 2, storage: {size: 5Gi}}}
+- from: {replicas: 2, storage: {size: 10Gi, storageClassName: gp2}, keeper: &own-class {storage: {storageClassName: gp2}}}
+  to: {replicas: 2, storage: {size: 10Gi, storageClassName: io2}, keeper: *own-class}
+- {from: {replicas: 2, zones: [a, b]}, to: {replicas: 2, zones: [a, c], keeper: {zones: [a, b]}}}
 # Whether a first class is harmful depends on the claims, and there are none here.
 - {to: {storage: {size: 10Gi, storageClassName: gp3}}}
 - {from: {storage: {size: 10Gi, storageClassName: gp2}}, to: {storage: {size: 10Gi, storageClassName: gp3}}, tokens: ["storage.storageClassName:gp2->gp3"]}
@@ -67,7 +91,7 @@
 
 - {to: {keeper: {enabled: true}}}
 - {to: {keeper: {external: {nodes: [{host: zk1}]}}}}
-- {from: {replicas: 2, keeper: {replicas: 1}}, to: {replicas: 2, keeper: {replicas: 3}}, tokens: ["keeper.replicas:1->3"], says: outvote}
+- {from: {replicas: 2, keeper: {replicas: 1}}, to: {replicas: 2, keeper: {replicas: 3}}, tokens: ["keeper.replicas:1->3"], says: inserts pause}
 - {from: {replicas: 2}, to: {replicas: 2, keeper: {replicas: 1}}, tokens: ["keeper.replicas:3->1"]}
 - {from: {replicas: 2}, to: {replicas: 2, keeper: {clusterName: raft}}, tokens: ["keeper.clusterName:keeper->raft"]}
 - {from: {shards: 2, replicateSqlUsers: false}, to: {shards: 2, keeper: {enabled: false}}, tokens: ["keeper:managed->none"]}

@@ -26,7 +26,7 @@ func AccountInputs(a *spec.Account) []rule.Path {
 }
 
 func accessInputs(c *spec.Cluster) []rule.Path {
-	reads := []rule.Path{"admin.enabled", "roles", "profiles", "quotas", "databases", "version", "storage.mode", overriddenConfig}
+	reads := []rule.Path{"admin.enabled", "roles", "profiles", "quotas", "databases", "version", "rollbackTo", "storage.mode", overriddenConfig}
 	reads = slices.Concat(reads, spec.TableScrapeInputs, spec.EngineInputs)
 	for _, a := range c.Accounts() {
 		reads = append(reads, AccountInputs(a)...)
@@ -48,6 +48,9 @@ func declaredAccess(c *spec.Cluster, hash func(*spec.Account) string) access {
 	if c.Storage.InBucket() && c.Profiles["default"][cacheOnWrite] == nil {
 		addSection(all.profiles, "default", spec.Settings{cacheOnWrite: "1"})
 	}
+	if c.RollbackTo != "" {
+		addSection(all.profiles, "default", spec.Settings{spec.Compatibility: string(c.RollbackTo)})
+	}
 	target := contract.TargetOf(c)
 	for _, a := range c.Accounts() {
 		settings := spec.Settings{}
@@ -66,6 +69,15 @@ func declaredAccess(c *spec.Cluster, hash func(*spec.Account) string) access {
 	}](c.Overrides.Installation).Spec.Configuration
 	return access{kube.Merge(all.users, overridden.Users), kube.Merge(all.profiles, overridden.Profiles), kube.Merge(all.quotas, overridden.Quotas)}
 }
+
+// Compatibility is the value of that setting in the profile default, from rollbackTo, profiles or overrides. It is empty if there is none.
+func Compatibility(c *spec.Cluster) string {
+	value, _ := declaredAccess(c, locked).profiles[CompatibilityPath].(string)
+	return value
+}
+
+// CompatibilityPath is its key among the profiles of an installation.
+const CompatibilityPath = "default/" + spec.Compatibility
 
 // The disk's cache_on_write_operations does nothing unless this profile setting is on too.
 const cacheOnWrite = "enable_filesystem_cache_on_write_operations"

@@ -36,11 +36,9 @@ func tablesByEngine() map[string][]string {
 	all["Set"] = []string{"CREATE TABLE $t (k UInt64) ENGINE = Set", "INSERT INTO $t SELECT * FROM numbers(100)"}
 	all["MaterializedView"] = []string{"CREATE MATERIALIZED VIEW $t ENGINE = MergeTree ORDER BY k AS SELECT k, v FROM fed", "INSERT INTO fed SELECT number, 1 FROM numbers(100)"}
 	all["TimeSeries"] = []string{"CREATE TABLE $t ENGINE = TimeSeries"}
-	all["WindowView"] = []string{
-		"CREATE WINDOW VIEW $t ENGINE = Memory AS SELECT count(k) AS c FROM windowed GROUP BY tumble(at, INTERVAL '1' YEAR) SETTINGS allow_experimental_analyzer = 0",
-		"INSERT INTO windowed SETTINGS allow_experimental_analyzer = 0 SELECT number, now() FROM numbers(100)",
-	}
-	// These two hold rows only until they have passed them on.
+	// It stays empty. On 25.8 it takes no row, and on 24.8 an insert ends the server.
+	all["WindowView"] = []string{"CREATE WINDOW VIEW $t ENGINE = Memory AS SELECT count(k) AS c FROM windowed GROUP BY tumble(at, INTERVAL '1' YEAR) SETTINGS allow_experimental_analyzer = 0"}
+	// This holds rows only until it has passed them on.
 	all["Distributed"] = []string{
 		"CREATE TABLE $t AS behind ENGINE = Distributed(cluster, default, behind)", "SYSTEM STOP DISTRIBUTED SENDS $t",
 		"INSERT INTO $t SETTINGS distributed_foreground_insert = 0, prefer_localhost_replica = 0 SELECT * FROM numbers(100)",
@@ -89,7 +87,7 @@ func TestEachEngineAndUnfinishedChangeIsRestoredOrNamed(t *testing.T) {
 			"buffered": {"CREATE TABLE $t AS behind ENGINE = Buffer(default, behind, 1, 9999, 9999, 9999, 9999, 1e9, 1e9)", "INSERT INTO $t SELECT number + 100 FROM numbers(7)"},
 			"daily":    {"CREATE MATERIALIZED VIEW $t REFRESH EVERY 1 YEAR ENGINE = MergeTree ORDER BY k AS SELECT rand64() AS k"},
 		})
-		named := []string{"erased", "hidden", "narrowed", "renamed", "t_Buffer", "t_Set", "t_WindowView", "two_keys", "updated"}
+		named := []string{"erased", "hidden", "narrowed", "renamed", "t_Buffer", "t_Set", "two_keys", "updated"}
 		if n.Version != loopback.Older {
 			tables["patched"] = []string{plain, "UPDATE $t SET v = 0 WHERE k < 10 SETTINGS allow_experimental_lightweight_update = 1"}
 			named = append(named, "patched")
@@ -122,7 +120,7 @@ func TestEachEngineAndUnfinishedChangeIsRestoredOrNamed(t *testing.T) {
 		assert.Contains(t, n.Passes(job), "is partial, so the restore lacks")
 		for name, sum := range want {
 			assert.Equal(t, sum, checksum(n, name), name)
-			assert.True(t, strings.HasPrefix(sum, "10") || slices.Contains([]string{"masked", "no_file", "daily", "t_TimeSeries"}, name), "%s had no rows to lose: %s", name, sum)
+			assert.True(t, strings.HasPrefix(sum, "10") || slices.Contains([]string{"masked", "no_file", "daily", "t_TimeSeries", "t_WindowView"}, name), "%s had no rows to lose: %s", name, sum)
 		}
 	})
 }
