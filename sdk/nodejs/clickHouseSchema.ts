@@ -5,7 +5,7 @@ import * as pulumi from "@pulumi/pulumi";
 import * as utilities from "./utilities";
 
 /**
- * Statements that run once each, in order, on a cluster's first host, from any stack. Deleting it undoes nothing.
+ * A folder of migrations, or a list of statements. Each runs once, in order, on a cluster's first host, from any stack. Deleting it undoes nothing.
  *
  * ## Example Usage
  */
@@ -24,6 +24,10 @@ export class ClickHouseSchema extends pulumi.ComponentResource {
         return obj['__pulumiType'] === ClickHouseSchema.__pulumiType;
     }
 
+    /**
+     * The names of the files of `directory` that have run, in order. It is empty with `statements`.
+     */
+    declare public /*out*/ readonly applied: pulumi.Output<string[]>;
 
     /**
      * Create a ClickHouseSchema resource with the given unique name, arguments, and options.
@@ -39,14 +43,14 @@ export class ClickHouseSchema extends pulumi.ComponentResource {
             if (args?.cluster === undefined && !opts.urn) {
                 throw new Error("Missing required property 'cluster'");
             }
-            if (args?.statements === undefined && !opts.urn) {
-                throw new Error("Missing required property 'statements'");
-            }
             resourceInputs["cluster"] = args?.cluster;
             resourceInputs["database"] = args?.database;
+            resourceInputs["directory"] = args?.directory;
             resourceInputs["statements"] = args?.statements;
             resourceInputs["timeout"] = args?.timeout;
+            resourceInputs["applied"] = undefined /*out*/;
         } else {
+            resourceInputs["applied"] = undefined /*out*/;
         }
         opts = pulumi.mergeOptions(utilities.resourceOptsDefaults(), opts);
         super(ClickHouseSchema.__pulumiType, name, resourceInputs, opts, true /*remote*/);
@@ -62,13 +66,17 @@ export interface ClickHouseSchemaArgs {
      */
     cluster: pulumi.Input<string>;
     /**
-     * The database that the statements run in. It must exist. Default: `default`.
+     * The database that the statements run in, unless they say `USE`. It must exist. Default: `default`.
      */
     database?: pulumi.Input<string | undefined>;
     /**
-     * One statement an entry. Each runs once in that database, known by its text, so an edited one runs again.
+     * A folder of numbered `.sql` files, relative to the program: plain ones, or those of golang-migrate, goose or dbmate. The Up part of each runs once, in the order of their numbers. Give this or `statements`.
      */
-    statements: pulumi.Input<pulumi.Input<string>[]>;
+    directory?: pulumi.Input<string | undefined>;
+    /**
+     * One statement an entry. Each runs once in that database, known by its text, so an edited one runs again. Give this or `directory`.
+     */
+    statements?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
      * How long each wait may take in total, such as `1h`. Default: `15m`.
      */

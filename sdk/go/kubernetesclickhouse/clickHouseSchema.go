@@ -12,11 +12,14 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/sdk/go/kubernetesclickhouse/internal"
 )
 
-// Statements that run once each, in order, on a cluster's first host, from any stack. Deleting it undoes nothing.
+// A folder of migrations, or a list of statements. Each runs once, in order, on a cluster's first host, from any stack. Deleting it undoes nothing.
 //
 // ## Example Usage
 type ClickHouseSchema struct {
 	pulumi.ResourceState
+
+	// The names of the files of `directory` that have run, in order. It is empty with `statements`.
+	Applied pulumi.StringArrayOutput `pulumi:"applied"`
 }
 
 // NewClickHouseSchema registers a new resource with the given unique name, arguments, and options.
@@ -28,9 +31,6 @@ func NewClickHouseSchema(ctx *pulumi.Context,
 
 	if args.Cluster == nil {
 		return nil, errors.New("invalid value for required argument 'Cluster'")
-	}
-	if args.Statements == nil {
-		return nil, errors.New("invalid value for required argument 'Statements'")
 	}
 	opts = internal.PkgResourceDefaultOpts(opts)
 	var resource ClickHouseSchema
@@ -44,9 +44,11 @@ func NewClickHouseSchema(ctx *pulumi.Context,
 type clickHouseSchemaArgs struct {
 	// The `ref` of a `ClickHouseCluster`, from this stack or another.
 	Cluster string `pulumi:"cluster"`
-	// The database that the statements run in. It must exist. Default: `default`.
+	// The database that the statements run in, unless they say `USE`. It must exist. Default: `default`.
 	Database *string `pulumi:"database"`
-	// One statement an entry. Each runs once in that database, known by its text, so an edited one runs again.
+	// A folder of numbered `.sql` files, relative to the program: plain ones, or those of golang-migrate, goose or dbmate. The Up part of each runs once, in the order of their numbers. Give this or `statements`.
+	Directory *string `pulumi:"directory"`
+	// One statement an entry. Each runs once in that database, known by its text, so an edited one runs again. Give this or `directory`.
 	Statements []string `pulumi:"statements"`
 	// How long each wait may take in total, such as `1h`. Default: `15m`.
 	Timeout *string `pulumi:"timeout"`
@@ -56,9 +58,11 @@ type clickHouseSchemaArgs struct {
 type ClickHouseSchemaArgs struct {
 	// The `ref` of a `ClickHouseCluster`, from this stack or another.
 	Cluster pulumi.StringInput
-	// The database that the statements run in. It must exist. Default: `default`.
+	// The database that the statements run in, unless they say `USE`. It must exist. Default: `default`.
 	Database pulumi.StringPtrInput
-	// One statement an entry. Each runs once in that database, known by its text, so an edited one runs again.
+	// A folder of numbered `.sql` files, relative to the program: plain ones, or those of golang-migrate, goose or dbmate. The Up part of each runs once, in the order of their numbers. Give this or `statements`.
+	Directory pulumi.StringPtrInput
+	// One statement an entry. Each runs once in that database, known by its text, so an edited one runs again. Give this or `directory`.
 	Statements pulumi.StringArrayInput
 	// How long each wait may take in total, such as `1h`. Default: `15m`.
 	Timeout pulumi.StringPtrInput
@@ -149,6 +153,11 @@ func (o ClickHouseSchemaOutput) ToClickHouseSchemaOutput() ClickHouseSchemaOutpu
 
 func (o ClickHouseSchemaOutput) ToClickHouseSchemaOutputWithContext(ctx context.Context) ClickHouseSchemaOutput {
 	return o
+}
+
+// The names of the files of `directory` that have run, in order. It is empty with `statements`.
+func (o ClickHouseSchemaOutput) Applied() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *ClickHouseSchema) pulumi.StringArrayOutput { return v.Applied }).(pulumi.StringArrayOutput)
 }
 
 type ClickHouseSchemaArrayOutput struct{ *pulumi.OutputState }

@@ -20,21 +20,26 @@ __all__ = ['ClickHouseSchemaArgs', 'ClickHouseSchema']
 class ClickHouseSchemaArgs:
     def __init__(__self__, *,
                  cluster: pulumi.Input[_builtins.str],
-                 statements: pulumi.Input[Sequence[pulumi.Input[_builtins.str]]],
                  database: pulumi.Input[Optional[_builtins.str]] = None,
+                 directory: pulumi.Input[Optional[_builtins.str]] = None,
+                 statements: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  timeout: pulumi.Input[Optional[_builtins.str]] = None):
         """
         The set of arguments for constructing a ClickHouseSchema resource.
 
         :param pulumi.Input[_builtins.str] cluster: The `ref` of a `ClickHouseCluster`, from this stack or another.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] statements: One statement an entry. Each runs once in that database, known by its text, so an edited one runs again.
-        :param pulumi.Input[_builtins.str] database: The database that the statements run in. It must exist. Default: `default`.
+        :param pulumi.Input[_builtins.str] database: The database that the statements run in, unless they say `USE`. It must exist. Default: `default`.
+        :param pulumi.Input[_builtins.str] directory: A folder of numbered `.sql` files, relative to the program: plain ones, or those of golang-migrate, goose or dbmate. The Up part of each runs once, in the order of their numbers. Give this or `statements`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] statements: One statement an entry. Each runs once in that database, known by its text, so an edited one runs again. Give this or `directory`.
         :param pulumi.Input[_builtins.str] timeout: How long each wait may take in total, such as `1h`. Default: `15m`.
         """
         pulumi.set(__self__, "cluster", cluster)
-        pulumi.set(__self__, "statements", statements)
         if database is not None:
             pulumi.set(__self__, "database", database)
+        if directory is not None:
+            pulumi.set(__self__, "directory", directory)
+        if statements is not None:
+            pulumi.set(__self__, "statements", statements)
         if timeout is not None:
             pulumi.set(__self__, "timeout", timeout)
 
@@ -52,27 +57,39 @@ class ClickHouseSchemaArgs:
 
     @_builtins.property
     @pulumi.getter
-    def statements(self) -> pulumi.Input[Sequence[pulumi.Input[_builtins.str]]]:
-        """
-        One statement an entry. Each runs once in that database, known by its text, so an edited one runs again.
-        """
-        return pulumi.get(self, "statements")
-
-    @statements.setter
-    def statements(self, value: pulumi.Input[Sequence[pulumi.Input[_builtins.str]]]):
-        pulumi.set(self, "statements", value)
-
-    @_builtins.property
-    @pulumi.getter
     def database(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The database that the statements run in. It must exist. Default: `default`.
+        The database that the statements run in, unless they say `USE`. It must exist. Default: `default`.
         """
         return pulumi.get(self, "database")
 
     @database.setter
     def database(self, value: pulumi.Input[Optional[_builtins.str]]):
         pulumi.set(self, "database", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def directory(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        A folder of numbered `.sql` files, relative to the program: plain ones, or those of golang-migrate, goose or dbmate. The Up part of each runs once, in the order of their numbers. Give this or `statements`.
+        """
+        return pulumi.get(self, "directory")
+
+    @directory.setter
+    def directory(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "directory", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def statements(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        One statement an entry. Each runs once in that database, known by its text, so an edited one runs again. Give this or `directory`.
+        """
+        return pulumi.get(self, "statements")
+
+    @statements.setter
+    def statements(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "statements", value)
 
     @_builtins.property
     @pulumi.getter
@@ -95,19 +112,21 @@ class ClickHouseSchema(pulumi.ComponentResource):
                  opts: Optional[pulumi.ResourceOptions] = None,
                  cluster: pulumi.Input[Optional[_builtins.str]] = None,
                  database: pulumi.Input[Optional[_builtins.str]] = None,
+                 directory: pulumi.Input[Optional[_builtins.str]] = None,
                  statements: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  timeout: pulumi.Input[Optional[_builtins.str]] = None,
                  __props__=None):
         """
-        Statements that run once each, in order, on a cluster's first host, from any stack. Deleting it undoes nothing.
+        A folder of migrations, or a list of statements. Each runs once, in order, on a cluster's first host, from any stack. Deleting it undoes nothing.
 
         ## Example Usage
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[_builtins.str] cluster: The `ref` of a `ClickHouseCluster`, from this stack or another.
-        :param pulumi.Input[_builtins.str] database: The database that the statements run in. It must exist. Default: `default`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] statements: One statement an entry. Each runs once in that database, known by its text, so an edited one runs again.
+        :param pulumi.Input[_builtins.str] database: The database that the statements run in, unless they say `USE`. It must exist. Default: `default`.
+        :param pulumi.Input[_builtins.str] directory: A folder of numbered `.sql` files, relative to the program: plain ones, or those of golang-migrate, goose or dbmate. The Up part of each runs once, in the order of their numbers. Give this or `statements`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] statements: One statement an entry. Each runs once in that database, known by its text, so an edited one runs again. Give this or `directory`.
         :param pulumi.Input[_builtins.str] timeout: How long each wait may take in total, such as `1h`. Default: `15m`.
         """
         ...
@@ -117,7 +136,7 @@ class ClickHouseSchema(pulumi.ComponentResource):
                  args: ClickHouseSchemaArgs,
                  opts: Optional[pulumi.ResourceOptions] = None):
         """
-        Statements that run once each, in order, on a cluster's first host, from any stack. Deleting it undoes nothing.
+        A folder of migrations, or a list of statements. Each runs once, in order, on a cluster's first host, from any stack. Deleting it undoes nothing.
 
         ## Example Usage
 
@@ -138,6 +157,7 @@ class ClickHouseSchema(pulumi.ComponentResource):
                  opts: Optional[pulumi.ResourceOptions] = None,
                  cluster: pulumi.Input[Optional[_builtins.str]] = None,
                  database: pulumi.Input[Optional[_builtins.str]] = None,
+                 directory: pulumi.Input[Optional[_builtins.str]] = None,
                  statements: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  timeout: pulumi.Input[Optional[_builtins.str]] = None,
                  __props__=None):
@@ -155,14 +175,22 @@ class ClickHouseSchema(pulumi.ComponentResource):
                 raise TypeError("Missing required property 'cluster'")
             __props__.__dict__["cluster"] = cluster
             __props__.__dict__["database"] = database
-            if statements is None and not opts.urn:
-                raise TypeError("Missing required property 'statements'")
+            __props__.__dict__["directory"] = directory
             __props__.__dict__["statements"] = statements
             __props__.__dict__["timeout"] = timeout
+            __props__.__dict__["applied"] = None
         super(ClickHouseSchema, __self__).__init__(
             'kubernetes-clickhouse:index:ClickHouseSchema',
             resource_name,
             __props__,
             opts,
             remote=True)
+
+    @_builtins.property
+    @pulumi.getter
+    def applied(self) -> pulumi.Output[Sequence[_builtins.str]]:
+        """
+        The names of the files of `directory` that have run, in order. It is empty with `statements`.
+        """
+        return pulumi.get(self, "applied")
 
