@@ -183,8 +183,8 @@ func (d Definition) Setting(name string) string {
 
 // With returns the definition with another value for one of Settings.
 func (d Definition) With(name, value string) Definition {
-	others := slices.DeleteFunc(slices.Clone(d.Settings), func(setting string) bool { return strings.HasPrefix(setting, name+" = ") })
-	d.Settings = append(others, name+" = "+value)
+	d.Settings = slices.DeleteFunc(slices.Clone(d.Settings), func(setting string) bool { return strings.HasPrefix(setting, name+" = ") })
+	d.Settings = append(d.Settings, name+" = "+value)
 	return d
 }
 

@@ -190,7 +190,7 @@ func (m *keeperMoving) drain(ctx context.Context, s relocate.KeeperScene) (plan.
 	}
 	if first := c.Hosts[0]; first.Err == nil && slices.Contains(tables.AllowChanges, lostKeeperToken) && catalog.ReachKeeper(ctx, servers.Host(first.Name)) != nil {
 		m.isDrained = true
-		return plan.Plan{WaitsFor: orNext(nil, "Moving to another Keeper")}, nil
+		return plan.Plan{WaitsFor: orNext(nil, "Moving to another Keeper")}, nil //nolint:nilerr // the token allows for that error
 	}
 	p, err := m.retireLeavers(ctx, c, s.Servers.Installation.Spec.RequiresTLS(), func(*catalog.Servers) string { return c.Uncarried() })
 	if p.IsDone() && err == nil {
