@@ -23,7 +23,7 @@ const contentsQuery = `
 	UNION ALL
 	SELECT DISTINCT concat(database, '.', table, ' (detached parts)'), 0 FROM system.detached_parts WHERE database != 'system'`
 
-const unknownTable = 60
+const unknownTable, noDefinition = 60, 390
 
 // ReadContents lists what would go with a host.
 func ReadContents(ctx context.Context, server live.SQL) ([]Content, error) {
@@ -31,12 +31,17 @@ func ReadContents(ctx context.Context, server live.SQL) ([]Content, error) {
 	if err != nil {
 		return nil, err
 	}
-	detached, err := live.Rows[Content](ctx, server, live.Query{
-		Text: "SELECT concat(database, '.', d.table, ' (detached)') AS table FROM system.detached_tables AS d WHERE database != 'system'",
-	})
+	detached, err := live.Rows[Table](ctx, server, live.Query{Text: "SELECT database, table AS name FROM system.detached_tables WHERE database != 'system'"})
 	if failed, isServers := errors.AsType[*live.ServerError](err); isServers && failed.Code == unknownTable {
 		// A server before 24.7 cannot list its detached tables, so it cannot show that it is empty.
 		return append(contents, Content{Table: "any detached table"}), nil
 	}
-	return append(contents, detached...), err
+	for _, t := range detached {
+		// 24.8 also lists each table that has been dropped since it started. Such a table has no definition any more.
+		_, err := live.Rows[struct{}](ctx, server, live.Query{Text: "SHOW CREATE TABLE " + t.Quoted()})
+		if failed, isServers := errors.AsType[*live.ServerError](err); !isServers || failed.Code != noDefinition {
+			contents = append(contents, Content{Table: t.String() + " (detached)"})
+		}
+	}
+	return contents, err
 }

@@ -170,7 +170,7 @@ func TestAHostIsEmptyOnlyIfNothingOnItCouldHoldRows(t *testing.T) {
 			n.Query("CREATE TABLE " + name + " (n Int) ENGINE = " + engine)
 		}
 		n.On(0, "CREATE VIEW v AS SELECT 1", "CREATE TABLE spread AS tree ENGINE = Distributed(cluster, default, tree)",
-			"CREATE TABLE parts AS tree", "CREATE TABLE away AS tree")
+			"CREATE TABLE parts AS tree", "CREATE TABLE away AS tree", "CREATE TABLE dropped AS tree", "DROP TABLE dropped")
 		assert.Empty(t, contents())
 
 		for _, name := range []string{"tree", "log", "tiny", "stripe", "memory", "set", "parts", "away"} {

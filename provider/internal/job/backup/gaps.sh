@@ -56,6 +56,10 @@ find_late_gaps() {
   case $SERIES in 24.[3-7]) return ;; esac
   for host in $chosen; do
     in_bucket "$host" "list the detached tables of $host" "$SQL_DETACHED"
-    lines >>lacks
+    lines >detached
+    while IFS=$(printf '\t') read -r table shown; do
+      # 24.8 also lists each table that has been dropped since it started. Such a table has no definition any more.
+      if ask "$host" "SHOW CREATE TABLE $table" || ! grep -q 'CANNOT_GET_CREATE_TABLE_QUERY\|UNKNOWN_TABLE' errors; then echo "$shown, which is detached" >>lacks; fi
+    done <detached
   done
 }

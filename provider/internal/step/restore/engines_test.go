@@ -134,10 +134,12 @@ func TestABackupWaitsForAMutationAndNamesOneThatItHasCaughtHalfDone(t *testing.T
 		waited := n.BackUp(loopback.With("PATIENCE", "60"))
 		assert.NotContains(t, strings.Join(n.Objects(), " "), ".partial")
 
-		t.Log("a table that has taken another name meanwhile is not in the backup under that name")
+		t.Log("a table that has taken another name meanwhile is not in the backup under that name, and neither is one that is detached")
+		n.On(0, "CREATE TABLE away AS t", "CREATE TABLE dropped AS t", "DETACH TABLE away", "DROP TABLE dropped")
 		renamed := n.BackUp(loopback.WithProgram("clickhouse-client", `case "$*" in *'ANTI JOIN'*)
 			/usr/bin/clickhouse-client --host "$HOST" --query 'RENAME TABLE first_name TO second_name' ;; esac; exec /usr/bin/clickhouse-client "$@"`))
-		assert.Equal(t, "the rows of default.second_name\n", n.MC("cat", "store/bucket/shards=9/obs/analytics/"+renamed+"/.partial"))
+		assert.Equal(t, "default.away, which is detached\nthe rows of default.second_name\n", n.MC("cat", "store/bucket/shards=9/obs/analytics/"+renamed+"/.partial"))
+		n.Query("ATTACH TABLE away")
 
 		// This one starts just before the BACKUP statement, and fails in one of the two partitions.
 		late := loopback.WithProgram("clickhouse-client", `case "$*" in *'--query BACKUP'*)
