@@ -28,7 +28,8 @@ func ask(t *testing.T, n *loopback.Network, host int, sql string) string {
 // backUpSource runs statements on the source, and backs it up as the Job of a cluster with one host does.
 func backUpSource(t *testing.T, n *loopback.Network, statements ...string) {
 	n.StartStore()
-	n.Up(loopback.Store, threeHosts, backedUp, `{profiles: {default: {allow_experimental_database_replicated: 1}}}`)
+	// The source's tables are on one host, which is no majority.
+	n.Up(loopback.Store, threeHosts, backedUp, `{profiles: {default: {allow_experimental_database_replicated: 1, insert_quorum: 0}}}`)
 	for _, statement := range statements {
 		ask(t, n, 2, statement)
 	}
@@ -76,7 +77,7 @@ func TestReplicatedDataGetsPathsOfItsOwn(t *testing.T) {
 			for _, table := range []string{"events.clicks", "events.copies", odd + "." + odd, "by_uuid"} {
 				assert.Equal(t, "3", ask(t, n, host, "SELECT sum(n) FROM "+table), table)
 			}
-			assert.Regexp(t, `^Replicated\('/clickhouse/analytics/databases/events', '{shard}', '{replica}'\) SETTINGS .*'pulumi_cluster'.* 0.25 it's ours`,
+			assert.Regexp(t, `^Replicated\('/clickhouse/analytics/databases/events', '{shard}', '{replica}'\) SETTINGS .* 0.25, .*'pulumi_cluster' it's ours`,
 				ask(t, n, host, "SELECT concat(engine_full, ' ', comment) FROM system.databases WHERE name = 'events' FORMAT TSVRaw"))
 		}
 		assert.Equal(t, "0\t0", askSource(n, "SELECT (SELECT count() FROM events.clicks) AS a, (SELECT count() FROM default.by_uuid) AS b"))
@@ -119,8 +120,7 @@ func TestATableThatWouldJoinItsSourceIsRefused(t *testing.T) {
 
 		// A Keeper of its own is the remedy.
 		n.Wipe()
-		n.StartKeeper()
-		leaveSource(n, restoring("latest"))
+		n.Up(loopback.Store, loopback.TwoReplicas, restoring("latest"))
 		n.Query("CREATE DATABASE events")
 		n.Fails(job, "restore: on chi-analytics-cluster-0-0 the database events .* DROP DATABASE")
 		n.Query("DROP DATABASE events SYNC")
