@@ -97,7 +97,7 @@ func TestABackupRestoresIntoANewCluster(t *testing.T) {
 
 	t.Log("I dropped a table")
 	s.query("DROP TABLE default.blobs")
-	s.addFromManual(s.fromManual("backups", "I dropped a table", "yaml", "events.orders", "default.blobs", "orders", "blobs"))
+	s.addFromManual(s.fromManual("backups", "I dropped a table", "events.orders", "default.blobs", "orders", "blobs"))
 	s.Outputs["backupName"], s.Outputs["rows"] = "${blobs.backupName}", "${blobs.rows}"
 	s.ready()
 	assert.Equal(t, want, checksums())
@@ -122,7 +122,7 @@ func TestABackupRestoresIntoANewCluster(t *testing.T) {
 	s.grant(s.renderedPolicy())
 	s.fails("restore.backup: there is no complete backup")
 
-	s.cluster.Set(s.fromManual("backups", "Make a staging copy", "yaml", "https://acme-analytics.s3.us-east-2.amazonaws.com/backups/observability/analytics", url))
+	s.cluster.Set(s.fromManual("backups", "Make a staging copy", "https://acme-analytics.s3.us-east-2.amazonaws.com/backups/observability/analytics", url))
 	s.query("CREATE TABLE default.mine ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n")
 	s.fails("restore: this cluster holds data")
 	s.query("DROP TABLE default.mine")

@@ -18,13 +18,13 @@ var (
 	inlineCommand = regexp.MustCompile("[^`]`(kubectl|SELECT|SYSTEM|CREATE|ALTER|DROP|SHOW|INSERT|ATTACH|DETACH) [^`]*`")
 )
 
-// fromManual returns the first block of a language under a heading, with pairs of old and new text replaced.
-func (s site) fromManual(page, heading, language string, replacements ...string) string {
+// fromManual returns the first block of YAML under a heading, with pairs of old and new text replaced.
+func (s site) fromManual(page, heading string, replacements ...string) string {
 	s.t.Helper()
 	text, err := os.ReadFile("../../docs/" + page + ".md")
 	require.NoError(s.t, err)
-	match := regexp.MustCompile("(?s)# " + heading + "\n.*?```" + language + "\n(.*?)```").FindStringSubmatch(string(text))
-	require.NotNil(s.t, match, "%s has no %s under %s", page, language, heading)
+	match := regexp.MustCompile("(?s)# " + heading + "\n.*?```yaml\n(.*?)```").FindStringSubmatch(string(text))
+	require.NotNil(s.t, match, "%s has no YAML under %s", page, heading)
 	return strings.NewReplacer(replacements...).Replace(match[1])
 }
 

@@ -71,7 +71,7 @@ func TestOneHostMovesToAFasterDiskWithItsPlainTables(t *testing.T) {
 	p.ready()
 	assert.Equal(t, claims, p.claims())
 
-	p.cluster.Set(p.fromManual("changing", "Move to a faster disk", "yaml", "50Gi", "1Gi", "io2", "fixed"))
+	p.cluster.Set(p.fromManual("changing", "Move to a faster disk", "50Gi", "1Gi", "io2", "fixed"))
 	p.ready()
 	rowsAreKept()
 	assert.Equal(t, "30000", p.query("SELECT count() FROM lines WHERE length(text) = 1000"))
@@ -114,7 +114,7 @@ func TestAClusterMovesToThreeKeeperMembersAndThenToAnExternalKeeper(t *testing.T
 
 	p.cluster.Set(`{keeper: {replicas: 3}}`)
 	assert.Regexp(t, `inserts pause.*"keeper.replicas:1->3"`, p.Fail("preview"))
-	p.cluster.Set(p.fromManual("changing", "Move to another Keeper", "yaml"))
+	p.cluster.Set(p.fromManual("changing", "Move to another Keeper"))
 	p.ready()
 	isWhole(3)
 

@@ -58,7 +58,7 @@ func TestTwoReplicasUpgradeUnderAWriter(t *testing.T) {
 	assert.Equal(t, "['24.8.4','24.8.4']", p.query(versions))
 	stopInserting := p.keepInserting()
 
-	manual := stack.Parse(t, p.fromManual("upgrading", "Upgrade ClickHouse", "yaml"))["resources"].(stack.Tree)["analytics"].(stack.Tree)["properties"].(stack.Tree)
+	manual := stack.Parse(t, p.fromManual("upgrading", "Upgrade ClickHouse"))["resources"].(stack.Tree)["analytics"].(stack.Tree)["properties"].(stack.Tree)
 	p.restarts(1, fmt.Sprintf(`{version: %q, rollbackTo: %q}`, manual["version"], manual["rollbackTo"]))
 	last := stopInserting()
 	t.Log(last, "inserts")
