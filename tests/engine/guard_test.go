@@ -121,9 +121,9 @@ func TestAnUpgradeOfMoreThanAYearWarns(t *testing.T) {
 	p := rendered(t, clusterKind, `{version: "25.6"}`)
 	p.Up()
 	p.Set(`{version: "26.6"}`)
-	assert.NotContains(t, p.Run("preview"), "compatibility")
+	assert.NotContains(t, p.Run("preview"), "twelve months")
 	p.Set(`{version: "26.7"}`)
-	assert.Regexp(t, `warning: version: 25.6 to 26.7 .* compatibility`, p.Run("preview"))
+	assert.Regexp(t, `warning: version: 25.6 to 26.7 spans more than the twelve months`, p.Run("preview"))
 }
 
 func TestAProtectedClusterTakesUpdatesAndNoDestroy(t *testing.T) {
