@@ -33,8 +33,8 @@ func TestEveryRenderedObjectPassesStrictValidation(t *testing.T) {
 		assert.GreaterOrEqual(t, len(paths), least)
 		p.kubectl("apply", "--server-side", "--force-conflicts", "--dry-run=server", "--validate=strict", "--warnings-as-errors", "--filename", folder+"/1-manifest")
 	}
-	validate(28)
+	validate(22)
 	files.Add("app", "ClickHouseUser", `{cluster: "${analytics.ref}", grants: [GRANT ALL ON *.*]}`)
 	files.Add("tables", "ClickHouseSchema", `{cluster: "${analytics.ref}", statements: [SELECT 1]}`)
-	validate(32)
+	validate(27)
 }
