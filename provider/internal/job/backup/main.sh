@@ -64,7 +64,8 @@ back_up() {
   in_bucket "$HOST" 'write to the bucket' "$(on_all_hosts "$SQL_BEGIN")" --param_shards="$SHARDS" --skip_unavailable_shards="$skips" --format_display_secrets_in_show_and_select=1
   [ "$FULL_EVERY" = 0 ] || build_on_last_full
   in_bucket "$HOST" 'list what to leave out' "$(on_all_hosts "$SQL_SCOPE")" --skip_unavailable_shards="$skips"
-  with_users_settings sql "$HOST" 'start the backup' "BACKUP $answer$(on_cluster) TO S3('$URL/$name') SETTINGS id = '$name'$settings ASYNC"
+  # Larger parts take fewer requests. They are read straight from the files, so they take no more memory.
+  with_users_settings sql "$HOST" 'start the backup' "BACKUP $answer$(on_cluster) TO S3('$URL/$name') SETTINGS id = '$name'$settings ASYNC" --s3_min_upload_part_size=67108864
   await_backup
 
   save_other_rows
