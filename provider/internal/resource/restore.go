@@ -44,12 +44,11 @@ func Restore() infer.InferredComponent {
 }
 
 func buildRestore(r *spec.TableRestore, children *child.Set) (pulumi.Map, error) {
-	target := contract.TargetOfRef(r.Cluster)
-	reach := children.Connect(kube.OfTarget(target), step.TablesAccess(target.Name), nil)
+	target, layout, reach := reachTables(r.Cluster, children)
 	// With an id of its own, a second resource with the same inputs restores again.
 	children.Provide(kube.ResourceID, pulumi.Unsecret(children.Password("id", rule.Derived[string]{})).ApplyT(func(id any) string { return kube.Sum(id)[:8] }).(pulumi.StringOutput))
 	task := step.RestoreTables{URL: r.URL, Backup: r.Backup, Wanted: restore.Wanted{
-		Layout: catalog.Layout{Name: target.Name, Prefix: target.Names().HostPrefix()}, Owner: kube.ResourceID,
+		Layout: layout, Owner: kube.ResourceID,
 		Cluster: target.ClusterName, DatabasesPath: target.Names().DatabasesPath(), Into: r.Into,
 	}}
 	for _, text := range r.Tables {
@@ -83,4 +82,11 @@ func restoreTask(c *spec.Cluster) rule.Derived[step.Task] {
 	}}
 	reads := []rule.Path{"restore", "tls", "replicateTables", "allowUnreplicatedTables"}
 	return rule.Derive[step.Task](task, slices.Concat(reads, layoutInputs, c.StoreInputs(), spec.KeeperInputs)...)
+}
+
+// reachTables connects a resource that changes the tables of the cluster which a ref names.
+func reachTables(ref string, children *child.Set) (contract.Target, catalog.Layout, pulumi.Resource) {
+	target := contract.TargetOfRef(ref)
+	layout := catalog.Layout{Name: target.Name, Prefix: target.Names().HostPrefix()}
+	return target, layout, children.Connect(kube.OfTarget(target), step.TablesAccess(target.Name), nil)
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/pulumi/pulumi-go-provider/infer"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
-	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/child"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/component"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/contract"
@@ -49,8 +48,7 @@ func Schema() infer.InferredComponent {
 var schemaInputs = []rule.Path{"cluster", "database", "directory", "statements"}
 
 func buildSchema(s *spec.Schema, children *child.Set) (pulumi.Map, error) {
-	target := contract.TargetOfRef(s.Cluster)
-	reach := children.Connect(kube.OfTarget(target), step.TablesAccess(target.Name), nil)
+	target, layout, reach := reachTables(s.Cluster, children)
 	// The owner stays what it was at first, so that a renamed resource still knows its files.
 	owner := children.First("owner", pulumi.String(kube.Sum(children.Address())[:16]), children.Succeeding("image"))
 	source, err := json.Marshal(schema.Source{Files: s.Files(), Statements: s.Statements})
@@ -60,7 +58,7 @@ func buildSchema(s *spec.Schema, children *child.Set) (pulumi.Map, error) {
 	children.Provide(kube.ResourceID, owner)
 	children.Provide(kube.SchemaSource, pulumi.ToSecret(pulumi.String(source)).(pulumi.StringOutput))
 	task := step.Schema{
-		Layout: catalog.Layout{Name: target.Name, Prefix: target.Names().HostPrefix()}, ID: target.ID, User: cmp.Or(target.SchemaUser, spec.JobsUser),
+		Layout: layout, ID: target.ID, User: cmp.Or(target.SchemaUser, spec.JobsUser),
 		Database: s.Database, Owner: kube.ResourceID, Source: kube.SchemaSource,
 	}
 	_, hasRun := children.HasRun(children.Step("schema", rule.Derive[step.Task](task, schemaInputs...), child.After(reach), child.Timeout(s.Wait())))
