@@ -187,7 +187,7 @@ export interface ClickHouseClusterArgs {
      */
     image?: pulumi.Input<inputs.ImageArgs | undefined>;
     /**
-     * Resources, nodes and annotations for every Job of the cluster, and of its users and schemas.
+     * Resources, nodes and annotations for every Job of the cluster, and of its users.
      */
     jobs?: pulumi.Input<inputs.JobsArgs | undefined>;
     /**

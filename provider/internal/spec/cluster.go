@@ -111,7 +111,7 @@ func (c *Cluster) Annotate(a infer.Annotator) {
 	a.SetDefault(&c.Probes, Probes{})
 	a.Describe(&c.Pod, "Placement of the servers, and other additions to their pods.")
 	a.SetDefault(&c.Pod, Pod{})
-	a.Describe(&c.Jobs, "Resources, nodes and annotations for every Job of the cluster, and of its users and schemas.")
+	a.Describe(&c.Jobs, "Resources, nodes and annotations for every Job of the cluster, and of its users.")
 	a.Describe(&c.Service, "The Service in front of all hosts. By default it is reached from inside Kubernetes only.")
 	a.Describe(&c.TLS, "TLS for clients. The outputs and connection Secrets then give the secure ports.")
 	a.Describe(&c.NetworkPolicy, "Who may reach the client ports. By default, any pod. Keeper and the port for part fetches are always closed to strangers.")

@@ -15,7 +15,7 @@ type Jobs struct {
 
 // Annotate declares descriptions.
 func (j *Jobs) Annotate(a infer.Annotator) {
-	a.Describe(j, "The pods of a cluster's Jobs, those of its Keeper, users and schemas too. A change restarts no server.")
+	a.Describe(j, "The pods of a cluster's Jobs, those of its Keeper and users too. A change restarts no server.")
 	a.Describe(&j.Resources, "CPU and memory. What is left out stays at requests of 10m and 128Mi, and limits of 1 and 1Gi, or moves as far as it must.")
 	a.Describe(&j.NodeSelector, "Labels that a node must have. Default: none, and for a preflight those of the pods that it checks.")
 	a.Describe(&j.Annotations, "Annotations of the pods.")

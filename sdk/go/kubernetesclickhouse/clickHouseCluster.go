@@ -84,7 +84,7 @@ type clickHouseClusterArgs struct {
 	Files map[string]string `pulumi:"files"`
 	// Where the server's image comes from.
 	Image *Image `pulumi:"image"`
-	// Resources, nodes and annotations for every Job of the cluster, and of its users and schemas.
+	// Resources, nodes and annotations for every Job of the cluster, and of its users.
 	Jobs *Jobs `pulumi:"jobs"`
 	// The Keeper. By default a cluster of more than one host gets its own, with three members. Where this block is silent, that takes its version, image source, storage class, zones and tolerations from the cluster.
 	Keeper *Keeper `pulumi:"keeper"`
@@ -182,7 +182,7 @@ type ClickHouseClusterArgs struct {
 	Files pulumi.StringMapInput
 	// Where the server's image comes from.
 	Image ImagePtrInput
-	// Resources, nodes and annotations for every Job of the cluster, and of its users and schemas.
+	// Resources, nodes and annotations for every Job of the cluster, and of its users.
 	Jobs JobsPtrInput
 	// The Keeper. By default a cluster of more than one host gets its own, with three members. Where this block is silent, that takes its version, image source, storage class, zones and tolerations from the cluster.
 	Keeper KeeperPtrInput

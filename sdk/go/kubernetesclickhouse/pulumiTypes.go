@@ -2987,7 +2987,7 @@ func (o IssuerRefPtrOutput) Name() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// The pods of a cluster's Jobs, those of its Keeper, users and schemas too. A change restarts no server.
+// The pods of a cluster's Jobs, those of its Keeper and users too. A change restarts no server.
 type Jobs struct {
 	// Annotations of the pods.
 	Annotations map[string]string `pulumi:"annotations"`
@@ -3008,7 +3008,7 @@ type JobsInput interface {
 	ToJobsOutputWithContext(context.Context) JobsOutput
 }
 
-// The pods of a cluster's Jobs, those of its Keeper, users and schemas too. A change restarts no server.
+// The pods of a cluster's Jobs, those of its Keeper and users too. A change restarts no server.
 type JobsArgs struct {
 	// Annotations of the pods.
 	Annotations pulumi.StringMapInput `pulumi:"annotations"`
@@ -3071,7 +3071,7 @@ func (i *jobsPtrType) ToJobsPtrOutputWithContext(ctx context.Context) JobsPtrOut
 	return pulumi.ToOutputWithContext(ctx, i).(JobsPtrOutput)
 }
 
-// The pods of a cluster's Jobs, those of its Keeper, users and schemas too. A change restarts no server.
+// The pods of a cluster's Jobs, those of its Keeper and users too. A change restarts no server.
 type JobsOutput struct{ *pulumi.OutputState }
 
 func (JobsOutput) ElementType() reflect.Type {

@@ -291,7 +291,7 @@ export interface IssuerRefArgs {
 }
 
 /**
- * The pods of a cluster's Jobs, those of its Keeper, users and schemas too. A change restarts no server.
+ * The pods of a cluster's Jobs, those of its Keeper and users too. A change restarts no server.
  */
 export interface JobsArgs {
     /**

@@ -1308,7 +1308,7 @@ class IssuerRefArgs:
 
 class JobsArgsDict(TypedDict):
     """
-    The pods of a cluster's Jobs, those of its Keeper, users and schemas too. A change restarts no server.
+    The pods of a cluster's Jobs, those of its Keeper and users too. A change restarts no server.
     """
     annotations: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
     """
@@ -1330,7 +1330,7 @@ class JobsArgs:
                  node_selector: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  resources: pulumi.Input[Optional['ResourcesArgs']] = None):
         """
-        The pods of a cluster's Jobs, those of its Keeper, users and schemas too. A change restarts no server.
+        The pods of a cluster's Jobs, those of its Keeper and users too. A change restarts no server.
 
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] annotations: Annotations of the pods.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] node_selector: Labels that a node must have. Default: none, and for a preflight those of the pods that it checks.

@@ -87,7 +87,7 @@ class ClickHouseClusterArgs:
         :param pulumi.Input['DeletionPolicy'] deletion_policy: What happens to the volumes when the resource is destroyed, or a host is removed. Default: `Retain`.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] files: Configuration files, from a path such as `config.d/tuning.xml` or `users.d/limits.xml` to its text. What `serverSettings` may not set, a file may not set either.
         :param pulumi.Input['ImageArgs'] image: Where the server's image comes from.
-        :param pulumi.Input['JobsArgs'] jobs: Resources, nodes and annotations for every Job of the cluster, and of its users and schemas.
+        :param pulumi.Input['JobsArgs'] jobs: Resources, nodes and annotations for every Job of the cluster, and of its users.
         :param pulumi.Input['KeeperArgs'] keeper: The Keeper. By default a cluster of more than one host gets its own, with three members. Where this block is silent, that takes its version, image source, storage class, zones and tolerations from the cluster.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels for every object but the namespace. A change restarts the pods. A secret one is left off Secrets.
         :param pulumi.Input['MonitoringArgs'] monitoring: Metrics and alerts for Prometheus.
@@ -396,7 +396,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter
     def jobs(self) -> pulumi.Input[Optional['JobsArgs']]:
         """
-        Resources, nodes and annotations for every Job of the cluster, and of its users and schemas.
+        Resources, nodes and annotations for every Job of the cluster, and of its users.
         """
         return pulumi.get(self, "jobs")
 
@@ -850,7 +850,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
         :param pulumi.Input['DeletionPolicy'] deletion_policy: What happens to the volumes when the resource is destroyed, or a host is removed. Default: `Retain`.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] files: Configuration files, from a path such as `config.d/tuning.xml` or `users.d/limits.xml` to its text. What `serverSettings` may not set, a file may not set either.
         :param pulumi.Input[Union['ImageArgs', 'ImageArgsDict']] image: Where the server's image comes from.
-        :param pulumi.Input[Union['JobsArgs', 'JobsArgsDict']] jobs: Resources, nodes and annotations for every Job of the cluster, and of its users and schemas.
+        :param pulumi.Input[Union['JobsArgs', 'JobsArgsDict']] jobs: Resources, nodes and annotations for every Job of the cluster, and of its users.
         :param pulumi.Input[Union['KeeperArgs', 'KeeperArgsDict']] keeper: The Keeper. By default a cluster of more than one host gets its own, with three members. Where this block is silent, that takes its version, image source, storage class, zones and tolerations from the cluster.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels for every object but the namespace. A change restarts the pods. A secret one is left off Secrets.
         :param pulumi.Input[Union['MonitoringArgs', 'MonitoringArgsDict']] monitoring: Metrics and alerts for Prometheus.
