@@ -85,6 +85,13 @@ func TestMonitoringComesLastAndItsAlertsFire(t *testing.T) {
 	for _, host := range s.hosts() {
 		s.query("CREATE TABLE plain ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n", "--host", host)
 	}
+	// No backup can hold the rows of a Set table, so this one is partial.
+	s.query("CREATE TABLE members ON CLUSTER cluster (n Int) ENGINE = Set")
+	for _, host := range s.hosts() {
+		s.query("INSERT INTO members VALUES (1)", "--host", host)
+	}
+	succeeded, log := s.backUp()
+	require.True(t, succeeded, log)
 	params := url.Values(strictly[monitoringv1.ServiceMonitor](s.site, "servicemonitor", tables).Spec.Endpoints[0].Params)
 	listed := s.kubectl("exec", s.clientWith(tables), "--", "sh", "-c", `wget -qO- "http://$username:$password@$0"`, tables+":8123/?"+params.Encode())
 	assert.Contains(t, listed, `{database="default",shard="0",table="plain"} 1`)
