@@ -26,6 +26,15 @@ func sized(b *testing.B, shards, users int) *stack.Stack {
 	return s
 }
 
+// secretsOnly is the least that a hand-written program needs for each user: one Secret.
+func secretsOnly(b *testing.B, users int) *stack.Stack {
+	s := stack.New(b)
+	for i := range users {
+		s.Resources[fmt.Sprint("user", i)] = &stack.Resource{Type: "kubernetes:core/v1:Secret", Properties: stack.Tree{"stringData": stack.Tree{"password": "first password"}}}
+	}
+	return s
+}
+
 var highWater = regexp.MustCompile(`VmHWM:\s+(\d+) kB`)
 
 // peakMemory previews, and returns the most that the plugin had resident, in MiB.
@@ -58,8 +67,8 @@ func peakMemory(b *testing.B, s *stack.Stack) (peak float64) {
 
 func BenchmarkSize(b *testing.B) {
 	f, largest, tooLarge := figures{}, sized(b, 500, 100), sized(b, 501, 0)
-	names := []string{"2 hosts", "1,000 hosts", "10 users", "100 users"}
-	stacks := []*stack.Stack{sized(b, 1, 0), sized(b, 500, 0), sized(b, 1, 10), sized(b, 1, 100)}
+	names := []string{"2 hosts", "1,000 hosts", "100 users", "400 users", "100 Secrets", "400 Secrets"}
+	stacks := []*stack.Stack{sized(b, 1, 0), sized(b, 500, 0), sized(b, 1, 100), sized(b, 1, 400), secretsOnly(b, 100), secretsOnly(b, 400)}
 	for b.Loop() {
 		for i, s := range stacks {
 			f.time(names[i], func() { s.Run("preview") })
@@ -68,6 +77,7 @@ func BenchmarkSize(b *testing.B) {
 		f["memory"] = append(f["memory"], peakMemory(b, largest))
 	}
 	f.compare(b, "x/hosts", "1,000 hosts", "2 hosts")
-	f.compare(b, "x/users", "100 users", "10 users")
+	f.compare(b, "x/users", "400 users", "100 users")
+	f.compare(b, "x/secrets", "400 Secrets", "100 Secrets")
 	b.Logf("a whole preview that is refused: %s s; peak memory: %s MiB", f.spread("refusal"), f.spread("memory"))
 }

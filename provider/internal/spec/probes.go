@@ -9,6 +9,9 @@ import (
 // HostWaitSeconds is how long the operator waits for one host. The default startup probe allows 900.
 const HostWaitSeconds = 1080
 
+// The default seconds between a probe's tries, and the default number of tries of the startup probe.
+const ProbePeriod, StartupTries = 10, 90
+
 // Probes is the server container's probes.
 type Probes struct {
 	Startup   *Probe `pulumi:"startup,optional"`
@@ -20,7 +23,7 @@ type Probes struct {
 func (p *Probes) Annotate(a infer.Annotator) {
 	a.Describe(p, "The server container's probes. Each asks for `/ping`. With a Keeper, readiness also waits until the host has caught up.")
 	a.Describe(&p.Startup, "Lets a server load for up to 90 periods before it is restarted. The other two wait for it.")
-	a.SetDefault(&p.Startup, Probe{FailureThreshold: 90})
+	a.SetDefault(&p.Startup, Probe{FailureThreshold: StartupTries})
 	a.Describe(&p.Liveness, "Restarts a server that has failed 6 times in a row.")
 	a.SetDefault(&p.Liveness, Probe{FailureThreshold: 6})
 	a.Describe(&p.Readiness, "Takes a server that has failed 3 times in a row out of the Service.")
@@ -61,7 +64,7 @@ func (p *Probe) Annotate(a infer.Annotator) {
 	a.Describe(&p.InitialDelaySeconds, "Seconds before the first try.")
 	a.SetDefault(&p.InitialDelaySeconds, 0)
 	a.Describe(&p.PeriodSeconds, "Seconds between tries.")
-	a.SetDefault(&p.PeriodSeconds, 10)
+	a.SetDefault(&p.PeriodSeconds, ProbePeriod)
 	a.Describe(&p.TimeoutSeconds, "Seconds that a try may take.")
 	a.SetDefault(&p.TimeoutSeconds, 5)
 	a.Describe(&p.FailureThreshold, "Failures in a row before the probe acts. Default: 90 for startup, 6 for liveness and 3 for readiness.")

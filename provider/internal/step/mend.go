@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
@@ -38,7 +39,12 @@ type mending struct {
 	// turns are those of a conversion that are still to be taken.
 	turns    []mend.Turn
 	hasBegun bool
+	// changedAt is when this Step last changed a host.
+	changedAt time.Time
 }
+
+// probeAgainFor is how long after a change a host that is not ready has its readiness probe run at once, and not in its next period.
+const probeAgainFor = 5 * time.Second
 
 func (m *mending) round(ctx context.Context) (plan.Plan, error) {
 	found, rollout, err := m.watch.look(ctx, m.Run)
@@ -65,6 +71,9 @@ func (m *mending) round(ctx context.Context) (plan.Plan, error) {
 		m.markMending()
 	}
 	p, err := m.carryOut(ctx, next)
+	if next.Changes() {
+		m.changedAt = time.Now()
+	}
 	c.NameFullVolume(p.WaitsFor)
 	switch o := p.WaitsFor; {
 	case rollout.IsDone(), o != nil && (next.Changes() || o.IsFinal || o.IsUnderWay):
@@ -74,7 +83,10 @@ func (m *mending) round(ctx context.Context) (plan.Plan, error) {
 	}
 	for _, h := range c.Hosts {
 		// Its new password or ports may not have reached it yet.
-		if h.Err != nil && found.Pod(h.Name).RunsServer() && rollout.IsDone() {
+		lacksFiles := h.Err != nil && rollout.IsDone()
+		// The change that makes kubelet deliver files also makes it probe a pod that is not ready.
+		mayBeReady := h.Err == nil && !h.NeedsFilling() && time.Since(m.changedAt) < probeAgainFor
+		if pod := found.Pod(h.Name); pod.RunsServer() && (lacksFiles || mayBeReady && !pod.IsReady()) {
 			p.Actions = append(p.Actions, plan.DeliverFiles{Host: h.Name})
 		}
 	}

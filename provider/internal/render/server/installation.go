@@ -84,7 +84,7 @@ func InstallationInputs(c *spec.Cluster) []rule.Path {
 }
 
 func reconcile(c *spec.Cluster, history guard.History) kube.Tree {
-	section := kube.Tree{"configMapPropagationTimeout": propagationSeconds(c)}
+	section := kube.Tree{"configMapPropagationTimeout": propagationSeconds(c, history)}
 	if !c.HasKeeper() {
 		return section
 	}
@@ -101,9 +101,10 @@ func reconcile(c *spec.Cluster, history guard.History) kube.Tree {
 // propagationSeconds is how long the operator pauses between writing a ConfigMap and its next step on a host.
 //
 // A new pod gets the current files at once, and the verify Step waits for the rest, so the files need no pause. But between taking a
-// replica out of the Service and stopping it, the pause is what lets clients' DNS caches forget it. A lone replica is never taken out.
-func propagationSeconds(c *spec.Cluster) int {
-	if c.Replicas > 1 {
+// replica out of the Service and stopping it, the pause is what lets clients' DNS caches forget it. A lone replica is never taken out,
+// and neither is a host of a cluster that starts as a whole.
+func propagationSeconds(c *spec.Cluster, history guard.History) int {
+	if c.Replicas > 1 && !history.StartsAll {
 		return 10
 	}
 	return 1

@@ -26,7 +26,7 @@ func serverPod(c *spec.Cluster) (pod corev1.PodSpec, digest string) {
 			kube.EnvFromSecret(interserverVariable, names.Of(c).InternalSecret(), interserverPasswordKey),
 		},
 		Resources:      kube.Resources(c.PodResources),
-		StartupProbe:   probe(c, c.Probes.Startup),
+		StartupProbe:   startupProbe(c),
 		LivenessProbe:  probe(c, c.Probes.Liveness),
 		ReadinessProbe: probe(c, c.Probes.Readiness),
 	}, *c.Image.PullPolicy, c.Image.PullSecrets)

@@ -27,6 +27,16 @@ func probe(c *spec.Cluster, p *spec.Probe) *corev1.Probe {
 	}
 }
 
+// startupProbe spreads the default time allowed for a start over one try a second. A server usually starts within a few seconds,
+// and would otherwise stay out of the Service until the next try. If the inputs or overrides change the timing, it is used as given.
+func startupProbe(c *spec.Cluster) *corev1.Probe {
+	p := probe(c, c.Probes.Startup)
+	if p != nil && p.PeriodSeconds == spec.ProbePeriod && p.FailureThreshold == spec.StartupTries && !overridesField(c, "startupProbe", "periodSeconds", "failureThreshold") {
+		p.PeriodSeconds, p.FailureThreshold = 1, spec.ProbePeriod*spec.StartupTries
+	}
+	return p
+}
+
 func ping(c *spec.Cluster) *corev1.HTTPGetAction {
 	if c.RequiresTLS() {
 		return &corev1.HTTPGetAction{Path: "/ping", Port: intstr.FromInt32(names.HTTPSPort), Scheme: corev1.URISchemeHTTPS}
