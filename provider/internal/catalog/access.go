@@ -22,6 +22,15 @@ func ReadDefiners(ctx context.Context, server live.SQL) ([]Definer, error) {
 	})
 }
 
+// HasSQLUser says whether SQL has made a user of that name.
+func HasSQLUser(ctx context.Context, server live.SQL, user string) (bool, error) {
+	row, err := live.Row[struct{ IsThere bool }](ctx, server, live.Query{
+		Text:   "SELECT toBool(count()) AS isThere FROM system.users WHERE name = {name:String} AND storage != 'users_xml'",
+		Params: map[string]string{"name": user},
+	})
+	return row.IsThere, err
+}
+
 // Exposure is what bears on whether backups are whole and private.
 type Exposure struct {
 	Collections []string

@@ -23,7 +23,7 @@ func storageFacts(c *spec.Cluster) []Fact {
 		Fact{Path: "objectStore.endpoint", Value: c.ObjectStore.Endpoint})
 }
 
-// VolumeRecord returns the storage facts as each volume keeps them, and the tokens that permit a change of them, one on each line.
+// VolumeRecord returns the storage facts as each volume keeps them, and a line input:old for each former value that a token lets a volume leave.
 // A starting server compares this record with the one on its volume. That catches what the stack cannot know, such as a volume from a destroyed stack.
 func VolumeRecord(c *spec.Cluster) (record, allowed string) {
 	tokens := slices.Clone(c.AllowChanges)
@@ -33,10 +33,11 @@ func VolumeRecord(c *spec.Cluster) (record, allowed string) {
 	tokens = slices.Compact(slices.Sorted(slices.Values(tokens)))
 	for _, fact := range storageFacts(c) {
 		record += string(fact.Path) + "=" + cmp.Or(fact.Value, none) + "\n"
+		spellings := []string{fact.shown(), Fact{Value: cmp.Or(fact.Value, none), Secret: true}.shown()}
 		// Other tokens stay out, so that adding or removing one changes nothing in Kubernetes.
 		for _, text := range tokens {
-			if token, _ := parseToken(text); token.Path == fact.Path {
-				allowed += text + "\n"
+			if token, _ := parseToken(text); token.Path == fact.Path && slices.Contains(spellings, token.To) {
+				allowed += string(token.Path) + ":" + token.From + "\n"
 			}
 		}
 	}

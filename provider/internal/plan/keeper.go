@@ -6,7 +6,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
 )
 
-const mendMember = "See the events and the log of its pod, mend that, and run pulumi up."
+const mendMember = "See the events and the log of its pod, fix that, and run pulumi up."
 
 // KeeperRollout waits until the operator has completed a revision of Keeper, and each member is ready.
 func KeeperRollout(w Wanted, found catalog.Workload) Plan {

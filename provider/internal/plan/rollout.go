@@ -84,7 +84,7 @@ func notTakenUp(w Wanted) Obstacle {
 func aborted(found catalog.Workload, known Circumstances) Plan {
 	o := Obstacle{
 		What: "The operator gave up", Detail: found.Installation.AbortReason(), Patience: abortedPatience, MayHaveEvent: true,
-		Remedy: "Once that is mended, run pulumi up.",
+		Remedy: "Once that is fixed, run pulumi up.",
 	}
 	if pod := mostHindered(found); pod != nil {
 		cause := notReady(pod)

@@ -100,7 +100,7 @@ func VerifyHost(w Wanted, effect InEffect, found catalog.Workload, answer catalo
 func NotLoaded(host string, found catalog.Loading) Obstacle {
 	return Obstacle{
 		What: host + " could not load " + Some(found.Failed), Err: found.Reason, IsFinal: true,
-		Remedy: "If version or rollbackTo has changed, set it back. Otherwise mend the cause, and delete the pod " + catalog.PodOf(host) + ". Then run pulumi up.",
+		Remedy: "If version or rollbackTo has changed, set it back. Otherwise fix the cause, and delete the pod " + catalog.PodOf(host) + ". Then run pulumi up.",
 	}
 }
 
@@ -137,5 +137,5 @@ func Logins(found catalog.Workload, answers []catalog.Answer[bool], lacks string
 	case silent != nil:
 		return wait(*silent)
 	}
-	return wait(Obstacle{What: "No server is running"})
+	return wait(Obstacle{What: "No server is running", Remedy: "Start or resume the cluster, and run pulumi up."})
 }

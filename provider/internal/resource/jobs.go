@@ -33,7 +33,8 @@ func preflightCluster(c *spec.Cluster, children *child.Set, installation kube.Ob
 	if c.HasIssuer() {
 		needs = append(needs, children.Object("certificate", server.Certificate(c), child.After(reach), child.Timeout(c.Timeout.Or(lib.ShortWait)), unprotected))
 	}
-	last := runJob(children, "preflight", check, c.Wait(), needs...)
+	prechecked := children.Step("precheck", precheckTask(c, check.Reads()), child.After(needs...), child.Timeout(c.Timeout.Or(lib.ShortWait)))
+	last := runJob(children, "preflight", check, c.Wait(), prechecked)
 	children.Provide(kube.LastPreflight, last.Name)
 	rehearsed := rehearseUpgrade(c, children, last, check.Reads())
 	if len(c.Places()) > 0 {
@@ -45,6 +46,21 @@ func preflightCluster(c *spec.Cluster, children *child.Set, installation kube.Ob
 		jobs = append(jobs, preflightKeeper(k, children, reach))
 	}
 	return jobs
+}
+
+// precheckTask runs again whenever the configuration changes, as a Secret or another stack may have changed too. reads are the inputs of the preflight.
+func precheckTask(c *spec.Cluster, reads []rule.Path) rule.Derived[step.Task] {
+	task := step.Precheck{Names: plan.Names{Cluster: c.Name, Adopts: c.AdoptExisting}, RerunOn: []string{kube.MountedFiles, server.ConfigDigest(c)}}
+	for _, a := range c.Accounts() {
+		task.Users = append(task.Users, a.Name)
+	}
+	if c.TLS != nil {
+		task.TLS = &plan.WantedCertificate{Secret: c.TLS.SecretName, IsIssued: c.HasIssuer()}
+		if c.RequiresTLS() && c.Hosts() > 1 {
+			task.TLS.Hosts = names.Hosts(c)
+		}
+	}
+	return rule.Derive[step.Task](task, slices.Concat(reads, layoutInputs, []rule.Path{"adoptExisting"})...)
 }
 
 // fillCluster registers what gives the servers their contents: SQL users, a restore, the databases, and what follows from those.

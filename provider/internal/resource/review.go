@@ -86,7 +86,7 @@ func review(children *child.Set, guarded guard.Inputs, preflights []pulumi.Resou
 	default:
 		forecast = verdict.Forecast.Lines()
 		if verdict.Obstacle != nil {
-			forecast = append(forecast, "The update will stop unless this program mends the following first. "+verdict.Obstacle.Error())
+			forecast = append(forecast, "The update will stop unless this program fixes the following first. "+verdict.Obstacle.Error())
 		}
 		if verdict.Loss != "" {
 			forecast = append(forecast, verdict.Loss)

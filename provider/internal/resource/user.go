@@ -80,7 +80,9 @@ func buildUser(u *spec.AppUser, children *child.Set) (pulumi.Map, error) {
 	pinImage(&u.Attached, children, digest)
 	files, check := userpreflight.Job(u, children.Marks)
 	children.Provide(kube.MountedFiles, children.Disposable("preflight", files, child.After(reach)).Name())
-	revision, err := children.Revision("revision", digest, guard.Inputs{}, child.After(runJob(children, "preflight", check, u.Wait()).Step))
+	precheck := step.UserPrecheck{User: who, Owner: kube.UserOwner, RerunOn: []string{target.ID, kube.MountedFiles}}
+	prechecked := children.Step("precheck", rule.Derive[step.Task](precheck, reads...), child.After(reach), limit)
+	revision, err := children.Revision("revision", digest, guard.Inputs{}, child.After(runJob(children, "preflight", check, u.Wait(), prechecked).Step))
 	if err != nil {
 		return nil, err
 	}

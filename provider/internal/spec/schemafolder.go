@@ -88,7 +88,7 @@ func listSchemaFolder(folder string, r rule.Rule) (names []string) {
 		}
 		switch info, err := os.Stat(filepath.Join(folder, name)); {
 		case err != nil:
-			refuse("%s cannot be read: %s. Mend it, or remove it.", name, causeOf(err))
+			refuse("%s cannot be read: %s. Fix it, or remove it.", name, causeOf(err))
 		case !isSQL || !info.Mode().IsRegular():
 			refuse("%s is numbered like a migration, but is no .sql file, so it cannot run. Write it as one, or move it out of the folder.", name)
 		case number == "":

@@ -69,7 +69,7 @@ func (m *mover) move(ctx context.Context) {
 		m.apply(ctx, "drop a spare copy", (*move.Survey).Drops)
 	}
 	if m.err == nil && m.found.IsOnDisks() {
-		m.fail(plan.Obstacle{What: "replicateSqlUsers: a host still has a user, role or limit on its disk"})
+		m.fail(plan.Obstacle{What: "replicateSqlUsers: a host still has a user, role or limit on its disk", Remedy: "Run pulumi up again."})
 	}
 	m.apply(ctx, "remove a fence", (*move.Survey).Unfences)
 }

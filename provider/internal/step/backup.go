@@ -93,7 +93,7 @@ func (t RunNow) start(ctx context.Context, k *live.Kube) (*batchv1.Job, error) {
 		return nil, err
 	}
 	if schedule == nil {
-		return nil, &obstacleError{plan.Obstacle{What: "There is no CronJob " + cronJob + " to start a Job from", IsFinal: true, Remedy: "An update with --refresh and no new runId makes it."}}
+		return nil, &obstacleError{plan.Obstacle{What: "There is no CronJob " + cronJob + " to start a Job from", IsFinal: true, Remedy: "Set runId back, and run pulumi up --refresh."}}
 	}
 	// The pauses outlast kubelet's delivery of a new certificate. A runId stays in the program, and must not fail every new stack for being empty.
 	job := jobFrom(schedule, label, map[string]string{"PAUSES": "20 90", "PATIENCE": "60", "MAY_BE_EMPTY": fmt.Sprint(!couldBackUp)})

@@ -66,7 +66,10 @@ func (c *changer) carryOut(ctx context.Context, p mend.Plan) (plan.Plan, error) 
 		return plan.Plan{WaitsFor: p.WaitsFor}, nil
 	}
 	if at := slices.IndexFunc(p.Actions, mend.Action.LacksProof); at >= 0 {
-		return plan.Plan{WaitsFor: &plan.Obstacle{What: fmt.Sprintf("Will not %s on %s, which may hold the only copy of some rows", p.Actions[at].What, p.Actions[at].Host), IsFinal: true}}, nil
+		return plan.Plan{WaitsFor: &plan.Obstacle{
+			What: fmt.Sprintf("Will not %s on %s, which may hold the only copy of some rows", p.Actions[at].What, p.Actions[at].Host), IsFinal: true,
+			Remedy: "This is a fault of the package, so please report it.",
+		}}, nil
 	}
 	if err := c.lease.record(ctx, p.Volumes, p.Warnings); err != nil {
 		return plan.Plan{}, err

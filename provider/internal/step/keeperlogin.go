@@ -161,7 +161,7 @@ func (t KeeperLogin) admit(ctx context.Context, k *live.Kube, found catalog.Work
 	}
 	if len(found.Running(t.Hosts())) == 0 {
 		return &obstacleError{plan.Obstacle{
-			What: "keeper.external.identitySecretRef: another login can be given the cluster's tree only through a running server", IsFinal: true,
+			What: "keeper.external.identitySecretRef: the login can change only while a server runs", IsFinal: true,
 			Remedy: fmt.Sprintf("Bring the cluster up with the old one first. If the new one has every right there already, run kubectl delete secret %s --namespace %s.",
 				names.Cluster{Name: t.Name}.KeeperLogin(), k.Namespace),
 		}}

@@ -161,7 +161,7 @@ func (m *keeperMoving) checkTree(ctx context.Context, s relocate.KeeperScene) (p
 		} else if err != nil && !errors.Is(err, live.ErrNoAuth) {
 			return err
 		}
-		return &obstacleError{*refused("keeper.external.root: a cluster of this name has used that tree, and its records would cost this one rows. Give root a new value")}
+		return &obstacleError{*refused("keeper.external.root: a cluster of this name has used that tree, and its records would make this cluster lose rows. Give root a new value")}
 	})
 	// Other names of the same Keeper need no move.
 	if err != nil || isSame {
@@ -199,7 +199,7 @@ func (m *keeperMoving) drain(ctx context.Context, s relocate.KeeperScene) (plan.
 	}
 	if o := p.WaitsFor; o != nil && c.Hosts[0].Err != nil {
 		o.What, o.Err = "keeper: "+c.Hosts[0].Name+" does not answer, or cannot reach the Keeper that it has", c.Hosts[0].Err
-		o.Patience, o.Remedy = downPatience, fmt.Sprintf("Mend that first. If that Keeper is gone for good, add allowChanges: [%q].", lostKeeperToken)
+		o.Patience, o.Remedy = downPatience, fmt.Sprintf("Fix that first. If that Keeper is gone for good, add allowChanges: [%q].", lostKeeperToken)
 	}
 	return p, err
 }

@@ -142,6 +142,6 @@ func (t Mend) nameBackup(ctx context.Context, servers *catalog.Servers, c *mend.
 	}
 	answering := c.Hosts[slices.IndexFunc(c.Hosts, func(h *mend.Host) bool { return h.Err == nil })]
 	if name := (catalog.Shelf{URL: t.BackupURL, Host: servers.Host(answering.Name)}).FindLatestBackup(ctx).Name; name != "" {
-		o.Remedy = "The newest backup is " + name + ". Stop the schedule until it is restored, as later backups lack those rows."
+		o.Remedy = "The newest backup is " + name + ". Remove backup.schedule until it is restored, as later backups lack those rows."
 	}
 }

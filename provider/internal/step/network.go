@@ -64,7 +64,7 @@ func (t AdmitClients) mayNotLook(ctx context.Context, k *live.Kube) (*plan.Obsta
 		return nil, err
 	}
 	return &plan.Obstacle{
-		What: "Keeper is about to be closed to strangers, and the plugin cannot see which clusters use it", IsFinal: true,
+		What: "Keeper is about to get a NetworkPolicy, and the plugin cannot see which clusters use it", IsFinal: true,
 		Remedy: "For this one update, grant the right to list " + live.Installations.String() + " in all namespaces.",
 	}, nil
 }

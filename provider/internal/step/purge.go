@@ -49,7 +49,7 @@ func (p Purge) Delete(ctx context.Context, r *Run) error {
 		_ = r.Kube.Delete(context.WithoutCancel(ctx), live.Jobs, started.Name, started.UID)
 	}
 	if err != nil {
-		return fmt.Errorf("the data in the bucket has not been deleted: %w\nOnce that is mended, run the same command again", err)
+		return fmt.Errorf("the data in the bucket has not been deleted: %w\nOnce that is fixed, run the same command again", err)
 	}
 	return nil
 }

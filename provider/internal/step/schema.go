@@ -137,7 +137,7 @@ func (t *Schema) read(ctx context.Context, servers *catalog.Servers) ([]catalog.
 const hostPatience = 2 * time.Minute
 
 func hostFailure(what, host string, err error) *plan.Obstacle {
-	return &plan.Obstacle{What: what + " " + host, Err: err, Patience: hostPatience, Remedy: "Once that is mended, run pulumi up."}
+	return &plan.Obstacle{What: what + " " + host, Err: err, Patience: hostPatience, Remedy: "Once that is fixed, run pulumi up."}
 }
 
 func firstFailure[T any](what string, answers []catalog.Answer[T]) *plan.Obstacle {

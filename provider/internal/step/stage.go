@@ -101,7 +101,7 @@ func (s *stage) await(ctx context.Context) (connect func() *live.Server, _ *plan
 		return nil, nil, err
 	}
 	if p.IsDone() {
-		p.WaitsFor = &plan.Obstacle{What: "The Job of the rehearsal has ended before its work", IsFinal: true}
+		p.WaitsFor = &plan.Obstacle{What: "The Job of the rehearsal has ended before its work", IsFinal: true, Remedy: "Run pulumi up again."}
 	}
 	p.WaitsFor.Remedy = s.upgrade.WayOut()
 	pods := s.watch.pods

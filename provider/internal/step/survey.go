@@ -38,7 +38,7 @@ const (
 	downPatience = 15 * time.Second
 	// DDL reaches the hosts one after the other, so a difference counts only if it lasts.
 	differencePatience = 30 * time.Second
-	mendHosts          = "Its events and its log say why. Once that is mended, run pulumi up."
+	mendHosts          = "Its events and its log say why. Once that is fixed, run pulumi up."
 )
 
 // Take fails if a host is down, or if a replica lacks a replicated table. It returns what it has seen even then.

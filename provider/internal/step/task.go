@@ -31,8 +31,7 @@ var tasks = map[string]Task{
 	"health": Health{}, "held": Held{}, "in-use": InUse{}, "purge": Purge{}, "user-loaded": UserLoaded{}, "user-settled": UserSettled{}, "logout": Logout{},
 	"rights": Rights{}, "logs": Logs{}, "keeper-login": KeeperLogin{}, "close-keeper": CloseKeeper{}, "admit-clients": AdmitClients{}, "join-keeper": JoinKeeper{},
 	"mend": Mend{}, "retire": Retire{}, "move-users": MoveUsers{}, "run-now": RunNow{}, "restore": Restore{}, "restore-tables": RestoreTables{},
-	"rehearse":     Rehearse{},
-	"move-volumes": MoveVolumes{}, "move-keeper": MoveKeeper{},
+	"rehearse": Rehearse{}, "move-volumes": MoveVolumes{}, "move-keeper": MoveKeeper{}, "precheck": Precheck{}, "user-precheck": UserPrecheck{},
 }
 
 // NameOf is the name of a task in a stack.

@@ -24,7 +24,7 @@ const writePatience = 4 * time.Second
 // try returns what keeps a host from writing, or nil.
 func (w Writes) try(ctx context.Context, host string, server live.SQL) *plan.Obstacle {
 	if err := writeDisk(ctx, server, "default"); err != nil {
-		return &plan.Obstacle{What: host + " cannot write to its volume", Err: err, Patience: writePatience}
+		return &plan.Obstacle{What: host + " cannot write to its volume", Err: err, Patience: writePatience, Remedy: "See the events and the log of its pod."}
 	}
 	if w.BucketDisk != "" {
 		if err := writeDisk(ctx, server, w.BucketDisk); err != nil {

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154
+# shellcheck disable=SC2154
 # ClickHouse's BACKUP leaves some rows out, and says nothing. These functions get those rows into the backup, or add a line to the file `lacks`.
 # They work on $chosen, the hosts that the backup is taken from.
 

@@ -1,6 +1,4 @@
-#!/bin/sh
 # Takes one backup. Each try has a new name, as one that was tried once cannot be used again.
-# shellcheck source-path=SCRIPTDIR
 . ../lib/job.sh
 . ../lib/client.sh
 . ../lib/store.sh

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck disable=SC2034,SC2154
 # Finds the hosts that a backup can be taken from. ClickHouse takes it from all replicas, or from the one with the same number in every shard.
 
 # look_at HOST leaves ok, behind or away in $answer. A host that is still being filled counts as away.

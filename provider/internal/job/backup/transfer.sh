@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154
+# shellcheck disable=SC2154
 # The server does the work, with its own login to the store. This file has the ways to ask for it.
 
 # on_cluster prints the clause without which a backup would succeed, and hold one shard.

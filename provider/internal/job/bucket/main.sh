@@ -1,6 +1,4 @@
-#!/bin/sh
 # Tries each place in the store with the servers' login, under a scratch key.
-# shellcheck source-path=SCRIPTDIR
 . ../lib/job.sh
 . ../lib/store.sh
 . ../lib/owner.sh

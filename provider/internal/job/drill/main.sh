@@ -1,7 +1,5 @@
-#!/bin/sh
 # Checks that each file of the latest backup is in the bucket with its size, that each table has the rows of the manifest,
 # and then each MergeTree part against its checksums. For that, a disk is laid over the backup's objects, and a table of ours takes their parts for its own. Nothing is copied.
-# shellcheck source-path=SCRIPTDIR
 . ../lib/job.sh
 . ../lib/store.sh
 

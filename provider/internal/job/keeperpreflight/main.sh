@@ -1,6 +1,4 @@
-#!/bin/sh
 # Shows that Keeper's image exists and holds the release that it should, and that the members will find each other by name.
-# shellcheck source-path=SCRIPTDIR
 . ../lib/job.sh
 . ../lib/domain.sh
 

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # For a Secret with no ca.crt, as an ACME issuer writes it. A public CA signs for anyone, so trusting it alone would hand the password to anyone.
 # The client can neither pin a certificate, nor check another name than the one that it dials. But OpenSSL obeys the name constraints of a
 # trusted root, and does not check a root's own signature. So this makes a root with the issuer's key, good for the certificate's names alone.

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # For a Job in the image of the AWS CLI. It needs the settings lib.Bucket, and $FAILURE, which opens each error.
 
 # Without the cluster's own login, the AWS CLI would fall back to the node's.

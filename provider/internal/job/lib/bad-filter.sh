@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154
+# shellcheck disable=SC2154
 # It needs server.sh, and the setting FILTERED_USERS.
 
 # check_filters fails if the scratch server has loaded a row filter that does not parse.

@@ -95,21 +95,14 @@ func (b Builder) Pod(name string, program Program) corev1.PodSpec {
 }
 
 // LogIn gives a pod what client.sh needs: the login of the Jobs' user, and the cluster's CA.
-func (b Builder) LogIn(pod *corev1.PodSpec) { b.logIn(pod) }
-
-// logIn returns the reference to the password.
-func (b Builder) logIn(pod *corev1.PodSpec) *corev1.SecretKeySelector {
+func (b Builder) LogIn(pod *corev1.PodSpec) {
 	container := &pod.Containers[0]
 	password := kube.EnvFromSecret("CLICKHOUSE_PASSWORD", b.Target.Names().InternalSecret(), server.JobsPasswordKey)
 	container.Env = append(container.Env, corev1.EnvVar{Name: "CLICKHOUSE_USER", Value: spec.JobsUser}, password)
 	if b.Target.TLSSecret != "" {
 		container.Env = append(container.Env, ifThere("CA", b.Target.TLSSecret, "ca.crt"), kube.EnvFromSecret("CHAIN", b.Target.TLSSecret, "tls.crt"))
 	}
-	return password.ValueFrom.SecretKeyRef
 }
-
-// LogInIfThere is LogIn for a pod that must start even if the cluster does not exist. It then has no password.
-func (b Builder) LogInIfThere(pod *corev1.PodSpec) { b.logIn(pod).Optional = new(true) }
 
 func ifThere(variable, secret, key string) corev1.EnvVar {
 	value := kube.EnvFromSecret(variable, secret, key)

@@ -1,17 +1,13 @@
-# shellcheck shell=sh disable=SC2034 source-path=SCRIPTDIR
+# shellcheck disable=SC2034
 # Talks to a server as the Jobs' user. It needs the setting SECURE.
 
 . ../lib/anchor.sh
 
-# trusted CA CHAIN prints what a server's certificate must come from. With a CA, it need not name each host.
-trusted() {
-  case $1 in
-  *-----BEGIN*) printf '%s\n' "$1" ;;
-  *) [ -z "$2" ] || anchor "$2" ;;
-  esac
-}
-
-trusted "${CA:-}" "${CHAIN:-}" >ca.crt
+# ca.crt is what a server's certificate must come from. With a CA, it need not name each host.
+case ${CA:-} in
+*-----BEGIN*) printf '%s\n' "$CA" ;;
+*) [ -z "${CHAIN:-}" ] || anchor "$CHAIN" ;;
+esac >ca.crt
 echo "<config><openSSL><client>
   <caConfig>$PWD/ca.crt</caConfig><loadDefaultCAFile>false</loadDefaultCAFile><extendedVerification>false</extendedVerification>
   <invalidCertificateHandler><name>RejectCertificateHandler</name></invalidCertificateHandler>

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Checks the input clusterDomain. It needs the setting CLUSTER_DOMAIN.
 
 # has_services DOMAIN says whether DNS has the Service that every Kubernetes cluster has under that domain.

@@ -1,4 +1,3 @@
-#!/bin/sh
 set -eu
 : "${HIDE_DETAILS:?is not set}"
 
@@ -8,15 +7,9 @@ fail() {
   exit 1
 }
 
-# without_noise drops what the official image's entrypoint prints at every start. It asks for settings that a server need not have.
-without_noise() {
-  sed -e '/^Poco::Exception\. Code: 1000, .* Not found: \(logger\.[a-z]*\|path\|tmp_path\|user_files_path\|format_schema_path\|storage_configuration[^ ]*\)\( \|$\)/d' \
-    -e '/entrypoint\.sh: explicitly skip /d' -e '/^ClickHouse Database directory appears to contain a database/d'
-}
-
 # reason picks the error out of ClickHouse's output. It could quote a secret input, so then only its code is kept.
 reason() {
-  output=$(tr -d '\000' | without_noise | sed -e '/^[0-9]*\. /d' -e '/^ *(version /d' -e '/^(query: /d')
+  output=$(tr -d '\000' | sed -e '/^[0-9]*\. /d' -e '/^ *(version /d' -e '/^(query: /d')
   line=$(printf '%s\n' "$output" | grep -a 'Code: [0-9]' | tail -n 1 | sed 's/^.*\(Code: [0-9]*\. DB::\)/\1/')
   [ -n "$line" ] || line=$(printf '%s\n' "$output" | sed -n 's/^.*<\(Error\|Fatal\)> //p' | tail -n 1)
   [ -n "$line" ] || line=$(printf '%s\n' "$output" | grep -a . | tail -n 1)

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Runs a real server in the Job's own pod, whose data and configuration folders are empty scratch volumes. It needs client.sh.
 config=/etc/clickhouse-server
 scratch_password=$(od -An -N16 -tx1 /dev/urandom | tr -d ' ')

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034
+# shellcheck disable=SC2034
 # What Jobs that reach the object store share. It needs the setting SERIES.
 
 # A prefix may hold name=value, which ClickHouse would take for a Hive partition. This flag of the client stops that. It came with 24.8.

@@ -1,27 +1,15 @@
-#!/bin/sh
 # Starts a real server with the new configuration, in the new image, away from the cluster's volumes, Keeper and objects.
 # /files has that configuration. /live has the users that the servers have now, if there are servers.
-# shellcheck source-path=SCRIPTDIR
 . ../lib/job.sh
-. ./certificate.sh
+tls=/etc/clickhouse-tls
+CA=$(cat "$tls/ca.crt" 2>/dev/null || true) CHAIN=$(cat "$tls/tls.crt" 2>/dev/null || true)
 . ./rehearsal.sh
 . ../lib/client.sh
 . ../lib/domain.sh
-. ../lib/hosts.sh
 . ../lib/server.sh
 . ../lib/bad-filter.sh
 . ../../render/server/passwords.sh
 . ../../render/server/collections.sh
-
-check_names() {
-  # An older Kubernetes provider would take it over without a word.
-  if [ "$ADOPT" = false ] && [ -f /live/chop-generated-users.xml ] && ! grep -q '<pulumi_jobs>' /live/chop-generated-users.xml; then
-    fail "name: a ClickHouseInstallation of this name exists, and was made some other way. Use another name, or take it over with adoptExisting: true."
-  fi
-  for user in $USER_NAMES; do
-    [ ! -f "/live/pulumi-user-$user.xml" ] || fail "users: $user belongs to a ClickHouseUser. Use another name, or remove it there first."
-  done
-}
 
 # The image must hold the release that the inputs name. A server would ignore a misspelt setting, so that is checked here too.
 check_version_and_spelling() {
@@ -66,12 +54,6 @@ start_bare() {
   start_server || refuse
 }
 
-# A filter that is not checked could show every row, so they are checked even if the rest of the configuration cannot be.
-check_filters_alone() {
-  start_bare
-  check_filters
-}
-
 start() {
   cp -L /files/config.d/* "$config/config.d/"
   cp -L /files/users.d/* "$config/users.d/"
@@ -79,8 +61,8 @@ start() {
   ! start_server || return 0
   if needs_a_missing_file; then
     [ -z "$REHEARSAL_LOGIN" ] || { start_bare && return; }
-    [ "$NAMES_HOSTS" = false ] || check_host_names_alone
-    [ -z "$FILTERED_USERS" ] || check_filters_alone
+    # A filter that is not checked could show every row, so they are checked even if the rest of the configuration cannot be.
+    [ -z "$FILTERED_USERS" ] || { start_bare && check_filters; }
     echo "This configuration needs a file that only a server has, so it cannot be tried here."
     exit
   fi
@@ -121,9 +103,8 @@ check_tables() {
 
 main() {
   if [ -z "$REHEARSAL_LOGIN" ]; then
-    check_names
     check_domain
-    [ "$SECURE" = false ] || check_certificate
+    [ "$SECURE" = false ] || [ -s ca.crt ] || fail "tls.secretName: the Secret has no ca.crt, and tls.crt does not include its issuer's certificate. Add one of them."
     check_version_and_spelling
   fi
   hash_passwords fail
@@ -133,7 +114,6 @@ main() {
   start
   [ -z "$REHEARSAL_LOGIN" ] || serve_rehearsal
   [ -z "$PROBE_URL" ] || check_probe
-  [ "$NAMES_HOSTS" = false ] || check_host_names
   check_filters
   check_tables
   check_system_logs

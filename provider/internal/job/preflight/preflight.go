@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/job/lib"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/names"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/kube"
@@ -20,44 +18,32 @@ import (
 var folder embed.FS
 
 type settings struct {
-	Series    spec.Series `env:"SERIES"`
-	Domain    string      `env:"CLUSTER_DOMAIN"`
-	Adopt     bool        `env:"ADOPT"`
-	UserNames []string    `env:"USER_NAMES,optional"`
+	Series spec.Series `env:"SERIES"`
+	Domain string      `env:"CLUSTER_DOMAIN"`
 	// SettingNames are the serverSettings that have no section. Only those can be compared with the server's own lists.
 	SettingNames []string `env:"SETTING_NAMES,optional"`
 	// UnseenFolders hold files on a server that this Job cannot have.
 	UnseenFolders []string `env:"UNSEEN_FOLDERS,optional"`
 	ProbeURL      string   `env:"PROBE_URL,optional"`
 	Secure        bool     `env:"SECURE"`
-	// NamesHosts is set if the certificate must name each of Hosts.
-	NamesHosts bool `env:"NAMES_HOSTS"`
-	// IsIssued is set if cert-manager may still be at work on it.
-	IsIssued      bool     `env:"IS_ISSUED"`
 	FilteredUsers []string `env:"FILTERED_USERS,optional"`
 	// RehearsalLogin is empty here. The plugin sets it in the copy of this Job that rehearses an upgrade.
 	RehearsalLogin string `env:"REHEARSAL_LOGIN,optional"`
-	lib.Hosts
-	RerunOn []string
+	RerunOn        []string
 }
 
 // Job returns the Job, and the ConfigMap that it reads the configuration from.
 func Job(c *spec.Cluster, marks *rule.Marks) (configMap, job kube.Object) {
 	files, fileInputs := scratchFiles(c), server.ConfigInputs(c)
-	reads := slices.Concat(fileInputs, server.MountedInputs(c), []rule.Path{"pod", "clusterDomain", "adoptExisting", "probes", "overrides.installation.spec.templates"})
+	reads := slices.Concat(fileInputs, server.MountedInputs(c), []rule.Path{"pod", "clusterDomain", "probes", "overrides.installation.spec.templates"})
 	given := settings{
-		Series: c.Version.Series(), Domain: c.ClusterDomain, Hosts: lib.HostsOf(c), NamesHosts: c.RequiresTLS() && c.Hosts() > 1,
-		Adopt: c.AdoptExisting, Secure: c.TLS != nil, UnseenFolders: lib.UnseenFolders(c.Pod), ProbeURL: server.ProbeURL(c),
+		Series: c.Version.Series(), Domain: c.ClusterDomain, Secure: c.TLS != nil, UnseenFolders: lib.UnseenFolders(c.Pod), ProbeURL: server.ProbeURL(c),
 		SettingNames: slices.DeleteFunc(c.ServerSettings.Names(), func(name string) bool { return strings.Contains(name, "/") }),
 		// A provider with enableConfigMapMutable keeps the ConfigMap's name when its files change.
 		// The real configuration counts too, as the bucket's Job runs whenever this one does.
 		RerunOn: []string{kube.Sum(files), server.ConfigDigest(c)},
 	}
-	given.IsIssued = c.HasIssuer()
 	given.FilteredUsers, _ = c.FilteredUsers()
-	for _, a := range c.Accounts() {
-		given.UserNames = append(given.UserNames, a.Name)
-	}
 
 	program := lib.Build(folder, given)
 	for _, variable := range server.SecretVariables {
@@ -65,9 +51,6 @@ func Job(c *spec.Cluster, marks *rule.Marks) (configMap, job kube.Object) {
 	}
 	jobs := lib.ForCluster(c, marks)
 	pod := jobs.Pod("preflight", program)
-	if given.NamesHosts {
-		pod.HostAliases = []corev1.HostAlias{{IP: "127.0.0.1", Hostnames: names.Hosts(c)}}
-	}
 	configMap = lib.MountScratchServer(&pod, jobs.Owner(), files, fileInputs)
 	lib.MountLive(&pod, "live", names.Of(c).LiveUsers())
 	server.MountPasswords(&pod.Containers[0], c)

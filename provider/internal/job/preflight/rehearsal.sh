@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154
+# shellcheck disable=SC2154
 # Before an upgrade, the plugin runs a copy of this Job with REHEARSAL_LOGIN, which is the hash of a password that only the plugin knows.
 
 # serve_rehearsal hands the scratch server to the plugin, which sends it the cluster's definitions and then deletes the Job.

@@ -1,6 +1,4 @@
-#!/bin/sh
 # Deletes this cluster's backups that are too old, or dead. It goes by their names, which end in the cluster's id.
-# shellcheck source-path=SCRIPTDIR
 FAILURE='Pruning failed'
 . ../lib/job.sh
 . ../lib/awscli.sh

@@ -1,6 +1,4 @@
-#!/bin/sh
 # Deletes the folder of each host that this cluster has ever had. Backups and other clusters may share the prefix, so nothing else is touched.
-# shellcheck source-path=SCRIPTDIR
 FAILURE='Emptying the prefix failed'
 . ../lib/job.sh
 . ../lib/awscli.sh
@@ -8,18 +6,12 @@ FAILURE='Emptying the prefix failed'
 
 # own_folders writes the file `ours`, with the key of each folder <shard>/<host>/ that has an object.
 own_folders() {
-  : >ours
-  list shards "$PREFIX/" 'CommonPrefixes[].[Prefix]' --delimiter /
-  while IFS= read -r folder; do
-    shard=${folder#"$PREFIX/"}
-    shard=${shard%/}
-    case $shard in '' | *[!0-9]*) continue ;; esac
-    list hosts "$folder$HOST_PREFIX$shard-" 'CommonPrefixes[].[Prefix]' --delimiter /
-    while IFS= read -r host; do
-      replica=${host#"$folder$HOST_PREFIX$shard-"}
-      case ${replica%/} in '' | *[!0-9]*) ;; *) printf '%s\n' "$host" >>ours ;; esac
-    done <hosts
-  done <shards
+  list folders "$PREFIX/" 'CommonPrefixes[].[Prefix]' --delimiter /
+  sed -n "s|^$PREFIX/\([0-9][0-9]*\)/\$|\1|p" folders >shards
+  while read -r shard; do
+    list hosts "$PREFIX/$shard/$HOST_PREFIX$shard-" 'CommonPrefixes[].[Prefix]' --delimiter /
+    sed -n "\|^$PREFIX/$shard/$HOST_PREFIX$shard-[0-9][0-9]*/\$|p" hosts
+  done <shards >ours
 }
 
 # Its own mark goes first, so that the last of two clusters empties the folders.

@@ -15,13 +15,8 @@ import (
 var folder embed.FS
 
 type settings struct {
-	Name      string `env:"NAME"`
-	Namespace string `env:"NAMESPACE"`
-	Service   string `env:"SERVICE"`
-	Secure    bool   `env:"SECURE"`
-	User      string `env:"USER_NAME"`
-	// Owner tells this resource from a ClickHouseUser of the same name in another stack.
-	Owner         string   `env:"OWNER"`
+	Name          string   `env:"NAME"`
+	User          string   `env:"USER_NAME"`
 	Profile       string   `env:"PROFILE,optional"`
 	Quota         string   `env:"QUOTA,optional"`
 	Roles         []string `env:"ROLES,optional"`
@@ -35,12 +30,10 @@ func Job(u *spec.AppUser, marks *rule.Marks) (configMap, job kube.Object) {
 	files["draft.xml"] = server.UserDraft(u).Value
 	t := jobs.Target
 	pod := jobs.Pod("preflight", lib.Build(folder, settings{
-		Name: t.Name, Namespace: t.Namespace, Service: t.Names().ServiceHost(), Secure: t.RequiresTLS,
-		User: u.Name, Owner: kube.UserOwner, Profile: u.Profile, Quota: u.Quota, Roles: u.NamedRoles(), FilteredUsers: u.FilteredUsers(),
+		Name: t.Name, User: u.Name, Profile: u.Profile, Quota: u.Quota, Roles: u.NamedRoles(), FilteredUsers: u.FilteredUsers(),
 		// A provider with enableConfigMapMutable keeps the ConfigMap's name when its files change.
 		RerunOn: []string{t.ID, kube.Sum(files)},
 	}))
-	jobs.LogInIfThere(&pod)
 	lib.MountLive(&pod, "live", t.Names().LiveUsers())
 	lib.MountLive(&pod, "live-config", t.Names().LiveConfig())
 	configMap = lib.MountScratchServer(&pod, jobs.Owner(), files, server.UserInputs(u))

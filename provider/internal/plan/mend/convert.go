@@ -113,7 +113,7 @@ func (c *Cluster) convert(turn Turn, m *Memory) Plan {
 	}
 	pairs, end := c.pairsOf(turn), Plan{}
 	if o := m.givenUp[turn.String()]; o != nil {
-		end = refuse("replicateTables: %s", o.What).or(0, "The tables take inserts again. Mend that, and run pulumi up.")
+		end = refuse("replicateTables: %s", o.What).or(0, "The tables take inserts again. Fix that, and run pulumi up.")
 		end.WaitsFor.Err = o.Err
 	} else if problem := c.problemOf([]Turn{turn}); problem != "" {
 		end = refuse("%s", problem)

@@ -78,7 +78,7 @@ func (t turnState) fence() (p Plan) {
 		if isSender[r.held] {
 			p.add(act(r.host.fence(r.Table, r.host.Now+fenceLength)))
 		} else {
-			p.add(wait("%s has not taken the fence of %s yet", r.host.Name, r.Table).or(0, "Check that it reaches Keeper."))
+			p.add(wait("%s has not yet stopped inserts into %s", r.host.Name, r.Table).or(0, "Check that it reaches Keeper."))
 		}
 	}
 	for _, r := range stores {

@@ -312,7 +312,7 @@ func (h *Host) attempt(o offer, m *Memory) (p Plan) {
 	case !hasFailed || last.after < m.made:
 		return act(create)
 	case isNeeded:
-		remedy := "Make it on " + h.Name + " by hand, or mend or drop it on " + o.from.Name + ", and run pulumi up."
+		remedy := "Make it on " + h.Name + " by hand, or fix or drop it on " + o.from.Name + ", and run pulumi up."
 		if o.from == h {
 			remedy = "Make it there by hand, and run pulumi up."
 		}

@@ -70,7 +70,7 @@ func (m *Memory) Tell(a Action, err error) *plan.Obstacle {
 	if a.IsAttempt {
 		return nil
 	}
-	o := &plan.Obstacle{What: fmt.Sprintf("Could not %s on %s", a.What, a.Host), Err: err, Patience: shortPatience, Remedy: "Mend that, and run pulumi up."}
+	o := &plan.Obstacle{What: fmt.Sprintf("Could not %s on %s", a.What, a.Host), Err: err, Patience: shortPatience, Remedy: "Fix that, and run pulumi up."}
 	if code := codeOf(err); code == noKeeper || code == keeperError {
 		o.What, o.Patience, o.Remedy = a.Host+" cannot reach Keeper", 0, "Check that both run, or raise timeout."
 	} else if m.setbacks[a.turn]++; a.turn != "" && m.setbacks[a.turn] == mostSetbacks {

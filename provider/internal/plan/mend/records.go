@@ -138,7 +138,7 @@ func rescue(replicas []replica, lost []string) (p Plan) {
 	for _, r := range replicas {
 		// Until then it has not compared its parts with the source's.
 		if tables = append(tables, r.held); r.IsReadOnly {
-			return wait("%s has a read-only table, %s", r.host.Name, r.Table).or(longPatience, "Its log says why. Mend that, and run pulumi up.")
+			return wait("%s has a read-only table, %s", r.host.Name, r.Table).or(longPatience, "Its log says why. Fix that, and run pulumi up.")
 		}
 	}
 	have := activeOf(tables...)

@@ -17,7 +17,7 @@ func (c *Cluster) settle(h *Host, m *Memory) Plan {
 	for _, database := range h.Databases {
 		if name := first(database.Recorded, func(name string) bool { return h.get(catalog.Table{Database: database.Database, Name: name}) == nil }); name != "" {
 			return wait("%s has not made %s.%s, which Keeper has for it", h.Name, database.Database, name).
-				or(longPatience, "Its log says why. Mend or drop that table on another host, and run pulumi up.")
+				or(longPatience, "Its log says why. Fix or drop that table on another host, and run pulumi up.")
 		}
 	}
 	if p := h.repay(m); !p.IsDone() {
@@ -72,7 +72,7 @@ func (h *Host) refreshViews(m *Memory) Plan {
 		// Any other host still has the rows of an earlier run.
 		case t.RefreshError != "" && h.State == catalog.New:
 			return wait("%s cannot refresh %s (%s), and would serve it empty", h.Name, t.Table, t.RefreshError).or(shortPatience/2,
-				"system.view_refreshes says why. If its definer lacks a table engine, set allowUnreplicatedTables: true. Otherwise mend or drop that view, and run pulumi up.")
+				"system.view_refreshes says why. If its definer lacks a table engine, set allowUnreplicatedTables: true. Otherwise fix or drop that view, and run pulumi up.")
 		}
 	}
 	return Plan{}
@@ -89,7 +89,7 @@ func (c *Cluster) catchUp(h *Host, m *Memory) Plan {
 	var behind []string
 	for _, t := range where(h.usersTables(), func(t *held) bool { return t.Path != "" }) {
 		if t.IsReadOnly {
-			return wait("%s has a read-only table, %s", h.Name, t.Table).or(longPatience, "Its log says why. Mend that, and run pulumi up.")
+			return wait("%s has a read-only table, %s", h.Name, t.Table).or(longPatience, "Its log says why. Fix that, and run pulumi up.")
 		}
 		key, own, others := [2]string{h.Name, t.Path}, activeOf(t), activeOf(theirs[t.Path]...)
 		if m.awaited[key] == nil {

@@ -322,7 +322,7 @@ func (v Volumes) arrive(s Scene, m Move, claim *corev1.PersistentVolumeClaim) Ac
 	}
 	switch {
 	case s.Set == nil:
-		return refuse("storage: the StatefulSet %s is gone halfway through a move. Its old data is on the PersistentVolume %s", m.Host, m.Old.Name)
+		return refuse("storage: the StatefulSet %s is gone halfway through a move. Its old data is on the PersistentVolume %s, so keep that volume", m.Host, m.Old.Name)
 	case s.Set.Replicas() == 0:
 		return Action{Verb: Scale, Replicas: 1}
 	case m.Rebuilds && !s.Pod(m.Host).IsReady():

@@ -90,7 +90,7 @@ func Unready(hosts []Host, m *Memory) *plan.Obstacle {
 		}
 		for id, text := range h.Value.Failures {
 			if strings.HasPrefix(id, catalog.RestoreTag+m.Run) {
-				return &plan.Obstacle{What: "The restore has failed on " + h.Host, Err: live.ParseError(text), IsFinal: true, Remedy: "Once that is mended, run pulumi up."}
+				return &plan.Obstacle{What: "The restore has failed on " + h.Host, Err: live.ParseError(text), IsFinal: true, Remedy: "Once that is fixed, run pulumi up."}
 			}
 		}
 	}
@@ -173,7 +173,7 @@ func (r *round) choose(end int) Plan {
 			if err := r.failed[a.key()]; err == nil {
 				actions = append(actions, a)
 			} else if failure == nil {
-				failure = &plan.Obstacle{What: "Could not " + a.What + " on " + a.Host, Err: err, Remedy: "Once that is mended, run pulumi up."}
+				failure = &plan.Obstacle{What: "Could not " + a.What + " on " + a.Host, Err: err, Remedy: "Once that is fixed, run pulumi up."}
 			}
 		}
 		switch {

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # ClickHouse reads a value from the environment as XML, so each value of a named collection is escaped first.
 
 # escape_collections ACTION calls ACTION with the input and the reason for each value that cannot work. That value is then empty.

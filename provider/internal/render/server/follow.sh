@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # All servers mount the same config.d and users.d, so files that are meant for the next pod reach this one while it waits for its turn.
 # They could close its ports, or need a variable or a version that it lacks. So the server reads a copy, which follows the mounted
 # files for as long as they are for this pod. /dev/shm can always be written, and outlives a restart of the container.

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Turns each mounted password into its hash, which is all that ClickHouse gets: it would read the password itself as XML.
 
 # hash_passwords ACTION calls ACTION with the user and the reason for one that cannot work. Nobody can then log in as that user.

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # The readiness probe of a server that has a Keeper. It passes if the server answers at a URL, its volume is not behind, and it has its row policies.
 # Once a server has caught up it is not asked that again, so that it stays in the Service when Keeper or a peer goes away.
 url=$1 patience=$2 caught_up=/dev/shm/pulumi/caught-up last_version=/var/lib/clickhouse/pulumi-version.txt

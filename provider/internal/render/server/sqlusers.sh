@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # A Keeper that has lost its volume has no row policies, and a server that follows it shows every row to a user whom they limited.
 # So the readiness probe keeps a copy of what SQL has made there, and closes the host if Keeper comes back without it. pulumi up puts it back.
 copy=/var/lib/clickhouse/pulumi-sql-users.txt lost=/var/lib/clickhouse/user_files/.pulumi/users-lost.txt checked=/dev/shm/pulumi/users-checked

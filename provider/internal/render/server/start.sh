@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Starts the server, unless its volume was written under other storage inputs: it would show empty tables and no error.
 set -euf
 config=/etc/clickhouse-server/config.d
@@ -7,24 +6,14 @@ record=/var/lib/clickhouse/pulumi-storage.txt
 # If this container crashes, the plugin reads here whether it had the files of the current update.
 echo "Starting with config.d of $(cat "$config/pulumi-task.txt" || true) and users.d of $(cat "$config/../users.d/pulumi-task.txt" || true)."
 
-# A token spells a secret value as a digest.
-spellings() { echo "$1 sha256-$(printf %s "$1" | sha256sum | cut -c1-12)"; }
-
-# is_allowed INPUT OLD NEW
-is_allowed() {
-  for old in $(spellings "$2"); do
-    for new in $(spellings "$3"); do
-      ! grep -sqxF -- "$1:$old->$new" "$config/pulumi-allowed.txt" || return 0
-    done
-  done
-  return 1
-}
+# is_allowed INPUT OLD says whether allowChanges lets that input leave that value. A token spells a secret value as a digest.
+is_allowed() { grep -sqxF -e "$1:$2" -e "$1:sha256-$(printf %s "$2" | sha256sum | cut -c1-12)" "$config/pulumi-allowed.txt"; }
 
 if [ -f "$record" ]; then
   while read -r line; do
     input=${line%%=*} wanted=${line#*=}
     recorded=$(sed -n "s/^$input=//p" "$record")
-    if [ -n "$recorded" ] && [ "$recorded" != "$wanted" ] && ! is_allowed "$input" "$recorded" "$wanted"; then
+    if [ -n "$recorded" ] && [ "$recorded" != "$wanted" ] && ! is_allowed "$input" "$recorded"; then
       echo "This volume was written with $input $recorded, but the inputs say $wanted, which would hide its tables." \
         "Set it back, or add allowChanges: [\"$input:$recorded->$wanted\"]." | tee /dev/termination-log >&2
       exit 1

@@ -99,7 +99,7 @@ func TestACertificateThatNothingVouchesForIsRefusedWithARemedy(t *testing.T) {
 		secret["ca.crt"] = ""
 		n.Secret("certificate", secret)
 		n.Cluster(`{tls: {secretName: certificate}}`)
-		n.Fails("analytics-preflight", "tls.crt does not go on with its issuer's certificate")
+		n.Fails("analytics-preflight", "tls.crt does not include its issuer's certificate")
 		secret["tls.crt"] += ca
 		n.Secret("certificate", secret)
 		n.Passes("analytics-preflight")

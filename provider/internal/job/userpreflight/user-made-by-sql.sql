@@ -1,1 +1,0 @@
-SELECT count() FROM system.users WHERE name = {name:String} AND storage != 'users_xml'
