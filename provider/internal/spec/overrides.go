@@ -110,6 +110,7 @@ func (c *Cluster) checkOverrides(check *rule.Check, reserved reservations) {
 		names:      entryNames(c.ClusterName, ServerTemplate, c.Storage.ClaimName, c.Zones[:min(len(c.Zones), max(c.Replicas, 0))]),
 		nameInputs: []rule.Path{"clusterName", "storage.claimName", "zones", "overrides.installation.spec.defaults"},
 	}.block("overrides.installation", "", c.Overrides.Installation)
+	checkFinite(check, "overrides.installation", c.Overrides.Installation)
 	c.checkWritable(check)
 
 	k := c.managedKeeper
@@ -124,6 +125,7 @@ func (c *Cluster) checkOverrides(check *rule.Check, reserved reservations) {
 		names:      entryNames(k.ClusterName, KeeperTemplate, KeeperClaimName, k.Zones[:min(len(k.Zones), max(k.Replicas, 0))]),
 		nameInputs: k.Reads("clusterName", "zones"),
 	}.block("overrides.keeper", "", c.Overrides.Keeper)
+	checkFinite(check, "overrides.keeper", c.Overrides.Keeper)
 }
 
 // block checks the keys of a block whose place in overridable is pattern.
@@ -177,6 +179,10 @@ func (o overridden) leaf(path rule.Path, key, pattern string, value any) {
 	switch {
 	case key == "labels" || key == "annotations":
 		o.metadata(path, key, conformed[map[string]string](o.Check, path, value))
+	case key == "logVolumeClaimTemplate":
+		if _, isText := value.(string); !isText && value != nil {
+			o.On(path).Refuse("is not a name. Write the name of an entry of volumeClaimTemplates, as text.")
+		}
 	case key != "spec" && pattern != "spec.configuration.":
 	case !isBlock:
 		o.On(path).Refuse("would replace or remove all of it. Write out what is to change inside it.")

@@ -2,7 +2,9 @@ package spec
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
+	"math"
 	"reflect"
 	"slices"
 	"strconv"
@@ -14,7 +16,9 @@ import (
 // Shape is free-form input that has the form of one of Kubernetes' types.
 type Shape = map[string]any
 
-// As converts a shape that has been checked.
+// As converts a shape to T by way of JSON. It reports no error: a field of the wrong type is left empty, and a NaN or an infinity leaves all of T empty.
+// The rules rely on that, as they go on reading inputs that an earlier rule has refused.
+// So any input that is rendered through As needs a rule that refuses such values, such as checkShape or checkFinite.
 func As[T any](shape any) (typed T) {
 	data, _ := json.Marshal(shape)
 	_ = json.Unmarshal(data, &typed)
@@ -40,7 +44,25 @@ func markRemovals(value any) {
 	}
 }
 
-// checkShape refuses what Kubernetes' type T has no place for. The operator would drop it without a word.
+// checkFinite refuses a NaN or an infinity at any depth. JSON cannot hold one, so As would drop the whole shape that it is in.
+func checkFinite(check *rule.Check, path rule.Path, value any) {
+	switch value := value.(type) {
+	case Shape:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			checkFinite(check, path.Key(key), value[key])
+		}
+	case []any:
+		for i, entry := range value {
+			checkFinite(check, path.Index(i), entry)
+		}
+	case float64:
+		if math.IsNaN(value) || math.IsInf(value, 0) {
+			check.On(path).Refuse("%v is not a finite number. Check how your program computes it, or remove it.", value)
+		}
+	}
+}
+
+// checkShape refuses a field that Kubernetes' type T does not have, and a value of the wrong type. The operator would silently drop them.
 func checkShape[T any](check *rule.Check, path rule.Path, shape Shape) {
 	conform(check, path, shape, reflect.TypeFor[T]())
 }
@@ -56,7 +78,7 @@ func checkShapes[T any](check *rule.Check, path rule.Path, shapes []Shape) {
 	}
 }
 
-// conform returns value with whole numbers as text where text belongs, and the reverse.
+// conform refuses a value that does not fit typ. It returns the value with a whole number turned into text where typ wants text, and the reverse.
 func conform(check *rule.Check, path rule.Path, value any, typ reflect.Type) any {
 	for typ.Kind() == reflect.Pointer {
 		typ = typ.Elem()
@@ -83,13 +105,30 @@ func conform(check *rule.Check, path rule.Path, value any, typ reflect.Type) any
 		}
 	case string:
 		if typ.Kind() != reflect.String && !isLeaf {
-			_ = json.Unmarshal([]byte(given), &value) // as stack configuration hands over a number or a boolean
+			value = parseScalar(given)
 		}
 	}
-	if data, err := json.Marshal(value); err != nil || json.Unmarshal(data, reflect.New(typ).Interface()) != nil {
+	data, err := json.Marshal(value)
+	if err != nil {
+		data = fmt.Append(nil, value)
+	}
+	if err != nil || json.Unmarshal(data, reflect.New(typ).Interface()) != nil {
 		check.On(path).Refuse("%s does not belong here. Write %s.", data, describe(typ, isLeaf))
 	}
 	return value
+}
+
+// parseScalar returns the number or boolean that text spells, as stack configuration hands those over as text.
+// Any other text stays as it is. That includes a block or a list written as JSON, whose fields no rule would check.
+func parseScalar(text string) any {
+	var parsed any
+	if json.Unmarshal([]byte(text), &parsed) == nil {
+		switch parsed.(type) {
+		case float64, bool:
+			return parsed
+		}
+	}
+	return text
 }
 
 func conformEntries(check *rule.Check, path rule.Path, entries Shape, typ reflect.Type) {

@@ -380,6 +380,17 @@
 - {with: {overrides: {installation: {metadata: {annotations: {pulumi.com/skipAwait: "true"}}}}}, path: overrides.installation.metadata.annotations, says: Remove it}
 - {with: {replicas: 2, overrides: {keeper: {spec: {configuration: {settings: {keeper_server/storage_path: /tmp}}}}}}, path: overrides.keeper, says: off the volume}
 
+# Values that spec.As cannot convert, and would drop
+- {with: {overrides: {installation: {spec: {reconcile: {configMapPropagationTimeout: .nan}}}}}, path: overrides.installation.spec.reconcile.configMapPropagationTimeout, says: NaN is not a finite number}
+- {with: {overrides: {installation: {spec: {templates: {serviceTemplates: [{name: a, spec: {ports: [{port: .inf}]}}]}}}}}, path: "overrides.installation.spec.templates.serviceTemplates[0].spec.ports[0].port", says: not a finite number}
+- {with: {replicas: 2, overrides: {keeper: {spec: {configuration: {clusters: [{name: keeper, pdbMaxUnavailable: .nan}]}}}}}, path: "overrides.keeper.spec.configuration.clusters[0].pdbMaxUnavailable", says: not a finite number}
+- {with: {pod: {tolerations: [{key: a, tolerationSeconds: .nan}]}}, path: "pod.tolerations[0].tolerationSeconds", says: NaN does not belong here}
+- {with: {pod: {affinity: {nodeAffinity: '{"requiredDuringScheduling": {}}'}}}, path: pod.affinity.nodeAffinity, says: Write keys with values}
+- {with: {overrides: {installation: {metadata: {annotations: '{"a": "b"}'}}}}, path: overrides.installation.metadata.annotations, says: Write keys with values}
+- {with: {overrides: {installation: {spec: {templates: {podTemplates: [{name: server, metadata: {labels: '{"a": "b"}'}}]}}}}}, path: "overrides.installation.spec.templates.podTemplates[0].metadata.labels", says: Write keys with values}
+- {with: {overrides: {installation: {spec: {defaults: {templates: {logVolumeClaimTemplate: logs}}, templates: {volumeClaimTemplates: [{name: logs, spec: '{"accessModes": []}'}]}}}}}, path: "overrides.installation.spec.templates.volumeClaimTemplates[0].spec", says: Write keys with values}
+- {with: {overrides: {installation: {spec: {defaults: {templates: {logVolumeClaimTemplate: {name: logs}}}}}}}, path: overrides.installation.spec.defaults.templates.logVolumeClaimTemplate, says: "as text"}
+
 # What is generated for other inputs, and disks of one's own
 - {with: {serverSettings: {macros/replica: a}}, path: serverSettings, says: is generated}
 - {with: {serverSettings: {macros/uuid: a}}, path: serverSettings, says: one path in Keeper}
