@@ -40,7 +40,7 @@ func (c *ClickHouseCluster) Annotate(a infer.Annotator) {
 func Cluster() infer.InferredComponent {
 	return component.New[*ClickHouseCluster](component.Definition[spec.Cluster]{
 		Check: func(c *spec.Cluster, resourceName string, check *rule.Check) {
-			c.Check(resourceName, check)
+			c.CheckAndFill(resourceName, check)
 			checkInstallation(check, &c.Installation)
 			contract.CheckSecrets(check, c)
 			server.CheckReadiness(check, c)

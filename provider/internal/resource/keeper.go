@@ -35,7 +35,7 @@ func (k *ClickHouseKeeper) Annotate(a infer.Annotator) {
 func Keeper() infer.InferredComponent {
 	return component.New[*ClickHouseKeeper](component.Definition[spec.KeeperInstallation]{
 		Check: func(k *spec.KeeperInstallation, resourceName string, check *rule.Check) {
-			k.Check(resourceName, check)
+			k.CheckAndFill(resourceName, check)
 			checkInstallation(check, &k.Installation)
 		},
 		Build: buildKeeper,

@@ -38,7 +38,7 @@ func (o *ClickHouseOperator) Annotate(a infer.Annotator) {
 func Operator() infer.InferredComponent {
 	return component.New[*ClickHouseOperator](component.Definition[spec.Operator]{
 		Check: func(o *spec.Operator, resourceName string, check *rule.Check) {
-			o.Check(resourceName, check)
+			o.CheckAndFill(resourceName, check)
 			guard.CheckTokens(check, o.AllowChanges)
 		},
 		Build: buildOperator,

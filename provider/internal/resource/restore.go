@@ -37,7 +37,7 @@ func Restore() infer.InferredComponent {
 	return component.New[*ClickHouseRestore](component.Definition[spec.TableRestore]{
 		Check: func(r *spec.TableRestore, _ string, check *rule.Check) {
 			contract.CheckClusterRef(check, r.Cluster)
-			r.Check(check)
+			r.CheckAndFill(check)
 		},
 		Build: buildRestore,
 	})

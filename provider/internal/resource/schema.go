@@ -39,7 +39,7 @@ func Schema() infer.InferredComponent {
 	return component.New[*ClickHouseSchema](component.Definition[spec.Schema]{
 		Check: func(s *spec.Schema, _ string, check *rule.Check) {
 			contract.CheckClusterRef(check, s.Cluster)
-			s.Check(check)
+			s.CheckAndFill(check)
 		},
 		Build: buildSchema,
 	})

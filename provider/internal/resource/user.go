@@ -47,7 +47,7 @@ func User() infer.InferredComponent {
 	return component.New[*ClickHouseUser](component.Definition[spec.AppUser]{
 		Check: func(u *spec.AppUser, resourceName string, check *rule.Check) {
 			contract.CheckClusterRef(check, u.Cluster)
-			u.Check(resourceName, check)
+			u.CheckAndFill(resourceName, check)
 			contract.CheckPasswordSource(check, u)
 			server.CheckUserSize(check, u)
 		},

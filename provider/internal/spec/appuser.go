@@ -26,8 +26,8 @@ func (u *AppUser) Annotate(a infer.Annotator) {
 	a.Describe(&u.PasswordSource, "A Secret that the password follows.")
 }
 
-// Check applies the rules and brings the inputs into canonical form.
-func (u *AppUser) Check(resourceName string, check *rule.Check) {
+// CheckAndFill applies the rules. It also changes the inputs: it brings them into canonical form, and fills in what is derived from them.
+func (u *AppUser) CheckAndFill(resourceName string, check *rule.Check) {
 	u.Timeout.checkTimeout(check)
 	if !check.Given.Has("name") {
 		u.Name = resourceName

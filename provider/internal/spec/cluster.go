@@ -56,6 +56,7 @@ type Cluster struct {
 	ReconcileID             string                     `pulumi:"reconcileId,optional"`
 	Timeout                 Duration                   `pulumi:"timeout,optional"`
 
+	// CheckAndFill sets these.
 	managedKeeper *KeeperInstallation
 	accounts      []*Account
 }
@@ -130,8 +131,9 @@ func (c *Cluster) Annotate(a infer.Annotator) {
 	a.Describe(&c.Timeout, "How long each wait may take in total, deleting included, such as `30m`. Default: 20 minutes for each host, or 38 with several replicas.")
 }
 
-// Check applies the rules and brings the inputs into canonical form.
-func (c *Cluster) Check(resourceName string, check *rule.Check) {
+// CheckAndFill applies the rules. It also changes the inputs: it brings them into canonical form, and fills in what is derived from them.
+// Accounts, ManagedKeeper and the defaults that depend on other inputs are only there afterwards. Later rules read what earlier ones fill in, so their order matters.
+func (c *Cluster) CheckAndFill(resourceName string, check *rule.Check) {
 	c.accounts = c.listAccounts()
 	c.check(resourceName, check)
 	c.checkLayout(check)

@@ -33,8 +33,8 @@ func (k *KeeperInstallation) Annotate(a infer.Annotator) {
 	a.Describe(&k.Timeout, "How long each wait may take in total, deleting included, such as `30m`. Default: 20 minutes for each member.")
 }
 
-// Check applies the rules and brings the inputs into canonical form.
-func (k *KeeperInstallation) Check(resourceName string, check *rule.Check) {
+// CheckAndFill applies the rules. It also changes the inputs: it brings them into canonical form, and fills in what is derived from them.
+func (k *KeeperInstallation) CheckAndFill(resourceName string, check *rule.Check) {
 	k.Installation.check(resourceName, check)
 	k.Version.check(check, "version")
 	k.Image.defaultTo(check, "image", keeperRepository(serverRepository))

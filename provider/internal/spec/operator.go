@@ -75,8 +75,8 @@ var oldestOperator = version.MustParseSemantic("0.27.2")
 // The chart's Job <name>-crd-install must fit in 63 characters.
 const maxOperatorName = 51
 
-// Check applies the rules and brings the inputs into canonical form.
-func (o *Operator) Check(_ string, check *rule.Check) {
+// CheckAndFill applies the rules. It also changes the inputs: it brings them into canonical form, and fills in what is derived from them.
+func (o *Operator) CheckAndFill(_ string, check *rule.Check) {
 	checkDNSLabel(check, "name", o.Name)
 	// The name also names a Service, so it cannot start with a digit.
 	if len(o.Name) > maxOperatorName || strings.IndexAny(o.Name, "0123456789") == 0 {

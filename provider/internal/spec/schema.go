@@ -30,11 +30,11 @@ func (s *Schema) Annotate(a infer.Annotator) {
 	a.Describe(&s.Statements, "One statement an entry. Each runs once in that database, known by its text, so an edited one runs again. Give this or `directory`.")
 }
 
-// Files are those of the directory, in the order in which they run. Check reads them.
+// Files are those of the directory, in the order in which they run. CheckAndFill reads them.
 func (s *Schema) Files() []SchemaFile { return s.files }
 
-// Check applies the rules and brings the inputs into canonical form.
-func (s *Schema) Check(check *rule.Check) {
+// CheckAndFill applies the rules. It also changes the inputs: it brings them into canonical form, and fills in what is derived from them.
+func (s *Schema) CheckAndFill(check *rule.Check) {
 	s.Timeout.checkTimeout(check)
 	checkDatabaseName(check, "database", s.Database)
 	switch hasDirectory, hasStatements := check.Given.Has("directory"), check.Given.Has("statements"); {

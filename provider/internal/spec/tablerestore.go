@@ -42,8 +42,8 @@ func SplitTablePattern(text string) (database, table string) {
 // A URL is put into SQL, where ClickHouse would take some characters for a pattern.
 var backupsURL = regexp.MustCompile(`^https?://[\w.:\[\]-]+(/[\w.=+-]+)+$`)
 
-// Check applies the rules and brings the inputs into canonical form.
-func (r *TableRestore) Check(check *rule.Check) {
+// CheckAndFill applies the rules. It also changes the inputs: it brings them into canonical form, and fills in what is derived from them.
+func (r *TableRestore) CheckAndFill(check *rule.Check) {
 	r.Timeout.checkTimeout(check)
 	r.Backup = checkedBackup(check, "backup", r.Backup)
 	// The value stays out of the messages, as an address may hold a login.
