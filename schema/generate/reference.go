@@ -17,7 +17,8 @@ const referenceHead = `# Reference
 
 <!-- Generated from the schema by make generate. -->
 
-"Can change" is what [the guard](changing.md) lets through with no token. That page also says [what restarts](changing.md#what-restarts).
+The column "Can change" says which edits you can make to an existing resource. Other edits are refused. For most of those, the error prints a *token*, which you can add to ` + "`allowChanges`" + ` to make the edit anyway.
+[Changing a cluster](changing.md) explains each refusal, and says [which edits restart pods](changing.md#what-restarts).
 `
 
 // row is a property at any depth.

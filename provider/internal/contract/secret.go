@@ -21,8 +21,8 @@ type SecretLocation struct {
 // Annotate declares descriptions.
 func (l *SecretLocation) Annotate(a infer.Annotator) {
 	a.Describe(l, "Where a Secret is.")
-	a.Describe(&l.Name, "Its name.")
-	a.Describe(&l.Namespace, "Its namespace.")
+	a.Describe(&l.Name, "The Secret's name.")
+	a.Describe(&l.Namespace, "The Secret's namespace.")
 }
 
 // SecretOf is where a user's login is published.

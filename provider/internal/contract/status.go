@@ -20,7 +20,7 @@ func (Phase) Values() []infer.EnumValue[Phase] {
 	return []infer.EnumValue[Phase]{
 		{Name: "Installing", Value: Installing, Description: "A change is under way."},
 		{Name: "Ready", Value: Ready, Description: "The last change is complete."},
-		{Name: "Failed", Value: Failed, Description: "The last change was given up."},
+		{Name: "Failed", Value: Failed, Description: "The last change failed."},
 		{Name: "Paused", Value: Paused, Description: "The pods are stopped on purpose."},
 	}
 }
@@ -51,7 +51,7 @@ type KeeperStatus struct {
 // Annotate declares descriptions.
 func (s *KeeperStatus) Annotate(a infer.Annotator) {
 	a.Describe(s, "The state of a Keeper, as of the last `pulumi up`.")
-	a.Describe(&s.Ready, "Whether the operator has completed the current revision.")
+	a.Describe(&s.Ready, "Whether the operator has finished reconciling the latest change.")
 	a.Describe(&s.Phase, "The state in one word.")
 }
 
@@ -70,16 +70,16 @@ type ClusterStatus struct {
 
 // Annotate declares descriptions.
 func (s *ClusterStatus) Annotate(a infer.Annotator) {
-	a.Describe(s, "What a cluster offers, as of the last `pulumi up`.")
-	a.Describe(&s.Ready, "Whether the operator has completed the current revision, and the cluster is not paused.")
+	a.Describe(s, "The state of a cluster, as of the last `pulumi up`.")
+	a.Describe(&s.Ready, "Whether the operator has finished reconciling the latest change, and the cluster is not paused.")
 	a.Describe(&s.Phase, "The state in one word.")
 	a.Describe(&s.ClickHouse, "How to connect.")
 	a.Describe(&s.Keeper, "Where Keeper is, if the cluster has one.")
 	a.Describe(&s.Storage, "Where the data lives.")
 	a.Describe(&s.Installation, "The ClickHouseInstallation in Kubernetes.")
-	a.Describe(&s.Hosts, "How each host is doing, shard by shard.")
-	a.Describe(&s.Backup, "The last complete backup. It is absent until there is one, and while the cluster is paused.")
-	a.Describe(&s.Warnings, "What the last update found amiss, though not wrong enough to fail. Each is one sentence with its remedy.")
+	a.Describe(&s.Hosts, "The state of each host, ordered by shard.")
+	a.Describe(&s.Backup, "The last backup that finished. It is absent until there is one, and while the cluster is paused.")
+	a.Describe(&s.Warnings, "Problems that the last update found, but that did not fail it. Each includes its remedy.")
 }
 
 // HostStatus is how one server is doing.
@@ -94,11 +94,11 @@ type HostStatus struct {
 // Annotate declares descriptions.
 func (h *HostStatus) Annotate(a infer.Annotator) {
 	a.Describe(h, "One server, as the last `pulumi up` found it.")
-	a.Describe(&h.Name, "The name of its StatefulSet and of its own Service.")
-	a.Describe(&h.Ready, "Whether it answers, and is behind the cluster's Service.")
+	a.Describe(&h.Name, "The name of the host's StatefulSet and of its own Service.")
+	a.Describe(&h.Ready, "Whether the host answers queries, and is an endpoint of the cluster's Service.")
 	a.Describe(&h.Version, "The version of ClickHouse that it runs. Empty while the cluster is paused.")
-	a.Describe(&h.LagSeconds, "How far its most delayed replicated table is behind the other replicas.")
-	a.Describe(&h.DiskUsedPercent, "How full its volume is, from 0 to 100.")
+	a.Describe(&h.LagSeconds, "The replication lag of the host's most delayed table, in seconds.")
+	a.Describe(&h.DiskUsedPercent, "How full the host's volume is, from 0 to 100.")
 }
 
 // BackupStatus is the last complete backup.
@@ -112,11 +112,11 @@ type BackupStatus struct {
 
 // Annotate declares descriptions.
 func (b *BackupStatus) Annotate(a infer.Annotator) {
-	a.Describe(b, "The last complete backup, as of the last `pulumi up`.")
-	a.Describe(&b.Name, "Its name, as a restore takes it.")
+	a.Describe(b, "The last backup that finished, as of the last `pulumi up`.")
+	a.Describe(&b.Name, "The backup's name, which you can pass as the `backup` of a restore.")
 	a.Describe(&b.Time, "When it began, such as `2026-01-31T02:00:00Z`.")
-	a.Describe(&b.Partial, "Whether it lacks something that the cluster held.")
-	a.Describe(&b.Lacks, "What it lacks, by name.")
+	a.Describe(&b.Partial, "Whether the backup lacks something that the cluster held. `lacks` says what.")
+	a.Describe(&b.Lacks, "What a partial backup lacks, one entry for each item.")
 	a.Describe(&b.LastDrillTime, "When a drill last passed. It is absent until one has.")
 }
 
@@ -154,9 +154,9 @@ func (s *StorageStatus) Annotate(a infer.Annotator) {
 	a.Describe(&s.DiskType, "The type of the disk in the bucket.")
 	a.Describe(&s.PolicyName, "The storage policy that uses the bucket.")
 	a.Describe(&s.Bucket, "The bucket.")
-	a.Describe(&s.SelfDescribingBucket, "Whether the bucket alone is enough to bring the tables back.")
+	a.Describe(&s.SelfDescribingBucket, "Whether the tables can be recovered from the bucket alone, without the PVCs. That is so with `s3_plain_rewritable`.")
 	a.Describe(&s.BackupSchedule, "When backups run.")
-	a.Describe(&s.BackupURL, "Where backups are kept.")
+	a.Describe(&s.BackupURL, "The URL under which backups are kept. Pass it as the `url` of a restore.")
 	a.Describe(&s.RoleARN, "The IAM role that the servers assume.")
 	a.Describe(&s.ServiceAccountName, "The ServiceAccount that may assume the role.")
 	a.Describe(&s.PolicyJSON, "The IAM policy that the servers need.")
@@ -178,5 +178,5 @@ func (s *InstallationStatus) Annotate(a infer.Annotator) {
 	a.Describe(&s.Namespace, "Its namespace.")
 	a.Describe(&s.Endpoint, "The Service, as the operator reports it.")
 	a.Describe(&s.HostsCount, "The number of hosts.")
-	a.Describe(&s.HostsCompletedCount, "The number of hosts that have the current revision.")
+	a.Describe(&s.HostsCompletedCount, "The number of hosts that have the latest change.")
 }

@@ -22,8 +22,8 @@ var harms = []struct {
 	{"namespace", "No", always(newVolumes)},
 	{"clusterName", "No", always(newVolumes)},
 	{"storage.claimName", "No", always(newVolumes)},
-	{"shards", "To more, but not from one; to fewer only if those that go are empty", otherShards},
-	{"replicas", "Only to more, and from one host only with `replicateTables`", otherReplicas},
+	{"shards", "You can add shards if there are already several, and remove shards that are empty", otherShards},
+	{"replicas", "You can add replicas. Going from a single host needs `replicateTables`", otherReplicas},
 	{"version", versionLimit, downgrade},
 	{"rollbackTo", rollbackLimit, lateRollback},
 	{"storage.mode", "Only from `pvc` to `tiered`", otherMode},
@@ -33,31 +33,31 @@ var harms = []struct {
 	{"objectStore.endpoint", "Only in `pvc` mode", always(strandedObjects)},
 	{"objectStore.kmsKeyArn", "Only while it is not set", otherKey},
 	{"storage.policyName", "Only in `pvc` mode", always("stops every table that names the old policy from loading. Keep the name, or check that none does.")},
-	{"storage.size", "Yes. A smaller one copies the data, which with one replica needs a token", smallerVolume},
-	{"storage.storageClassName", "Yes, to a named class. That copies the data, which with one replica needs a token", otherVolume},
-	{"zones", "Yes. With one replica, only to the zone that its volume is in", otherZones},
+	{"storage.size", "Yes. Shrinking copies the data to new PVCs, and needs a token if there is only one replica", smallerVolume},
+	{"storage.storageClassName", "Yes, but you cannot unset it. A change copies the data to new PVCs, and needs a token if there is only one replica", otherVolume},
+	{"zones", "Yes. A single replica can only be pinned to the zone that its volume is in", otherZones},
 	{"deletionPolicy", "Only to `Retain`", otherDeletionPolicy},
-	{SQLUsersFact, "To `false` only while SQL has made no users", hiddenUsers},
-	{"tls.required", "Not to `false` while `databases` has a `Replicated` one, and not together with more `replicas`", plainPeers},
-	{"macros", "Macros and disks of your own can only be added", unlessAdded("may give a replicated table another path in Keeper, where it is read-only or starts anew. " +
+	{SQLUsersFact, "You can turn it on. You can turn it off only if no users were created with SQL", hiddenUsers},
+	{"tls.required", "Not in an update that adds `replicas`. You cannot turn it off while `databases` lists a `Replicated` database", plainPeers},
+	{"macros", "Yes, except that your own macros and disks cannot be changed or removed", unlessAdded("may give a replicated table another path in Keeper, where it is read-only or starts anew. " +
 		"Keep the macro, or check that no table's definition has it.")},
-	{"disks", "Macros and disks of your own can only be added", unlessAdded("moves or removes a disk, so the tables on it come up empty or fail to load. " +
+	{"disks", "Yes, except that your own macros and disks cannot be changed or removed", unlessAdded("moves or removes a disk, so the tables on it come up empty or fail to load. " +
 		"Keep the disk as it was, or move its parts away first.")},
-	{"service.headless", "To `false` only with another `name` or `type`", stillHeadless},
-	{"backup.runId", "Only in an edit before which its backup can be taken", skippedBackup},
+	{"service.headless", "You can turn it off only if you also change the Service's `name` or `type`", stillHeadless},
+	{"backup.runId", "Yes, unless the backup would be skipped, or taken after the same update has removed volumes", skippedBackup},
 
-	{"keeper", "To a first Keeper, or while one of its nodes stays. To another Keeper with a token", otherKeeper},
-	{"keeper.external.root", "With a token", always(emptyKeeper)},
+	{"keeper", "You can add a Keeper, and edit its node list as long as one node stays on it. Moving to another Keeper needs a token", otherKeeper},
+	{"keeper.external.root", "Only with a token", always(emptyKeeper)},
 	{"keeper.clusterName", keeperLimit, ofOwnKeeper("starts on new, empty volumes, so the clusters that use it lose the metadata of every replicated table. Keep the old value.")},
 	{"keeper.replicas", keeperLimit, ofOwnKeeper("rewrites Keeper's membership at once: empty members can outvote those with data, " +
 		"or the quorum is lost, and replicated tables become read-only. Keep the number, or add another ClickHouseKeeper and move each cluster to it.")},
 	{"keeper.version", "Not to an older major.minor", downgrade},
-	{"keeper.storage.size", "Only to larger", shrink},
-	{"keeper.storage.storageClassName", "Only to name the class that its claims have, or a first one for claims that never bound", otherKeeperClass},
+	{"keeper.storage.size", "It can only grow", shrink},
+	{"keeper.storage.storageClassName", "Only if it was unset: to the class that the PVCs already have, or to any class if they never bound", otherKeeperClass},
 	{"keeper.zones", "Only if no member is moved or newly pinned", movedPin("keeper.replicas", "Keeper member", "Set Keeper's own zones to the old list.")},
 
-	{"operator.name", "Only while not `shared`", secondOperator},
-	{"operator.namespace", "Only while not `shared`", secondOperator},
+	{"operator.name", "Only while `shared` is `false`", secondOperator},
+	{"operator.namespace", "Only while `shared` is `false`", secondOperator},
 }
 
 const (
@@ -68,7 +68,7 @@ const (
 		"Restore a backup into a new cluster instead."
 	emptyKeeper = "moves the cluster to an empty Keeper. Every server stops, so inserts pause and queries fail until the update has made each replicated table again. " +
 		"Every row, user and row policy stays."
-	keeperLimit     = "For a cluster's own Keeper with a token, and for a `ClickHouseKeeper` not at all"
+	keeperLimit     = "Only with a token, which moves a cluster to a new managed Keeper. Do not change it on a `ClickHouseKeeper`"
 	downWhileCopied = "copies each host's data to a new volume. A shard with one replica answers nothing meanwhile."
 )
 

@@ -9,9 +9,9 @@ import (
 // Limits says, by resource and input, how far an input that the guard watches can change.
 func Limits() map[string]map[string]string {
 	// The guard does not watch these. The update refuses the change instead.
-	cluster := map[string]string{"databases[].engine": "No, with no token"}
+	cluster := map[string]string{"databases[].engine": "No, and no token permits it"}
 	for _, input := range []string{"url", "backup", "databases"} {
-		cluster["restore."+input] = "Not once it has run"
+		cluster["restore."+input] = "Not after the restore has run"
 	}
 	keeper, operator := map[string]string{}, map[string]string{}
 	for _, h := range harms {

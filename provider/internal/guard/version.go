@@ -11,8 +11,8 @@ const (
 	versionFact  = "version"
 	rollbackFact = "rollbackTo"
 
-	versionLimit  = "Not to an older major.minor, except back as far as `rollbackTo`"
-	rollbackLimit = "Not set or lowered once a newer release has run"
+	versionLimit  = "You can upgrade. You can downgrade to an older major.minor only as far as `rollbackTo`"
+	rollbackLimit = "You cannot set or lower it after a newer release has already run"
 )
 
 // addVersion adds the facts about the servers' version.

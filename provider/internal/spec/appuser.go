@@ -20,10 +20,10 @@ type AppUser struct {
 // Annotate declares descriptions and defaults.
 func (u *AppUser) Annotate(a infer.Annotator) {
 	u.Attached.Annotate(a)
-	a.Describe(&u.Name, "Up to 63 letters, digits, underscores and dashes, with a letter first. Default: the resource's name.")
+	a.Describe(&u.Name, "The user's name: up to 63 letters, digits, underscores and dashes, with a letter first. Default: the Pulumi resource's name.")
 	u.Login.Annotate(a)
 	u.Rights.Annotate(a)
-	a.Describe(&u.PasswordSource, "A Secret that the password follows.")
+	a.Describe(&u.PasswordSource, "Takes the password from an existing Secret. Every `pulumi up` reads it again, and stores it in the stack as a secret.")
 }
 
 // CheckAndFill applies the rules. It also changes the inputs: it brings them into canonical form, and fills in what is derived from them.

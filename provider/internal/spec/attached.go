@@ -14,7 +14,7 @@ type Attached struct {
 
 // Annotate declares descriptions and defaults.
 func (r *Attached) Annotate(a infer.Annotator) {
-	a.Describe(&r.Cluster, "The `ref` of a `ClickHouseCluster`, from this stack or another.")
+	a.Describe(&r.Cluster, "The `ref` output of a `ClickHouseCluster`, from this stack or another.")
 	a.Describe(&r.Timeout, "How long each wait may take in total, such as `1h`.")
 	a.SetDefault(&r.Timeout, "15m")
 }

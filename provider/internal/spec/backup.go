@@ -61,19 +61,26 @@ type Backup struct {
 // Annotate declares descriptions and defaults.
 func (b *Backup) Annotate(a infer.Annotator) {
 	a.Describe(b, "Backups of every shard, kept as `<prefix>/<namespace>/<name>/<timestamp>-<id>`.")
-	a.Describe(&b.Schedule, "When to take one, as a cron line such as `0 2 * * *`.")
+	a.Describe(&b.Schedule, "When to take a backup, as a cron expression such as `0 2 * * *`.")
 	a.Describe(&b.TimeZone, "The time zone of `schedule`, such as `Europe/Berlin`.")
 	a.SetDefault(&b.TimeZone, "Etc/UTC")
-	a.Describe(&b.RunID, "Any text. A new value takes a backup now, before the rest of that update.")
-	a.Describe(&b.FullEvery, "How old the last full backup may get, such as `168h` or `7d`. Until then, a backup holds only what that one lacks. Default: every backup is full.")
-	a.Describe(&b.Drill, "When to read the latest backup back, to prove that it is whole. Default: never.")
-	a.Describe(&b.Bucket, "A bucket that exists, in the same store. Default: that of `objectStore`.")
-	a.Describe(&b.Region, "That bucket's region. Default: that of `objectStore`.")
-	a.Describe(&b.Prefix, "Where backups go in the bucket. It may not overlap `storage.prefix`.")
+	a.Describe(&b.RunID, "Any text. Change it to take a backup during that update, before its other changes are applied. "+
+		"If the update first adds `backup` or ends a pause, the backup is taken last.")
+	a.Describe(&b.FullEvery, "How often to take a full backup, such as `168h` or `7d`. "+
+		"The backups in between are incremental: they hold only the files that the last full one lacks. Default: every backup is full.")
+	a.Describe(&b.Drill, "When to run a drill: a Job that reads the latest backup from the bucket, and fails if a file is missing, a part is corrupt or a table lacks rows. "+
+		"Default: never.")
+	a.Describe(&b.Bucket, "A different bucket for backups. It must exist, and is reached with the endpoint and credentials of `objectStore`. "+
+		"Default: `objectStore.bucket`.")
+	a.Describe(&b.Region, "The region of the bucket for backups. Default: `objectStore.region`.")
+	a.Describe(&b.Prefix, "The key prefix for backups, which are kept under `<prefix>/<namespace>/<name>`. "+
+		"In the bucket that holds table data, it must not overlap `storage.prefix`.")
 	a.SetDefault(&b.Prefix, "backups")
-	a.Describe(&b.Databases, "The databases to back up. The record of each `ClickHouseSchema` is always held too. Default: all but ClickHouse's own.")
-	a.Describe(&b.Retention, "Which backups to delete after each new one. Default: only those that never finished.")
-	a.Describe(&b.PruneImage, "An image of the AWS CLI, with its tag. It prunes backups, and empties the data's prefix in a destroy under `deletionPolicy: Delete`.")
+	a.Describe(&b.Databases, "The databases to back up. The migration history of each `ClickHouseSchema` is always included. Default: all except the system databases.")
+	a.Describe(&b.Retention, "Which backups to keep. After each successful backup, those that neither `days` nor `keepLast` keeps are deleted. "+
+		"A full backup stays as long as an incremental one needs it. Default: every finished backup is kept.")
+	a.Describe(&b.PruneImage, "The AWS CLI image, with its tag. It deletes old backups. "+
+		"With `deletionPolicy: Delete`, it also deletes the table data from the bucket in a destroy.")
 	a.SetDefault(&b.PruneImage, awsCLIImage)
 }
 
@@ -85,9 +92,10 @@ type Drill struct {
 
 // Annotate declares descriptions.
 func (d *Drill) Annotate(a infer.Annotator) {
-	a.Describe(d, "A Job that reads the latest backup from the bucket, and fails if a file is missing, a part is corrupt or a table lacks rows. It uses no server.")
-	a.Describe(&d.Schedule, "When to run it, as a cron line in the backup's `timeZone`.")
-	a.Describe(&d.RunID, "Any text. A new value runs it at the end of that update, which fails with it.")
+	a.Describe(d, "A Job that reads the latest backup from the bucket, and fails if a file is missing, a part is corrupt or a table lacks rows. "+
+		"It does not use the servers.")
+	a.Describe(&d.Schedule, "When to run the drill, as a cron expression in `backup.timeZone`.")
+	a.Describe(&d.RunID, "Any text. Change it to run the drill at the end of that update. If the drill fails, the update fails.")
 }
 
 // Retention says which complete backups are kept.
@@ -98,9 +106,10 @@ type Retention struct {
 
 // Annotate declares descriptions and defaults.
 func (r *Retention) Annotate(a infer.Annotator) {
-	a.Describe(r, "A backup is kept while either of these holds, and so is the full one that it builds on.")
+	a.Describe(r, "A backup is kept as long as `days` or `keepLast` keeps it. A full backup stays as long as an incremental one needs it.")
 	a.Describe(&r.Days, "Keeps every backup for this many days.")
-	a.Describe(&r.KeepLast, "Keeps this many of the latest backups, however old, and also this many of those that are not partial.")
+	a.Describe(&r.KeepLast, "Keeps this many of the latest backups, however old they are. "+
+		"It also keeps this many of the latest that are not partial, so partial backups never displace whole ones.")
 	a.SetDefault(&r.KeepLast, 3)
 }
 

@@ -64,71 +64,84 @@ type Cluster struct {
 // Annotate declares descriptions and defaults.
 func (c *Cluster) Annotate(a infer.Annotator) {
 	c.Installation.Annotate(a)
-	a.Describe(&c.Version, "The server's image tag. It starts with major.minor, 24.3 or later, such as `25.8.2`.")
-	a.Describe(&c.RollbackTo, "An earlier release, such as `24.8`. While it is set, the servers keep that release's defaults and file formats, "+
-		"and `version` can go back to it with no token. Set it before or together with the upgrade. Removing it afterwards restarts the servers.")
+	a.Describe(&c.Version, "The ClickHouse version, which is also the tag of the server image. It must start with major.minor, such as `25.8.2`, and be 24.3 or later. "+
+		"A change restarts the servers.")
+	a.Describe(&c.RollbackTo, "An earlier ClickHouse release that you want to be able to downgrade to, such as `24.8`. "+
+		"While it is set, the servers keep that release's defaults and file formats, and you can lower `version` to it without a token. "+
+		"Set it before or together with the upgrade. With a managed Keeper it requires `keeper.version`. Removing it afterwards restarts the servers.")
 	a.Describe(&c.Image, "Where the server's image comes from.")
 	a.SetDefault(&c.Image, Image{})
-	a.Describe(&c.ClusterName, "The name in `ON CLUSTER`: a lower-case letter, then up to 14 lower-case letters, digits or dashes.")
+	a.Describe(&c.ClusterName, "The cluster's name in SQL, as in `ON CLUSTER`. It is also part of the names of the pods and PVCs. "+
+		"Use a lower-case letter, then up to 14 lower-case letters, digits or dashes.")
 	a.SetDefault(&c.ClusterName, "cluster")
-	a.Describe(&c.Shards, "The number of shards. With the replicas, at most 1,000 hosts.")
+	a.Describe(&c.Shards, "The number of shards. A cluster has `shards` times `replicas` hosts, and at most 1,000.")
 	a.SetDefault(&c.Shards, 1)
-	a.Describe(&c.Replicas, "The number of replicas of each shard.")
+	a.Describe(&c.Replicas, "The number of replicas of each shard. More than one needs a Keeper, which the cluster gets by default.")
 	a.SetDefault(&c.Replicas, 1)
-	a.Describe(&c.Zones, "Pins replica *r* of every shard to zone *r* mod *n*. With none, a shard's replicas are spread where possible.")
-	a.Describe(&c.Keeper, "The Keeper. By default a cluster of more than one host gets its own, with three members. "+
-		"Where this block is silent, that takes its version, image source, storage class, zones and tolerations from the cluster.")
+	a.Describe(&c.Zones, "The zones to pin replicas to, as in the node label `topology.kubernetes.io/zone`. "+
+		"The first replica of every shard runs in the first zone, the second in the second, and so on, wrapping around. "+
+		"Without this, a shard's replicas are spread across zones where possible.")
+	a.Describe(&c.Keeper, "The Keeper that coordinates replication and `ON CLUSTER`. "+
+		"By default, a cluster with more than one host gets a managed Keeper of three members. "+
+		"It inherits the cluster's version, image source, storage class, zones and tolerations, unless you set them here.")
 	a.SetDefault(&c.Keeper, Keeper{})
-	a.Describe(&c.Storage, "The volume that each host has, and where table data lives.")
+	a.Describe(&c.Storage, "The PVC of each host, and whether table data lives on it or in a bucket.")
 	a.SetDefault(&c.Storage, Storage{})
-	a.Describe(&c.ObjectStore, "The bucket for `storage`, `backup` and `restore`, and how the servers get in.")
-	a.Describe(&c.Backup, "Backups to the bucket, in any storage mode.")
-	a.Describe(&c.Restore, "Fills the cluster from a backup, if it is empty, once.")
-	a.Describe(&c.PodResources, "CPU and memory of each server.")
+	a.Describe(&c.ObjectStore, "The S3 bucket and its credentials. It is required for `backup`, for `restore`, and when `storage.mode` is `s3` or `tiered`.")
+	a.Describe(&c.Backup, "Backups to the bucket, in any storage mode. It needs `objectStore`, and a `schedule` or a `runId`.")
+	a.Describe(&c.Restore, "Restores a backup into this cluster, which must be empty and have as many shards as the backup. It runs only once, and needs `objectStore`. "+
+		"To restore single tables, use a `ClickHouseRestore`.")
+	a.Describe(&c.PodResources, "CPU and memory requests and limits of each server.")
 	a.SetDefault(&c.PodResources, Resources{})
 	a.Describe(&c.Admin, "The user `admin`, who manages the cluster and all its data.")
 	a.SetDefault(&c.Admin, Admin{})
-	a.Describe(&c.Users, "Users, each with a connection Secret. The first is the one in `connection`.")
-	a.Describe(&c.Roles, "Rights by role: `readers: {grants: [GRANT SELECT ON events.*]}`. Users name theirs in `roles`.")
-	a.Describe(&c.Profiles, "Query settings by profile: `reports: {readonly: 1, max_threads: 4}`. `default` applies to everyone.")
-	a.Describe(&c.Quotas, "Limits by quota, for a number of seconds: `hourly: {duration: 3600, queries: 1000}`.")
-	a.Describe(&c.ReplicateSQLUsers, "Keeps users, roles and row policies that are made by SQL in Keeper, so that they hold on every host. "+
-		"A change restarts the servers. Default: true with several hosts and a Keeper.")
-	a.Describe(&c.AllowUnreplicatedTables, "Lets users make tables that live on one replica, such as a plain `MergeTree`, `Log`, `Set` or `Join`, "+
-		"for an application that needs one. Each replica then answers with its own rows of such a table.")
+	a.Describe(&c.Users, "The users to create. Each gets a connection Secret with its credentials. The output `connection` is for the first one.")
+	a.Describe(&c.Roles, "Roles by name, each with its grants: `readers: {grants: [GRANT SELECT ON events.*]}`. To give a user a role, list it in that user's `roles`.")
+	a.Describe(&c.Profiles, "Settings profiles by name: `reports: {readonly: 1, max_threads: 4}`. A user selects one with `profile`. "+
+		"The profile `default` applies to every user.")
+	a.Describe(&c.Quotas, "Quotas by name, each with a `duration` in seconds and the limits for that interval: `hourly: {duration: 3600, queries: 1000}`. "+
+		"A user selects one with `quota`.")
+	a.Describe(&c.ReplicateSQLUsers, "Stores the users, roles and row policies that you create with SQL in Keeper, so that every host has them. "+
+		"With `false`, each host has only its own. A change restarts the servers. Default: true with several hosts and a Keeper.")
+	a.Describe(&c.AllowUnreplicatedTables, "In a cluster with replicas, lets users create tables that are not replicated, such as a plain `MergeTree`, `Log`, `Set` or `Join`. "+
+		"Each replica has its own rows of such a table, so a query's result depends on the replica that it reaches.")
 	a.SetDefault(&c.AllowUnreplicatedTables, false)
-	a.Describe(&c.ReplicateTables, "Converts each MergeTree table to its Replicated engine, in any update that finds a plain one. "+
-		"Inserts into a table fail during its own turn. It needs a Keeper.")
+	a.Describe(&c.ReplicateTables, "Converts each plain MergeTree table to its Replicated engine, in every update that finds one. "+
+		"Set it when you go from one host to several replicas. Inserts into a table fail while that table is converted. It needs a Keeper.")
 	a.SetDefault(&c.ReplicateTables, false)
-	a.Describe(&c.Databases, "Databases to create on every host. One that is taken off the list stays.")
+	a.Describe(&c.Databases, "Databases to create on every host. Removing one from the list does not drop it.")
 	a.Describe(&c.ServerSettings, "Server settings, by path: `merge_tree/max_suspicious_broken_parts: 5`. "+
 		"A value is text, a number or a boolean. Most changes restart the servers.")
-	a.Describe(&c.Files, "Configuration files, from a path such as `config.d/tuning.xml` or `users.d/limits.xml` to its text. "+
-		"What `serverSettings` may not set, a file may not set either.")
-	a.Describe(&c.NamedCollections, "Addresses and logins by name, for Kafka, PostgreSQL, `s3()`, dictionaries and the like.")
-	a.Describe(&c.SystemLogs, "Retention and placement of ClickHouse's own `system.*_log` tables.")
+	a.Describe(&c.Files, "Extra configuration files. Each key is a path, such as `config.d/tuning.xml` or `users.d/limits.xml`, and its value is the file's content. "+
+		"Settings that are refused in `serverSettings` are refused here too.")
+	a.Describe(&c.NamedCollections, "ClickHouse named collections, by name. "+
+		"Each holds the address and credentials of an outside system, for Kafka, PostgreSQL, `s3()`, dictionaries and the like.")
+	a.Describe(&c.SystemLogs, "Retention and storage policy of ClickHouse's own `system.*_log` tables.")
 	a.SetDefault(&c.SystemLogs, SystemLogs{})
 	a.Describe(&c.Probes, "The server container's probes.")
 	a.SetDefault(&c.Probes, Probes{})
-	a.Describe(&c.Pod, "Placement of the servers, and other additions to their pods.")
+	a.Describe(&c.Pod, "Scheduling of the server pods, and other additions to them. A change restarts the servers.")
 	a.SetDefault(&c.Pod, Pod{})
-	a.Describe(&c.Jobs, "Resources, nodes and annotations for every Job of the cluster, and of its users.")
-	a.Describe(&c.Service, "The Service in front of all hosts. By default it is reached from inside Kubernetes only.")
-	a.Describe(&c.TLS, "TLS for clients. The outputs and connection Secrets then give the secure ports.")
-	a.Describe(&c.NetworkPolicy, "Who may reach the client ports. By default, any pod. Keeper and the port for part fetches are always closed to strangers.")
+	a.Describe(&c.Jobs, "Resources, node selector and annotations for the pods of this cluster's Jobs, including those of its Keeper and of each `ClickHouseUser`. "+
+		"A change restarts no server.")
+	a.Describe(&c.Service, "The Service in front of all hosts. By default it is reachable only from inside Kubernetes.")
+	a.Describe(&c.TLS, "TLS for clients, on ports 9440 and 8443. The outputs and connection Secrets then give those ports.")
+	a.Describe(&c.NetworkPolicy, "Restricts who can reach the client ports. By default any pod can. "+
+		"NetworkPolicies always restrict access to a managed Keeper, and to the interserver port on which replicas fetch parts.")
 	a.SetDefault(&c.NetworkPolicy, NetworkPolicy{})
 	a.Describe(&c.Monitoring, "Metrics and alerts for Prometheus.")
 	a.SetDefault(&c.Monitoring, Monitoring{})
-	a.Describe(&c.Paused, "Stops the pods, the backups and the alerts, and keeps the volumes.")
+	a.Describe(&c.Paused, "Stops the pods, the scheduled backups and the alerts. The PVCs and their data stay.")
 	a.SetDefault(&c.Paused, false)
-	a.Describe(&c.Overrides, "Fields of the operator's own resources that no input covers.")
+	a.Describe(&c.Overrides, "Sets fields of the operator's custom resources that no other input covers. Overrides are merged in last. "+
+		"Lists merge by `name`, and the value `_remove_` removes a field. Fields that could lose data are refused.")
 	a.SetDefault(&c.Overrides, Overrides{})
-	a.Describe(&c.AdoptExisting, "Takes over the ClickHouseInstallation of this name, and its Keeper, unless the inputs would be a harmful change to them. "+
-		"Remove it after that update.")
+	a.Describe(&c.AdoptExisting, "Takes over an existing ClickHouseInstallation of this name, and its Keeper. "+
+		"The update is refused if the inputs differ from them in a way that could lose data. Remove this input after that update.")
 	a.SetDefault(&c.AdoptExisting, false)
-	a.Describe(&c.ReconcileID, "Any text. A new value reconciles and verifies the cluster again with no other change, "+
-		"for what has changed outside the inputs. A repair needs none.")
-	a.Describe(&c.Timeout, "How long each wait may take in total, deleting included, such as `30m`. Default: 20 minutes for each host, or 38 with several replicas.")
+	a.Describe(&c.ReconcileID, "Any text. Change it to reconcile and verify the cluster again without another edit, for example after someone has changed it by hand. "+
+		"You do not need it to repair a lost volume or Keeper, as every update does that.")
+	a.Describe(&c.Timeout, "How long each wait of an update or a destroy may take, such as `30m`. Default: 20 minutes per host, or 38 per host with several replicas.")
 }
 
 // CheckAndFill applies the rules. It also changes the inputs: it brings them into canonical form, and fills in what is derived from them.

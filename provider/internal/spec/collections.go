@@ -20,10 +20,11 @@ type NamedCollection struct {
 
 // Annotate declares descriptions.
 func (n *NamedCollection) Annotate(a infer.Annotator) {
-	a.Describe(n, "An address and a login that SQL uses by name. A query may add keys, and can change none.")
-	a.Describe(&n.Values, "Keys with their values: text, a number or a boolean. A key inside another has a path, as in `kafka/sasl_username`.")
-	a.Describe(&n.SecretRefs, "Keys whose values are in Secrets beside the cluster. Adding or removing one restarts the servers.")
-	a.Describe(&n.Revision, "Any text. A new value restarts the servers, which read the Secrets again.")
+	a.Describe(n, "The address and credentials of an outside system, which SQL refers to by name. A query can add keys, but cannot override these.")
+	a.Describe(&n.Values, "The collection's keys and values. A value is text, a number or a boolean. Write a nested key as a path, as in `kafka/sasl_username`. "+
+		"Put credentials in `secretRefs`.")
+	a.Describe(&n.SecretRefs, "Keys whose values come from Secrets in the cluster's namespace. Adding or removing one restarts the servers.")
+	a.Describe(&n.Revision, "Any text. Change it after you have changed a Secret in `secretRefs`. That restarts the servers, which read the Secrets only at startup.")
 }
 
 // SecretKey is one key of a Secret.
@@ -34,9 +35,9 @@ type SecretKey struct {
 
 // Annotate declares descriptions.
 func (s *SecretKey) Annotate(a infer.Annotator) {
-	a.Describe(s, "A value in a Secret beside the cluster. It is never read into the stack: each server reads it as it starts.")
+	a.Describe(s, "One key of a Secret in the cluster's namespace. Its value is never stored in the stack: each server reads it at startup.")
 	a.Describe(&s.Name, "The Secret's name.")
-	a.Describe(&s.Key, "The key in it.")
+	a.Describe(&s.Key, "The key in the Secret.")
 }
 
 // CollectionPath is a collection's key as a path. ClickHouse's manual and its system tables write a dot between levels.

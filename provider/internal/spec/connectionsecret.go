@@ -22,10 +22,11 @@ type ConnectionSecret struct {
 
 // Annotate declares descriptions and defaults.
 func (s *ConnectionSecret) Annotate(a infer.Annotator) {
-	a.Describe(s, "A Secret for `envFrom`. It changes in place, and leaves out a password that this package does not know.")
+	a.Describe(s, "A Secret with a user's connection details, for `envFrom`. It is updated in place. "+
+		"It has no password if you give `passwordSha256Hex` or `passwordSecretRef`.")
 	a.Describe(&s.Name, "The Secret's name. Default: `<cluster>-user-<user>`, in lower case and with dashes for underscores.")
-	a.Describe(&s.Namespace, "A namespace that exists. Default: the cluster's.")
-	a.Describe(&s.Prefix, "The start of every key. Default: `CLICKHOUSE_`, and `CLICKHOUSEUSER_` in the `aiven` layout.")
+	a.Describe(&s.Namespace, "The Secret's namespace, which must exist. Default: the cluster's namespace.")
+	a.Describe(&s.Prefix, "The prefix of the Secret's keys. Default: `CLICKHOUSE_`, or `CLICKHOUSEUSER_` in the `aiven` layout.")
 	a.Describe(&s.Layout, "Which keys the Secret has.")
 	a.SetDefault(&s.Layout, StandardLayout)
 }
@@ -42,8 +43,8 @@ const (
 // Values lists the enum for the schema.
 func (SecretLayout) Values() []infer.EnumValue[SecretLayout] {
 	return []infer.EnumValue[SecretLayout]{
-		{Name: "Standard", Value: StandardLayout, Description: "The prefix and `HOST`, `PORT`, `HTTP_PORT`, `URL`, `NATIVE_URL`, `USER`, `PASSWORD`, `DB` and `CLUSTER`."},
-		{Name: "Aiven", Value: AivenLayout, Description: "`HOST`, `PORT`, `USERNAME` and `PASSWORD`, with the prefix and without, as Aiven's operator writes them."},
+		{Name: "Standard", Value: StandardLayout, Description: "`HOST`, `PORT`, `HTTP_PORT`, `URL`, `NATIVE_URL`, `USER`, `PASSWORD`, `DB` and `CLUSTER`, each with the prefix."},
+		{Name: "Aiven", Value: AivenLayout, Description: "`HOST`, `PORT`, `USERNAME` and `PASSWORD`, both with and without the prefix, as Aiven's operator writes them."},
 	}
 }
 

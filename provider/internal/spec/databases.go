@@ -21,8 +21,8 @@ type Database struct {
 // Annotate declares descriptions and defaults.
 func (d *Database) Annotate(a infer.Annotator) {
 	a.Describe(d, "A database that is created on every host, and never dropped.")
-	a.Describe(&d.Name, "Letters, digits, underscores and dashes.")
-	a.Describe(&d.Engine, "It is required with several hosts, and cannot change later.")
+	a.Describe(&d.Name, "The database's name: letters, digits, underscores and dashes.")
+	a.Describe(&d.Engine, "The database engine. With several hosts you must set it. It cannot change later.")
 	a.SetDefault(&d.Engine, AtomicEngine)
 }
 
@@ -38,8 +38,8 @@ const (
 // Values lists the enum for the schema.
 func (DatabaseEngine) Values() []infer.EnumValue[DatabaseEngine] {
 	return []infer.EnumValue[DatabaseEngine]{
-		{Name: "Atomic", Value: AtomicEngine, Description: "DDL reaches one host, unless it says `ON CLUSTER`."},
-		{Name: "Replicated", Value: ReplicatedEngine, Description: "DDL reaches every host by itself. It needs a Keeper."},
+		{Name: "Atomic", Value: AtomicEngine, Description: "A DDL statement runs on one host, unless it says `ON CLUSTER`."},
+		{Name: "Replicated", Value: ReplicatedEngine, Description: "DDL statements are replicated to every host. It needs a Keeper."},
 	}
 }
 

@@ -21,8 +21,8 @@ const (
 // Values lists them for the schema.
 func (Addressing) Values() []infer.EnumValue[Addressing] {
 	return []infer.EnumValue[Addressing]{
-		{Name: "Path", Value: PathStyle, Description: "The bucket starts the path."},
-		{Name: "VirtualHosted", Value: VirtualHosted, Description: "The bucket starts the host name."},
+		{Name: "Path", Value: PathStyle, Description: "As in `https://host/bucket/key`."},
+		{Name: "VirtualHosted", Value: VirtualHosted, Description: "As in `https://bucket.host/key`."},
 	}
 }
 
@@ -34,7 +34,7 @@ type StoreCa struct {
 
 // Annotate declares descriptions and defaults.
 func (c *StoreCa) Annotate(a infer.Annotator) {
-	a.Describe(c, "The CA of a store, in a Secret beside the cluster. A server reads it as it starts.")
+	a.Describe(c, "The CA of an object store, in a Secret in the cluster's namespace. Each server reads it at startup.")
 	a.Describe(&c.SecretName, "The Secret's name.")
 	a.Describe(&c.Key, "The key that holds one or more certificates in PEM form.")
 	a.SetDefault(&c.Key, "ca.crt")

@@ -29,8 +29,8 @@ type KeeperInstallation struct {
 func (k *KeeperInstallation) Annotate(a infer.Annotator) {
 	k.Installation.Annotate(a)
 	k.Ensemble.Annotate(a)
-	a.Describe(&k.Version, "Keeper's image tag. It starts with major.minor, 24.10 or later, such as `25.8.2`.")
-	a.Describe(&k.Timeout, "How long each wait may take in total, deleting included, such as `30m`. Default: 20 minutes for each member.")
+	a.Describe(&k.Version, "The Keeper version, which is also its image tag. It must start with major.minor, such as `25.8.2`, and be 24.10 or later.")
+	a.Describe(&k.Timeout, "How long each wait of an update or a destroy may take, such as `30m`. Default: 20 minutes per member.")
 }
 
 // CheckAndFill applies the rules. It also changes the inputs: it brings them into canonical form, and fills in what is derived from them.
@@ -123,20 +123,22 @@ type Ensemble struct {
 
 // Annotate declares descriptions and defaults.
 func (e *Ensemble) Annotate(a infer.Annotator) {
-	a.Describe(&e.Replicas, "The number of members: 1, 3, 5, 7 or 9. It cannot be changed safely later.")
+	a.Describe(&e.Replicas, "The number of Keeper members: 1, 3, 5, 7 or 9. "+
+		"Members cannot join or leave a running Keeper, so a different number means moving to a new, empty Keeper.")
 	a.SetDefault(&e.Replicas, 3)
-	a.Describe(&e.ClusterName, "Part of the names of Keeper's pods and volumes: up to 15 lower-case letters, digits and dashes.")
+	a.Describe(&e.ClusterName, "Part of the names of Keeper's pods and PVCs. Use up to 15 lower-case letters, digits and dashes.")
 	a.SetDefault(&e.ClusterName, "keeper")
 	a.Describe(&e.Image, "Where Keeper's image comes from.")
 	a.SetDefault(&e.Image, Image{})
-	a.Describe(&e.Storage, "The volume of each member.")
+	a.Describe(&e.Storage, "The PVC of each member, which holds its log and snapshots.")
 	a.SetDefault(&e.Storage, KeeperStorage{})
-	a.Describe(&e.Zones, "Pins member *r* to zone *r* mod *n*. With none, members are spread where possible.")
+	a.Describe(&e.Zones, "The zones to pin members to. The first member runs in the first zone, the second in the second, and so on, wrapping around. "+
+		"A cluster's managed Keeper inherits the cluster's `zones`. With no zones, members are spread across zones where possible.")
 	a.Describe(&e.Settings, "Keeper's settings, by path: `keeper_server/coordination_settings/snapshot_distance: 50000`. "+
 		"A value is text, a number or a boolean.")
-	a.Describe(&e.PodResources, "CPU and memory of each member.")
+	a.Describe(&e.PodResources, "CPU and memory requests and limits of each member.")
 	a.SetDefault(&e.PodResources, Resources{})
-	a.Describe(&e.Pod, "Placement of the members, and other additions to their pods.")
+	a.Describe(&e.Pod, "Scheduling of Keeper's pods, and other additions to them. A change restarts the members.")
 	a.SetDefault(&e.Pod, Pod{})
 }
 
@@ -187,7 +189,8 @@ type KeeperStorage struct {
 // Annotate declares descriptions and defaults.
 func (s *KeeperStorage) Annotate(a infer.Annotator) {
 	a.Describe(s, "The volume that each Keeper member keeps its log and snapshots on.")
-	a.Describe(&s.Size, "The size of each volume. It can grow if its class allows that.")
+	a.Describe(&s.Size, "The size of each member's PVC. You can increase it if the StorageClass allows volume expansion.")
 	a.SetDefault(&s.Size, "10Gi")
-	a.Describe(&s.StorageClassName, "A StorageClass that exists. Default: that of the cluster's servers, or else the Kubernetes cluster's default class.")
+	a.Describe(&s.StorageClassName, "The name of an existing StorageClass. "+
+		"Default: for a managed Keeper, the class of the servers, and otherwise the Kubernetes cluster's default class.")
 }

@@ -26,9 +26,10 @@ type ExternalKeeper struct {
 // Annotate declares descriptions.
 func (e *ExternalKeeper) Annotate(a infer.Annotator) {
 	a.Describe(e, "How to reach a Keeper or ZooKeeper that may be shared.")
-	a.Describe(&e.Nodes, "Its members.")
-	a.Describe(&e.Root, "The path that holds this cluster's data, or `/` for none. Default: `/<namespace>/<name>`.")
-	a.Describe(&e.IdentitySecretRef, "A Secret beside the cluster with the `user:password` of a Keeper that asks for one. Default: a login that is generated.")
+	a.Describe(&e.Nodes, "The members of that Keeper.")
+	a.Describe(&e.Root, "The path in Keeper under which this cluster keeps its data. Use `/` for the top of the tree. Default: `/<namespace>/<name>`.")
+	a.Describe(&e.IdentitySecretRef, "A key of a Secret in the cluster's namespace that holds the `user:password` with which the servers authenticate to Keeper. "+
+		"Default: generated credentials.")
 }
 
 // KeeperNode is one member of a Keeper.
@@ -40,8 +41,8 @@ type KeeperNode struct {
 // Annotate declares descriptions and defaults.
 func (n *KeeperNode) Annotate(a infer.Annotator) {
 	a.Describe(n, "One member of a Keeper.")
-	a.Describe(&n.Host, "Its DNS name or IP address.")
-	a.Describe(&n.Port, "Its client port.")
+	a.Describe(&n.Host, "The member's DNS name or IP address.")
+	a.Describe(&n.Port, "The member's client port.")
 	a.SetDefault(&n.Port, KeeperPort)
 }
 

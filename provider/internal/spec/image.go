@@ -20,12 +20,12 @@ type Image struct {
 // Annotate declares descriptions and defaults.
 func (i *Image) Annotate(a infer.Annotator) {
 	a.Describe(i, "Where a container image comes from. Its tag is `version`.")
-	a.Describe(&i.Repository, "The image without a tag. It must have the official image's layout. "+
-		"Default: `clickhouse/clickhouse-server`, and for Keeper `clickhouse-keeper` beside the server's.")
-	a.Describe(&i.Digest, "Pins the image, as `sha256:` and 64 hex digits. `version` must still name its release.")
+	a.Describe(&i.Repository, "The image name, without a tag. The image must have the same layout as the official one. Default: `clickhouse/clickhouse-server`. "+
+		"For Keeper, `clickhouse-keeper` in the same registry path as the server's image.")
+	a.Describe(&i.Digest, "Pins the image to a digest: `sha256:` and 64 hex digits. `version` must still match the release in that image.")
 	a.Describe(&i.PullPolicy, "When a node pulls the image.")
 	a.SetDefault(&i.PullPolicy, "IfNotPresent")
-	a.Describe(&i.PullSecrets, "Names of Secrets in the same namespace that hold registry logins.")
+	a.Describe(&i.PullSecrets, "The names of image pull Secrets in the same namespace.")
 }
 
 // PullPolicy is Kubernetes' imagePullPolicy.

@@ -30,24 +30,28 @@ type Installation struct {
 
 // Annotate declares descriptions and defaults.
 func (i *Installation) Annotate(a infer.Annotator) {
-	a.Describe(&i.Name, "The name in Kubernetes. Volumes are found by it. Default: the resource's name.")
-	a.Describe(&i.Namespace, "The Kubernetes namespace. Deleting a namespace deletes the volumes in it, retained ones too.")
-	a.Describe(&i.CreateNamespace, "Creates the namespace if it is missing. It is never deleted.")
+	a.Describe(&i.Name, "The name of the installation in Kubernetes. It is part of each PVC's name, so a new name would start on empty volumes. "+
+		"Default: the Pulumi resource's name.")
+	a.Describe(&i.Namespace, "The Kubernetes namespace. Deleting a namespace deletes its PVCs, even with `deletionPolicy: Retain`.")
+	a.Describe(&i.CreateNamespace, "Creates the namespace if it is missing. A destroy never deletes it.")
 	a.SetDefault(&i.CreateNamespace, false)
-	a.Describe(&i.Labels, "Labels for every object but the namespace. A change restarts the pods. A secret one is left off Secrets.")
-	a.Describe(&i.Operator, "The `ref` of a `ClickHouseOperator`. It orders create and destroy, and refuses a namespace that the operator does not watch.")
+	a.Describe(&i.Labels, "Labels for every object except the namespace. A change restarts the pods. "+
+		"A label whose value is a Pulumi secret is not put on Secrets, where it would be stored in plain text.")
+	a.Describe(&i.Operator, "The `ref` output of a `ClickHouseOperator`. Pulumi then creates this resource after the operator and deletes it first. "+
+		"A namespace that the operator does not watch is refused.")
 	a.Describe(&i.ClusterDomain, "The DNS suffix of the Kubernetes cluster.")
 	a.SetDefault(&i.ClusterDomain, DefaultClusterDomain)
 	a.Describe(&i.OpenShift, openShiftDescription)
 	a.SetDefault(&i.OpenShift, false)
-	a.Describe(&i.DeletionPolicy, "What happens to the volumes when the resource is destroyed, or a host is removed.")
+	a.Describe(&i.DeletionPolicy, "What happens to the PVCs when the resource is destroyed, or a host is removed.")
 	a.SetDefault(&i.DeletionPolicy, Retain)
 	a.Describe(&i.AllowChanges, allowChangesDescription)
 }
 
-const openShiftDescription = "Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods."
+const openShiftDescription = "Omits `runAsUser`, `runAsGroup` and `fsGroup` from every pod, so that OpenShift can assign them. A change restarts the pods."
 
-const allowChangesDescription = "Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone."
+const allowChangesDescription = "Tokens that permit edits which are otherwise refused, because they could lose data or cause downtime. " +
+	"The error prints the token to add, such as `shards:3->2`. A token permits only that edit. Remove it after the update."
 
 // DeletionPolicy says whether volumes outlive their hosts.
 type DeletionPolicy string
@@ -61,8 +65,8 @@ const (
 // Values lists the enum for the schema.
 func (DeletionPolicy) Values() []infer.EnumValue[DeletionPolicy] {
 	return []infer.EnumValue[DeletionPolicy]{
-		{Name: "Retain", Value: Retain, Description: "The volumes stay, and a resource of the same name takes them up again."},
-		{Name: "Delete", Value: Delete, Description: "The volumes are deleted, and a cluster's tables dropped first."},
+		{Name: "Retain", Value: Retain, Description: "The PVCs are kept, and a resource of the same name uses them again."},
+		{Name: "Delete", Value: Delete, Description: "The PVCs are deleted. A cluster's tables are dropped first."},
 	}
 }
 

@@ -15,10 +15,11 @@ type Jobs struct {
 
 // Annotate declares descriptions.
 func (j *Jobs) Annotate(a infer.Annotator) {
-	a.Describe(j, "The pods of a cluster's Jobs, those of its Keeper and users too. A change restarts no server.")
-	a.Describe(&j.Resources, "CPU and memory. What is left out stays at requests of 10m and 128Mi, and limits of 1 and 1Gi, or moves as far as it must.")
-	a.Describe(&j.NodeSelector, "Labels that a node must have. Default: none, and for a preflight those of the pods that it checks.")
-	a.Describe(&j.Annotations, "Annotations of the pods.")
+	a.Describe(j, "Settings for the pods of a cluster's Jobs, including those of its Keeper and of each `ClickHouseUser`. A change restarts no server.")
+	a.Describe(&j.Resources, "CPU and memory of the Jobs. What you leave out defaults to requests of 10m CPU and 128Mi, and limits of 1 CPU and 1Gi. "+
+		"A default is adjusted if a request would otherwise exceed its limit.")
+	a.Describe(&j.NodeSelector, "The node selector of the Jobs. Default: none, except that a preflight Job uses that of the pods that it checks.")
+	a.Describe(&j.Annotations, "Annotations of the Jobs' pods.")
 }
 
 func (j *Jobs) check(check *rule.Check) {

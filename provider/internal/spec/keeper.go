@@ -22,8 +22,8 @@ type Keeper struct {
 func (k *Keeper) Annotate(a infer.Annotator) {
 	a.Describe(k, "The Keeper that replicated tables and `ON CLUSTER` need.")
 	a.Describe(&k.Enabled, "Whether the cluster has a Keeper. Default: true with more than one host, or with `external`.")
-	a.Describe(&k.External, "A Keeper or ZooKeeper that exists, such as the `connection` of a `ClickHouseKeeper`, in place of a managed one.")
-	a.Describe(&k.Version, "Keeper's image tag. Default: the cluster's `version`.")
+	a.Describe(&k.External, "Uses an existing Keeper or ZooKeeper instead of a managed one. You can pass the `connection` output of a `ClickHouseKeeper`.")
+	a.Describe(&k.Version, "The managed Keeper's version and image tag, 24.10 or later. It is required with `rollbackTo`. Default: the cluster's `version`.")
 	k.Ensemble.Annotate(a)
 }
 

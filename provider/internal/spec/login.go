@@ -38,16 +38,18 @@ type Login struct {
 
 // Annotate declares descriptions and defaults.
 func (l *Login) Annotate(a infer.Annotator) {
-	a.Describe(&l.Password, "A password of 8 to 256 characters. With no kind of password given, one is generated.")
-	a.Describe(&l.PasswordSHA256Hex, "The SHA-256 hash of a password that this package is not to know.")
-	a.Describe(&l.PasswordRevision, "Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.")
-	a.Describe(&l.NetworksIP, "The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.")
-	a.Describe(&l.Database, "The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing.")
+	a.Describe(&l.Password, "A password of 8 to 256 characters. If you give no password in any form, one is generated.")
+	a.Describe(&l.PasswordSHA256Hex, "The password's SHA-256 hash in hex, instead of the password. The connection Secret then has no password.")
+	a.Describe(&l.PasswordRevision, "Any text. Change it to rotate a generated password. "+
+		"For a user with `passwordSecretRef`, a change restarts the servers so that they read that Secret again.")
+	a.Describe(&l.NetworksIP, "The IP addresses and CIDR ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any address.")
+	a.Describe(&l.Database, "The database named in the connection Secret. If it is listed in the cluster's `databases`, it is also the user's default database. "+
+		"This grants no access to it.")
 	a.SetDefault(&l.Database, DefaultDatabase)
-	a.Describe(&l.Profile, "One of the cluster's `profiles`, or `readonly`.")
-	a.Describe(&l.Settings, "Query settings, which win over those of `profile`. A value is text, a number or a boolean.")
-	a.Describe(&l.Quota, "One of the cluster's `quotas`.")
-	a.Describe(&l.ConnectionSecret, "The Secret that holds the user's login.")
+	a.Describe(&l.Profile, "The user's settings profile: a name from the cluster's `profiles`, or `readonly`.")
+	a.Describe(&l.Settings, "Query settings for this user, which override those of `profile`. A value is text, a number or a boolean.")
+	a.Describe(&l.Quota, "The user's quota: a name from the cluster's `quotas`.")
+	a.Describe(&l.ConnectionSecret, "The Secret that is created with the user's connection details and credentials, for `envFrom`.")
 	a.SetDefault(&l.ConnectionSecret, ConnectionSecret{})
 }
 

@@ -22,14 +22,15 @@ type Monitoring struct {
 // Annotate declares descriptions and defaults.
 func (m *Monitoring) Annotate(a infer.Annotator) {
 	a.Describe(m, "Metrics for Prometheus, on port 9363 of each server and of a managed Keeper.")
-	a.Describe(&m.Enabled, "Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.")
-	a.Describe(&m.ScrapeNamespace, "The namespace of Prometheus. No other may reach that port.")
+	a.Describe(&m.Enabled, "Serves Prometheus metrics on port 9363 of each server and of a managed Keeper. A change restarts the pods. "+
+		"Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.")
+	a.Describe(&m.ScrapeNamespace, "The namespace that Prometheus runs in. A NetworkPolicy closes the metrics port to other namespaces.")
 	a.SetDefault(&m.ScrapeNamespace, defaultScrapeNamespace)
-	a.Describe(&m.ServiceMonitor, "A ServiceMonitor for that port.")
+	a.Describe(&m.ServiceMonitor, "A ServiceMonitor that scrapes the metrics. It needs the Prometheus operator's CRDs.")
 	a.SetDefault(&m.ServiceMonitor, ServiceMonitor{})
 	a.Describe(&m.Alerts, "A PrometheusRule with alerts on hosts, replication, parts, disks, Keeper and backups.")
 	a.SetDefault(&m.Alerts, PrometheusKind{})
-	a.Describe(&m.Dashboard, "A Grafana dashboard of queries, inserts, memory, disks, parts and replication.")
+	a.Describe(&m.Dashboard, "A ConfigMap with a Grafana dashboard of queries, inserts, memory, disks, parts and replication.")
 	a.SetDefault(&m.Dashboard, Dashboard{})
 }
 
@@ -42,8 +43,8 @@ type OperatorMonitoring struct {
 
 // Annotate declares descriptions and defaults.
 func (m *OperatorMonitoring) Annotate(a infer.Annotator) {
-	a.Describe(m, "Who may scrape the operator. Its metrics name every cluster's tables.")
-	a.Describe(&m.ScrapeNamespace, "The namespace of Prometheus. No other may reach the operator's ports.")
+	a.Describe(m, "Who may scrape the operator. Its metrics include the table names of every cluster.")
+	a.Describe(&m.ScrapeNamespace, "The namespace that Prometheus runs in. A NetworkPolicy closes the operator's ports to other namespaces.")
 	a.SetDefault(&m.ScrapeNamespace, defaultScrapeNamespace)
 }
 
@@ -55,10 +56,10 @@ type Dashboard struct {
 
 // Annotate declares descriptions and defaults.
 func (d *Dashboard) Annotate(a infer.Annotator) {
-	a.Describe(d, "A Grafana dashboard, in a ConfigMap beside the cluster.")
-	a.Describe(&d.Enabled, "Whether the ConfigMap exists.")
+	a.Describe(d, "A Grafana dashboard, in a ConfigMap in the cluster's namespace.")
+	a.Describe(&d.Enabled, "Whether to create the ConfigMap.")
 	a.SetDefault(&d.Enabled, false)
-	a.Describe(&d.Labels, "Labels by which your Grafana finds it. Default: `grafana_dashboard: \"1\"`.")
+	a.Describe(&d.Labels, "Labels by which Grafana's sidecar finds the ConfigMap. Default: `grafana_dashboard: \"1\"`.")
 }
 
 // PrometheusKind is an object for the Prometheus operator.
@@ -69,12 +70,12 @@ type PrometheusKind struct {
 
 // Annotate declares descriptions and defaults.
 func (k *PrometheusKind) Annotate(a infer.Annotator) {
-	a.Describe(k, "An object for the Prometheus operator, whose CRDs it needs.")
+	a.Describe(k, "An object for the Prometheus operator. It needs that operator's CRDs.")
 	k.annotateFields(a)
 }
 
 func (k *PrometheusKind) annotateFields(a infer.Annotator) {
-	a.Describe(&k.Enabled, "Whether the object exists.")
+	a.Describe(&k.Enabled, "Whether to create the object.")
 	a.SetDefault(&k.Enabled, false)
 	a.Describe(&k.Labels, "Labels by which your Prometheus selects it, such as `release: kube-prometheus-stack`.")
 }

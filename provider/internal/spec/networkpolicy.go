@@ -17,8 +17,9 @@ type NetworkPolicy struct {
 // Annotate declares descriptions and defaults.
 func (n *NetworkPolicy) Annotate(a infer.Annotator) {
 	a.Describe(n, "Who may reach the servers' client ports.")
-	a.Describe(&n.Enabled, "Closes them to everyone but the cluster's own pods and Jobs, the operator and `allowFrom`. Default: true if `allowFrom` is given.")
-	a.Describe(&n.AllowFrom, "Who may reach the client ports.")
+	a.Describe(&n.Enabled, "Closes the client ports to everyone except the cluster's own pods and Jobs, the operator, and the peers in `allowFrom`. "+
+		"Default: true if `allowFrom` is given.")
+	a.Describe(&n.AllowFrom, "The pods and address ranges that may reach the client ports.")
 }
 
 // Peer is some pods, or a range of addresses.
@@ -30,10 +31,10 @@ type Peer struct {
 
 // Annotate declares descriptions.
 func (p *Peer) Annotate(a infer.Annotator) {
-	a.Describe(p, "Some pods, or else a range of addresses.")
-	a.Describe(&p.Namespace, "The pods' namespace. Default: the cluster's.")
-	a.Describe(&p.PodLabels, "Labels that the pods have. Default: all pods of the namespace.")
-	a.Describe(&p.CIDR, "A range such as `10.0.0.0/8`, for clients outside Kubernetes.")
+	a.Describe(p, "Either pods, selected by namespace and labels, or a CIDR range.")
+	a.Describe(&p.Namespace, "The namespace of the pods to allow. Default: the cluster's namespace.")
+	a.Describe(&p.PodLabels, "Allows only the pods that have these labels. Default: all pods of the namespace.")
+	a.Describe(&p.CIDR, "A range such as `10.0.0.0/8`, for clients outside Kubernetes. It cannot share an entry with `namespace` or `podLabels`.")
 }
 
 func (c *Cluster) checkNetworkPolicy(check *rule.Check) {

@@ -28,16 +28,18 @@ func (s *ObjectStore) Annotate(a infer.Annotator) {
 	a.Describe(s, "An S3 bucket, or one in a compatible store, for table data and backups.")
 	a.Describe(&s.Bucket, "The bucket's name.")
 	a.Describe(&s.Region, "The bucket's region. It is required unless there is an `endpoint`.")
-	a.Describe(&s.Endpoint, "The address of a store other than AWS, such as `http://minio.minio.svc:9000`, with no bucket.")
-	a.Describe(&s.Addressing, "Where in a URL the bucket goes. Default: `path` with an `endpoint` or a dot in the bucket's name, and otherwise `virtualHosted`.")
-	a.Describe(&s.CA, "A CA that the servers and the Jobs trust for the store. Default: those of their images alone.")
-	a.Describe(&s.CreateBucket, "Creates the bucket in AWS, private and encrypted. It is never deleted, so set this to `false` after a destroy.")
+	a.Describe(&s.Endpoint, "The URL of an S3-compatible store other than AWS, such as `http://minio.minio.svc:9000`. Do not include the bucket.")
+	a.Describe(&s.Addressing, "Whether requests name the bucket in the URL's path or in its host name. "+
+		"Default: `path` with an `endpoint` or a dot in the bucket's name, and otherwise `virtualHosted`.")
+	a.Describe(&s.CA, "A private CA that the servers and the Jobs trust when they connect to the store. Default: only the CAs in their images.")
+	a.Describe(&s.CreateBucket, "Creates the bucket in AWS, private and encrypted. "+
+		"A destroy never deletes it, so set this to `false` before you bring a destroyed cluster up again.")
 	a.SetDefault(&s.CreateBucket, false)
-	a.Describe(&s.KMSKeyARN, "The KMS key that the bucket is encrypted with. The role may use it.")
-	a.Describe(&s.Tags, "Tags for what is created in AWS.")
-	a.Describe(&s.Role, "The IAM role that is created when `auth` names none.")
+	a.Describe(&s.KMSKeyARN, "The ARN of the KMS key that encrypts the bucket. The servers' IAM policy allows them to use it.")
+	a.Describe(&s.Tags, "Tags for the AWS resources that this package creates.")
+	a.Describe(&s.Role, "Settings for the IAM role that is created when `auth.irsa` or `auth.podIdentity` has no `roleArn`.")
 	a.SetDefault(&s.Role, Role{})
-	a.Describe(&s.Auth, "How the servers get in.")
+	a.Describe(&s.Auth, "How the servers authenticate to the bucket. Give exactly one of `irsa`, `podIdentity` and `secretRef`.")
 }
 
 // Role is the IAM role that is made for the servers.
@@ -50,10 +52,10 @@ type Role struct {
 // Annotate declares descriptions and defaults.
 func (r *Role) Annotate(a infer.Annotator) {
 	a.Describe(r, "The IAM role that is made for the servers.")
-	a.Describe(&r.Name, "Its name. Default: one that Pulumi chooses, which lets a new role be made beside the old one.")
-	a.Describe(&r.Path, "Its path.")
+	a.Describe(&r.Name, "The IAM role's name. Default: a name that Pulumi generates, so that a replacement role can be created before the old one is deleted.")
+	a.Describe(&r.Path, "The IAM role's path.")
 	a.SetDefault(&r.Path, "/")
-	a.Describe(&r.PermissionsBoundary, "The ARN of a policy that bounds it.")
+	a.Describe(&r.PermissionsBoundary, "The ARN of the policy to set as the role's permissions boundary.")
 }
 
 var (

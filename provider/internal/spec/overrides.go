@@ -21,9 +21,11 @@ type Overrides struct {
 
 // Annotate declares descriptions.
 func (o *Overrides) Annotate(a infer.Annotator) {
-	a.Describe(o, "Fields in Altinity's own terms, merged in last; lists merge by `name`, and `_remove_` removes a field. Whatever could lose data is refused.")
-	a.Describe(&o.Installation, "Merged into the ClickHouseInstallation: `{spec: {…}}`. Its pod template is `server`.")
-	a.Describe(&o.Keeper, "Merged into the ClickHouseKeeperInstallation. Its pod template is `keeper`.")
+	a.Describe(o, "Fields of the operator's custom resources, merged in last. Lists merge by `name`, and the value `_remove_` removes a field. "+
+		"Fields that could lose data are refused.")
+	a.Describe(&o.Installation, "Merged into the ClickHouseInstallation, in the form `{spec: {…}}`. "+
+		"The pod template is named `server`, and its main container `clickhouse`.")
+	a.Describe(&o.Keeper, "Merged into the managed Keeper's ClickHouseKeeperInstallation. The pod template is named `keeper`, and its main container `clickhouse-keeper`.")
 }
 
 // The names that overrides know an installation's parts by. A pod template that is pinned adds a dash and its zone.

@@ -96,14 +96,15 @@ type PasswordSecretRef struct {
 
 // Annotate declares descriptions and defaults.
 func (r *PasswordSecretRef) Annotate(a infer.Annotator) {
-	a.Describe(r, "A password in a Secret beside the cluster. It is never read into the stack: each server reads it as it starts.")
+	a.Describe(r, "A password in a Secret in the cluster's namespace. It is never stored in the stack: each server reads it at startup.")
 	a.Describe(&r.Name, "The Secret's name.")
-	a.Describe(&r.Key, "The key in it.")
-	a.Describe(&r.SHA256, "Whether the key holds the password's SHA-256 hash, in hex, instead.")
+	a.Describe(&r.Key, "The key in the Secret.")
+	a.Describe(&r.SHA256, "Set this if the key holds the password's SHA-256 hash in hex, instead of the password.")
 	a.SetDefault(&r.SHA256, false)
 }
 
-const passwordSecretRefDescription = "A password in a Secret. Adding or removing one, or a new `passwordRevision`, restarts the servers."
+const passwordSecretRefDescription = "Has the servers read the password from a Secret in the cluster's namespace, so that it is never stored in the stack. " +
+	"Adding or removing this, or changing `passwordRevision` with it, restarts the servers."
 
 // PasswordSource is a password that Pulumi reads.
 type PasswordSource struct {
@@ -116,8 +117,8 @@ type PasswordSource struct {
 func (s *PasswordSource) Annotate(a infer.Annotator) {
 	a.Describe(s, "A password in a Secret. It is read at every `pulumi up`, and kept in the stack as a secret.")
 	a.Describe(&s.Name, "The Secret's name.")
-	a.Describe(&s.Key, "The key in it.")
-	a.Describe(&s.Namespace, "The Secret's namespace. Default: that of the connection Secret.")
+	a.Describe(&s.Key, "The key in the Secret.")
+	a.Describe(&s.Namespace, "The Secret's namespace. Default: the namespace of the connection Secret.")
 }
 
 func checkSecretKey(check *rule.Check, path rule.Path, name, key string) {

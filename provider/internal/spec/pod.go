@@ -35,22 +35,23 @@ type Pod struct {
 
 // Annotate declares descriptions.
 func (p *Pod) Annotate(a infer.Annotator) {
-	a.Describe(p, "Additions to a pod, in Kubernetes' own shapes. A change restarts it.")
-	a.Describe(&p.Labels, "Labels of the pods alone.")
-	a.Describe(&p.Annotations, "Annotations of the pods. They can opt back in to a service mesh.")
+	a.Describe(p, "Additions to a pod, written as in a Kubernetes pod spec. A change restarts the pod.")
+	a.Describe(&p.Labels, "Labels for these pods only.")
+	a.Describe(&p.Annotations, "Annotations of the pods. Istio and Linkerd sidecar injection is off by default, and their annotations turn it back on.")
 	a.Describe(&p.NodeSelector, "Labels that a node must have.")
-	a.Describe(&p.Tolerations, "Tolerations. The Jobs get them too, and so does a managed Keeper that has none of its own.")
-	a.Describe(&p.Affinity, "Affinity. It holds together with a zone pin, never in its place.")
-	a.Describe(&p.TopologySpreadConstraints, "Spread constraints. One on the zone takes the place of the default.")
-	a.Describe(&p.PriorityClassName, "A PriorityClass that exists.")
-	a.Describe(&p.ServiceAccountName, "A ServiceAccount that exists. For servers with an IAM role, name it in `objectStore.auth` instead.")
-	a.Describe(&p.SecurityContext, "Merged over the pod's own, which passes the `restricted` level. `_remove_` removes a field. The Jobs get it too.")
-	a.Describe(&p.ContainerSecurityContext, "Merged over the main container's own. `_remove_` removes a field.")
-	a.Describe(&p.Env, "More environment variables for the main container.")
-	a.Describe(&p.EnvFrom, "More sources of them.")
-	a.Describe(&p.Volumes, "More volumes.")
-	a.Describe(&p.VolumeMounts, "Where the main container mounts them.")
-	a.Describe(&p.InitContainers, "Containers that run first. One with no `securityContext` gets the restricted one.")
+	a.Describe(&p.Tolerations, "Tolerations of the pods. The Jobs get them too. A managed Keeper inherits the servers' unless it has its own.")
+	a.Describe(&p.Affinity, "Affinity of the pods. It applies in addition to `zones`: a node must satisfy both.")
+	a.Describe(&p.TopologySpreadConstraints, "Topology spread constraints. One on `topology.kubernetes.io/zone` replaces the default spread across zones.")
+	a.Describe(&p.PriorityClassName, "The name of an existing PriorityClass.")
+	a.Describe(&p.ServiceAccountName, "The name of an existing ServiceAccount. If the servers use an IAM role, set `serviceAccountName` in `objectStore.auth` instead.")
+	a.Describe(&p.SecurityContext, "Merged over the pod's default security context, which meets the `restricted` Pod Security Standard. "+
+		"The value `_remove_` removes a field. The Jobs get it too.")
+	a.Describe(&p.ContainerSecurityContext, "Merged over the main container's default security context. The value `_remove_` removes a field.")
+	a.Describe(&p.Env, "Extra environment variables for the main container.")
+	a.Describe(&p.EnvFrom, "Extra ConfigMaps and Secrets from which the main container takes environment variables.")
+	a.Describe(&p.Volumes, "Extra volumes for the pod.")
+	a.Describe(&p.VolumeMounts, "Extra volume mounts for the main container. A mount that would hide data or configuration is refused.")
+	a.Describe(&p.InitContainers, "Init containers. One without a `securityContext` gets one that meets the `restricted` Pod Security Standard.")
 }
 
 // OwnVolumePrefix starts the names of the volumes that this package adds to a pod.

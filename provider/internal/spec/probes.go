@@ -19,11 +19,12 @@ type Probes struct {
 // Annotate declares descriptions and defaults.
 func (p *Probes) Annotate(a infer.Annotator) {
 	a.Describe(p, "The server container's probes. Each asks for `/ping`. With a Keeper, readiness also waits until the host has caught up.")
-	a.Describe(&p.Startup, "Lets a server load for up to 90 periods before it is restarted. The other two wait for it.")
+	a.Describe(&p.Startup, "The startup probe. By default a server has 15 minutes to load before it is restarted. "+
+		"The liveness and readiness probes begin once it has passed.")
 	a.SetDefault(&p.Startup, Probe{FailureThreshold: 90})
-	a.Describe(&p.Liveness, "Restarts a server that has failed 6 times in a row.")
+	a.Describe(&p.Liveness, "The liveness probe. By default it restarts a server after 6 failures in a row.")
 	a.SetDefault(&p.Liveness, Probe{FailureThreshold: 6})
-	a.Describe(&p.Readiness, "Takes a server that has failed 3 times in a row out of the Service.")
+	a.Describe(&p.Readiness, "The readiness probe. By default it takes a server out of the Service after 3 failures in a row.")
 	a.SetDefault(&p.Readiness, Probe{FailureThreshold: 3})
 }
 
@@ -56,7 +57,7 @@ type Probe struct {
 // Annotate declares descriptions and defaults.
 func (p *Probe) Annotate(a infer.Annotator) {
 	a.Describe(p, "The timing of one probe. What is left out keeps its default.")
-	a.Describe(&p.Enabled, "`false` leaves this probe to the operator, which has its own for liveness and readiness and none for startup.")
+	a.Describe(&p.Enabled, "With `false`, this package does not set the probe. The operator then uses its own liveness or readiness probe. It has no startup probe.")
 	a.SetDefault(&p.Enabled, true)
 	a.Describe(&p.InitialDelaySeconds, "Seconds before the first try.")
 	a.SetDefault(&p.InitialDelaySeconds, 0)
@@ -65,7 +66,7 @@ func (p *Probe) Annotate(a infer.Annotator) {
 	a.Describe(&p.TimeoutSeconds, "Seconds that a try may take.")
 	a.SetDefault(&p.TimeoutSeconds, 5)
 	a.Describe(&p.FailureThreshold, "Failures in a row before the probe acts. Default: 90 for startup, 6 for liveness and 3 for readiness.")
-	a.Describe(&p.SuccessThreshold, "Successes in a row before the probe passes again. Only readiness takes more than 1.")
+	a.Describe(&p.SuccessThreshold, "Successes in a row before the probe passes again. Only the readiness probe allows more than 1.")
 	a.SetDefault(&p.SuccessThreshold, 1)
 }
 

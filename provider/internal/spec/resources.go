@@ -21,7 +21,7 @@ type Resources struct {
 func (r *Resources) Annotate(a infer.Annotator) {
 	a.Describe(r, "A container's requests and limits, as in Kubernetes.")
 	a.Describe(&r.Requests, "What the scheduler reserves, such as `{cpu: \"2\", memory: 8Gi}`.")
-	a.Describe(&r.Limits, "What the container may not exceed.")
+	a.Describe(&r.Limits, "The most that the container may use, such as `{memory: 8Gi}`.")
 }
 
 func (r *Resources) check(check *rule.Check, path rule.Path) {

@@ -21,20 +21,22 @@ type Restore struct {
 
 // Annotate declares descriptions and defaults.
 func (r *Restore) Annotate(a infer.Annotator) {
-	a.Describe(r, "Fills an empty cluster, once, from a backup of as many shards.")
-	a.Describe(&r.URL, "The `status.storage.backupUrl` of the cluster that was backed up, in the same store.")
+	a.Describe(r, "Restores a backup into an empty cluster that has as many shards as the backup. It runs only once.")
+	a.Describe(&r.URL, "Where the backups are: the output `status.storage.backupUrl` of the cluster that took them. It must be in the same store as `objectStore`.")
 	a.Describe(&r.Backup, backupChoice)
 	a.SetDefault(&r.Backup, LatestBackup)
 	a.Describe(&r.Databases, "The databases to restore. Default: all in the backup.")
-	a.Describe(&r.TakeOver, "Whether this cluster replaces the one that was backed up. Until then, the restore holds back queue consumers, "+
-		"refreshable views and tables that reach outside the cluster. You can set it later.")
+	a.Describe(&r.TakeOver, "Set this if this cluster replaces the one that was backed up. "+
+		"Without it, the restore holds back queue consumers, refreshable views and tables that reach outside the cluster, so that a copy does not interfere with the original. "+
+		"You can set it later.")
 }
 
 // LatestBackup is the input that stands for the newest backup.
 const LatestBackup = "latest"
 
-const backupChoice = "A backup's name, `<timestamp>-<id>`, a time before which it ended, such as `2026-01-31T09:00:00Z`, or `latest`. " +
-	"A time or `latest` is refused if the backup that it finds is partial, or holds less than half as much as an earlier one."
+const backupChoice = "Which backup to restore. " +
+	"Give its name (`<timestamp>-<id>`), `latest`, or a time such as `2026-01-31T09:00:00Z` for the last backup that ended before then. " +
+	"With `latest` or a time, the restore is refused if that backup is partial, or less than half the size of an earlier one."
 
 // BackupTime reads the time that the input backup may be. It needs a zone, as the user's is not known.
 func BackupTime(text string) (_ time.Time, isTime bool) {

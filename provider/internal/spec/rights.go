@@ -22,11 +22,11 @@ type Rights struct {
 
 // Annotate declares descriptions.
 func (r *Rights) Annotate(a infer.Annotator) {
-	a.Describe(&r.Grants, "Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. "+
-		"A user needs this or `roles`.")
-	a.Describe(&r.Roles, "Names from the cluster's `roles`. A user has what these and `grants` give.")
-	a.Describe(&r.RowFilters, "From `database.table` to the condition that a row must meet for the user to see it. "+
-		"Every other table and view of that database shows the user no rows. To open one, give it the filter `\"1\"`.")
+	a.Describe(&r.Grants, "`GRANT` or `REVOKE` statements without the `TO` or `FROM` clause, such as `GRANT SELECT ON events.*`. A user needs this or `roles`. "+
+		"An empty list grants nothing.")
+	a.Describe(&r.Roles, "The user's roles, as names from the cluster's `roles`. The user gets their privileges as well as its own `grants`.")
+	a.Describe(&r.RowFilters, "Row-level security. Each key is a `database.table`, and its value is the SQL condition that a row must meet for the user to see it. "+
+		"All other tables and views of that database then show the user no rows. To show all rows of one, give it the filter `\"1\"`.")
 }
 
 // AccessRole is a named set of rights.
@@ -36,8 +36,8 @@ type AccessRole struct {
 
 // Annotate declares descriptions.
 func (r *AccessRole) Annotate(a infer.Annotator) {
-	a.Describe(r, "Rights that several users can be given by one name.")
-	a.Describe(&r.Grants, "Statements with no `TO`, such as `GRANT SELECT ON events.*`. Default: none.")
+	a.Describe(r, "A named set of privileges that several users can share.")
+	a.Describe(&r.Grants, "`GRANT` or `REVOKE` statements without the `TO` or `FROM` clause, such as `GRANT SELECT ON events.*`. Default: none.")
 }
 
 func (r *Rights) check(check *rule.Check, path rule.Path) {

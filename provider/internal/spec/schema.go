@@ -25,9 +25,11 @@ func (s *Schema) Annotate(a infer.Annotator) {
 	s.Attached.Annotate(a)
 	a.Describe(&s.Database, "The database that the statements run in, unless they say `USE`. It must exist.")
 	a.SetDefault(&s.Database, DefaultDatabase)
-	a.Describe(&s.Directory, "A folder of numbered `.sql` files, relative to the program: plain ones, or those of golang-migrate, goose or dbmate. "+
-		"The Up part of each runs once, in the order of their numbers. Give this or `statements`.")
-	a.Describe(&s.Statements, "One statement an entry. Each runs once in that database, known by its text, so an edited one runs again. Give this or `directory`.")
+	a.Describe(&s.Directory, "A folder of numbered `.sql` migrations, relative to the Pulumi program. "+
+		"They can be plain SQL, or in the format of golang-migrate, goose or dbmate. The Up part of each file runs once, in numeric order. "+
+		"Give either this or `statements`.")
+	a.Describe(&s.Statements, "SQL statements, one per entry. Each runs once in `database`. A statement is identified by its text, so an edited one runs again. "+
+		"Give either this or `directory`.")
 }
 
 // Files are those of the directory, in the order in which they run. CheckAndFill reads them.

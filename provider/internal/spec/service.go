@@ -26,15 +26,16 @@ type Service struct {
 // Annotate declares descriptions and defaults.
 func (s *Service) Annotate(a infer.Annotator) {
 	a.Describe(s, "The Service in front of all hosts.")
-	a.Describe(&s.Name, "Its name, which starts `connection.host`. Default: `clickhouse-<name>`.")
-	a.Describe(&s.Type, "Its type. A change makes it anew.")
+	a.Describe(&s.Name, "The Service's name, which is the first part of `connection.host`. Default: `clickhouse-<name>`.")
+	a.Describe(&s.Type, "The Service's type. A change recreates the Service.")
 	a.SetDefault(&s.Type, ClusterIP)
-	a.Describe(&s.Headless, "Whether the name of a `ClusterIP` Service gives the hosts' own addresses. `false` gives it one virtual address, for clients that cache DNS.")
+	a.Describe(&s.Headless, "Makes a `ClusterIP` Service headless, so that its DNS name resolves to the pods' own addresses. "+
+		"Set it to `false` for one virtual IP, which suits clients that cache DNS.")
 	a.SetDefault(&s.Headless, true)
-	a.Describe(&s.Labels, "Its labels.")
-	a.Describe(&s.Annotations, "Its annotations, such as those that make a load balancer internal.")
-	a.Describe(&s.LoadBalancerSourceRanges, "The ranges that a load balancer lets in. Default: all.")
-	a.Describe(&s.IPFamilyPolicy, "Whether it has IPv4 and IPv6 addresses. Default: one family.")
+	a.Describe(&s.Labels, "Labels of the Service.")
+	a.Describe(&s.Annotations, "Annotations of the Service, such as those that make a load balancer internal.")
+	a.Describe(&s.LoadBalancerSourceRanges, "The CIDR ranges that may connect to a Service of type `LoadBalancer`. Default: all.")
+	a.Describe(&s.IPFamilyPolicy, "Whether the Service is single-stack or dual-stack (IPv4 and IPv6). Default: single-stack.")
 }
 
 // ServiceType is Kubernetes' type of Service.
@@ -49,7 +50,7 @@ const (
 // Values lists the enum for the schema.
 func (ServiceType) Values() []infer.EnumValue[ServiceType] {
 	return []infer.EnumValue[ServiceType]{
-		{Name: "ClusterIP", Value: ClusterIP, Description: "Inside Kubernetes only. It is headless: its name resolves to every ready host."},
+		{Name: "ClusterIP", Value: ClusterIP, Description: "Reachable only from inside Kubernetes. See `headless`."},
 		{Name: "NodePort", Value: "NodePort", Description: "Also on a port of every node."},
 		{Name: "LoadBalancer", Value: LoadBalancer, Description: "Also behind the cloud's load balancer."},
 	}
@@ -61,9 +62,9 @@ type FamilyPolicy string
 // Values lists the enum for the schema.
 func (FamilyPolicy) Values() []infer.EnumValue[FamilyPolicy] {
 	return []infer.EnumValue[FamilyPolicy]{
-		{Name: "SingleStack", Value: "SingleStack", Description: "One family."},
-		{Name: "PreferDualStack", Value: "PreferDualStack", Description: "Both, where the cluster has both."},
-		{Name: "RequireDualStack", Value: "RequireDualStack", Description: "Both."},
+		{Name: "SingleStack", Value: "SingleStack", Description: "One IP family."},
+		{Name: "PreferDualStack", Value: "PreferDualStack", Description: "IPv4 and IPv6, if the Kubernetes cluster has both."},
+		{Name: "RequireDualStack", Value: "RequireDualStack", Description: "IPv4 and IPv6. The Kubernetes cluster must have both."},
 	}
 }
 

@@ -25,20 +25,23 @@ type Storage struct {
 
 // Annotate declares descriptions and defaults.
 func (s *Storage) Annotate(a infer.Annotator) {
-	a.Describe(s, "The volume that each host has, and where table data lives.")
-	a.Describe(&s.Size, "The size of each volume, such as `100Gi`. It can grow if its class allows that.")
-	a.Describe(&s.StorageClassName, "A StorageClass that exists. Empty text binds volumes that have no class. Default: the Kubernetes cluster's default class.")
-	a.Describe(&s.ClaimName, "The first part of each PersistentVolumeClaim's name.")
+	a.Describe(s, "The PVC of each host, and whether table data lives on it or in a bucket.")
+	a.Describe(&s.Size, "The size of each host's PVC, such as `100Gi`. You can increase it in place if the StorageClass allows volume expansion.")
+	a.Describe(&s.StorageClassName, "The name of an existing StorageClass. An empty string binds to PersistentVolumes that have no class. "+
+		"Default: the Kubernetes cluster's default class.")
+	a.Describe(&s.ClaimName, "The name of the volume claim template, which is the first part of each PVC's name.")
 	a.SetDefault(&s.ClaimName, "data")
 	a.Describe(&s.Mode, "Where table data lives. `s3` and `tiered` need `objectStore` and `cache`.")
 	a.SetDefault(&s.Mode, ModePVC)
-	a.Describe(&s.Prefix, "Each host keeps its data in the bucket under `<prefix>/<namespace>/<name>/<shard>/<host>`.")
+	a.Describe(&s.Prefix, "The key prefix for table data, in `s3` and `tiered` mode. Each host keeps its data under `<prefix>/<namespace>/<name>/<shard>/<host>`.")
 	a.SetDefault(&s.Prefix, "clickhouse")
-	a.Describe(&s.DiskType, "Whether the map to the objects is on the volume or in the bucket.")
+	a.Describe(&s.DiskType, "The type of ClickHouse's disk in the bucket, in `s3` and `tiered` mode. It decides where the metadata that maps files to objects is kept.")
 	a.SetDefault(&s.DiskType, DiskS3)
-	a.Describe(&s.PolicyName, "The storage policy that tables get unless they name another. Default: `s3_main`, or `tiered` in that mode.")
-	a.Describe(&s.Cache, "The part of the volume that caches the bucket.")
-	a.Describe(&s.MoveFactor, "In `tiered` mode, parts move to the bucket when less than this share of the volume is free. 0 leaves moves to TTLs.")
+	a.Describe(&s.PolicyName, "The name of the storage policy that uses the bucket, in `s3` and `tiered` mode. Tables get it unless they name another. "+
+		"Default: `s3_main` in `s3` mode, and `tiered` in `tiered` mode.")
+	a.Describe(&s.Cache, "The cache of the bucket's data on each host's PVC. It is required in `s3` and `tiered` mode.")
+	a.Describe(&s.MoveFactor, "In `tiered` mode, parts move to the bucket when less than this fraction of the volume is free. "+
+		"With 0, a lack of free space starts no moves, which leaves them to your TTL rules.")
 	a.SetDefault(&s.MoveFactor, 0.1)
 }
 
@@ -55,9 +58,9 @@ const (
 // Values lists the enum for the schema.
 func (StorageMode) Values() []infer.EnumValue[StorageMode] {
 	return []infer.EnumValue[StorageMode]{
-		{Name: "Pvc", Value: ModePVC, Description: "On each host's volume."},
-		{Name: "S3", Value: ModeS3, Description: "In the bucket, with a cache on the volume."},
-		{Name: "Tiered", Value: ModeTiered, Description: "On the policy's volume `default` at first, and later on its volume `s3`."},
+		{Name: "Pvc", Value: ModePVC, Description: "On each host's PVC."},
+		{Name: "S3", Value: ModeS3, Description: "In the bucket, with a cache on the PVC."},
+		{Name: "Tiered", Value: ModeTiered, Description: "On the PVC at first, and later in the bucket. The storage policy names these volumes `default` and `s3`."},
 	}
 }
 
@@ -73,8 +76,8 @@ const (
 // Values lists the enum for the schema.
 func (DiskType) Values() []infer.EnumValue[DiskType] {
 	return []infer.EnumValue[DiskType]{
-		{Name: "S3", Value: DiskS3, Description: "The volume holds the map to the objects, so losing it loses the data."},
-		{Name: "S3PlainRewritable", Value: DiskPlainRewritable, Description: "The bucket alone is enough. No replicas, mutations or schema changes."},
+		{Name: "S3", Value: DiskS3, Description: "The metadata is on the PVC, so losing the PVC loses the data."},
+		{Name: "S3PlainRewritable", Value: DiskPlainRewritable, Description: "The metadata is in the bucket too. It allows no replicas, mutations or schema changes."},
 	}
 }
 
@@ -87,8 +90,8 @@ type Cache struct {
 // Annotate declares descriptions and defaults.
 func (c *Cache) Annotate(a infer.Annotator) {
 	a.Describe(c, "The part of each volume that caches the bucket.")
-	a.Describe(&c.Size, "At most 90% of `storage.size`.")
-	a.Describe(&c.Path, "A folder of its own on the volume.")
+	a.Describe(&c.Size, "The size of the cache, at most 90% of `storage.size`.")
+	a.Describe(&c.Path, "The cache's directory. It must be under `/var/lib/clickhouse/`, and hold nothing else.")
 	a.SetDefault(&c.Path, insideDataFolder+"disks/s3_cache/")
 }
 

@@ -19,10 +19,10 @@ type StoreAuth struct {
 
 // Annotate declares descriptions.
 func (s *StoreAuth) Annotate(a infer.Annotator) {
-	a.Describe(s, "How the servers get into the bucket. Give exactly one. Keys are never given inline.")
-	a.Describe(&s.IRSA, "An IAM role for a ServiceAccount.")
-	a.Describe(&s.PodIdentity, "An IAM role through EKS Pod Identity.")
-	a.Describe(&s.SecretRef, "Access keys in a Secret.")
+	a.Describe(s, "How the servers authenticate to the bucket. Give exactly one of these. Access keys cannot be given inline.")
+	a.Describe(&s.IRSA, "Uses IAM roles for service accounts (IRSA). Give either `roleArn` or `oidcProviderArn`.")
+	a.Describe(&s.PodIdentity, "Uses an IAM role through EKS Pod Identity, and creates the association. It needs ClickHouse 25.7 or later.")
+	a.Describe(&s.SecretRef, "Uses access keys from a Secret in the cluster's namespace. They are never stored in the stack.")
 }
 
 // AssumedRole is an IAM role and the ServiceAccount that assumes it.
@@ -33,8 +33,8 @@ type AssumedRole struct {
 
 // Annotate declares descriptions.
 func (r *AssumedRole) Annotate(a infer.Annotator) {
-	a.Describe(&r.RoleARN, "A role of your own, with the policy in `status.storage.policyJson`. Without it, one is created.")
-	a.Describe(&r.ServiceAccountName, "The ServiceAccount that is created for the servers. Default: `<name>-s3`.")
+	a.Describe(&r.RoleARN, "The ARN of an existing IAM role, which needs the policy in the output `status.storage.policyJson`. Without this, a role is created.")
+	a.Describe(&r.ServiceAccountName, "The name of the ServiceAccount that is created for the servers. Default: `<name>-s3`.")
 }
 
 // Irsa is IAM roles for service accounts. It is not spelt IRSA, because the type's name goes into the schema.
@@ -47,7 +47,7 @@ type Irsa struct {
 func (i *Irsa) Annotate(a infer.Annotator) {
 	a.Describe(i, "An IAM role for a ServiceAccount. Give `roleArn` or `oidcProviderArn`.")
 	i.AssumedRole.Annotate(a)
-	a.Describe(&i.OIDCProviderARN, "The Kubernetes cluster's OIDC provider in IAM, which the created role trusts.")
+	a.Describe(&i.OIDCProviderARN, "The ARN of the Kubernetes cluster's OIDC provider in IAM. A role that trusts it is created.")
 }
 
 // PodIdentity is EKS Pod Identity.
@@ -79,7 +79,8 @@ func (k *KeysRef) Annotate(a infer.Annotator) {
 	a.SetDefault(&k.AccessKeyIDKey, "AWS_ACCESS_KEY_ID")
 	a.Describe(&k.SecretAccessKeyKey, "The key that holds the secret access key.")
 	a.SetDefault(&k.SecretAccessKeyKey, "AWS_SECRET_ACCESS_KEY")
-	a.Describe(&k.Revision, "Any text. After the keys have changed, a new value tries them and restarts the servers onto them.")
+	a.Describe(&k.Revision, "Any text. Change it after you have rotated the keys in the Secret. "+
+		"The update then tests the new keys, and restarts the servers so that they use them.")
 }
 
 // Role returns the role that the servers assume, or nil if they use keys.

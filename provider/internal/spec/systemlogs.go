@@ -25,17 +25,19 @@ type SystemLogs struct {
 
 // Annotate declares descriptions and defaults.
 func (l *SystemLogs) Annotate(a infer.Annotator) {
-	a.Describe(l, "Retention and placement of the `system.*_log` tables. After a change ClickHouse renames each affected table to `<log>_0`, and never trims it again.")
+	a.Describe(l, "Retention and storage policy of the `system.*_log` tables. After a change, ClickHouse renames each affected table to `<log>_0` and starts a new one. "+
+		"The update gives the old table the log's retention.")
 	a.Describe(&l.RetentionDays, "Days to keep rows for.")
 	a.SetDefault(&l.RetentionDays, 14)
 	a.Describe(&l.TTL, "A TTL expression over `event_date` or `event_time`, in place of `retentionDays`.")
-	a.Describe(&l.ManageRetention, "`false` leaves each log the TTL that ClickHouse or the operator gives it, which for most is none.")
+	a.Describe(&l.ManageRetention, "Whether this package sets the TTL of the logs. "+
+		"With `false`, each log keeps the TTL that ClickHouse or the operator gives it, and most have none.")
 	a.SetDefault(&l.ManageRetention, true)
-	a.Describe(&l.StoragePolicy, "The storage policy of the logs. `default` is the host's volume.")
+	a.Describe(&l.StoragePolicy, "The storage policy of the logs. The policy `default` keeps them on the host's PVC.")
 	a.SetDefault(&l.StoragePolicy, LocalPolicy)
-	a.Describe(&l.PinStorage, "`false` leaves the logs on the policy that other tables get.")
+	a.Describe(&l.PinStorage, "Whether the logs use `storagePolicy`. With `false`, they get the same policy as other tables, which may put them in the bucket.")
 	a.SetDefault(&l.PinStorage, true)
-	a.Describe(&l.Tables, "Exceptions, by the log's name, such as `text_log`. Naming one that is off, such as `session_log`, switches it on.")
+	a.Describe(&l.Tables, "Settings for individual logs, by name, such as `text_log`. Listing a log that is off by default, such as `session_log`, turns it on.")
 }
 
 // SystemLogTable is what differs for one system log.
@@ -47,10 +49,10 @@ type SystemLogTable struct {
 
 // Annotate declares descriptions and defaults.
 func (t *SystemLogTable) Annotate(a infer.Annotator) {
-	a.Describe(t, "What differs for one system log.")
+	a.Describe(t, "Settings for one system log.")
 	a.Describe(&t.Enabled, "`false` stops the server from writing this log.")
 	a.SetDefault(&t.Enabled, true)
-	a.Describe(&t.RetentionDays, "Days to keep this log's rows for.")
+	a.Describe(&t.RetentionDays, "Days to keep this log's rows for. It overrides `systemLogs.retentionDays` and `systemLogs.ttl`.")
 	a.Describe(&t.Settings, "MergeTree settings of this log's table. A value is text, a number or a boolean.")
 }
 

@@ -25,9 +25,11 @@ func (r *TableRestore) Annotate(a infer.Annotator) {
 	r.Attached.Annotate(a)
 	a.Describe(&r.Backup, backupChoice)
 	a.SetDefault(&r.Backup, LatestBackup)
-	a.Describe(&r.URL, "The `status.storage.backupUrl` of another cluster, whose backups this cluster's login to the store can read. Default: the cluster's own.")
-	a.Describe(&r.Tables, "The tables to bring back, each as `database.table`, or `database.*` for all of a database that hold rows.")
-	a.Describe(&r.Into, "A database that this resource makes for the tables. Default: each comes back under its own name, and only if no table has that name.")
+	a.Describe(&r.URL, "To restore from another cluster's backups, that cluster's output `status.storage.backupUrl`. "+
+		"This cluster's credentials for the store must be able to read it. Default: this cluster's own backups.")
+	a.Describe(&r.Tables, "The tables to restore, each as `database.table`. `database.*` means all tables of that database that store rows.")
+	a.Describe(&r.Into, "The name of a new database to restore the tables into. This resource creates it. "+
+		"Default: each table is restored under its original name, which must not be in use.")
 }
 
 // SplitTablePattern is SplitTableName, but also takes database.*, for which table is empty.

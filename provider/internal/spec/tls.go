@@ -18,10 +18,13 @@ type Tls struct { //nolint:revive // SDKs would spell TLS as t_l_s
 // Annotate declares descriptions and defaults.
 func (t *Tls) Annotate(a infer.Annotator) {
 	a.Describe(t, "TLS for clients, on ports 9440 and 8443.")
-	a.Describe(&t.SecretName, "A Secret beside the cluster with `tls.crt` and `tls.key`, as cert-manager writes it. It needs `ca.crt` too, unless `tls.crt` has the issuer's certificate.")
-	a.Describe(&t.Required, "Closes the plain client ports. The servers then query each other and fetch parts over TLS too, so with several hosts the certificate must name each.")
+	a.Describe(&t.SecretName, "A Secret in the cluster's namespace with `tls.crt` and `tls.key`, as cert-manager writes it. "+
+		"It also needs `ca.crt`, unless `tls.crt` includes the issuer's certificate.")
+	a.Describe(&t.Required, "Closes the plaintext client ports. "+
+		"The servers then also use TLS to query each other and fetch parts, so with several hosts the certificate must name every host.")
 	a.SetDefault(&t.Required, false)
-	a.Describe(&t.IssuerRef, "Has cert-manager write that Secret, with every name that the cluster needs.")
+	a.Describe(&t.IssuerRef, "A cert-manager issuer. "+
+		"This package then creates a Certificate with every DNS name that the cluster needs, and cert-manager writes it to `secretName`.")
 }
 
 // IssuerRef names an issuer of cert-manager.
@@ -32,9 +35,9 @@ type IssuerRef struct {
 
 // Annotate declares descriptions and defaults.
 func (i *IssuerRef) Annotate(a infer.Annotator) {
-	a.Describe(i, "An issuer of cert-manager that signs names inside Kubernetes, which a public one does not.")
-	a.Describe(&i.Name, "Its name.")
-	a.Describe(&i.Kind, "`Issuer`, beside the cluster, or `ClusterIssuer`.")
+	a.Describe(i, "A cert-manager issuer. It must sign in-cluster DNS names, which a public issuer does not.")
+	a.Describe(&i.Name, "The issuer's name.")
+	a.Describe(&i.Kind, "`Issuer` for one in the cluster's namespace, or `ClusterIssuer`.")
 	a.SetDefault(&i.Kind, "Issuer")
 }
 

@@ -21,7 +21,7 @@ type Admin struct {
 
 // Annotate declares descriptions and defaults.
 func (u *Admin) Annotate(a infer.Annotator) {
-	a.Describe(u, "The user `admin`. It has every right, but none to the table engines that the cluster withholds from everyone.")
+	a.Describe(u, "The user `admin`. It has every privilege, except for the table engines that the cluster denies to all users.")
 	a.Describe(&u.Enabled, "Whether the user and its connection Secret exist.")
 	a.SetDefault(&u.Enabled, true)
 	u.Login.Annotate(a)
@@ -38,8 +38,8 @@ type User struct {
 
 // Annotate declares descriptions and defaults.
 func (u *User) Annotate(a infer.Annotator) {
-	a.Describe(u, "A user, and the Secret with its login.")
-	a.Describe(&u.Name, "Up to 63 letters, digits, underscores and dashes, with a letter first.")
+	a.Describe(u, "A user, and the Secret with its credentials.")
+	a.Describe(&u.Name, "The user's name: up to 63 letters, digits, underscores and dashes, with a letter first.")
 	u.Login.Annotate(a)
 	u.Rights.Annotate(a)
 	a.Describe(&u.PasswordSecretRef, passwordSecretRefDescription)
