@@ -11,7 +11,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// addConfigured lists the user's own macros and disks as name=value. Tables are found by both.
+// addConfigured adds facts that list the user's own macros and disks as name=value. A table's Keeper path and data depend on them.
 func (g Inputs) addConfigured(configured spec.Configured) {
 	var macros, disks []string
 	for _, name := range configured.Names("macros") {
@@ -26,7 +26,7 @@ func (g Inputs) addConfigured(configured spec.Configured) {
 		for _, key := range []string{"type", "metadata_type", "disk", "path", "metadata_path", "endpoint"} {
 			place = append(place, strings.TrimRight(configured.Text(at+key), "/"))
 		}
-		// An endpoint may hold a login.
+		// Store only a digest, as an endpoint may include credentials.
 		disks = append(disks, fmt.Sprintf("%s=%.4x", name, sha256.Sum256([]byte(strings.Join(place, "\n")))))
 	}
 	for key, entries := range map[string][]string{"macros": macros, "disks": disks} {
@@ -34,7 +34,7 @@ func (g Inputs) addConfigured(configured spec.Configured) {
 	}
 }
 
-// unlessAdded is a harm that new entries of a list do not have.
+// unlessAdded returns a harm for a fact that is a list. Adding entries is safe, and changing or removing one is harmful.
 func unlessAdded(harm string) func(change) string {
 	return func(c change) string {
 		if slices.ContainsFunc(c.from.list(), func(entry string) bool { return !slices.Contains(c.to.list(), entry) }) {

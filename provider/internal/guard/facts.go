@@ -16,7 +16,7 @@ type Fact struct {
 	Value  string    // empty if there is none
 	Path   rule.Path // the input that decides it
 	Secret bool
-	// Finding is about the change to this value. A stack does not keep it.
+	// Finding is what the cluster shows about changing the fact to this value. It is not stored in the stack.
 	Finding Finding
 }
 
@@ -51,7 +51,7 @@ type Inputs struct {
 	// KeyReads lists the inputs that decide which facts there are.
 	KeyReads     []rule.Path
 	AllowChanges []string
-	// History is made of these: a digest of a cluster's server pod, and its inputs paused and adoptExisting.
+	// These are for the revision's History. Pod is a digest of the server pod, and only a cluster has one. The others are the inputs paused and adoptExisting.
 	Pod              rule.Derived[string]
 	IsPaused, Adopts bool
 	// StartsAll is set if a look has found that no server will be running.
@@ -69,7 +69,7 @@ func (g Inputs) Known(marks *rule.Marks) Facts {
 	return known
 }
 
-// Tell gives facts their findings.
+// Tell attaches each finding to the fact with the same key.
 func (g Inputs) Tell(findings map[string]Finding) {
 	for key, finding := range findings {
 		if fact, isThere := g.Facts[key]; isThere {

@@ -23,12 +23,12 @@ func (g Inputs) addVersion(c *spec.Cluster) {
 
 func (f Fact) series() spec.Series { return spec.Version(f.Value).Series() }
 
-// keepsReadable says whether servers with these facts write only what a release reads.
+// keepsReadable says whether the given release can read all that servers with these facts write.
 func (fs Facts) keepsReadable(release spec.Series) bool {
 	return !release.Before(fs[versionFact].series()) || fs[rollbackFact].Value != "" && !release.Before(fs[rollbackFact].series())
 }
 
-// downgrade is the harm of the servers' version and of Keeper's. rollbackTo does nothing for Keeper.
+// downgrade refuses an older major.minor, for the servers and for Keeper. rollbackTo allows one for the servers only.
 func downgrade(c change) string {
 	if !c.to.series().Before(c.from.series()) || c.fact == versionFact && c.before.keepsReadable(c.to.series()) {
 		return ""
@@ -36,7 +36,8 @@ func downgrade(c change) string {
 	return "is a downgrade, and data that the newer version has written may not load. Check the changelog, and take a backup first."
 }
 
-// lateRollback refuses to promise a way back that is closed already. If version goes back that far in the same edit, downgrade says so.
+// lateRollback refuses a rollbackTo that comes too late, because a newer release has already written data.
+// If the same edit also lowers version that far, downgrade reports it instead.
 func lateRollback(c change) string {
 	if c.to.Value == "" || c.before.keepsReadable(c.to.series()) || !c.to.series().Before(c.after[versionFact].series()) {
 		return ""

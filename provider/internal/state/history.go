@@ -39,7 +39,7 @@ func History(stored property.Value) guard.History {
 	return history
 }
 
-// withHistory adds the output history to the revision of a cluster, which alone has the input pod.
+// withHistory adds the output history to a cluster's revision. Only a cluster's revision has the input pod, which is how it is recognised.
 func withHistory(outputs, state, inputs property.Map) property.Map {
 	if _, isCluster := inputs.GetOk("pod"); isCluster {
 		return outputs.Set("history", nextHistory(state, inputs))

@@ -7,7 +7,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 )
 
-// pin keeps a value as it was when a key last changed.
+// pin stores its input value, and keeps returning that until its input key changes. It then stores the value of that moment.
 type pin struct{ storedValue }
 
 var pinned = pin{storedValue{
@@ -15,7 +15,7 @@ var pinned = pin{storedValue{
 	generate: func(inputs property.Map) property.Value { return inputs.Get("value") },
 }}
 
-// Diff takes an empty key of a pin that latches for the one that it has.
+// Diff reports a change only if the key has changed. With the input latches, an empty key counts as no change, so the pin keeps its last key and value.
 func (m pin) Diff(_ context.Context, req p.DiffRequest) (p.DiffResponse, error) {
 	isLatched := isTrue(req.Inputs.Get("latches")) && req.Inputs.Get("key").Equals(property.New(""))
 	return p.DiffResponse{HasChanges: !isLatched && !m.isUnchanged(req.State, req.Inputs)}, nil

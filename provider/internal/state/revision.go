@@ -42,7 +42,7 @@ func (guarded) Check(ctx context.Context, req p.CheckRequest) (p.CheckResponse, 
 // HarmlessInput lists the facts whose change a look at the cluster has found harmless. It holds for one update, so the stack does not keep it.
 const HarmlessInput = "harmless"
 
-// Review compares the inputs of two revisions. What is unknown is left for later.
+// Review compares the inputs of two revisions. It skips unknown facts, and refuses nothing while allowChanges is unknown. The update checks again with all values known.
 func Review(before, after property.Map) (refusals guard.Refusals, warnings rule.Problems) {
 	allowChanges := after.Get("allowChanges")
 	var tokens []string

@@ -29,7 +29,7 @@ type storedValue struct {
 	input    string
 	output   string
 	generate func(inputs property.Map) property.Value
-	// isKnownAtPreview is set if a preview can tell the output.
+	// isKnownAtPreview is set if the output follows from the inputs, so that a preview can show it.
 	isKnownAtPreview bool
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// shortPatience outlasts a session with Keeper that is being opened again.
+	// shortPatience is long enough for a server to reopen its session with Keeper.
 	shortPatience = 30 * time.Second
 	longPatience  = 3 * time.Minute
 )
@@ -20,15 +20,17 @@ const (
 // Verb says what an action does to tables and rows.
 type Verb int
 
-// The verbs. Other changes neither.
+// The verbs. Other is for an action that changes no table and no row.
 const (
 	Other Verb = iota
 	// Mark writes State on the volume.
 	Mark
-	// Create makes Made. Note keeps the definition of Table, and To is set if that is a database whose tables are kept too.
+	// Create creates Made. Note saves the definition of Table, so that it can be created again after a drop.
+	// For a database, To is set if the definitions of its tables are saved too.
 	Create
 	Note
-	// Link gives the Parts, which are partitions, of To the content that they have in Table. Move takes them from Table, and adds them to To.
+	// For Link and Move, Parts lists partition ids. Link replaces those partitions of To with the ones in Table.
+	// Move takes them out of Table, and adds them to To.
 	Link
 	Move
 	// Clear empties partitions of a copy that this run has made. Discard and Drop need a Proof.
@@ -37,23 +39,23 @@ const (
 	Drop
 	Rename
 	Exchange
-	// Fence refuses inserts until a second. With Until 0 it allows them again.
+	// Fence makes Table refuse inserts until the Unix time Until. With Until 0 it allows them again.
 	Fence
 	// Forget takes Made's Replica out of its Path in Keeper.
 	Forget
 	// Shift renames folders of detached parts. Parts has the old and the new path of each.
 	Shift
 	Attach
-	// Close ends the host's client ports.
+	// Close closes the host's client ports.
 	Close
-	// Restart deletes its pod.
+	// Restart deletes the host's pod.
 	Restart
 )
 
 // Action is one change on one host. The fields from Verb on say what its statements do.
 type Action struct {
 	Host, Pod string
-	// What continues "Could not".
+	// What describes the action for an error message, after the words "Could not".
 	What       string
 	Statements []live.Query
 	// IsAttempt is set if the actions after it are worth running even if it fails.
@@ -67,7 +69,7 @@ type Action struct {
 	Until     int64
 	Proof     proof.Proof
 
-	// key, turn and linked are for the Memory.
+	// Memory.Tell records the outcome under these: key identifies the action, turn is its conversion, and linked has the partitions that it copies.
 	key, turn string
 	linked    []string
 }
@@ -84,7 +86,7 @@ func quoted(t catalog.Table) string {
 
 func shown(t catalog.Table) string { return strings.Trim(t.String(), ".") }
 
-// run is an action whose statements mean what they would for the user who made the tables.
+// run builds an action. Its statements run without the settings of the plugin's own queries, so that they mean what they would for the user who made the tables.
 func (h *Host) run(verb Verb, what string, t catalog.Table, statements ...string) Action {
 	a := Action{Host: h.Name, Pod: h.Pod, Verb: verb, Table: t, What: strings.TrimSpace(what + " " + shown(t))}
 	a.key = h.Name + " " + a.What
@@ -116,14 +118,14 @@ func (h *Host) create(made *held) Action {
 	return a
 }
 
-// hide shows no row of a copy to anyone but us and the readers. The row policies of the original do not apply to it.
-// A server enforces a policy that was sent to a directory by name only after a reload.
+// hide adds a row policy so that only the plugin and the readers see the rows of a copy. The original's row policies do not apply to the copy.
+// The reload is needed because the statement names an access directory. The server does not enforce such a policy until it reloads.
 func (h *Host) hide(t catalog.Table, readers ...string) Action {
 	return h.run(Other, "hide", t, fmt.Sprintf("CREATE ROW POLICY OR REPLACE pulumi_copy ON %s IN %s USING 0 AS RESTRICTIVE TO ALL EXCEPT %s",
 		t.Quoted(), h.Directory, strings.Join(append(readers, spec.JobsUser), ", ")), "SYSTEM RELOAD USERS")
 }
 
-// open returns the actions that make one of the host's own databases, unless it is there.
+// open returns the actions that create one of the plugin's working databases on this host, unless it exists.
 func (h *Host) open(database string) []Action {
 	if h.database(database) != nil {
 		return nil
@@ -139,7 +141,7 @@ func (h *Host) open(database string) []Action {
 	return []Action{h.hide(made.Table, readers...), create}
 }
 
-// note has the server copy definitions, so that no password in one passes through a statement.
+// note saves definitions in the notes table. The server copies them itself, so that a password in a definition never appears in a statement.
 func (h *Host) note(t catalog.Table, withTables bool) Action {
 	a := h.run(Note, "keep the definition of", t)
 	insert := func(from, name, definition, condition string) live.Query {
@@ -174,12 +176,12 @@ func (h *Host) onPartitions(verb Verb, what string, t, to catalog.Table, partiti
 	return a
 }
 
-// link uses the one statement that neither drops a part for being like another, nor doubles rows if it is run twice.
+// link copies partitions with REPLACE PARTITION. It is the only statement that keeps parts with identical content, and is also safe to run twice.
 func (h *Host) link(from, to catalog.Table, partitions []string) Action {
 	return h.onPartitions(Link, "copy the parts of", from, to, partitions, "ALTER TABLE "+quoted(to)+" REPLACE", " FROM "+quoted(from))
 }
 
-// move is not seen by a Replicated database, which would run REPLACE PARTITION on every shard.
+// move uses MOVE PARTITION, which a Replicated database does not pass on to other hosts. It would run REPLACE PARTITION on every shard.
 func (h *Host) move(from, to catalog.Table, partitions []string) Action {
 	a := h.onPartitions(Move, "move the parts of", from, to, partitions, "ALTER TABLE "+quoted(from)+" MOVE", " TO TABLE "+quoted(to))
 	a.What = "move rows into " + shown(to)
@@ -219,7 +221,7 @@ func (h *Host) rename(from, to catalog.Table) Action {
 	return a
 }
 
-// A plan has at least this many partitions in one action. It takes more of a large table, as each look reads all its parts.
+// leastBatch is how many partitions one action handles. A large table gets larger batches, because every round reads all of its parts again.
 const leastBatch = 200
 
 func batch(partitions []string) []string {

@@ -15,7 +15,7 @@ import (
 // prove is a variable so that a test can show what happens without it.
 var prove = proof.Of
 
-// holdsNothing is the proof for what has no rows.
+// holdsNothing returns the proof that a table may be dropped because it is empty. For a table with rows, the proof is not given.
 func holdsNothing(t *held) proof.Proof {
 	given, _ := prove(t.Parts)
 	if t.HasRows {
@@ -39,13 +39,13 @@ func replicated(engine string) string {
 	return "Replicated" + match[1] + "('/clickhouse/tables/{uuid}/{shard}', '{replica}'" + end + engine[len(match[0]):]
 }
 
-// likeness describes an empty table that can take the parts of another.
+// likeness returns the definition of an empty table with the structure of t, so that it can take t's parts.
 func likeness(t *held, name catalog.Table, uuid string, isReplicated bool, comment string) *held {
 	made := &held{Table: name, UUID: uuid, Engine: strings.TrimPrefix(t.Engine, "Replicated"), EngineFull: t.PlainEngine(), Comment: comment}
 	if isReplicated {
 		made.Engine, made.EngineFull = "Replicated"+made.Engine, replicated(made.EngineFull)
 	}
-	// The syntax from before 2018 takes no settings.
+	// The MergeTree syntax from before 2018 has no SETTINGS clause to add to.
 	if strings.Contains(made.EngineFull, " SETTINGS ") {
 		made.EngineFull += frozen
 	}
@@ -56,7 +56,7 @@ func likeness(t *held, name catalog.Table, uuid string, isReplicated bool, comme
 
 var outsideWords = regexp.MustCompile(`\W`)
 
-// asideName depends on the parts, so that what was set aside earlier is never written over.
+// asideName names the table in which t's rows are set aside. The name includes a digest of the parts, so that rows set aside earlier are never overwritten.
 func asideName(t *held) catalog.Table {
 	var parts []string
 	for _, p := range t.Active() {
@@ -73,7 +73,7 @@ func partitionsOf(parts []catalog.Part) (ids []string) {
 	return slices.Compact(slices.Sorted(slices.Values(ids)))
 }
 
-// secure returns the proof with which a table may be dropped. If there is none yet, it returns the actions that set aside what is nowhere else.
+// secure returns the proof that a table may be dropped. If some parts exist nowhere else, it returns the next actions that set them aside instead.
 func (h *Host) secure(t *held, m *Memory, others ...proof.Elsewhere) (proof.Proof, []Action) {
 	name := asideName(t)
 	aside := h.get(name)
@@ -81,7 +81,7 @@ func (h *Host) secure(t *held, m *Memory, others ...proof.Elsewhere) (proof.Proo
 		others = append(slices.Clone(others), proof.Copy(aside))
 	}
 	given, missing := prove(t.Parts, others...)
-	// The server has found those that it ignores to be part of others.
+	// A part that was detached as "ignored" is covered by another part, so it need not be kept.
 	detached := where(t.Detached, func(p catalog.DetachedPart) bool { return p.Reason != "ignored" })
 	switch {
 	case given.IsGiven() && detached == nil:
@@ -114,7 +114,7 @@ func (h *Host) dispose(t *held, m *Memory, others ...proof.Elsewhere) []Action {
 	return actions
 }
 
-// byPartition has a table's active parts.
+// byPartition holds a table's active parts, by partition id.
 type byPartition map[string][]catalog.Part
 
 func activeOf(tables ...*held) byPartition {
@@ -127,14 +127,15 @@ func activeOf(tables ...*held) byPartition {
 	return all
 }
 
-// covers goes by names, which is no proof. It says whether a replica has got as far as a part of another.
+// covers says whether these parts include p, or a part that p was merged or mutated into.
+// It compares block ranges, so it shows that a replica has caught up, but is no proof that allows a drop.
 func (all byPartition) covers(p catalog.Part) bool {
 	return slices.ContainsFunc(all[p.Partition], func(own catalog.Part) bool {
 		return own.Contains(p.Range) && own.Mutation >= p.Mutation && (own.Name != p.Name || own.Checksum == p.Checksum)
 	})
 }
 
-// reaches says whether replicas have a part of which only the name is known, or the parts that it was merged from.
+// reaches says whether the replicas have a part, or the parts that it was merged from. It is for a part of which only the name is known.
 func (all byPartition) reaches(name string) bool {
 	wanted := catalog.RangeOf(name)
 	has := func(block int64) bool {

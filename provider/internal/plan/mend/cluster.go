@@ -22,7 +22,7 @@ import (
 
 type held = catalog.Held
 
-// Wanted is the inputs that bear on tables.
+// Wanted holds the inputs that affect tables.
 type Wanted struct {
 	catalog.Layout
 	HasKeeper bool
@@ -31,7 +31,7 @@ type Wanted struct {
 	Allowed  []string
 	// IsFirst is set for a cluster that is being created.
 	IsFirst bool
-	// Leaver is a host of the layout that gives up its volume, or empty.
+	// Leaver names a host that stays in the layout but is about to give up its volume. It is empty if there is none.
 	Leaver string
 }
 
@@ -41,7 +41,8 @@ type Host struct {
 	HasVolume bool
 	// Pod is the UID of its pod, if it has one.
 	Pod string
-	// Serves is set while it is behind the Service, if its probe would take it out for the state of its volume.
+	// Serves is set while the host is behind the Service, provided that its readiness probe reads the volume's state.
+	// A plan can then take the host out of the Service by marking its volume.
 	Serves bool
 	// IsRetired is set once its client ports may have been closed for its removal.
 	IsRetired bool
@@ -59,7 +60,7 @@ type Host struct {
 	orphaned map[string]bool
 }
 
-// Cluster is all that a plan is made from, beside the Memory.
+// Cluster holds what is wanted and what was found. A plan depends only on this and on the Memory.
 type Cluster struct {
 	Wanted
 	Hosts []*Host
@@ -75,12 +76,12 @@ type Cluster struct {
 
 // Plan is what to do now. The zero value says that all is as wanted.
 type Plan struct {
-	// Volumes replaces Cluster.Volumes, and Warnings are kept. Both happen before the actions.
+	// The caller stores Volumes in place of Cluster.Volumes, and saves Warnings. It does both before it runs the actions.
 	Volumes  map[string]string
 	Warnings []string
-	// Actions of one host run in order, beside those of other hosts.
+	// The actions of one host run in order. Different hosts run theirs in parallel.
 	Actions []Action
-	// Turns are for Cluster.Convert, one after the other.
+	// Turns are the groups of tables to convert. The caller passes each to Cluster.Convert, one after the other.
 	Turns    []Turn
 	WaitsFor *plan.Obstacle
 }
@@ -104,7 +105,7 @@ func wait(format string, args ...any) Plan {
 	return Plan{WaitsFor: &plan.Obstacle{What: fmt.Sprintf(format, args...)}}
 }
 
-// or gives a wait its remedy, and says how long it may last. With 0, it may until the timeout.
+// or adds a remedy to a wait, and sets how long the wait may last. A patience of 0 means until the update's timeout.
 func (p Plan) or(patience time.Duration, remedy string, args ...any) Plan {
 	p.WaitsFor.Patience, p.WaitsFor.Remedy = patience, fmt.Sprintf(remedy, args...)
 	return p
@@ -182,7 +183,7 @@ func first[T any](all []T, meets func(T) bool) (found T) {
 
 func (h *Host) answers() bool { return h.Holdings != nil }
 
-// mayHold says whether it could have rows that nobody can see now.
+// mayHold says whether the host has a volume but does not answer. It may then hold rows that the plan cannot see.
 func (h *Host) mayHold() bool { return !h.answers() && h.HasVolume }
 
 func (h *Host) isWhole() bool { return h.answers() && h.State == catalog.Whole }
@@ -213,7 +214,7 @@ func (h *Host) usersTables() []*held {
 	return where(h.Tables, func(t *held) bool { return !spec.IsHostsOwn(t.Database) })
 }
 
-// awaitHolder waits for a host that does not answer. why continues a sentence.
+// awaitHolder waits for a host that does not answer. why completes the sentence "<host> does not answer, and …".
 func (c *Cluster) awaitHolder(holder *Host, why string) Plan {
 	p := wait("%s does not answer, and %s", holder.Name, why).or(0,
 		"Get it running; pausing and resuming the cluster starts every host. Only if its volume is lost for good, delete the claim %s.", c.ClaimOf(holder.Name))
@@ -221,7 +222,7 @@ func (c *Cluster) awaitHolder(holder *Host, why string) Plan {
 	return p
 }
 
-// Closer lists the hosts that need a close look, going by what has been seen of them.
+// Closer lists the hosts that need a close look, which reads their tables in detail, parts included. It decides from what has been read so far.
 func (c *Cluster) Closer(m *Memory) []*Host {
 	answering := where(c.Hosts, (*Host).answers)
 	if m.hasConverted || slices.ContainsFunc(answering, func(h *Host) bool { return h.hasOrphans() || h.hasWork() || c.mayConvert(h) }) {
@@ -238,7 +239,7 @@ func (c *Cluster) Closer(m *Memory) []*Host {
 	return where(answering, func(h *Host) bool { return isNeeded[h] })
 }
 
-// Paths lists the nodes of Keeper whose children a plan needs, as a host sees them. It follows the close look.
+// Paths lists the Keeper nodes whose children the caller must read through this host. Call it after the close look.
 func (c *Cluster) Paths(h *Host) (paths []string) {
 	if !c.HasKeeper || !h.answers() || !h.IsClose {
 		return nil
@@ -249,7 +250,7 @@ func (c *Cluster) Paths(h *Host) (paths []string) {
 	return paths
 }
 
-// awaitEarlier waits until all has been seen closely enough, and nothing of another update is running.
+// awaitEarlier waits until no statement of an earlier update is running, and each of the given hosts has had a close look.
 func (c *Cluster) awaitEarlier(closer []*Host) Plan {
 	if h := first(c.Hosts, func(h *Host) bool { return h.answers() && h.IsBusy }); h != nil {
 		return wait("A statement of an earlier update is still running on %s", h.Name).or(0, "Its id in system.processes starts with %s.", catalog.Tag)

@@ -15,7 +15,7 @@ import (
 // A conversion makes a replicated copy of each table, stops inserts with a fence, links the parts into the copy, and exchanges the two.
 // ClickHouse's own ways to do that lose parts that are byte for byte alike.
 
-// pair is a table of one host, and its spare.
+// pair is a table on one host, together with its spare. The spare is the replicated copy before the exchange, and the old table after it.
 type pair struct {
 	host       *Host
 	own, spare side
@@ -42,7 +42,7 @@ func (p pair) replicasIn(all []pair) []pair {
 	})
 }
 
-// reachedIn lists those that DDL for this one reaches. It is sent to the first.
+// reachedIn lists the pairs that a DDL statement for this one reaches. In a Replicated database that is every host's, and the statement is sent to the first.
 func (p pair) reachedIn(all []pair) []pair {
 	if !p.isShared() {
 		return []pair{p}
@@ -53,7 +53,7 @@ func (p pair) reachedIn(all []pair) []pair {
 func (c *Cluster) pairsOf(turn Turn) (pairs []pair) {
 	for _, h := range where(c.Hosts, (*Host).answers) {
 		isPaired := map[*held]bool{}
-		// A spare comes after its table, and is a pair by itself only if that is gone.
+		// turn.Tables lists spares after their tables. A spare forms a pair of its own only if its table is gone.
 		for _, name := range turn.Tables {
 			t := h.get(name)
 			if t == nil || !h.takesPart(t) || isPaired[t] {
@@ -74,7 +74,8 @@ func (c *Cluster) pairsOf(turn Turn) (pairs []pair) {
 		if !p.own.isPlain() || slices.ContainsFunc(replicas, pair.hasRows) {
 			continue
 		}
-		// A copy that has another replica than the spares has been exchanged there, or that host has lost its volume. It may be all that is left.
+		// Keeper may list a replica of the copy that is none of the spares. That host has already exchanged its copy, or has lost its volume.
+		// The copy may then hold the only rows that are left, so this table joins it.
 		isSpares := func(member string) bool {
 			return slices.ContainsFunc(replicas, func(other pair) bool { return other.spare.isReplicated() && other.spare.store.Replica == member })
 		}
@@ -101,7 +102,7 @@ func (c *Cluster) convert(turn Turn, m *Memory) Plan {
 		}
 	}
 	for _, h := range where(c.Hosts, (*Host).answers) {
-		// The next look at all tables sees to these.
+		// The host has orphans, or a view that this turn does not know of. End the turn, so that the next look at all tables plans for them.
 		if h.hasOrphans() || slices.ContainsFunc(h.Tables, func(t *held) bool {
 			return slices.ContainsFunc(t.Views, func(view catalog.Table) bool { return !slices.Contains(turn.Tables, view) })
 		}) {
@@ -134,7 +135,8 @@ func (c *Cluster) convert(turn Turn, m *Memory) Plan {
 	return end
 }
 
-// clearPassing removes the tables that rows have passed through. One that a killed run has left has a copy of another's.
+// clearPassing drops the intermediate tables of a conversion (see passingName), and then their database.
+// One that a killed run has left behind holds a copy of another table's parts, which gives the proof for dropping it.
 func (h *Host) clearPassing(m *Memory) (p Plan) {
 	var others []proof.Elsewhere
 	for _, t := range where(h.usersTables(), (*held).IsPlain) {
@@ -167,7 +169,7 @@ func (t turnState) dropSpares(pairs []pair, secure func(pair) (proof.Proof, []Ac
 			given, actions := secure(other)
 			proofs, p.Actions = append(proofs, given), append(p.Actions, actions...)
 		}
-		// A view drops its inner table without our limit on sizes, so that goes first.
+		// Drop the inner table first. Dropping the view would drop it too, but without our setting that lifts the size limit on drops.
 		if given := proof.All(proofs...); given.IsGiven() {
 			for _, table := range slices.Compact([]*held{cmp.Or(each.spare.store, each.spare.named), each.spare.named}) {
 				p.add(act(each.host.drop(table, given)))
@@ -179,7 +181,7 @@ func (t turnState) dropSpares(pairs []pair, secure func(pair) (proof.Proof, []Ac
 
 func (p pair) isExchanged() bool { return p.spare.isPlain() && p.own.isReplicated() }
 
-// dropStale drops the copies of an earlier run, as their tables have lived on since.
+// dropStale drops the copies that an earlier run has left. They are out of date, as their tables may have changed since.
 func (t turnState) dropStale() Plan {
 	return t.dropSpares(where(t.all, func(p pair) bool {
 		isKept := p.isDue && p.spare.isReplicated() && (p.isJoining || p.spare.named.UUID == t.uuid(p.name()))
@@ -189,7 +191,7 @@ func (t turnState) dropStale() Plan {
 		for _, other := range where(p.replicasIn(t.all), func(other pair) bool { return other.own.store != nil }) {
 			others = append(others, proof.Copy(other.own.store))
 		}
-		// One replica is enough to set aside what they all have, and it relies on no other.
+		// Only the first replica sets the copy's rows aside. The others may count on that replica, and it counts on none of them.
 		if one := first(p.replicasIn(t.all), func(other pair) bool { return other.spare.isReplicated() }); one.host != nil && one.host != p.host && one.spare.store.Path == p.spare.store.Path {
 			others = append([]proof.Elsewhere{proof.Replica(one.spare.store)}, others...)
 		}
@@ -197,7 +199,7 @@ func (t turnState) dropStale() Plan {
 	})
 }
 
-// awaitMutations is needed as a copy would not carry one on, so deleted rows would come back.
+// awaitMutations waits for unfinished mutations. The copy would not continue them, so deleted rows would come back.
 func (t turnState) awaitMutations() Plan {
 	for _, p := range t.due {
 		if p.own.store.IsMutating || slices.ContainsFunc(p.own.store.Parts, isPatch) {
@@ -208,7 +210,7 @@ func (t turnState) awaitMutations() Plan {
 	return Plan{}
 }
 
-// createCopies comes before the fence, so that a host that cannot reach Keeper holds up no insert.
+// createCopies creates the replicated copies. It runs before the fence, so that inserts are not blocked while a host cannot reach Keeper.
 func (t turnState) createCopies() (p Plan) {
 	var hide Plan
 	for _, each := range where(t.due, func(p pair) bool { return p.spare.named == nil }) {
@@ -225,7 +227,7 @@ func (t turnState) createCopies() (p Plan) {
 		case each.reachedIn(t.all)[0].host != h:
 			p.add(wait("%s has not made the copy of %s yet", h.Name, each.name()))
 		case model.own.isReplicated() && model.own.store.Fence != "":
-			// A new replica must have the definition that Keeper has, and a view would keep a fence for good.
+			// Lift the fence first. A new replica must match the definition in Keeper, and a view that was created with the fence would keep it forever.
 			p.add(act(model.host.fence(model.own.store.Table, 0)))
 		case codeOf(t.failed[create.key].err) == noKeeper && !t.done[restart.key]:
 			// A server that was started without Keeper connects to it after a reload, but makes no replicated table until it has restarted.
@@ -264,7 +266,8 @@ func (t turnState) copyOf(model side, p pair) *held {
 	return made
 }
 
-// link gives each copy the parts of its table, and no others: a new view has had rows of inserts that the old one refused.
+// link makes each copy hold exactly the parts of its table.
+// It also removes extra parts, because the copy of a view may have received rows from inserts that the original refused.
 func (t turnState) link() (p Plan) {
 	linked := t.linkedIn(t.String())
 	for _, each := range where(t.due, func(p pair) bool { return !p.isJoining }) {
@@ -300,7 +303,8 @@ func (t turnState) link() (p Plan) {
 	return p
 }
 
-// exchange takes the replicas with the rows first. Another run then finds only empty tables, which join those.
+// exchange swaps each table with its copy, starting with the replicas that have rows.
+// If the run is killed in between, the next one finds only empty plain tables, which can simply join the replicated ones.
 func (t turnState) exchange() (p Plan) {
 	pairs := where(t.due, func(p pair) bool { return p.hasRows() || p.isShared() })
 	if pairs == nil {
@@ -308,7 +312,7 @@ func (t turnState) exchange() (p Plan) {
 	}
 	t.hasConverted = true
 	for _, each := range where(pairs, func(p pair) bool { return p.reachedIn(t.all)[0].host == p.host }) {
-		// The plugin may have been held up since it looked.
+		// The plugin may have been delayed since it looked, so the server checks that the fence still holds.
 		guard := fmt.Sprintf("SELECT throwIf(toUnixTimestamp(now()) > %d, 'The fence has lapsed')", each.own.store.FencedUntil()-fenceMargin/2)
 		exchange := each.host.run(Exchange, "exchange", each.name(), guard, "EXCHANGE TABLES "+quoted(each.name())+" AND "+quoted(each.spareName()))
 		exchange.To = each.spareName()
@@ -326,7 +330,7 @@ func (t turnState) finish() Plan {
 		}
 		kept = refuse("replicateTables: %s is converted, but %s no longer has the same parts in it as in the old table, %s. "+
 			"Compare the two, and copy any rows that are missing. Once they are there, drop the old table, and run pulumi up", p.name(), p.host.Name, p.spare.named.Table)
-		// Its owner must be able to compare them.
+		// Let admin read the old table, as the refusal asks the user to compare the two.
 		if show := p.host.hide(p.spare.named.Table, spec.AdminUser); p.host.HasAdmin && !t.done["show "+show.key] {
 			show.key = "show " + show.key
 			return proof.Proof{}, []Action{show}

@@ -8,7 +8,8 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
 )
 
-// The fence is a constraint that holds until a second. So it ends by itself if the plugin dies, and is renewed while there is work. These are in seconds.
+// A fence is a CHECK constraint that refuses inserts until a given time. It expires by itself if the plugin dies, so the plugin renews it while it works.
+// These constants are in seconds.
 const (
 	fenceLength = 100
 	// A fence with less than this left is renewed.
@@ -28,7 +29,8 @@ func (h *Host) fence(t catalog.Table, until int64) Action {
 	return a
 }
 
-// stores lists the tables that hold the turn's rows, those that feed views first. A statement for one is sent to the first that shares it.
+// stores lists the tables that hold the turn's rows, starting with those that feed views.
+// Where one statement reaches several replicas, isSender marks the replica to send it to.
 func (t turnState) stores() (all []replica, isSender map[*held]bool) {
 	isFed, height, senders := map[catalog.Table]bool{}, map[*held]int{}, map[string]*held{}
 	for _, p := range t.all {
@@ -55,7 +57,7 @@ func (t turnState) stores() (all []replica, isSender map[*held]bool) {
 	return all, isSender
 }
 
-// fence ends once nothing can write to the turn's tables any more, and that holds for a while yet.
+// fence plans the fences of the turn's tables. It is done when nothing can write to them, and no fence is about to expire.
 func (t turnState) fence() (p Plan) {
 	stores, isSender := t.stores()
 	isOpen := func(r replica) bool { return r.FencedUntil() <= r.host.Now }

@@ -11,7 +11,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// rank says how much of the cluster's present a host's volume knows.
+// rank orders hosts by how up to date their volumes are. A higher rank is more up to date.
 func rank(h *Host) int {
 	return slices.Index([]catalog.VolumeState{catalog.New, catalog.Removed, catalog.Returned, catalog.Whole}, h.State)
 }
@@ -21,7 +21,8 @@ func (c *Cluster) sourceOf(h *Host) *Host {
 	return first(c.peersOf(h), func(peer *Host) bool { return peer.isWhole() && !c.isEmptied(peer) })
 }
 
-// isEmptied finds a volume that was lost while no start script marked new ones.
+// isEmptied says whether a host counts as whole, but is really on a new, empty volume.
+// That happens if the volume was lost while the pod had no start script that marks new volumes.
 func (c *Cluster) isEmptied(h *Host) bool {
 	isReplicated := func(t *held) bool { return t.Path != "" && !spec.IsOwnDatabase(t.Database) }
 	hasReplicated := func(peer *Host) bool { return peer.isWhole() && slices.ContainsFunc(peer.Tables, isReplicated) }
@@ -31,9 +32,9 @@ func (c *Cluster) isEmptied(h *Host) bool {
 		slices.ContainsFunc(c.peersOf(h), hasReplicated) && c.Volumes[c.ClaimOf(h.Name)] != h.Volume
 }
 
-// broughtBack lists the replicated tables that a host lacks, and that a peer has come back with.
+// broughtBack lists the replicated tables that a host lacks, and that a returning peer still has on its volume.
 func (c *Cluster) broughtBack(h *Host) (offers []offer) {
-	// Any other takes its tables from one that knows more.
+	// A host in any other state gets its tables from a peer that is more up to date.
 	if !h.isWhole() && h.State != catalog.Returned {
 		return nil
 	}
@@ -75,7 +76,7 @@ func (c *Cluster) fill(m *Memory) (p Plan) {
 	return p
 }
 
-// tend returns the zero value once a host has all that it should.
+// tend plans the next step in filling one host. It returns the zero Plan once the host has all of its tables and rows.
 func (c *Cluster) tend(h *Host, m *Memory) Plan {
 	switch {
 	case c.isEmptied(h):
@@ -104,7 +105,7 @@ func restartIfStale(h *Host, m *Memory) Plan {
 	return wait("%s is restarting, to forget what it knew of its old tables and of Keeper", h.Name)
 }
 
-// awaitSource keeps an empty host from founding a table that another may have rows of.
+// awaitSource waits while a host that may have the rows is down, or is not yet whole. Otherwise an empty host would become the first replica of those tables.
 func (c *Cluster) awaitSource(h *Host, _ *Memory) Plan {
 	if c.sourceOf(h) != nil {
 		return Plan{}
@@ -129,7 +130,8 @@ func (c *Cluster) awaitSource(h *Host, _ *Memory) Plan {
 	return Plan{}
 }
 
-// clearOutdated removes what was dropped or replaced while a host was away, or what a client has made in the place of the source's.
+// clearOutdated removes the tables that were dropped or replaced while a host was away.
+// It also removes a table that a client has created on this host, if the source has a different one of that name.
 func (c *Cluster) clearOutdated(h *Host, m *Memory) (p Plan) {
 	source := c.sourceOf(h)
 	if source == nil {
@@ -176,7 +178,7 @@ func addsOnASchedule(t *held) bool {
 	return adds
 }
 
-// offer is something that a host lacks, as another has it or as the host had it.
+// offer is a table, database or function that a host lacks. Its definition comes from another host, or from this host's notes of what it had.
 type offer struct {
 	from *Host
 	*held
@@ -242,7 +244,7 @@ func (c *Cluster) lacking(h *Host) (offers []offer) {
 	return offers
 }
 
-// createLacking tries all at once, and again while any succeeds, as a view may need a table that comes after it.
+// createLacking creates all that a host lacks. A failed one is tried again after any other succeeds, because a view may need a table that comes later.
 func (c *Cluster) createLacking(h *Host, m *Memory) (p Plan) {
 	offers := where(c.lacking(h), func(o offer) bool { return !o.isMadeByOthers })
 	order := func(o offer) int {
@@ -258,7 +260,7 @@ func (c *Cluster) createLacking(h *Host, m *Memory) (p Plan) {
 				founders, living = c.founders(), c.takeCensus().living
 			}
 			if r := first(living[path], func(r replica) bool { return r.Table == o.Table }); r.held != nil && !h.isShared(o.held) {
-				// That one may have been altered since.
+				// Use the living replica's definition, as the table may have been altered since the note was taken.
 				o.from, o.held = r.host, r.held
 			} else if founder := founders[map[bool]string{true: o.String(), false: path}[h.isShared(o.held)]]; founder != nil && founder != h && (h.isShared(o.held) || living[path] == nil) {
 				p.add(wait("%s waits until %s has made %s again", h.Name, founder.Name, o.Table))
@@ -274,7 +276,8 @@ func (c *Cluster) createLacking(h *Host, m *Memory) (p Plan) {
 	return p
 }
 
-// founders says which host makes a table again: by its path, and in a Replicated database by its name. That is the one with the rows, whose definition fits them.
+// founders says which host creates each lost table first. The key is the table's Keeper path, or its name in a Replicated database.
+// The host with the rows goes first, because its definition matches them.
 func (c *Cluster) founders() map[string]*Host {
 	founders := map[string]*Host{}
 	answering := where(c.Hosts, (*Host).answers)
@@ -294,11 +297,11 @@ func (c *Cluster) founders() map[string]*Host {
 	return founders
 }
 
-// attempt creates one thing. If that keeps failing, the host does without it, unless it would then miss rows.
+// attempt creates one offer. If that keeps failing, the host goes without it, unless the host would then miss rows.
 func (h *Host) attempt(o offer, m *Memory) (p Plan) {
 	made := *o.held
 	if adds, replaces := made.Refreshes(); o.isNoted && (adds || replaces) {
-		// Its target has the rows of its last run.
+		// EMPTY skips the first refresh, as the view's target still has the rows of the last one.
 		made.Definition = strings.TrimSuffix(made.Definition, made.Query()) + " EMPTY" + made.Query()
 	}
 	create := h.create(&made)

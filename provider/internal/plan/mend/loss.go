@@ -7,10 +7,10 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
 )
 
-// Loss starts the refusal of a shard that has lost every volume. Whoever shows it can add which backup there is.
+// Loss is how the refusal starts when a shard has lost every volume. The caller can recognise it, and add which backup is available.
 const Loss = "A shard has lost its rows"
 
-// refuseLosses keeps a shard that has lost every volume from coming back empty under a green update.
+// refuseLosses fails the update if a shard has lost every volume. Otherwise the update would succeed, and the shard would be empty.
 func (c *Cluster) refuseLosses(*Memory) Plan {
 	for _, h := range c.Hosts {
 		shard := c.shardOf(h)

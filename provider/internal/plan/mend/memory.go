@@ -10,16 +10,16 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
 )
 
-// Memory is what one run has learnt, and cannot see again. It dies with the run, which only makes the next do some work twice.
+// Memory holds what one run has learnt and cannot read back from the cluster. It is not stored. Without it, the next run only repeats some work.
 type Memory struct {
 	// seed makes the UUIDs of this run differ from those of any other.
 	seed string
 	// done has the key of each action that has succeeded, and failed that of each whose last try has not.
 	done   map[string]bool
 	failed map[string]failure
-	// made counts the definitions that hosts have taken. One that has failed may only have lacked another.
+	// made counts the successful creates. A failed create is tried again when this grows, as it may have needed one of those objects.
 	made int
-	// at has moments by a host's clock.
+	// at has the time at which each wait began, by the host's clock. See since.
 	at      map[string]int64
 	awaited map[[2]string]*backlog
 	// setbacks counts the failures of each turn, and givenUp has the reason why one was ended.
@@ -37,7 +37,7 @@ type failure struct {
 	after int
 }
 
-// backlog is what a table had yet to take over from its replicas when it was first seen. What is inserted later replicates as on any host.
+// backlog is what a table still had to fetch from its replicas when it was first seen. Later inserts are not waited for, as they replicate normally.
 type backlog struct {
 	parts []catalog.Part
 	queue []string
@@ -53,7 +53,7 @@ func NewMemory(seed string) *Memory {
 
 const mostSetbacks = 3
 
-// Tell records how an action has ended. It returns what to report of a failure, or nil if the next plan sees to that.
+// Tell records how an action has ended. For a failure it returns the obstacle to report, or nil if the next plan handles the failure.
 func (m *Memory) Tell(a Action, err error) *plan.Obstacle {
 	if err == nil {
 		delete(m.failed, a.key)
@@ -79,7 +79,8 @@ func (m *Memory) Tell(a Action, err error) *plan.Obstacle {
 	return o
 }
 
-// The codes of a server that was started without a Keeper, that has a file in the place of a new database's, and that cannot use its Keeper.
+// ClickHouse's error codes. noKeeper means that the server was started without a Keeper, and keeperError that it cannot use its Keeper.
+// fileExists means that the metadata file of a new database is already there.
 const (
 	noKeeper    = 225
 	fileExists  = 521
@@ -100,7 +101,7 @@ func (m *Memory) linkedIn(turn string) map[string]bool {
 	return m.linked[turn]
 }
 
-// since is how long ago, by a host's clock, this was first asked.
+// since returns the seconds since it was first called for this host and purpose, by the host's clock.
 func (m *Memory) since(h *Host, what string) int64 {
 	if m.at[h.Name+what] == 0 {
 		m.at[h.Name+what] = h.Now

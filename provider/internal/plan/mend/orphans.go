@@ -15,18 +15,19 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// An orphan is a replica of which Keeper has no record. SYSTEM RESTORE REPLICA would lose parts that are alike, so it is dropped and made again.
+// An orphan is a replica of which Keeper has no record. SYSTEM RESTORE REPLICA would lose parts with identical content, so an orphan is dropped and created again.
 //
-// If another replica lives, the orphan is only dropped. If none does, one orphan wins, and links its parts into a stage first.
+// If Keeper still knows another replica, the orphan is simply dropped. Otherwise one orphan is chosen as the winner.
+// Before it is dropped, the winner links its parts into a stage, which is a temporary table in spec.WorkDatabase.
 // A stage is named copy_… while any orphan of that table is left. It is then renamed owed_…, and its rows are moved into the new table.
 const (
 	copyPrefix = "copy_"
 	owedPrefix = "owed_"
 )
 
-// label is the comment of a stage.
+// label says what a stage is for. It is stored as JSON in the stage's table comment.
 type label struct {
-	// Key is that of the orphans which it has won against, and Of is the one that it was made of.
+	// Key is the replica.key of the table's orphans. Of is the winning orphan, whose parts the stage holds.
 	Key string
 	Of  catalog.Table
 	// For is the table that its rows belong in, and Path where Keeper has that.
@@ -49,7 +50,8 @@ func (h *Host) hasOrphans() bool {
 	return slices.ContainsFunc(h.Databases, h.isDoomedDatabase) || slices.ContainsFunc(h.Tables, h.isDoomed)
 }
 
-// isDoomedDatabase is also true for a Replicated database that only has an orphan. A host can drop all of that for itself, but one table only for all hosts.
+// isDoomedDatabase says whether a Replicated database must be created again, because it or one of its tables is an orphan.
+// A host can drop the whole database for itself alone, whereas dropping one table would drop it on every host.
 func (h *Host) isDoomedDatabase(database *held) bool {
 	return h.database(database.Database).Path != "" && h.orphaned[database.Database]
 }
@@ -62,7 +64,7 @@ func (h *Host) isDoomed(t *held) bool {
 	return t.IsOrphan() || h.misfits(t) || h.isShared(t) && h.isDoomedDatabase(h.database(t.Database))
 }
 
-// misfits finds a stage that is plain while its table is replicated, or the reverse. No part moves between those, so it is staged again.
+// misfits says whether a stage is plain while its target table is replicated, or the reverse. Parts cannot move between those, so the rows are staged again.
 // That happens if Keeper was lost when only some hosts had taken part in a conversion.
 func (h *Host) misfits(stage *held) bool {
 	if stage.Database != spec.WorkDatabase {
@@ -98,14 +100,14 @@ type fate struct {
 	elsewhere []proof.Elsewhere
 }
 
-// census sorts the cluster's tables by their keys.
+// census groups the cluster's tables by replica.key. doomed has the replicas that must be created again, and living has the others.
 type census struct {
 	doomed, living map[string][]replica
 	// won has the stages whose orphan has been dropped.
 	won map[string]replica
-	// owed has those that have been renamed since, in the present Keeper. A host that comes back later must not win a second time.
+	// owed has the stages that are already named owed_…, and that the current Keeper knows. They keep a host that returns later from winning a second time.
 	owed map[string]replica
-	// shared has the UUIDs of the Replicated databases that live, by their paths, and of their tables.
+	// shared has the Keeper path of each Replicated database that is not doomed, and the UUID of each table that is not.
 	shared map[string]bool
 }
 
@@ -134,7 +136,7 @@ func (c *Cluster) takeCensus() census {
 	return all
 }
 
-// handOver leaves no orphan on any host that answers.
+// handOver drops the orphans of every host that answers, once their rows are safe. It then renames the stages to owed_….
 func (c *Cluster) handOver(m *Memory) (p Plan) {
 	busy := where(c.Hosts, func(h *Host) bool { return h.answers() && (h.hasOrphans() || h.stages(copyPrefix) != nil) })
 	if busy == nil {
@@ -150,7 +152,7 @@ func (c *Cluster) handOver(m *Memory) (p Plan) {
 		if stop := c.refuseWhatCannotBeCarried(h); !stop.IsDone() {
 			return stop
 		}
-		// Any host may have the only definition of one of the tables of a database that lives nowhere.
+		// If a Replicated database is doomed on every host, a host that is down may have the only definition of one of its tables.
 		isLost := func(database *held) bool { return h.isDoomedDatabase(database) && !all.shared[database.Path] }
 		if holder := first(c.Hosts, (*Host).mayHold); holder != nil && (h.stages(copyPrefix) != nil || slices.ContainsFunc(h.Databases, isLost)) {
 			return c.awaitHolder(holder, "may hold rows of a table that Keeper has lost")
@@ -192,7 +194,7 @@ func (c *Cluster) decide(key string, all census, fates map[*held]fate) Plan {
 	if stage, isOwed := all.owed[key]; isOwed {
 		return settle(fate{elsewhere: append(elsewhere, proof.Copy(stage.held))})
 	}
-	// A table that a client has made on a new volume takes nobody's place.
+	// An empty table that a client has created on a new volume does not count as a living replica.
 	isLiving := slices.ContainsFunc(living, func(r replica) bool { return r.host.State != catalog.New || r.Rows() > 0 })
 	if isLiving || slices.ContainsFunc(one.Members, func(member string) bool { return c.hostOf(member) == "" && member != one.Replica }) {
 		return settle(fate{elsewhere: elsewhere})
@@ -203,7 +205,7 @@ func (c *Cluster) decide(key string, all census, fates map[*held]fate) Plan {
 	if holder := first(c.Hosts, (*Host).mayHold); holder != nil {
 		return c.awaitHolder(holder, "may hold rows of "+one.String()+", which Keeper has lost")
 	}
-	// A host that was removed has missed what has been dropped and deleted since. It wins only where its shard has nobody better.
+	// A host that was removed has missed later drops and deletes. It can win only if no host of its shard is more up to date.
 	rivals := where(doomed, func(r replica) bool { return r.host.State != catalog.Removed })
 	if isBetter := func(h *Host) bool { return h.answers() && rank(h) > rank(one.host) }; rivals == nil && one.Path != "" && one.Database != spec.WorkDatabase &&
 		slices.ContainsFunc(c.peersOf(one.host), isBetter) {
@@ -219,7 +221,7 @@ func (c *Cluster) decide(key string, all census, fates map[*held]fate) Plan {
 	return stop
 }
 
-// choose returns the replica that has got as far as every other. If they differ, a token must name one.
+// choose returns the replica that has everything that the others have. If there is none, the user must name the winner with a token.
 func (c *Cluster) choose(rivals []replica) (replica, Plan) {
 	for _, r := range rivals {
 		if !slices.ContainsFunc(rivals, func(other replica) bool { return other != r && !includes(r.held, other.held) }) {
@@ -240,7 +242,8 @@ func (c *Cluster) choose(rivals []replica) (replica, Plan) {
 		fullest.Table, plan.Some(counts), spec.AsideDatabase, tokenOf(fullest))
 }
 
-// includes goes by the parts' names where checksums cannot tell. It only picks the winner: what a loser drops still needs a proof.
+// includes says whether t has all the rows of other. Where checksums cannot tell, it compares the parts' names.
+// That is enough to pick the winner, because a loser still needs a proof before it drops anything.
 func includes(t, other *held) bool {
 	own := activeOf(t)
 	_, missing := proof.Of(other.Parts, proof.Replica(t))
@@ -259,7 +262,7 @@ func isPatch(p catalog.Part) bool { return p.IsActive && strings.HasPrefix(p.Par
 
 func rowsToken(of string) string { return token("rows", url.QueryEscape(of), "none") }
 
-// flawOf names what a table holds beside its parts, or is empty.
+// flawOf describes the data of a table that is not in its parts, and so cannot be carried over. It is empty if there is none.
 func flawOf(t *held) string {
 	switch {
 	case t.HasRows:
@@ -270,7 +273,7 @@ func flawOf(t *held) string {
 	return ""
 }
 
-// refuseWhatCannotBeCarried comes before the host leaves the Service.
+// refuseWhatCannotBeCarried refuses a doomed table that could not be created again with all its data. It runs before the host leaves the Service.
 func (c *Cluster) refuseWhatCannotBeCarried(h *Host) Plan {
 	for _, t := range where(h.Tables, h.isDoomed) {
 		if strings.Contains(t.Definition, "'[HIDDEN]'") {
@@ -351,7 +354,7 @@ func (h *Host) carry(r replica, f fate, m *Memory) (proof.Proof, []Action) {
 		return h.secure(r.held, m, f.elsewhere...)
 	}
 	if stage == nil {
-		// An empty one is needed too, as it says who has won.
+		// Even an empty table gets a stage, because the stage records which host has won.
 		l := label{Key: r.key(), Of: r.Table, For: r.Table, Path: r.Path}
 		if r.Database == spec.WorkDatabase {
 			l.For, l.Path = labelOf(r.held).For, labelOf(r.held).Path
@@ -365,7 +368,7 @@ func (h *Host) carry(r replica, f fate, m *Memory) (proof.Proof, []Action) {
 	return h.secure(r.held, m, proof.Copy(stage))
 }
 
-// repay moves the rows of the host's stages into their tables, which must have been made.
+// repay moves the rows of the host's stages into their tables. Those tables must have been created again first.
 func (h *Host) repay(m *Memory) (p Plan) {
 	isPaid := map[*held]bool{}
 	for _, stage := range h.stages(owedPrefix) {
@@ -377,7 +380,8 @@ func (h *Host) repay(m *Memory) (p Plan) {
 			p.add(wait("%s cannot write to %s yet, whose rows it has in %s", h.Name, labelOf(stage).For, stage.Table).
 				or(longPatience, "If that table has been dropped, create it again, and run pulumi up."))
 		case !isPaid[target]:
-			// A server that dies within a move leaves the partition in both. A second stage may have it too, so that waits for the next round.
+			// A server that dies during a move leaves the partition in both tables, so drop from the stage what the target already has.
+			// A second stage may hold the same partition, so only one stage per target is handled in a round.
 			isPaid[target] = true
 			_, missing := prove(stage.Parts, proof.Copy(target))
 			lacking := partitionsOf(missing)

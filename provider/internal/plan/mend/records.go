@@ -13,7 +13,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
 )
 
-// record is what Keeper may have of a replica that no host has.
+// record is an entry that Keeper may still have for a replica that no longer exists on any host.
 type record struct {
 	table        catalog.Table
 	path, member string
@@ -21,7 +21,7 @@ type record struct {
 
 func (r record) node() string { return r.path + "/replicas/" + r.member }
 
-// recordsOf lists those that a host's lost volume may have left. It could not make its tables beside them.
+// recordsOf lists the records that a host's lost volume may have left in Keeper. The host cannot create its tables while they exist.
 func (c *Cluster) recordsOf(h *Host) (records []record) {
 	if h.isWhole() {
 		return nil
@@ -41,7 +41,7 @@ func (c *Cluster) recordsOf(h *Host) (records []record) {
 	return records
 }
 
-// strangersOf lists the records of removed hosts. DDL in a Replicated database would wait for those, and tables would keep their log for them.
+// strangersOf lists the records of removed hosts. DDL in a Replicated database would wait for those hosts, and tables would keep their replication log for them.
 func (c *Cluster) strangersOf(h *Host) (records []record) {
 	if _, replica := placeOf(h.Name); replica > 0 || !h.isWhole() {
 		return nil
@@ -80,7 +80,7 @@ func (h *Host) existing(records []record) []record {
 	return where(records, func(r record) bool { return slices.Contains(h.Nodes[r.path+"/replicas"], r.member) })
 }
 
-// forget drops the records of tables first. A database would otherwise be made, and stay empty.
+// forget drops records from Keeper, those of tables before those of databases. Otherwise a database could be created while its tables cannot, and would stay empty.
 func (h *Host) forget(records []record) (p Plan) {
 	records = slices.SortedStableFunc(slices.Values(records), func(a, b record) int { return cmp.Compare(min(len(b.table.Name), 1), min(len(a.table.Name), 1)) })
 	for _, r := range records {
@@ -91,7 +91,7 @@ func (h *Host) forget(records []record) (p Plan) {
 		if r.table.Name == "" {
 			kind = "DATABASE "
 		}
-		// A server takes no path that it uses itself.
+		// A server refuses ZKPATH for a path that one of its own tables uses, so name that table instead.
 		if own := h.get(r.table); own != nil && own.Path == r.path {
 			from = noun(own) + " " + quoted(r.table)
 		}
@@ -102,7 +102,7 @@ func (h *Host) forget(records []record) (p Plan) {
 	return p
 }
 
-// forgetLostVolume first saves what a replica that was long down still has of the lost parts.
+// forgetLostVolume drops the records of a host's lost volume from Keeper. First it rescues any lost parts that a peer still has as detached parts.
 func (c *Cluster) forgetLostVolume(h *Host, _ *Memory) Plan {
 	records, living := h.existing(c.recordsOf(h)), map[string][]replica{}
 	for _, peer := range where(c.peersOf(h), (*Host).answers) {
@@ -128,15 +128,15 @@ func (c *Cluster) forgetLostVolume(h *Host, _ *Memory) Plan {
 	return p
 }
 
-// rescuedLevel marks a detached part as one that an update is about to attach. No merge gets that far.
+// rescuedLevel is the merge level that marks a detached part which an update is about to attach. No real merge reaches that level.
 const rescuedLevel = 999999
 
-// rescue attaches parts again that a replica has detached. One that was down for long does that to all that its source has merged since,
-// and then fetches the merged part. If that went with the source, the detached ones are the only copy.
+// rescue attaches detached parts again. A replica that was down for long detaches each part that its source has merged since,
+// and then fetches the merged part. If that part was lost with the source's volume, the detached parts are the only copy.
 func rescue(replicas []replica, lost []string) (p Plan) {
 	var tables []*held
 	for _, r := range replicas {
-		// Until then it has not compared its parts with the source's.
+		// A replica that is still read-only has not yet compared its parts with the source's.
 		if tables = append(tables, r.held); r.IsReadOnly {
 			return wait("%s has a read-only table, %s", r.host.Name, r.Table).or(longPatience, "Its log says why. Mend that, and run pulumi up.")
 		}
@@ -169,7 +169,7 @@ func rescue(replicas []replica, lost []string) (p Plan) {
 	for _, each := range clones {
 		shift := each.host.run(Shift, "rename a detached part of", each.Table)
 		folder := path.Dir(path.Clean(each.Folder))
-		// An attached part gets a new number, so the same rows in a second one could not be told afterwards. Those go out of the way first.
+		// An attached part gets a new block number, so an overlap with another detached part cannot be detected afterwards. Rename the overlapping parts to ignored_… first.
 		if slices.ContainsFunc(chosen, func(other clone) bool { return other.Meets(each.Range) }) {
 			shift.Parts = []string{each.Folder, path.Join(folder, "ignored_"+strings.TrimPrefix(path.Base(each.Folder), "clone_"))}
 			p.add(act(shift))
@@ -185,7 +185,7 @@ func rescue(replicas []replica, lost []string) (p Plan) {
 	return p
 }
 
-// forgetRemoved waits for the operator, which is what stops those hosts.
+// forgetRemoved drops the records of removed hosts from Keeper. It does nothing until the operator is done, as the operator is what stops those hosts.
 func (c *Cluster) forgetRemoved(*Memory) (p Plan) {
 	if !c.IsSettled {
 		return p

@@ -8,7 +8,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
 )
 
-// NeedsFilling says whether a host that answers is not whole, or will not be for long.
+// NeedsFilling says whether a host that answers needs work: it is not whole, has orphans or unfinished work, or needs a restart.
 func (h *Host) NeedsFilling() bool {
 	return h.answers() && (!h.isWhole() || h.hasOrphans() || h.hasWork() || h.IsStale)
 }

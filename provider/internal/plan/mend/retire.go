@@ -11,13 +11,13 @@ import (
 )
 
 const (
-	// Clients' DNS caches have a host for this many seconds after it has left the Service.
+	// linger is how many seconds a client's DNS cache may still have a host after it has left the Service.
 	linger = 10
-	// An insert that was running when the ports closed ends within this many.
+	// lastInserts is how many seconds an insert may go on after the client ports have closed.
 	lastInserts = 2
 )
 
-// Leavers lists the hosts that go from a shard that stays.
+// Leavers lists the hosts that are being removed from a shard that stays. The whole replicas that stay in that shard are a leaver's heirs.
 func (c *Cluster) Leavers() []*Host {
 	return where(c.Hosts, func(h *Host) bool {
 		shard, _ := placeOf(h.Name)
@@ -29,7 +29,8 @@ func (c *Cluster) heirsOf(leaver *Host) []*Host {
 	return where(c.peersOf(leaver), func(h *Host) bool { return c.stays(h.Name) && h.isWhole() })
 }
 
-// Retire lets no replica go before one that stays has its parts. It needs a close look at every host, the leavers first.
+// Retire plans the removal of replicas. None may go until a replica that stays has all of its parts.
+// It needs a close look at every host, taken at the leavers first.
 func (c *Cluster) Retire(m *Memory) (p Plan) {
 	if p = c.awaitEarlier(nil); !p.IsDone() {
 		return p
@@ -56,7 +57,7 @@ func (c *Cluster) Retire(m *Memory) (p Plan) {
 }
 
 func (c *Cluster) retire(h *Host, heirs []*Host, m *Memory) Plan {
-	// This first proof spares a host that cannot go a needless leave from the Service.
+	// Prove the parts once while the host still serves, so that a host that cannot be removed is not taken out of the Service for nothing.
 	if p := h.bequeath(heirs, m, "first"); !p.IsDone() {
 		return p
 	}
@@ -90,7 +91,8 @@ func (c *Cluster) retire(h *Host, heirs []*Host, m *Memory) Plan {
 	return act(h.run(Close, "close the client ports", catalog.Table{}, "SYSTEM STOP LISTEN QUERIES ALL"))
 }
 
-// bequeath waits until each replicated table has been proven once. Under a writer, all may never be at the same moment.
+// bequeath waits until the heirs are proven to have the parts of each of the host's replicated tables.
+// Each table needs to be proven only once in a round. While clients write, there may be no moment at which all tables are in sync.
 func (h *Host) bequeath(heirs []*Host, m *Memory, round string) Plan {
 	theirs := map[string][]proof.Elsewhere{}
 	for _, heir := range heirs {
@@ -146,7 +148,8 @@ func (c *Cluster) recordsFor(leaver, heir *Host) (records []record) {
 	return records
 }
 
-// awaitLastParts is for what was inserted between the proof and the closing of the ports. Only Keeper can still tell of that.
+// awaitLastParts waits for the parts that were inserted between the last proof and the closing of the ports.
+// The leaver no longer answers, so only its records in Keeper show them.
 func (c *Cluster) awaitLastParts(leaver *Host, heirs []*Host, m *Memory) Plan {
 	if m.since(heirs[0], leaver.Name) < lastInserts {
 		return wait("%s has closed its client ports", leaver.Name)
@@ -157,7 +160,7 @@ func (c *Cluster) awaitLastParts(leaver *Host, heirs []*Host, m *Memory) Plan {
 			living[t.Path] = append(living[t.Path], replica{heir, t})
 		}
 	}
-	// Under a writer the leaver goes on fetching, so each table is waited for once.
+	// While clients write, the leaver keeps fetching new parts. So each table only has to be in sync once.
 	records := where(c.recordsFor(leaver, heirs[0]), func(r record) bool {
 		m.done[r.node()] = m.done[r.node()] || c.unfetched(heirs[0], r, living) == nil
 		return !m.done[r.node()]
@@ -182,7 +185,7 @@ func (c *Cluster) Uncarried() string {
 	return ""
 }
 
-// Unsettled is what the hosts that stay have yet to do with Keeper's help, or nil.
+// Unsettled returns an obstacle while a host that stays is down, or has a mutation or a fetch to finish, for which it needs Keeper. Otherwise it returns nil.
 func (c *Cluster) Unsettled() *plan.Obstacle {
 	for _, h := range where(c.Hosts, func(h *Host) bool { return c.stays(h.Name) }) {
 		if !h.answers() {

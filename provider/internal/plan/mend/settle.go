@@ -12,7 +12,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// settle ends once a host that has every table has every row too.
+// settle is the last step of filling a host that already has its tables. It is done when the host has all of their rows too.
 func (c *Cluster) settle(h *Host, m *Memory) Plan {
 	for _, database := range h.Databases {
 		if name := first(database.Recorded, func(name string) bool { return h.get(catalog.Table{Database: database.Database, Name: name}) == nil }); name != "" {
@@ -69,7 +69,7 @@ func (h *Host) refreshViews(m *Memory) Plan {
 			return act(refresh)
 		case t.IsRefreshing:
 			return wait("%s is refreshing %s", h.Name, t.Table)
-		// Any other host still has the rows of an earlier run.
+		// Only a new host would serve the view empty. Any other still has the rows of an earlier refresh.
 		case t.RefreshError != "" && h.State == catalog.New:
 			return wait("%s cannot refresh %s (%s), and would serve it empty", h.Name, t.Table, t.RefreshError).or(shortPatience/2,
 				"system.view_refreshes says why. If its definer lacks a table engine, set allowUnreplicatedTables: true. Otherwise mend or drop that view, and run pulumi up.")
@@ -78,7 +78,7 @@ func (h *Host) refreshViews(m *Memory) Plan {
 	return Plan{}
 }
 
-// catchUp goes by the parts that the other replicas really have. One that only Keeper knows of may never come.
+// catchUp waits until a host has fetched the parts that the other replicas have. It ignores parts that only Keeper lists, as those may never arrive.
 func (c *Cluster) catchUp(h *Host, m *Memory) Plan {
 	theirs := map[string][]*held{}
 	for _, peer := range where(c.peersOf(h), (*Host).answers) {

@@ -14,7 +14,8 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// Turn is a table and all that its views join it to. They are converted together, as an insert that one of them refused would stay in the others.
+// Turn is a group of tables that materialized views connect. They are converted together.
+// Otherwise an insert that one of them refuses during its conversion would still leave rows in the others.
 type Turn struct {
 	// Tables also has the names that their copies get.
 	Tables []catalog.Table
@@ -39,7 +40,7 @@ func (h *Host) sideOf(t *held) side {
 func (s side) isPlain() bool      { return s.store != nil && s.store.IsPlain() }
 func (s side) isReplicated() bool { return s.store != nil && s.store.Path != "" }
 
-// The spare name is the copy's until the exchange, and the old table's after it.
+// spareName matches the name that the copy has until the exchange, and that the old table has after it.
 var spareName = regexp.MustCompile(`^pulumi_convert_[0-9A-F]{32}$`)
 
 func isSpare(t *held) bool {
@@ -48,7 +49,7 @@ func isSpare(t *held) bool {
 
 func isLeftOver(t *held) bool { return isSpare(t) || t.Fence != "" }
 
-// takesPart says whether a conversion sees to a host's table. DDL in a Replicated database also reaches a host that is not whole.
+// takesPart says whether a conversion handles this table on this host. A host that is not whole takes part only with its Replicated databases, as their DDL reaches it anyway.
 func (h *Host) takesPart(t *held) bool {
 	return !spec.IsOwnDatabase(t.Database) && (h.isWhole() || h.isShared(t))
 }
@@ -69,7 +70,7 @@ func (h *Host) canConvert(s side, refreshed map[catalog.Table]bool) bool {
 	return (engine == "Atomic" || engine == "Replicated") && !adds && !replaces && !refreshed[s.named.Table] && !strings.Contains(s.store.Definition+s.named.Definition, "'[HIDDEN]'")
 }
 
-// groups joins tables into sets.
+// groups is a union-find structure over tables.
 type groups map[catalog.Table]catalog.Table
 
 func (g groups) of(t catalog.Table) catalog.Table {
@@ -88,7 +89,7 @@ func byName(a, b catalog.Table) int {
 	return cmp.Or(cmp.Compare(a.Database, b.Database), cmp.Compare(a.Name, b.Name))
 }
 
-// turns returns those with something that an earlier conversion has left, and those that have yet to begin.
+// turns returns the turns that an earlier run has left unfinished, and those that have yet to begin.
 func (c *Cluster) turns() (begun, fresh []Turn) {
 	hosts := where(c.Hosts, func(h *Host) bool { return h.answers() && h.IsClose })
 	if !slices.ContainsFunc(hosts, c.mayConvert) {
@@ -134,7 +135,7 @@ func (c *Cluster) turns() (begun, fresh []Turn) {
 		turn := Turn{Tables: members[set], refreshed: refreshed, unrelated: func(name string) bool {
 			return setsByName[name] != nil && !slices.ContainsFunc(setsByName[name], func(other catalog.Table) bool { return other == set || isLeaky[other] })
 		}}
-		// A turn goes by the name of one of the user's tables.
+		// Put the spares last, so that the turn is named after one of the user's tables.
 		slices.SortStableFunc(turn.Tables, func(a, b catalog.Table) int {
 			return cmp.Compare(len(spareName.FindString(a.Name)), len(spareName.FindString(b.Name)))
 		})
@@ -176,8 +177,9 @@ func (c *Cluster) planTurns(m *Memory) Plan {
 	return Plan{Turns: fresh}
 }
 
-// awaitConvertible waits for each host that may hold rows. One that has no pod, comes after a replica that is not whole, and is in
-// nobody's configuration was removed once. The operator will not start it until that replica is ready, which needs the conversion.
+// awaitConvertible waits for each host that is down and may hold rows. The exception is a host that was removed earlier and is being added back.
+// Such a host has no pod, comes after a replica that is not whole, and is in no whole host's configuration.
+// The operator will not start it until that replica is ready, which needs the conversion, so waiting would deadlock.
 func (c *Cluster) awaitConvertible() Plan {
 	for _, h := range where(c.Hosts, (*Host).mayHold) {
 		isAhead := func(peer *Host) bool { return peer.Name < h.Name && peer.answers() && !peer.isWhole() }
@@ -289,7 +291,7 @@ func (p pair) problem(all []pair) string {
 	return ""
 }
 
-// feederProblem finds writers that would not hear of a refusal.
+// feederProblem reports a writer that would not notice that the fence refuses its inserts, such as a queue engine or an asynchronous insert that nobody waits for.
 func (c *Cluster) feederProblem(turn Turn) string {
 	for _, h := range where(c.Hosts, (*Host).answers) {
 		for _, name := range turn.Tables {

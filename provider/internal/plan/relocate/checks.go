@@ -21,7 +21,7 @@ func (v Volumes) Overflows(host string, used int64) string {
 	return fmt.Sprintf("storage.size: %s holds %d MiB, which would not fit in %s with a tenth to spare. Use %dMi or more, or delete data first", host, used/mebibyte, v.Size, needed/mebibyte+1)
 }
 
-// Strands says what a host would lose if it were filled from a peer, or is empty. It needs a close look at both.
+// Strands returns a refusal that names what a host would lose if it were filled from a peer, or "" if it would lose nothing. It needs a close look at both.
 func Strands(host string, own, peer *catalog.Holdings, madeBySQL []string) string {
 	has := map[catalog.Table]bool{}
 	for _, each := range slices.Concat(peer.Tables, peer.Functions) {

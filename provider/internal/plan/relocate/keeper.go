@@ -9,7 +9,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// Place is a tree in a Keeper.
+// Place is where a cluster keeps its tree of nodes: a Keeper's members, and a root path.
 type Place struct {
 	Nodes []spec.KeeperNode `json:"nodes"`
 	Root  string            `json:"root,omitempty"`
@@ -26,16 +26,16 @@ type Keeper struct {
 
 // KeeperMove is the record of a move to another Keeper.
 type KeeperMove struct {
-	// IsUnderWay is set from before the servers stop until they run again. They need no second drain meanwhile.
+	// IsUnderWay is set from just before the servers stop until they run again. While it is set, an update that resumes the move does not drain them again.
 	IsUnderWay bool
 	// Checked is the external tree that was found empty, and Left has those that the cluster has left.
 	Checked string
 	Left    []Place
-	// Resets is set while the managed Keeper is being removed, and HadKeeper if Pulumi has made that one.
+	// Resets is set while the managed Keeper is being deleted. HadKeeper is set if its installation existed then, so that Pulumi expects to find one.
 	Resets, HadKeeper bool
 }
 
-// KeeperScene is what Kubernetes has.
+// KeeperScene is the state of the servers and of Keeper, as read from Kubernetes.
 type KeeperScene struct {
 	Servers, Members catalog.Workload
 	Move             KeeperMove
@@ -48,7 +48,7 @@ func (s KeeperScene) allServe() bool {
 	return s.Sets > 0 && len(hosts) == s.Sets && !slices.ContainsFunc(hosts, func(host string) bool { return !s.Servers.Pod(host).IsReady() })
 }
 
-// members returns how the names of a managed Keeper's members start. It is empty for an external Keeper. The cluster's domain plays no part.
+// members returns the prefix of the names of a managed Keeper's members, or "" for an external Keeper. It ignores the cluster domain.
 func (k Keeper) members(p Place) string {
 	for _, node := range p.Nodes {
 		labels := strings.Split(node.Host, ".")
@@ -59,13 +59,13 @@ func (k Keeper) members(p Place) string {
 	return ""
 }
 
-// Running is the place that the servers have.
+// Running returns the Keeper and root that the servers are configured with now.
 func Running(servers *catalog.Installation) Place {
 	section := servers.Spec.Configuration.Zookeeper
 	return Place{section.Nodes, section.Root}
 }
 
-// Meets says whether two places are in one external Keeper, which is so while they share a node, and have one root.
+// Meets says whether two places are the same tree in an external Keeper: they have the same root, and share at least one node.
 func (p Place) Meets(other Place) bool {
 	return p.Root == other.Root && slices.ContainsFunc(p.Nodes, func(node spec.KeeperNode) bool { return slices.Contains(other.Nodes, node) })
 }
@@ -103,11 +103,11 @@ const (
 	Drain
 	StopServers
 	AwaitServers
-	// The managed Keeper and its claims are deleted, as members that start empty need no change of membership.
+	// The managed Keeper is deleted with its PVCs. The new members all start empty, which avoids changing the membership of a running Keeper.
 	DeleteKeeper
 	DeleteKeeperClaims
 	AwaitKeeper
-	// HoldName makes an installation that the operator leaves alone, as Pulumi is about to update the one that it knows.
+	// HoldName creates a placeholder installation that the operator ignores. Pulumi is about to update the installation that was deleted, so one of that name must exist.
 	HoldName
 )
 
@@ -126,7 +126,7 @@ func (k Keeper) Next(s KeeperScene, isManaged, isDrained bool) (KeeperVerb, Keep
 	case m.Checked != "" && m.Checked != k.String():
 		m.Checked = ""
 		return RecordKeeper, m
-	// An earlier move has got as far as serving clients, whose rows need a drain of their own.
+	// An earlier move got far enough for the servers to take inserts again, so they must be drained again.
 	case m.IsUnderWay && !isDrained && k.IsPermitted && s.allServe():
 		m.IsUnderWay = false
 		return RecordKeeper, m

@@ -16,7 +16,7 @@ type Need struct {
 	IsClass, IsSmaller, IsPin bool
 }
 
-// Suspects lists the hosts that an edit bears on. It needs no look at their volumes, which only those who may move one have the right to.
+// Suspects lists the hosts that this edit may have to move. It does not read their PersistentVolumes, because only users who move volumes need that right.
 // A claim that differs from the inputs for another reason, such as one that was grown by hand, stays as it is.
 func (v Volumes) Suspects(s Scene) (needs []Need) {
 	running := &s.Installation.Spec
@@ -61,7 +61,8 @@ func zonesIn(nodes *corev1.NodeSelector) (zones []string) {
 	return zones
 }
 
-// Due is Suspects, once Volumes has their volumes. A volume that is tied to no node, or is in the right zone, need not move for a pin.
+// Due narrows Suspects down, once Scene.Volumes has their PersistentVolumes.
+// A new zone pin needs no move if the volume has no node affinity, or is already in that zone.
 func (v Volumes) Due(s Scene) (needs []Need) {
 	for _, need := range v.Suspects(s) {
 		if need.IsPin {
@@ -82,7 +83,8 @@ func (v Volumes) Peers(s Scene, host string) []string {
 	return slices.DeleteFunc(shard[:min(replicas, v.Replicas)], func(other string) bool { return other == host })
 }
 
-// Movable is Due without the pins of hosts that have no peer. The guard refuses those, and its token pins such a host where it is.
+// Movable is Due without the zone moves of hosts that have no peer to be filled from.
+// The guard refuses those. If a token permits one, the host is pinned and its volume is not moved.
 func (v Volumes) Movable(s Scene) (needs []Need) {
 	for _, need := range v.Due(s) {
 		if need.IsPin = need.IsPin && len(v.Peers(s, need.Host)) > 0; need != (Need{Host: need.Host}) {

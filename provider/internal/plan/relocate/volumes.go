@@ -1,7 +1,7 @@
 // Package relocate plans the move of a cluster's hosts to other volumes, and of the cluster to another Keeper.
 //
-// Both happen before the installation changes, so what runs shows which edit is being made. A record on the Lease lets the next update
-// go on with a move, or undo it, wherever it was killed.
+// Both moves happen before the installation changes, so comparing the running installation with the inputs shows what the edit is.
+// Progress is recorded on the Lease. Wherever an update is killed, the next one can finish the move or undo it.
 package relocate
 
 import (
@@ -27,41 +27,41 @@ const MovedKey = spec.LabelPrefix + "moved"
 type Volumes struct {
 	catalog.Layout
 	Size string `json:"size"`
-	// Class is nil for Kubernetes' default, to which nothing is moved.
+	// Class is nil for Kubernetes' default StorageClass. No host is moved for that.
 	Class *string `json:"class,omitempty"`
 	// Zones and Affinities have an entry for each replica. A zone is empty if the replica is pinned to none.
 	Zones      []string               `json:"zones"`
 	Affinities []*corev1.NodeAffinity `json:"affinities"`
-	// Retains keeps each old volume.
+	// Retains is set if each old PersistentVolume is kept after its move.
 	Retains bool `json:"retains,omitempty"`
 }
 
-// Move is the record of the one host that is on its way.
+// Move is the record of the host that is being moved. Only one host moves at a time.
 type Move struct {
 	Host string
 	// Rebuilds is set for a move to another zone. No pod can mount both volumes then, so the host is filled from a peer.
 	Rebuilds bool
-	// Target is the class, the size and the zone that it is for.
+	// Target is the class, size and zone that the host is moving to. If the inputs no longer match it, the move is given up.
 	Target string
-	// Claim is the new one, under the name of the old.
+	// Claim is the new PVC, which gets the name of the old one.
 	Claim corev1.PersistentVolumeClaim
 	Old   Held
 	// IsRetired is set once a peer is proven to have every part of a host that is rebuilt.
 	IsRetired bool
-	// StoppedAt is the state of the StatefulSet in which the copy is made. The copy counts only while that lasts, as the server has not run since.
+	// StoppedAt is the state of the stopped StatefulSet when the copy began. If that state changes, the server may have run since, and the copy is made again.
 	StoppedAt string
 	// New is set once the copy has been compared with the original. Failure says why it could not be made.
 	New     Held
 	Failure string
 }
 
-// Held is a PersistentVolume. It is retained during the move, and then gets its own Policy back.
+// Held is a PersistentVolume with its original reclaim policy. The move sets the policy to Retain, and restores it afterwards.
 type Held struct {
 	Name   string
 	Policy corev1.PersistentVolumeReclaimPolicy
 }
 
-// Scene is what Kubernetes has.
+// Scene is the state of the servers and their volumes, as read from Kubernetes.
 type Scene struct {
 	catalog.Workload
 	// Move is nil unless one has begun.
@@ -73,12 +73,12 @@ type Scene struct {
 	Set *catalog.StatefulSet
 	// Next is the claim that the copy is made into.
 	Next *corev1.PersistentVolumeClaim
-	// Copy is nil if there is no Job. CopyHas is what that has yet to get over, and is nil once it has succeeded.
+	// Copy is nil if there is no copy Job. CopyHas says why that Job has not succeeded yet, and is nil once it has.
 	Copy    *Copy
 	CopyHas *plan.Obstacle
 }
 
-// Copy is the Job that copies a volume, in one state of the StatefulSet.
+// Copy is the Job that copies a volume. StoppedAt is the Move.StoppedAt that it was started for.
 type Copy struct{ StoppedAt string }
 
 // Verb is a kind of action.
@@ -217,12 +217,12 @@ func (s Scene) policyOf(volume Held) corev1.PersistentVolumeReclaimPolicy {
 	return ""
 }
 
-// setPolicy says whether a volume that exists has another policy than wanted.
+// setPolicy returns the action that sets a volume's reclaim policy. isDue is false if the volume is gone, or already has that policy.
 func (s Scene) setPolicy(volume Held, wanted corev1.PersistentVolumeReclaimPolicy) (_ Action, isDue bool) {
 	return Action{Verb: SetPolicy, Volume: Held{volume.Name, wanted}}, s.policyOf(volume) != "" && s.policyOf(volume) != wanted
 }
 
-// leave goes as far as deleting the old claim.
+// leave plans the first half of a move: it stops the host, makes sure that its data is elsewhere, and deletes the old PVC.
 func (v Volumes) leave(s Scene, m Move, claim *corev1.PersistentVolumeClaim) Action {
 	if m.Rebuilds && !m.IsRetired {
 		return Action{Verb: Retire}
@@ -281,7 +281,7 @@ func (v Volumes) copy(s Scene, m Move) (_ Action, isCopied bool) {
 
 // giveUp puts a host back on its old volume. Only a copy is discarded.
 func (v Volumes) giveUp(s Scene, m Move) Action {
-	// The copy must not count any more by the time that it goes, in case the edit is made again.
+	// Record that the move is given up before deleting the copy. Otherwise, if the same edit were made again, the deleted copy would count as complete.
 	if m.Target != "" {
 		m.Target = ""
 		return record(m)
@@ -365,7 +365,7 @@ func (v Volumes) bindCopy(s Scene, m Move, claim *corev1.PersistentVolumeClaim) 
 	return Action{Verb: CreateClaim, Claim: &m.Claim}, false
 }
 
-// bindEmpty follows the inputs until the new claim has a volume, so a mistyped zone or class can be corrected.
+// bindEmpty gives the host a new, empty PVC in its new zone. Until that PVC is bound it follows the current inputs, so that a mistyped zone or class can be corrected.
 func (v Volumes) bindEmpty(s Scene, m Move, claim *corev1.PersistentVolumeClaim) (_ Action, isBound bool) {
 	if claim != nil && claim.Spec.VolumeName != "" || s.Set == nil {
 		return Action{}, true

@@ -21,7 +21,7 @@ import (
 // Wanted is one restore.
 type Wanted struct {
 	catalog.Layout
-	// Owner tells one resource's working tables from another's, and Source one set of inputs from the next. Both are hex digits.
+	// Owner identifies the resource, and is part of the names of its working tables. Source identifies the inputs of this restore. Both are hex digits.
 	Owner  string `json:"owner"`
 	Source string `json:"source"`
 	// Cluster is the name for ON CLUSTER, and DatabasesPath is where Keeper holds this cluster's Replicated databases.
@@ -41,7 +41,7 @@ type Wanted struct {
 	Into   string          `json:"into,omitempty"`
 }
 
-// IsWhole says whether it fills a cluster.
+// IsWhole says whether this restores a whole cluster, as opposed to the tables of a ClickHouseRestore.
 func (w Wanted) IsWhole() bool { return w.Tables == nil }
 
 // Input is the path by which a message names one of the inputs url, backup or databases.
@@ -52,7 +52,7 @@ func (w Wanted) Input(name string) string {
 	return cmp.Or(name, "tables")
 }
 
-// Blueprint is all that one backup becomes. It is the same in each run of one restore.
+// Blueprint describes every database and table that the restore creates, and where their rows come from. Every run of the same restore computes the same one.
 type Blueprint struct {
 	Wanted
 	Begun
@@ -79,7 +79,7 @@ type object struct {
 	source, final catalog.Table
 	// model is its definition on the first host that has it.
 	model sqltext.Definition
-	// isActive is set if it consumes, runs on a schedule or writes outside the cluster.
+	// isActive is set if the object consumes a queue, runs on a schedule or writes outside the cluster. Such an object is held back until takeOver.
 	isActive bool
 	pieces   []*piece
 }
@@ -100,7 +100,7 @@ func (p *piece) backedUp() catalog.BackedUpTable {
 	return *p.from.Tables[p.source]
 }
 
-// Draw returns a refusal if not every row can come back once.
+// Draw computes the blueprint. It returns a refusal if the restore would lose or duplicate rows.
 func Draw(w Wanted, begun Begun, shelf catalog.Shelf, backup *catalog.Backup) (_ *Blueprint, refusal string) {
 	b := &Blueprint{Wanted: w, Begun: begun, Shelf: shelf, Backup: backup, Rows: map[string]int64{}, shards: make([][]*catalog.BackedUpHost, w.Shards)}
 	for _, h := range backup.Hosts {
@@ -175,7 +175,7 @@ func (b *Blueprint) gather() string {
 	return ""
 }
 
-// selectTables keeps what a ClickHouseRestore brings back, which is only what holds rows. A view would fire, or point at live tables.
+// selectTables narrows a ClickHouseRestore down to the objects that hold rows. A restored view would fire on new inserts, or point at live tables.
 func (b *Blueprint) selectTables() string {
 	if b.IsWhole() {
 		return ""

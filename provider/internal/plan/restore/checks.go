@@ -26,7 +26,7 @@ func (b *Blueprint) Paths(hosts []Host) (paths []string) {
 	return paths
 }
 
-// claims leaves out each path with a UUID, as that is the new table's alone.
+// claims lists the Keeper paths that the restore would use. It leaves out paths with {uuid}, as no other table can have those.
 func (b *Blueprint) claims(hosts []Host) (claims []claim) {
 	byName := hostsByName(hosts)
 	for _, d := range b.databases {
@@ -132,8 +132,9 @@ func (b *Blueprint) sourceOf(host string) *catalog.BackedUpHost {
 
 var entityLine = regexp.MustCompile(`^([0-9a-f-]{36})\t([A-Z_ ]+)\t(.*)$`)
 
-// absentEntities looks for them itself, as ClickHouse would name only an id. Each file has a line of id, type and name for each entity in it,
-// and after DEPENDENCIES such a line for each that those refer to.
+// absentEntities lists the users, roles and other access entities that the backup refers to, and that neither it nor the cluster has.
+// ClickHouse's own error would name only an id. Each file has a line with the id, type and name of each entity in it.
+// After the line DEPENDENCIES, it has such a line for each entity that those refer to.
 func absentEntities(files, present []string) (absent []string) {
 	held, needed := map[string]bool{}, map[string][]string{}
 	for _, text := range files {

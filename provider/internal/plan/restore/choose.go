@@ -11,7 +11,7 @@ import (
 )
 
 // Choose finds the backup that the input names. input is its path, and all has the oldest first.
-// weigh is asked only if the input leaves the choice to us.
+// weigh returns the size of a backup. It is called only if the input is latest or a time.
 func Choose(input, wanted string, all []catalog.Stored, weigh func(catalog.Stored) (int64, error)) (chosen catalog.Stored, refusal string, _ error) {
 	before, isTime := spec.BackupTime(wanted)
 	isNamed := !isTime && wanted != spec.LatestBackup
@@ -48,7 +48,8 @@ func Choose(input, wanted string, all []catalog.Stored, weigh func(catalog.Store
 	return chosen, "", err
 }
 
-// rivalsOf returns the backup before the last, and the last of each earlier cluster. A new or emptied cluster goes on taking backups.
+// rivalsOf returns the backups to compare the chosen one's size with: the one before it, and the last of each earlier cluster.
+// A cluster that was recreated or emptied goes on taking backups, so the newest backup may hold almost nothing.
 func rivalsOf(fitting, all []catalog.Stored) (rivals []catalog.Stored) {
 	const most = 5
 	for _, b := range slices.Backward(fitting[:len(fitting)-1]) {

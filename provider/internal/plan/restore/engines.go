@@ -18,7 +18,7 @@ const (
 
 var (
 	ownDatabaseEngines = []string{"Atomic", "Ordinary", "Replicated", "Memory", "Lazy"}
-	// keepers hold rows, as the MergeTree family does.
+	// keepers are the engines outside the MergeTree family that store rows. They have nothing to do with Keeper.
 	keepers = []string{"Log", "TinyLog", "StripeLog", "Memory", "Join", "Set", "File", "EmbeddedRocksDB", keeperMap, timeSeries}
 	// passive engines and table functions reach nothing outside the cluster. One that is not listed is taken to do so.
 	passive = []string{"Null", "Merge", "Buffer", "Dictionary", "GenerateRandom", "FuzzJSON", "FuzzQuery", "Loop", "Alias",
@@ -69,7 +69,7 @@ func (b *Blueprint) reachesOutside(d sqltext.Definition) bool {
 	return false
 }
 
-// markActive finds what must not run in a copy of a cluster. That includes whatever passes rows on to such a table.
+// markActive marks the objects that must not run in a copy of a cluster, and every object that passes rows on to one of them.
 func (b *Blueprint) markActive(isOutsideDatabase map[string]bool) {
 	feeders := map[catalog.Table][]*object{}
 	var found []*object
@@ -145,7 +145,8 @@ func asTable(d sqltext.Definition) sqltext.Definition {
 	return d
 }
 
-// withoutTTL leaves a TTL on a table that comes back under its own name, unless it would delete something at once.
+// withoutTTL removes a table's TTL, so that it does not delete the restored rows.
+// A table that is restored under its own name keeps its TTL, unless some of its data has already expired.
 func (b *Blueprint) withoutTTL(o *object, d sqltext.Definition) sqltext.Definition {
 	hasExpired := slices.ContainsFunc(b.Backup.Hosts, func(h *catalog.BackedUpHost) bool {
 		t := h.Tables[o.source]

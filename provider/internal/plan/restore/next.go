@@ -17,7 +17,7 @@ import (
 // Action is some statements on one host.
 type Action struct {
 	Host string
-	// What continues "Could not".
+	// What describes the action for an error message, after the words "Could not".
 	What       string
 	Statements []live.Query
 	// loads names the tables that it fills.
@@ -40,7 +40,7 @@ type Plan struct {
 	WaitsFor *plan.Obstacle
 }
 
-// Memory is what one run knows beyond what it sees.
+// Memory holds what one run has learnt and cannot read back from the cluster.
 type Memory struct {
 	// Run is in the id of each of its RESTOREs.
 	Run            string
@@ -102,13 +102,13 @@ func Unready(hosts []Host, m *Memory) *plan.Obstacle {
 	return nil
 }
 
-// round is the making of one plan.
+// round holds the working state while one plan is computed.
 type round struct {
 	*Blueprint
 	*Memory
 	hosts  []Host
 	byName map[string]Host
-	// isFilled is set if only what has waited for takeOver is left.
+	// isFilled is set if the restore is complete, except for the objects that were held back until takeOver.
 	isFilled bool
 	// due has the actions by stage. Only those of the first stage that has any are run.
 	due     [stages][]Action
@@ -131,7 +131,7 @@ const (
 	stages
 )
 
-// Next needs Unready to be nil, and Check to be empty unless the restore has begun.
+// Next plans the next round. Call it only if Unready returns nil, and, unless the restore has begun, Check returns no refusal.
 func (b *Blueprint) Next(hosts []Host, m *Memory) Plan {
 	progress := b.Progress(hosts)
 	r := &round{Blueprint: b, Memory: m, hosts: hosts, byName: hostsByName(hosts), isFilled: progress.IsFilled, loads: map[string][]*piece{}}
@@ -236,7 +236,7 @@ func (r *round) dropEmpty() (actions []Action) {
 	return actions
 }
 
-// dropLeftovers removes the working tables of this resource's earlier inputs. Only a backup has ever written to them.
+// dropLeftovers drops the working tables that this resource made for earlier inputs. That is safe, as they hold only rows from a backup.
 func (r *round) dropLeftovers() (actions []Action) {
 	isOurs := map[catalog.Table]bool{}
 	for _, o := range r.objects {
@@ -252,8 +252,8 @@ func (r *round) dropLeftovers() (actions []Action) {
 	return actions
 }
 
-// restoreAccess goes host by host, as hosts that keep their users in Keeper would make each at once. It comes before the tables,
-// which may use a function, and must never be without their row policies. A restored policy limits nobody until a reload.
+// restoreAccess restores users and functions, one host at a time. Hosts that keep users in Keeper would otherwise create the same user at once.
+// It runs before the tables, which may use a function and must never be without their row policies. A restored policy takes effect only after a reload.
 func (r *round) restoreAccess() (actions []Action) {
 	if !r.IsWhole() || r.isFilled {
 		return nil
@@ -276,7 +276,8 @@ func (r *round) restoreAccess() (actions []Action) {
 	return actions
 }
 
-// restoring is a RESTORE statement that ends in its settings. The backup has its base's address, but as its source spelled that.
+// restoring returns a RESTORE statement to which the caller can append settings.
+// It names the base backup explicitly, because the address stored in the backup is the one that the source cluster used.
 func (r *round) restoring(tables []string, from *catalog.BackedUpHost) string {
 	text := fmt.Sprintf("RESTORE %s FROM S3(%s) SETTINGS shard_num_in_backup = %d, replica_num_in_backup = %d", strings.Join(tables, ", "), r.Shelf.Address(r.BackupName), from.Shard, from.Replica)
 	if r.Backup.Base != r.BackupName {
@@ -291,7 +292,7 @@ func (r *round) createDatabases() (actions []Action) {
 	for _, d := range r.databases {
 		head, definition := "CREATE DATABASE IF NOT EXISTS "+live.Identifier(d.name)+" ", d.Definition
 		if d.Engine == "Replicated" {
-			// One that a host has already may be elsewhere in Keeper, and a second at our own path would share nothing with it.
+			// If a host already has this database, use its Keeper path. A database at another path would not replicate with it.
 			path := live.Literal(r.pathOf(d))
 			for _, h := range r.hosts {
 				if found := h.Value.Tables[catalog.Table{Database: d.name}]; found != nil {
@@ -324,7 +325,7 @@ func isHidden(h Host, name catalog.Table) bool {
 	return slices.ContainsFunc(h.Value.Policies, func(p catalog.Policy) bool { return p.Table == name && p.ShortName == hidingPolicy })
 }
 
-// hide keeps a copy from everyone whom a row policy of its original might limit, as that goes by name.
+// hide adds a row policy that hides a restored copy whose original has row policies. Those apply by table name, so they do not protect the copy.
 func (r *round) hide() (actions []Action) {
 	for _, h := range r.hosts {
 		limited, copies := map[catalog.Table]bool{}, map[catalog.Table]bool{}

@@ -16,7 +16,7 @@ func (b *Blueprint) note(format string, args ...any) {
 
 // copies is one table on the replicas of one shard of the backup.
 type copies struct {
-	// all has those replicas, having those with the table, and distinct one for each different set of rows.
+	// all has every replica of the shard. having has those that have the table. distinct has one replica for each different set of rows.
 	all, having, distinct []*catalog.BackedUpHost
 	definitions           map[*catalog.BackedUpHost]sqltext.Definition
 	isReplicated          bool
@@ -60,7 +60,7 @@ func (b *Blueprint) place() string {
 			shards[shard], isOne, grows = c, isOne && len(c.distinct) <= 1, grows || len(c.all) < b.Replicas
 			wasReplicated = wasReplicated || c.isReplicated
 		}
-		// Only a replicated table gives more replicas the same rows for good.
+		// When the restore adds replicas, only a replicated table keeps their rows the same afterwards.
 		converts := hasParts(o.model) && b.HasKeeper && isOne && (b.Converts || grows && !b.AllowsPlain || wasReplicated)
 		for shard, c := range shards {
 			if c.having == nil {

@@ -11,17 +11,18 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// A restore keeps its records as views in spec.OwnDatabase, on every host. Each name ends in Wanted.Source. Clusters have them, so they never change.
+// A restore records its progress as views in spec.OwnDatabase, on every host. Each name ends in Wanted.Source.
+// Existing clusters have views with these names, so never change them.
 const (
 	begunRecord = "restoring_"
-	// A cluster that is filled has this one. Its comment has the warnings, a line each.
+	// filledRecord marks a restore as complete. The view's comment has the warnings, one per line.
 	filledRecord    = "restored_"
 	takenOverRecord = "taken_over_"
 )
 
-// Begun is what a restore settles once, before it changes anything.
+// Begun holds what a restore decides once and records, before it changes anything.
 type Begun struct {
-	// BackupName stays, though latest may come to mean another.
+	// BackupName is the backup that was chosen. A resumed restore keeps it, even if latest now means a newer one.
 	BackupName string
 	// Nonce makes the UUIDs differ from those of another cluster that restores the same backup, and so their paths in Keeper.
 	Nonce string
@@ -33,7 +34,7 @@ type Host = catalog.Answer[*catalog.Restoring]
 
 // Progress is how far the records say that a restore has got.
 type Progress struct {
-	// Begun is nil if it has not.
+	// Begun is nil if the restore has not begun.
 	Begun *Begun
 	// IsFilled is set once a cluster has all but what waits for takeOver, and IsOver if there is nothing left to do.
 	IsFilled, IsOver bool
@@ -41,7 +42,7 @@ type Progress struct {
 	Refusal          string
 }
 
-// Progress needs every host to have answered.
+// Progress reads the records of a restore. Every host must have answered.
 func (w Wanted) Progress(hosts []Host) (p Progress) {
 	isTakenOver := false
 	for _, h := range hosts {

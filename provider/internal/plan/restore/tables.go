@@ -41,7 +41,7 @@ func (r *round) inner(h Host, o *object) catalog.Table {
 	return catalog.Table{Database: o.final.Database, Name: ".inner." + o.final.Name}
 }
 
-// storeOf finds the table that holds an object's rows, under whichever name it has got to.
+// storeOf finds the table that holds an object's rows. Depending on how far the restore is, it has its working name, an inner table's name or its final name.
 func (r *round) storeOf(h Host, o *object) *catalog.Standing {
 	found := cmp.Or(h.Value.Tables[r.working(o)], h.Value.Tables[r.inner(h, o)], h.Value.Tables[o.final])
 	// A table that has waited for takeOver may have been converted since, and a refresh replaces a view's inner table.
@@ -188,8 +188,8 @@ func (r *round) fillGroup(group []*piece) bool {
 	return false
 }
 
-// raiseVersion is for a server that keeps the metadata version of each restored part. While the table's own is lower,
-// the server takes a later RENAME COLUMN for one that those parts have had, and the column reads as 0.
+// raiseVersion raises a table's metadata version to that of the backup, and says whether it planned to. Before 25.8, a restored part keeps its own version.
+// If the table's is lower, the server assumes that a later RENAME COLUMN was already applied to those parts, and the column reads as 0.
 func (r *round) raiseVersion(p *piece) bool {
 	h := r.byName[p.host]
 	var wanted int64
@@ -205,7 +205,7 @@ func (r *round) raiseVersion(p *piece) bool {
 	return true
 }
 
-// planLoads has each host run one RESTORE, as each reads the backup's whole list of files. Other tables' rows are not in its way.
+// planLoads puts a host's tables into one RESTORE, because every RESTORE reads the backup's whole list of files.
 func (r *round) planLoads() {
 	for _, h := range r.hosts {
 		var tables, keys []string
