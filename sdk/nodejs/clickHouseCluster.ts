@@ -143,19 +143,19 @@ export interface ClickHouseClusterArgs {
      */
     admin?: pulumi.Input<inputs.AdminArgs | undefined>;
     /**
-     * Takes over the ClickHouseInstallation of this name, and its Keeper, unless the inputs would be a harmful change to them. Remove it after that update. Default: `false`.
+     * Takes over an existing ClickHouseInstallation of this name, and its Keeper. The update is refused if the inputs differ from them in a way that could lose data. Remove this input after that update. Default: `false`.
      */
     adoptExisting?: pulumi.Input<boolean | undefined>;
     /**
-     * Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
+     * Tokens that permit edits which are otherwise refused, because they could lose data or cause downtime. The error prints the token to add, such as `shards:3->2`. A token permits only that edit. Remove it after the update.
      */
     allowChanges?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
-     * Lets users make tables that live on one replica, such as a plain `MergeTree`, `Log`, `Set` or `Join`, for an application that needs one. Each replica then answers with its own rows of such a table. Default: `false`.
+     * In a cluster with replicas, lets users create tables that are not replicated, such as a plain `MergeTree`, `Log`, `Set` or `Join`. Each replica has its own rows of such a table, so a query's result depends on the replica that it reaches. Default: `false`.
      */
     allowUnreplicatedTables?: pulumi.Input<boolean | undefined>;
     /**
-     * Backups to the bucket, in any storage mode.
+     * Backups to the bucket, in any storage mode. It needs `objectStore`, and a `schedule` or a `runId`.
      */
     backup?: pulumi.Input<inputs.BackupArgs | undefined>;
     /**
@@ -163,23 +163,23 @@ export interface ClickHouseClusterArgs {
      */
     clusterDomain?: pulumi.Input<string | undefined>;
     /**
-     * The name in `ON CLUSTER`: a lower-case letter, then up to 14 lower-case letters, digits or dashes. Default: `cluster`.
+     * The cluster's name in SQL, as in `ON CLUSTER`. It is also part of the names of the pods and PVCs. Use a lower-case letter, then up to 14 lower-case letters, digits or dashes. Default: `cluster`.
      */
     clusterName?: pulumi.Input<string | undefined>;
     /**
-     * Creates the namespace if it is missing. It is never deleted. Default: `false`.
+     * Creates the namespace if it is missing. A destroy never deletes it. Default: `false`.
      */
     createNamespace?: pulumi.Input<boolean | undefined>;
     /**
-     * Databases to create on every host. One that is taken off the list stays.
+     * Databases to create on every host. Removing one from the list does not drop it.
      */
     databases?: pulumi.Input<pulumi.Input<inputs.DatabaseArgs>[] | undefined>;
     /**
-     * What happens to the volumes when the resource is destroyed, or a host is removed. Default: `Retain`.
+     * What happens to the PVCs when the resource is destroyed, or a host is removed. Default: `Retain`.
      */
     deletionPolicy?: pulumi.Input<enums.DeletionPolicy | undefined>;
     /**
-     * Configuration files, from a path such as `config.d/tuning.xml` or `users.d/limits.xml` to its text. What `serverSettings` may not set, a file may not set either.
+     * Extra configuration files. Each key is a path, such as `config.d/tuning.xml` or `users.d/limits.xml`, and its value is the file's content. Settings that are refused in `serverSettings` are refused here too.
      */
     files?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
@@ -187,15 +187,15 @@ export interface ClickHouseClusterArgs {
      */
     image?: pulumi.Input<inputs.ImageArgs | undefined>;
     /**
-     * Resources, nodes and annotations for every Job of the cluster, and of its users.
+     * Resources, node selector and annotations for the pods of this cluster's Jobs, including those of its Keeper and of each `ClickHouseUser`. A change restarts no server.
      */
     jobs?: pulumi.Input<inputs.JobsArgs | undefined>;
     /**
-     * The Keeper. By default a cluster of more than one host gets its own, with three members. Where this block is silent, that takes its version, image source, storage class, zones and tolerations from the cluster.
+     * The Keeper that coordinates replication and `ON CLUSTER`. By default, a cluster with more than one host gets a managed Keeper of three members. It inherits the cluster's version, image source, storage class, zones and tolerations, unless you set them here.
      */
     keeper?: pulumi.Input<inputs.KeeperArgs | undefined>;
     /**
-     * Labels for every object but the namespace. A change restarts the pods. A secret one is left off Secrets.
+     * Labels for every object except the namespace. A change restarts the pods. A label whose value is a Pulumi secret is not put on Secrets, where it would be stored in plain text.
      */
     labels?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
@@ -203,47 +203,47 @@ export interface ClickHouseClusterArgs {
      */
     monitoring?: pulumi.Input<inputs.MonitoringArgs | undefined>;
     /**
-     * The name in Kubernetes. Volumes are found by it. Default: the resource's name.
+     * The name of the installation in Kubernetes. It is part of each PVC's name, so a new name would start on empty volumes. Default: the Pulumi resource's name.
      */
     name?: pulumi.Input<string | undefined>;
     /**
-     * Addresses and logins by name, for Kafka, PostgreSQL, `s3()`, dictionaries and the like.
+     * ClickHouse named collections, by name. Each holds the address and credentials of an outside system, for Kafka, PostgreSQL, `s3()`, dictionaries and the like.
      */
     namedCollections?: pulumi.Input<{[key: string]: pulumi.Input<inputs.NamedCollectionArgs>} | undefined>;
     /**
-     * The Kubernetes namespace. Deleting a namespace deletes the volumes in it, retained ones too.
+     * The Kubernetes namespace. Deleting a namespace deletes its PVCs, even with `deletionPolicy: Retain`.
      */
     namespace: pulumi.Input<string>;
     /**
-     * Who may reach the client ports. By default, any pod. Keeper and the port for part fetches are always closed to strangers.
+     * Restricts who can reach the client ports. By default any pod can. NetworkPolicies always restrict access to a managed Keeper, and to the interserver port on which replicas fetch parts.
      */
     networkPolicy?: pulumi.Input<inputs.NetworkPolicyArgs | undefined>;
     /**
-     * The bucket for `storage`, `backup` and `restore`, and how the servers get in.
+     * The S3 bucket and its credentials. It is required for `backup`, for `restore`, and when `storage.mode` is `s3` or `tiered`.
      */
     objectStore?: pulumi.Input<inputs.ObjectStoreArgs | undefined>;
     /**
-     * Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
+     * Omits `runAsUser`, `runAsGroup` and `fsGroup` from every pod, so that OpenShift can assign them. A change restarts the pods. Default: `false`.
      */
     openShift?: pulumi.Input<boolean | undefined>;
     /**
-     * The `ref` of a `ClickHouseOperator`. It orders create and destroy, and refuses a namespace that the operator does not watch.
+     * The `ref` output of a `ClickHouseOperator`. Pulumi then creates this resource after the operator and deletes it first. A namespace that the operator does not watch is refused.
      */
     operator?: pulumi.Input<string | undefined>;
     /**
-     * Fields of the operator's own resources that no input covers.
+     * Sets fields of the operator's custom resources that no other input covers. Overrides are merged in last. Lists merge by `name`, and the value `_remove_` removes a field. Fields that could lose data are refused.
      */
     overrides?: pulumi.Input<inputs.OverridesArgs | undefined>;
     /**
-     * Stops the pods, the backups and the alerts, and keeps the volumes. Default: `false`.
+     * Stops the pods, the scheduled backups and the alerts. The PVCs and their data stay. Default: `false`.
      */
     paused?: pulumi.Input<boolean | undefined>;
     /**
-     * Placement of the servers, and other additions to their pods.
+     * Scheduling of the server pods, and other additions to them. A change restarts the servers.
      */
     pod?: pulumi.Input<inputs.PodArgs | undefined>;
     /**
-     * CPU and memory of each server.
+     * CPU and memory requests and limits of each server.
      */
     podResources?: pulumi.Input<inputs.ResourcesArgs | undefined>;
     /**
@@ -251,39 +251,39 @@ export interface ClickHouseClusterArgs {
      */
     probes?: pulumi.Input<inputs.ProbesArgs | undefined>;
     /**
-     * Query settings by profile: `reports: {readonly: 1, max_threads: 4}`. `default` applies to everyone.
+     * Settings profiles by name: `reports: {readonly: 1, max_threads: 4}`. A user selects one with `profile`. The profile `default` applies to every user.
      */
     profiles?: pulumi.Input<{[key: string]: pulumi.Input<{[key: string]: any}>} | undefined>;
     /**
-     * Limits by quota, for a number of seconds: `hourly: {duration: 3600, queries: 1000}`.
+     * Quotas by name, each with a `duration` in seconds and the limits for that interval: `hourly: {duration: 3600, queries: 1000}`. A user selects one with `quota`.
      */
     quotas?: pulumi.Input<{[key: string]: pulumi.Input<{[key: string]: any}>} | undefined>;
     /**
-     * Any text. A new value reconciles and verifies the cluster again with no other change, for what has changed outside the inputs. A repair needs none.
+     * Any text. Change it to reconcile and verify the cluster again without another edit, for example after someone has changed it by hand. You do not need it to repair a lost volume or Keeper, as every update does that.
      */
     reconcileId?: pulumi.Input<string | undefined>;
     /**
-     * The number of replicas of each shard. Default: `1`.
+     * The number of replicas of each shard. More than one needs a Keeper, which the cluster gets by default. Default: `1`.
      */
     replicas?: pulumi.Input<number | undefined>;
     /**
-     * Keeps users, roles and row policies that are made by SQL in Keeper, so that they hold on every host. A change restarts the servers. Default: true with several hosts and a Keeper.
+     * Stores the users, roles and row policies that you create with SQL in Keeper, so that every host has them. With `false`, each host has only its own. A change restarts the servers. Default: true with several hosts and a Keeper.
      */
     replicateSqlUsers?: pulumi.Input<boolean | undefined>;
     /**
-     * Converts each MergeTree table to its Replicated engine, in any update that finds a plain one. Inserts into a table fail during its own turn. It needs a Keeper. Default: `false`.
+     * Converts each plain MergeTree table to its Replicated engine, in every update that finds one. Set it when you go from one host to several replicas. Inserts into a table fail while that table is converted. It needs a Keeper. Default: `false`.
      */
     replicateTables?: pulumi.Input<boolean | undefined>;
     /**
-     * Fills the cluster from a backup, if it is empty, once.
+     * Restores a backup into this cluster, which must be empty and have as many shards as the backup. It runs only once, and needs `objectStore`. To restore single tables, use a `ClickHouseRestore`.
      */
     restore?: pulumi.Input<inputs.RestoreArgs | undefined>;
     /**
-     * Rights by role: `readers: {grants: [GRANT SELECT ON events.*]}`. Users name theirs in `roles`.
+     * Roles by name, each with its grants: `readers: {grants: [GRANT SELECT ON events.*]}`. To give a user a role, list it in that user's `roles`.
      */
     roles?: pulumi.Input<{[key: string]: pulumi.Input<inputs.AccessRoleArgs>} | undefined>;
     /**
-     * An earlier release, such as `24.8`. While it is set, the servers keep that release's defaults and file formats, and `version` can go back to it with no token. Set it before or together with the upgrade. Removing it afterwards restarts the servers.
+     * An earlier ClickHouse release that you want to be able to downgrade to, such as `24.8`. While it is set, the servers keep that release's defaults and file formats, and you can lower `version` to it without a token. Set it before or together with the upgrade. With a managed Keeper it requires `keeper.version`. Removing it afterwards restarts the servers.
      */
     rollbackTo?: pulumi.Input<string | undefined>;
     /**
@@ -291,39 +291,39 @@ export interface ClickHouseClusterArgs {
      */
     serverSettings?: pulumi.Input<{[key: string]: any} | undefined>;
     /**
-     * The Service in front of all hosts. By default it is reached from inside Kubernetes only.
+     * The Service in front of all hosts. By default it is reachable only from inside Kubernetes.
      */
     service?: pulumi.Input<inputs.ServiceArgs | undefined>;
     /**
-     * The number of shards. With the replicas, at most 1,000 hosts. Default: `1`.
+     * The number of shards. A cluster has `shards` times `replicas` hosts, and at most 1,000. Default: `1`.
      */
     shards?: pulumi.Input<number | undefined>;
     /**
-     * The volume that each host has, and where table data lives.
+     * The PVC of each host, and whether table data lives on it or in a bucket.
      */
     storage: pulumi.Input<inputs.StorageArgs>;
     /**
-     * Retention and placement of ClickHouse's own `system.*_log` tables.
+     * Retention and storage policy of ClickHouse's own `system.*_log` tables.
      */
     systemLogs?: pulumi.Input<inputs.SystemLogsArgs | undefined>;
     /**
-     * How long each wait may take in total, deleting included, such as `30m`. Default: 20 minutes for each host, or 38 with several replicas.
+     * How long each wait of an update or a destroy may take, such as `30m`. Default: 20 minutes per host, or 38 per host with several replicas.
      */
     timeout?: pulumi.Input<string | undefined>;
     /**
-     * TLS for clients. The outputs and connection Secrets then give the secure ports.
+     * TLS for clients, on ports 9440 and 8443. The outputs and connection Secrets then give those ports.
      */
     tls?: pulumi.Input<inputs.TlsArgs | undefined>;
     /**
-     * Users, each with a connection Secret. The first is the one in `connection`.
+     * The users to create. Each gets a connection Secret with its credentials. The output `connection` is for the first one.
      */
     users?: pulumi.Input<pulumi.Input<inputs.UserArgs>[] | undefined>;
     /**
-     * The server's image tag. It starts with major.minor, 24.3 or later, such as `25.8.2`.
+     * The ClickHouse version, which is also the tag of the server image. It must start with major.minor, such as `25.8.2`, and be 24.3 or later. A change restarts the servers.
      */
     version: pulumi.Input<string>;
     /**
-     * Pins replica *r* of every shard to zone *r* mod *n*. With none, a shard's replicas are spread where possible.
+     * The zones to pin replicas to, as in the node label `topology.kubernetes.io/zone`. The first replica of every shard runs in the first zone, the second in the second, and so on, wrapping around. Without this, a shard's replicas are spread across zones where possible.
      */
     zones?: pulumi.Input<pulumi.Input<string>[] | undefined>;
 }

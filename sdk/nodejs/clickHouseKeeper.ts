@@ -88,7 +88,7 @@ export class ClickHouseKeeper extends pulumi.ComponentResource {
  */
 export interface ClickHouseKeeperArgs {
     /**
-     * Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
+     * Tokens that permit edits which are otherwise refused, because they could lose data or cause downtime. The error prints the token to add, such as `shards:3->2`. A token permits only that edit. Remove it after the update.
      */
     allowChanges?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
@@ -96,15 +96,15 @@ export interface ClickHouseKeeperArgs {
      */
     clusterDomain?: pulumi.Input<string | undefined>;
     /**
-     * Part of the names of Keeper's pods and volumes: up to 15 lower-case letters, digits and dashes. Default: `keeper`.
+     * Part of the names of Keeper's pods and PVCs. Use up to 15 lower-case letters, digits and dashes. Default: `keeper`.
      */
     clusterName?: pulumi.Input<string | undefined>;
     /**
-     * Creates the namespace if it is missing. It is never deleted. Default: `false`.
+     * Creates the namespace if it is missing. A destroy never deletes it. Default: `false`.
      */
     createNamespace?: pulumi.Input<boolean | undefined>;
     /**
-     * What happens to the volumes when the resource is destroyed, or a host is removed. Default: `Retain`.
+     * What happens to the PVCs when the resource is destroyed, or a host is removed. Default: `Retain`.
      */
     deletionPolicy?: pulumi.Input<enums.DeletionPolicy | undefined>;
     /**
@@ -112,35 +112,35 @@ export interface ClickHouseKeeperArgs {
      */
     image?: pulumi.Input<inputs.ImageArgs | undefined>;
     /**
-     * Labels for every object but the namespace. A change restarts the pods. A secret one is left off Secrets.
+     * Labels for every object except the namespace. A change restarts the pods. A label whose value is a Pulumi secret is not put on Secrets, where it would be stored in plain text.
      */
     labels?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
-     * The name in Kubernetes. Volumes are found by it. Default: the resource's name.
+     * The name of the installation in Kubernetes. It is part of each PVC's name, so a new name would start on empty volumes. Default: the Pulumi resource's name.
      */
     name?: pulumi.Input<string | undefined>;
     /**
-     * The Kubernetes namespace. Deleting a namespace deletes the volumes in it, retained ones too.
+     * The Kubernetes namespace. Deleting a namespace deletes its PVCs, even with `deletionPolicy: Retain`.
      */
     namespace: pulumi.Input<string>;
     /**
-     * Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
+     * Omits `runAsUser`, `runAsGroup` and `fsGroup` from every pod, so that OpenShift can assign them. A change restarts the pods. Default: `false`.
      */
     openShift?: pulumi.Input<boolean | undefined>;
     /**
-     * The `ref` of a `ClickHouseOperator`. It orders create and destroy, and refuses a namespace that the operator does not watch.
+     * The `ref` output of a `ClickHouseOperator`. Pulumi then creates this resource after the operator and deletes it first. A namespace that the operator does not watch is refused.
      */
     operator?: pulumi.Input<string | undefined>;
     /**
-     * Placement of the members, and other additions to their pods.
+     * Scheduling of Keeper's pods, and other additions to them. A change restarts the members.
      */
     pod?: pulumi.Input<inputs.PodArgs | undefined>;
     /**
-     * CPU and memory of each member.
+     * CPU and memory requests and limits of each member.
      */
     podResources?: pulumi.Input<inputs.ResourcesArgs | undefined>;
     /**
-     * The number of members: 1, 3, 5, 7 or 9. It cannot be changed safely later. Default: `3`.
+     * The number of Keeper members: 1, 3, 5, 7 or 9. Members cannot join or leave a running Keeper, so a different number means moving to a new, empty Keeper. Default: `3`.
      */
     replicas?: pulumi.Input<number | undefined>;
     /**
@@ -148,19 +148,19 @@ export interface ClickHouseKeeperArgs {
      */
     settings?: pulumi.Input<{[key: string]: any} | undefined>;
     /**
-     * The volume of each member.
+     * The PVC of each member, which holds its log and snapshots.
      */
     storage?: pulumi.Input<inputs.KeeperStorageArgs | undefined>;
     /**
-     * How long each wait may take in total, deleting included, such as `30m`. Default: 20 minutes for each member.
+     * How long each wait of an update or a destroy may take, such as `30m`. Default: 20 minutes per member.
      */
     timeout?: pulumi.Input<string | undefined>;
     /**
-     * Keeper's image tag. It starts with major.minor, 24.10 or later, such as `25.8.2`.
+     * The Keeper version, which is also its image tag. It must start with major.minor, such as `25.8.2`, and be 24.10 or later.
      */
     version: pulumi.Input<string>;
     /**
-     * Pins member *r* to zone *r* mod *n*. With none, members are spread where possible.
+     * The zones to pin members to. The first member runs in the first zone, the second in the second, and so on, wrapping around. A cluster's managed Keeper inherits the cluster's `zones`. With no zones, members are spread across zones where possible.
      */
     zones?: pulumi.Input<pulumi.Input<string>[] | undefined>;
 }

@@ -80,7 +80,7 @@ export class ClickHouseOperator extends pulumi.ComponentResource {
  */
 export interface ClickHouseOperatorArgs {
     /**
-     * Takes over the Helm release of this name and namespace, which was installed some other way. Remove it after that update. Default: `false`.
+     * Takes over an existing Helm release of this name and namespace. Remove this input after that update. Default: `false`.
      */
     adoptExisting?: pulumi.Input<boolean | undefined>;
     /**
@@ -88,7 +88,7 @@ export interface ClickHouseOperatorArgs {
      */
     alerts?: pulumi.Input<inputs.PrometheusKindArgs | undefined>;
     /**
-     * Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
+     * Tokens that permit edits which are otherwise refused, because they could lose data or cause downtime. The error prints the token to add, such as `shards:3->2`. A token permits only that edit. Remove it after the update.
      */
     allowChanges?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
@@ -96,11 +96,11 @@ export interface ClickHouseOperatorArgs {
      */
     chart?: pulumi.Input<inputs.ChartArgs | undefined>;
     /**
-     * The Job that brings the CRDs up to date before an install or upgrade.
+     * The chart's hook Job, which updates the CRDs before an install or upgrade.
      */
     crdHook?: pulumi.Input<inputs.CrdHookArgs | undefined>;
     /**
-     * Helm values, deep-merged last. `_remove_` removes a value, whether it is this package's or the chart's.
+     * Extra Helm values, deep-merged over those that this package sets. The value `_remove_` removes a key, whether this package or the chart sets it.
      */
     customValues?: pulumi.Input<{[key: string]: any} | undefined>;
     /**
@@ -120,7 +120,7 @@ export interface ClickHouseOperatorArgs {
      */
     namespace?: pulumi.Input<string | undefined>;
     /**
-     * Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
+     * Omits `runAsUser`, `runAsGroup` and `fsGroup` from every pod, so that OpenShift can assign them. A change restarts the pods. Default: `false`.
      */
     openShift?: pulumi.Input<boolean | undefined>;
     /**
@@ -132,7 +132,7 @@ export interface ClickHouseOperatorArgs {
      */
     serviceMonitor?: pulumi.Input<inputs.PrometheusKindArgs | undefined>;
     /**
-     * Keeps the operator running after `pulumi destroy`, for other stacks' clusters; the next `up` takes it back. To remove it, set `false` and run `up` first. Default: `true`.
+     * Leaves the operator running after `pulumi destroy`, because clusters in other stacks may need it. The next `pulumi up` manages it again. To uninstall it, set this to `false` and run `pulumi up` before you destroy. Default: `true`.
      */
     shared?: pulumi.Input<boolean | undefined>;
     /**
@@ -140,11 +140,11 @@ export interface ClickHouseOperatorArgs {
      */
     timeout?: pulumi.Input<string | undefined>;
     /**
-     * The chart's version, 0.27.2 or later. A change may restart every server, so the default never moves. Default: `0.27.4`.
+     * The Helm chart's version, 0.27.2 or later. A change may restart every server, so upgrading this package never changes the default. Default: `0.27.4`.
      */
     version?: pulumi.Input<string | undefined>;
     /**
-     * The exact names of the namespaces to serve. Default: all.
+     * The namespaces that the operator watches, as exact names, not patterns. Default: all.
      */
     watchNamespaces?: pulumi.Input<pulumi.Input<string>[] | undefined>;
 }

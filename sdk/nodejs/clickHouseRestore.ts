@@ -72,19 +72,19 @@ export class ClickHouseRestore extends pulumi.ComponentResource {
  */
 export interface ClickHouseRestoreArgs {
     /**
-     * A backup's name, `<timestamp>-<id>`, a time before which it ended, such as `2026-01-31T09:00:00Z`, or `latest`. A time or `latest` is refused if the backup that it finds is partial, or holds less than half as much as an earlier one. Default: `latest`.
+     * Which backup to restore. Give its name (`<timestamp>-<id>`), `latest`, or a time such as `2026-01-31T09:00:00Z` for the last backup that ended before then. With `latest` or a time, the restore is refused if that backup is partial, or less than half the size of an earlier one. Default: `latest`.
      */
     backup?: pulumi.Input<string | undefined>;
     /**
-     * The `ref` of a `ClickHouseCluster`, from this stack or another.
+     * The `ref` output of a `ClickHouseCluster`, from this stack or another.
      */
     cluster: pulumi.Input<string>;
     /**
-     * A database that this resource makes for the tables. Default: each comes back under its own name, and only if no table has that name.
+     * The name of a new database to restore the tables into. This resource creates it. Default: each table is restored under its original name, which must not be in use.
      */
     into?: pulumi.Input<string | undefined>;
     /**
-     * The tables to bring back, each as `database.table`, or `database.*` for all of a database that hold rows.
+     * The tables to restore, each as `database.table`. `database.*` means all tables of that database that store rows.
      */
     tables: pulumi.Input<pulumi.Input<string>[]>;
     /**
@@ -92,7 +92,7 @@ export interface ClickHouseRestoreArgs {
      */
     timeout?: pulumi.Input<string | undefined>;
     /**
-     * The `status.storage.backupUrl` of another cluster, whose backups this cluster's login to the store can read. Default: the cluster's own.
+     * To restore from another cluster's backups, that cluster's output `status.storage.backupUrl`. This cluster's credentials for the store must be able to read it. Default: this cluster's own backups.
      */
     url?: pulumi.Input<string | undefined>;
 }

@@ -62,7 +62,7 @@ export class ClickHouseSchema extends pulumi.ComponentResource {
  */
 export interface ClickHouseSchemaArgs {
     /**
-     * The `ref` of a `ClickHouseCluster`, from this stack or another.
+     * The `ref` output of a `ClickHouseCluster`, from this stack or another.
      */
     cluster: pulumi.Input<string>;
     /**
@@ -70,11 +70,11 @@ export interface ClickHouseSchemaArgs {
      */
     database?: pulumi.Input<string | undefined>;
     /**
-     * A folder of numbered `.sql` files, relative to the program: plain ones, or those of golang-migrate, goose or dbmate. The Up part of each runs once, in the order of their numbers. Give this or `statements`.
+     * A folder of numbered `.sql` migrations, relative to the Pulumi program. They can be plain SQL, or in the format of golang-migrate, goose or dbmate. The Up part of each file runs once, in numeric order. Give either this or `statements`.
      */
     directory?: pulumi.Input<string | undefined>;
     /**
-     * One statement an entry. Each runs once in that database, known by its text, so an edited one runs again. Give this or `directory`.
+     * SQL statements, one per entry. Each runs once in `database`. A statement is identified by its text, so an edited one runs again. Give either this or `directory`.
      */
     statements?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**

@@ -88,63 +88,63 @@ export class ClickHouseUser extends pulumi.ComponentResource {
  */
 export interface ClickHouseUserArgs {
     /**
-     * The `ref` of a `ClickHouseCluster`, from this stack or another.
+     * The `ref` output of a `ClickHouseCluster`, from this stack or another.
      */
     cluster: pulumi.Input<string>;
     /**
-     * The Secret that holds the user's login.
+     * The Secret that is created with the user's connection details and credentials, for `envFrom`.
      */
     connectionSecret?: pulumi.Input<inputs.ConnectionSecretArgs | undefined>;
     /**
-     * The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
+     * The database named in the connection Secret. If it is listed in the cluster's `databases`, it is also the user's default database. This grants no access to it. Default: `default`.
      */
     database?: pulumi.Input<string | undefined>;
     /**
-     * Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. A user needs this or `roles`.
+     * `GRANT` or `REVOKE` statements without the `TO` or `FROM` clause, such as `GRANT SELECT ON events.*`. A user needs this or `roles`. An empty list grants nothing.
      */
     grants?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
-     * Up to 63 letters, digits, underscores and dashes, with a letter first. Default: the resource's name.
+     * The user's name: up to 63 letters, digits, underscores and dashes, with a letter first. Default: the Pulumi resource's name.
      */
     name?: pulumi.Input<string | undefined>;
     /**
-     * The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
+     * The IP addresses and CIDR ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any address.
      */
     networksIp?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
-     * A password of 8 to 256 characters. With no kind of password given, one is generated.
+     * A password of 8 to 256 characters. If you give no password in any form, one is generated.
      */
     password?: pulumi.Input<string | undefined>;
     /**
-     * Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
+     * Any text. Change it to rotate a generated password. For a user with `passwordSecretRef`, a change restarts the servers so that they read that Secret again.
      */
     passwordRevision?: pulumi.Input<string | undefined>;
     /**
-     * The SHA-256 hash of a password that this package is not to know.
+     * The password's SHA-256 hash in hex, instead of the password. The connection Secret then has no password.
      */
     passwordSha256Hex?: pulumi.Input<string | undefined>;
     /**
-     * A Secret that the password follows.
+     * Takes the password from an existing Secret. Every `pulumi up` reads it again, and stores it in the stack as a secret.
      */
     passwordSource?: pulumi.Input<inputs.PasswordSourceArgs | undefined>;
     /**
-     * One of the cluster's `profiles`, or `readonly`.
+     * The user's settings profile: a name from the cluster's `profiles`, or `readonly`.
      */
     profile?: pulumi.Input<string | undefined>;
     /**
-     * One of the cluster's `quotas`.
+     * The user's quota: a name from the cluster's `quotas`.
      */
     quota?: pulumi.Input<string | undefined>;
     /**
-     * Names from the cluster's `roles`. A user has what these and `grants` give.
+     * The user's roles, as names from the cluster's `roles`. The user gets their privileges as well as its own `grants`.
      */
     roles?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
-     * From `database.table` to the condition that a row must meet for the user to see it. Every other table and view of that database shows the user no rows. To open one, give it the filter `"1"`.
+     * Row-level security. Each key is a `database.table`, and its value is the SQL condition that a row must meet for the user to see it. All other tables and views of that database then show the user no rows. To show all rows of one, give it the filter `"1"`.
      */
     rowFilters?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
-     * Query settings, which win over those of `profile`. A value is text, a number or a boolean.
+     * Query settings for this user, which override those of `profile`. A value is text, a number or a boolean.
      */
     settings?: pulumi.Input<{[key: string]: any} | undefined>;
     /**

@@ -47,85 +47,85 @@ func NewClickHouseKeeper(ctx *pulumi.Context,
 }
 
 type clickHouseKeeperArgs struct {
-	// Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
+	// Tokens that permit edits which are otherwise refused, because they could lose data or cause downtime. The error prints the token to add, such as `shards:3->2`. A token permits only that edit. Remove it after the update.
 	AllowChanges []string `pulumi:"allowChanges"`
 	// The DNS suffix of the Kubernetes cluster. Default: `cluster.local`.
 	ClusterDomain *string `pulumi:"clusterDomain"`
-	// Part of the names of Keeper's pods and volumes: up to 15 lower-case letters, digits and dashes. Default: `keeper`.
+	// Part of the names of Keeper's pods and PVCs. Use up to 15 lower-case letters, digits and dashes. Default: `keeper`.
 	ClusterName *string `pulumi:"clusterName"`
-	// Creates the namespace if it is missing. It is never deleted. Default: `false`.
+	// Creates the namespace if it is missing. A destroy never deletes it. Default: `false`.
 	CreateNamespace *bool `pulumi:"createNamespace"`
-	// What happens to the volumes when the resource is destroyed, or a host is removed. Default: `Retain`.
+	// What happens to the PVCs when the resource is destroyed, or a host is removed. Default: `Retain`.
 	DeletionPolicy *DeletionPolicy `pulumi:"deletionPolicy"`
 	// Where Keeper's image comes from.
 	Image *Image `pulumi:"image"`
-	// Labels for every object but the namespace. A change restarts the pods. A secret one is left off Secrets.
+	// Labels for every object except the namespace. A change restarts the pods. A label whose value is a Pulumi secret is not put on Secrets, where it would be stored in plain text.
 	Labels map[string]string `pulumi:"labels"`
-	// The name in Kubernetes. Volumes are found by it. Default: the resource's name.
+	// The name of the installation in Kubernetes. It is part of each PVC's name, so a new name would start on empty volumes. Default: the Pulumi resource's name.
 	Name *string `pulumi:"name"`
-	// The Kubernetes namespace. Deleting a namespace deletes the volumes in it, retained ones too.
+	// The Kubernetes namespace. Deleting a namespace deletes its PVCs, even with `deletionPolicy: Retain`.
 	Namespace string `pulumi:"namespace"`
-	// Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
+	// Omits `runAsUser`, `runAsGroup` and `fsGroup` from every pod, so that OpenShift can assign them. A change restarts the pods. Default: `false`.
 	OpenShift *bool `pulumi:"openShift"`
-	// The `ref` of a `ClickHouseOperator`. It orders create and destroy, and refuses a namespace that the operator does not watch.
+	// The `ref` output of a `ClickHouseOperator`. Pulumi then creates this resource after the operator and deletes it first. A namespace that the operator does not watch is refused.
 	Operator *string `pulumi:"operator"`
-	// Placement of the members, and other additions to their pods.
+	// Scheduling of Keeper's pods, and other additions to them. A change restarts the members.
 	Pod *Pod `pulumi:"pod"`
-	// CPU and memory of each member.
+	// CPU and memory requests and limits of each member.
 	PodResources *Resources `pulumi:"podResources"`
-	// The number of members: 1, 3, 5, 7 or 9. It cannot be changed safely later. Default: `3`.
+	// The number of Keeper members: 1, 3, 5, 7 or 9. Members cannot join or leave a running Keeper, so a different number means moving to a new, empty Keeper. Default: `3`.
 	Replicas *int `pulumi:"replicas"`
 	// Keeper's settings, by path: `keeper_server/coordination_settings/snapshot_distance: 50000`. A value is text, a number or a boolean.
 	Settings map[string]interface{} `pulumi:"settings"`
-	// The volume of each member.
+	// The PVC of each member, which holds its log and snapshots.
 	Storage *KeeperStorage `pulumi:"storage"`
-	// How long each wait may take in total, deleting included, such as `30m`. Default: 20 minutes for each member.
+	// How long each wait of an update or a destroy may take, such as `30m`. Default: 20 minutes per member.
 	Timeout *string `pulumi:"timeout"`
-	// Keeper's image tag. It starts with major.minor, 24.10 or later, such as `25.8.2`.
+	// The Keeper version, which is also its image tag. It must start with major.minor, such as `25.8.2`, and be 24.10 or later.
 	Version string `pulumi:"version"`
-	// Pins member *r* to zone *r* mod *n*. With none, members are spread where possible.
+	// The zones to pin members to. The first member runs in the first zone, the second in the second, and so on, wrapping around. A cluster's managed Keeper inherits the cluster's `zones`. With no zones, members are spread across zones where possible.
 	Zones []string `pulumi:"zones"`
 }
 
 // The set of arguments for constructing a ClickHouseKeeper resource.
 type ClickHouseKeeperArgs struct {
-	// Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
+	// Tokens that permit edits which are otherwise refused, because they could lose data or cause downtime. The error prints the token to add, such as `shards:3->2`. A token permits only that edit. Remove it after the update.
 	AllowChanges pulumi.StringArrayInput
 	// The DNS suffix of the Kubernetes cluster. Default: `cluster.local`.
 	ClusterDomain pulumi.StringPtrInput
-	// Part of the names of Keeper's pods and volumes: up to 15 lower-case letters, digits and dashes. Default: `keeper`.
+	// Part of the names of Keeper's pods and PVCs. Use up to 15 lower-case letters, digits and dashes. Default: `keeper`.
 	ClusterName pulumi.StringPtrInput
-	// Creates the namespace if it is missing. It is never deleted. Default: `false`.
+	// Creates the namespace if it is missing. A destroy never deletes it. Default: `false`.
 	CreateNamespace pulumi.BoolPtrInput
-	// What happens to the volumes when the resource is destroyed, or a host is removed. Default: `Retain`.
+	// What happens to the PVCs when the resource is destroyed, or a host is removed. Default: `Retain`.
 	DeletionPolicy DeletionPolicyPtrInput
 	// Where Keeper's image comes from.
 	Image ImagePtrInput
-	// Labels for every object but the namespace. A change restarts the pods. A secret one is left off Secrets.
+	// Labels for every object except the namespace. A change restarts the pods. A label whose value is a Pulumi secret is not put on Secrets, where it would be stored in plain text.
 	Labels pulumi.StringMapInput
-	// The name in Kubernetes. Volumes are found by it. Default: the resource's name.
+	// The name of the installation in Kubernetes. It is part of each PVC's name, so a new name would start on empty volumes. Default: the Pulumi resource's name.
 	Name pulumi.StringPtrInput
-	// The Kubernetes namespace. Deleting a namespace deletes the volumes in it, retained ones too.
+	// The Kubernetes namespace. Deleting a namespace deletes its PVCs, even with `deletionPolicy: Retain`.
 	Namespace pulumi.StringInput
-	// Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
+	// Omits `runAsUser`, `runAsGroup` and `fsGroup` from every pod, so that OpenShift can assign them. A change restarts the pods. Default: `false`.
 	OpenShift pulumi.BoolPtrInput
-	// The `ref` of a `ClickHouseOperator`. It orders create and destroy, and refuses a namespace that the operator does not watch.
+	// The `ref` output of a `ClickHouseOperator`. Pulumi then creates this resource after the operator and deletes it first. A namespace that the operator does not watch is refused.
 	Operator pulumi.StringPtrInput
-	// Placement of the members, and other additions to their pods.
+	// Scheduling of Keeper's pods, and other additions to them. A change restarts the members.
 	Pod PodPtrInput
-	// CPU and memory of each member.
+	// CPU and memory requests and limits of each member.
 	PodResources ResourcesPtrInput
-	// The number of members: 1, 3, 5, 7 or 9. It cannot be changed safely later. Default: `3`.
+	// The number of Keeper members: 1, 3, 5, 7 or 9. Members cannot join or leave a running Keeper, so a different number means moving to a new, empty Keeper. Default: `3`.
 	Replicas pulumi.IntPtrInput
 	// Keeper's settings, by path: `keeper_server/coordination_settings/snapshot_distance: 50000`. A value is text, a number or a boolean.
 	Settings pulumi.MapInput
-	// The volume of each member.
+	// The PVC of each member, which holds its log and snapshots.
 	Storage KeeperStoragePtrInput
-	// How long each wait may take in total, deleting included, such as `30m`. Default: 20 minutes for each member.
+	// How long each wait of an update or a destroy may take, such as `30m`. Default: 20 minutes per member.
 	Timeout pulumi.StringPtrInput
-	// Keeper's image tag. It starts with major.minor, 24.10 or later, such as `25.8.2`.
+	// The Keeper version, which is also its image tag. It must start with major.minor, such as `25.8.2`, and be 24.10 or later.
 	Version pulumi.StringInput
-	// Pins member *r* to zone *r* mod *n*. With none, members are spread where possible.
+	// The zones to pin members to. The first member runs in the first zone, the second in the second, and so on, wrapping around. A cluster's managed Keeper inherits the cluster's `zones`. With no zones, members are spread across zones where possible.
 	Zones pulumi.StringArrayInput
 }
 

@@ -40,17 +40,17 @@ func NewClickHouseOperator(ctx *pulumi.Context,
 }
 
 type clickHouseOperatorArgs struct {
-	// Takes over the Helm release of this name and namespace, which was installed some other way. Remove it after that update. Default: `false`.
+	// Takes over an existing Helm release of this name and namespace. Remove this input after that update. Default: `false`.
 	AdoptExisting *bool `pulumi:"adoptExisting"`
 	// A PrometheusRule with alerts on the operator.
 	Alerts *PrometheusKind `pulumi:"alerts"`
-	// Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
+	// Tokens that permit edits which are otherwise refused, because they could lose data or cause downtime. The error prints the token to add, such as `shards:3->2`. A token permits only that edit. Remove it after the update.
 	AllowChanges []string `pulumi:"allowChanges"`
 	// Where the chart comes from.
 	Chart *Chart `pulumi:"chart"`
-	// The Job that brings the CRDs up to date before an install or upgrade.
+	// The chart's hook Job, which updates the CRDs before an install or upgrade.
 	CrdHook *CrdHook `pulumi:"crdHook"`
-	// Helm values, deep-merged last. `_remove_` removes a value, whether it is this package's or the chart's.
+	// Extra Helm values, deep-merged over those that this package sets. The value `_remove_` removes a key, whether this package or the chart sets it.
 	CustomValues map[string]interface{} `pulumi:"customValues"`
 	// The sidecar that exports the servers' metrics.
 	Metrics *OperatorMetrics `pulumi:"metrics"`
@@ -60,35 +60,35 @@ type clickHouseOperatorArgs struct {
 	Name *string `pulumi:"name"`
 	// The operator's own namespace. It is created if missing, and never deleted. Default: `clickhouse-system`.
 	Namespace *string `pulumi:"namespace"`
-	// Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
+	// Omits `runAsUser`, `runAsGroup` and `fsGroup` from every pod, so that OpenShift can assign them. A change restarts the pods. Default: `false`.
 	OpenShift *bool `pulumi:"openShift"`
 	// CPU and memory of the operator's container.
 	Resources *Resources `pulumi:"resources"`
 	// A ServiceMonitor for the operator and its exporter.
 	ServiceMonitor *PrometheusKind `pulumi:"serviceMonitor"`
-	// Keeps the operator running after `pulumi destroy`, for other stacks' clusters; the next `up` takes it back. To remove it, set `false` and run `up` first. Default: `true`.
+	// Leaves the operator running after `pulumi destroy`, because clusters in other stacks may need it. The next `pulumi up` manages it again. To uninstall it, set this to `false` and run `pulumi up` before you destroy. Default: `true`.
 	Shared *bool `pulumi:"shared"`
 	// How long an install, upgrade or removal may take. Default: `10m`.
 	Timeout *string `pulumi:"timeout"`
-	// The chart's version, 0.27.2 or later. A change may restart every server, so the default never moves. Default: `0.27.4`.
+	// The Helm chart's version, 0.27.2 or later. A change may restart every server, so upgrading this package never changes the default. Default: `0.27.4`.
 	Version *string `pulumi:"version"`
-	// The exact names of the namespaces to serve. Default: all.
+	// The namespaces that the operator watches, as exact names, not patterns. Default: all.
 	WatchNamespaces []string `pulumi:"watchNamespaces"`
 }
 
 // The set of arguments for constructing a ClickHouseOperator resource.
 type ClickHouseOperatorArgs struct {
-	// Takes over the Helm release of this name and namespace, which was installed some other way. Remove it after that update. Default: `false`.
+	// Takes over an existing Helm release of this name and namespace. Remove this input after that update. Default: `false`.
 	AdoptExisting pulumi.BoolPtrInput
 	// A PrometheusRule with alerts on the operator.
 	Alerts PrometheusKindPtrInput
-	// Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
+	// Tokens that permit edits which are otherwise refused, because they could lose data or cause downtime. The error prints the token to add, such as `shards:3->2`. A token permits only that edit. Remove it after the update.
 	AllowChanges pulumi.StringArrayInput
 	// Where the chart comes from.
 	Chart ChartPtrInput
-	// The Job that brings the CRDs up to date before an install or upgrade.
+	// The chart's hook Job, which updates the CRDs before an install or upgrade.
 	CrdHook CrdHookPtrInput
-	// Helm values, deep-merged last. `_remove_` removes a value, whether it is this package's or the chart's.
+	// Extra Helm values, deep-merged over those that this package sets. The value `_remove_` removes a key, whether this package or the chart sets it.
 	CustomValues pulumi.MapInput
 	// The sidecar that exports the servers' metrics.
 	Metrics OperatorMetricsPtrInput
@@ -98,19 +98,19 @@ type ClickHouseOperatorArgs struct {
 	Name pulumi.StringPtrInput
 	// The operator's own namespace. It is created if missing, and never deleted. Default: `clickhouse-system`.
 	Namespace pulumi.StringPtrInput
-	// Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
+	// Omits `runAsUser`, `runAsGroup` and `fsGroup` from every pod, so that OpenShift can assign them. A change restarts the pods. Default: `false`.
 	OpenShift pulumi.BoolPtrInput
 	// CPU and memory of the operator's container.
 	Resources ResourcesPtrInput
 	// A ServiceMonitor for the operator and its exporter.
 	ServiceMonitor PrometheusKindPtrInput
-	// Keeps the operator running after `pulumi destroy`, for other stacks' clusters; the next `up` takes it back. To remove it, set `false` and run `up` first. Default: `true`.
+	// Leaves the operator running after `pulumi destroy`, because clusters in other stacks may need it. The next `pulumi up` manages it again. To uninstall it, set this to `false` and run `pulumi up` before you destroy. Default: `true`.
 	Shared pulumi.BoolPtrInput
 	// How long an install, upgrade or removal may take. Default: `10m`.
 	Timeout pulumi.StringPtrInput
-	// The chart's version, 0.27.2 or later. A change may restart every server, so the default never moves. Default: `0.27.4`.
+	// The Helm chart's version, 0.27.2 or later. A change may restart every server, so upgrading this package never changes the default. Default: `0.27.4`.
 	Version pulumi.StringPtrInput
-	// The exact names of the namespaces to serve. Default: all.
+	// The namespaces that the operator watches, as exact names, not patterns. Default: all.
 	WatchNamespaces pulumi.StringArrayInput
 }
 

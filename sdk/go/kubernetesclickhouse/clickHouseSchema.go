@@ -42,13 +42,13 @@ func NewClickHouseSchema(ctx *pulumi.Context,
 }
 
 type clickHouseSchemaArgs struct {
-	// The `ref` of a `ClickHouseCluster`, from this stack or another.
+	// The `ref` output of a `ClickHouseCluster`, from this stack or another.
 	Cluster string `pulumi:"cluster"`
 	// The database that the statements run in, unless they say `USE`. It must exist. Default: `default`.
 	Database *string `pulumi:"database"`
-	// A folder of numbered `.sql` files, relative to the program: plain ones, or those of golang-migrate, goose or dbmate. The Up part of each runs once, in the order of their numbers. Give this or `statements`.
+	// A folder of numbered `.sql` migrations, relative to the Pulumi program. They can be plain SQL, or in the format of golang-migrate, goose or dbmate. The Up part of each file runs once, in numeric order. Give either this or `statements`.
 	Directory *string `pulumi:"directory"`
-	// One statement an entry. Each runs once in that database, known by its text, so an edited one runs again. Give this or `directory`.
+	// SQL statements, one per entry. Each runs once in `database`. A statement is identified by its text, so an edited one runs again. Give either this or `directory`.
 	Statements []string `pulumi:"statements"`
 	// How long each wait may take in total, such as `1h`. Default: `15m`.
 	Timeout *string `pulumi:"timeout"`
@@ -56,13 +56,13 @@ type clickHouseSchemaArgs struct {
 
 // The set of arguments for constructing a ClickHouseSchema resource.
 type ClickHouseSchemaArgs struct {
-	// The `ref` of a `ClickHouseCluster`, from this stack or another.
+	// The `ref` output of a `ClickHouseCluster`, from this stack or another.
 	Cluster pulumi.StringInput
 	// The database that the statements run in, unless they say `USE`. It must exist. Default: `default`.
 	Database pulumi.StringPtrInput
-	// A folder of numbered `.sql` files, relative to the program: plain ones, or those of golang-migrate, goose or dbmate. The Up part of each runs once, in the order of their numbers. Give this or `statements`.
+	// A folder of numbered `.sql` migrations, relative to the Pulumi program. They can be plain SQL, or in the format of golang-migrate, goose or dbmate. The Up part of each file runs once, in numeric order. Give either this or `statements`.
 	Directory pulumi.StringPtrInput
-	// One statement an entry. Each runs once in that database, known by its text, so an edited one runs again. Give this or `directory`.
+	// SQL statements, one per entry. Each runs once in `database`. A statement is identified by its text, so an edited one runs again. Give either this or `directory`.
 	Statements pulumi.StringArrayInput
 	// How long each wait may take in total, such as `1h`. Default: `15m`.
 	Timeout pulumi.StringPtrInput

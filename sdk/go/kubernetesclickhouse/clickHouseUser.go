@@ -56,35 +56,35 @@ func NewClickHouseUser(ctx *pulumi.Context,
 }
 
 type clickHouseUserArgs struct {
-	// The `ref` of a `ClickHouseCluster`, from this stack or another.
+	// The `ref` output of a `ClickHouseCluster`, from this stack or another.
 	Cluster string `pulumi:"cluster"`
-	// The Secret that holds the user's login.
+	// The Secret that is created with the user's connection details and credentials, for `envFrom`.
 	ConnectionSecret *ConnectionSecret `pulumi:"connectionSecret"`
-	// The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
+	// The database named in the connection Secret. If it is listed in the cluster's `databases`, it is also the user's default database. This grants no access to it. Default: `default`.
 	Database *string `pulumi:"database"`
-	// Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. A user needs this or `roles`.
+	// `GRANT` or `REVOKE` statements without the `TO` or `FROM` clause, such as `GRANT SELECT ON events.*`. A user needs this or `roles`. An empty list grants nothing.
 	Grants []string `pulumi:"grants"`
-	// Up to 63 letters, digits, underscores and dashes, with a letter first. Default: the resource's name.
+	// The user's name: up to 63 letters, digits, underscores and dashes, with a letter first. Default: the Pulumi resource's name.
 	Name *string `pulumi:"name"`
-	// The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
+	// The IP addresses and CIDR ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any address.
 	NetworksIp []string `pulumi:"networksIp"`
-	// A password of 8 to 256 characters. With no kind of password given, one is generated.
+	// A password of 8 to 256 characters. If you give no password in any form, one is generated.
 	Password *string `pulumi:"password"`
-	// Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
+	// Any text. Change it to rotate a generated password. For a user with `passwordSecretRef`, a change restarts the servers so that they read that Secret again.
 	PasswordRevision *string `pulumi:"passwordRevision"`
-	// The SHA-256 hash of a password that this package is not to know.
+	// The password's SHA-256 hash in hex, instead of the password. The connection Secret then has no password.
 	PasswordSha256Hex *string `pulumi:"passwordSha256Hex"`
-	// A Secret that the password follows.
+	// Takes the password from an existing Secret. Every `pulumi up` reads it again, and stores it in the stack as a secret.
 	PasswordSource *PasswordSource `pulumi:"passwordSource"`
-	// One of the cluster's `profiles`, or `readonly`.
+	// The user's settings profile: a name from the cluster's `profiles`, or `readonly`.
 	Profile *string `pulumi:"profile"`
-	// One of the cluster's `quotas`.
+	// The user's quota: a name from the cluster's `quotas`.
 	Quota *string `pulumi:"quota"`
-	// Names from the cluster's `roles`. A user has what these and `grants` give.
+	// The user's roles, as names from the cluster's `roles`. The user gets their privileges as well as its own `grants`.
 	Roles []string `pulumi:"roles"`
-	// From `database.table` to the condition that a row must meet for the user to see it. Every other table and view of that database shows the user no rows. To open one, give it the filter `"1"`.
+	// Row-level security. Each key is a `database.table`, and its value is the SQL condition that a row must meet for the user to see it. All other tables and views of that database then show the user no rows. To show all rows of one, give it the filter `"1"`.
 	RowFilters map[string]string `pulumi:"rowFilters"`
-	// Query settings, which win over those of `profile`. A value is text, a number or a boolean.
+	// Query settings for this user, which override those of `profile`. A value is text, a number or a boolean.
 	Settings map[string]interface{} `pulumi:"settings"`
 	// How long each wait may take in total, such as `1h`. Default: `15m`.
 	Timeout *string `pulumi:"timeout"`
@@ -92,35 +92,35 @@ type clickHouseUserArgs struct {
 
 // The set of arguments for constructing a ClickHouseUser resource.
 type ClickHouseUserArgs struct {
-	// The `ref` of a `ClickHouseCluster`, from this stack or another.
+	// The `ref` output of a `ClickHouseCluster`, from this stack or another.
 	Cluster pulumi.StringInput
-	// The Secret that holds the user's login.
+	// The Secret that is created with the user's connection details and credentials, for `envFrom`.
 	ConnectionSecret ConnectionSecretPtrInput
-	// The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
+	// The database named in the connection Secret. If it is listed in the cluster's `databases`, it is also the user's default database. This grants no access to it. Default: `default`.
 	Database pulumi.StringPtrInput
-	// Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. A user needs this or `roles`.
+	// `GRANT` or `REVOKE` statements without the `TO` or `FROM` clause, such as `GRANT SELECT ON events.*`. A user needs this or `roles`. An empty list grants nothing.
 	Grants pulumi.StringArrayInput
-	// Up to 63 letters, digits, underscores and dashes, with a letter first. Default: the resource's name.
+	// The user's name: up to 63 letters, digits, underscores and dashes, with a letter first. Default: the Pulumi resource's name.
 	Name pulumi.StringPtrInput
-	// The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
+	// The IP addresses and CIDR ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any address.
 	NetworksIp pulumi.StringArrayInput
-	// A password of 8 to 256 characters. With no kind of password given, one is generated.
+	// A password of 8 to 256 characters. If you give no password in any form, one is generated.
 	Password pulumi.StringPtrInput
-	// Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
+	// Any text. Change it to rotate a generated password. For a user with `passwordSecretRef`, a change restarts the servers so that they read that Secret again.
 	PasswordRevision pulumi.StringPtrInput
-	// The SHA-256 hash of a password that this package is not to know.
+	// The password's SHA-256 hash in hex, instead of the password. The connection Secret then has no password.
 	PasswordSha256Hex pulumi.StringPtrInput
-	// A Secret that the password follows.
+	// Takes the password from an existing Secret. Every `pulumi up` reads it again, and stores it in the stack as a secret.
 	PasswordSource PasswordSourcePtrInput
-	// One of the cluster's `profiles`, or `readonly`.
+	// The user's settings profile: a name from the cluster's `profiles`, or `readonly`.
 	Profile pulumi.StringPtrInput
-	// One of the cluster's `quotas`.
+	// The user's quota: a name from the cluster's `quotas`.
 	Quota pulumi.StringPtrInput
-	// Names from the cluster's `roles`. A user has what these and `grants` give.
+	// The user's roles, as names from the cluster's `roles`. The user gets their privileges as well as its own `grants`.
 	Roles pulumi.StringArrayInput
-	// From `database.table` to the condition that a row must meet for the user to see it. Every other table and view of that database shows the user no rows. To open one, give it the filter `"1"`.
+	// Row-level security. Each key is a `database.table`, and its value is the SQL condition that a row must meet for the user to see it. All other tables and views of that database then show the user no rows. To show all rows of one, give it the filter `"1"`.
 	RowFilters pulumi.StringMapInput
-	// Query settings, which win over those of `profile`. A value is text, a number or a boolean.
+	// Query settings for this user, which override those of `profile`. A value is text, a number or a boolean.
 	Settings pulumi.MapInput
 	// How long each wait may take in total, such as `1h`. Default: `15m`.
 	Timeout pulumi.StringPtrInput

@@ -13,9 +13,9 @@ import (
 type Addressing string
 
 const (
-	// The bucket starts the path.
+	// As in `https://host/bucket/key`.
 	AddressingPath = Addressing("path")
-	// The bucket starts the host name.
+	// As in `https://bucket.host/key`.
 	AddressingVirtualHosted = Addressing("virtualHosted")
 )
 
@@ -180,9 +180,9 @@ func (in *addressingPtr) ToAddressingPtrOutputWithContext(ctx context.Context) A
 type DatabaseEngine string
 
 const (
-	// DDL reaches one host, unless it says `ON CLUSTER`.
+	// A DDL statement runs on one host, unless it says `ON CLUSTER`.
 	DatabaseEngineAtomic = DatabaseEngine("Atomic")
-	// DDL reaches every host by itself. It needs a Keeper.
+	// DDL statements are replicated to every host. It needs a Keeper.
 	DatabaseEngineReplicated = DatabaseEngine("Replicated")
 )
 
@@ -347,9 +347,9 @@ func (in *databaseEnginePtr) ToDatabaseEnginePtrOutputWithContext(ctx context.Co
 type DeletionPolicy string
 
 const (
-	// The volumes stay, and a resource of the same name takes them up again.
+	// The PVCs are kept, and a resource of the same name uses them again.
 	DeletionPolicyRetain = DeletionPolicy("Retain")
-	// The volumes are deleted, and a cluster's tables dropped first.
+	// The PVCs are deleted. A cluster's tables are dropped first.
 	DeletionPolicyDelete = DeletionPolicy("Delete")
 )
 
@@ -514,9 +514,9 @@ func (in *deletionPolicyPtr) ToDeletionPolicyPtrOutputWithContext(ctx context.Co
 type DiskType string
 
 const (
-	// The volume holds the map to the objects, so losing it loses the data.
+	// The metadata is on the PVC, so losing the PVC loses the data.
 	DiskTypeS3 = DiskType("s3")
-	// The bucket alone is enough. No replicas, mutations or schema changes.
+	// The metadata is in the bucket too. It allows no replicas, mutations or schema changes.
 	DiskTypeS3PlainRewritable = DiskType("s3_plain_rewritable")
 )
 
@@ -681,11 +681,11 @@ func (in *diskTypePtr) ToDiskTypePtrOutputWithContext(ctx context.Context) DiskT
 type FamilyPolicy string
 
 const (
-	// One family.
+	// One IP family.
 	FamilyPolicySingleStack = FamilyPolicy("SingleStack")
-	// Both, where the cluster has both.
+	// IPv4 and IPv6, if the Kubernetes cluster has both.
 	FamilyPolicyPreferDualStack = FamilyPolicy("PreferDualStack")
-	// Both.
+	// IPv4 and IPv6. The Kubernetes cluster must have both.
 	FamilyPolicyRequireDualStack = FamilyPolicy("RequireDualStack")
 )
 
@@ -855,7 +855,7 @@ const (
 	PhaseInstalling = Phase("Installing")
 	// The last change is complete.
 	PhaseReady = Phase("Ready")
-	// The last change was given up.
+	// The last change failed.
 	PhaseFailed = Phase("Failed")
 	// The pods are stopped on purpose.
 	PhasePaused = Phase("Paused")
@@ -1117,9 +1117,9 @@ func (in *pullPolicyPtr) ToPullPolicyPtrOutputWithContext(ctx context.Context) P
 type SecretLayout string
 
 const (
-	// The prefix and `HOST`, `PORT`, `HTTP_PORT`, `URL`, `NATIVE_URL`, `USER`, `PASSWORD`, `DB` and `CLUSTER`.
+	// `HOST`, `PORT`, `HTTP_PORT`, `URL`, `NATIVE_URL`, `USER`, `PASSWORD`, `DB` and `CLUSTER`, each with the prefix.
 	SecretLayoutStandard = SecretLayout("standard")
-	// `HOST`, `PORT`, `USERNAME` and `PASSWORD`, with the prefix and without, as Aiven's operator writes them.
+	// `HOST`, `PORT`, `USERNAME` and `PASSWORD`, both with and without the prefix, as Aiven's operator writes them.
 	SecretLayoutAiven = SecretLayout("aiven")
 )
 
@@ -1284,7 +1284,7 @@ func (in *secretLayoutPtr) ToSecretLayoutPtrOutputWithContext(ctx context.Contex
 type ServiceType string
 
 const (
-	// Inside Kubernetes only. It is headless: its name resolves to every ready host.
+	// Reachable only from inside Kubernetes. See `headless`.
 	ServiceTypeClusterIP = ServiceType("ClusterIP")
 	// Also on a port of every node.
 	ServiceTypeNodePort = ServiceType("NodePort")
@@ -1454,11 +1454,11 @@ func (in *serviceTypePtr) ToServiceTypePtrOutputWithContext(ctx context.Context)
 type StorageMode string
 
 const (
-	// On each host's volume.
+	// On each host's PVC.
 	StorageModePvc = StorageMode("pvc")
-	// In the bucket, with a cache on the volume.
+	// In the bucket, with a cache on the PVC.
 	StorageModeS3 = StorageMode("s3")
-	// On the policy's volume `default` at first, and later on its volume `s3`.
+	// On the PVC at first, and later in the bucket. The storage policy names these volumes `default` and `s3`.
 	StorageModeTiered = StorageMode("tiered")
 )
 

@@ -13,9 +13,9 @@ import (
 
 var _ = internal.GetEnvOrDefault
 
-// Rights that several users can be given by one name.
+// A named set of privileges that several users can share.
 type AccessRole struct {
-	// Statements with no `TO`, such as `GRANT SELECT ON events.*`. Default: none.
+	// `GRANT` or `REVOKE` statements without the `TO` or `FROM` clause, such as `GRANT SELECT ON events.*`. Default: none.
 	Grants []string `pulumi:"grants"`
 }
 
@@ -30,9 +30,9 @@ type AccessRoleInput interface {
 	ToAccessRoleOutputWithContext(context.Context) AccessRoleOutput
 }
 
-// Rights that several users can be given by one name.
+// A named set of privileges that several users can share.
 type AccessRoleArgs struct {
-	// Statements with no `TO`, such as `GRANT SELECT ON events.*`. Default: none.
+	// `GRANT` or `REVOKE` statements without the `TO` or `FROM` clause, such as `GRANT SELECT ON events.*`. Default: none.
 	Grants pulumi.StringArrayInput `pulumi:"grants"`
 }
 
@@ -73,7 +73,7 @@ func (i AccessRoleMap) ToAccessRoleMapOutputWithContext(ctx context.Context) Acc
 	return pulumi.ToOutputWithContext(ctx, i).(AccessRoleMapOutput)
 }
 
-// Rights that several users can be given by one name.
+// A named set of privileges that several users can share.
 type AccessRoleOutput struct{ *pulumi.OutputState }
 
 func (AccessRoleOutput) ElementType() reflect.Type {
@@ -88,7 +88,7 @@ func (o AccessRoleOutput) ToAccessRoleOutputWithContext(ctx context.Context) Acc
 	return o
 }
 
-// Statements with no `TO`, such as `GRANT SELECT ON events.*`. Default: none.
+// `GRANT` or `REVOKE` statements without the `TO` or `FROM` clause, such as `GRANT SELECT ON events.*`. Default: none.
 func (o AccessRoleOutput) Grants() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v AccessRole) []string { return v.Grants }).(pulumi.StringArrayOutput)
 }
@@ -113,29 +113,29 @@ func (o AccessRoleMapOutput) MapIndex(k pulumi.StringInput) AccessRoleOutput {
 	}).(AccessRoleOutput)
 }
 
-// The user `admin`. It has every right, but none to the table engines that the cluster withholds from everyone.
+// The user `admin`. It has every privilege, except for the table engines that the cluster denies to all users.
 type Admin struct {
-	// The Secret that holds the user's login.
+	// The Secret that is created with the user's connection details and credentials, for `envFrom`.
 	ConnectionSecret *ConnectionSecret `pulumi:"connectionSecret"`
-	// The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
+	// The database named in the connection Secret. If it is listed in the cluster's `databases`, it is also the user's default database. This grants no access to it. Default: `default`.
 	Database *string `pulumi:"database"`
 	// Whether the user and its connection Secret exist. Default: `true`.
 	Enabled *bool `pulumi:"enabled"`
-	// The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
+	// The IP addresses and CIDR ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any address.
 	NetworksIp []string `pulumi:"networksIp"`
-	// A password of 8 to 256 characters. With no kind of password given, one is generated.
+	// A password of 8 to 256 characters. If you give no password in any form, one is generated.
 	Password *string `pulumi:"password"`
-	// Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
+	// Any text. Change it to rotate a generated password. For a user with `passwordSecretRef`, a change restarts the servers so that they read that Secret again.
 	PasswordRevision *string `pulumi:"passwordRevision"`
-	// A password in a Secret. Adding or removing one, or a new `passwordRevision`, restarts the servers.
+	// Has the servers read the password from a Secret in the cluster's namespace, so that it is never stored in the stack. Adding or removing this, or changing `passwordRevision` with it, restarts the servers.
 	PasswordSecretRef *PasswordSecretRef `pulumi:"passwordSecretRef"`
-	// The SHA-256 hash of a password that this package is not to know.
+	// The password's SHA-256 hash in hex, instead of the password. The connection Secret then has no password.
 	PasswordSha256Hex *string `pulumi:"passwordSha256Hex"`
-	// One of the cluster's `profiles`, or `readonly`.
+	// The user's settings profile: a name from the cluster's `profiles`, or `readonly`.
 	Profile *string `pulumi:"profile"`
-	// One of the cluster's `quotas`.
+	// The user's quota: a name from the cluster's `quotas`.
 	Quota *string `pulumi:"quota"`
-	// Query settings, which win over those of `profile`. A value is text, a number or a boolean.
+	// Query settings for this user, which override those of `profile`. A value is text, a number or a boolean.
 	Settings map[string]interface{} `pulumi:"settings"`
 }
 
@@ -150,29 +150,29 @@ type AdminInput interface {
 	ToAdminOutputWithContext(context.Context) AdminOutput
 }
 
-// The user `admin`. It has every right, but none to the table engines that the cluster withholds from everyone.
+// The user `admin`. It has every privilege, except for the table engines that the cluster denies to all users.
 type AdminArgs struct {
-	// The Secret that holds the user's login.
+	// The Secret that is created with the user's connection details and credentials, for `envFrom`.
 	ConnectionSecret ConnectionSecretPtrInput `pulumi:"connectionSecret"`
-	// The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
+	// The database named in the connection Secret. If it is listed in the cluster's `databases`, it is also the user's default database. This grants no access to it. Default: `default`.
 	Database pulumi.StringPtrInput `pulumi:"database"`
 	// Whether the user and its connection Secret exist. Default: `true`.
 	Enabled pulumi.BoolPtrInput `pulumi:"enabled"`
-	// The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
+	// The IP addresses and CIDR ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any address.
 	NetworksIp pulumi.StringArrayInput `pulumi:"networksIp"`
-	// A password of 8 to 256 characters. With no kind of password given, one is generated.
+	// A password of 8 to 256 characters. If you give no password in any form, one is generated.
 	Password pulumi.StringPtrInput `pulumi:"password"`
-	// Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
+	// Any text. Change it to rotate a generated password. For a user with `passwordSecretRef`, a change restarts the servers so that they read that Secret again.
 	PasswordRevision pulumi.StringPtrInput `pulumi:"passwordRevision"`
-	// A password in a Secret. Adding or removing one, or a new `passwordRevision`, restarts the servers.
+	// Has the servers read the password from a Secret in the cluster's namespace, so that it is never stored in the stack. Adding or removing this, or changing `passwordRevision` with it, restarts the servers.
 	PasswordSecretRef PasswordSecretRefPtrInput `pulumi:"passwordSecretRef"`
-	// The SHA-256 hash of a password that this package is not to know.
+	// The password's SHA-256 hash in hex, instead of the password. The connection Secret then has no password.
 	PasswordSha256Hex pulumi.StringPtrInput `pulumi:"passwordSha256Hex"`
-	// One of the cluster's `profiles`, or `readonly`.
+	// The user's settings profile: a name from the cluster's `profiles`, or `readonly`.
 	Profile pulumi.StringPtrInput `pulumi:"profile"`
-	// One of the cluster's `quotas`.
+	// The user's quota: a name from the cluster's `quotas`.
 	Quota pulumi.StringPtrInput `pulumi:"quota"`
-	// Query settings, which win over those of `profile`. A value is text, a number or a boolean.
+	// Query settings for this user, which override those of `profile`. A value is text, a number or a boolean.
 	Settings pulumi.MapInput `pulumi:"settings"`
 }
 
@@ -229,7 +229,7 @@ func (i *adminPtrType) ToAdminPtrOutputWithContext(ctx context.Context) AdminPtr
 	return pulumi.ToOutputWithContext(ctx, i).(AdminPtrOutput)
 }
 
-// The user `admin`. It has every right, but none to the table engines that the cluster withholds from everyone.
+// The user `admin`. It has every privilege, except for the table engines that the cluster denies to all users.
 type AdminOutput struct{ *pulumi.OutputState }
 
 func (AdminOutput) ElementType() reflect.Type {
@@ -254,12 +254,12 @@ func (o AdminOutput) ToAdminPtrOutputWithContext(ctx context.Context) AdminPtrOu
 	}).(AdminPtrOutput)
 }
 
-// The Secret that holds the user's login.
+// The Secret that is created with the user's connection details and credentials, for `envFrom`.
 func (o AdminOutput) ConnectionSecret() ConnectionSecretPtrOutput {
 	return o.ApplyT(func(v Admin) *ConnectionSecret { return v.ConnectionSecret }).(ConnectionSecretPtrOutput)
 }
 
-// The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
+// The database named in the connection Secret. If it is listed in the cluster's `databases`, it is also the user's default database. This grants no access to it. Default: `default`.
 func (o AdminOutput) Database() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Admin) *string { return v.Database }).(pulumi.StringPtrOutput)
 }
@@ -269,42 +269,42 @@ func (o AdminOutput) Enabled() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v Admin) *bool { return v.Enabled }).(pulumi.BoolPtrOutput)
 }
 
-// The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
+// The IP addresses and CIDR ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any address.
 func (o AdminOutput) NetworksIp() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v Admin) []string { return v.NetworksIp }).(pulumi.StringArrayOutput)
 }
 
-// A password of 8 to 256 characters. With no kind of password given, one is generated.
+// A password of 8 to 256 characters. If you give no password in any form, one is generated.
 func (o AdminOutput) Password() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Admin) *string { return v.Password }).(pulumi.StringPtrOutput)
 }
 
-// Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
+// Any text. Change it to rotate a generated password. For a user with `passwordSecretRef`, a change restarts the servers so that they read that Secret again.
 func (o AdminOutput) PasswordRevision() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Admin) *string { return v.PasswordRevision }).(pulumi.StringPtrOutput)
 }
 
-// A password in a Secret. Adding or removing one, or a new `passwordRevision`, restarts the servers.
+// Has the servers read the password from a Secret in the cluster's namespace, so that it is never stored in the stack. Adding or removing this, or changing `passwordRevision` with it, restarts the servers.
 func (o AdminOutput) PasswordSecretRef() PasswordSecretRefPtrOutput {
 	return o.ApplyT(func(v Admin) *PasswordSecretRef { return v.PasswordSecretRef }).(PasswordSecretRefPtrOutput)
 }
 
-// The SHA-256 hash of a password that this package is not to know.
+// The password's SHA-256 hash in hex, instead of the password. The connection Secret then has no password.
 func (o AdminOutput) PasswordSha256Hex() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Admin) *string { return v.PasswordSha256Hex }).(pulumi.StringPtrOutput)
 }
 
-// One of the cluster's `profiles`, or `readonly`.
+// The user's settings profile: a name from the cluster's `profiles`, or `readonly`.
 func (o AdminOutput) Profile() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Admin) *string { return v.Profile }).(pulumi.StringPtrOutput)
 }
 
-// One of the cluster's `quotas`.
+// The user's quota: a name from the cluster's `quotas`.
 func (o AdminOutput) Quota() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Admin) *string { return v.Quota }).(pulumi.StringPtrOutput)
 }
 
-// Query settings, which win over those of `profile`. A value is text, a number or a boolean.
+// Query settings for this user, which override those of `profile`. A value is text, a number or a boolean.
 func (o AdminOutput) Settings() pulumi.MapOutput {
 	return o.ApplyT(func(v Admin) map[string]interface{} { return v.Settings }).(pulumi.MapOutput)
 }
@@ -333,7 +333,7 @@ func (o AdminPtrOutput) Elem() AdminOutput {
 	}).(AdminOutput)
 }
 
-// The Secret that holds the user's login.
+// The Secret that is created with the user's connection details and credentials, for `envFrom`.
 func (o AdminPtrOutput) ConnectionSecret() ConnectionSecretPtrOutput {
 	return o.ApplyT(func(v *Admin) *ConnectionSecret {
 		if v == nil {
@@ -343,7 +343,7 @@ func (o AdminPtrOutput) ConnectionSecret() ConnectionSecretPtrOutput {
 	}).(ConnectionSecretPtrOutput)
 }
 
-// The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
+// The database named in the connection Secret. If it is listed in the cluster's `databases`, it is also the user's default database. This grants no access to it. Default: `default`.
 func (o AdminPtrOutput) Database() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Admin) *string {
 		if v == nil {
@@ -363,7 +363,7 @@ func (o AdminPtrOutput) Enabled() pulumi.BoolPtrOutput {
 	}).(pulumi.BoolPtrOutput)
 }
 
-// The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
+// The IP addresses and CIDR ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any address.
 func (o AdminPtrOutput) NetworksIp() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v *Admin) []string {
 		if v == nil {
@@ -373,7 +373,7 @@ func (o AdminPtrOutput) NetworksIp() pulumi.StringArrayOutput {
 	}).(pulumi.StringArrayOutput)
 }
 
-// A password of 8 to 256 characters. With no kind of password given, one is generated.
+// A password of 8 to 256 characters. If you give no password in any form, one is generated.
 func (o AdminPtrOutput) Password() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Admin) *string {
 		if v == nil {
@@ -383,7 +383,7 @@ func (o AdminPtrOutput) Password() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
+// Any text. Change it to rotate a generated password. For a user with `passwordSecretRef`, a change restarts the servers so that they read that Secret again.
 func (o AdminPtrOutput) PasswordRevision() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Admin) *string {
 		if v == nil {
@@ -393,7 +393,7 @@ func (o AdminPtrOutput) PasswordRevision() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// A password in a Secret. Adding or removing one, or a new `passwordRevision`, restarts the servers.
+// Has the servers read the password from a Secret in the cluster's namespace, so that it is never stored in the stack. Adding or removing this, or changing `passwordRevision` with it, restarts the servers.
 func (o AdminPtrOutput) PasswordSecretRef() PasswordSecretRefPtrOutput {
 	return o.ApplyT(func(v *Admin) *PasswordSecretRef {
 		if v == nil {
@@ -403,7 +403,7 @@ func (o AdminPtrOutput) PasswordSecretRef() PasswordSecretRefPtrOutput {
 	}).(PasswordSecretRefPtrOutput)
 }
 
-// The SHA-256 hash of a password that this package is not to know.
+// The password's SHA-256 hash in hex, instead of the password. The connection Secret then has no password.
 func (o AdminPtrOutput) PasswordSha256Hex() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Admin) *string {
 		if v == nil {
@@ -413,7 +413,7 @@ func (o AdminPtrOutput) PasswordSha256Hex() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// One of the cluster's `profiles`, or `readonly`.
+// The user's settings profile: a name from the cluster's `profiles`, or `readonly`.
 func (o AdminPtrOutput) Profile() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Admin) *string {
 		if v == nil {
@@ -423,7 +423,7 @@ func (o AdminPtrOutput) Profile() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// One of the cluster's `quotas`.
+// The user's quota: a name from the cluster's `quotas`.
 func (o AdminPtrOutput) Quota() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Admin) *string {
 		if v == nil {
@@ -433,7 +433,7 @@ func (o AdminPtrOutput) Quota() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// Query settings, which win over those of `profile`. A value is text, a number or a boolean.
+// Query settings for this user, which override those of `profile`. A value is text, a number or a boolean.
 func (o AdminPtrOutput) Settings() pulumi.MapOutput {
 	return o.ApplyT(func(v *Admin) map[string]interface{} {
 		if v == nil {
@@ -445,25 +445,25 @@ func (o AdminPtrOutput) Settings() pulumi.MapOutput {
 
 // Backups of every shard, kept as `<prefix>/<namespace>/<name>/<timestamp>-<id>`.
 type Backup struct {
-	// A bucket that exists, in the same store. Default: that of `objectStore`.
+	// A different bucket for backups. It must exist, and is reached with the endpoint and credentials of `objectStore`. Default: `objectStore.bucket`.
 	Bucket *string `pulumi:"bucket"`
-	// The databases to back up. The record of each `ClickHouseSchema` is always held too. Default: all but ClickHouse's own.
+	// The databases to back up. The migration history of each `ClickHouseSchema` is always included. Default: all except the system databases.
 	Databases []string `pulumi:"databases"`
-	// When to read the latest backup back, to prove that it is whole. Default: never.
+	// When to run a drill: a Job that reads the latest backup from the bucket, and fails if a file is missing, a part is corrupt or a table lacks rows. Default: never.
 	Drill *Drill `pulumi:"drill"`
-	// How old the last full backup may get, such as `168h` or `7d`. Until then, a backup holds only what that one lacks. Default: every backup is full.
+	// How often to take a full backup, such as `168h` or `7d`. The backups in between are incremental: they hold only the files that the last full one lacks. Default: every backup is full.
 	FullEvery *string `pulumi:"fullEvery"`
-	// Where backups go in the bucket. It may not overlap `storage.prefix`. Default: `backups`.
+	// The key prefix for backups, which are kept under `<prefix>/<namespace>/<name>`. In the bucket that holds table data, it must not overlap `storage.prefix`. Default: `backups`.
 	Prefix *string `pulumi:"prefix"`
-	// An image of the AWS CLI, with its tag. It prunes backups, and empties the data's prefix in a destroy under `deletionPolicy: Delete`. Default: `amazon/aws-cli:2.36.47`.
+	// The AWS CLI image, with its tag. It deletes old backups. With `deletionPolicy: Delete`, it also deletes the table data from the bucket in a destroy. Default: `amazon/aws-cli:2.36.47`.
 	PruneImage *string `pulumi:"pruneImage"`
-	// That bucket's region. Default: that of `objectStore`.
+	// The region of the bucket for backups. Default: `objectStore.region`.
 	Region *string `pulumi:"region"`
-	// Which backups to delete after each new one. Default: only those that never finished.
+	// Which backups to keep. After each successful backup, those that neither `days` nor `keepLast` keeps are deleted. A full backup stays as long as an incremental one needs it. Default: every finished backup is kept.
 	Retention *Retention `pulumi:"retention"`
-	// Any text. A new value takes a backup now, before the rest of that update.
+	// Any text. Change it to take a backup during that update, before its other changes are applied. If the update first adds `backup` or ends a pause, the backup is taken last.
 	RunId *string `pulumi:"runId"`
-	// When to take one, as a cron line such as `0 2 * * *`.
+	// When to take a backup, as a cron expression such as `0 2 * * *`.
 	Schedule *string `pulumi:"schedule"`
 	// The time zone of `schedule`, such as `Europe/Berlin`. Default: `Etc/UTC`.
 	TimeZone *string `pulumi:"timeZone"`
@@ -482,25 +482,25 @@ type BackupInput interface {
 
 // Backups of every shard, kept as `<prefix>/<namespace>/<name>/<timestamp>-<id>`.
 type BackupArgs struct {
-	// A bucket that exists, in the same store. Default: that of `objectStore`.
+	// A different bucket for backups. It must exist, and is reached with the endpoint and credentials of `objectStore`. Default: `objectStore.bucket`.
 	Bucket pulumi.StringPtrInput `pulumi:"bucket"`
-	// The databases to back up. The record of each `ClickHouseSchema` is always held too. Default: all but ClickHouse's own.
+	// The databases to back up. The migration history of each `ClickHouseSchema` is always included. Default: all except the system databases.
 	Databases pulumi.StringArrayInput `pulumi:"databases"`
-	// When to read the latest backup back, to prove that it is whole. Default: never.
+	// When to run a drill: a Job that reads the latest backup from the bucket, and fails if a file is missing, a part is corrupt or a table lacks rows. Default: never.
 	Drill DrillPtrInput `pulumi:"drill"`
-	// How old the last full backup may get, such as `168h` or `7d`. Until then, a backup holds only what that one lacks. Default: every backup is full.
+	// How often to take a full backup, such as `168h` or `7d`. The backups in between are incremental: they hold only the files that the last full one lacks. Default: every backup is full.
 	FullEvery pulumi.StringPtrInput `pulumi:"fullEvery"`
-	// Where backups go in the bucket. It may not overlap `storage.prefix`. Default: `backups`.
+	// The key prefix for backups, which are kept under `<prefix>/<namespace>/<name>`. In the bucket that holds table data, it must not overlap `storage.prefix`. Default: `backups`.
 	Prefix pulumi.StringPtrInput `pulumi:"prefix"`
-	// An image of the AWS CLI, with its tag. It prunes backups, and empties the data's prefix in a destroy under `deletionPolicy: Delete`. Default: `amazon/aws-cli:2.36.47`.
+	// The AWS CLI image, with its tag. It deletes old backups. With `deletionPolicy: Delete`, it also deletes the table data from the bucket in a destroy. Default: `amazon/aws-cli:2.36.47`.
 	PruneImage pulumi.StringPtrInput `pulumi:"pruneImage"`
-	// That bucket's region. Default: that of `objectStore`.
+	// The region of the bucket for backups. Default: `objectStore.region`.
 	Region pulumi.StringPtrInput `pulumi:"region"`
-	// Which backups to delete after each new one. Default: only those that never finished.
+	// Which backups to keep. After each successful backup, those that neither `days` nor `keepLast` keeps are deleted. A full backup stays as long as an incremental one needs it. Default: every finished backup is kept.
 	Retention RetentionPtrInput `pulumi:"retention"`
-	// Any text. A new value takes a backup now, before the rest of that update.
+	// Any text. Change it to take a backup during that update, before its other changes are applied. If the update first adds `backup` or ends a pause, the backup is taken last.
 	RunId pulumi.StringPtrInput `pulumi:"runId"`
-	// When to take one, as a cron line such as `0 2 * * *`.
+	// When to take a backup, as a cron expression such as `0 2 * * *`.
 	Schedule pulumi.StringPtrInput `pulumi:"schedule"`
 	// The time zone of `schedule`, such as `Europe/Berlin`. Default: `Etc/UTC`.
 	TimeZone pulumi.StringPtrInput `pulumi:"timeZone"`
@@ -584,52 +584,52 @@ func (o BackupOutput) ToBackupPtrOutputWithContext(ctx context.Context) BackupPt
 	}).(BackupPtrOutput)
 }
 
-// A bucket that exists, in the same store. Default: that of `objectStore`.
+// A different bucket for backups. It must exist, and is reached with the endpoint and credentials of `objectStore`. Default: `objectStore.bucket`.
 func (o BackupOutput) Bucket() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Backup) *string { return v.Bucket }).(pulumi.StringPtrOutput)
 }
 
-// The databases to back up. The record of each `ClickHouseSchema` is always held too. Default: all but ClickHouse's own.
+// The databases to back up. The migration history of each `ClickHouseSchema` is always included. Default: all except the system databases.
 func (o BackupOutput) Databases() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v Backup) []string { return v.Databases }).(pulumi.StringArrayOutput)
 }
 
-// When to read the latest backup back, to prove that it is whole. Default: never.
+// When to run a drill: a Job that reads the latest backup from the bucket, and fails if a file is missing, a part is corrupt or a table lacks rows. Default: never.
 func (o BackupOutput) Drill() DrillPtrOutput {
 	return o.ApplyT(func(v Backup) *Drill { return v.Drill }).(DrillPtrOutput)
 }
 
-// How old the last full backup may get, such as `168h` or `7d`. Until then, a backup holds only what that one lacks. Default: every backup is full.
+// How often to take a full backup, such as `168h` or `7d`. The backups in between are incremental: they hold only the files that the last full one lacks. Default: every backup is full.
 func (o BackupOutput) FullEvery() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Backup) *string { return v.FullEvery }).(pulumi.StringPtrOutput)
 }
 
-// Where backups go in the bucket. It may not overlap `storage.prefix`. Default: `backups`.
+// The key prefix for backups, which are kept under `<prefix>/<namespace>/<name>`. In the bucket that holds table data, it must not overlap `storage.prefix`. Default: `backups`.
 func (o BackupOutput) Prefix() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Backup) *string { return v.Prefix }).(pulumi.StringPtrOutput)
 }
 
-// An image of the AWS CLI, with its tag. It prunes backups, and empties the data's prefix in a destroy under `deletionPolicy: Delete`. Default: `amazon/aws-cli:2.36.47`.
+// The AWS CLI image, with its tag. It deletes old backups. With `deletionPolicy: Delete`, it also deletes the table data from the bucket in a destroy. Default: `amazon/aws-cli:2.36.47`.
 func (o BackupOutput) PruneImage() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Backup) *string { return v.PruneImage }).(pulumi.StringPtrOutput)
 }
 
-// That bucket's region. Default: that of `objectStore`.
+// The region of the bucket for backups. Default: `objectStore.region`.
 func (o BackupOutput) Region() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Backup) *string { return v.Region }).(pulumi.StringPtrOutput)
 }
 
-// Which backups to delete after each new one. Default: only those that never finished.
+// Which backups to keep. After each successful backup, those that neither `days` nor `keepLast` keeps are deleted. A full backup stays as long as an incremental one needs it. Default: every finished backup is kept.
 func (o BackupOutput) Retention() RetentionPtrOutput {
 	return o.ApplyT(func(v Backup) *Retention { return v.Retention }).(RetentionPtrOutput)
 }
 
-// Any text. A new value takes a backup now, before the rest of that update.
+// Any text. Change it to take a backup during that update, before its other changes are applied. If the update first adds `backup` or ends a pause, the backup is taken last.
 func (o BackupOutput) RunId() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Backup) *string { return v.RunId }).(pulumi.StringPtrOutput)
 }
 
-// When to take one, as a cron line such as `0 2 * * *`.
+// When to take a backup, as a cron expression such as `0 2 * * *`.
 func (o BackupOutput) Schedule() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Backup) *string { return v.Schedule }).(pulumi.StringPtrOutput)
 }
@@ -663,7 +663,7 @@ func (o BackupPtrOutput) Elem() BackupOutput {
 	}).(BackupOutput)
 }
 
-// A bucket that exists, in the same store. Default: that of `objectStore`.
+// A different bucket for backups. It must exist, and is reached with the endpoint and credentials of `objectStore`. Default: `objectStore.bucket`.
 func (o BackupPtrOutput) Bucket() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Backup) *string {
 		if v == nil {
@@ -673,7 +673,7 @@ func (o BackupPtrOutput) Bucket() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// The databases to back up. The record of each `ClickHouseSchema` is always held too. Default: all but ClickHouse's own.
+// The databases to back up. The migration history of each `ClickHouseSchema` is always included. Default: all except the system databases.
 func (o BackupPtrOutput) Databases() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v *Backup) []string {
 		if v == nil {
@@ -683,7 +683,7 @@ func (o BackupPtrOutput) Databases() pulumi.StringArrayOutput {
 	}).(pulumi.StringArrayOutput)
 }
 
-// When to read the latest backup back, to prove that it is whole. Default: never.
+// When to run a drill: a Job that reads the latest backup from the bucket, and fails if a file is missing, a part is corrupt or a table lacks rows. Default: never.
 func (o BackupPtrOutput) Drill() DrillPtrOutput {
 	return o.ApplyT(func(v *Backup) *Drill {
 		if v == nil {
@@ -693,7 +693,7 @@ func (o BackupPtrOutput) Drill() DrillPtrOutput {
 	}).(DrillPtrOutput)
 }
 
-// How old the last full backup may get, such as `168h` or `7d`. Until then, a backup holds only what that one lacks. Default: every backup is full.
+// How often to take a full backup, such as `168h` or `7d`. The backups in between are incremental: they hold only the files that the last full one lacks. Default: every backup is full.
 func (o BackupPtrOutput) FullEvery() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Backup) *string {
 		if v == nil {
@@ -703,7 +703,7 @@ func (o BackupPtrOutput) FullEvery() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// Where backups go in the bucket. It may not overlap `storage.prefix`. Default: `backups`.
+// The key prefix for backups, which are kept under `<prefix>/<namespace>/<name>`. In the bucket that holds table data, it must not overlap `storage.prefix`. Default: `backups`.
 func (o BackupPtrOutput) Prefix() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Backup) *string {
 		if v == nil {
@@ -713,7 +713,7 @@ func (o BackupPtrOutput) Prefix() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// An image of the AWS CLI, with its tag. It prunes backups, and empties the data's prefix in a destroy under `deletionPolicy: Delete`. Default: `amazon/aws-cli:2.36.47`.
+// The AWS CLI image, with its tag. It deletes old backups. With `deletionPolicy: Delete`, it also deletes the table data from the bucket in a destroy. Default: `amazon/aws-cli:2.36.47`.
 func (o BackupPtrOutput) PruneImage() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Backup) *string {
 		if v == nil {
@@ -723,7 +723,7 @@ func (o BackupPtrOutput) PruneImage() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// That bucket's region. Default: that of `objectStore`.
+// The region of the bucket for backups. Default: `objectStore.region`.
 func (o BackupPtrOutput) Region() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Backup) *string {
 		if v == nil {
@@ -733,7 +733,7 @@ func (o BackupPtrOutput) Region() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// Which backups to delete after each new one. Default: only those that never finished.
+// Which backups to keep. After each successful backup, those that neither `days` nor `keepLast` keeps are deleted. A full backup stays as long as an incremental one needs it. Default: every finished backup is kept.
 func (o BackupPtrOutput) Retention() RetentionPtrOutput {
 	return o.ApplyT(func(v *Backup) *Retention {
 		if v == nil {
@@ -743,7 +743,7 @@ func (o BackupPtrOutput) Retention() RetentionPtrOutput {
 	}).(RetentionPtrOutput)
 }
 
-// Any text. A new value takes a backup now, before the rest of that update.
+// Any text. Change it to take a backup during that update, before its other changes are applied. If the update first adds `backup` or ends a pause, the backup is taken last.
 func (o BackupPtrOutput) RunId() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Backup) *string {
 		if v == nil {
@@ -753,7 +753,7 @@ func (o BackupPtrOutput) RunId() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// When to take one, as a cron line such as `0 2 * * *`.
+// When to take a backup, as a cron expression such as `0 2 * * *`.
 func (o BackupPtrOutput) Schedule() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Backup) *string {
 		if v == nil {
@@ -773,21 +773,21 @@ func (o BackupPtrOutput) TimeZone() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// The last complete backup, as of the last `pulumi up`.
+// The last backup that finished, as of the last `pulumi up`.
 type BackupStatus struct {
-	// What it lacks, by name.
+	// What a partial backup lacks, one entry for each item.
 	Lacks []string `pulumi:"lacks"`
 	// When a drill last passed. It is absent until one has.
 	LastDrillTime *string `pulumi:"lastDrillTime"`
-	// Its name, as a restore takes it.
+	// The backup's name, which you can pass as the `backup` of a restore.
 	Name string `pulumi:"name"`
-	// Whether it lacks something that the cluster held.
+	// Whether the backup lacks something that the cluster held. `lacks` says what.
 	Partial bool `pulumi:"partial"`
 	// When it began, such as `2026-01-31T02:00:00Z`.
 	Time string `pulumi:"time"`
 }
 
-// The last complete backup, as of the last `pulumi up`.
+// The last backup that finished, as of the last `pulumi up`.
 type BackupStatusOutput struct{ *pulumi.OutputState }
 
 func (BackupStatusOutput) ElementType() reflect.Type {
@@ -802,7 +802,7 @@ func (o BackupStatusOutput) ToBackupStatusOutputWithContext(ctx context.Context)
 	return o
 }
 
-// What it lacks, by name.
+// What a partial backup lacks, one entry for each item.
 func (o BackupStatusOutput) Lacks() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v BackupStatus) []string { return v.Lacks }).(pulumi.StringArrayOutput)
 }
@@ -812,12 +812,12 @@ func (o BackupStatusOutput) LastDrillTime() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v BackupStatus) *string { return v.LastDrillTime }).(pulumi.StringPtrOutput)
 }
 
-// Its name, as a restore takes it.
+// The backup's name, which you can pass as the `backup` of a restore.
 func (o BackupStatusOutput) Name() pulumi.StringOutput {
 	return o.ApplyT(func(v BackupStatus) string { return v.Name }).(pulumi.StringOutput)
 }
 
-// Whether it lacks something that the cluster held.
+// Whether the backup lacks something that the cluster held. `lacks` says what.
 func (o BackupStatusOutput) Partial() pulumi.BoolOutput {
 	return o.ApplyT(func(v BackupStatus) bool { return v.Partial }).(pulumi.BoolOutput)
 }
@@ -851,7 +851,7 @@ func (o BackupStatusPtrOutput) Elem() BackupStatusOutput {
 	}).(BackupStatusOutput)
 }
 
-// What it lacks, by name.
+// What a partial backup lacks, one entry for each item.
 func (o BackupStatusPtrOutput) Lacks() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v *BackupStatus) []string {
 		if v == nil {
@@ -871,7 +871,7 @@ func (o BackupStatusPtrOutput) LastDrillTime() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// Its name, as a restore takes it.
+// The backup's name, which you can pass as the `backup` of a restore.
 func (o BackupStatusPtrOutput) Name() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *BackupStatus) *string {
 		if v == nil {
@@ -881,7 +881,7 @@ func (o BackupStatusPtrOutput) Name() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// Whether it lacks something that the cluster held.
+// Whether the backup lacks something that the cluster held. `lacks` says what.
 func (o BackupStatusPtrOutput) Partial() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *BackupStatus) *bool {
 		if v == nil {
@@ -903,9 +903,9 @@ func (o BackupStatusPtrOutput) Time() pulumi.StringPtrOutput {
 
 // The part of each volume that caches the bucket.
 type Cache struct {
-	// A folder of its own on the volume. Default: `/var/lib/clickhouse/disks/s3_cache/`.
+	// The cache's directory. It must be under `/var/lib/clickhouse/`, and hold nothing else. Default: `/var/lib/clickhouse/disks/s3_cache/`.
 	Path *string `pulumi:"path"`
-	// At most 90% of `storage.size`.
+	// The size of the cache, at most 90% of `storage.size`.
 	Size string `pulumi:"size"`
 }
 
@@ -922,9 +922,9 @@ type CacheInput interface {
 
 // The part of each volume that caches the bucket.
 type CacheArgs struct {
-	// A folder of its own on the volume. Default: `/var/lib/clickhouse/disks/s3_cache/`.
+	// The cache's directory. It must be under `/var/lib/clickhouse/`, and hold nothing else. Default: `/var/lib/clickhouse/disks/s3_cache/`.
 	Path pulumi.StringPtrInput `pulumi:"path"`
-	// At most 90% of `storage.size`.
+	// The size of the cache, at most 90% of `storage.size`.
 	Size pulumi.StringInput `pulumi:"size"`
 }
 
@@ -1006,12 +1006,12 @@ func (o CacheOutput) ToCachePtrOutputWithContext(ctx context.Context) CachePtrOu
 	}).(CachePtrOutput)
 }
 
-// A folder of its own on the volume. Default: `/var/lib/clickhouse/disks/s3_cache/`.
+// The cache's directory. It must be under `/var/lib/clickhouse/`, and hold nothing else. Default: `/var/lib/clickhouse/disks/s3_cache/`.
 func (o CacheOutput) Path() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Cache) *string { return v.Path }).(pulumi.StringPtrOutput)
 }
 
-// At most 90% of `storage.size`.
+// The size of the cache, at most 90% of `storage.size`.
 func (o CacheOutput) Size() pulumi.StringOutput {
 	return o.ApplyT(func(v Cache) string { return v.Size }).(pulumi.StringOutput)
 }
@@ -1040,7 +1040,7 @@ func (o CachePtrOutput) Elem() CacheOutput {
 	}).(CacheOutput)
 }
 
-// A folder of its own on the volume. Default: `/var/lib/clickhouse/disks/s3_cache/`.
+// The cache's directory. It must be under `/var/lib/clickhouse/`, and hold nothing else. Default: `/var/lib/clickhouse/disks/s3_cache/`.
 func (o CachePtrOutput) Path() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Cache) *string {
 		if v == nil {
@@ -1050,7 +1050,7 @@ func (o CachePtrOutput) Path() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// At most 90% of `storage.size`.
+// The size of the cache, at most 90% of `storage.size`.
 func (o CachePtrOutput) Size() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Cache) *string {
 		if v == nil {
@@ -1062,7 +1062,7 @@ func (o CachePtrOutput) Size() pulumi.StringPtrOutput {
 
 // Where the operator's Helm chart comes from: a repository or a path.
 type Chart struct {
-	// A local chart, as a folder or an archive. `version` must name its version.
+	// The path of a local chart, as a folder or an archive, instead of `repository`. `version` must match the chart's version.
 	Path *string `pulumi:"path"`
 	// A Helm repository (`https://` or `oci://`) that holds `altinity-clickhouse-operator`. Default: `https://helm.altinity.com`.
 	Repository *string `pulumi:"repository"`
@@ -1081,7 +1081,7 @@ type ChartInput interface {
 
 // Where the operator's Helm chart comes from: a repository or a path.
 type ChartArgs struct {
-	// A local chart, as a folder or an archive. `version` must name its version.
+	// The path of a local chart, as a folder or an archive, instead of `repository`. `version` must match the chart's version.
 	Path pulumi.StringPtrInput `pulumi:"path"`
 	// A Helm repository (`https://` or `oci://`) that holds `altinity-clickhouse-operator`. Default: `https://helm.altinity.com`.
 	Repository pulumi.StringPtrInput `pulumi:"repository"`
@@ -1165,7 +1165,7 @@ func (o ChartOutput) ToChartPtrOutputWithContext(ctx context.Context) ChartPtrOu
 	}).(ChartPtrOutput)
 }
 
-// A local chart, as a folder or an archive. `version` must name its version.
+// The path of a local chart, as a folder or an archive, instead of `repository`. `version` must match the chart's version.
 func (o ChartOutput) Path() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Chart) *string { return v.Path }).(pulumi.StringPtrOutput)
 }
@@ -1199,7 +1199,7 @@ func (o ChartPtrOutput) Elem() ChartOutput {
 	}).(ChartOutput)
 }
 
-// A local chart, as a folder or an archive. `version` must name its version.
+// The path of a local chart, as a folder or an archive, instead of `repository`. `version` must match the chart's version.
 func (o ChartPtrOutput) Path() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Chart) *string {
 		if v == nil {
@@ -1219,13 +1219,13 @@ func (o ChartPtrOutput) Repository() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// What a cluster offers, as of the last `pulumi up`.
+// The state of a cluster, as of the last `pulumi up`.
 type ClusterStatus struct {
-	// The last complete backup. It is absent until there is one, and while the cluster is paused.
+	// The last backup that finished. It is absent until there is one, and while the cluster is paused.
 	Backup *BackupStatus `pulumi:"backup"`
 	// How to connect.
 	Clickhouse Connection `pulumi:"clickhouse"`
-	// How each host is doing, shard by shard.
+	// The state of each host, ordered by shard.
 	Hosts []HostStatus `pulumi:"hosts"`
 	// The ClickHouseInstallation in Kubernetes.
 	Installation InstallationStatus `pulumi:"installation"`
@@ -1233,15 +1233,15 @@ type ClusterStatus struct {
 	Keeper *KeeperEndpoint `pulumi:"keeper"`
 	// The state in one word.
 	Phase Phase `pulumi:"phase"`
-	// Whether the operator has completed the current revision, and the cluster is not paused.
+	// Whether the operator has finished reconciling the latest change, and the cluster is not paused.
 	Ready bool `pulumi:"ready"`
 	// Where the data lives.
 	Storage StorageStatus `pulumi:"storage"`
-	// What the last update found amiss, though not wrong enough to fail. Each is one sentence with its remedy.
+	// Problems that the last update found, but that did not fail it. Each includes its remedy.
 	Warnings []string `pulumi:"warnings"`
 }
 
-// What a cluster offers, as of the last `pulumi up`.
+// The state of a cluster, as of the last `pulumi up`.
 type ClusterStatusOutput struct{ *pulumi.OutputState }
 
 func (ClusterStatusOutput) ElementType() reflect.Type {
@@ -1256,7 +1256,7 @@ func (o ClusterStatusOutput) ToClusterStatusOutputWithContext(ctx context.Contex
 	return o
 }
 
-// The last complete backup. It is absent until there is one, and while the cluster is paused.
+// The last backup that finished. It is absent until there is one, and while the cluster is paused.
 func (o ClusterStatusOutput) Backup() BackupStatusPtrOutput {
 	return o.ApplyT(func(v ClusterStatus) *BackupStatus { return v.Backup }).(BackupStatusPtrOutput)
 }
@@ -1266,7 +1266,7 @@ func (o ClusterStatusOutput) Clickhouse() ConnectionOutput {
 	return o.ApplyT(func(v ClusterStatus) Connection { return v.Clickhouse }).(ConnectionOutput)
 }
 
-// How each host is doing, shard by shard.
+// The state of each host, ordered by shard.
 func (o ClusterStatusOutput) Hosts() HostStatusArrayOutput {
 	return o.ApplyT(func(v ClusterStatus) []HostStatus { return v.Hosts }).(HostStatusArrayOutput)
 }
@@ -1286,7 +1286,7 @@ func (o ClusterStatusOutput) Phase() PhaseOutput {
 	return o.ApplyT(func(v ClusterStatus) Phase { return v.Phase }).(PhaseOutput)
 }
 
-// Whether the operator has completed the current revision, and the cluster is not paused.
+// Whether the operator has finished reconciling the latest change, and the cluster is not paused.
 func (o ClusterStatusOutput) Ready() pulumi.BoolOutput {
 	return o.ApplyT(func(v ClusterStatus) bool { return v.Ready }).(pulumi.BoolOutput)
 }
@@ -1296,14 +1296,14 @@ func (o ClusterStatusOutput) Storage() StorageStatusOutput {
 	return o.ApplyT(func(v ClusterStatus) StorageStatus { return v.Storage }).(StorageStatusOutput)
 }
 
-// What the last update found amiss, though not wrong enough to fail. Each is one sentence with its remedy.
+// Problems that the last update found, but that did not fail it. Each includes its remedy.
 func (o ClusterStatusOutput) Warnings() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v ClusterStatus) []string { return v.Warnings }).(pulumi.StringArrayOutput)
 }
 
 // How to reach a cluster from inside Kubernetes. It holds no password.
 type Connection struct {
-	// The name in `ON CLUSTER`.
+	// The cluster's name in SQL, as in `ON CLUSTER`.
 	ClusterName string `pulumi:"clusterName"`
 	// The user's database.
 	Database string `pulumi:"database"`
@@ -1311,13 +1311,13 @@ type Connection struct {
 	Host string `pulumi:"host"`
 	// The port of the HTTP interface.
 	HttpPort int `pulumi:"httpPort"`
-	// `http://host:httpPort`, or `https://…` with `tls`.
+	// The URL of the HTTP interface: `http://host:httpPort`, or `https://…` with `tls`.
 	HttpUrl string `pulumi:"httpUrl"`
-	// `clickhouse://host:port`.
+	// The URL of the native protocol: `clickhouse://host:port`.
 	NativeUrl string `pulumi:"nativeUrl"`
 	// The port of the native protocol.
 	Port int `pulumi:"port"`
-	// Whether those ports speak TLS.
+	// Whether those ports use TLS.
 	Secure bool `pulumi:"secure"`
 	// The user to log in as. Absent if there is none.
 	User *string `pulumi:"user"`
@@ -1338,7 +1338,7 @@ func (o ConnectionOutput) ToConnectionOutputWithContext(ctx context.Context) Con
 	return o
 }
 
-// The name in `ON CLUSTER`.
+// The cluster's name in SQL, as in `ON CLUSTER`.
 func (o ConnectionOutput) ClusterName() pulumi.StringOutput {
 	return o.ApplyT(func(v Connection) string { return v.ClusterName }).(pulumi.StringOutput)
 }
@@ -1358,12 +1358,12 @@ func (o ConnectionOutput) HttpPort() pulumi.IntOutput {
 	return o.ApplyT(func(v Connection) int { return v.HttpPort }).(pulumi.IntOutput)
 }
 
-// `http://host:httpPort`, or `https://…` with `tls`.
+// The URL of the HTTP interface: `http://host:httpPort`, or `https://…` with `tls`.
 func (o ConnectionOutput) HttpUrl() pulumi.StringOutput {
 	return o.ApplyT(func(v Connection) string { return v.HttpUrl }).(pulumi.StringOutput)
 }
 
-// `clickhouse://host:port`.
+// The URL of the native protocol: `clickhouse://host:port`.
 func (o ConnectionOutput) NativeUrl() pulumi.StringOutput {
 	return o.ApplyT(func(v Connection) string { return v.NativeUrl }).(pulumi.StringOutput)
 }
@@ -1373,7 +1373,7 @@ func (o ConnectionOutput) Port() pulumi.IntOutput {
 	return o.ApplyT(func(v Connection) int { return v.Port }).(pulumi.IntOutput)
 }
 
-// Whether those ports speak TLS.
+// Whether those ports use TLS.
 func (o ConnectionOutput) Secure() pulumi.BoolOutput {
 	return o.ApplyT(func(v Connection) bool { return v.Secure }).(pulumi.BoolOutput)
 }
@@ -1383,15 +1383,15 @@ func (o ConnectionOutput) User() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Connection) *string { return v.User }).(pulumi.StringPtrOutput)
 }
 
-// A Secret for `envFrom`. It changes in place, and leaves out a password that this package does not know.
+// A Secret with a user's connection details, for `envFrom`. It is updated in place. It has no password if you give `passwordSha256Hex` or `passwordSecretRef`.
 type ConnectionSecret struct {
 	// Which keys the Secret has. Default: `standard`.
 	Layout *SecretLayout `pulumi:"layout"`
 	// The Secret's name. Default: `<cluster>-user-<user>`, in lower case and with dashes for underscores.
 	Name *string `pulumi:"name"`
-	// A namespace that exists. Default: the cluster's.
+	// The Secret's namespace, which must exist. Default: the cluster's namespace.
 	Namespace *string `pulumi:"namespace"`
-	// The start of every key. Default: `CLICKHOUSE_`, and `CLICKHOUSEUSER_` in the `aiven` layout.
+	// The prefix of the Secret's keys. Default: `CLICKHOUSE_`, or `CLICKHOUSEUSER_` in the `aiven` layout.
 	Prefix *string `pulumi:"prefix"`
 }
 
@@ -1406,15 +1406,15 @@ type ConnectionSecretInput interface {
 	ToConnectionSecretOutputWithContext(context.Context) ConnectionSecretOutput
 }
 
-// A Secret for `envFrom`. It changes in place, and leaves out a password that this package does not know.
+// A Secret with a user's connection details, for `envFrom`. It is updated in place. It has no password if you give `passwordSha256Hex` or `passwordSecretRef`.
 type ConnectionSecretArgs struct {
 	// Which keys the Secret has. Default: `standard`.
 	Layout SecretLayoutPtrInput `pulumi:"layout"`
 	// The Secret's name. Default: `<cluster>-user-<user>`, in lower case and with dashes for underscores.
 	Name pulumi.StringPtrInput `pulumi:"name"`
-	// A namespace that exists. Default: the cluster's.
+	// The Secret's namespace, which must exist. Default: the cluster's namespace.
 	Namespace pulumi.StringPtrInput `pulumi:"namespace"`
-	// The start of every key. Default: `CLICKHOUSE_`, and `CLICKHOUSEUSER_` in the `aiven` layout.
+	// The prefix of the Secret's keys. Default: `CLICKHOUSE_`, or `CLICKHOUSEUSER_` in the `aiven` layout.
 	Prefix pulumi.StringPtrInput `pulumi:"prefix"`
 }
 
@@ -1471,7 +1471,7 @@ func (i *connectionSecretPtrType) ToConnectionSecretPtrOutputWithContext(ctx con
 	return pulumi.ToOutputWithContext(ctx, i).(ConnectionSecretPtrOutput)
 }
 
-// A Secret for `envFrom`. It changes in place, and leaves out a password that this package does not know.
+// A Secret with a user's connection details, for `envFrom`. It is updated in place. It has no password if you give `passwordSha256Hex` or `passwordSecretRef`.
 type ConnectionSecretOutput struct{ *pulumi.OutputState }
 
 func (ConnectionSecretOutput) ElementType() reflect.Type {
@@ -1506,12 +1506,12 @@ func (o ConnectionSecretOutput) Name() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v ConnectionSecret) *string { return v.Name }).(pulumi.StringPtrOutput)
 }
 
-// A namespace that exists. Default: the cluster's.
+// The Secret's namespace, which must exist. Default: the cluster's namespace.
 func (o ConnectionSecretOutput) Namespace() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v ConnectionSecret) *string { return v.Namespace }).(pulumi.StringPtrOutput)
 }
 
-// The start of every key. Default: `CLICKHOUSE_`, and `CLICKHOUSEUSER_` in the `aiven` layout.
+// The prefix of the Secret's keys. Default: `CLICKHOUSE_`, or `CLICKHOUSEUSER_` in the `aiven` layout.
 func (o ConnectionSecretOutput) Prefix() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v ConnectionSecret) *string { return v.Prefix }).(pulumi.StringPtrOutput)
 }
@@ -1560,7 +1560,7 @@ func (o ConnectionSecretPtrOutput) Name() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// A namespace that exists. Default: the cluster's.
+// The Secret's namespace, which must exist. Default: the cluster's namespace.
 func (o ConnectionSecretPtrOutput) Namespace() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *ConnectionSecret) *string {
 		if v == nil {
@@ -1570,7 +1570,7 @@ func (o ConnectionSecretPtrOutput) Namespace() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// The start of every key. Default: `CLICKHOUSE_`, and `CLICKHOUSEUSER_` in the `aiven` layout.
+// The prefix of the Secret's keys. Default: `CLICKHOUSE_`, or `CLICKHOUSEUSER_` in the `aiven` layout.
 func (o ConnectionSecretPtrOutput) Prefix() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *ConnectionSecret) *string {
 		if v == nil {
@@ -1720,11 +1720,11 @@ func (o CrdHookPtrOutput) Enabled() pulumi.BoolPtrOutput {
 	}).(pulumi.BoolPtrOutput)
 }
 
-// A Grafana dashboard, in a ConfigMap beside the cluster.
+// A Grafana dashboard, in a ConfigMap in the cluster's namespace.
 type Dashboard struct {
-	// Whether the ConfigMap exists. Default: `false`.
+	// Whether to create the ConfigMap. Default: `false`.
 	Enabled *bool `pulumi:"enabled"`
-	// Labels by which your Grafana finds it. Default: `grafana_dashboard: "1"`.
+	// Labels by which Grafana's sidecar finds the ConfigMap. Default: `grafana_dashboard: "1"`.
 	Labels map[string]string `pulumi:"labels"`
 }
 
@@ -1739,11 +1739,11 @@ type DashboardInput interface {
 	ToDashboardOutputWithContext(context.Context) DashboardOutput
 }
 
-// A Grafana dashboard, in a ConfigMap beside the cluster.
+// A Grafana dashboard, in a ConfigMap in the cluster's namespace.
 type DashboardArgs struct {
-	// Whether the ConfigMap exists. Default: `false`.
+	// Whether to create the ConfigMap. Default: `false`.
 	Enabled pulumi.BoolPtrInput `pulumi:"enabled"`
-	// Labels by which your Grafana finds it. Default: `grafana_dashboard: "1"`.
+	// Labels by which Grafana's sidecar finds the ConfigMap. Default: `grafana_dashboard: "1"`.
 	Labels pulumi.StringMapInput `pulumi:"labels"`
 }
 
@@ -1800,7 +1800,7 @@ func (i *dashboardPtrType) ToDashboardPtrOutputWithContext(ctx context.Context) 
 	return pulumi.ToOutputWithContext(ctx, i).(DashboardPtrOutput)
 }
 
-// A Grafana dashboard, in a ConfigMap beside the cluster.
+// A Grafana dashboard, in a ConfigMap in the cluster's namespace.
 type DashboardOutput struct{ *pulumi.OutputState }
 
 func (DashboardOutput) ElementType() reflect.Type {
@@ -1825,12 +1825,12 @@ func (o DashboardOutput) ToDashboardPtrOutputWithContext(ctx context.Context) Da
 	}).(DashboardPtrOutput)
 }
 
-// Whether the ConfigMap exists. Default: `false`.
+// Whether to create the ConfigMap. Default: `false`.
 func (o DashboardOutput) Enabled() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v Dashboard) *bool { return v.Enabled }).(pulumi.BoolPtrOutput)
 }
 
-// Labels by which your Grafana finds it. Default: `grafana_dashboard: "1"`.
+// Labels by which Grafana's sidecar finds the ConfigMap. Default: `grafana_dashboard: "1"`.
 func (o DashboardOutput) Labels() pulumi.StringMapOutput {
 	return o.ApplyT(func(v Dashboard) map[string]string { return v.Labels }).(pulumi.StringMapOutput)
 }
@@ -1859,7 +1859,7 @@ func (o DashboardPtrOutput) Elem() DashboardOutput {
 	}).(DashboardOutput)
 }
 
-// Whether the ConfigMap exists. Default: `false`.
+// Whether to create the ConfigMap. Default: `false`.
 func (o DashboardPtrOutput) Enabled() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *Dashboard) *bool {
 		if v == nil {
@@ -1869,7 +1869,7 @@ func (o DashboardPtrOutput) Enabled() pulumi.BoolPtrOutput {
 	}).(pulumi.BoolPtrOutput)
 }
 
-// Labels by which your Grafana finds it. Default: `grafana_dashboard: "1"`.
+// Labels by which Grafana's sidecar finds the ConfigMap. Default: `grafana_dashboard: "1"`.
 func (o DashboardPtrOutput) Labels() pulumi.StringMapOutput {
 	return o.ApplyT(func(v *Dashboard) map[string]string {
 		if v == nil {
@@ -1881,9 +1881,9 @@ func (o DashboardPtrOutput) Labels() pulumi.StringMapOutput {
 
 // A database that is created on every host, and never dropped.
 type Database struct {
-	// It is required with several hosts, and cannot change later. Default: `Atomic`.
+	// The database engine. With several hosts you must set it. It cannot change later. Default: `Atomic`.
 	Engine *DatabaseEngine `pulumi:"engine"`
-	// Letters, digits, underscores and dashes.
+	// The database's name: letters, digits, underscores and dashes.
 	Name string `pulumi:"name"`
 }
 
@@ -1900,9 +1900,9 @@ type DatabaseInput interface {
 
 // A database that is created on every host, and never dropped.
 type DatabaseArgs struct {
-	// It is required with several hosts, and cannot change later. Default: `Atomic`.
+	// The database engine. With several hosts you must set it. It cannot change later. Default: `Atomic`.
 	Engine DatabaseEnginePtrInput `pulumi:"engine"`
-	// Letters, digits, underscores and dashes.
+	// The database's name: letters, digits, underscores and dashes.
 	Name pulumi.StringInput `pulumi:"name"`
 }
 
@@ -1958,12 +1958,12 @@ func (o DatabaseOutput) ToDatabaseOutputWithContext(ctx context.Context) Databas
 	return o
 }
 
-// It is required with several hosts, and cannot change later. Default: `Atomic`.
+// The database engine. With several hosts you must set it. It cannot change later. Default: `Atomic`.
 func (o DatabaseOutput) Engine() DatabaseEnginePtrOutput {
 	return o.ApplyT(func(v Database) *DatabaseEngine { return v.Engine }).(DatabaseEnginePtrOutput)
 }
 
-// Letters, digits, underscores and dashes.
+// The database's name: letters, digits, underscores and dashes.
 func (o DatabaseOutput) Name() pulumi.StringOutput {
 	return o.ApplyT(func(v Database) string { return v.Name }).(pulumi.StringOutput)
 }
@@ -1988,11 +1988,11 @@ func (o DatabaseArrayOutput) Index(i pulumi.IntInput) DatabaseOutput {
 	}).(DatabaseOutput)
 }
 
-// A Job that reads the latest backup from the bucket, and fails if a file is missing, a part is corrupt or a table lacks rows. It uses no server.
+// A Job that reads the latest backup from the bucket, and fails if a file is missing, a part is corrupt or a table lacks rows. It does not use the servers.
 type Drill struct {
-	// Any text. A new value runs it at the end of that update, which fails with it.
+	// Any text. Change it to run the drill at the end of that update. If the drill fails, the update fails.
 	RunId *string `pulumi:"runId"`
-	// When to run it, as a cron line in the backup's `timeZone`.
+	// When to run the drill, as a cron expression in `backup.timeZone`.
 	Schedule *string `pulumi:"schedule"`
 }
 
@@ -2007,11 +2007,11 @@ type DrillInput interface {
 	ToDrillOutputWithContext(context.Context) DrillOutput
 }
 
-// A Job that reads the latest backup from the bucket, and fails if a file is missing, a part is corrupt or a table lacks rows. It uses no server.
+// A Job that reads the latest backup from the bucket, and fails if a file is missing, a part is corrupt or a table lacks rows. It does not use the servers.
 type DrillArgs struct {
-	// Any text. A new value runs it at the end of that update, which fails with it.
+	// Any text. Change it to run the drill at the end of that update. If the drill fails, the update fails.
 	RunId pulumi.StringPtrInput `pulumi:"runId"`
-	// When to run it, as a cron line in the backup's `timeZone`.
+	// When to run the drill, as a cron expression in `backup.timeZone`.
 	Schedule pulumi.StringPtrInput `pulumi:"schedule"`
 }
 
@@ -2068,7 +2068,7 @@ func (i *drillPtrType) ToDrillPtrOutputWithContext(ctx context.Context) DrillPtr
 	return pulumi.ToOutputWithContext(ctx, i).(DrillPtrOutput)
 }
 
-// A Job that reads the latest backup from the bucket, and fails if a file is missing, a part is corrupt or a table lacks rows. It uses no server.
+// A Job that reads the latest backup from the bucket, and fails if a file is missing, a part is corrupt or a table lacks rows. It does not use the servers.
 type DrillOutput struct{ *pulumi.OutputState }
 
 func (DrillOutput) ElementType() reflect.Type {
@@ -2093,12 +2093,12 @@ func (o DrillOutput) ToDrillPtrOutputWithContext(ctx context.Context) DrillPtrOu
 	}).(DrillPtrOutput)
 }
 
-// Any text. A new value runs it at the end of that update, which fails with it.
+// Any text. Change it to run the drill at the end of that update. If the drill fails, the update fails.
 func (o DrillOutput) RunId() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Drill) *string { return v.RunId }).(pulumi.StringPtrOutput)
 }
 
-// When to run it, as a cron line in the backup's `timeZone`.
+// When to run the drill, as a cron expression in `backup.timeZone`.
 func (o DrillOutput) Schedule() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Drill) *string { return v.Schedule }).(pulumi.StringPtrOutput)
 }
@@ -2127,7 +2127,7 @@ func (o DrillPtrOutput) Elem() DrillOutput {
 	}).(DrillOutput)
 }
 
-// Any text. A new value runs it at the end of that update, which fails with it.
+// Any text. Change it to run the drill at the end of that update. If the drill fails, the update fails.
 func (o DrillPtrOutput) RunId() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Drill) *string {
 		if v == nil {
@@ -2137,7 +2137,7 @@ func (o DrillPtrOutput) RunId() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// When to run it, as a cron line in the backup's `timeZone`.
+// When to run the drill, as a cron expression in `backup.timeZone`.
 func (o DrillPtrOutput) Schedule() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Drill) *string {
 		if v == nil {
@@ -2149,11 +2149,11 @@ func (o DrillPtrOutput) Schedule() pulumi.StringPtrOutput {
 
 // How to reach a Keeper or ZooKeeper that may be shared.
 type ExternalKeeper struct {
-	// A Secret beside the cluster with the `user:password` of a Keeper that asks for one. Default: a login that is generated.
+	// A key of a Secret in the cluster's namespace that holds the `user:password` with which the servers authenticate to Keeper. Default: generated credentials.
 	IdentitySecretRef *SecretKey `pulumi:"identitySecretRef"`
-	// Its members.
+	// The members of that Keeper.
 	Nodes []KeeperNode `pulumi:"nodes"`
-	// The path that holds this cluster's data, or `/` for none. Default: `/<namespace>/<name>`.
+	// The path in Keeper under which this cluster keeps its data. Use `/` for the top of the tree. Default: `/<namespace>/<name>`.
 	Root *string `pulumi:"root"`
 }
 
@@ -2170,11 +2170,11 @@ type ExternalKeeperInput interface {
 
 // How to reach a Keeper or ZooKeeper that may be shared.
 type ExternalKeeperArgs struct {
-	// A Secret beside the cluster with the `user:password` of a Keeper that asks for one. Default: a login that is generated.
+	// A key of a Secret in the cluster's namespace that holds the `user:password` with which the servers authenticate to Keeper. Default: generated credentials.
 	IdentitySecretRef SecretKeyPtrInput `pulumi:"identitySecretRef"`
-	// Its members.
+	// The members of that Keeper.
 	Nodes KeeperNodeArrayInput `pulumi:"nodes"`
-	// The path that holds this cluster's data, or `/` for none. Default: `/<namespace>/<name>`.
+	// The path in Keeper under which this cluster keeps its data. Use `/` for the top of the tree. Default: `/<namespace>/<name>`.
 	Root pulumi.StringPtrInput `pulumi:"root"`
 }
 
@@ -2256,17 +2256,17 @@ func (o ExternalKeeperOutput) ToExternalKeeperPtrOutputWithContext(ctx context.C
 	}).(ExternalKeeperPtrOutput)
 }
 
-// A Secret beside the cluster with the `user:password` of a Keeper that asks for one. Default: a login that is generated.
+// A key of a Secret in the cluster's namespace that holds the `user:password` with which the servers authenticate to Keeper. Default: generated credentials.
 func (o ExternalKeeperOutput) IdentitySecretRef() SecretKeyPtrOutput {
 	return o.ApplyT(func(v ExternalKeeper) *SecretKey { return v.IdentitySecretRef }).(SecretKeyPtrOutput)
 }
 
-// Its members.
+// The members of that Keeper.
 func (o ExternalKeeperOutput) Nodes() KeeperNodeArrayOutput {
 	return o.ApplyT(func(v ExternalKeeper) []KeeperNode { return v.Nodes }).(KeeperNodeArrayOutput)
 }
 
-// The path that holds this cluster's data, or `/` for none. Default: `/<namespace>/<name>`.
+// The path in Keeper under which this cluster keeps its data. Use `/` for the top of the tree. Default: `/<namespace>/<name>`.
 func (o ExternalKeeperOutput) Root() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v ExternalKeeper) *string { return v.Root }).(pulumi.StringPtrOutput)
 }
@@ -2295,7 +2295,7 @@ func (o ExternalKeeperPtrOutput) Elem() ExternalKeeperOutput {
 	}).(ExternalKeeperOutput)
 }
 
-// A Secret beside the cluster with the `user:password` of a Keeper that asks for one. Default: a login that is generated.
+// A key of a Secret in the cluster's namespace that holds the `user:password` with which the servers authenticate to Keeper. Default: generated credentials.
 func (o ExternalKeeperPtrOutput) IdentitySecretRef() SecretKeyPtrOutput {
 	return o.ApplyT(func(v *ExternalKeeper) *SecretKey {
 		if v == nil {
@@ -2305,7 +2305,7 @@ func (o ExternalKeeperPtrOutput) IdentitySecretRef() SecretKeyPtrOutput {
 	}).(SecretKeyPtrOutput)
 }
 
-// Its members.
+// The members of that Keeper.
 func (o ExternalKeeperPtrOutput) Nodes() KeeperNodeArrayOutput {
 	return o.ApplyT(func(v *ExternalKeeper) []KeeperNode {
 		if v == nil {
@@ -2315,7 +2315,7 @@ func (o ExternalKeeperPtrOutput) Nodes() KeeperNodeArrayOutput {
 	}).(KeeperNodeArrayOutput)
 }
 
-// The path that holds this cluster's data, or `/` for none. Default: `/<namespace>/<name>`.
+// The path in Keeper under which this cluster keeps its data. Use `/` for the top of the tree. Default: `/<namespace>/<name>`.
 func (o ExternalKeeperPtrOutput) Root() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *ExternalKeeper) *string {
 		if v == nil {
@@ -2327,13 +2327,13 @@ func (o ExternalKeeperPtrOutput) Root() pulumi.StringPtrOutput {
 
 // One server, as the last `pulumi up` found it.
 type HostStatus struct {
-	// How full its volume is, from 0 to 100.
+	// How full the host's volume is, from 0 to 100.
 	DiskUsedPercent int `pulumi:"diskUsedPercent"`
-	// How far its most delayed replicated table is behind the other replicas.
+	// The replication lag of the host's most delayed table, in seconds.
 	LagSeconds int `pulumi:"lagSeconds"`
-	// The name of its StatefulSet and of its own Service.
+	// The name of the host's StatefulSet and of its own Service.
 	Name string `pulumi:"name"`
-	// Whether it answers, and is behind the cluster's Service.
+	// Whether the host answers queries, and is an endpoint of the cluster's Service.
 	Ready bool `pulumi:"ready"`
 	// The version of ClickHouse that it runs. Empty while the cluster is paused.
 	Version string `pulumi:"version"`
@@ -2354,22 +2354,22 @@ func (o HostStatusOutput) ToHostStatusOutputWithContext(ctx context.Context) Hos
 	return o
 }
 
-// How full its volume is, from 0 to 100.
+// How full the host's volume is, from 0 to 100.
 func (o HostStatusOutput) DiskUsedPercent() pulumi.IntOutput {
 	return o.ApplyT(func(v HostStatus) int { return v.DiskUsedPercent }).(pulumi.IntOutput)
 }
 
-// How far its most delayed replicated table is behind the other replicas.
+// The replication lag of the host's most delayed table, in seconds.
 func (o HostStatusOutput) LagSeconds() pulumi.IntOutput {
 	return o.ApplyT(func(v HostStatus) int { return v.LagSeconds }).(pulumi.IntOutput)
 }
 
-// The name of its StatefulSet and of its own Service.
+// The name of the host's StatefulSet and of its own Service.
 func (o HostStatusOutput) Name() pulumi.StringOutput {
 	return o.ApplyT(func(v HostStatus) string { return v.Name }).(pulumi.StringOutput)
 }
 
-// Whether it answers, and is behind the cluster's Service.
+// Whether the host answers queries, and is an endpoint of the cluster's Service.
 func (o HostStatusOutput) Ready() pulumi.BoolOutput {
 	return o.ApplyT(func(v HostStatus) bool { return v.Ready }).(pulumi.BoolOutput)
 }
@@ -2401,13 +2401,13 @@ func (o HostStatusArrayOutput) Index(i pulumi.IntInput) HostStatusOutput {
 
 // Where a container image comes from. Its tag is `version`.
 type Image struct {
-	// Pins the image, as `sha256:` and 64 hex digits. `version` must still name its release.
+	// Pins the image to a digest: `sha256:` and 64 hex digits. `version` must still match the release in that image.
 	Digest *string `pulumi:"digest"`
 	// When a node pulls the image. Default: `IfNotPresent`.
 	PullPolicy *PullPolicy `pulumi:"pullPolicy"`
-	// Names of Secrets in the same namespace that hold registry logins.
+	// The names of image pull Secrets in the same namespace.
 	PullSecrets []string `pulumi:"pullSecrets"`
-	// The image without a tag. It must have the official image's layout. Default: `clickhouse/clickhouse-server`, and for Keeper `clickhouse-keeper` beside the server's.
+	// The image name, without a tag. The image must have the same layout as the official one. Default: `clickhouse/clickhouse-server`. For Keeper, `clickhouse-keeper` in the same registry path as the server's image.
 	Repository *string `pulumi:"repository"`
 }
 
@@ -2424,13 +2424,13 @@ type ImageInput interface {
 
 // Where a container image comes from. Its tag is `version`.
 type ImageArgs struct {
-	// Pins the image, as `sha256:` and 64 hex digits. `version` must still name its release.
+	// Pins the image to a digest: `sha256:` and 64 hex digits. `version` must still match the release in that image.
 	Digest pulumi.StringPtrInput `pulumi:"digest"`
 	// When a node pulls the image. Default: `IfNotPresent`.
 	PullPolicy PullPolicyPtrInput `pulumi:"pullPolicy"`
-	// Names of Secrets in the same namespace that hold registry logins.
+	// The names of image pull Secrets in the same namespace.
 	PullSecrets pulumi.StringArrayInput `pulumi:"pullSecrets"`
-	// The image without a tag. It must have the official image's layout. Default: `clickhouse/clickhouse-server`, and for Keeper `clickhouse-keeper` beside the server's.
+	// The image name, without a tag. The image must have the same layout as the official one. Default: `clickhouse/clickhouse-server`. For Keeper, `clickhouse-keeper` in the same registry path as the server's image.
 	Repository pulumi.StringPtrInput `pulumi:"repository"`
 }
 
@@ -2512,7 +2512,7 @@ func (o ImageOutput) ToImagePtrOutputWithContext(ctx context.Context) ImagePtrOu
 	}).(ImagePtrOutput)
 }
 
-// Pins the image, as `sha256:` and 64 hex digits. `version` must still name its release.
+// Pins the image to a digest: `sha256:` and 64 hex digits. `version` must still match the release in that image.
 func (o ImageOutput) Digest() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Image) *string { return v.Digest }).(pulumi.StringPtrOutput)
 }
@@ -2522,12 +2522,12 @@ func (o ImageOutput) PullPolicy() PullPolicyPtrOutput {
 	return o.ApplyT(func(v Image) *PullPolicy { return v.PullPolicy }).(PullPolicyPtrOutput)
 }
 
-// Names of Secrets in the same namespace that hold registry logins.
+// The names of image pull Secrets in the same namespace.
 func (o ImageOutput) PullSecrets() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v Image) []string { return v.PullSecrets }).(pulumi.StringArrayOutput)
 }
 
-// The image without a tag. It must have the official image's layout. Default: `clickhouse/clickhouse-server`, and for Keeper `clickhouse-keeper` beside the server's.
+// The image name, without a tag. The image must have the same layout as the official one. Default: `clickhouse/clickhouse-server`. For Keeper, `clickhouse-keeper` in the same registry path as the server's image.
 func (o ImageOutput) Repository() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Image) *string { return v.Repository }).(pulumi.StringPtrOutput)
 }
@@ -2556,7 +2556,7 @@ func (o ImagePtrOutput) Elem() ImageOutput {
 	}).(ImageOutput)
 }
 
-// Pins the image, as `sha256:` and 64 hex digits. `version` must still name its release.
+// Pins the image to a digest: `sha256:` and 64 hex digits. `version` must still match the release in that image.
 func (o ImagePtrOutput) Digest() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Image) *string {
 		if v == nil {
@@ -2576,7 +2576,7 @@ func (o ImagePtrOutput) PullPolicy() PullPolicyPtrOutput {
 	}).(PullPolicyPtrOutput)
 }
 
-// Names of Secrets in the same namespace that hold registry logins.
+// The names of image pull Secrets in the same namespace.
 func (o ImagePtrOutput) PullSecrets() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v *Image) []string {
 		if v == nil {
@@ -2586,7 +2586,7 @@ func (o ImagePtrOutput) PullSecrets() pulumi.StringArrayOutput {
 	}).(pulumi.StringArrayOutput)
 }
 
-// The image without a tag. It must have the official image's layout. Default: `clickhouse/clickhouse-server`, and for Keeper `clickhouse-keeper` beside the server's.
+// The image name, without a tag. The image must have the same layout as the official one. Default: `clickhouse/clickhouse-server`. For Keeper, `clickhouse-keeper` in the same registry path as the server's image.
 func (o ImagePtrOutput) Repository() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Image) *string {
 		if v == nil {
@@ -2600,7 +2600,7 @@ func (o ImagePtrOutput) Repository() pulumi.StringPtrOutput {
 type InstallationStatus struct {
 	// The Service, as the operator reports it.
 	Endpoint *string `pulumi:"endpoint"`
-	// The number of hosts that have the current revision.
+	// The number of hosts that have the latest change.
 	HostsCompletedCount *int `pulumi:"hostsCompletedCount"`
 	// The number of hosts.
 	HostsCount *int `pulumi:"hostsCount"`
@@ -2630,7 +2630,7 @@ func (o InstallationStatusOutput) Endpoint() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v InstallationStatus) *string { return v.Endpoint }).(pulumi.StringPtrOutput)
 }
 
-// The number of hosts that have the current revision.
+// The number of hosts that have the latest change.
 func (o InstallationStatusOutput) HostsCompletedCount() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v InstallationStatus) *int { return v.HostsCompletedCount }).(pulumi.IntPtrOutput)
 }
@@ -2652,11 +2652,11 @@ func (o InstallationStatusOutput) Namespace() pulumi.StringOutput {
 
 // An IAM role for a ServiceAccount. Give `roleArn` or `oidcProviderArn`.
 type Irsa struct {
-	// The Kubernetes cluster's OIDC provider in IAM, which the created role trusts.
+	// The ARN of the Kubernetes cluster's OIDC provider in IAM. A role that trusts it is created.
 	OidcProviderArn *string `pulumi:"oidcProviderArn"`
-	// A role of your own, with the policy in `status.storage.policyJson`. Without it, one is created.
+	// The ARN of an existing IAM role, which needs the policy in the output `status.storage.policyJson`. Without this, a role is created.
 	RoleArn *string `pulumi:"roleArn"`
-	// The ServiceAccount that is created for the servers. Default: `<name>-s3`.
+	// The name of the ServiceAccount that is created for the servers. Default: `<name>-s3`.
 	ServiceAccountName *string `pulumi:"serviceAccountName"`
 }
 
@@ -2673,11 +2673,11 @@ type IrsaInput interface {
 
 // An IAM role for a ServiceAccount. Give `roleArn` or `oidcProviderArn`.
 type IrsaArgs struct {
-	// The Kubernetes cluster's OIDC provider in IAM, which the created role trusts.
+	// The ARN of the Kubernetes cluster's OIDC provider in IAM. A role that trusts it is created.
 	OidcProviderArn pulumi.StringPtrInput `pulumi:"oidcProviderArn"`
-	// A role of your own, with the policy in `status.storage.policyJson`. Without it, one is created.
+	// The ARN of an existing IAM role, which needs the policy in the output `status.storage.policyJson`. Without this, a role is created.
 	RoleArn pulumi.StringPtrInput `pulumi:"roleArn"`
-	// The ServiceAccount that is created for the servers. Default: `<name>-s3`.
+	// The name of the ServiceAccount that is created for the servers. Default: `<name>-s3`.
 	ServiceAccountName pulumi.StringPtrInput `pulumi:"serviceAccountName"`
 }
 
@@ -2759,17 +2759,17 @@ func (o IrsaOutput) ToIrsaPtrOutputWithContext(ctx context.Context) IrsaPtrOutpu
 	}).(IrsaPtrOutput)
 }
 
-// The Kubernetes cluster's OIDC provider in IAM, which the created role trusts.
+// The ARN of the Kubernetes cluster's OIDC provider in IAM. A role that trusts it is created.
 func (o IrsaOutput) OidcProviderArn() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Irsa) *string { return v.OidcProviderArn }).(pulumi.StringPtrOutput)
 }
 
-// A role of your own, with the policy in `status.storage.policyJson`. Without it, one is created.
+// The ARN of an existing IAM role, which needs the policy in the output `status.storage.policyJson`. Without this, a role is created.
 func (o IrsaOutput) RoleArn() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Irsa) *string { return v.RoleArn }).(pulumi.StringPtrOutput)
 }
 
-// The ServiceAccount that is created for the servers. Default: `<name>-s3`.
+// The name of the ServiceAccount that is created for the servers. Default: `<name>-s3`.
 func (o IrsaOutput) ServiceAccountName() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Irsa) *string { return v.ServiceAccountName }).(pulumi.StringPtrOutput)
 }
@@ -2798,7 +2798,7 @@ func (o IrsaPtrOutput) Elem() IrsaOutput {
 	}).(IrsaOutput)
 }
 
-// The Kubernetes cluster's OIDC provider in IAM, which the created role trusts.
+// The ARN of the Kubernetes cluster's OIDC provider in IAM. A role that trusts it is created.
 func (o IrsaPtrOutput) OidcProviderArn() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Irsa) *string {
 		if v == nil {
@@ -2808,7 +2808,7 @@ func (o IrsaPtrOutput) OidcProviderArn() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// A role of your own, with the policy in `status.storage.policyJson`. Without it, one is created.
+// The ARN of an existing IAM role, which needs the policy in the output `status.storage.policyJson`. Without this, a role is created.
 func (o IrsaPtrOutput) RoleArn() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Irsa) *string {
 		if v == nil {
@@ -2818,7 +2818,7 @@ func (o IrsaPtrOutput) RoleArn() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// The ServiceAccount that is created for the servers. Default: `<name>-s3`.
+// The name of the ServiceAccount that is created for the servers. Default: `<name>-s3`.
 func (o IrsaPtrOutput) ServiceAccountName() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Irsa) *string {
 		if v == nil {
@@ -2828,11 +2828,11 @@ func (o IrsaPtrOutput) ServiceAccountName() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// An issuer of cert-manager that signs names inside Kubernetes, which a public one does not.
+// A cert-manager issuer. It must sign in-cluster DNS names, which a public issuer does not.
 type IssuerRef struct {
-	// `Issuer`, beside the cluster, or `ClusterIssuer`. Default: `Issuer`.
+	// `Issuer` for one in the cluster's namespace, or `ClusterIssuer`. Default: `Issuer`.
 	Kind *string `pulumi:"kind"`
-	// Its name.
+	// The issuer's name.
 	Name string `pulumi:"name"`
 }
 
@@ -2847,11 +2847,11 @@ type IssuerRefInput interface {
 	ToIssuerRefOutputWithContext(context.Context) IssuerRefOutput
 }
 
-// An issuer of cert-manager that signs names inside Kubernetes, which a public one does not.
+// A cert-manager issuer. It must sign in-cluster DNS names, which a public issuer does not.
 type IssuerRefArgs struct {
-	// `Issuer`, beside the cluster, or `ClusterIssuer`. Default: `Issuer`.
+	// `Issuer` for one in the cluster's namespace, or `ClusterIssuer`. Default: `Issuer`.
 	Kind pulumi.StringPtrInput `pulumi:"kind"`
-	// Its name.
+	// The issuer's name.
 	Name pulumi.StringInput `pulumi:"name"`
 }
 
@@ -2908,7 +2908,7 @@ func (i *issuerRefPtrType) ToIssuerRefPtrOutputWithContext(ctx context.Context) 
 	return pulumi.ToOutputWithContext(ctx, i).(IssuerRefPtrOutput)
 }
 
-// An issuer of cert-manager that signs names inside Kubernetes, which a public one does not.
+// A cert-manager issuer. It must sign in-cluster DNS names, which a public issuer does not.
 type IssuerRefOutput struct{ *pulumi.OutputState }
 
 func (IssuerRefOutput) ElementType() reflect.Type {
@@ -2933,12 +2933,12 @@ func (o IssuerRefOutput) ToIssuerRefPtrOutputWithContext(ctx context.Context) Is
 	}).(IssuerRefPtrOutput)
 }
 
-// `Issuer`, beside the cluster, or `ClusterIssuer`. Default: `Issuer`.
+// `Issuer` for one in the cluster's namespace, or `ClusterIssuer`. Default: `Issuer`.
 func (o IssuerRefOutput) Kind() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v IssuerRef) *string { return v.Kind }).(pulumi.StringPtrOutput)
 }
 
-// Its name.
+// The issuer's name.
 func (o IssuerRefOutput) Name() pulumi.StringOutput {
 	return o.ApplyT(func(v IssuerRef) string { return v.Name }).(pulumi.StringOutput)
 }
@@ -2967,7 +2967,7 @@ func (o IssuerRefPtrOutput) Elem() IssuerRefOutput {
 	}).(IssuerRefOutput)
 }
 
-// `Issuer`, beside the cluster, or `ClusterIssuer`. Default: `Issuer`.
+// `Issuer` for one in the cluster's namespace, or `ClusterIssuer`. Default: `Issuer`.
 func (o IssuerRefPtrOutput) Kind() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *IssuerRef) *string {
 		if v == nil {
@@ -2977,7 +2977,7 @@ func (o IssuerRefPtrOutput) Kind() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// Its name.
+// The issuer's name.
 func (o IssuerRefPtrOutput) Name() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *IssuerRef) *string {
 		if v == nil {
@@ -2987,13 +2987,13 @@ func (o IssuerRefPtrOutput) Name() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// The pods of a cluster's Jobs, those of its Keeper and users too. A change restarts no server.
+// Settings for the pods of a cluster's Jobs, including those of its Keeper and of each `ClickHouseUser`. A change restarts no server.
 type Jobs struct {
-	// Annotations of the pods.
+	// Annotations of the Jobs' pods.
 	Annotations map[string]string `pulumi:"annotations"`
-	// Labels that a node must have. Default: none, and for a preflight those of the pods that it checks.
+	// The node selector of the Jobs. Default: none, except that a preflight Job uses that of the pods that it checks.
 	NodeSelector map[string]string `pulumi:"nodeSelector"`
-	// CPU and memory. What is left out stays at requests of 10m and 128Mi, and limits of 1 and 1Gi, or moves as far as it must.
+	// CPU and memory of the Jobs. What you leave out defaults to requests of 10m CPU and 128Mi, and limits of 1 CPU and 1Gi. A default is adjusted if a request would otherwise exceed its limit.
 	Resources *Resources `pulumi:"resources"`
 }
 
@@ -3008,13 +3008,13 @@ type JobsInput interface {
 	ToJobsOutputWithContext(context.Context) JobsOutput
 }
 
-// The pods of a cluster's Jobs, those of its Keeper and users too. A change restarts no server.
+// Settings for the pods of a cluster's Jobs, including those of its Keeper and of each `ClickHouseUser`. A change restarts no server.
 type JobsArgs struct {
-	// Annotations of the pods.
+	// Annotations of the Jobs' pods.
 	Annotations pulumi.StringMapInput `pulumi:"annotations"`
-	// Labels that a node must have. Default: none, and for a preflight those of the pods that it checks.
+	// The node selector of the Jobs. Default: none, except that a preflight Job uses that of the pods that it checks.
 	NodeSelector pulumi.StringMapInput `pulumi:"nodeSelector"`
-	// CPU and memory. What is left out stays at requests of 10m and 128Mi, and limits of 1 and 1Gi, or moves as far as it must.
+	// CPU and memory of the Jobs. What you leave out defaults to requests of 10m CPU and 128Mi, and limits of 1 CPU and 1Gi. A default is adjusted if a request would otherwise exceed its limit.
 	Resources ResourcesPtrInput `pulumi:"resources"`
 }
 
@@ -3071,7 +3071,7 @@ func (i *jobsPtrType) ToJobsPtrOutputWithContext(ctx context.Context) JobsPtrOut
 	return pulumi.ToOutputWithContext(ctx, i).(JobsPtrOutput)
 }
 
-// The pods of a cluster's Jobs, those of its Keeper and users too. A change restarts no server.
+// Settings for the pods of a cluster's Jobs, including those of its Keeper and of each `ClickHouseUser`. A change restarts no server.
 type JobsOutput struct{ *pulumi.OutputState }
 
 func (JobsOutput) ElementType() reflect.Type {
@@ -3096,17 +3096,17 @@ func (o JobsOutput) ToJobsPtrOutputWithContext(ctx context.Context) JobsPtrOutpu
 	}).(JobsPtrOutput)
 }
 
-// Annotations of the pods.
+// Annotations of the Jobs' pods.
 func (o JobsOutput) Annotations() pulumi.StringMapOutput {
 	return o.ApplyT(func(v Jobs) map[string]string { return v.Annotations }).(pulumi.StringMapOutput)
 }
 
-// Labels that a node must have. Default: none, and for a preflight those of the pods that it checks.
+// The node selector of the Jobs. Default: none, except that a preflight Job uses that of the pods that it checks.
 func (o JobsOutput) NodeSelector() pulumi.StringMapOutput {
 	return o.ApplyT(func(v Jobs) map[string]string { return v.NodeSelector }).(pulumi.StringMapOutput)
 }
 
-// CPU and memory. What is left out stays at requests of 10m and 128Mi, and limits of 1 and 1Gi, or moves as far as it must.
+// CPU and memory of the Jobs. What you leave out defaults to requests of 10m CPU and 128Mi, and limits of 1 CPU and 1Gi. A default is adjusted if a request would otherwise exceed its limit.
 func (o JobsOutput) Resources() ResourcesPtrOutput {
 	return o.ApplyT(func(v Jobs) *Resources { return v.Resources }).(ResourcesPtrOutput)
 }
@@ -3135,7 +3135,7 @@ func (o JobsPtrOutput) Elem() JobsOutput {
 	}).(JobsOutput)
 }
 
-// Annotations of the pods.
+// Annotations of the Jobs' pods.
 func (o JobsPtrOutput) Annotations() pulumi.StringMapOutput {
 	return o.ApplyT(func(v *Jobs) map[string]string {
 		if v == nil {
@@ -3145,7 +3145,7 @@ func (o JobsPtrOutput) Annotations() pulumi.StringMapOutput {
 	}).(pulumi.StringMapOutput)
 }
 
-// Labels that a node must have. Default: none, and for a preflight those of the pods that it checks.
+// The node selector of the Jobs. Default: none, except that a preflight Job uses that of the pods that it checks.
 func (o JobsPtrOutput) NodeSelector() pulumi.StringMapOutput {
 	return o.ApplyT(func(v *Jobs) map[string]string {
 		if v == nil {
@@ -3155,7 +3155,7 @@ func (o JobsPtrOutput) NodeSelector() pulumi.StringMapOutput {
 	}).(pulumi.StringMapOutput)
 }
 
-// CPU and memory. What is left out stays at requests of 10m and 128Mi, and limits of 1 and 1Gi, or moves as far as it must.
+// CPU and memory of the Jobs. What you leave out defaults to requests of 10m CPU and 128Mi, and limits of 1 CPU and 1Gi. A default is adjusted if a request would otherwise exceed its limit.
 func (o JobsPtrOutput) Resources() ResourcesPtrOutput {
 	return o.ApplyT(func(v *Jobs) *Resources {
 		if v == nil {
@@ -3167,27 +3167,27 @@ func (o JobsPtrOutput) Resources() ResourcesPtrOutput {
 
 // The Keeper that replicated tables and `ON CLUSTER` need.
 type Keeper struct {
-	// Part of the names of Keeper's pods and volumes: up to 15 lower-case letters, digits and dashes. Default: `keeper`.
+	// Part of the names of Keeper's pods and PVCs. Use up to 15 lower-case letters, digits and dashes. Default: `keeper`.
 	ClusterName *string `pulumi:"clusterName"`
 	// Whether the cluster has a Keeper. Default: true with more than one host, or with `external`.
 	Enabled *bool `pulumi:"enabled"`
-	// A Keeper or ZooKeeper that exists, such as the `connection` of a `ClickHouseKeeper`, in place of a managed one.
+	// Uses an existing Keeper or ZooKeeper instead of a managed one. You can pass the `connection` output of a `ClickHouseKeeper`.
 	External *ExternalKeeper `pulumi:"external"`
 	// Where Keeper's image comes from.
 	Image *Image `pulumi:"image"`
-	// Placement of the members, and other additions to their pods.
+	// Scheduling of Keeper's pods, and other additions to them. A change restarts the members.
 	Pod *Pod `pulumi:"pod"`
-	// CPU and memory of each member.
+	// CPU and memory requests and limits of each member.
 	PodResources *Resources `pulumi:"podResources"`
-	// The number of members: 1, 3, 5, 7 or 9. It cannot be changed safely later. Default: `3`.
+	// The number of Keeper members: 1, 3, 5, 7 or 9. Members cannot join or leave a running Keeper, so a different number means moving to a new, empty Keeper. Default: `3`.
 	Replicas *int `pulumi:"replicas"`
 	// Keeper's settings, by path: `keeper_server/coordination_settings/snapshot_distance: 50000`. A value is text, a number or a boolean.
 	Settings map[string]interface{} `pulumi:"settings"`
-	// The volume of each member.
+	// The PVC of each member, which holds its log and snapshots.
 	Storage *KeeperStorage `pulumi:"storage"`
-	// Keeper's image tag. Default: the cluster's `version`.
+	// The managed Keeper's version and image tag, 24.10 or later. It is required with `rollbackTo`. Default: the cluster's `version`.
 	Version *string `pulumi:"version"`
-	// Pins member *r* to zone *r* mod *n*. With none, members are spread where possible.
+	// The zones to pin members to. The first member runs in the first zone, the second in the second, and so on, wrapping around. A cluster's managed Keeper inherits the cluster's `zones`. With no zones, members are spread across zones where possible.
 	Zones []string `pulumi:"zones"`
 }
 
@@ -3204,27 +3204,27 @@ type KeeperInput interface {
 
 // The Keeper that replicated tables and `ON CLUSTER` need.
 type KeeperArgs struct {
-	// Part of the names of Keeper's pods and volumes: up to 15 lower-case letters, digits and dashes. Default: `keeper`.
+	// Part of the names of Keeper's pods and PVCs. Use up to 15 lower-case letters, digits and dashes. Default: `keeper`.
 	ClusterName pulumi.StringPtrInput `pulumi:"clusterName"`
 	// Whether the cluster has a Keeper. Default: true with more than one host, or with `external`.
 	Enabled pulumi.BoolPtrInput `pulumi:"enabled"`
-	// A Keeper or ZooKeeper that exists, such as the `connection` of a `ClickHouseKeeper`, in place of a managed one.
+	// Uses an existing Keeper or ZooKeeper instead of a managed one. You can pass the `connection` output of a `ClickHouseKeeper`.
 	External ExternalKeeperPtrInput `pulumi:"external"`
 	// Where Keeper's image comes from.
 	Image ImagePtrInput `pulumi:"image"`
-	// Placement of the members, and other additions to their pods.
+	// Scheduling of Keeper's pods, and other additions to them. A change restarts the members.
 	Pod PodPtrInput `pulumi:"pod"`
-	// CPU and memory of each member.
+	// CPU and memory requests and limits of each member.
 	PodResources ResourcesPtrInput `pulumi:"podResources"`
-	// The number of members: 1, 3, 5, 7 or 9. It cannot be changed safely later. Default: `3`.
+	// The number of Keeper members: 1, 3, 5, 7 or 9. Members cannot join or leave a running Keeper, so a different number means moving to a new, empty Keeper. Default: `3`.
 	Replicas pulumi.IntPtrInput `pulumi:"replicas"`
 	// Keeper's settings, by path: `keeper_server/coordination_settings/snapshot_distance: 50000`. A value is text, a number or a boolean.
 	Settings pulumi.MapInput `pulumi:"settings"`
-	// The volume of each member.
+	// The PVC of each member, which holds its log and snapshots.
 	Storage KeeperStoragePtrInput `pulumi:"storage"`
-	// Keeper's image tag. Default: the cluster's `version`.
+	// The managed Keeper's version and image tag, 24.10 or later. It is required with `rollbackTo`. Default: the cluster's `version`.
 	Version pulumi.StringPtrInput `pulumi:"version"`
-	// Pins member *r* to zone *r* mod *n*. With none, members are spread where possible.
+	// The zones to pin members to. The first member runs in the first zone, the second in the second, and so on, wrapping around. A cluster's managed Keeper inherits the cluster's `zones`. With no zones, members are spread across zones where possible.
 	Zones pulumi.StringArrayInput `pulumi:"zones"`
 }
 
@@ -3306,7 +3306,7 @@ func (o KeeperOutput) ToKeeperPtrOutputWithContext(ctx context.Context) KeeperPt
 	}).(KeeperPtrOutput)
 }
 
-// Part of the names of Keeper's pods and volumes: up to 15 lower-case letters, digits and dashes. Default: `keeper`.
+// Part of the names of Keeper's pods and PVCs. Use up to 15 lower-case letters, digits and dashes. Default: `keeper`.
 func (o KeeperOutput) ClusterName() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Keeper) *string { return v.ClusterName }).(pulumi.StringPtrOutput)
 }
@@ -3316,7 +3316,7 @@ func (o KeeperOutput) Enabled() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v Keeper) *bool { return v.Enabled }).(pulumi.BoolPtrOutput)
 }
 
-// A Keeper or ZooKeeper that exists, such as the `connection` of a `ClickHouseKeeper`, in place of a managed one.
+// Uses an existing Keeper or ZooKeeper instead of a managed one. You can pass the `connection` output of a `ClickHouseKeeper`.
 func (o KeeperOutput) External() ExternalKeeperPtrOutput {
 	return o.ApplyT(func(v Keeper) *ExternalKeeper { return v.External }).(ExternalKeeperPtrOutput)
 }
@@ -3326,17 +3326,17 @@ func (o KeeperOutput) Image() ImagePtrOutput {
 	return o.ApplyT(func(v Keeper) *Image { return v.Image }).(ImagePtrOutput)
 }
 
-// Placement of the members, and other additions to their pods.
+// Scheduling of Keeper's pods, and other additions to them. A change restarts the members.
 func (o KeeperOutput) Pod() PodPtrOutput {
 	return o.ApplyT(func(v Keeper) *Pod { return v.Pod }).(PodPtrOutput)
 }
 
-// CPU and memory of each member.
+// CPU and memory requests and limits of each member.
 func (o KeeperOutput) PodResources() ResourcesPtrOutput {
 	return o.ApplyT(func(v Keeper) *Resources { return v.PodResources }).(ResourcesPtrOutput)
 }
 
-// The number of members: 1, 3, 5, 7 or 9. It cannot be changed safely later. Default: `3`.
+// The number of Keeper members: 1, 3, 5, 7 or 9. Members cannot join or leave a running Keeper, so a different number means moving to a new, empty Keeper. Default: `3`.
 func (o KeeperOutput) Replicas() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v Keeper) *int { return v.Replicas }).(pulumi.IntPtrOutput)
 }
@@ -3346,17 +3346,17 @@ func (o KeeperOutput) Settings() pulumi.MapOutput {
 	return o.ApplyT(func(v Keeper) map[string]interface{} { return v.Settings }).(pulumi.MapOutput)
 }
 
-// The volume of each member.
+// The PVC of each member, which holds its log and snapshots.
 func (o KeeperOutput) Storage() KeeperStoragePtrOutput {
 	return o.ApplyT(func(v Keeper) *KeeperStorage { return v.Storage }).(KeeperStoragePtrOutput)
 }
 
-// Keeper's image tag. Default: the cluster's `version`.
+// The managed Keeper's version and image tag, 24.10 or later. It is required with `rollbackTo`. Default: the cluster's `version`.
 func (o KeeperOutput) Version() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Keeper) *string { return v.Version }).(pulumi.StringPtrOutput)
 }
 
-// Pins member *r* to zone *r* mod *n*. With none, members are spread where possible.
+// The zones to pin members to. The first member runs in the first zone, the second in the second, and so on, wrapping around. A cluster's managed Keeper inherits the cluster's `zones`. With no zones, members are spread across zones where possible.
 func (o KeeperOutput) Zones() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v Keeper) []string { return v.Zones }).(pulumi.StringArrayOutput)
 }
@@ -3385,7 +3385,7 @@ func (o KeeperPtrOutput) Elem() KeeperOutput {
 	}).(KeeperOutput)
 }
 
-// Part of the names of Keeper's pods and volumes: up to 15 lower-case letters, digits and dashes. Default: `keeper`.
+// Part of the names of Keeper's pods and PVCs. Use up to 15 lower-case letters, digits and dashes. Default: `keeper`.
 func (o KeeperPtrOutput) ClusterName() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Keeper) *string {
 		if v == nil {
@@ -3405,7 +3405,7 @@ func (o KeeperPtrOutput) Enabled() pulumi.BoolPtrOutput {
 	}).(pulumi.BoolPtrOutput)
 }
 
-// A Keeper or ZooKeeper that exists, such as the `connection` of a `ClickHouseKeeper`, in place of a managed one.
+// Uses an existing Keeper or ZooKeeper instead of a managed one. You can pass the `connection` output of a `ClickHouseKeeper`.
 func (o KeeperPtrOutput) External() ExternalKeeperPtrOutput {
 	return o.ApplyT(func(v *Keeper) *ExternalKeeper {
 		if v == nil {
@@ -3425,7 +3425,7 @@ func (o KeeperPtrOutput) Image() ImagePtrOutput {
 	}).(ImagePtrOutput)
 }
 
-// Placement of the members, and other additions to their pods.
+// Scheduling of Keeper's pods, and other additions to them. A change restarts the members.
 func (o KeeperPtrOutput) Pod() PodPtrOutput {
 	return o.ApplyT(func(v *Keeper) *Pod {
 		if v == nil {
@@ -3435,7 +3435,7 @@ func (o KeeperPtrOutput) Pod() PodPtrOutput {
 	}).(PodPtrOutput)
 }
 
-// CPU and memory of each member.
+// CPU and memory requests and limits of each member.
 func (o KeeperPtrOutput) PodResources() ResourcesPtrOutput {
 	return o.ApplyT(func(v *Keeper) *Resources {
 		if v == nil {
@@ -3445,7 +3445,7 @@ func (o KeeperPtrOutput) PodResources() ResourcesPtrOutput {
 	}).(ResourcesPtrOutput)
 }
 
-// The number of members: 1, 3, 5, 7 or 9. It cannot be changed safely later. Default: `3`.
+// The number of Keeper members: 1, 3, 5, 7 or 9. Members cannot join or leave a running Keeper, so a different number means moving to a new, empty Keeper. Default: `3`.
 func (o KeeperPtrOutput) Replicas() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v *Keeper) *int {
 		if v == nil {
@@ -3465,7 +3465,7 @@ func (o KeeperPtrOutput) Settings() pulumi.MapOutput {
 	}).(pulumi.MapOutput)
 }
 
-// The volume of each member.
+// The PVC of each member, which holds its log and snapshots.
 func (o KeeperPtrOutput) Storage() KeeperStoragePtrOutput {
 	return o.ApplyT(func(v *Keeper) *KeeperStorage {
 		if v == nil {
@@ -3475,7 +3475,7 @@ func (o KeeperPtrOutput) Storage() KeeperStoragePtrOutput {
 	}).(KeeperStoragePtrOutput)
 }
 
-// Keeper's image tag. Default: the cluster's `version`.
+// The managed Keeper's version and image tag, 24.10 or later. It is required with `rollbackTo`. Default: the cluster's `version`.
 func (o KeeperPtrOutput) Version() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Keeper) *string {
 		if v == nil {
@@ -3485,7 +3485,7 @@ func (o KeeperPtrOutput) Version() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// Pins member *r* to zone *r* mod *n*. With none, members are spread where possible.
+// The zones to pin members to. The first member runs in the first zone, the second in the second, and so on, wrapping around. A cluster's managed Keeper inherits the cluster's `zones`. With no zones, members are spread across zones where possible.
 func (o KeeperPtrOutput) Zones() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v *Keeper) []string {
 		if v == nil {
@@ -3574,9 +3574,9 @@ func (o KeeperEndpointPtrOutput) Port() pulumi.IntPtrOutput {
 
 // One member of a Keeper.
 type KeeperNode struct {
-	// Its DNS name or IP address.
+	// The member's DNS name or IP address.
 	Host string `pulumi:"host"`
-	// Its client port. Default: `2181`.
+	// The member's client port. Default: `2181`.
 	Port *int `pulumi:"port"`
 }
 
@@ -3593,9 +3593,9 @@ type KeeperNodeInput interface {
 
 // One member of a Keeper.
 type KeeperNodeArgs struct {
-	// Its DNS name or IP address.
+	// The member's DNS name or IP address.
 	Host pulumi.StringInput `pulumi:"host"`
-	// Its client port. Default: `2181`.
+	// The member's client port. Default: `2181`.
 	Port pulumi.IntPtrInput `pulumi:"port"`
 }
 
@@ -3651,12 +3651,12 @@ func (o KeeperNodeOutput) ToKeeperNodeOutputWithContext(ctx context.Context) Kee
 	return o
 }
 
-// Its DNS name or IP address.
+// The member's DNS name or IP address.
 func (o KeeperNodeOutput) Host() pulumi.StringOutput {
 	return o.ApplyT(func(v KeeperNode) string { return v.Host }).(pulumi.StringOutput)
 }
 
-// Its client port. Default: `2181`.
+// The member's client port. Default: `2181`.
 func (o KeeperNodeOutput) Port() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v KeeperNode) *int { return v.Port }).(pulumi.IntPtrOutput)
 }
@@ -3685,7 +3685,7 @@ func (o KeeperNodeArrayOutput) Index(i pulumi.IntInput) KeeperNodeOutput {
 type KeeperStatus struct {
 	// The state in one word.
 	Phase Phase `pulumi:"phase"`
-	// Whether the operator has completed the current revision.
+	// Whether the operator has finished reconciling the latest change.
 	Ready bool `pulumi:"ready"`
 }
 
@@ -3709,16 +3709,16 @@ func (o KeeperStatusOutput) Phase() PhaseOutput {
 	return o.ApplyT(func(v KeeperStatus) Phase { return v.Phase }).(PhaseOutput)
 }
 
-// Whether the operator has completed the current revision.
+// Whether the operator has finished reconciling the latest change.
 func (o KeeperStatusOutput) Ready() pulumi.BoolOutput {
 	return o.ApplyT(func(v KeeperStatus) bool { return v.Ready }).(pulumi.BoolOutput)
 }
 
 // The volume that each Keeper member keeps its log and snapshots on.
 type KeeperStorage struct {
-	// The size of each volume. It can grow if its class allows that. Default: `10Gi`.
+	// The size of each member's PVC. You can increase it if the StorageClass allows volume expansion. Default: `10Gi`.
 	Size *string `pulumi:"size"`
-	// A StorageClass that exists. Default: that of the cluster's servers, or else the Kubernetes cluster's default class.
+	// The name of an existing StorageClass. Default: for a managed Keeper, the class of the servers, and otherwise the Kubernetes cluster's default class.
 	StorageClassName *string `pulumi:"storageClassName"`
 }
 
@@ -3735,9 +3735,9 @@ type KeeperStorageInput interface {
 
 // The volume that each Keeper member keeps its log and snapshots on.
 type KeeperStorageArgs struct {
-	// The size of each volume. It can grow if its class allows that. Default: `10Gi`.
+	// The size of each member's PVC. You can increase it if the StorageClass allows volume expansion. Default: `10Gi`.
 	Size pulumi.StringPtrInput `pulumi:"size"`
-	// A StorageClass that exists. Default: that of the cluster's servers, or else the Kubernetes cluster's default class.
+	// The name of an existing StorageClass. Default: for a managed Keeper, the class of the servers, and otherwise the Kubernetes cluster's default class.
 	StorageClassName pulumi.StringPtrInput `pulumi:"storageClassName"`
 }
 
@@ -3819,12 +3819,12 @@ func (o KeeperStorageOutput) ToKeeperStoragePtrOutputWithContext(ctx context.Con
 	}).(KeeperStoragePtrOutput)
 }
 
-// The size of each volume. It can grow if its class allows that. Default: `10Gi`.
+// The size of each member's PVC. You can increase it if the StorageClass allows volume expansion. Default: `10Gi`.
 func (o KeeperStorageOutput) Size() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v KeeperStorage) *string { return v.Size }).(pulumi.StringPtrOutput)
 }
 
-// A StorageClass that exists. Default: that of the cluster's servers, or else the Kubernetes cluster's default class.
+// The name of an existing StorageClass. Default: for a managed Keeper, the class of the servers, and otherwise the Kubernetes cluster's default class.
 func (o KeeperStorageOutput) StorageClassName() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v KeeperStorage) *string { return v.StorageClassName }).(pulumi.StringPtrOutput)
 }
@@ -3853,7 +3853,7 @@ func (o KeeperStoragePtrOutput) Elem() KeeperStorageOutput {
 	}).(KeeperStorageOutput)
 }
 
-// The size of each volume. It can grow if its class allows that. Default: `10Gi`.
+// The size of each member's PVC. You can increase it if the StorageClass allows volume expansion. Default: `10Gi`.
 func (o KeeperStoragePtrOutput) Size() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *KeeperStorage) *string {
 		if v == nil {
@@ -3863,7 +3863,7 @@ func (o KeeperStoragePtrOutput) Size() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// A StorageClass that exists. Default: that of the cluster's servers, or else the Kubernetes cluster's default class.
+// The name of an existing StorageClass. Default: for a managed Keeper, the class of the servers, and otherwise the Kubernetes cluster's default class.
 func (o KeeperStoragePtrOutput) StorageClassName() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *KeeperStorage) *string {
 		if v == nil {
@@ -3879,7 +3879,7 @@ type KeysRef struct {
 	AccessKeyIdKey *string `pulumi:"accessKeyIdKey"`
 	// The Secret's name.
 	Name string `pulumi:"name"`
-	// Any text. After the keys have changed, a new value tries them and restarts the servers onto them.
+	// Any text. Change it after you have rotated the keys in the Secret. The update then tests the new keys, and restarts the servers so that they use them.
 	Revision *string `pulumi:"revision"`
 	// The key that holds the secret access key. Default: `AWS_SECRET_ACCESS_KEY`.
 	SecretAccessKeyKey *string `pulumi:"secretAccessKeyKey"`
@@ -3902,7 +3902,7 @@ type KeysRefArgs struct {
 	AccessKeyIdKey pulumi.StringPtrInput `pulumi:"accessKeyIdKey"`
 	// The Secret's name.
 	Name pulumi.StringInput `pulumi:"name"`
-	// Any text. After the keys have changed, a new value tries them and restarts the servers onto them.
+	// Any text. Change it after you have rotated the keys in the Secret. The update then tests the new keys, and restarts the servers so that they use them.
 	Revision pulumi.StringPtrInput `pulumi:"revision"`
 	// The key that holds the secret access key. Default: `AWS_SECRET_ACCESS_KEY`.
 	SecretAccessKeyKey pulumi.StringPtrInput `pulumi:"secretAccessKeyKey"`
@@ -3996,7 +3996,7 @@ func (o KeysRefOutput) Name() pulumi.StringOutput {
 	return o.ApplyT(func(v KeysRef) string { return v.Name }).(pulumi.StringOutput)
 }
 
-// Any text. After the keys have changed, a new value tries them and restarts the servers onto them.
+// Any text. Change it after you have rotated the keys in the Secret. The update then tests the new keys, and restarts the servers so that they use them.
 func (o KeysRefOutput) Revision() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v KeysRef) *string { return v.Revision }).(pulumi.StringPtrOutput)
 }
@@ -4050,7 +4050,7 @@ func (o KeysRefPtrOutput) Name() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// Any text. After the keys have changed, a new value tries them and restarts the servers onto them.
+// Any text. Change it after you have rotated the keys in the Secret. The update then tests the new keys, and restarts the servers so that they use them.
 func (o KeysRefPtrOutput) Revision() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *KeysRef) *string {
 		if v == nil {
@@ -4074,13 +4074,13 @@ func (o KeysRefPtrOutput) SecretAccessKeyKey() pulumi.StringPtrOutput {
 type Monitoring struct {
 	// A PrometheusRule with alerts on hosts, replication, parts, disks, Keeper and backups.
 	Alerts *PrometheusKind `pulumi:"alerts"`
-	// A Grafana dashboard of queries, inserts, memory, disks, parts and replication.
+	// A ConfigMap with a Grafana dashboard of queries, inserts, memory, disks, parts and replication.
 	Dashboard *Dashboard `pulumi:"dashboard"`
-	// Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.
+	// Serves Prometheus metrics on port 9363 of each server and of a managed Keeper. A change restarts the pods. Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.
 	Enabled *bool `pulumi:"enabled"`
-	// The namespace of Prometheus. No other may reach that port. Default: `monitoring`.
+	// The namespace that Prometheus runs in. A NetworkPolicy closes the metrics port to other namespaces. Default: `monitoring`.
 	ScrapeNamespace *string `pulumi:"scrapeNamespace"`
-	// A ServiceMonitor for that port.
+	// A ServiceMonitor that scrapes the metrics. It needs the Prometheus operator's CRDs.
 	ServiceMonitor *ServiceMonitor `pulumi:"serviceMonitor"`
 }
 
@@ -4099,13 +4099,13 @@ type MonitoringInput interface {
 type MonitoringArgs struct {
 	// A PrometheusRule with alerts on hosts, replication, parts, disks, Keeper and backups.
 	Alerts PrometheusKindPtrInput `pulumi:"alerts"`
-	// A Grafana dashboard of queries, inserts, memory, disks, parts and replication.
+	// A ConfigMap with a Grafana dashboard of queries, inserts, memory, disks, parts and replication.
 	Dashboard DashboardPtrInput `pulumi:"dashboard"`
-	// Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.
+	// Serves Prometheus metrics on port 9363 of each server and of a managed Keeper. A change restarts the pods. Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.
 	Enabled pulumi.BoolPtrInput `pulumi:"enabled"`
-	// The namespace of Prometheus. No other may reach that port. Default: `monitoring`.
+	// The namespace that Prometheus runs in. A NetworkPolicy closes the metrics port to other namespaces. Default: `monitoring`.
 	ScrapeNamespace pulumi.StringPtrInput `pulumi:"scrapeNamespace"`
-	// A ServiceMonitor for that port.
+	// A ServiceMonitor that scrapes the metrics. It needs the Prometheus operator's CRDs.
 	ServiceMonitor ServiceMonitorPtrInput `pulumi:"serviceMonitor"`
 }
 
@@ -4192,22 +4192,22 @@ func (o MonitoringOutput) Alerts() PrometheusKindPtrOutput {
 	return o.ApplyT(func(v Monitoring) *PrometheusKind { return v.Alerts }).(PrometheusKindPtrOutput)
 }
 
-// A Grafana dashboard of queries, inserts, memory, disks, parts and replication.
+// A ConfigMap with a Grafana dashboard of queries, inserts, memory, disks, parts and replication.
 func (o MonitoringOutput) Dashboard() DashboardPtrOutput {
 	return o.ApplyT(func(v Monitoring) *Dashboard { return v.Dashboard }).(DashboardPtrOutput)
 }
 
-// Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.
+// Serves Prometheus metrics on port 9363 of each server and of a managed Keeper. A change restarts the pods. Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.
 func (o MonitoringOutput) Enabled() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v Monitoring) *bool { return v.Enabled }).(pulumi.BoolPtrOutput)
 }
 
-// The namespace of Prometheus. No other may reach that port. Default: `monitoring`.
+// The namespace that Prometheus runs in. A NetworkPolicy closes the metrics port to other namespaces. Default: `monitoring`.
 func (o MonitoringOutput) ScrapeNamespace() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Monitoring) *string { return v.ScrapeNamespace }).(pulumi.StringPtrOutput)
 }
 
-// A ServiceMonitor for that port.
+// A ServiceMonitor that scrapes the metrics. It needs the Prometheus operator's CRDs.
 func (o MonitoringOutput) ServiceMonitor() ServiceMonitorPtrOutput {
 	return o.ApplyT(func(v Monitoring) *ServiceMonitor { return v.ServiceMonitor }).(ServiceMonitorPtrOutput)
 }
@@ -4246,7 +4246,7 @@ func (o MonitoringPtrOutput) Alerts() PrometheusKindPtrOutput {
 	}).(PrometheusKindPtrOutput)
 }
 
-// A Grafana dashboard of queries, inserts, memory, disks, parts and replication.
+// A ConfigMap with a Grafana dashboard of queries, inserts, memory, disks, parts and replication.
 func (o MonitoringPtrOutput) Dashboard() DashboardPtrOutput {
 	return o.ApplyT(func(v *Monitoring) *Dashboard {
 		if v == nil {
@@ -4256,7 +4256,7 @@ func (o MonitoringPtrOutput) Dashboard() DashboardPtrOutput {
 	}).(DashboardPtrOutput)
 }
 
-// Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.
+// Serves Prometheus metrics on port 9363 of each server and of a managed Keeper. A change restarts the pods. Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.
 func (o MonitoringPtrOutput) Enabled() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *Monitoring) *bool {
 		if v == nil {
@@ -4266,7 +4266,7 @@ func (o MonitoringPtrOutput) Enabled() pulumi.BoolPtrOutput {
 	}).(pulumi.BoolPtrOutput)
 }
 
-// The namespace of Prometheus. No other may reach that port. Default: `monitoring`.
+// The namespace that Prometheus runs in. A NetworkPolicy closes the metrics port to other namespaces. Default: `monitoring`.
 func (o MonitoringPtrOutput) ScrapeNamespace() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Monitoring) *string {
 		if v == nil {
@@ -4276,7 +4276,7 @@ func (o MonitoringPtrOutput) ScrapeNamespace() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// A ServiceMonitor for that port.
+// A ServiceMonitor that scrapes the metrics. It needs the Prometheus operator's CRDs.
 func (o MonitoringPtrOutput) ServiceMonitor() ServiceMonitorPtrOutput {
 	return o.ApplyT(func(v *Monitoring) *ServiceMonitor {
 		if v == nil {
@@ -4286,13 +4286,13 @@ func (o MonitoringPtrOutput) ServiceMonitor() ServiceMonitorPtrOutput {
 	}).(ServiceMonitorPtrOutput)
 }
 
-// An address and a login that SQL uses by name. A query may add keys, and can change none.
+// The address and credentials of an outside system, which SQL refers to by name. A query can add keys, but cannot override these.
 type NamedCollection struct {
-	// Any text. A new value restarts the servers, which read the Secrets again.
+	// Any text. Change it after you have changed a Secret in `secretRefs`. That restarts the servers, which read the Secrets only at startup.
 	Revision *string `pulumi:"revision"`
-	// Keys whose values are in Secrets beside the cluster. Adding or removing one restarts the servers.
+	// Keys whose values come from Secrets in the cluster's namespace. Adding or removing one restarts the servers.
 	SecretRefs map[string]SecretKey `pulumi:"secretRefs"`
-	// Keys with their values: text, a number or a boolean. A key inside another has a path, as in `kafka/sasl_username`.
+	// The collection's keys and values. A value is text, a number or a boolean. Write a nested key as a path, as in `kafka/sasl_username`. Put credentials in `secretRefs`.
 	Values map[string]interface{} `pulumi:"values"`
 }
 
@@ -4307,13 +4307,13 @@ type NamedCollectionInput interface {
 	ToNamedCollectionOutputWithContext(context.Context) NamedCollectionOutput
 }
 
-// An address and a login that SQL uses by name. A query may add keys, and can change none.
+// The address and credentials of an outside system, which SQL refers to by name. A query can add keys, but cannot override these.
 type NamedCollectionArgs struct {
-	// Any text. A new value restarts the servers, which read the Secrets again.
+	// Any text. Change it after you have changed a Secret in `secretRefs`. That restarts the servers, which read the Secrets only at startup.
 	Revision pulumi.StringPtrInput `pulumi:"revision"`
-	// Keys whose values are in Secrets beside the cluster. Adding or removing one restarts the servers.
+	// Keys whose values come from Secrets in the cluster's namespace. Adding or removing one restarts the servers.
 	SecretRefs SecretKeyMapInput `pulumi:"secretRefs"`
-	// Keys with their values: text, a number or a boolean. A key inside another has a path, as in `kafka/sasl_username`.
+	// The collection's keys and values. A value is text, a number or a boolean. Write a nested key as a path, as in `kafka/sasl_username`. Put credentials in `secretRefs`.
 	Values pulumi.MapInput `pulumi:"values"`
 }
 
@@ -4354,7 +4354,7 @@ func (i NamedCollectionMap) ToNamedCollectionMapOutputWithContext(ctx context.Co
 	return pulumi.ToOutputWithContext(ctx, i).(NamedCollectionMapOutput)
 }
 
-// An address and a login that SQL uses by name. A query may add keys, and can change none.
+// The address and credentials of an outside system, which SQL refers to by name. A query can add keys, but cannot override these.
 type NamedCollectionOutput struct{ *pulumi.OutputState }
 
 func (NamedCollectionOutput) ElementType() reflect.Type {
@@ -4369,17 +4369,17 @@ func (o NamedCollectionOutput) ToNamedCollectionOutputWithContext(ctx context.Co
 	return o
 }
 
-// Any text. A new value restarts the servers, which read the Secrets again.
+// Any text. Change it after you have changed a Secret in `secretRefs`. That restarts the servers, which read the Secrets only at startup.
 func (o NamedCollectionOutput) Revision() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v NamedCollection) *string { return v.Revision }).(pulumi.StringPtrOutput)
 }
 
-// Keys whose values are in Secrets beside the cluster. Adding or removing one restarts the servers.
+// Keys whose values come from Secrets in the cluster's namespace. Adding or removing one restarts the servers.
 func (o NamedCollectionOutput) SecretRefs() SecretKeyMapOutput {
 	return o.ApplyT(func(v NamedCollection) map[string]SecretKey { return v.SecretRefs }).(SecretKeyMapOutput)
 }
 
-// Keys with their values: text, a number or a boolean. A key inside another has a path, as in `kafka/sasl_username`.
+// The collection's keys and values. A value is text, a number or a boolean. Write a nested key as a path, as in `kafka/sasl_username`. Put credentials in `secretRefs`.
 func (o NamedCollectionOutput) Values() pulumi.MapOutput {
 	return o.ApplyT(func(v NamedCollection) map[string]interface{} { return v.Values }).(pulumi.MapOutput)
 }
@@ -4406,9 +4406,9 @@ func (o NamedCollectionMapOutput) MapIndex(k pulumi.StringInput) NamedCollection
 
 // Who may reach the servers' client ports.
 type NetworkPolicy struct {
-	// Who may reach the client ports.
+	// The pods and address ranges that may reach the client ports.
 	AllowFrom []Peer `pulumi:"allowFrom"`
-	// Closes them to everyone but the cluster's own pods and Jobs, the operator and `allowFrom`. Default: true if `allowFrom` is given.
+	// Closes the client ports to everyone except the cluster's own pods and Jobs, the operator, and the peers in `allowFrom`. Default: true if `allowFrom` is given.
 	Enabled *bool `pulumi:"enabled"`
 }
 
@@ -4425,9 +4425,9 @@ type NetworkPolicyInput interface {
 
 // Who may reach the servers' client ports.
 type NetworkPolicyArgs struct {
-	// Who may reach the client ports.
+	// The pods and address ranges that may reach the client ports.
 	AllowFrom PeerArrayInput `pulumi:"allowFrom"`
-	// Closes them to everyone but the cluster's own pods and Jobs, the operator and `allowFrom`. Default: true if `allowFrom` is given.
+	// Closes the client ports to everyone except the cluster's own pods and Jobs, the operator, and the peers in `allowFrom`. Default: true if `allowFrom` is given.
 	Enabled pulumi.BoolPtrInput `pulumi:"enabled"`
 }
 
@@ -4509,12 +4509,12 @@ func (o NetworkPolicyOutput) ToNetworkPolicyPtrOutputWithContext(ctx context.Con
 	}).(NetworkPolicyPtrOutput)
 }
 
-// Who may reach the client ports.
+// The pods and address ranges that may reach the client ports.
 func (o NetworkPolicyOutput) AllowFrom() PeerArrayOutput {
 	return o.ApplyT(func(v NetworkPolicy) []Peer { return v.AllowFrom }).(PeerArrayOutput)
 }
 
-// Closes them to everyone but the cluster's own pods and Jobs, the operator and `allowFrom`. Default: true if `allowFrom` is given.
+// Closes the client ports to everyone except the cluster's own pods and Jobs, the operator, and the peers in `allowFrom`. Default: true if `allowFrom` is given.
 func (o NetworkPolicyOutput) Enabled() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v NetworkPolicy) *bool { return v.Enabled }).(pulumi.BoolPtrOutput)
 }
@@ -4543,7 +4543,7 @@ func (o NetworkPolicyPtrOutput) Elem() NetworkPolicyOutput {
 	}).(NetworkPolicyOutput)
 }
 
-// Who may reach the client ports.
+// The pods and address ranges that may reach the client ports.
 func (o NetworkPolicyPtrOutput) AllowFrom() PeerArrayOutput {
 	return o.ApplyT(func(v *NetworkPolicy) []Peer {
 		if v == nil {
@@ -4553,7 +4553,7 @@ func (o NetworkPolicyPtrOutput) AllowFrom() PeerArrayOutput {
 	}).(PeerArrayOutput)
 }
 
-// Closes them to everyone but the cluster's own pods and Jobs, the operator and `allowFrom`. Default: true if `allowFrom` is given.
+// Closes the client ports to everyone except the cluster's own pods and Jobs, the operator, and the peers in `allowFrom`. Default: true if `allowFrom` is given.
 func (o NetworkPolicyPtrOutput) Enabled() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *NetworkPolicy) *bool {
 		if v == nil {
@@ -4565,25 +4565,25 @@ func (o NetworkPolicyPtrOutput) Enabled() pulumi.BoolPtrOutput {
 
 // An S3 bucket, or one in a compatible store, for table data and backups.
 type ObjectStore struct {
-	// Where in a URL the bucket goes. Default: `path` with an `endpoint` or a dot in the bucket's name, and otherwise `virtualHosted`.
+	// Whether requests name the bucket in the URL's path or in its host name. Default: `path` with an `endpoint` or a dot in the bucket's name, and otherwise `virtualHosted`.
 	Addressing *Addressing `pulumi:"addressing"`
-	// How the servers get in.
+	// How the servers authenticate to the bucket. Give exactly one of `irsa`, `podIdentity` and `secretRef`.
 	Auth StoreAuth `pulumi:"auth"`
 	// The bucket's name.
 	Bucket string `pulumi:"bucket"`
-	// A CA that the servers and the Jobs trust for the store. Default: those of their images alone.
+	// A private CA that the servers and the Jobs trust when they connect to the store. Default: only the CAs in their images.
 	Ca *StoreCa `pulumi:"ca"`
-	// Creates the bucket in AWS, private and encrypted. It is never deleted, so set this to `false` after a destroy. Default: `false`.
+	// Creates the bucket in AWS, private and encrypted. A destroy never deletes it, so set this to `false` before you bring a destroyed cluster up again. Default: `false`.
 	CreateBucket *bool `pulumi:"createBucket"`
-	// The address of a store other than AWS, such as `http://minio.minio.svc:9000`, with no bucket.
+	// The URL of an S3-compatible store other than AWS, such as `http://minio.minio.svc:9000`. Do not include the bucket.
 	Endpoint *string `pulumi:"endpoint"`
-	// The KMS key that the bucket is encrypted with. The role may use it.
+	// The ARN of the KMS key that encrypts the bucket. The servers' IAM policy allows them to use it.
 	KmsKeyArn *string `pulumi:"kmsKeyArn"`
 	// The bucket's region. It is required unless there is an `endpoint`.
 	Region *string `pulumi:"region"`
-	// The IAM role that is created when `auth` names none.
+	// Settings for the IAM role that is created when `auth.irsa` or `auth.podIdentity` has no `roleArn`.
 	Role *Role `pulumi:"role"`
-	// Tags for what is created in AWS.
+	// Tags for the AWS resources that this package creates.
 	Tags map[string]string `pulumi:"tags"`
 }
 
@@ -4600,25 +4600,25 @@ type ObjectStoreInput interface {
 
 // An S3 bucket, or one in a compatible store, for table data and backups.
 type ObjectStoreArgs struct {
-	// Where in a URL the bucket goes. Default: `path` with an `endpoint` or a dot in the bucket's name, and otherwise `virtualHosted`.
+	// Whether requests name the bucket in the URL's path or in its host name. Default: `path` with an `endpoint` or a dot in the bucket's name, and otherwise `virtualHosted`.
 	Addressing AddressingPtrInput `pulumi:"addressing"`
-	// How the servers get in.
+	// How the servers authenticate to the bucket. Give exactly one of `irsa`, `podIdentity` and `secretRef`.
 	Auth StoreAuthInput `pulumi:"auth"`
 	// The bucket's name.
 	Bucket pulumi.StringInput `pulumi:"bucket"`
-	// A CA that the servers and the Jobs trust for the store. Default: those of their images alone.
+	// A private CA that the servers and the Jobs trust when they connect to the store. Default: only the CAs in their images.
 	Ca StoreCaPtrInput `pulumi:"ca"`
-	// Creates the bucket in AWS, private and encrypted. It is never deleted, so set this to `false` after a destroy. Default: `false`.
+	// Creates the bucket in AWS, private and encrypted. A destroy never deletes it, so set this to `false` before you bring a destroyed cluster up again. Default: `false`.
 	CreateBucket pulumi.BoolPtrInput `pulumi:"createBucket"`
-	// The address of a store other than AWS, such as `http://minio.minio.svc:9000`, with no bucket.
+	// The URL of an S3-compatible store other than AWS, such as `http://minio.minio.svc:9000`. Do not include the bucket.
 	Endpoint pulumi.StringPtrInput `pulumi:"endpoint"`
-	// The KMS key that the bucket is encrypted with. The role may use it.
+	// The ARN of the KMS key that encrypts the bucket. The servers' IAM policy allows them to use it.
 	KmsKeyArn pulumi.StringPtrInput `pulumi:"kmsKeyArn"`
 	// The bucket's region. It is required unless there is an `endpoint`.
 	Region pulumi.StringPtrInput `pulumi:"region"`
-	// The IAM role that is created when `auth` names none.
+	// Settings for the IAM role that is created when `auth.irsa` or `auth.podIdentity` has no `roleArn`.
 	Role RolePtrInput `pulumi:"role"`
-	// Tags for what is created in AWS.
+	// Tags for the AWS resources that this package creates.
 	Tags pulumi.StringMapInput `pulumi:"tags"`
 }
 
@@ -4700,12 +4700,12 @@ func (o ObjectStoreOutput) ToObjectStorePtrOutputWithContext(ctx context.Context
 	}).(ObjectStorePtrOutput)
 }
 
-// Where in a URL the bucket goes. Default: `path` with an `endpoint` or a dot in the bucket's name, and otherwise `virtualHosted`.
+// Whether requests name the bucket in the URL's path or in its host name. Default: `path` with an `endpoint` or a dot in the bucket's name, and otherwise `virtualHosted`.
 func (o ObjectStoreOutput) Addressing() AddressingPtrOutput {
 	return o.ApplyT(func(v ObjectStore) *Addressing { return v.Addressing }).(AddressingPtrOutput)
 }
 
-// How the servers get in.
+// How the servers authenticate to the bucket. Give exactly one of `irsa`, `podIdentity` and `secretRef`.
 func (o ObjectStoreOutput) Auth() StoreAuthOutput {
 	return o.ApplyT(func(v ObjectStore) StoreAuth { return v.Auth }).(StoreAuthOutput)
 }
@@ -4715,22 +4715,22 @@ func (o ObjectStoreOutput) Bucket() pulumi.StringOutput {
 	return o.ApplyT(func(v ObjectStore) string { return v.Bucket }).(pulumi.StringOutput)
 }
 
-// A CA that the servers and the Jobs trust for the store. Default: those of their images alone.
+// A private CA that the servers and the Jobs trust when they connect to the store. Default: only the CAs in their images.
 func (o ObjectStoreOutput) Ca() StoreCaPtrOutput {
 	return o.ApplyT(func(v ObjectStore) *StoreCa { return v.Ca }).(StoreCaPtrOutput)
 }
 
-// Creates the bucket in AWS, private and encrypted. It is never deleted, so set this to `false` after a destroy. Default: `false`.
+// Creates the bucket in AWS, private and encrypted. A destroy never deletes it, so set this to `false` before you bring a destroyed cluster up again. Default: `false`.
 func (o ObjectStoreOutput) CreateBucket() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v ObjectStore) *bool { return v.CreateBucket }).(pulumi.BoolPtrOutput)
 }
 
-// The address of a store other than AWS, such as `http://minio.minio.svc:9000`, with no bucket.
+// The URL of an S3-compatible store other than AWS, such as `http://minio.minio.svc:9000`. Do not include the bucket.
 func (o ObjectStoreOutput) Endpoint() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v ObjectStore) *string { return v.Endpoint }).(pulumi.StringPtrOutput)
 }
 
-// The KMS key that the bucket is encrypted with. The role may use it.
+// The ARN of the KMS key that encrypts the bucket. The servers' IAM policy allows them to use it.
 func (o ObjectStoreOutput) KmsKeyArn() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v ObjectStore) *string { return v.KmsKeyArn }).(pulumi.StringPtrOutput)
 }
@@ -4740,12 +4740,12 @@ func (o ObjectStoreOutput) Region() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v ObjectStore) *string { return v.Region }).(pulumi.StringPtrOutput)
 }
 
-// The IAM role that is created when `auth` names none.
+// Settings for the IAM role that is created when `auth.irsa` or `auth.podIdentity` has no `roleArn`.
 func (o ObjectStoreOutput) Role() RolePtrOutput {
 	return o.ApplyT(func(v ObjectStore) *Role { return v.Role }).(RolePtrOutput)
 }
 
-// Tags for what is created in AWS.
+// Tags for the AWS resources that this package creates.
 func (o ObjectStoreOutput) Tags() pulumi.StringMapOutput {
 	return o.ApplyT(func(v ObjectStore) map[string]string { return v.Tags }).(pulumi.StringMapOutput)
 }
@@ -4774,7 +4774,7 @@ func (o ObjectStorePtrOutput) Elem() ObjectStoreOutput {
 	}).(ObjectStoreOutput)
 }
 
-// Where in a URL the bucket goes. Default: `path` with an `endpoint` or a dot in the bucket's name, and otherwise `virtualHosted`.
+// Whether requests name the bucket in the URL's path or in its host name. Default: `path` with an `endpoint` or a dot in the bucket's name, and otherwise `virtualHosted`.
 func (o ObjectStorePtrOutput) Addressing() AddressingPtrOutput {
 	return o.ApplyT(func(v *ObjectStore) *Addressing {
 		if v == nil {
@@ -4784,7 +4784,7 @@ func (o ObjectStorePtrOutput) Addressing() AddressingPtrOutput {
 	}).(AddressingPtrOutput)
 }
 
-// How the servers get in.
+// How the servers authenticate to the bucket. Give exactly one of `irsa`, `podIdentity` and `secretRef`.
 func (o ObjectStorePtrOutput) Auth() StoreAuthPtrOutput {
 	return o.ApplyT(func(v *ObjectStore) *StoreAuth {
 		if v == nil {
@@ -4804,7 +4804,7 @@ func (o ObjectStorePtrOutput) Bucket() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// A CA that the servers and the Jobs trust for the store. Default: those of their images alone.
+// A private CA that the servers and the Jobs trust when they connect to the store. Default: only the CAs in their images.
 func (o ObjectStorePtrOutput) Ca() StoreCaPtrOutput {
 	return o.ApplyT(func(v *ObjectStore) *StoreCa {
 		if v == nil {
@@ -4814,7 +4814,7 @@ func (o ObjectStorePtrOutput) Ca() StoreCaPtrOutput {
 	}).(StoreCaPtrOutput)
 }
 
-// Creates the bucket in AWS, private and encrypted. It is never deleted, so set this to `false` after a destroy. Default: `false`.
+// Creates the bucket in AWS, private and encrypted. A destroy never deletes it, so set this to `false` before you bring a destroyed cluster up again. Default: `false`.
 func (o ObjectStorePtrOutput) CreateBucket() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *ObjectStore) *bool {
 		if v == nil {
@@ -4824,7 +4824,7 @@ func (o ObjectStorePtrOutput) CreateBucket() pulumi.BoolPtrOutput {
 	}).(pulumi.BoolPtrOutput)
 }
 
-// The address of a store other than AWS, such as `http://minio.minio.svc:9000`, with no bucket.
+// The URL of an S3-compatible store other than AWS, such as `http://minio.minio.svc:9000`. Do not include the bucket.
 func (o ObjectStorePtrOutput) Endpoint() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *ObjectStore) *string {
 		if v == nil {
@@ -4834,7 +4834,7 @@ func (o ObjectStorePtrOutput) Endpoint() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// The KMS key that the bucket is encrypted with. The role may use it.
+// The ARN of the KMS key that encrypts the bucket. The servers' IAM policy allows them to use it.
 func (o ObjectStorePtrOutput) KmsKeyArn() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *ObjectStore) *string {
 		if v == nil {
@@ -4854,7 +4854,7 @@ func (o ObjectStorePtrOutput) Region() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// The IAM role that is created when `auth` names none.
+// Settings for the IAM role that is created when `auth.irsa` or `auth.podIdentity` has no `roleArn`.
 func (o ObjectStorePtrOutput) Role() RolePtrOutput {
 	return o.ApplyT(func(v *ObjectStore) *Role {
 		if v == nil {
@@ -4864,7 +4864,7 @@ func (o ObjectStorePtrOutput) Role() RolePtrOutput {
 	}).(RolePtrOutput)
 }
 
-// Tags for what is created in AWS.
+// Tags for the AWS resources that this package creates.
 func (o ObjectStorePtrOutput) Tags() pulumi.StringMapOutput {
 	return o.ApplyT(func(v *ObjectStore) map[string]string {
 		if v == nil {
@@ -5014,9 +5014,9 @@ func (o OperatorMetricsPtrOutput) Enabled() pulumi.BoolPtrOutput {
 	}).(pulumi.BoolPtrOutput)
 }
 
-// Who may scrape the operator. Its metrics name every cluster's tables.
+// Who may scrape the operator. Its metrics include the table names of every cluster.
 type OperatorMonitoring struct {
-	// The namespace of Prometheus. No other may reach the operator's ports. Default: `monitoring`.
+	// The namespace that Prometheus runs in. A NetworkPolicy closes the operator's ports to other namespaces. Default: `monitoring`.
 	ScrapeNamespace *string `pulumi:"scrapeNamespace"`
 }
 
@@ -5031,9 +5031,9 @@ type OperatorMonitoringInput interface {
 	ToOperatorMonitoringOutputWithContext(context.Context) OperatorMonitoringOutput
 }
 
-// Who may scrape the operator. Its metrics name every cluster's tables.
+// Who may scrape the operator. Its metrics include the table names of every cluster.
 type OperatorMonitoringArgs struct {
-	// The namespace of Prometheus. No other may reach the operator's ports. Default: `monitoring`.
+	// The namespace that Prometheus runs in. A NetworkPolicy closes the operator's ports to other namespaces. Default: `monitoring`.
 	ScrapeNamespace pulumi.StringPtrInput `pulumi:"scrapeNamespace"`
 }
 
@@ -5090,7 +5090,7 @@ func (i *operatorMonitoringPtrType) ToOperatorMonitoringPtrOutputWithContext(ctx
 	return pulumi.ToOutputWithContext(ctx, i).(OperatorMonitoringPtrOutput)
 }
 
-// Who may scrape the operator. Its metrics name every cluster's tables.
+// Who may scrape the operator. Its metrics include the table names of every cluster.
 type OperatorMonitoringOutput struct{ *pulumi.OutputState }
 
 func (OperatorMonitoringOutput) ElementType() reflect.Type {
@@ -5115,7 +5115,7 @@ func (o OperatorMonitoringOutput) ToOperatorMonitoringPtrOutputWithContext(ctx c
 	}).(OperatorMonitoringPtrOutput)
 }
 
-// The namespace of Prometheus. No other may reach the operator's ports. Default: `monitoring`.
+// The namespace that Prometheus runs in. A NetworkPolicy closes the operator's ports to other namespaces. Default: `monitoring`.
 func (o OperatorMonitoringOutput) ScrapeNamespace() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v OperatorMonitoring) *string { return v.ScrapeNamespace }).(pulumi.StringPtrOutput)
 }
@@ -5144,7 +5144,7 @@ func (o OperatorMonitoringPtrOutput) Elem() OperatorMonitoringOutput {
 	}).(OperatorMonitoringOutput)
 }
 
-// The namespace of Prometheus. No other may reach the operator's ports. Default: `monitoring`.
+// The namespace that Prometheus runs in. A NetworkPolicy closes the operator's ports to other namespaces. Default: `monitoring`.
 func (o OperatorMonitoringPtrOutput) ScrapeNamespace() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *OperatorMonitoring) *string {
 		if v == nil {
@@ -5201,11 +5201,11 @@ func (o OperatorStatusOutput) Version() pulumi.StringOutput {
 	return o.ApplyT(func(v OperatorStatus) string { return v.Version }).(pulumi.StringOutput)
 }
 
-// Fields in Altinity's own terms, merged in last; lists merge by `name`, and `_remove_` removes a field. Whatever could lose data is refused.
+// Fields of the operator's custom resources, merged in last. Lists merge by `name`, and the value `_remove_` removes a field. Fields that could lose data are refused.
 type Overrides struct {
-	// Merged into the ClickHouseInstallation: `{spec: {…}}`. Its pod template is `server`.
+	// Merged into the ClickHouseInstallation, in the form `{spec: {…}}`. The pod template is named `server`, and its main container `clickhouse`.
 	Installation map[string]interface{} `pulumi:"installation"`
-	// Merged into the ClickHouseKeeperInstallation. Its pod template is `keeper`.
+	// Merged into the managed Keeper's ClickHouseKeeperInstallation. The pod template is named `keeper`, and its main container `clickhouse-keeper`.
 	Keeper map[string]interface{} `pulumi:"keeper"`
 }
 
@@ -5220,11 +5220,11 @@ type OverridesInput interface {
 	ToOverridesOutputWithContext(context.Context) OverridesOutput
 }
 
-// Fields in Altinity's own terms, merged in last; lists merge by `name`, and `_remove_` removes a field. Whatever could lose data is refused.
+// Fields of the operator's custom resources, merged in last. Lists merge by `name`, and the value `_remove_` removes a field. Fields that could lose data are refused.
 type OverridesArgs struct {
-	// Merged into the ClickHouseInstallation: `{spec: {…}}`. Its pod template is `server`.
+	// Merged into the ClickHouseInstallation, in the form `{spec: {…}}`. The pod template is named `server`, and its main container `clickhouse`.
 	Installation pulumi.MapInput `pulumi:"installation"`
-	// Merged into the ClickHouseKeeperInstallation. Its pod template is `keeper`.
+	// Merged into the managed Keeper's ClickHouseKeeperInstallation. The pod template is named `keeper`, and its main container `clickhouse-keeper`.
 	Keeper pulumi.MapInput `pulumi:"keeper"`
 }
 
@@ -5281,7 +5281,7 @@ func (i *overridesPtrType) ToOverridesPtrOutputWithContext(ctx context.Context) 
 	return pulumi.ToOutputWithContext(ctx, i).(OverridesPtrOutput)
 }
 
-// Fields in Altinity's own terms, merged in last; lists merge by `name`, and `_remove_` removes a field. Whatever could lose data is refused.
+// Fields of the operator's custom resources, merged in last. Lists merge by `name`, and the value `_remove_` removes a field. Fields that could lose data are refused.
 type OverridesOutput struct{ *pulumi.OutputState }
 
 func (OverridesOutput) ElementType() reflect.Type {
@@ -5306,12 +5306,12 @@ func (o OverridesOutput) ToOverridesPtrOutputWithContext(ctx context.Context) Ov
 	}).(OverridesPtrOutput)
 }
 
-// Merged into the ClickHouseInstallation: `{spec: {…}}`. Its pod template is `server`.
+// Merged into the ClickHouseInstallation, in the form `{spec: {…}}`. The pod template is named `server`, and its main container `clickhouse`.
 func (o OverridesOutput) Installation() pulumi.MapOutput {
 	return o.ApplyT(func(v Overrides) map[string]interface{} { return v.Installation }).(pulumi.MapOutput)
 }
 
-// Merged into the ClickHouseKeeperInstallation. Its pod template is `keeper`.
+// Merged into the managed Keeper's ClickHouseKeeperInstallation. The pod template is named `keeper`, and its main container `clickhouse-keeper`.
 func (o OverridesOutput) Keeper() pulumi.MapOutput {
 	return o.ApplyT(func(v Overrides) map[string]interface{} { return v.Keeper }).(pulumi.MapOutput)
 }
@@ -5340,7 +5340,7 @@ func (o OverridesPtrOutput) Elem() OverridesOutput {
 	}).(OverridesOutput)
 }
 
-// Merged into the ClickHouseInstallation: `{spec: {…}}`. Its pod template is `server`.
+// Merged into the ClickHouseInstallation, in the form `{spec: {…}}`. The pod template is named `server`, and its main container `clickhouse`.
 func (o OverridesPtrOutput) Installation() pulumi.MapOutput {
 	return o.ApplyT(func(v *Overrides) map[string]interface{} {
 		if v == nil {
@@ -5350,7 +5350,7 @@ func (o OverridesPtrOutput) Installation() pulumi.MapOutput {
 	}).(pulumi.MapOutput)
 }
 
-// Merged into the ClickHouseKeeperInstallation. Its pod template is `keeper`.
+// Merged into the managed Keeper's ClickHouseKeeperInstallation. The pod template is named `keeper`, and its main container `clickhouse-keeper`.
 func (o OverridesPtrOutput) Keeper() pulumi.MapOutput {
 	return o.ApplyT(func(v *Overrides) map[string]interface{} {
 		if v == nil {
@@ -5360,13 +5360,13 @@ func (o OverridesPtrOutput) Keeper() pulumi.MapOutput {
 	}).(pulumi.MapOutput)
 }
 
-// A password in a Secret beside the cluster. It is never read into the stack: each server reads it as it starts.
+// A password in a Secret in the cluster's namespace. It is never stored in the stack: each server reads it at startup.
 type PasswordSecretRef struct {
-	// The key in it.
+	// The key in the Secret.
 	Key string `pulumi:"key"`
 	// The Secret's name.
 	Name string `pulumi:"name"`
-	// Whether the key holds the password's SHA-256 hash, in hex, instead. Default: `false`.
+	// Set this if the key holds the password's SHA-256 hash in hex, instead of the password. Default: `false`.
 	Sha256 *bool `pulumi:"sha256"`
 }
 
@@ -5381,13 +5381,13 @@ type PasswordSecretRefInput interface {
 	ToPasswordSecretRefOutputWithContext(context.Context) PasswordSecretRefOutput
 }
 
-// A password in a Secret beside the cluster. It is never read into the stack: each server reads it as it starts.
+// A password in a Secret in the cluster's namespace. It is never stored in the stack: each server reads it at startup.
 type PasswordSecretRefArgs struct {
-	// The key in it.
+	// The key in the Secret.
 	Key pulumi.StringInput `pulumi:"key"`
 	// The Secret's name.
 	Name pulumi.StringInput `pulumi:"name"`
-	// Whether the key holds the password's SHA-256 hash, in hex, instead. Default: `false`.
+	// Set this if the key holds the password's SHA-256 hash in hex, instead of the password. Default: `false`.
 	Sha256 pulumi.BoolPtrInput `pulumi:"sha256"`
 }
 
@@ -5444,7 +5444,7 @@ func (i *passwordSecretRefPtrType) ToPasswordSecretRefPtrOutputWithContext(ctx c
 	return pulumi.ToOutputWithContext(ctx, i).(PasswordSecretRefPtrOutput)
 }
 
-// A password in a Secret beside the cluster. It is never read into the stack: each server reads it as it starts.
+// A password in a Secret in the cluster's namespace. It is never stored in the stack: each server reads it at startup.
 type PasswordSecretRefOutput struct{ *pulumi.OutputState }
 
 func (PasswordSecretRefOutput) ElementType() reflect.Type {
@@ -5469,7 +5469,7 @@ func (o PasswordSecretRefOutput) ToPasswordSecretRefPtrOutputWithContext(ctx con
 	}).(PasswordSecretRefPtrOutput)
 }
 
-// The key in it.
+// The key in the Secret.
 func (o PasswordSecretRefOutput) Key() pulumi.StringOutput {
 	return o.ApplyT(func(v PasswordSecretRef) string { return v.Key }).(pulumi.StringOutput)
 }
@@ -5479,7 +5479,7 @@ func (o PasswordSecretRefOutput) Name() pulumi.StringOutput {
 	return o.ApplyT(func(v PasswordSecretRef) string { return v.Name }).(pulumi.StringOutput)
 }
 
-// Whether the key holds the password's SHA-256 hash, in hex, instead. Default: `false`.
+// Set this if the key holds the password's SHA-256 hash in hex, instead of the password. Default: `false`.
 func (o PasswordSecretRefOutput) Sha256() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v PasswordSecretRef) *bool { return v.Sha256 }).(pulumi.BoolPtrOutput)
 }
@@ -5508,7 +5508,7 @@ func (o PasswordSecretRefPtrOutput) Elem() PasswordSecretRefOutput {
 	}).(PasswordSecretRefOutput)
 }
 
-// The key in it.
+// The key in the Secret.
 func (o PasswordSecretRefPtrOutput) Key() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *PasswordSecretRef) *string {
 		if v == nil {
@@ -5528,7 +5528,7 @@ func (o PasswordSecretRefPtrOutput) Name() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// Whether the key holds the password's SHA-256 hash, in hex, instead. Default: `false`.
+// Set this if the key holds the password's SHA-256 hash in hex, instead of the password. Default: `false`.
 func (o PasswordSecretRefPtrOutput) Sha256() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *PasswordSecretRef) *bool {
 		if v == nil {
@@ -5540,11 +5540,11 @@ func (o PasswordSecretRefPtrOutput) Sha256() pulumi.BoolPtrOutput {
 
 // A password in a Secret. It is read at every `pulumi up`, and kept in the stack as a secret.
 type PasswordSource struct {
-	// The key in it.
+	// The key in the Secret.
 	Key string `pulumi:"key"`
 	// The Secret's name.
 	Name string `pulumi:"name"`
-	// The Secret's namespace. Default: that of the connection Secret.
+	// The Secret's namespace. Default: the namespace of the connection Secret.
 	Namespace *string `pulumi:"namespace"`
 }
 
@@ -5561,11 +5561,11 @@ type PasswordSourceInput interface {
 
 // A password in a Secret. It is read at every `pulumi up`, and kept in the stack as a secret.
 type PasswordSourceArgs struct {
-	// The key in it.
+	// The key in the Secret.
 	Key pulumi.StringInput `pulumi:"key"`
 	// The Secret's name.
 	Name pulumi.StringInput `pulumi:"name"`
-	// The Secret's namespace. Default: that of the connection Secret.
+	// The Secret's namespace. Default: the namespace of the connection Secret.
 	Namespace pulumi.StringPtrInput `pulumi:"namespace"`
 }
 
@@ -5647,7 +5647,7 @@ func (o PasswordSourceOutput) ToPasswordSourcePtrOutputWithContext(ctx context.C
 	}).(PasswordSourcePtrOutput)
 }
 
-// The key in it.
+// The key in the Secret.
 func (o PasswordSourceOutput) Key() pulumi.StringOutput {
 	return o.ApplyT(func(v PasswordSource) string { return v.Key }).(pulumi.StringOutput)
 }
@@ -5657,7 +5657,7 @@ func (o PasswordSourceOutput) Name() pulumi.StringOutput {
 	return o.ApplyT(func(v PasswordSource) string { return v.Name }).(pulumi.StringOutput)
 }
 
-// The Secret's namespace. Default: that of the connection Secret.
+// The Secret's namespace. Default: the namespace of the connection Secret.
 func (o PasswordSourceOutput) Namespace() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v PasswordSource) *string { return v.Namespace }).(pulumi.StringPtrOutput)
 }
@@ -5686,7 +5686,7 @@ func (o PasswordSourcePtrOutput) Elem() PasswordSourceOutput {
 	}).(PasswordSourceOutput)
 }
 
-// The key in it.
+// The key in the Secret.
 func (o PasswordSourcePtrOutput) Key() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *PasswordSource) *string {
 		if v == nil {
@@ -5706,7 +5706,7 @@ func (o PasswordSourcePtrOutput) Name() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// The Secret's namespace. Default: that of the connection Secret.
+// The Secret's namespace. Default: the namespace of the connection Secret.
 func (o PasswordSourcePtrOutput) Namespace() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *PasswordSource) *string {
 		if v == nil {
@@ -5716,13 +5716,13 @@ func (o PasswordSourcePtrOutput) Namespace() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// Some pods, or else a range of addresses.
+// Either pods, selected by namespace and labels, or a CIDR range.
 type Peer struct {
-	// A range such as `10.0.0.0/8`, for clients outside Kubernetes.
+	// A range such as `10.0.0.0/8`, for clients outside Kubernetes. It cannot share an entry with `namespace` or `podLabels`.
 	Cidr *string `pulumi:"cidr"`
-	// The pods' namespace. Default: the cluster's.
+	// The namespace of the pods to allow. Default: the cluster's namespace.
 	Namespace *string `pulumi:"namespace"`
-	// Labels that the pods have. Default: all pods of the namespace.
+	// Allows only the pods that have these labels. Default: all pods of the namespace.
 	PodLabels map[string]string `pulumi:"podLabels"`
 }
 
@@ -5737,13 +5737,13 @@ type PeerInput interface {
 	ToPeerOutputWithContext(context.Context) PeerOutput
 }
 
-// Some pods, or else a range of addresses.
+// Either pods, selected by namespace and labels, or a CIDR range.
 type PeerArgs struct {
-	// A range such as `10.0.0.0/8`, for clients outside Kubernetes.
+	// A range such as `10.0.0.0/8`, for clients outside Kubernetes. It cannot share an entry with `namespace` or `podLabels`.
 	Cidr pulumi.StringPtrInput `pulumi:"cidr"`
-	// The pods' namespace. Default: the cluster's.
+	// The namespace of the pods to allow. Default: the cluster's namespace.
 	Namespace pulumi.StringPtrInput `pulumi:"namespace"`
-	// Labels that the pods have. Default: all pods of the namespace.
+	// Allows only the pods that have these labels. Default: all pods of the namespace.
 	PodLabels pulumi.StringMapInput `pulumi:"podLabels"`
 }
 
@@ -5784,7 +5784,7 @@ func (i PeerArray) ToPeerArrayOutputWithContext(ctx context.Context) PeerArrayOu
 	return pulumi.ToOutputWithContext(ctx, i).(PeerArrayOutput)
 }
 
-// Some pods, or else a range of addresses.
+// Either pods, selected by namespace and labels, or a CIDR range.
 type PeerOutput struct{ *pulumi.OutputState }
 
 func (PeerOutput) ElementType() reflect.Type {
@@ -5799,17 +5799,17 @@ func (o PeerOutput) ToPeerOutputWithContext(ctx context.Context) PeerOutput {
 	return o
 }
 
-// A range such as `10.0.0.0/8`, for clients outside Kubernetes.
+// A range such as `10.0.0.0/8`, for clients outside Kubernetes. It cannot share an entry with `namespace` or `podLabels`.
 func (o PeerOutput) Cidr() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Peer) *string { return v.Cidr }).(pulumi.StringPtrOutput)
 }
 
-// The pods' namespace. Default: the cluster's.
+// The namespace of the pods to allow. Default: the cluster's namespace.
 func (o PeerOutput) Namespace() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Peer) *string { return v.Namespace }).(pulumi.StringPtrOutput)
 }
 
-// Labels that the pods have. Default: all pods of the namespace.
+// Allows only the pods that have these labels. Default: all pods of the namespace.
 func (o PeerOutput) PodLabels() pulumi.StringMapOutput {
 	return o.ApplyT(func(v Peer) map[string]string { return v.PodLabels }).(pulumi.StringMapOutput)
 }
@@ -5834,37 +5834,37 @@ func (o PeerArrayOutput) Index(i pulumi.IntInput) PeerOutput {
 	}).(PeerOutput)
 }
 
-// Additions to a pod, in Kubernetes' own shapes. A change restarts it.
+// Additions to a pod, written as in a Kubernetes pod spec. A change restarts the pod.
 type Pod struct {
-	// Affinity. It holds together with a zone pin, never in its place.
+	// Affinity of the pods. It applies in addition to `zones`: a node must satisfy both.
 	Affinity map[string]interface{} `pulumi:"affinity"`
-	// Annotations of the pods. They can opt back in to a service mesh.
+	// Annotations of the pods. Istio and Linkerd sidecar injection is off by default, and their annotations turn it back on.
 	Annotations map[string]string `pulumi:"annotations"`
-	// Merged over the main container's own. `_remove_` removes a field.
+	// Merged over the main container's default security context. The value `_remove_` removes a field.
 	ContainerSecurityContext map[string]interface{} `pulumi:"containerSecurityContext"`
-	// More environment variables for the main container.
+	// Extra environment variables for the main container.
 	Env []map[string]interface{} `pulumi:"env"`
-	// More sources of them.
+	// Extra ConfigMaps and Secrets from which the main container takes environment variables.
 	EnvFrom []map[string]interface{} `pulumi:"envFrom"`
-	// Containers that run first. One with no `securityContext` gets the restricted one.
+	// Init containers. One without a `securityContext` gets one that meets the `restricted` Pod Security Standard.
 	InitContainers []map[string]interface{} `pulumi:"initContainers"`
-	// Labels of the pods alone.
+	// Labels for these pods only.
 	Labels map[string]string `pulumi:"labels"`
 	// Labels that a node must have.
 	NodeSelector map[string]string `pulumi:"nodeSelector"`
-	// A PriorityClass that exists.
+	// The name of an existing PriorityClass.
 	PriorityClassName *string `pulumi:"priorityClassName"`
-	// Merged over the pod's own, which passes the `restricted` level. `_remove_` removes a field. The Jobs get it too.
+	// Merged over the pod's default security context, which meets the `restricted` Pod Security Standard. The value `_remove_` removes a field. The Jobs get it too.
 	SecurityContext map[string]interface{} `pulumi:"securityContext"`
-	// A ServiceAccount that exists. For servers with an IAM role, name it in `objectStore.auth` instead.
+	// The name of an existing ServiceAccount. If the servers use an IAM role, set `serviceAccountName` in `objectStore.auth` instead.
 	ServiceAccountName *string `pulumi:"serviceAccountName"`
-	// Tolerations. The Jobs get them too, and so does a managed Keeper that has none of its own.
+	// Tolerations of the pods. The Jobs get them too. A managed Keeper inherits the servers' unless it has its own.
 	Tolerations []map[string]interface{} `pulumi:"tolerations"`
-	// Spread constraints. One on the zone takes the place of the default.
+	// Topology spread constraints. One on `topology.kubernetes.io/zone` replaces the default spread across zones.
 	TopologySpreadConstraints []map[string]interface{} `pulumi:"topologySpreadConstraints"`
-	// Where the main container mounts them.
+	// Extra volume mounts for the main container. A mount that would hide data or configuration is refused.
 	VolumeMounts []map[string]interface{} `pulumi:"volumeMounts"`
-	// More volumes.
+	// Extra volumes for the pod.
 	Volumes []map[string]interface{} `pulumi:"volumes"`
 }
 
@@ -5879,37 +5879,37 @@ type PodInput interface {
 	ToPodOutputWithContext(context.Context) PodOutput
 }
 
-// Additions to a pod, in Kubernetes' own shapes. A change restarts it.
+// Additions to a pod, written as in a Kubernetes pod spec. A change restarts the pod.
 type PodArgs struct {
-	// Affinity. It holds together with a zone pin, never in its place.
+	// Affinity of the pods. It applies in addition to `zones`: a node must satisfy both.
 	Affinity pulumi.MapInput `pulumi:"affinity"`
-	// Annotations of the pods. They can opt back in to a service mesh.
+	// Annotations of the pods. Istio and Linkerd sidecar injection is off by default, and their annotations turn it back on.
 	Annotations pulumi.StringMapInput `pulumi:"annotations"`
-	// Merged over the main container's own. `_remove_` removes a field.
+	// Merged over the main container's default security context. The value `_remove_` removes a field.
 	ContainerSecurityContext pulumi.MapInput `pulumi:"containerSecurityContext"`
-	// More environment variables for the main container.
+	// Extra environment variables for the main container.
 	Env pulumi.MapArrayInput `pulumi:"env"`
-	// More sources of them.
+	// Extra ConfigMaps and Secrets from which the main container takes environment variables.
 	EnvFrom pulumi.MapArrayInput `pulumi:"envFrom"`
-	// Containers that run first. One with no `securityContext` gets the restricted one.
+	// Init containers. One without a `securityContext` gets one that meets the `restricted` Pod Security Standard.
 	InitContainers pulumi.MapArrayInput `pulumi:"initContainers"`
-	// Labels of the pods alone.
+	// Labels for these pods only.
 	Labels pulumi.StringMapInput `pulumi:"labels"`
 	// Labels that a node must have.
 	NodeSelector pulumi.StringMapInput `pulumi:"nodeSelector"`
-	// A PriorityClass that exists.
+	// The name of an existing PriorityClass.
 	PriorityClassName pulumi.StringPtrInput `pulumi:"priorityClassName"`
-	// Merged over the pod's own, which passes the `restricted` level. `_remove_` removes a field. The Jobs get it too.
+	// Merged over the pod's default security context, which meets the `restricted` Pod Security Standard. The value `_remove_` removes a field. The Jobs get it too.
 	SecurityContext pulumi.MapInput `pulumi:"securityContext"`
-	// A ServiceAccount that exists. For servers with an IAM role, name it in `objectStore.auth` instead.
+	// The name of an existing ServiceAccount. If the servers use an IAM role, set `serviceAccountName` in `objectStore.auth` instead.
 	ServiceAccountName pulumi.StringPtrInput `pulumi:"serviceAccountName"`
-	// Tolerations. The Jobs get them too, and so does a managed Keeper that has none of its own.
+	// Tolerations of the pods. The Jobs get them too. A managed Keeper inherits the servers' unless it has its own.
 	Tolerations pulumi.MapArrayInput `pulumi:"tolerations"`
-	// Spread constraints. One on the zone takes the place of the default.
+	// Topology spread constraints. One on `topology.kubernetes.io/zone` replaces the default spread across zones.
 	TopologySpreadConstraints pulumi.MapArrayInput `pulumi:"topologySpreadConstraints"`
-	// Where the main container mounts them.
+	// Extra volume mounts for the main container. A mount that would hide data or configuration is refused.
 	VolumeMounts pulumi.MapArrayInput `pulumi:"volumeMounts"`
-	// More volumes.
+	// Extra volumes for the pod.
 	Volumes pulumi.MapArrayInput `pulumi:"volumes"`
 }
 
@@ -5966,7 +5966,7 @@ func (i *podPtrType) ToPodPtrOutputWithContext(ctx context.Context) PodPtrOutput
 	return pulumi.ToOutputWithContext(ctx, i).(PodPtrOutput)
 }
 
-// Additions to a pod, in Kubernetes' own shapes. A change restarts it.
+// Additions to a pod, written as in a Kubernetes pod spec. A change restarts the pod.
 type PodOutput struct{ *pulumi.OutputState }
 
 func (PodOutput) ElementType() reflect.Type {
@@ -5991,37 +5991,37 @@ func (o PodOutput) ToPodPtrOutputWithContext(ctx context.Context) PodPtrOutput {
 	}).(PodPtrOutput)
 }
 
-// Affinity. It holds together with a zone pin, never in its place.
+// Affinity of the pods. It applies in addition to `zones`: a node must satisfy both.
 func (o PodOutput) Affinity() pulumi.MapOutput {
 	return o.ApplyT(func(v Pod) map[string]interface{} { return v.Affinity }).(pulumi.MapOutput)
 }
 
-// Annotations of the pods. They can opt back in to a service mesh.
+// Annotations of the pods. Istio and Linkerd sidecar injection is off by default, and their annotations turn it back on.
 func (o PodOutput) Annotations() pulumi.StringMapOutput {
 	return o.ApplyT(func(v Pod) map[string]string { return v.Annotations }).(pulumi.StringMapOutput)
 }
 
-// Merged over the main container's own. `_remove_` removes a field.
+// Merged over the main container's default security context. The value `_remove_` removes a field.
 func (o PodOutput) ContainerSecurityContext() pulumi.MapOutput {
 	return o.ApplyT(func(v Pod) map[string]interface{} { return v.ContainerSecurityContext }).(pulumi.MapOutput)
 }
 
-// More environment variables for the main container.
+// Extra environment variables for the main container.
 func (o PodOutput) Env() pulumi.MapArrayOutput {
 	return o.ApplyT(func(v Pod) []map[string]interface{} { return v.Env }).(pulumi.MapArrayOutput)
 }
 
-// More sources of them.
+// Extra ConfigMaps and Secrets from which the main container takes environment variables.
 func (o PodOutput) EnvFrom() pulumi.MapArrayOutput {
 	return o.ApplyT(func(v Pod) []map[string]interface{} { return v.EnvFrom }).(pulumi.MapArrayOutput)
 }
 
-// Containers that run first. One with no `securityContext` gets the restricted one.
+// Init containers. One without a `securityContext` gets one that meets the `restricted` Pod Security Standard.
 func (o PodOutput) InitContainers() pulumi.MapArrayOutput {
 	return o.ApplyT(func(v Pod) []map[string]interface{} { return v.InitContainers }).(pulumi.MapArrayOutput)
 }
 
-// Labels of the pods alone.
+// Labels for these pods only.
 func (o PodOutput) Labels() pulumi.StringMapOutput {
 	return o.ApplyT(func(v Pod) map[string]string { return v.Labels }).(pulumi.StringMapOutput)
 }
@@ -6031,37 +6031,37 @@ func (o PodOutput) NodeSelector() pulumi.StringMapOutput {
 	return o.ApplyT(func(v Pod) map[string]string { return v.NodeSelector }).(pulumi.StringMapOutput)
 }
 
-// A PriorityClass that exists.
+// The name of an existing PriorityClass.
 func (o PodOutput) PriorityClassName() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Pod) *string { return v.PriorityClassName }).(pulumi.StringPtrOutput)
 }
 
-// Merged over the pod's own, which passes the `restricted` level. `_remove_` removes a field. The Jobs get it too.
+// Merged over the pod's default security context, which meets the `restricted` Pod Security Standard. The value `_remove_` removes a field. The Jobs get it too.
 func (o PodOutput) SecurityContext() pulumi.MapOutput {
 	return o.ApplyT(func(v Pod) map[string]interface{} { return v.SecurityContext }).(pulumi.MapOutput)
 }
 
-// A ServiceAccount that exists. For servers with an IAM role, name it in `objectStore.auth` instead.
+// The name of an existing ServiceAccount. If the servers use an IAM role, set `serviceAccountName` in `objectStore.auth` instead.
 func (o PodOutput) ServiceAccountName() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Pod) *string { return v.ServiceAccountName }).(pulumi.StringPtrOutput)
 }
 
-// Tolerations. The Jobs get them too, and so does a managed Keeper that has none of its own.
+// Tolerations of the pods. The Jobs get them too. A managed Keeper inherits the servers' unless it has its own.
 func (o PodOutput) Tolerations() pulumi.MapArrayOutput {
 	return o.ApplyT(func(v Pod) []map[string]interface{} { return v.Tolerations }).(pulumi.MapArrayOutput)
 }
 
-// Spread constraints. One on the zone takes the place of the default.
+// Topology spread constraints. One on `topology.kubernetes.io/zone` replaces the default spread across zones.
 func (o PodOutput) TopologySpreadConstraints() pulumi.MapArrayOutput {
 	return o.ApplyT(func(v Pod) []map[string]interface{} { return v.TopologySpreadConstraints }).(pulumi.MapArrayOutput)
 }
 
-// Where the main container mounts them.
+// Extra volume mounts for the main container. A mount that would hide data or configuration is refused.
 func (o PodOutput) VolumeMounts() pulumi.MapArrayOutput {
 	return o.ApplyT(func(v Pod) []map[string]interface{} { return v.VolumeMounts }).(pulumi.MapArrayOutput)
 }
 
-// More volumes.
+// Extra volumes for the pod.
 func (o PodOutput) Volumes() pulumi.MapArrayOutput {
 	return o.ApplyT(func(v Pod) []map[string]interface{} { return v.Volumes }).(pulumi.MapArrayOutput)
 }
@@ -6090,7 +6090,7 @@ func (o PodPtrOutput) Elem() PodOutput {
 	}).(PodOutput)
 }
 
-// Affinity. It holds together with a zone pin, never in its place.
+// Affinity of the pods. It applies in addition to `zones`: a node must satisfy both.
 func (o PodPtrOutput) Affinity() pulumi.MapOutput {
 	return o.ApplyT(func(v *Pod) map[string]interface{} {
 		if v == nil {
@@ -6100,7 +6100,7 @@ func (o PodPtrOutput) Affinity() pulumi.MapOutput {
 	}).(pulumi.MapOutput)
 }
 
-// Annotations of the pods. They can opt back in to a service mesh.
+// Annotations of the pods. Istio and Linkerd sidecar injection is off by default, and their annotations turn it back on.
 func (o PodPtrOutput) Annotations() pulumi.StringMapOutput {
 	return o.ApplyT(func(v *Pod) map[string]string {
 		if v == nil {
@@ -6110,7 +6110,7 @@ func (o PodPtrOutput) Annotations() pulumi.StringMapOutput {
 	}).(pulumi.StringMapOutput)
 }
 
-// Merged over the main container's own. `_remove_` removes a field.
+// Merged over the main container's default security context. The value `_remove_` removes a field.
 func (o PodPtrOutput) ContainerSecurityContext() pulumi.MapOutput {
 	return o.ApplyT(func(v *Pod) map[string]interface{} {
 		if v == nil {
@@ -6120,7 +6120,7 @@ func (o PodPtrOutput) ContainerSecurityContext() pulumi.MapOutput {
 	}).(pulumi.MapOutput)
 }
 
-// More environment variables for the main container.
+// Extra environment variables for the main container.
 func (o PodPtrOutput) Env() pulumi.MapArrayOutput {
 	return o.ApplyT(func(v *Pod) []map[string]interface{} {
 		if v == nil {
@@ -6130,7 +6130,7 @@ func (o PodPtrOutput) Env() pulumi.MapArrayOutput {
 	}).(pulumi.MapArrayOutput)
 }
 
-// More sources of them.
+// Extra ConfigMaps and Secrets from which the main container takes environment variables.
 func (o PodPtrOutput) EnvFrom() pulumi.MapArrayOutput {
 	return o.ApplyT(func(v *Pod) []map[string]interface{} {
 		if v == nil {
@@ -6140,7 +6140,7 @@ func (o PodPtrOutput) EnvFrom() pulumi.MapArrayOutput {
 	}).(pulumi.MapArrayOutput)
 }
 
-// Containers that run first. One with no `securityContext` gets the restricted one.
+// Init containers. One without a `securityContext` gets one that meets the `restricted` Pod Security Standard.
 func (o PodPtrOutput) InitContainers() pulumi.MapArrayOutput {
 	return o.ApplyT(func(v *Pod) []map[string]interface{} {
 		if v == nil {
@@ -6150,7 +6150,7 @@ func (o PodPtrOutput) InitContainers() pulumi.MapArrayOutput {
 	}).(pulumi.MapArrayOutput)
 }
 
-// Labels of the pods alone.
+// Labels for these pods only.
 func (o PodPtrOutput) Labels() pulumi.StringMapOutput {
 	return o.ApplyT(func(v *Pod) map[string]string {
 		if v == nil {
@@ -6170,7 +6170,7 @@ func (o PodPtrOutput) NodeSelector() pulumi.StringMapOutput {
 	}).(pulumi.StringMapOutput)
 }
 
-// A PriorityClass that exists.
+// The name of an existing PriorityClass.
 func (o PodPtrOutput) PriorityClassName() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Pod) *string {
 		if v == nil {
@@ -6180,7 +6180,7 @@ func (o PodPtrOutput) PriorityClassName() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// Merged over the pod's own, which passes the `restricted` level. `_remove_` removes a field. The Jobs get it too.
+// Merged over the pod's default security context, which meets the `restricted` Pod Security Standard. The value `_remove_` removes a field. The Jobs get it too.
 func (o PodPtrOutput) SecurityContext() pulumi.MapOutput {
 	return o.ApplyT(func(v *Pod) map[string]interface{} {
 		if v == nil {
@@ -6190,7 +6190,7 @@ func (o PodPtrOutput) SecurityContext() pulumi.MapOutput {
 	}).(pulumi.MapOutput)
 }
 
-// A ServiceAccount that exists. For servers with an IAM role, name it in `objectStore.auth` instead.
+// The name of an existing ServiceAccount. If the servers use an IAM role, set `serviceAccountName` in `objectStore.auth` instead.
 func (o PodPtrOutput) ServiceAccountName() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Pod) *string {
 		if v == nil {
@@ -6200,7 +6200,7 @@ func (o PodPtrOutput) ServiceAccountName() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// Tolerations. The Jobs get them too, and so does a managed Keeper that has none of its own.
+// Tolerations of the pods. The Jobs get them too. A managed Keeper inherits the servers' unless it has its own.
 func (o PodPtrOutput) Tolerations() pulumi.MapArrayOutput {
 	return o.ApplyT(func(v *Pod) []map[string]interface{} {
 		if v == nil {
@@ -6210,7 +6210,7 @@ func (o PodPtrOutput) Tolerations() pulumi.MapArrayOutput {
 	}).(pulumi.MapArrayOutput)
 }
 
-// Spread constraints. One on the zone takes the place of the default.
+// Topology spread constraints. One on `topology.kubernetes.io/zone` replaces the default spread across zones.
 func (o PodPtrOutput) TopologySpreadConstraints() pulumi.MapArrayOutput {
 	return o.ApplyT(func(v *Pod) []map[string]interface{} {
 		if v == nil {
@@ -6220,7 +6220,7 @@ func (o PodPtrOutput) TopologySpreadConstraints() pulumi.MapArrayOutput {
 	}).(pulumi.MapArrayOutput)
 }
 
-// Where the main container mounts them.
+// Extra volume mounts for the main container. A mount that would hide data or configuration is refused.
 func (o PodPtrOutput) VolumeMounts() pulumi.MapArrayOutput {
 	return o.ApplyT(func(v *Pod) []map[string]interface{} {
 		if v == nil {
@@ -6230,7 +6230,7 @@ func (o PodPtrOutput) VolumeMounts() pulumi.MapArrayOutput {
 	}).(pulumi.MapArrayOutput)
 }
 
-// More volumes.
+// Extra volumes for the pod.
 func (o PodPtrOutput) Volumes() pulumi.MapArrayOutput {
 	return o.ApplyT(func(v *Pod) []map[string]interface{} {
 		if v == nil {
@@ -6244,9 +6244,9 @@ func (o PodPtrOutput) Volumes() pulumi.MapArrayOutput {
 type PodIdentity struct {
 	// The EKS cluster's name.
 	ClusterName string `pulumi:"clusterName"`
-	// A role of your own, with the policy in `status.storage.policyJson`. Without it, one is created.
+	// The ARN of an existing IAM role, which needs the policy in the output `status.storage.policyJson`. Without this, a role is created.
 	RoleArn *string `pulumi:"roleArn"`
-	// The ServiceAccount that is created for the servers. Default: `<name>-s3`.
+	// The name of the ServiceAccount that is created for the servers. Default: `<name>-s3`.
 	ServiceAccountName *string `pulumi:"serviceAccountName"`
 }
 
@@ -6265,9 +6265,9 @@ type PodIdentityInput interface {
 type PodIdentityArgs struct {
 	// The EKS cluster's name.
 	ClusterName pulumi.StringInput `pulumi:"clusterName"`
-	// A role of your own, with the policy in `status.storage.policyJson`. Without it, one is created.
+	// The ARN of an existing IAM role, which needs the policy in the output `status.storage.policyJson`. Without this, a role is created.
 	RoleArn pulumi.StringPtrInput `pulumi:"roleArn"`
-	// The ServiceAccount that is created for the servers. Default: `<name>-s3`.
+	// The name of the ServiceAccount that is created for the servers. Default: `<name>-s3`.
 	ServiceAccountName pulumi.StringPtrInput `pulumi:"serviceAccountName"`
 }
 
@@ -6354,12 +6354,12 @@ func (o PodIdentityOutput) ClusterName() pulumi.StringOutput {
 	return o.ApplyT(func(v PodIdentity) string { return v.ClusterName }).(pulumi.StringOutput)
 }
 
-// A role of your own, with the policy in `status.storage.policyJson`. Without it, one is created.
+// The ARN of an existing IAM role, which needs the policy in the output `status.storage.policyJson`. Without this, a role is created.
 func (o PodIdentityOutput) RoleArn() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v PodIdentity) *string { return v.RoleArn }).(pulumi.StringPtrOutput)
 }
 
-// The ServiceAccount that is created for the servers. Default: `<name>-s3`.
+// The name of the ServiceAccount that is created for the servers. Default: `<name>-s3`.
 func (o PodIdentityOutput) ServiceAccountName() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v PodIdentity) *string { return v.ServiceAccountName }).(pulumi.StringPtrOutput)
 }
@@ -6398,7 +6398,7 @@ func (o PodIdentityPtrOutput) ClusterName() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// A role of your own, with the policy in `status.storage.policyJson`. Without it, one is created.
+// The ARN of an existing IAM role, which needs the policy in the output `status.storage.policyJson`. Without this, a role is created.
 func (o PodIdentityPtrOutput) RoleArn() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *PodIdentity) *string {
 		if v == nil {
@@ -6408,7 +6408,7 @@ func (o PodIdentityPtrOutput) RoleArn() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// The ServiceAccount that is created for the servers. Default: `<name>-s3`.
+// The name of the ServiceAccount that is created for the servers. Default: `<name>-s3`.
 func (o PodIdentityPtrOutput) ServiceAccountName() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *PodIdentity) *string {
 		if v == nil {
@@ -6420,7 +6420,7 @@ func (o PodIdentityPtrOutput) ServiceAccountName() pulumi.StringPtrOutput {
 
 // The timing of one probe. What is left out keeps its default.
 type Probe struct {
-	// `false` leaves this probe to the operator, which has its own for liveness and readiness and none for startup. Default: `true`.
+	// With `false`, this package does not set the probe. The operator then uses its own liveness or readiness probe. It has no startup probe. Default: `true`.
 	Enabled *bool `pulumi:"enabled"`
 	// Failures in a row before the probe acts. Default: 90 for startup, 6 for liveness and 3 for readiness.
 	FailureThreshold *int `pulumi:"failureThreshold"`
@@ -6428,7 +6428,7 @@ type Probe struct {
 	InitialDelaySeconds *int `pulumi:"initialDelaySeconds"`
 	// Seconds between tries. Default: `10`.
 	PeriodSeconds *int `pulumi:"periodSeconds"`
-	// Successes in a row before the probe passes again. Only readiness takes more than 1. Default: `1`.
+	// Successes in a row before the probe passes again. Only the readiness probe allows more than 1. Default: `1`.
 	SuccessThreshold *int `pulumi:"successThreshold"`
 	// Seconds that a try may take. Default: `5`.
 	TimeoutSeconds *int `pulumi:"timeoutSeconds"`
@@ -6447,7 +6447,7 @@ type ProbeInput interface {
 
 // The timing of one probe. What is left out keeps its default.
 type ProbeArgs struct {
-	// `false` leaves this probe to the operator, which has its own for liveness and readiness and none for startup. Default: `true`.
+	// With `false`, this package does not set the probe. The operator then uses its own liveness or readiness probe. It has no startup probe. Default: `true`.
 	Enabled pulumi.BoolPtrInput `pulumi:"enabled"`
 	// Failures in a row before the probe acts. Default: 90 for startup, 6 for liveness and 3 for readiness.
 	FailureThreshold pulumi.IntPtrInput `pulumi:"failureThreshold"`
@@ -6455,7 +6455,7 @@ type ProbeArgs struct {
 	InitialDelaySeconds pulumi.IntPtrInput `pulumi:"initialDelaySeconds"`
 	// Seconds between tries. Default: `10`.
 	PeriodSeconds pulumi.IntPtrInput `pulumi:"periodSeconds"`
-	// Successes in a row before the probe passes again. Only readiness takes more than 1. Default: `1`.
+	// Successes in a row before the probe passes again. Only the readiness probe allows more than 1. Default: `1`.
 	SuccessThreshold pulumi.IntPtrInput `pulumi:"successThreshold"`
 	// Seconds that a try may take. Default: `5`.
 	TimeoutSeconds pulumi.IntPtrInput `pulumi:"timeoutSeconds"`
@@ -6539,7 +6539,7 @@ func (o ProbeOutput) ToProbePtrOutputWithContext(ctx context.Context) ProbePtrOu
 	}).(ProbePtrOutput)
 }
 
-// `false` leaves this probe to the operator, which has its own for liveness and readiness and none for startup. Default: `true`.
+// With `false`, this package does not set the probe. The operator then uses its own liveness or readiness probe. It has no startup probe. Default: `true`.
 func (o ProbeOutput) Enabled() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v Probe) *bool { return v.Enabled }).(pulumi.BoolPtrOutput)
 }
@@ -6559,7 +6559,7 @@ func (o ProbeOutput) PeriodSeconds() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v Probe) *int { return v.PeriodSeconds }).(pulumi.IntPtrOutput)
 }
 
-// Successes in a row before the probe passes again. Only readiness takes more than 1. Default: `1`.
+// Successes in a row before the probe passes again. Only the readiness probe allows more than 1. Default: `1`.
 func (o ProbeOutput) SuccessThreshold() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v Probe) *int { return v.SuccessThreshold }).(pulumi.IntPtrOutput)
 }
@@ -6593,7 +6593,7 @@ func (o ProbePtrOutput) Elem() ProbeOutput {
 	}).(ProbeOutput)
 }
 
-// `false` leaves this probe to the operator, which has its own for liveness and readiness and none for startup. Default: `true`.
+// With `false`, this package does not set the probe. The operator then uses its own liveness or readiness probe. It has no startup probe. Default: `true`.
 func (o ProbePtrOutput) Enabled() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *Probe) *bool {
 		if v == nil {
@@ -6633,7 +6633,7 @@ func (o ProbePtrOutput) PeriodSeconds() pulumi.IntPtrOutput {
 	}).(pulumi.IntPtrOutput)
 }
 
-// Successes in a row before the probe passes again. Only readiness takes more than 1. Default: `1`.
+// Successes in a row before the probe passes again. Only the readiness probe allows more than 1. Default: `1`.
 func (o ProbePtrOutput) SuccessThreshold() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v *Probe) *int {
 		if v == nil {
@@ -6655,11 +6655,11 @@ func (o ProbePtrOutput) TimeoutSeconds() pulumi.IntPtrOutput {
 
 // The server container's probes. Each asks for `/ping`. With a Keeper, readiness also waits until the host has caught up.
 type Probes struct {
-	// Restarts a server that has failed 6 times in a row.
+	// The liveness probe. By default it restarts a server after 6 failures in a row.
 	Liveness *Probe `pulumi:"liveness"`
-	// Takes a server that has failed 3 times in a row out of the Service.
+	// The readiness probe. By default it takes a server out of the Service after 3 failures in a row.
 	Readiness *Probe `pulumi:"readiness"`
-	// Lets a server load for up to 90 periods before it is restarted. The other two wait for it.
+	// The startup probe. By default a server has 15 minutes to load before it is restarted. The liveness and readiness probes begin once it has passed.
 	Startup *Probe `pulumi:"startup"`
 }
 
@@ -6676,11 +6676,11 @@ type ProbesInput interface {
 
 // The server container's probes. Each asks for `/ping`. With a Keeper, readiness also waits until the host has caught up.
 type ProbesArgs struct {
-	// Restarts a server that has failed 6 times in a row.
+	// The liveness probe. By default it restarts a server after 6 failures in a row.
 	Liveness ProbePtrInput `pulumi:"liveness"`
-	// Takes a server that has failed 3 times in a row out of the Service.
+	// The readiness probe. By default it takes a server out of the Service after 3 failures in a row.
 	Readiness ProbePtrInput `pulumi:"readiness"`
-	// Lets a server load for up to 90 periods before it is restarted. The other two wait for it.
+	// The startup probe. By default a server has 15 minutes to load before it is restarted. The liveness and readiness probes begin once it has passed.
 	Startup ProbePtrInput `pulumi:"startup"`
 }
 
@@ -6762,17 +6762,17 @@ func (o ProbesOutput) ToProbesPtrOutputWithContext(ctx context.Context) ProbesPt
 	}).(ProbesPtrOutput)
 }
 
-// Restarts a server that has failed 6 times in a row.
+// The liveness probe. By default it restarts a server after 6 failures in a row.
 func (o ProbesOutput) Liveness() ProbePtrOutput {
 	return o.ApplyT(func(v Probes) *Probe { return v.Liveness }).(ProbePtrOutput)
 }
 
-// Takes a server that has failed 3 times in a row out of the Service.
+// The readiness probe. By default it takes a server out of the Service after 3 failures in a row.
 func (o ProbesOutput) Readiness() ProbePtrOutput {
 	return o.ApplyT(func(v Probes) *Probe { return v.Readiness }).(ProbePtrOutput)
 }
 
-// Lets a server load for up to 90 periods before it is restarted. The other two wait for it.
+// The startup probe. By default a server has 15 minutes to load before it is restarted. The liveness and readiness probes begin once it has passed.
 func (o ProbesOutput) Startup() ProbePtrOutput {
 	return o.ApplyT(func(v Probes) *Probe { return v.Startup }).(ProbePtrOutput)
 }
@@ -6801,7 +6801,7 @@ func (o ProbesPtrOutput) Elem() ProbesOutput {
 	}).(ProbesOutput)
 }
 
-// Restarts a server that has failed 6 times in a row.
+// The liveness probe. By default it restarts a server after 6 failures in a row.
 func (o ProbesPtrOutput) Liveness() ProbePtrOutput {
 	return o.ApplyT(func(v *Probes) *Probe {
 		if v == nil {
@@ -6811,7 +6811,7 @@ func (o ProbesPtrOutput) Liveness() ProbePtrOutput {
 	}).(ProbePtrOutput)
 }
 
-// Takes a server that has failed 3 times in a row out of the Service.
+// The readiness probe. By default it takes a server out of the Service after 3 failures in a row.
 func (o ProbesPtrOutput) Readiness() ProbePtrOutput {
 	return o.ApplyT(func(v *Probes) *Probe {
 		if v == nil {
@@ -6821,7 +6821,7 @@ func (o ProbesPtrOutput) Readiness() ProbePtrOutput {
 	}).(ProbePtrOutput)
 }
 
-// Lets a server load for up to 90 periods before it is restarted. The other two wait for it.
+// The startup probe. By default a server has 15 minutes to load before it is restarted. The liveness and readiness probes begin once it has passed.
 func (o ProbesPtrOutput) Startup() ProbePtrOutput {
 	return o.ApplyT(func(v *Probes) *Probe {
 		if v == nil {
@@ -6831,9 +6831,9 @@ func (o ProbesPtrOutput) Startup() ProbePtrOutput {
 	}).(ProbePtrOutput)
 }
 
-// An object for the Prometheus operator, whose CRDs it needs.
+// An object for the Prometheus operator. It needs that operator's CRDs.
 type PrometheusKind struct {
-	// Whether the object exists. Default: `false`.
+	// Whether to create the object. Default: `false`.
 	Enabled *bool `pulumi:"enabled"`
 	// Labels by which your Prometheus selects it, such as `release: kube-prometheus-stack`.
 	Labels map[string]string `pulumi:"labels"`
@@ -6850,9 +6850,9 @@ type PrometheusKindInput interface {
 	ToPrometheusKindOutputWithContext(context.Context) PrometheusKindOutput
 }
 
-// An object for the Prometheus operator, whose CRDs it needs.
+// An object for the Prometheus operator. It needs that operator's CRDs.
 type PrometheusKindArgs struct {
-	// Whether the object exists. Default: `false`.
+	// Whether to create the object. Default: `false`.
 	Enabled pulumi.BoolPtrInput `pulumi:"enabled"`
 	// Labels by which your Prometheus selects it, such as `release: kube-prometheus-stack`.
 	Labels pulumi.StringMapInput `pulumi:"labels"`
@@ -6911,7 +6911,7 @@ func (i *prometheusKindPtrType) ToPrometheusKindPtrOutputWithContext(ctx context
 	return pulumi.ToOutputWithContext(ctx, i).(PrometheusKindPtrOutput)
 }
 
-// An object for the Prometheus operator, whose CRDs it needs.
+// An object for the Prometheus operator. It needs that operator's CRDs.
 type PrometheusKindOutput struct{ *pulumi.OutputState }
 
 func (PrometheusKindOutput) ElementType() reflect.Type {
@@ -6936,7 +6936,7 @@ func (o PrometheusKindOutput) ToPrometheusKindPtrOutputWithContext(ctx context.C
 	}).(PrometheusKindPtrOutput)
 }
 
-// Whether the object exists. Default: `false`.
+// Whether to create the object. Default: `false`.
 func (o PrometheusKindOutput) Enabled() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v PrometheusKind) *bool { return v.Enabled }).(pulumi.BoolPtrOutput)
 }
@@ -6970,7 +6970,7 @@ func (o PrometheusKindPtrOutput) Elem() PrometheusKindOutput {
 	}).(PrometheusKindOutput)
 }
 
-// Whether the object exists. Default: `false`.
+// Whether to create the object. Default: `false`.
 func (o PrometheusKindPtrOutput) Enabled() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *PrometheusKind) *bool {
 		if v == nil {
@@ -6992,7 +6992,7 @@ func (o PrometheusKindPtrOutput) Labels() pulumi.StringMapOutput {
 
 // A container's requests and limits, as in Kubernetes.
 type Resources struct {
-	// What the container may not exceed.
+	// The most that the container may use, such as `{memory: 8Gi}`.
 	Limits map[string]string `pulumi:"limits"`
 	// What the scheduler reserves, such as `{cpu: "2", memory: 8Gi}`.
 	Requests map[string]string `pulumi:"requests"`
@@ -7011,7 +7011,7 @@ type ResourcesInput interface {
 
 // A container's requests and limits, as in Kubernetes.
 type ResourcesArgs struct {
-	// What the container may not exceed.
+	// The most that the container may use, such as `{memory: 8Gi}`.
 	Limits pulumi.StringMapInput `pulumi:"limits"`
 	// What the scheduler reserves, such as `{cpu: "2", memory: 8Gi}`.
 	Requests pulumi.StringMapInput `pulumi:"requests"`
@@ -7095,7 +7095,7 @@ func (o ResourcesOutput) ToResourcesPtrOutputWithContext(ctx context.Context) Re
 	}).(ResourcesPtrOutput)
 }
 
-// What the container may not exceed.
+// The most that the container may use, such as `{memory: 8Gi}`.
 func (o ResourcesOutput) Limits() pulumi.StringMapOutput {
 	return o.ApplyT(func(v Resources) map[string]string { return v.Limits }).(pulumi.StringMapOutput)
 }
@@ -7129,7 +7129,7 @@ func (o ResourcesPtrOutput) Elem() ResourcesOutput {
 	}).(ResourcesOutput)
 }
 
-// What the container may not exceed.
+// The most that the container may use, such as `{memory: 8Gi}`.
 func (o ResourcesPtrOutput) Limits() pulumi.StringMapOutput {
 	return o.ApplyT(func(v *Resources) map[string]string {
 		if v == nil {
@@ -7149,15 +7149,15 @@ func (o ResourcesPtrOutput) Requests() pulumi.StringMapOutput {
 	}).(pulumi.StringMapOutput)
 }
 
-// Fills an empty cluster, once, from a backup of as many shards.
+// Restores a backup into an empty cluster that has as many shards as the backup. It runs only once.
 type Restore struct {
-	// A backup's name, `<timestamp>-<id>`, a time before which it ended, such as `2026-01-31T09:00:00Z`, or `latest`. A time or `latest` is refused if the backup that it finds is partial, or holds less than half as much as an earlier one. Default: `latest`.
+	// Which backup to restore. Give its name (`<timestamp>-<id>`), `latest`, or a time such as `2026-01-31T09:00:00Z` for the last backup that ended before then. With `latest` or a time, the restore is refused if that backup is partial, or less than half the size of an earlier one. Default: `latest`.
 	Backup *string `pulumi:"backup"`
 	// The databases to restore. Default: all in the backup.
 	Databases []string `pulumi:"databases"`
-	// Whether this cluster replaces the one that was backed up. Until then, the restore holds back queue consumers, refreshable views and tables that reach outside the cluster. You can set it later.
+	// Set this if this cluster replaces the one that was backed up. Without it, the restore holds back queue consumers, refreshable views and tables that reach outside the cluster, so that a copy does not interfere with the original. You can set it later.
 	TakeOver *bool `pulumi:"takeOver"`
-	// The `status.storage.backupUrl` of the cluster that was backed up, in the same store.
+	// Where the backups are: the output `status.storage.backupUrl` of the cluster that took them. It must be in the same store as `objectStore`.
 	Url string `pulumi:"url"`
 }
 
@@ -7172,15 +7172,15 @@ type RestoreInput interface {
 	ToRestoreOutputWithContext(context.Context) RestoreOutput
 }
 
-// Fills an empty cluster, once, from a backup of as many shards.
+// Restores a backup into an empty cluster that has as many shards as the backup. It runs only once.
 type RestoreArgs struct {
-	// A backup's name, `<timestamp>-<id>`, a time before which it ended, such as `2026-01-31T09:00:00Z`, or `latest`. A time or `latest` is refused if the backup that it finds is partial, or holds less than half as much as an earlier one. Default: `latest`.
+	// Which backup to restore. Give its name (`<timestamp>-<id>`), `latest`, or a time such as `2026-01-31T09:00:00Z` for the last backup that ended before then. With `latest` or a time, the restore is refused if that backup is partial, or less than half the size of an earlier one. Default: `latest`.
 	Backup pulumi.StringPtrInput `pulumi:"backup"`
 	// The databases to restore. Default: all in the backup.
 	Databases pulumi.StringArrayInput `pulumi:"databases"`
-	// Whether this cluster replaces the one that was backed up. Until then, the restore holds back queue consumers, refreshable views and tables that reach outside the cluster. You can set it later.
+	// Set this if this cluster replaces the one that was backed up. Without it, the restore holds back queue consumers, refreshable views and tables that reach outside the cluster, so that a copy does not interfere with the original. You can set it later.
 	TakeOver pulumi.BoolPtrInput `pulumi:"takeOver"`
-	// The `status.storage.backupUrl` of the cluster that was backed up, in the same store.
+	// Where the backups are: the output `status.storage.backupUrl` of the cluster that took them. It must be in the same store as `objectStore`.
 	Url pulumi.StringInput `pulumi:"url"`
 }
 
@@ -7237,7 +7237,7 @@ func (i *restorePtrType) ToRestorePtrOutputWithContext(ctx context.Context) Rest
 	return pulumi.ToOutputWithContext(ctx, i).(RestorePtrOutput)
 }
 
-// Fills an empty cluster, once, from a backup of as many shards.
+// Restores a backup into an empty cluster that has as many shards as the backup. It runs only once.
 type RestoreOutput struct{ *pulumi.OutputState }
 
 func (RestoreOutput) ElementType() reflect.Type {
@@ -7262,7 +7262,7 @@ func (o RestoreOutput) ToRestorePtrOutputWithContext(ctx context.Context) Restor
 	}).(RestorePtrOutput)
 }
 
-// A backup's name, `<timestamp>-<id>`, a time before which it ended, such as `2026-01-31T09:00:00Z`, or `latest`. A time or `latest` is refused if the backup that it finds is partial, or holds less than half as much as an earlier one. Default: `latest`.
+// Which backup to restore. Give its name (`<timestamp>-<id>`), `latest`, or a time such as `2026-01-31T09:00:00Z` for the last backup that ended before then. With `latest` or a time, the restore is refused if that backup is partial, or less than half the size of an earlier one. Default: `latest`.
 func (o RestoreOutput) Backup() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Restore) *string { return v.Backup }).(pulumi.StringPtrOutput)
 }
@@ -7272,12 +7272,12 @@ func (o RestoreOutput) Databases() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v Restore) []string { return v.Databases }).(pulumi.StringArrayOutput)
 }
 
-// Whether this cluster replaces the one that was backed up. Until then, the restore holds back queue consumers, refreshable views and tables that reach outside the cluster. You can set it later.
+// Set this if this cluster replaces the one that was backed up. Without it, the restore holds back queue consumers, refreshable views and tables that reach outside the cluster, so that a copy does not interfere with the original. You can set it later.
 func (o RestoreOutput) TakeOver() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v Restore) *bool { return v.TakeOver }).(pulumi.BoolPtrOutput)
 }
 
-// The `status.storage.backupUrl` of the cluster that was backed up, in the same store.
+// Where the backups are: the output `status.storage.backupUrl` of the cluster that took them. It must be in the same store as `objectStore`.
 func (o RestoreOutput) Url() pulumi.StringOutput {
 	return o.ApplyT(func(v Restore) string { return v.Url }).(pulumi.StringOutput)
 }
@@ -7306,7 +7306,7 @@ func (o RestorePtrOutput) Elem() RestoreOutput {
 	}).(RestoreOutput)
 }
 
-// A backup's name, `<timestamp>-<id>`, a time before which it ended, such as `2026-01-31T09:00:00Z`, or `latest`. A time or `latest` is refused if the backup that it finds is partial, or holds less than half as much as an earlier one. Default: `latest`.
+// Which backup to restore. Give its name (`<timestamp>-<id>`), `latest`, or a time such as `2026-01-31T09:00:00Z` for the last backup that ended before then. With `latest` or a time, the restore is refused if that backup is partial, or less than half the size of an earlier one. Default: `latest`.
 func (o RestorePtrOutput) Backup() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Restore) *string {
 		if v == nil {
@@ -7326,7 +7326,7 @@ func (o RestorePtrOutput) Databases() pulumi.StringArrayOutput {
 	}).(pulumi.StringArrayOutput)
 }
 
-// Whether this cluster replaces the one that was backed up. Until then, the restore holds back queue consumers, refreshable views and tables that reach outside the cluster. You can set it later.
+// Set this if this cluster replaces the one that was backed up. Without it, the restore holds back queue consumers, refreshable views and tables that reach outside the cluster, so that a copy does not interfere with the original. You can set it later.
 func (o RestorePtrOutput) TakeOver() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *Restore) *bool {
 		if v == nil {
@@ -7336,7 +7336,7 @@ func (o RestorePtrOutput) TakeOver() pulumi.BoolPtrOutput {
 	}).(pulumi.BoolPtrOutput)
 }
 
-// The `status.storage.backupUrl` of the cluster that was backed up, in the same store.
+// Where the backups are: the output `status.storage.backupUrl` of the cluster that took them. It must be in the same store as `objectStore`.
 func (o RestorePtrOutput) Url() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Restore) *string {
 		if v == nil {
@@ -7346,11 +7346,11 @@ func (o RestorePtrOutput) Url() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// A backup is kept while either of these holds, and so is the full one that it builds on.
+// A backup is kept as long as `days` or `keepLast` keeps it. A full backup stays as long as an incremental one needs it.
 type Retention struct {
 	// Keeps every backup for this many days.
 	Days *int `pulumi:"days"`
-	// Keeps this many of the latest backups, however old, and also this many of those that are not partial. Default: `3`.
+	// Keeps this many of the latest backups, however old they are. It also keeps this many of the latest that are not partial, so partial backups never displace whole ones. Default: `3`.
 	KeepLast *int `pulumi:"keepLast"`
 }
 
@@ -7365,11 +7365,11 @@ type RetentionInput interface {
 	ToRetentionOutputWithContext(context.Context) RetentionOutput
 }
 
-// A backup is kept while either of these holds, and so is the full one that it builds on.
+// A backup is kept as long as `days` or `keepLast` keeps it. A full backup stays as long as an incremental one needs it.
 type RetentionArgs struct {
 	// Keeps every backup for this many days.
 	Days pulumi.IntPtrInput `pulumi:"days"`
-	// Keeps this many of the latest backups, however old, and also this many of those that are not partial. Default: `3`.
+	// Keeps this many of the latest backups, however old they are. It also keeps this many of the latest that are not partial, so partial backups never displace whole ones. Default: `3`.
 	KeepLast pulumi.IntPtrInput `pulumi:"keepLast"`
 }
 
@@ -7426,7 +7426,7 @@ func (i *retentionPtrType) ToRetentionPtrOutputWithContext(ctx context.Context) 
 	return pulumi.ToOutputWithContext(ctx, i).(RetentionPtrOutput)
 }
 
-// A backup is kept while either of these holds, and so is the full one that it builds on.
+// A backup is kept as long as `days` or `keepLast` keeps it. A full backup stays as long as an incremental one needs it.
 type RetentionOutput struct{ *pulumi.OutputState }
 
 func (RetentionOutput) ElementType() reflect.Type {
@@ -7456,7 +7456,7 @@ func (o RetentionOutput) Days() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v Retention) *int { return v.Days }).(pulumi.IntPtrOutput)
 }
 
-// Keeps this many of the latest backups, however old, and also this many of those that are not partial. Default: `3`.
+// Keeps this many of the latest backups, however old they are. It also keeps this many of the latest that are not partial, so partial backups never displace whole ones. Default: `3`.
 func (o RetentionOutput) KeepLast() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v Retention) *int { return v.KeepLast }).(pulumi.IntPtrOutput)
 }
@@ -7495,7 +7495,7 @@ func (o RetentionPtrOutput) Days() pulumi.IntPtrOutput {
 	}).(pulumi.IntPtrOutput)
 }
 
-// Keeps this many of the latest backups, however old, and also this many of those that are not partial. Default: `3`.
+// Keeps this many of the latest backups, however old they are. It also keeps this many of the latest that are not partial, so partial backups never displace whole ones. Default: `3`.
 func (o RetentionPtrOutput) KeepLast() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v *Retention) *int {
 		if v == nil {
@@ -7507,11 +7507,11 @@ func (o RetentionPtrOutput) KeepLast() pulumi.IntPtrOutput {
 
 // The IAM role that is made for the servers.
 type Role struct {
-	// Its name. Default: one that Pulumi chooses, which lets a new role be made beside the old one.
+	// The IAM role's name. Default: a name that Pulumi generates, so that a replacement role can be created before the old one is deleted.
 	Name *string `pulumi:"name"`
-	// Its path. Default: `/`.
+	// The IAM role's path. Default: `/`.
 	Path *string `pulumi:"path"`
-	// The ARN of a policy that bounds it.
+	// The ARN of the policy to set as the role's permissions boundary.
 	PermissionsBoundary *string `pulumi:"permissionsBoundary"`
 }
 
@@ -7528,11 +7528,11 @@ type RoleInput interface {
 
 // The IAM role that is made for the servers.
 type RoleArgs struct {
-	// Its name. Default: one that Pulumi chooses, which lets a new role be made beside the old one.
+	// The IAM role's name. Default: a name that Pulumi generates, so that a replacement role can be created before the old one is deleted.
 	Name pulumi.StringPtrInput `pulumi:"name"`
-	// Its path. Default: `/`.
+	// The IAM role's path. Default: `/`.
 	Path pulumi.StringPtrInput `pulumi:"path"`
-	// The ARN of a policy that bounds it.
+	// The ARN of the policy to set as the role's permissions boundary.
 	PermissionsBoundary pulumi.StringPtrInput `pulumi:"permissionsBoundary"`
 }
 
@@ -7614,17 +7614,17 @@ func (o RoleOutput) ToRolePtrOutputWithContext(ctx context.Context) RolePtrOutpu
 	}).(RolePtrOutput)
 }
 
-// Its name. Default: one that Pulumi chooses, which lets a new role be made beside the old one.
+// The IAM role's name. Default: a name that Pulumi generates, so that a replacement role can be created before the old one is deleted.
 func (o RoleOutput) Name() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Role) *string { return v.Name }).(pulumi.StringPtrOutput)
 }
 
-// Its path. Default: `/`.
+// The IAM role's path. Default: `/`.
 func (o RoleOutput) Path() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Role) *string { return v.Path }).(pulumi.StringPtrOutput)
 }
 
-// The ARN of a policy that bounds it.
+// The ARN of the policy to set as the role's permissions boundary.
 func (o RoleOutput) PermissionsBoundary() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Role) *string { return v.PermissionsBoundary }).(pulumi.StringPtrOutput)
 }
@@ -7653,7 +7653,7 @@ func (o RolePtrOutput) Elem() RoleOutput {
 	}).(RoleOutput)
 }
 
-// Its name. Default: one that Pulumi chooses, which lets a new role be made beside the old one.
+// The IAM role's name. Default: a name that Pulumi generates, so that a replacement role can be created before the old one is deleted.
 func (o RolePtrOutput) Name() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Role) *string {
 		if v == nil {
@@ -7663,7 +7663,7 @@ func (o RolePtrOutput) Name() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// Its path. Default: `/`.
+// The IAM role's path. Default: `/`.
 func (o RolePtrOutput) Path() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Role) *string {
 		if v == nil {
@@ -7673,7 +7673,7 @@ func (o RolePtrOutput) Path() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// The ARN of a policy that bounds it.
+// The ARN of the policy to set as the role's permissions boundary.
 func (o RolePtrOutput) PermissionsBoundary() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Role) *string {
 		if v == nil {
@@ -7683,9 +7683,9 @@ func (o RolePtrOutput) PermissionsBoundary() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// A value in a Secret beside the cluster. It is never read into the stack: each server reads it as it starts.
+// One key of a Secret in the cluster's namespace. Its value is never stored in the stack: each server reads it at startup.
 type SecretKey struct {
-	// The key in it.
+	// The key in the Secret.
 	Key string `pulumi:"key"`
 	// The Secret's name.
 	Name string `pulumi:"name"`
@@ -7702,9 +7702,9 @@ type SecretKeyInput interface {
 	ToSecretKeyOutputWithContext(context.Context) SecretKeyOutput
 }
 
-// A value in a Secret beside the cluster. It is never read into the stack: each server reads it as it starts.
+// One key of a Secret in the cluster's namespace. Its value is never stored in the stack: each server reads it at startup.
 type SecretKeyArgs struct {
-	// The key in it.
+	// The key in the Secret.
 	Key pulumi.StringInput `pulumi:"key"`
 	// The Secret's name.
 	Name pulumi.StringInput `pulumi:"name"`
@@ -7788,7 +7788,7 @@ func (i SecretKeyMap) ToSecretKeyMapOutputWithContext(ctx context.Context) Secre
 	return pulumi.ToOutputWithContext(ctx, i).(SecretKeyMapOutput)
 }
 
-// A value in a Secret beside the cluster. It is never read into the stack: each server reads it as it starts.
+// One key of a Secret in the cluster's namespace. Its value is never stored in the stack: each server reads it at startup.
 type SecretKeyOutput struct{ *pulumi.OutputState }
 
 func (SecretKeyOutput) ElementType() reflect.Type {
@@ -7813,7 +7813,7 @@ func (o SecretKeyOutput) ToSecretKeyPtrOutputWithContext(ctx context.Context) Se
 	}).(SecretKeyPtrOutput)
 }
 
-// The key in it.
+// The key in the Secret.
 func (o SecretKeyOutput) Key() pulumi.StringOutput {
 	return o.ApplyT(func(v SecretKey) string { return v.Key }).(pulumi.StringOutput)
 }
@@ -7847,7 +7847,7 @@ func (o SecretKeyPtrOutput) Elem() SecretKeyOutput {
 	}).(SecretKeyOutput)
 }
 
-// The key in it.
+// The key in the Secret.
 func (o SecretKeyPtrOutput) Key() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *SecretKey) *string {
 		if v == nil {
@@ -7889,9 +7889,9 @@ func (o SecretKeyMapOutput) MapIndex(k pulumi.StringInput) SecretKeyOutput {
 
 // Where a Secret is.
 type SecretLocation struct {
-	// Its name.
+	// The Secret's name.
 	Name string `pulumi:"name"`
-	// Its namespace.
+	// The Secret's namespace.
 	Namespace string `pulumi:"namespace"`
 }
 
@@ -7910,12 +7910,12 @@ func (o SecretLocationOutput) ToSecretLocationOutputWithContext(ctx context.Cont
 	return o
 }
 
-// Its name.
+// The Secret's name.
 func (o SecretLocationOutput) Name() pulumi.StringOutput {
 	return o.ApplyT(func(v SecretLocation) string { return v.Name }).(pulumi.StringOutput)
 }
 
-// Its namespace.
+// The Secret's namespace.
 func (o SecretLocationOutput) Namespace() pulumi.StringOutput {
 	return o.ApplyT(func(v SecretLocation) string { return v.Namespace }).(pulumi.StringOutput)
 }
@@ -7942,19 +7942,19 @@ func (o SecretLocationMapOutput) MapIndex(k pulumi.StringInput) SecretLocationOu
 
 // The Service in front of all hosts.
 type Service struct {
-	// Its annotations, such as those that make a load balancer internal.
+	// Annotations of the Service, such as those that make a load balancer internal.
 	Annotations map[string]string `pulumi:"annotations"`
-	// Whether the name of a `ClusterIP` Service gives the hosts' own addresses. `false` gives it one virtual address, for clients that cache DNS. Default: `true`.
+	// Makes a `ClusterIP` Service headless, so that its DNS name resolves to the pods' own addresses. Set it to `false` for one virtual IP, which suits clients that cache DNS. Default: `true`.
 	Headless *bool `pulumi:"headless"`
-	// Whether it has IPv4 and IPv6 addresses. Default: one family.
+	// Whether the Service is single-stack or dual-stack (IPv4 and IPv6). Default: single-stack.
 	IpFamilyPolicy *FamilyPolicy `pulumi:"ipFamilyPolicy"`
-	// Its labels.
+	// Labels of the Service.
 	Labels map[string]string `pulumi:"labels"`
-	// The ranges that a load balancer lets in. Default: all.
+	// The CIDR ranges that may connect to a Service of type `LoadBalancer`. Default: all.
 	LoadBalancerSourceRanges []string `pulumi:"loadBalancerSourceRanges"`
-	// Its name, which starts `connection.host`. Default: `clickhouse-<name>`.
+	// The Service's name, which is the first part of `connection.host`. Default: `clickhouse-<name>`.
 	Name *string `pulumi:"name"`
-	// Its type. A change makes it anew. Default: `ClusterIP`.
+	// The Service's type. A change recreates the Service. Default: `ClusterIP`.
 	Type *ServiceType `pulumi:"type"`
 }
 
@@ -7971,19 +7971,19 @@ type ServiceInput interface {
 
 // The Service in front of all hosts.
 type ServiceArgs struct {
-	// Its annotations, such as those that make a load balancer internal.
+	// Annotations of the Service, such as those that make a load balancer internal.
 	Annotations pulumi.StringMapInput `pulumi:"annotations"`
-	// Whether the name of a `ClusterIP` Service gives the hosts' own addresses. `false` gives it one virtual address, for clients that cache DNS. Default: `true`.
+	// Makes a `ClusterIP` Service headless, so that its DNS name resolves to the pods' own addresses. Set it to `false` for one virtual IP, which suits clients that cache DNS. Default: `true`.
 	Headless pulumi.BoolPtrInput `pulumi:"headless"`
-	// Whether it has IPv4 and IPv6 addresses. Default: one family.
+	// Whether the Service is single-stack or dual-stack (IPv4 and IPv6). Default: single-stack.
 	IpFamilyPolicy FamilyPolicyPtrInput `pulumi:"ipFamilyPolicy"`
-	// Its labels.
+	// Labels of the Service.
 	Labels pulumi.StringMapInput `pulumi:"labels"`
-	// The ranges that a load balancer lets in. Default: all.
+	// The CIDR ranges that may connect to a Service of type `LoadBalancer`. Default: all.
 	LoadBalancerSourceRanges pulumi.StringArrayInput `pulumi:"loadBalancerSourceRanges"`
-	// Its name, which starts `connection.host`. Default: `clickhouse-<name>`.
+	// The Service's name, which is the first part of `connection.host`. Default: `clickhouse-<name>`.
 	Name pulumi.StringPtrInput `pulumi:"name"`
-	// Its type. A change makes it anew. Default: `ClusterIP`.
+	// The Service's type. A change recreates the Service. Default: `ClusterIP`.
 	Type ServiceTypePtrInput `pulumi:"type"`
 }
 
@@ -8065,37 +8065,37 @@ func (o ServiceOutput) ToServicePtrOutputWithContext(ctx context.Context) Servic
 	}).(ServicePtrOutput)
 }
 
-// Its annotations, such as those that make a load balancer internal.
+// Annotations of the Service, such as those that make a load balancer internal.
 func (o ServiceOutput) Annotations() pulumi.StringMapOutput {
 	return o.ApplyT(func(v Service) map[string]string { return v.Annotations }).(pulumi.StringMapOutput)
 }
 
-// Whether the name of a `ClusterIP` Service gives the hosts' own addresses. `false` gives it one virtual address, for clients that cache DNS. Default: `true`.
+// Makes a `ClusterIP` Service headless, so that its DNS name resolves to the pods' own addresses. Set it to `false` for one virtual IP, which suits clients that cache DNS. Default: `true`.
 func (o ServiceOutput) Headless() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v Service) *bool { return v.Headless }).(pulumi.BoolPtrOutput)
 }
 
-// Whether it has IPv4 and IPv6 addresses. Default: one family.
+// Whether the Service is single-stack or dual-stack (IPv4 and IPv6). Default: single-stack.
 func (o ServiceOutput) IpFamilyPolicy() FamilyPolicyPtrOutput {
 	return o.ApplyT(func(v Service) *FamilyPolicy { return v.IpFamilyPolicy }).(FamilyPolicyPtrOutput)
 }
 
-// Its labels.
+// Labels of the Service.
 func (o ServiceOutput) Labels() pulumi.StringMapOutput {
 	return o.ApplyT(func(v Service) map[string]string { return v.Labels }).(pulumi.StringMapOutput)
 }
 
-// The ranges that a load balancer lets in. Default: all.
+// The CIDR ranges that may connect to a Service of type `LoadBalancer`. Default: all.
 func (o ServiceOutput) LoadBalancerSourceRanges() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v Service) []string { return v.LoadBalancerSourceRanges }).(pulumi.StringArrayOutput)
 }
 
-// Its name, which starts `connection.host`. Default: `clickhouse-<name>`.
+// The Service's name, which is the first part of `connection.host`. Default: `clickhouse-<name>`.
 func (o ServiceOutput) Name() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Service) *string { return v.Name }).(pulumi.StringPtrOutput)
 }
 
-// Its type. A change makes it anew. Default: `ClusterIP`.
+// The Service's type. A change recreates the Service. Default: `ClusterIP`.
 func (o ServiceOutput) Type() ServiceTypePtrOutput {
 	return o.ApplyT(func(v Service) *ServiceType { return v.Type }).(ServiceTypePtrOutput)
 }
@@ -8124,7 +8124,7 @@ func (o ServicePtrOutput) Elem() ServiceOutput {
 	}).(ServiceOutput)
 }
 
-// Its annotations, such as those that make a load balancer internal.
+// Annotations of the Service, such as those that make a load balancer internal.
 func (o ServicePtrOutput) Annotations() pulumi.StringMapOutput {
 	return o.ApplyT(func(v *Service) map[string]string {
 		if v == nil {
@@ -8134,7 +8134,7 @@ func (o ServicePtrOutput) Annotations() pulumi.StringMapOutput {
 	}).(pulumi.StringMapOutput)
 }
 
-// Whether the name of a `ClusterIP` Service gives the hosts' own addresses. `false` gives it one virtual address, for clients that cache DNS. Default: `true`.
+// Makes a `ClusterIP` Service headless, so that its DNS name resolves to the pods' own addresses. Set it to `false` for one virtual IP, which suits clients that cache DNS. Default: `true`.
 func (o ServicePtrOutput) Headless() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *Service) *bool {
 		if v == nil {
@@ -8144,7 +8144,7 @@ func (o ServicePtrOutput) Headless() pulumi.BoolPtrOutput {
 	}).(pulumi.BoolPtrOutput)
 }
 
-// Whether it has IPv4 and IPv6 addresses. Default: one family.
+// Whether the Service is single-stack or dual-stack (IPv4 and IPv6). Default: single-stack.
 func (o ServicePtrOutput) IpFamilyPolicy() FamilyPolicyPtrOutput {
 	return o.ApplyT(func(v *Service) *FamilyPolicy {
 		if v == nil {
@@ -8154,7 +8154,7 @@ func (o ServicePtrOutput) IpFamilyPolicy() FamilyPolicyPtrOutput {
 	}).(FamilyPolicyPtrOutput)
 }
 
-// Its labels.
+// Labels of the Service.
 func (o ServicePtrOutput) Labels() pulumi.StringMapOutput {
 	return o.ApplyT(func(v *Service) map[string]string {
 		if v == nil {
@@ -8164,7 +8164,7 @@ func (o ServicePtrOutput) Labels() pulumi.StringMapOutput {
 	}).(pulumi.StringMapOutput)
 }
 
-// The ranges that a load balancer lets in. Default: all.
+// The CIDR ranges that may connect to a Service of type `LoadBalancer`. Default: all.
 func (o ServicePtrOutput) LoadBalancerSourceRanges() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v *Service) []string {
 		if v == nil {
@@ -8174,7 +8174,7 @@ func (o ServicePtrOutput) LoadBalancerSourceRanges() pulumi.StringArrayOutput {
 	}).(pulumi.StringArrayOutput)
 }
 
-// Its name, which starts `connection.host`. Default: `clickhouse-<name>`.
+// The Service's name, which is the first part of `connection.host`. Default: `clickhouse-<name>`.
 func (o ServicePtrOutput) Name() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Service) *string {
 		if v == nil {
@@ -8184,7 +8184,7 @@ func (o ServicePtrOutput) Name() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// Its type. A change makes it anew. Default: `ClusterIP`.
+// The Service's type. A change recreates the Service. Default: `ClusterIP`.
 func (o ServicePtrOutput) Type() ServiceTypePtrOutput {
 	return o.ApplyT(func(v *Service) *ServiceType {
 		if v == nil {
@@ -8196,7 +8196,7 @@ func (o ServicePtrOutput) Type() ServiceTypePtrOutput {
 
 // A ServiceMonitor, which needs the Prometheus operator's CRDs.
 type ServiceMonitor struct {
-	// Whether the object exists. Default: `false`.
+	// Whether to create the object. Default: `false`.
 	Enabled *bool `pulumi:"enabled"`
 	// The time between scrapes. Default: `30s`.
 	Interval *string `pulumi:"interval"`
@@ -8217,7 +8217,7 @@ type ServiceMonitorInput interface {
 
 // A ServiceMonitor, which needs the Prometheus operator's CRDs.
 type ServiceMonitorArgs struct {
-	// Whether the object exists. Default: `false`.
+	// Whether to create the object. Default: `false`.
 	Enabled pulumi.BoolPtrInput `pulumi:"enabled"`
 	// The time between scrapes. Default: `30s`.
 	Interval pulumi.StringPtrInput `pulumi:"interval"`
@@ -8303,7 +8303,7 @@ func (o ServiceMonitorOutput) ToServiceMonitorPtrOutputWithContext(ctx context.C
 	}).(ServiceMonitorPtrOutput)
 }
 
-// Whether the object exists. Default: `false`.
+// Whether to create the object. Default: `false`.
 func (o ServiceMonitorOutput) Enabled() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v ServiceMonitor) *bool { return v.Enabled }).(pulumi.BoolPtrOutput)
 }
@@ -8342,7 +8342,7 @@ func (o ServiceMonitorPtrOutput) Elem() ServiceMonitorOutput {
 	}).(ServiceMonitorOutput)
 }
 
-// Whether the object exists. Default: `false`.
+// Whether to create the object. Default: `false`.
 func (o ServiceMonitorPtrOutput) Enabled() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *ServiceMonitor) *bool {
 		if v == nil {
@@ -8372,25 +8372,25 @@ func (o ServiceMonitorPtrOutput) Labels() pulumi.StringMapOutput {
 	}).(pulumi.StringMapOutput)
 }
 
-// The volume that each host has, and where table data lives.
+// The PVC of each host, and whether table data lives on it or in a bucket.
 type Storage struct {
-	// The part of the volume that caches the bucket.
+	// The cache of the bucket's data on each host's PVC. It is required in `s3` and `tiered` mode.
 	Cache *Cache `pulumi:"cache"`
-	// The first part of each PersistentVolumeClaim's name. Default: `data`.
+	// The name of the volume claim template, which is the first part of each PVC's name. Default: `data`.
 	ClaimName *string `pulumi:"claimName"`
-	// Whether the map to the objects is on the volume or in the bucket. Default: `s3`.
+	// The type of ClickHouse's disk in the bucket, in `s3` and `tiered` mode. It decides where the metadata that maps files to objects is kept. Default: `s3`.
 	DiskType *DiskType `pulumi:"diskType"`
 	// Where table data lives. `s3` and `tiered` need `objectStore` and `cache`. Default: `pvc`.
 	Mode *StorageMode `pulumi:"mode"`
-	// In `tiered` mode, parts move to the bucket when less than this share of the volume is free. 0 leaves moves to TTLs. Default: `0.1`.
+	// In `tiered` mode, parts move to the bucket when less than this fraction of the volume is free. With 0, a lack of free space starts no moves, which leaves them to your TTL rules. Default: `0.1`.
 	MoveFactor *float64 `pulumi:"moveFactor"`
-	// The storage policy that tables get unless they name another. Default: `s3_main`, or `tiered` in that mode.
+	// The name of the storage policy that uses the bucket, in `s3` and `tiered` mode. Tables get it unless they name another. Default: `s3_main` in `s3` mode, and `tiered` in `tiered` mode.
 	PolicyName *string `pulumi:"policyName"`
-	// Each host keeps its data in the bucket under `<prefix>/<namespace>/<name>/<shard>/<host>`. Default: `clickhouse`.
+	// The key prefix for table data, in `s3` and `tiered` mode. Each host keeps its data under `<prefix>/<namespace>/<name>/<shard>/<host>`. Default: `clickhouse`.
 	Prefix *string `pulumi:"prefix"`
-	// The size of each volume, such as `100Gi`. It can grow if its class allows that.
+	// The size of each host's PVC, such as `100Gi`. You can increase it in place if the StorageClass allows volume expansion.
 	Size string `pulumi:"size"`
-	// A StorageClass that exists. Empty text binds volumes that have no class. Default: the Kubernetes cluster's default class.
+	// The name of an existing StorageClass. An empty string binds to PersistentVolumes that have no class. Default: the Kubernetes cluster's default class.
 	StorageClassName *string `pulumi:"storageClassName"`
 }
 
@@ -8405,25 +8405,25 @@ type StorageInput interface {
 	ToStorageOutputWithContext(context.Context) StorageOutput
 }
 
-// The volume that each host has, and where table data lives.
+// The PVC of each host, and whether table data lives on it or in a bucket.
 type StorageArgs struct {
-	// The part of the volume that caches the bucket.
+	// The cache of the bucket's data on each host's PVC. It is required in `s3` and `tiered` mode.
 	Cache CachePtrInput `pulumi:"cache"`
-	// The first part of each PersistentVolumeClaim's name. Default: `data`.
+	// The name of the volume claim template, which is the first part of each PVC's name. Default: `data`.
 	ClaimName pulumi.StringPtrInput `pulumi:"claimName"`
-	// Whether the map to the objects is on the volume or in the bucket. Default: `s3`.
+	// The type of ClickHouse's disk in the bucket, in `s3` and `tiered` mode. It decides where the metadata that maps files to objects is kept. Default: `s3`.
 	DiskType DiskTypePtrInput `pulumi:"diskType"`
 	// Where table data lives. `s3` and `tiered` need `objectStore` and `cache`. Default: `pvc`.
 	Mode StorageModePtrInput `pulumi:"mode"`
-	// In `tiered` mode, parts move to the bucket when less than this share of the volume is free. 0 leaves moves to TTLs. Default: `0.1`.
+	// In `tiered` mode, parts move to the bucket when less than this fraction of the volume is free. With 0, a lack of free space starts no moves, which leaves them to your TTL rules. Default: `0.1`.
 	MoveFactor pulumi.Float64PtrInput `pulumi:"moveFactor"`
-	// The storage policy that tables get unless they name another. Default: `s3_main`, or `tiered` in that mode.
+	// The name of the storage policy that uses the bucket, in `s3` and `tiered` mode. Tables get it unless they name another. Default: `s3_main` in `s3` mode, and `tiered` in `tiered` mode.
 	PolicyName pulumi.StringPtrInput `pulumi:"policyName"`
-	// Each host keeps its data in the bucket under `<prefix>/<namespace>/<name>/<shard>/<host>`. Default: `clickhouse`.
+	// The key prefix for table data, in `s3` and `tiered` mode. Each host keeps its data under `<prefix>/<namespace>/<name>/<shard>/<host>`. Default: `clickhouse`.
 	Prefix pulumi.StringPtrInput `pulumi:"prefix"`
-	// The size of each volume, such as `100Gi`. It can grow if its class allows that.
+	// The size of each host's PVC, such as `100Gi`. You can increase it in place if the StorageClass allows volume expansion.
 	Size pulumi.StringInput `pulumi:"size"`
-	// A StorageClass that exists. Empty text binds volumes that have no class. Default: the Kubernetes cluster's default class.
+	// The name of an existing StorageClass. An empty string binds to PersistentVolumes that have no class. Default: the Kubernetes cluster's default class.
 	StorageClassName pulumi.StringPtrInput `pulumi:"storageClassName"`
 }
 
@@ -8439,7 +8439,7 @@ func (i StorageArgs) ToStorageOutputWithContext(ctx context.Context) StorageOutp
 	return pulumi.ToOutputWithContext(ctx, i).(StorageOutput)
 }
 
-// The volume that each host has, and where table data lives.
+// The PVC of each host, and whether table data lives on it or in a bucket.
 type StorageOutput struct{ *pulumi.OutputState }
 
 func (StorageOutput) ElementType() reflect.Type {
@@ -8454,17 +8454,17 @@ func (o StorageOutput) ToStorageOutputWithContext(ctx context.Context) StorageOu
 	return o
 }
 
-// The part of the volume that caches the bucket.
+// The cache of the bucket's data on each host's PVC. It is required in `s3` and `tiered` mode.
 func (o StorageOutput) Cache() CachePtrOutput {
 	return o.ApplyT(func(v Storage) *Cache { return v.Cache }).(CachePtrOutput)
 }
 
-// The first part of each PersistentVolumeClaim's name. Default: `data`.
+// The name of the volume claim template, which is the first part of each PVC's name. Default: `data`.
 func (o StorageOutput) ClaimName() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Storage) *string { return v.ClaimName }).(pulumi.StringPtrOutput)
 }
 
-// Whether the map to the objects is on the volume or in the bucket. Default: `s3`.
+// The type of ClickHouse's disk in the bucket, in `s3` and `tiered` mode. It decides where the metadata that maps files to objects is kept. Default: `s3`.
 func (o StorageOutput) DiskType() DiskTypePtrOutput {
 	return o.ApplyT(func(v Storage) *DiskType { return v.DiskType }).(DiskTypePtrOutput)
 }
@@ -8474,27 +8474,27 @@ func (o StorageOutput) Mode() StorageModePtrOutput {
 	return o.ApplyT(func(v Storage) *StorageMode { return v.Mode }).(StorageModePtrOutput)
 }
 
-// In `tiered` mode, parts move to the bucket when less than this share of the volume is free. 0 leaves moves to TTLs. Default: `0.1`.
+// In `tiered` mode, parts move to the bucket when less than this fraction of the volume is free. With 0, a lack of free space starts no moves, which leaves them to your TTL rules. Default: `0.1`.
 func (o StorageOutput) MoveFactor() pulumi.Float64PtrOutput {
 	return o.ApplyT(func(v Storage) *float64 { return v.MoveFactor }).(pulumi.Float64PtrOutput)
 }
 
-// The storage policy that tables get unless they name another. Default: `s3_main`, or `tiered` in that mode.
+// The name of the storage policy that uses the bucket, in `s3` and `tiered` mode. Tables get it unless they name another. Default: `s3_main` in `s3` mode, and `tiered` in `tiered` mode.
 func (o StorageOutput) PolicyName() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Storage) *string { return v.PolicyName }).(pulumi.StringPtrOutput)
 }
 
-// Each host keeps its data in the bucket under `<prefix>/<namespace>/<name>/<shard>/<host>`. Default: `clickhouse`.
+// The key prefix for table data, in `s3` and `tiered` mode. Each host keeps its data under `<prefix>/<namespace>/<name>/<shard>/<host>`. Default: `clickhouse`.
 func (o StorageOutput) Prefix() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Storage) *string { return v.Prefix }).(pulumi.StringPtrOutput)
 }
 
-// The size of each volume, such as `100Gi`. It can grow if its class allows that.
+// The size of each host's PVC, such as `100Gi`. You can increase it in place if the StorageClass allows volume expansion.
 func (o StorageOutput) Size() pulumi.StringOutput {
 	return o.ApplyT(func(v Storage) string { return v.Size }).(pulumi.StringOutput)
 }
 
-// A StorageClass that exists. Empty text binds volumes that have no class. Default: the Kubernetes cluster's default class.
+// The name of an existing StorageClass. An empty string binds to PersistentVolumes that have no class. Default: the Kubernetes cluster's default class.
 func (o StorageOutput) StorageClassName() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Storage) *string { return v.StorageClassName }).(pulumi.StringPtrOutput)
 }
@@ -8503,7 +8503,7 @@ func (o StorageOutput) StorageClassName() pulumi.StringPtrOutput {
 type StorageStatus struct {
 	// When backups run.
 	BackupSchedule *string `pulumi:"backupSchedule"`
-	// Where backups are kept.
+	// The URL under which backups are kept. Pass it as the `url` of a restore.
 	BackupUrl *string `pulumi:"backupUrl"`
 	// The bucket.
 	Bucket *string `pulumi:"bucket"`
@@ -8517,7 +8517,7 @@ type StorageStatus struct {
 	PolicyName *string `pulumi:"policyName"`
 	// The IAM role that the servers assume.
 	RoleArn *string `pulumi:"roleArn"`
-	// Whether the bucket alone is enough to bring the tables back.
+	// Whether the tables can be recovered from the bucket alone, without the PVCs. That is so with `s3_plain_rewritable`.
 	SelfDescribingBucket *bool `pulumi:"selfDescribingBucket"`
 	// The ServiceAccount that may assume the role.
 	ServiceAccountName *string `pulumi:"serviceAccountName"`
@@ -8543,7 +8543,7 @@ func (o StorageStatusOutput) BackupSchedule() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v StorageStatus) *string { return v.BackupSchedule }).(pulumi.StringPtrOutput)
 }
 
-// Where backups are kept.
+// The URL under which backups are kept. Pass it as the `url` of a restore.
 func (o StorageStatusOutput) BackupUrl() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v StorageStatus) *string { return v.BackupUrl }).(pulumi.StringPtrOutput)
 }
@@ -8578,7 +8578,7 @@ func (o StorageStatusOutput) RoleArn() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v StorageStatus) *string { return v.RoleArn }).(pulumi.StringPtrOutput)
 }
 
-// Whether the bucket alone is enough to bring the tables back.
+// Whether the tables can be recovered from the bucket alone, without the PVCs. That is so with `s3_plain_rewritable`.
 func (o StorageStatusOutput) SelfDescribingBucket() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v StorageStatus) *bool { return v.SelfDescribingBucket }).(pulumi.BoolPtrOutput)
 }
@@ -8588,13 +8588,13 @@ func (o StorageStatusOutput) ServiceAccountName() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v StorageStatus) *string { return v.ServiceAccountName }).(pulumi.StringPtrOutput)
 }
 
-// How the servers get into the bucket. Give exactly one. Keys are never given inline.
+// How the servers authenticate to the bucket. Give exactly one of these. Access keys cannot be given inline.
 type StoreAuth struct {
-	// An IAM role for a ServiceAccount.
+	// Uses IAM roles for service accounts (IRSA). Give either `roleArn` or `oidcProviderArn`.
 	Irsa *Irsa `pulumi:"irsa"`
-	// An IAM role through EKS Pod Identity.
+	// Uses an IAM role through EKS Pod Identity, and creates the association. It needs ClickHouse 25.7 or later.
 	PodIdentity *PodIdentity `pulumi:"podIdentity"`
-	// Access keys in a Secret.
+	// Uses access keys from a Secret in the cluster's namespace. They are never stored in the stack.
 	SecretRef *KeysRef `pulumi:"secretRef"`
 }
 
@@ -8609,13 +8609,13 @@ type StoreAuthInput interface {
 	ToStoreAuthOutputWithContext(context.Context) StoreAuthOutput
 }
 
-// How the servers get into the bucket. Give exactly one. Keys are never given inline.
+// How the servers authenticate to the bucket. Give exactly one of these. Access keys cannot be given inline.
 type StoreAuthArgs struct {
-	// An IAM role for a ServiceAccount.
+	// Uses IAM roles for service accounts (IRSA). Give either `roleArn` or `oidcProviderArn`.
 	Irsa IrsaPtrInput `pulumi:"irsa"`
-	// An IAM role through EKS Pod Identity.
+	// Uses an IAM role through EKS Pod Identity, and creates the association. It needs ClickHouse 25.7 or later.
 	PodIdentity PodIdentityPtrInput `pulumi:"podIdentity"`
-	// Access keys in a Secret.
+	// Uses access keys from a Secret in the cluster's namespace. They are never stored in the stack.
 	SecretRef KeysRefPtrInput `pulumi:"secretRef"`
 }
 
@@ -8672,7 +8672,7 @@ func (i *storeAuthPtrType) ToStoreAuthPtrOutputWithContext(ctx context.Context) 
 	return pulumi.ToOutputWithContext(ctx, i).(StoreAuthPtrOutput)
 }
 
-// How the servers get into the bucket. Give exactly one. Keys are never given inline.
+// How the servers authenticate to the bucket. Give exactly one of these. Access keys cannot be given inline.
 type StoreAuthOutput struct{ *pulumi.OutputState }
 
 func (StoreAuthOutput) ElementType() reflect.Type {
@@ -8697,17 +8697,17 @@ func (o StoreAuthOutput) ToStoreAuthPtrOutputWithContext(ctx context.Context) St
 	}).(StoreAuthPtrOutput)
 }
 
-// An IAM role for a ServiceAccount.
+// Uses IAM roles for service accounts (IRSA). Give either `roleArn` or `oidcProviderArn`.
 func (o StoreAuthOutput) Irsa() IrsaPtrOutput {
 	return o.ApplyT(func(v StoreAuth) *Irsa { return v.Irsa }).(IrsaPtrOutput)
 }
 
-// An IAM role through EKS Pod Identity.
+// Uses an IAM role through EKS Pod Identity, and creates the association. It needs ClickHouse 25.7 or later.
 func (o StoreAuthOutput) PodIdentity() PodIdentityPtrOutput {
 	return o.ApplyT(func(v StoreAuth) *PodIdentity { return v.PodIdentity }).(PodIdentityPtrOutput)
 }
 
-// Access keys in a Secret.
+// Uses access keys from a Secret in the cluster's namespace. They are never stored in the stack.
 func (o StoreAuthOutput) SecretRef() KeysRefPtrOutput {
 	return o.ApplyT(func(v StoreAuth) *KeysRef { return v.SecretRef }).(KeysRefPtrOutput)
 }
@@ -8736,7 +8736,7 @@ func (o StoreAuthPtrOutput) Elem() StoreAuthOutput {
 	}).(StoreAuthOutput)
 }
 
-// An IAM role for a ServiceAccount.
+// Uses IAM roles for service accounts (IRSA). Give either `roleArn` or `oidcProviderArn`.
 func (o StoreAuthPtrOutput) Irsa() IrsaPtrOutput {
 	return o.ApplyT(func(v *StoreAuth) *Irsa {
 		if v == nil {
@@ -8746,7 +8746,7 @@ func (o StoreAuthPtrOutput) Irsa() IrsaPtrOutput {
 	}).(IrsaPtrOutput)
 }
 
-// An IAM role through EKS Pod Identity.
+// Uses an IAM role through EKS Pod Identity, and creates the association. It needs ClickHouse 25.7 or later.
 func (o StoreAuthPtrOutput) PodIdentity() PodIdentityPtrOutput {
 	return o.ApplyT(func(v *StoreAuth) *PodIdentity {
 		if v == nil {
@@ -8756,7 +8756,7 @@ func (o StoreAuthPtrOutput) PodIdentity() PodIdentityPtrOutput {
 	}).(PodIdentityPtrOutput)
 }
 
-// Access keys in a Secret.
+// Uses access keys from a Secret in the cluster's namespace. They are never stored in the stack.
 func (o StoreAuthPtrOutput) SecretRef() KeysRefPtrOutput {
 	return o.ApplyT(func(v *StoreAuth) *KeysRef {
 		if v == nil {
@@ -8766,7 +8766,7 @@ func (o StoreAuthPtrOutput) SecretRef() KeysRefPtrOutput {
 	}).(KeysRefPtrOutput)
 }
 
-// The CA of a store, in a Secret beside the cluster. A server reads it as it starts.
+// The CA of an object store, in a Secret in the cluster's namespace. Each server reads it at startup.
 type StoreCa struct {
 	// The key that holds one or more certificates in PEM form. Default: `ca.crt`.
 	Key *string `pulumi:"key"`
@@ -8785,7 +8785,7 @@ type StoreCaInput interface {
 	ToStoreCaOutputWithContext(context.Context) StoreCaOutput
 }
 
-// The CA of a store, in a Secret beside the cluster. A server reads it as it starts.
+// The CA of an object store, in a Secret in the cluster's namespace. Each server reads it at startup.
 type StoreCaArgs struct {
 	// The key that holds one or more certificates in PEM form. Default: `ca.crt`.
 	Key pulumi.StringPtrInput `pulumi:"key"`
@@ -8846,7 +8846,7 @@ func (i *storeCaPtrType) ToStoreCaPtrOutputWithContext(ctx context.Context) Stor
 	return pulumi.ToOutputWithContext(ctx, i).(StoreCaPtrOutput)
 }
 
-// The CA of a store, in a Secret beside the cluster. A server reads it as it starts.
+// The CA of an object store, in a Secret in the cluster's namespace. Each server reads it at startup.
 type StoreCaOutput struct{ *pulumi.OutputState }
 
 func (StoreCaOutput) ElementType() reflect.Type {
@@ -8925,11 +8925,11 @@ func (o StoreCaPtrOutput) SecretName() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// What differs for one system log.
+// Settings for one system log.
 type SystemLogTable struct {
 	// `false` stops the server from writing this log. Default: `true`.
 	Enabled *bool `pulumi:"enabled"`
-	// Days to keep this log's rows for.
+	// Days to keep this log's rows for. It overrides `systemLogs.retentionDays` and `systemLogs.ttl`.
 	RetentionDays *int `pulumi:"retentionDays"`
 	// MergeTree settings of this log's table. A value is text, a number or a boolean.
 	Settings map[string]interface{} `pulumi:"settings"`
@@ -8946,11 +8946,11 @@ type SystemLogTableInput interface {
 	ToSystemLogTableOutputWithContext(context.Context) SystemLogTableOutput
 }
 
-// What differs for one system log.
+// Settings for one system log.
 type SystemLogTableArgs struct {
 	// `false` stops the server from writing this log. Default: `true`.
 	Enabled pulumi.BoolPtrInput `pulumi:"enabled"`
-	// Days to keep this log's rows for.
+	// Days to keep this log's rows for. It overrides `systemLogs.retentionDays` and `systemLogs.ttl`.
 	RetentionDays pulumi.IntPtrInput `pulumi:"retentionDays"`
 	// MergeTree settings of this log's table. A value is text, a number or a boolean.
 	Settings pulumi.MapInput `pulumi:"settings"`
@@ -8993,7 +8993,7 @@ func (i SystemLogTableMap) ToSystemLogTableMapOutputWithContext(ctx context.Cont
 	return pulumi.ToOutputWithContext(ctx, i).(SystemLogTableMapOutput)
 }
 
-// What differs for one system log.
+// Settings for one system log.
 type SystemLogTableOutput struct{ *pulumi.OutputState }
 
 func (SystemLogTableOutput) ElementType() reflect.Type {
@@ -9013,7 +9013,7 @@ func (o SystemLogTableOutput) Enabled() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v SystemLogTable) *bool { return v.Enabled }).(pulumi.BoolPtrOutput)
 }
 
-// Days to keep this log's rows for.
+// Days to keep this log's rows for. It overrides `systemLogs.retentionDays` and `systemLogs.ttl`.
 func (o SystemLogTableOutput) RetentionDays() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v SystemLogTable) *int { return v.RetentionDays }).(pulumi.IntPtrOutput)
 }
@@ -9043,17 +9043,17 @@ func (o SystemLogTableMapOutput) MapIndex(k pulumi.StringInput) SystemLogTableOu
 	}).(SystemLogTableOutput)
 }
 
-// Retention and placement of the `system.*_log` tables. After a change ClickHouse renames each affected table to `<log>_0`, and never trims it again.
+// Retention and storage policy of the `system.*_log` tables. After a change, ClickHouse renames each affected table to `<log>_0` and starts a new one. The update gives the old table the log's retention.
 type SystemLogs struct {
-	// `false` leaves each log the TTL that ClickHouse or the operator gives it, which for most is none. Default: `true`.
+	// Whether this package sets the TTL of the logs. With `false`, each log keeps the TTL that ClickHouse or the operator gives it, and most have none. Default: `true`.
 	ManageRetention *bool `pulumi:"manageRetention"`
-	// `false` leaves the logs on the policy that other tables get. Default: `true`.
+	// Whether the logs use `storagePolicy`. With `false`, they get the same policy as other tables, which may put them in the bucket. Default: `true`.
 	PinStorage *bool `pulumi:"pinStorage"`
 	// Days to keep rows for. Default: `14`.
 	RetentionDays *int `pulumi:"retentionDays"`
-	// The storage policy of the logs. `default` is the host's volume. Default: `default`.
+	// The storage policy of the logs. The policy `default` keeps them on the host's PVC. Default: `default`.
 	StoragePolicy *string `pulumi:"storagePolicy"`
-	// Exceptions, by the log's name, such as `text_log`. Naming one that is off, such as `session_log`, switches it on.
+	// Settings for individual logs, by name, such as `text_log`. Listing a log that is off by default, such as `session_log`, turns it on.
 	Tables map[string]SystemLogTable `pulumi:"tables"`
 	// A TTL expression over `event_date` or `event_time`, in place of `retentionDays`.
 	Ttl *string `pulumi:"ttl"`
@@ -9070,17 +9070,17 @@ type SystemLogsInput interface {
 	ToSystemLogsOutputWithContext(context.Context) SystemLogsOutput
 }
 
-// Retention and placement of the `system.*_log` tables. After a change ClickHouse renames each affected table to `<log>_0`, and never trims it again.
+// Retention and storage policy of the `system.*_log` tables. After a change, ClickHouse renames each affected table to `<log>_0` and starts a new one. The update gives the old table the log's retention.
 type SystemLogsArgs struct {
-	// `false` leaves each log the TTL that ClickHouse or the operator gives it, which for most is none. Default: `true`.
+	// Whether this package sets the TTL of the logs. With `false`, each log keeps the TTL that ClickHouse or the operator gives it, and most have none. Default: `true`.
 	ManageRetention pulumi.BoolPtrInput `pulumi:"manageRetention"`
-	// `false` leaves the logs on the policy that other tables get. Default: `true`.
+	// Whether the logs use `storagePolicy`. With `false`, they get the same policy as other tables, which may put them in the bucket. Default: `true`.
 	PinStorage pulumi.BoolPtrInput `pulumi:"pinStorage"`
 	// Days to keep rows for. Default: `14`.
 	RetentionDays pulumi.IntPtrInput `pulumi:"retentionDays"`
-	// The storage policy of the logs. `default` is the host's volume. Default: `default`.
+	// The storage policy of the logs. The policy `default` keeps them on the host's PVC. Default: `default`.
 	StoragePolicy pulumi.StringPtrInput `pulumi:"storagePolicy"`
-	// Exceptions, by the log's name, such as `text_log`. Naming one that is off, such as `session_log`, switches it on.
+	// Settings for individual logs, by name, such as `text_log`. Listing a log that is off by default, such as `session_log`, turns it on.
 	Tables SystemLogTableMapInput `pulumi:"tables"`
 	// A TTL expression over `event_date` or `event_time`, in place of `retentionDays`.
 	Ttl pulumi.StringPtrInput `pulumi:"ttl"`
@@ -9139,7 +9139,7 @@ func (i *systemLogsPtrType) ToSystemLogsPtrOutputWithContext(ctx context.Context
 	return pulumi.ToOutputWithContext(ctx, i).(SystemLogsPtrOutput)
 }
 
-// Retention and placement of the `system.*_log` tables. After a change ClickHouse renames each affected table to `<log>_0`, and never trims it again.
+// Retention and storage policy of the `system.*_log` tables. After a change, ClickHouse renames each affected table to `<log>_0` and starts a new one. The update gives the old table the log's retention.
 type SystemLogsOutput struct{ *pulumi.OutputState }
 
 func (SystemLogsOutput) ElementType() reflect.Type {
@@ -9164,12 +9164,12 @@ func (o SystemLogsOutput) ToSystemLogsPtrOutputWithContext(ctx context.Context) 
 	}).(SystemLogsPtrOutput)
 }
 
-// `false` leaves each log the TTL that ClickHouse or the operator gives it, which for most is none. Default: `true`.
+// Whether this package sets the TTL of the logs. With `false`, each log keeps the TTL that ClickHouse or the operator gives it, and most have none. Default: `true`.
 func (o SystemLogsOutput) ManageRetention() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v SystemLogs) *bool { return v.ManageRetention }).(pulumi.BoolPtrOutput)
 }
 
-// `false` leaves the logs on the policy that other tables get. Default: `true`.
+// Whether the logs use `storagePolicy`. With `false`, they get the same policy as other tables, which may put them in the bucket. Default: `true`.
 func (o SystemLogsOutput) PinStorage() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v SystemLogs) *bool { return v.PinStorage }).(pulumi.BoolPtrOutput)
 }
@@ -9179,12 +9179,12 @@ func (o SystemLogsOutput) RetentionDays() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v SystemLogs) *int { return v.RetentionDays }).(pulumi.IntPtrOutput)
 }
 
-// The storage policy of the logs. `default` is the host's volume. Default: `default`.
+// The storage policy of the logs. The policy `default` keeps them on the host's PVC. Default: `default`.
 func (o SystemLogsOutput) StoragePolicy() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v SystemLogs) *string { return v.StoragePolicy }).(pulumi.StringPtrOutput)
 }
 
-// Exceptions, by the log's name, such as `text_log`. Naming one that is off, such as `session_log`, switches it on.
+// Settings for individual logs, by name, such as `text_log`. Listing a log that is off by default, such as `session_log`, turns it on.
 func (o SystemLogsOutput) Tables() SystemLogTableMapOutput {
 	return o.ApplyT(func(v SystemLogs) map[string]SystemLogTable { return v.Tables }).(SystemLogTableMapOutput)
 }
@@ -9218,7 +9218,7 @@ func (o SystemLogsPtrOutput) Elem() SystemLogsOutput {
 	}).(SystemLogsOutput)
 }
 
-// `false` leaves each log the TTL that ClickHouse or the operator gives it, which for most is none. Default: `true`.
+// Whether this package sets the TTL of the logs. With `false`, each log keeps the TTL that ClickHouse or the operator gives it, and most have none. Default: `true`.
 func (o SystemLogsPtrOutput) ManageRetention() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *SystemLogs) *bool {
 		if v == nil {
@@ -9228,7 +9228,7 @@ func (o SystemLogsPtrOutput) ManageRetention() pulumi.BoolPtrOutput {
 	}).(pulumi.BoolPtrOutput)
 }
 
-// `false` leaves the logs on the policy that other tables get. Default: `true`.
+// Whether the logs use `storagePolicy`. With `false`, they get the same policy as other tables, which may put them in the bucket. Default: `true`.
 func (o SystemLogsPtrOutput) PinStorage() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *SystemLogs) *bool {
 		if v == nil {
@@ -9248,7 +9248,7 @@ func (o SystemLogsPtrOutput) RetentionDays() pulumi.IntPtrOutput {
 	}).(pulumi.IntPtrOutput)
 }
 
-// The storage policy of the logs. `default` is the host's volume. Default: `default`.
+// The storage policy of the logs. The policy `default` keeps them on the host's PVC. Default: `default`.
 func (o SystemLogsPtrOutput) StoragePolicy() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *SystemLogs) *string {
 		if v == nil {
@@ -9258,7 +9258,7 @@ func (o SystemLogsPtrOutput) StoragePolicy() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// Exceptions, by the log's name, such as `text_log`. Naming one that is off, such as `session_log`, switches it on.
+// Settings for individual logs, by name, such as `text_log`. Listing a log that is off by default, such as `session_log`, turns it on.
 func (o SystemLogsPtrOutput) Tables() SystemLogTableMapOutput {
 	return o.ApplyT(func(v *SystemLogs) map[string]SystemLogTable {
 		if v == nil {
@@ -9280,11 +9280,11 @@ func (o SystemLogsPtrOutput) Ttl() pulumi.StringPtrOutput {
 
 // TLS for clients, on ports 9440 and 8443.
 type Tls struct {
-	// Has cert-manager write that Secret, with every name that the cluster needs.
+	// A cert-manager issuer. This package then creates a Certificate with every DNS name that the cluster needs, and cert-manager writes it to `secretName`.
 	IssuerRef *IssuerRef `pulumi:"issuerRef"`
-	// Closes the plain client ports. The servers then query each other and fetch parts over TLS too, so with several hosts the certificate must name each. Default: `false`.
+	// Closes the plaintext client ports. The servers then also use TLS to query each other and fetch parts, so with several hosts the certificate must name every host. Default: `false`.
 	Required *bool `pulumi:"required"`
-	// A Secret beside the cluster with `tls.crt` and `tls.key`, as cert-manager writes it. It needs `ca.crt` too, unless `tls.crt` has the issuer's certificate.
+	// A Secret in the cluster's namespace with `tls.crt` and `tls.key`, as cert-manager writes it. It also needs `ca.crt`, unless `tls.crt` includes the issuer's certificate.
 	SecretName string `pulumi:"secretName"`
 }
 
@@ -9301,11 +9301,11 @@ type TlsInput interface {
 
 // TLS for clients, on ports 9440 and 8443.
 type TlsArgs struct {
-	// Has cert-manager write that Secret, with every name that the cluster needs.
+	// A cert-manager issuer. This package then creates a Certificate with every DNS name that the cluster needs, and cert-manager writes it to `secretName`.
 	IssuerRef IssuerRefPtrInput `pulumi:"issuerRef"`
-	// Closes the plain client ports. The servers then query each other and fetch parts over TLS too, so with several hosts the certificate must name each. Default: `false`.
+	// Closes the plaintext client ports. The servers then also use TLS to query each other and fetch parts, so with several hosts the certificate must name every host. Default: `false`.
 	Required pulumi.BoolPtrInput `pulumi:"required"`
-	// A Secret beside the cluster with `tls.crt` and `tls.key`, as cert-manager writes it. It needs `ca.crt` too, unless `tls.crt` has the issuer's certificate.
+	// A Secret in the cluster's namespace with `tls.crt` and `tls.key`, as cert-manager writes it. It also needs `ca.crt`, unless `tls.crt` includes the issuer's certificate.
 	SecretName pulumi.StringInput `pulumi:"secretName"`
 }
 
@@ -9387,17 +9387,17 @@ func (o TlsOutput) ToTlsPtrOutputWithContext(ctx context.Context) TlsPtrOutput {
 	}).(TlsPtrOutput)
 }
 
-// Has cert-manager write that Secret, with every name that the cluster needs.
+// A cert-manager issuer. This package then creates a Certificate with every DNS name that the cluster needs, and cert-manager writes it to `secretName`.
 func (o TlsOutput) IssuerRef() IssuerRefPtrOutput {
 	return o.ApplyT(func(v Tls) *IssuerRef { return v.IssuerRef }).(IssuerRefPtrOutput)
 }
 
-// Closes the plain client ports. The servers then query each other and fetch parts over TLS too, so with several hosts the certificate must name each. Default: `false`.
+// Closes the plaintext client ports. The servers then also use TLS to query each other and fetch parts, so with several hosts the certificate must name every host. Default: `false`.
 func (o TlsOutput) Required() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v Tls) *bool { return v.Required }).(pulumi.BoolPtrOutput)
 }
 
-// A Secret beside the cluster with `tls.crt` and `tls.key`, as cert-manager writes it. It needs `ca.crt` too, unless `tls.crt` has the issuer's certificate.
+// A Secret in the cluster's namespace with `tls.crt` and `tls.key`, as cert-manager writes it. It also needs `ca.crt`, unless `tls.crt` includes the issuer's certificate.
 func (o TlsOutput) SecretName() pulumi.StringOutput {
 	return o.ApplyT(func(v Tls) string { return v.SecretName }).(pulumi.StringOutput)
 }
@@ -9426,7 +9426,7 @@ func (o TlsPtrOutput) Elem() TlsOutput {
 	}).(TlsOutput)
 }
 
-// Has cert-manager write that Secret, with every name that the cluster needs.
+// A cert-manager issuer. This package then creates a Certificate with every DNS name that the cluster needs, and cert-manager writes it to `secretName`.
 func (o TlsPtrOutput) IssuerRef() IssuerRefPtrOutput {
 	return o.ApplyT(func(v *Tls) *IssuerRef {
 		if v == nil {
@@ -9436,7 +9436,7 @@ func (o TlsPtrOutput) IssuerRef() IssuerRefPtrOutput {
 	}).(IssuerRefPtrOutput)
 }
 
-// Closes the plain client ports. The servers then query each other and fetch parts over TLS too, so with several hosts the certificate must name each. Default: `false`.
+// Closes the plaintext client ports. The servers then also use TLS to query each other and fetch parts, so with several hosts the certificate must name every host. Default: `false`.
 func (o TlsPtrOutput) Required() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *Tls) *bool {
 		if v == nil {
@@ -9446,7 +9446,7 @@ func (o TlsPtrOutput) Required() pulumi.BoolPtrOutput {
 	}).(pulumi.BoolPtrOutput)
 }
 
-// A Secret beside the cluster with `tls.crt` and `tls.key`, as cert-manager writes it. It needs `ca.crt` too, unless `tls.crt` has the issuer's certificate.
+// A Secret in the cluster's namespace with `tls.crt` and `tls.key`, as cert-manager writes it. It also needs `ca.crt`, unless `tls.crt` includes the issuer's certificate.
 func (o TlsPtrOutput) SecretName() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Tls) *string {
 		if v == nil {
@@ -9456,35 +9456,35 @@ func (o TlsPtrOutput) SecretName() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// A user, and the Secret with its login.
+// A user, and the Secret with its credentials.
 type User struct {
-	// The Secret that holds the user's login.
+	// The Secret that is created with the user's connection details and credentials, for `envFrom`.
 	ConnectionSecret *ConnectionSecret `pulumi:"connectionSecret"`
-	// The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
+	// The database named in the connection Secret. If it is listed in the cluster's `databases`, it is also the user's default database. This grants no access to it. Default: `default`.
 	Database *string `pulumi:"database"`
-	// Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. A user needs this or `roles`.
+	// `GRANT` or `REVOKE` statements without the `TO` or `FROM` clause, such as `GRANT SELECT ON events.*`. A user needs this or `roles`. An empty list grants nothing.
 	Grants []string `pulumi:"grants"`
-	// Up to 63 letters, digits, underscores and dashes, with a letter first.
+	// The user's name: up to 63 letters, digits, underscores and dashes, with a letter first.
 	Name string `pulumi:"name"`
-	// The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
+	// The IP addresses and CIDR ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any address.
 	NetworksIp []string `pulumi:"networksIp"`
-	// A password of 8 to 256 characters. With no kind of password given, one is generated.
+	// A password of 8 to 256 characters. If you give no password in any form, one is generated.
 	Password *string `pulumi:"password"`
-	// Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
+	// Any text. Change it to rotate a generated password. For a user with `passwordSecretRef`, a change restarts the servers so that they read that Secret again.
 	PasswordRevision *string `pulumi:"passwordRevision"`
-	// A password in a Secret. Adding or removing one, or a new `passwordRevision`, restarts the servers.
+	// Has the servers read the password from a Secret in the cluster's namespace, so that it is never stored in the stack. Adding or removing this, or changing `passwordRevision` with it, restarts the servers.
 	PasswordSecretRef *PasswordSecretRef `pulumi:"passwordSecretRef"`
-	// The SHA-256 hash of a password that this package is not to know.
+	// The password's SHA-256 hash in hex, instead of the password. The connection Secret then has no password.
 	PasswordSha256Hex *string `pulumi:"passwordSha256Hex"`
-	// One of the cluster's `profiles`, or `readonly`.
+	// The user's settings profile: a name from the cluster's `profiles`, or `readonly`.
 	Profile *string `pulumi:"profile"`
-	// One of the cluster's `quotas`.
+	// The user's quota: a name from the cluster's `quotas`.
 	Quota *string `pulumi:"quota"`
-	// Names from the cluster's `roles`. A user has what these and `grants` give.
+	// The user's roles, as names from the cluster's `roles`. The user gets their privileges as well as its own `grants`.
 	Roles []string `pulumi:"roles"`
-	// From `database.table` to the condition that a row must meet for the user to see it. Every other table and view of that database shows the user no rows. To open one, give it the filter `"1"`.
+	// Row-level security. Each key is a `database.table`, and its value is the SQL condition that a row must meet for the user to see it. All other tables and views of that database then show the user no rows. To show all rows of one, give it the filter `"1"`.
 	RowFilters map[string]string `pulumi:"rowFilters"`
-	// Query settings, which win over those of `profile`. A value is text, a number or a boolean.
+	// Query settings for this user, which override those of `profile`. A value is text, a number or a boolean.
 	Settings map[string]interface{} `pulumi:"settings"`
 }
 
@@ -9499,35 +9499,35 @@ type UserInput interface {
 	ToUserOutputWithContext(context.Context) UserOutput
 }
 
-// A user, and the Secret with its login.
+// A user, and the Secret with its credentials.
 type UserArgs struct {
-	// The Secret that holds the user's login.
+	// The Secret that is created with the user's connection details and credentials, for `envFrom`.
 	ConnectionSecret ConnectionSecretPtrInput `pulumi:"connectionSecret"`
-	// The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
+	// The database named in the connection Secret. If it is listed in the cluster's `databases`, it is also the user's default database. This grants no access to it. Default: `default`.
 	Database pulumi.StringPtrInput `pulumi:"database"`
-	// Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. A user needs this or `roles`.
+	// `GRANT` or `REVOKE` statements without the `TO` or `FROM` clause, such as `GRANT SELECT ON events.*`. A user needs this or `roles`. An empty list grants nothing.
 	Grants pulumi.StringArrayInput `pulumi:"grants"`
-	// Up to 63 letters, digits, underscores and dashes, with a letter first.
+	// The user's name: up to 63 letters, digits, underscores and dashes, with a letter first.
 	Name pulumi.StringInput `pulumi:"name"`
-	// The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
+	// The IP addresses and CIDR ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any address.
 	NetworksIp pulumi.StringArrayInput `pulumi:"networksIp"`
-	// A password of 8 to 256 characters. With no kind of password given, one is generated.
+	// A password of 8 to 256 characters. If you give no password in any form, one is generated.
 	Password pulumi.StringPtrInput `pulumi:"password"`
-	// Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
+	// Any text. Change it to rotate a generated password. For a user with `passwordSecretRef`, a change restarts the servers so that they read that Secret again.
 	PasswordRevision pulumi.StringPtrInput `pulumi:"passwordRevision"`
-	// A password in a Secret. Adding or removing one, or a new `passwordRevision`, restarts the servers.
+	// Has the servers read the password from a Secret in the cluster's namespace, so that it is never stored in the stack. Adding or removing this, or changing `passwordRevision` with it, restarts the servers.
 	PasswordSecretRef PasswordSecretRefPtrInput `pulumi:"passwordSecretRef"`
-	// The SHA-256 hash of a password that this package is not to know.
+	// The password's SHA-256 hash in hex, instead of the password. The connection Secret then has no password.
 	PasswordSha256Hex pulumi.StringPtrInput `pulumi:"passwordSha256Hex"`
-	// One of the cluster's `profiles`, or `readonly`.
+	// The user's settings profile: a name from the cluster's `profiles`, or `readonly`.
 	Profile pulumi.StringPtrInput `pulumi:"profile"`
-	// One of the cluster's `quotas`.
+	// The user's quota: a name from the cluster's `quotas`.
 	Quota pulumi.StringPtrInput `pulumi:"quota"`
-	// Names from the cluster's `roles`. A user has what these and `grants` give.
+	// The user's roles, as names from the cluster's `roles`. The user gets their privileges as well as its own `grants`.
 	Roles pulumi.StringArrayInput `pulumi:"roles"`
-	// From `database.table` to the condition that a row must meet for the user to see it. Every other table and view of that database shows the user no rows. To open one, give it the filter `"1"`.
+	// Row-level security. Each key is a `database.table`, and its value is the SQL condition that a row must meet for the user to see it. All other tables and views of that database then show the user no rows. To show all rows of one, give it the filter `"1"`.
 	RowFilters pulumi.StringMapInput `pulumi:"rowFilters"`
-	// Query settings, which win over those of `profile`. A value is text, a number or a boolean.
+	// Query settings for this user, which override those of `profile`. A value is text, a number or a boolean.
 	Settings pulumi.MapInput `pulumi:"settings"`
 }
 
@@ -9568,7 +9568,7 @@ func (i UserArray) ToUserArrayOutputWithContext(ctx context.Context) UserArrayOu
 	return pulumi.ToOutputWithContext(ctx, i).(UserArrayOutput)
 }
 
-// A user, and the Secret with its login.
+// A user, and the Secret with its credentials.
 type UserOutput struct{ *pulumi.OutputState }
 
 func (UserOutput) ElementType() reflect.Type {
@@ -9583,72 +9583,72 @@ func (o UserOutput) ToUserOutputWithContext(ctx context.Context) UserOutput {
 	return o
 }
 
-// The Secret that holds the user's login.
+// The Secret that is created with the user's connection details and credentials, for `envFrom`.
 func (o UserOutput) ConnectionSecret() ConnectionSecretPtrOutput {
 	return o.ApplyT(func(v User) *ConnectionSecret { return v.ConnectionSecret }).(ConnectionSecretPtrOutput)
 }
 
-// The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
+// The database named in the connection Secret. If it is listed in the cluster's `databases`, it is also the user's default database. This grants no access to it. Default: `default`.
 func (o UserOutput) Database() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v User) *string { return v.Database }).(pulumi.StringPtrOutput)
 }
 
-// Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. A user needs this or `roles`.
+// `GRANT` or `REVOKE` statements without the `TO` or `FROM` clause, such as `GRANT SELECT ON events.*`. A user needs this or `roles`. An empty list grants nothing.
 func (o UserOutput) Grants() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v User) []string { return v.Grants }).(pulumi.StringArrayOutput)
 }
 
-// Up to 63 letters, digits, underscores and dashes, with a letter first.
+// The user's name: up to 63 letters, digits, underscores and dashes, with a letter first.
 func (o UserOutput) Name() pulumi.StringOutput {
 	return o.ApplyT(func(v User) string { return v.Name }).(pulumi.StringOutput)
 }
 
-// The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
+// The IP addresses and CIDR ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any address.
 func (o UserOutput) NetworksIp() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v User) []string { return v.NetworksIp }).(pulumi.StringArrayOutput)
 }
 
-// A password of 8 to 256 characters. With no kind of password given, one is generated.
+// A password of 8 to 256 characters. If you give no password in any form, one is generated.
 func (o UserOutput) Password() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v User) *string { return v.Password }).(pulumi.StringPtrOutput)
 }
 
-// Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
+// Any text. Change it to rotate a generated password. For a user with `passwordSecretRef`, a change restarts the servers so that they read that Secret again.
 func (o UserOutput) PasswordRevision() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v User) *string { return v.PasswordRevision }).(pulumi.StringPtrOutput)
 }
 
-// A password in a Secret. Adding or removing one, or a new `passwordRevision`, restarts the servers.
+// Has the servers read the password from a Secret in the cluster's namespace, so that it is never stored in the stack. Adding or removing this, or changing `passwordRevision` with it, restarts the servers.
 func (o UserOutput) PasswordSecretRef() PasswordSecretRefPtrOutput {
 	return o.ApplyT(func(v User) *PasswordSecretRef { return v.PasswordSecretRef }).(PasswordSecretRefPtrOutput)
 }
 
-// The SHA-256 hash of a password that this package is not to know.
+// The password's SHA-256 hash in hex, instead of the password. The connection Secret then has no password.
 func (o UserOutput) PasswordSha256Hex() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v User) *string { return v.PasswordSha256Hex }).(pulumi.StringPtrOutput)
 }
 
-// One of the cluster's `profiles`, or `readonly`.
+// The user's settings profile: a name from the cluster's `profiles`, or `readonly`.
 func (o UserOutput) Profile() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v User) *string { return v.Profile }).(pulumi.StringPtrOutput)
 }
 
-// One of the cluster's `quotas`.
+// The user's quota: a name from the cluster's `quotas`.
 func (o UserOutput) Quota() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v User) *string { return v.Quota }).(pulumi.StringPtrOutput)
 }
 
-// Names from the cluster's `roles`. A user has what these and `grants` give.
+// The user's roles, as names from the cluster's `roles`. The user gets their privileges as well as its own `grants`.
 func (o UserOutput) Roles() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v User) []string { return v.Roles }).(pulumi.StringArrayOutput)
 }
 
-// From `database.table` to the condition that a row must meet for the user to see it. Every other table and view of that database shows the user no rows. To open one, give it the filter `"1"`.
+// Row-level security. Each key is a `database.table`, and its value is the SQL condition that a row must meet for the user to see it. All other tables and views of that database then show the user no rows. To show all rows of one, give it the filter `"1"`.
 func (o UserOutput) RowFilters() pulumi.StringMapOutput {
 	return o.ApplyT(func(v User) map[string]string { return v.RowFilters }).(pulumi.StringMapOutput)
 }
 
-// Query settings, which win over those of `profile`. A value is text, a number or a boolean.
+// Query settings for this user, which override those of `profile`. A value is text, a number or a boolean.
 func (o UserOutput) Settings() pulumi.MapOutput {
 	return o.ApplyT(func(v User) map[string]interface{} { return v.Settings }).(pulumi.MapOutput)
 }

@@ -7,25 +7,25 @@ import * as outputs from "../types/output";
 import * as enums from "../types/enums";
 
 /**
- * Rights that several users can be given by one name.
+ * A named set of privileges that several users can share.
  */
 export interface AccessRoleArgs {
     /**
-     * Statements with no `TO`, such as `GRANT SELECT ON events.*`. Default: none.
+     * `GRANT` or `REVOKE` statements without the `TO` or `FROM` clause, such as `GRANT SELECT ON events.*`. Default: none.
      */
     grants?: pulumi.Input<pulumi.Input<string>[] | undefined>;
 }
 
 /**
- * The user `admin`. It has every right, but none to the table engines that the cluster withholds from everyone.
+ * The user `admin`. It has every privilege, except for the table engines that the cluster denies to all users.
  */
 export interface AdminArgs {
     /**
-     * The Secret that holds the user's login.
+     * The Secret that is created with the user's connection details and credentials, for `envFrom`.
      */
     connectionSecret?: pulumi.Input<inputs.ConnectionSecretArgs | undefined>;
     /**
-     * The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
+     * The database named in the connection Secret. If it is listed in the cluster's `databases`, it is also the user's default database. This grants no access to it. Default: `default`.
      */
     database?: pulumi.Input<string | undefined>;
     /**
@@ -33,35 +33,35 @@ export interface AdminArgs {
      */
     enabled?: pulumi.Input<boolean | undefined>;
     /**
-     * The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
+     * The IP addresses and CIDR ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any address.
      */
     networksIp?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
-     * A password of 8 to 256 characters. With no kind of password given, one is generated.
+     * A password of 8 to 256 characters. If you give no password in any form, one is generated.
      */
     password?: pulumi.Input<string | undefined>;
     /**
-     * Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
+     * Any text. Change it to rotate a generated password. For a user with `passwordSecretRef`, a change restarts the servers so that they read that Secret again.
      */
     passwordRevision?: pulumi.Input<string | undefined>;
     /**
-     * A password in a Secret. Adding or removing one, or a new `passwordRevision`, restarts the servers.
+     * Has the servers read the password from a Secret in the cluster's namespace, so that it is never stored in the stack. Adding or removing this, or changing `passwordRevision` with it, restarts the servers.
      */
     passwordSecretRef?: pulumi.Input<inputs.PasswordSecretRefArgs | undefined>;
     /**
-     * The SHA-256 hash of a password that this package is not to know.
+     * The password's SHA-256 hash in hex, instead of the password. The connection Secret then has no password.
      */
     passwordSha256Hex?: pulumi.Input<string | undefined>;
     /**
-     * One of the cluster's `profiles`, or `readonly`.
+     * The user's settings profile: a name from the cluster's `profiles`, or `readonly`.
      */
     profile?: pulumi.Input<string | undefined>;
     /**
-     * One of the cluster's `quotas`.
+     * The user's quota: a name from the cluster's `quotas`.
      */
     quota?: pulumi.Input<string | undefined>;
     /**
-     * Query settings, which win over those of `profile`. A value is text, a number or a boolean.
+     * Query settings for this user, which override those of `profile`. A value is text, a number or a boolean.
      */
     settings?: pulumi.Input<{[key: string]: any} | undefined>;
 }
@@ -71,43 +71,43 @@ export interface AdminArgs {
  */
 export interface BackupArgs {
     /**
-     * A bucket that exists, in the same store. Default: that of `objectStore`.
+     * A different bucket for backups. It must exist, and is reached with the endpoint and credentials of `objectStore`. Default: `objectStore.bucket`.
      */
     bucket?: pulumi.Input<string | undefined>;
     /**
-     * The databases to back up. The record of each `ClickHouseSchema` is always held too. Default: all but ClickHouse's own.
+     * The databases to back up. The migration history of each `ClickHouseSchema` is always included. Default: all except the system databases.
      */
     databases?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
-     * When to read the latest backup back, to prove that it is whole. Default: never.
+     * When to run a drill: a Job that reads the latest backup from the bucket, and fails if a file is missing, a part is corrupt or a table lacks rows. Default: never.
      */
     drill?: pulumi.Input<inputs.DrillArgs | undefined>;
     /**
-     * How old the last full backup may get, such as `168h` or `7d`. Until then, a backup holds only what that one lacks. Default: every backup is full.
+     * How often to take a full backup, such as `168h` or `7d`. The backups in between are incremental: they hold only the files that the last full one lacks. Default: every backup is full.
      */
     fullEvery?: pulumi.Input<string | undefined>;
     /**
-     * Where backups go in the bucket. It may not overlap `storage.prefix`. Default: `backups`.
+     * The key prefix for backups, which are kept under `<prefix>/<namespace>/<name>`. In the bucket that holds table data, it must not overlap `storage.prefix`. Default: `backups`.
      */
     prefix?: pulumi.Input<string | undefined>;
     /**
-     * An image of the AWS CLI, with its tag. It prunes backups, and empties the data's prefix in a destroy under `deletionPolicy: Delete`. Default: `amazon/aws-cli:2.36.47`.
+     * The AWS CLI image, with its tag. It deletes old backups. With `deletionPolicy: Delete`, it also deletes the table data from the bucket in a destroy. Default: `amazon/aws-cli:2.36.47`.
      */
     pruneImage?: pulumi.Input<string | undefined>;
     /**
-     * That bucket's region. Default: that of `objectStore`.
+     * The region of the bucket for backups. Default: `objectStore.region`.
      */
     region?: pulumi.Input<string | undefined>;
     /**
-     * Which backups to delete after each new one. Default: only those that never finished.
+     * Which backups to keep. After each successful backup, those that neither `days` nor `keepLast` keeps are deleted. A full backup stays as long as an incremental one needs it. Default: every finished backup is kept.
      */
     retention?: pulumi.Input<inputs.RetentionArgs | undefined>;
     /**
-     * Any text. A new value takes a backup now, before the rest of that update.
+     * Any text. Change it to take a backup during that update, before its other changes are applied. If the update first adds `backup` or ends a pause, the backup is taken last.
      */
     runId?: pulumi.Input<string | undefined>;
     /**
-     * When to take one, as a cron line such as `0 2 * * *`.
+     * When to take a backup, as a cron expression such as `0 2 * * *`.
      */
     schedule?: pulumi.Input<string | undefined>;
     /**
@@ -121,11 +121,11 @@ export interface BackupArgs {
  */
 export interface CacheArgs {
     /**
-     * A folder of its own on the volume. Default: `/var/lib/clickhouse/disks/s3_cache/`.
+     * The cache's directory. It must be under `/var/lib/clickhouse/`, and hold nothing else. Default: `/var/lib/clickhouse/disks/s3_cache/`.
      */
     path?: pulumi.Input<string | undefined>;
     /**
-     * At most 90% of `storage.size`.
+     * The size of the cache, at most 90% of `storage.size`.
      */
     size: pulumi.Input<string>;
 }
@@ -135,7 +135,7 @@ export interface CacheArgs {
  */
 export interface ChartArgs {
     /**
-     * A local chart, as a folder or an archive. `version` must name its version.
+     * The path of a local chart, as a folder or an archive, instead of `repository`. `version` must match the chart's version.
      */
     path?: pulumi.Input<string | undefined>;
     /**
@@ -145,7 +145,7 @@ export interface ChartArgs {
 }
 
 /**
- * A Secret for `envFrom`. It changes in place, and leaves out a password that this package does not know.
+ * A Secret with a user's connection details, for `envFrom`. It is updated in place. It has no password if you give `passwordSha256Hex` or `passwordSecretRef`.
  */
 export interface ConnectionSecretArgs {
     /**
@@ -157,11 +157,11 @@ export interface ConnectionSecretArgs {
      */
     name?: pulumi.Input<string | undefined>;
     /**
-     * A namespace that exists. Default: the cluster's.
+     * The Secret's namespace, which must exist. Default: the cluster's namespace.
      */
     namespace?: pulumi.Input<string | undefined>;
     /**
-     * The start of every key. Default: `CLICKHOUSE_`, and `CLICKHOUSEUSER_` in the `aiven` layout.
+     * The prefix of the Secret's keys. Default: `CLICKHOUSE_`, or `CLICKHOUSEUSER_` in the `aiven` layout.
      */
     prefix?: pulumi.Input<string | undefined>;
 }
@@ -177,15 +177,15 @@ export interface CrdHookArgs {
 }
 
 /**
- * A Grafana dashboard, in a ConfigMap beside the cluster.
+ * A Grafana dashboard, in a ConfigMap in the cluster's namespace.
  */
 export interface DashboardArgs {
     /**
-     * Whether the ConfigMap exists. Default: `false`.
+     * Whether to create the ConfigMap. Default: `false`.
      */
     enabled?: pulumi.Input<boolean | undefined>;
     /**
-     * Labels by which your Grafana finds it. Default: `grafana_dashboard: "1"`.
+     * Labels by which Grafana's sidecar finds the ConfigMap. Default: `grafana_dashboard: "1"`.
      */
     labels?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
 }
@@ -195,25 +195,25 @@ export interface DashboardArgs {
  */
 export interface DatabaseArgs {
     /**
-     * It is required with several hosts, and cannot change later. Default: `Atomic`.
+     * The database engine. With several hosts you must set it. It cannot change later. Default: `Atomic`.
      */
     engine?: pulumi.Input<enums.DatabaseEngine | undefined>;
     /**
-     * Letters, digits, underscores and dashes.
+     * The database's name: letters, digits, underscores and dashes.
      */
     name: pulumi.Input<string>;
 }
 
 /**
- * A Job that reads the latest backup from the bucket, and fails if a file is missing, a part is corrupt or a table lacks rows. It uses no server.
+ * A Job that reads the latest backup from the bucket, and fails if a file is missing, a part is corrupt or a table lacks rows. It does not use the servers.
  */
 export interface DrillArgs {
     /**
-     * Any text. A new value runs it at the end of that update, which fails with it.
+     * Any text. Change it to run the drill at the end of that update. If the drill fails, the update fails.
      */
     runId?: pulumi.Input<string | undefined>;
     /**
-     * When to run it, as a cron line in the backup's `timeZone`.
+     * When to run the drill, as a cron expression in `backup.timeZone`.
      */
     schedule?: pulumi.Input<string | undefined>;
 }
@@ -223,15 +223,15 @@ export interface DrillArgs {
  */
 export interface ExternalKeeperArgs {
     /**
-     * A Secret beside the cluster with the `user:password` of a Keeper that asks for one. Default: a login that is generated.
+     * A key of a Secret in the cluster's namespace that holds the `user:password` with which the servers authenticate to Keeper. Default: generated credentials.
      */
     identitySecretRef?: pulumi.Input<inputs.SecretKeyArgs | undefined>;
     /**
-     * Its members.
+     * The members of that Keeper.
      */
     nodes: pulumi.Input<pulumi.Input<inputs.KeeperNodeArgs>[]>;
     /**
-     * The path that holds this cluster's data, or `/` for none. Default: `/<namespace>/<name>`.
+     * The path in Keeper under which this cluster keeps its data. Use `/` for the top of the tree. Default: `/<namespace>/<name>`.
      */
     root?: pulumi.Input<string | undefined>;
 }
@@ -241,7 +241,7 @@ export interface ExternalKeeperArgs {
  */
 export interface ImageArgs {
     /**
-     * Pins the image, as `sha256:` and 64 hex digits. `version` must still name its release.
+     * Pins the image to a digest: `sha256:` and 64 hex digits. `version` must still match the release in that image.
      */
     digest?: pulumi.Input<string | undefined>;
     /**
@@ -249,11 +249,11 @@ export interface ImageArgs {
      */
     pullPolicy?: pulumi.Input<enums.PullPolicy | undefined>;
     /**
-     * Names of Secrets in the same namespace that hold registry logins.
+     * The names of image pull Secrets in the same namespace.
      */
     pullSecrets?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
-     * The image without a tag. It must have the official image's layout. Default: `clickhouse/clickhouse-server`, and for Keeper `clickhouse-keeper` beside the server's.
+     * The image name, without a tag. The image must have the same layout as the official one. Default: `clickhouse/clickhouse-server`. For Keeper, `clickhouse-keeper` in the same registry path as the server's image.
      */
     repository?: pulumi.Input<string | undefined>;
 }
@@ -263,47 +263,47 @@ export interface ImageArgs {
  */
 export interface IrsaArgs {
     /**
-     * The Kubernetes cluster's OIDC provider in IAM, which the created role trusts.
+     * The ARN of the Kubernetes cluster's OIDC provider in IAM. A role that trusts it is created.
      */
     oidcProviderArn?: pulumi.Input<string | undefined>;
     /**
-     * A role of your own, with the policy in `status.storage.policyJson`. Without it, one is created.
+     * The ARN of an existing IAM role, which needs the policy in the output `status.storage.policyJson`. Without this, a role is created.
      */
     roleArn?: pulumi.Input<string | undefined>;
     /**
-     * The ServiceAccount that is created for the servers. Default: `<name>-s3`.
+     * The name of the ServiceAccount that is created for the servers. Default: `<name>-s3`.
      */
     serviceAccountName?: pulumi.Input<string | undefined>;
 }
 
 /**
- * An issuer of cert-manager that signs names inside Kubernetes, which a public one does not.
+ * A cert-manager issuer. It must sign in-cluster DNS names, which a public issuer does not.
  */
 export interface IssuerRefArgs {
     /**
-     * `Issuer`, beside the cluster, or `ClusterIssuer`. Default: `Issuer`.
+     * `Issuer` for one in the cluster's namespace, or `ClusterIssuer`. Default: `Issuer`.
      */
     kind?: pulumi.Input<string | undefined>;
     /**
-     * Its name.
+     * The issuer's name.
      */
     name: pulumi.Input<string>;
 }
 
 /**
- * The pods of a cluster's Jobs, those of its Keeper and users too. A change restarts no server.
+ * Settings for the pods of a cluster's Jobs, including those of its Keeper and of each `ClickHouseUser`. A change restarts no server.
  */
 export interface JobsArgs {
     /**
-     * Annotations of the pods.
+     * Annotations of the Jobs' pods.
      */
     annotations?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
-     * Labels that a node must have. Default: none, and for a preflight those of the pods that it checks.
+     * The node selector of the Jobs. Default: none, except that a preflight Job uses that of the pods that it checks.
      */
     nodeSelector?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
-     * CPU and memory. What is left out stays at requests of 10m and 128Mi, and limits of 1 and 1Gi, or moves as far as it must.
+     * CPU and memory of the Jobs. What you leave out defaults to requests of 10m CPU and 128Mi, and limits of 1 CPU and 1Gi. A default is adjusted if a request would otherwise exceed its limit.
      */
     resources?: pulumi.Input<inputs.ResourcesArgs | undefined>;
 }
@@ -313,7 +313,7 @@ export interface JobsArgs {
  */
 export interface KeeperArgs {
     /**
-     * Part of the names of Keeper's pods and volumes: up to 15 lower-case letters, digits and dashes. Default: `keeper`.
+     * Part of the names of Keeper's pods and PVCs. Use up to 15 lower-case letters, digits and dashes. Default: `keeper`.
      */
     clusterName?: pulumi.Input<string | undefined>;
     /**
@@ -321,7 +321,7 @@ export interface KeeperArgs {
      */
     enabled?: pulumi.Input<boolean | undefined>;
     /**
-     * A Keeper or ZooKeeper that exists, such as the `connection` of a `ClickHouseKeeper`, in place of a managed one.
+     * Uses an existing Keeper or ZooKeeper instead of a managed one. You can pass the `connection` output of a `ClickHouseKeeper`.
      */
     external?: pulumi.Input<inputs.ExternalKeeperArgs | undefined>;
     /**
@@ -329,15 +329,15 @@ export interface KeeperArgs {
      */
     image?: pulumi.Input<inputs.ImageArgs | undefined>;
     /**
-     * Placement of the members, and other additions to their pods.
+     * Scheduling of Keeper's pods, and other additions to them. A change restarts the members.
      */
     pod?: pulumi.Input<inputs.PodArgs | undefined>;
     /**
-     * CPU and memory of each member.
+     * CPU and memory requests and limits of each member.
      */
     podResources?: pulumi.Input<inputs.ResourcesArgs | undefined>;
     /**
-     * The number of members: 1, 3, 5, 7 or 9. It cannot be changed safely later. Default: `3`.
+     * The number of Keeper members: 1, 3, 5, 7 or 9. Members cannot join or leave a running Keeper, so a different number means moving to a new, empty Keeper. Default: `3`.
      */
     replicas?: pulumi.Input<number | undefined>;
     /**
@@ -345,15 +345,15 @@ export interface KeeperArgs {
      */
     settings?: pulumi.Input<{[key: string]: any} | undefined>;
     /**
-     * The volume of each member.
+     * The PVC of each member, which holds its log and snapshots.
      */
     storage?: pulumi.Input<inputs.KeeperStorageArgs | undefined>;
     /**
-     * Keeper's image tag. Default: the cluster's `version`.
+     * The managed Keeper's version and image tag, 24.10 or later. It is required with `rollbackTo`. Default: the cluster's `version`.
      */
     version?: pulumi.Input<string | undefined>;
     /**
-     * Pins member *r* to zone *r* mod *n*. With none, members are spread where possible.
+     * The zones to pin members to. The first member runs in the first zone, the second in the second, and so on, wrapping around. A cluster's managed Keeper inherits the cluster's `zones`. With no zones, members are spread across zones where possible.
      */
     zones?: pulumi.Input<pulumi.Input<string>[] | undefined>;
 }
@@ -363,11 +363,11 @@ export interface KeeperArgs {
  */
 export interface KeeperNodeArgs {
     /**
-     * Its DNS name or IP address.
+     * The member's DNS name or IP address.
      */
     host: pulumi.Input<string>;
     /**
-     * Its client port. Default: `2181`.
+     * The member's client port. Default: `2181`.
      */
     port?: pulumi.Input<number | undefined>;
 }
@@ -377,11 +377,11 @@ export interface KeeperNodeArgs {
  */
 export interface KeeperStorageArgs {
     /**
-     * The size of each volume. It can grow if its class allows that. Default: `10Gi`.
+     * The size of each member's PVC. You can increase it if the StorageClass allows volume expansion. Default: `10Gi`.
      */
     size?: pulumi.Input<string | undefined>;
     /**
-     * A StorageClass that exists. Default: that of the cluster's servers, or else the Kubernetes cluster's default class.
+     * The name of an existing StorageClass. Default: for a managed Keeper, the class of the servers, and otherwise the Kubernetes cluster's default class.
      */
     storageClassName?: pulumi.Input<string | undefined>;
 }
@@ -399,7 +399,7 @@ export interface KeysRefArgs {
      */
     name: pulumi.Input<string>;
     /**
-     * Any text. After the keys have changed, a new value tries them and restarts the servers onto them.
+     * Any text. Change it after you have rotated the keys in the Secret. The update then tests the new keys, and restarts the servers so that they use them.
      */
     revision?: pulumi.Input<string | undefined>;
     /**
@@ -417,37 +417,37 @@ export interface MonitoringArgs {
      */
     alerts?: pulumi.Input<inputs.PrometheusKindArgs | undefined>;
     /**
-     * A Grafana dashboard of queries, inserts, memory, disks, parts and replication.
+     * A ConfigMap with a Grafana dashboard of queries, inserts, memory, disks, parts and replication.
      */
     dashboard?: pulumi.Input<inputs.DashboardArgs | undefined>;
     /**
-     * Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.
+     * Serves Prometheus metrics on port 9363 of each server and of a managed Keeper. A change restarts the pods. Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.
      */
     enabled?: pulumi.Input<boolean | undefined>;
     /**
-     * The namespace of Prometheus. No other may reach that port. Default: `monitoring`.
+     * The namespace that Prometheus runs in. A NetworkPolicy closes the metrics port to other namespaces. Default: `monitoring`.
      */
     scrapeNamespace?: pulumi.Input<string | undefined>;
     /**
-     * A ServiceMonitor for that port.
+     * A ServiceMonitor that scrapes the metrics. It needs the Prometheus operator's CRDs.
      */
     serviceMonitor?: pulumi.Input<inputs.ServiceMonitorArgs | undefined>;
 }
 
 /**
- * An address and a login that SQL uses by name. A query may add keys, and can change none.
+ * The address and credentials of an outside system, which SQL refers to by name. A query can add keys, but cannot override these.
  */
 export interface NamedCollectionArgs {
     /**
-     * Any text. A new value restarts the servers, which read the Secrets again.
+     * Any text. Change it after you have changed a Secret in `secretRefs`. That restarts the servers, which read the Secrets only at startup.
      */
     revision?: pulumi.Input<string | undefined>;
     /**
-     * Keys whose values are in Secrets beside the cluster. Adding or removing one restarts the servers.
+     * Keys whose values come from Secrets in the cluster's namespace. Adding or removing one restarts the servers.
      */
     secretRefs?: pulumi.Input<{[key: string]: pulumi.Input<inputs.SecretKeyArgs>} | undefined>;
     /**
-     * Keys with their values: text, a number or a boolean. A key inside another has a path, as in `kafka/sasl_username`.
+     * The collection's keys and values. A value is text, a number or a boolean. Write a nested key as a path, as in `kafka/sasl_username`. Put credentials in `secretRefs`.
      */
     values?: pulumi.Input<{[key: string]: any} | undefined>;
 }
@@ -457,11 +457,11 @@ export interface NamedCollectionArgs {
  */
 export interface NetworkPolicyArgs {
     /**
-     * Who may reach the client ports.
+     * The pods and address ranges that may reach the client ports.
      */
     allowFrom?: pulumi.Input<pulumi.Input<inputs.PeerArgs>[] | undefined>;
     /**
-     * Closes them to everyone but the cluster's own pods and Jobs, the operator and `allowFrom`. Default: true if `allowFrom` is given.
+     * Closes the client ports to everyone except the cluster's own pods and Jobs, the operator, and the peers in `allowFrom`. Default: true if `allowFrom` is given.
      */
     enabled?: pulumi.Input<boolean | undefined>;
 }
@@ -471,11 +471,11 @@ export interface NetworkPolicyArgs {
  */
 export interface ObjectStoreArgs {
     /**
-     * Where in a URL the bucket goes. Default: `path` with an `endpoint` or a dot in the bucket's name, and otherwise `virtualHosted`.
+     * Whether requests name the bucket in the URL's path or in its host name. Default: `path` with an `endpoint` or a dot in the bucket's name, and otherwise `virtualHosted`.
      */
     addressing?: pulumi.Input<enums.Addressing | undefined>;
     /**
-     * How the servers get in.
+     * How the servers authenticate to the bucket. Give exactly one of `irsa`, `podIdentity` and `secretRef`.
      */
     auth: pulumi.Input<inputs.StoreAuthArgs>;
     /**
@@ -483,19 +483,19 @@ export interface ObjectStoreArgs {
      */
     bucket: pulumi.Input<string>;
     /**
-     * A CA that the servers and the Jobs trust for the store. Default: those of their images alone.
+     * A private CA that the servers and the Jobs trust when they connect to the store. Default: only the CAs in their images.
      */
     ca?: pulumi.Input<inputs.StoreCaArgs | undefined>;
     /**
-     * Creates the bucket in AWS, private and encrypted. It is never deleted, so set this to `false` after a destroy. Default: `false`.
+     * Creates the bucket in AWS, private and encrypted. A destroy never deletes it, so set this to `false` before you bring a destroyed cluster up again. Default: `false`.
      */
     createBucket?: pulumi.Input<boolean | undefined>;
     /**
-     * The address of a store other than AWS, such as `http://minio.minio.svc:9000`, with no bucket.
+     * The URL of an S3-compatible store other than AWS, such as `http://minio.minio.svc:9000`. Do not include the bucket.
      */
     endpoint?: pulumi.Input<string | undefined>;
     /**
-     * The KMS key that the bucket is encrypted with. The role may use it.
+     * The ARN of the KMS key that encrypts the bucket. The servers' IAM policy allows them to use it.
      */
     kmsKeyArn?: pulumi.Input<string | undefined>;
     /**
@@ -503,11 +503,11 @@ export interface ObjectStoreArgs {
      */
     region?: pulumi.Input<string | undefined>;
     /**
-     * The IAM role that is created when `auth` names none.
+     * Settings for the IAM role that is created when `auth.irsa` or `auth.podIdentity` has no `roleArn`.
      */
     role?: pulumi.Input<inputs.RoleArgs | undefined>;
     /**
-     * Tags for what is created in AWS.
+     * Tags for the AWS resources that this package creates.
      */
     tags?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
 }
@@ -523,35 +523,35 @@ export interface OperatorMetricsArgs {
 }
 
 /**
- * Who may scrape the operator. Its metrics name every cluster's tables.
+ * Who may scrape the operator. Its metrics include the table names of every cluster.
  */
 export interface OperatorMonitoringArgs {
     /**
-     * The namespace of Prometheus. No other may reach the operator's ports. Default: `monitoring`.
+     * The namespace that Prometheus runs in. A NetworkPolicy closes the operator's ports to other namespaces. Default: `monitoring`.
      */
     scrapeNamespace?: pulumi.Input<string | undefined>;
 }
 
 /**
- * Fields in Altinity's own terms, merged in last; lists merge by `name`, and `_remove_` removes a field. Whatever could lose data is refused.
+ * Fields of the operator's custom resources, merged in last. Lists merge by `name`, and the value `_remove_` removes a field. Fields that could lose data are refused.
  */
 export interface OverridesArgs {
     /**
-     * Merged into the ClickHouseInstallation: `{spec: {…}}`. Its pod template is `server`.
+     * Merged into the ClickHouseInstallation, in the form `{spec: {…}}`. The pod template is named `server`, and its main container `clickhouse`.
      */
     installation?: pulumi.Input<{[key: string]: any} | undefined>;
     /**
-     * Merged into the ClickHouseKeeperInstallation. Its pod template is `keeper`.
+     * Merged into the managed Keeper's ClickHouseKeeperInstallation. The pod template is named `keeper`, and its main container `clickhouse-keeper`.
      */
     keeper?: pulumi.Input<{[key: string]: any} | undefined>;
 }
 
 /**
- * A password in a Secret beside the cluster. It is never read into the stack: each server reads it as it starts.
+ * A password in a Secret in the cluster's namespace. It is never stored in the stack: each server reads it at startup.
  */
 export interface PasswordSecretRefArgs {
     /**
-     * The key in it.
+     * The key in the Secret.
      */
     key: pulumi.Input<string>;
     /**
@@ -559,7 +559,7 @@ export interface PasswordSecretRefArgs {
      */
     name: pulumi.Input<string>;
     /**
-     * Whether the key holds the password's SHA-256 hash, in hex, instead. Default: `false`.
+     * Set this if the key holds the password's SHA-256 hash in hex, instead of the password. Default: `false`.
      */
     sha256?: pulumi.Input<boolean | undefined>;
 }
@@ -569,7 +569,7 @@ export interface PasswordSecretRefArgs {
  */
 export interface PasswordSourceArgs {
     /**
-     * The key in it.
+     * The key in the Secret.
      */
     key: pulumi.Input<string>;
     /**
@@ -577,59 +577,59 @@ export interface PasswordSourceArgs {
      */
     name: pulumi.Input<string>;
     /**
-     * The Secret's namespace. Default: that of the connection Secret.
+     * The Secret's namespace. Default: the namespace of the connection Secret.
      */
     namespace?: pulumi.Input<string | undefined>;
 }
 
 /**
- * Some pods, or else a range of addresses.
+ * Either pods, selected by namespace and labels, or a CIDR range.
  */
 export interface PeerArgs {
     /**
-     * A range such as `10.0.0.0/8`, for clients outside Kubernetes.
+     * A range such as `10.0.0.0/8`, for clients outside Kubernetes. It cannot share an entry with `namespace` or `podLabels`.
      */
     cidr?: pulumi.Input<string | undefined>;
     /**
-     * The pods' namespace. Default: the cluster's.
+     * The namespace of the pods to allow. Default: the cluster's namespace.
      */
     namespace?: pulumi.Input<string | undefined>;
     /**
-     * Labels that the pods have. Default: all pods of the namespace.
+     * Allows only the pods that have these labels. Default: all pods of the namespace.
      */
     podLabels?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
 }
 
 /**
- * Additions to a pod, in Kubernetes' own shapes. A change restarts it.
+ * Additions to a pod, written as in a Kubernetes pod spec. A change restarts the pod.
  */
 export interface PodArgs {
     /**
-     * Affinity. It holds together with a zone pin, never in its place.
+     * Affinity of the pods. It applies in addition to `zones`: a node must satisfy both.
      */
     affinity?: pulumi.Input<{[key: string]: any} | undefined>;
     /**
-     * Annotations of the pods. They can opt back in to a service mesh.
+     * Annotations of the pods. Istio and Linkerd sidecar injection is off by default, and their annotations turn it back on.
      */
     annotations?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
-     * Merged over the main container's own. `_remove_` removes a field.
+     * Merged over the main container's default security context. The value `_remove_` removes a field.
      */
     containerSecurityContext?: pulumi.Input<{[key: string]: any} | undefined>;
     /**
-     * More environment variables for the main container.
+     * Extra environment variables for the main container.
      */
     env?: pulumi.Input<pulumi.Input<{[key: string]: any}>[] | undefined>;
     /**
-     * More sources of them.
+     * Extra ConfigMaps and Secrets from which the main container takes environment variables.
      */
     envFrom?: pulumi.Input<pulumi.Input<{[key: string]: any}>[] | undefined>;
     /**
-     * Containers that run first. One with no `securityContext` gets the restricted one.
+     * Init containers. One without a `securityContext` gets one that meets the `restricted` Pod Security Standard.
      */
     initContainers?: pulumi.Input<pulumi.Input<{[key: string]: any}>[] | undefined>;
     /**
-     * Labels of the pods alone.
+     * Labels for these pods only.
      */
     labels?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
@@ -637,31 +637,31 @@ export interface PodArgs {
      */
     nodeSelector?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
-     * A PriorityClass that exists.
+     * The name of an existing PriorityClass.
      */
     priorityClassName?: pulumi.Input<string | undefined>;
     /**
-     * Merged over the pod's own, which passes the `restricted` level. `_remove_` removes a field. The Jobs get it too.
+     * Merged over the pod's default security context, which meets the `restricted` Pod Security Standard. The value `_remove_` removes a field. The Jobs get it too.
      */
     securityContext?: pulumi.Input<{[key: string]: any} | undefined>;
     /**
-     * A ServiceAccount that exists. For servers with an IAM role, name it in `objectStore.auth` instead.
+     * The name of an existing ServiceAccount. If the servers use an IAM role, set `serviceAccountName` in `objectStore.auth` instead.
      */
     serviceAccountName?: pulumi.Input<string | undefined>;
     /**
-     * Tolerations. The Jobs get them too, and so does a managed Keeper that has none of its own.
+     * Tolerations of the pods. The Jobs get them too. A managed Keeper inherits the servers' unless it has its own.
      */
     tolerations?: pulumi.Input<pulumi.Input<{[key: string]: any}>[] | undefined>;
     /**
-     * Spread constraints. One on the zone takes the place of the default.
+     * Topology spread constraints. One on `topology.kubernetes.io/zone` replaces the default spread across zones.
      */
     topologySpreadConstraints?: pulumi.Input<pulumi.Input<{[key: string]: any}>[] | undefined>;
     /**
-     * Where the main container mounts them.
+     * Extra volume mounts for the main container. A mount that would hide data or configuration is refused.
      */
     volumeMounts?: pulumi.Input<pulumi.Input<{[key: string]: any}>[] | undefined>;
     /**
-     * More volumes.
+     * Extra volumes for the pod.
      */
     volumes?: pulumi.Input<pulumi.Input<{[key: string]: any}>[] | undefined>;
 }
@@ -675,11 +675,11 @@ export interface PodIdentityArgs {
      */
     clusterName: pulumi.Input<string>;
     /**
-     * A role of your own, with the policy in `status.storage.policyJson`. Without it, one is created.
+     * The ARN of an existing IAM role, which needs the policy in the output `status.storage.policyJson`. Without this, a role is created.
      */
     roleArn?: pulumi.Input<string | undefined>;
     /**
-     * The ServiceAccount that is created for the servers. Default: `<name>-s3`.
+     * The name of the ServiceAccount that is created for the servers. Default: `<name>-s3`.
      */
     serviceAccountName?: pulumi.Input<string | undefined>;
 }
@@ -689,7 +689,7 @@ export interface PodIdentityArgs {
  */
 export interface ProbeArgs {
     /**
-     * `false` leaves this probe to the operator, which has its own for liveness and readiness and none for startup. Default: `true`.
+     * With `false`, this package does not set the probe. The operator then uses its own liveness or readiness probe. It has no startup probe. Default: `true`.
      */
     enabled?: pulumi.Input<boolean | undefined>;
     /**
@@ -705,7 +705,7 @@ export interface ProbeArgs {
      */
     periodSeconds?: pulumi.Input<number | undefined>;
     /**
-     * Successes in a row before the probe passes again. Only readiness takes more than 1. Default: `1`.
+     * Successes in a row before the probe passes again. Only the readiness probe allows more than 1. Default: `1`.
      */
     successThreshold?: pulumi.Input<number | undefined>;
     /**
@@ -719,25 +719,25 @@ export interface ProbeArgs {
  */
 export interface ProbesArgs {
     /**
-     * Restarts a server that has failed 6 times in a row.
+     * The liveness probe. By default it restarts a server after 6 failures in a row.
      */
     liveness?: pulumi.Input<inputs.ProbeArgs | undefined>;
     /**
-     * Takes a server that has failed 3 times in a row out of the Service.
+     * The readiness probe. By default it takes a server out of the Service after 3 failures in a row.
      */
     readiness?: pulumi.Input<inputs.ProbeArgs | undefined>;
     /**
-     * Lets a server load for up to 90 periods before it is restarted. The other two wait for it.
+     * The startup probe. By default a server has 15 minutes to load before it is restarted. The liveness and readiness probes begin once it has passed.
      */
     startup?: pulumi.Input<inputs.ProbeArgs | undefined>;
 }
 
 /**
- * An object for the Prometheus operator, whose CRDs it needs.
+ * An object for the Prometheus operator. It needs that operator's CRDs.
  */
 export interface PrometheusKindArgs {
     /**
-     * Whether the object exists. Default: `false`.
+     * Whether to create the object. Default: `false`.
      */
     enabled?: pulumi.Input<boolean | undefined>;
     /**
@@ -751,7 +751,7 @@ export interface PrometheusKindArgs {
  */
 export interface ResourcesArgs {
     /**
-     * What the container may not exceed.
+     * The most that the container may use, such as `{memory: 8Gi}`.
      */
     limits?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
@@ -761,11 +761,11 @@ export interface ResourcesArgs {
 }
 
 /**
- * Fills an empty cluster, once, from a backup of as many shards.
+ * Restores a backup into an empty cluster that has as many shards as the backup. It runs only once.
  */
 export interface RestoreArgs {
     /**
-     * A backup's name, `<timestamp>-<id>`, a time before which it ended, such as `2026-01-31T09:00:00Z`, or `latest`. A time or `latest` is refused if the backup that it finds is partial, or holds less than half as much as an earlier one. Default: `latest`.
+     * Which backup to restore. Give its name (`<timestamp>-<id>`), `latest`, or a time such as `2026-01-31T09:00:00Z` for the last backup that ended before then. With `latest` or a time, the restore is refused if that backup is partial, or less than half the size of an earlier one. Default: `latest`.
      */
     backup?: pulumi.Input<string | undefined>;
     /**
@@ -773,17 +773,17 @@ export interface RestoreArgs {
      */
     databases?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
-     * Whether this cluster replaces the one that was backed up. Until then, the restore holds back queue consumers, refreshable views and tables that reach outside the cluster. You can set it later.
+     * Set this if this cluster replaces the one that was backed up. Without it, the restore holds back queue consumers, refreshable views and tables that reach outside the cluster, so that a copy does not interfere with the original. You can set it later.
      */
     takeOver?: pulumi.Input<boolean | undefined>;
     /**
-     * The `status.storage.backupUrl` of the cluster that was backed up, in the same store.
+     * Where the backups are: the output `status.storage.backupUrl` of the cluster that took them. It must be in the same store as `objectStore`.
      */
     url: pulumi.Input<string>;
 }
 
 /**
- * A backup is kept while either of these holds, and so is the full one that it builds on.
+ * A backup is kept as long as `days` or `keepLast` keeps it. A full backup stays as long as an incremental one needs it.
  */
 export interface RetentionArgs {
     /**
@@ -791,7 +791,7 @@ export interface RetentionArgs {
      */
     days?: pulumi.Input<number | undefined>;
     /**
-     * Keeps this many of the latest backups, however old, and also this many of those that are not partial. Default: `3`.
+     * Keeps this many of the latest backups, however old they are. It also keeps this many of the latest that are not partial, so partial backups never displace whole ones. Default: `3`.
      */
     keepLast?: pulumi.Input<number | undefined>;
 }
@@ -801,25 +801,25 @@ export interface RetentionArgs {
  */
 export interface RoleArgs {
     /**
-     * Its name. Default: one that Pulumi chooses, which lets a new role be made beside the old one.
+     * The IAM role's name. Default: a name that Pulumi generates, so that a replacement role can be created before the old one is deleted.
      */
     name?: pulumi.Input<string | undefined>;
     /**
-     * Its path. Default: `/`.
+     * The IAM role's path. Default: `/`.
      */
     path?: pulumi.Input<string | undefined>;
     /**
-     * The ARN of a policy that bounds it.
+     * The ARN of the policy to set as the role's permissions boundary.
      */
     permissionsBoundary?: pulumi.Input<string | undefined>;
 }
 
 /**
- * A value in a Secret beside the cluster. It is never read into the stack: each server reads it as it starts.
+ * One key of a Secret in the cluster's namespace. Its value is never stored in the stack: each server reads it at startup.
  */
 export interface SecretKeyArgs {
     /**
-     * The key in it.
+     * The key in the Secret.
      */
     key: pulumi.Input<string>;
     /**
@@ -833,31 +833,31 @@ export interface SecretKeyArgs {
  */
 export interface ServiceArgs {
     /**
-     * Its annotations, such as those that make a load balancer internal.
+     * Annotations of the Service, such as those that make a load balancer internal.
      */
     annotations?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
-     * Whether the name of a `ClusterIP` Service gives the hosts' own addresses. `false` gives it one virtual address, for clients that cache DNS. Default: `true`.
+     * Makes a `ClusterIP` Service headless, so that its DNS name resolves to the pods' own addresses. Set it to `false` for one virtual IP, which suits clients that cache DNS. Default: `true`.
      */
     headless?: pulumi.Input<boolean | undefined>;
     /**
-     * Whether it has IPv4 and IPv6 addresses. Default: one family.
+     * Whether the Service is single-stack or dual-stack (IPv4 and IPv6). Default: single-stack.
      */
     ipFamilyPolicy?: pulumi.Input<enums.FamilyPolicy | undefined>;
     /**
-     * Its labels.
+     * Labels of the Service.
      */
     labels?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
-     * The ranges that a load balancer lets in. Default: all.
+     * The CIDR ranges that may connect to a Service of type `LoadBalancer`. Default: all.
      */
     loadBalancerSourceRanges?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
-     * Its name, which starts `connection.host`. Default: `clickhouse-<name>`.
+     * The Service's name, which is the first part of `connection.host`. Default: `clickhouse-<name>`.
      */
     name?: pulumi.Input<string | undefined>;
     /**
-     * Its type. A change makes it anew. Default: `ClusterIP`.
+     * The Service's type. A change recreates the Service. Default: `ClusterIP`.
      */
     type?: pulumi.Input<enums.ServiceType | undefined>;
 }
@@ -867,7 +867,7 @@ export interface ServiceArgs {
  */
 export interface ServiceMonitorArgs {
     /**
-     * Whether the object exists. Default: `false`.
+     * Whether to create the object. Default: `false`.
      */
     enabled?: pulumi.Input<boolean | undefined>;
     /**
@@ -881,19 +881,19 @@ export interface ServiceMonitorArgs {
 }
 
 /**
- * The volume that each host has, and where table data lives.
+ * The PVC of each host, and whether table data lives on it or in a bucket.
  */
 export interface StorageArgs {
     /**
-     * The part of the volume that caches the bucket.
+     * The cache of the bucket's data on each host's PVC. It is required in `s3` and `tiered` mode.
      */
     cache?: pulumi.Input<inputs.CacheArgs | undefined>;
     /**
-     * The first part of each PersistentVolumeClaim's name. Default: `data`.
+     * The name of the volume claim template, which is the first part of each PVC's name. Default: `data`.
      */
     claimName?: pulumi.Input<string | undefined>;
     /**
-     * Whether the map to the objects is on the volume or in the bucket. Default: `s3`.
+     * The type of ClickHouse's disk in the bucket, in `s3` and `tiered` mode. It decides where the metadata that maps files to objects is kept. Default: `s3`.
      */
     diskType?: pulumi.Input<enums.DiskType | undefined>;
     /**
@@ -901,47 +901,47 @@ export interface StorageArgs {
      */
     mode?: pulumi.Input<enums.StorageMode | undefined>;
     /**
-     * In `tiered` mode, parts move to the bucket when less than this share of the volume is free. 0 leaves moves to TTLs. Default: `0.1`.
+     * In `tiered` mode, parts move to the bucket when less than this fraction of the volume is free. With 0, a lack of free space starts no moves, which leaves them to your TTL rules. Default: `0.1`.
      */
     moveFactor?: pulumi.Input<number | undefined>;
     /**
-     * The storage policy that tables get unless they name another. Default: `s3_main`, or `tiered` in that mode.
+     * The name of the storage policy that uses the bucket, in `s3` and `tiered` mode. Tables get it unless they name another. Default: `s3_main` in `s3` mode, and `tiered` in `tiered` mode.
      */
     policyName?: pulumi.Input<string | undefined>;
     /**
-     * Each host keeps its data in the bucket under `<prefix>/<namespace>/<name>/<shard>/<host>`. Default: `clickhouse`.
+     * The key prefix for table data, in `s3` and `tiered` mode. Each host keeps its data under `<prefix>/<namespace>/<name>/<shard>/<host>`. Default: `clickhouse`.
      */
     prefix?: pulumi.Input<string | undefined>;
     /**
-     * The size of each volume, such as `100Gi`. It can grow if its class allows that.
+     * The size of each host's PVC, such as `100Gi`. You can increase it in place if the StorageClass allows volume expansion.
      */
     size: pulumi.Input<string>;
     /**
-     * A StorageClass that exists. Empty text binds volumes that have no class. Default: the Kubernetes cluster's default class.
+     * The name of an existing StorageClass. An empty string binds to PersistentVolumes that have no class. Default: the Kubernetes cluster's default class.
      */
     storageClassName?: pulumi.Input<string | undefined>;
 }
 
 /**
- * How the servers get into the bucket. Give exactly one. Keys are never given inline.
+ * How the servers authenticate to the bucket. Give exactly one of these. Access keys cannot be given inline.
  */
 export interface StoreAuthArgs {
     /**
-     * An IAM role for a ServiceAccount.
+     * Uses IAM roles for service accounts (IRSA). Give either `roleArn` or `oidcProviderArn`.
      */
     irsa?: pulumi.Input<inputs.IrsaArgs | undefined>;
     /**
-     * An IAM role through EKS Pod Identity.
+     * Uses an IAM role through EKS Pod Identity, and creates the association. It needs ClickHouse 25.7 or later.
      */
     podIdentity?: pulumi.Input<inputs.PodIdentityArgs | undefined>;
     /**
-     * Access keys in a Secret.
+     * Uses access keys from a Secret in the cluster's namespace. They are never stored in the stack.
      */
     secretRef?: pulumi.Input<inputs.KeysRefArgs | undefined>;
 }
 
 /**
- * The CA of a store, in a Secret beside the cluster. A server reads it as it starts.
+ * The CA of an object store, in a Secret in the cluster's namespace. Each server reads it at startup.
  */
 export interface StoreCaArgs {
     /**
@@ -955,7 +955,7 @@ export interface StoreCaArgs {
 }
 
 /**
- * What differs for one system log.
+ * Settings for one system log.
  */
 export interface SystemLogTableArgs {
     /**
@@ -963,7 +963,7 @@ export interface SystemLogTableArgs {
      */
     enabled?: pulumi.Input<boolean | undefined>;
     /**
-     * Days to keep this log's rows for.
+     * Days to keep this log's rows for. It overrides `systemLogs.retentionDays` and `systemLogs.ttl`.
      */
     retentionDays?: pulumi.Input<number | undefined>;
     /**
@@ -973,15 +973,15 @@ export interface SystemLogTableArgs {
 }
 
 /**
- * Retention and placement of the `system.*_log` tables. After a change ClickHouse renames each affected table to `<log>_0`, and never trims it again.
+ * Retention and storage policy of the `system.*_log` tables. After a change, ClickHouse renames each affected table to `<log>_0` and starts a new one. The update gives the old table the log's retention.
  */
 export interface SystemLogsArgs {
     /**
-     * `false` leaves each log the TTL that ClickHouse or the operator gives it, which for most is none. Default: `true`.
+     * Whether this package sets the TTL of the logs. With `false`, each log keeps the TTL that ClickHouse or the operator gives it, and most have none. Default: `true`.
      */
     manageRetention?: pulumi.Input<boolean | undefined>;
     /**
-     * `false` leaves the logs on the policy that other tables get. Default: `true`.
+     * Whether the logs use `storagePolicy`. With `false`, they get the same policy as other tables, which may put them in the bucket. Default: `true`.
      */
     pinStorage?: pulumi.Input<boolean | undefined>;
     /**
@@ -989,11 +989,11 @@ export interface SystemLogsArgs {
      */
     retentionDays?: pulumi.Input<number | undefined>;
     /**
-     * The storage policy of the logs. `default` is the host's volume. Default: `default`.
+     * The storage policy of the logs. The policy `default` keeps them on the host's PVC. Default: `default`.
      */
     storagePolicy?: pulumi.Input<string | undefined>;
     /**
-     * Exceptions, by the log's name, such as `text_log`. Naming one that is off, such as `session_log`, switches it on.
+     * Settings for individual logs, by name, such as `text_log`. Listing a log that is off by default, such as `session_log`, turns it on.
      */
     tables?: pulumi.Input<{[key: string]: pulumi.Input<inputs.SystemLogTableArgs>} | undefined>;
     /**
@@ -1007,77 +1007,77 @@ export interface SystemLogsArgs {
  */
 export interface TlsArgs {
     /**
-     * Has cert-manager write that Secret, with every name that the cluster needs.
+     * A cert-manager issuer. This package then creates a Certificate with every DNS name that the cluster needs, and cert-manager writes it to `secretName`.
      */
     issuerRef?: pulumi.Input<inputs.IssuerRefArgs | undefined>;
     /**
-     * Closes the plain client ports. The servers then query each other and fetch parts over TLS too, so with several hosts the certificate must name each. Default: `false`.
+     * Closes the plaintext client ports. The servers then also use TLS to query each other and fetch parts, so with several hosts the certificate must name every host. Default: `false`.
      */
     required?: pulumi.Input<boolean | undefined>;
     /**
-     * A Secret beside the cluster with `tls.crt` and `tls.key`, as cert-manager writes it. It needs `ca.crt` too, unless `tls.crt` has the issuer's certificate.
+     * A Secret in the cluster's namespace with `tls.crt` and `tls.key`, as cert-manager writes it. It also needs `ca.crt`, unless `tls.crt` includes the issuer's certificate.
      */
     secretName: pulumi.Input<string>;
 }
 
 /**
- * A user, and the Secret with its login.
+ * A user, and the Secret with its credentials.
  */
 export interface UserArgs {
     /**
-     * The Secret that holds the user's login.
+     * The Secret that is created with the user's connection details and credentials, for `envFrom`.
      */
     connectionSecret?: pulumi.Input<inputs.ConnectionSecretArgs | undefined>;
     /**
-     * The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
+     * The database named in the connection Secret. If it is listed in the cluster's `databases`, it is also the user's default database. This grants no access to it. Default: `default`.
      */
     database?: pulumi.Input<string | undefined>;
     /**
-     * Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. A user needs this or `roles`.
+     * `GRANT` or `REVOKE` statements without the `TO` or `FROM` clause, such as `GRANT SELECT ON events.*`. A user needs this or `roles`. An empty list grants nothing.
      */
     grants?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
-     * Up to 63 letters, digits, underscores and dashes, with a letter first.
+     * The user's name: up to 63 letters, digits, underscores and dashes, with a letter first.
      */
     name: pulumi.Input<string>;
     /**
-     * The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
+     * The IP addresses and CIDR ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any address.
      */
     networksIp?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
-     * A password of 8 to 256 characters. With no kind of password given, one is generated.
+     * A password of 8 to 256 characters. If you give no password in any form, one is generated.
      */
     password?: pulumi.Input<string | undefined>;
     /**
-     * Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
+     * Any text. Change it to rotate a generated password. For a user with `passwordSecretRef`, a change restarts the servers so that they read that Secret again.
      */
     passwordRevision?: pulumi.Input<string | undefined>;
     /**
-     * A password in a Secret. Adding or removing one, or a new `passwordRevision`, restarts the servers.
+     * Has the servers read the password from a Secret in the cluster's namespace, so that it is never stored in the stack. Adding or removing this, or changing `passwordRevision` with it, restarts the servers.
      */
     passwordSecretRef?: pulumi.Input<inputs.PasswordSecretRefArgs | undefined>;
     /**
-     * The SHA-256 hash of a password that this package is not to know.
+     * The password's SHA-256 hash in hex, instead of the password. The connection Secret then has no password.
      */
     passwordSha256Hex?: pulumi.Input<string | undefined>;
     /**
-     * One of the cluster's `profiles`, or `readonly`.
+     * The user's settings profile: a name from the cluster's `profiles`, or `readonly`.
      */
     profile?: pulumi.Input<string | undefined>;
     /**
-     * One of the cluster's `quotas`.
+     * The user's quota: a name from the cluster's `quotas`.
      */
     quota?: pulumi.Input<string | undefined>;
     /**
-     * Names from the cluster's `roles`. A user has what these and `grants` give.
+     * The user's roles, as names from the cluster's `roles`. The user gets their privileges as well as its own `grants`.
      */
     roles?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
-     * From `database.table` to the condition that a row must meet for the user to see it. Every other table and view of that database shows the user no rows. To open one, give it the filter `"1"`.
+     * Row-level security. Each key is a `database.table`, and its value is the SQL condition that a row must meet for the user to see it. All other tables and views of that database then show the user no rows. To show all rows of one, give it the filter `"1"`.
      */
     rowFilters?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
-     * Query settings, which win over those of `profile`. A value is text, a number or a boolean.
+     * Query settings for this user, which override those of `profile`. A value is text, a number or a boolean.
      */
     settings?: pulumi.Input<{[key: string]: any} | undefined>;
 }

@@ -7,11 +7,11 @@ import * as outputs from "../types/output";
 import * as enums from "../types/enums";
 
 /**
- * The last complete backup, as of the last `pulumi up`.
+ * The last backup that finished, as of the last `pulumi up`.
  */
 export interface BackupStatus {
     /**
-     * What it lacks, by name.
+     * What a partial backup lacks, one entry for each item.
      */
     lacks: string[];
     /**
@@ -19,11 +19,11 @@ export interface BackupStatus {
      */
     lastDrillTime?: string;
     /**
-     * Its name, as a restore takes it.
+     * The backup's name, which you can pass as the `backup` of a restore.
      */
     name: string;
     /**
-     * Whether it lacks something that the cluster held.
+     * Whether the backup lacks something that the cluster held. `lacks` says what.
      */
     partial: boolean;
     /**
@@ -33,11 +33,11 @@ export interface BackupStatus {
 }
 
 /**
- * What a cluster offers, as of the last `pulumi up`.
+ * The state of a cluster, as of the last `pulumi up`.
  */
 export interface ClusterStatus {
     /**
-     * The last complete backup. It is absent until there is one, and while the cluster is paused.
+     * The last backup that finished. It is absent until there is one, and while the cluster is paused.
      */
     backup?: outputs.BackupStatus;
     /**
@@ -45,7 +45,7 @@ export interface ClusterStatus {
      */
     clickhouse: outputs.Connection;
     /**
-     * How each host is doing, shard by shard.
+     * The state of each host, ordered by shard.
      */
     hosts: outputs.HostStatus[];
     /**
@@ -61,7 +61,7 @@ export interface ClusterStatus {
      */
     phase: enums.Phase;
     /**
-     * Whether the operator has completed the current revision, and the cluster is not paused.
+     * Whether the operator has finished reconciling the latest change, and the cluster is not paused.
      */
     ready: boolean;
     /**
@@ -69,7 +69,7 @@ export interface ClusterStatus {
      */
     storage: outputs.StorageStatus;
     /**
-     * What the last update found amiss, though not wrong enough to fail. Each is one sentence with its remedy.
+     * Problems that the last update found, but that did not fail it. Each includes its remedy.
      */
     warnings: string[];
 }
@@ -79,7 +79,7 @@ export interface ClusterStatus {
  */
 export interface Connection {
     /**
-     * The name in `ON CLUSTER`.
+     * The cluster's name in SQL, as in `ON CLUSTER`.
      */
     clusterName: string;
     /**
@@ -95,11 +95,11 @@ export interface Connection {
      */
     httpPort: number;
     /**
-     * `http://host:httpPort`, or `https://…` with `tls`.
+     * The URL of the HTTP interface: `http://host:httpPort`, or `https://…` with `tls`.
      */
     httpUrl: string;
     /**
-     * `clickhouse://host:port`.
+     * The URL of the native protocol: `clickhouse://host:port`.
      */
     nativeUrl: string;
     /**
@@ -107,7 +107,7 @@ export interface Connection {
      */
     port: number;
     /**
-     * Whether those ports speak TLS.
+     * Whether those ports use TLS.
      */
     secure: boolean;
     /**
@@ -121,15 +121,15 @@ export interface Connection {
  */
 export interface ExternalKeeper {
     /**
-     * A Secret beside the cluster with the `user:password` of a Keeper that asks for one. Default: a login that is generated.
+     * A key of a Secret in the cluster's namespace that holds the `user:password` with which the servers authenticate to Keeper. Default: generated credentials.
      */
     identitySecretRef?: outputs.SecretKey;
     /**
-     * Its members.
+     * The members of that Keeper.
      */
     nodes: outputs.KeeperNode[];
     /**
-     * The path that holds this cluster's data, or `/` for none. Default: `/<namespace>/<name>`.
+     * The path in Keeper under which this cluster keeps its data. Use `/` for the top of the tree. Default: `/<namespace>/<name>`.
      */
     root?: string;
 }
@@ -139,19 +139,19 @@ export interface ExternalKeeper {
  */
 export interface HostStatus {
     /**
-     * How full its volume is, from 0 to 100.
+     * How full the host's volume is, from 0 to 100.
      */
     diskUsedPercent: number;
     /**
-     * How far its most delayed replicated table is behind the other replicas.
+     * The replication lag of the host's most delayed table, in seconds.
      */
     lagSeconds: number;
     /**
-     * The name of its StatefulSet and of its own Service.
+     * The name of the host's StatefulSet and of its own Service.
      */
     name: string;
     /**
-     * Whether it answers, and is behind the cluster's Service.
+     * Whether the host answers queries, and is an endpoint of the cluster's Service.
      */
     ready: boolean;
     /**
@@ -169,7 +169,7 @@ export interface InstallationStatus {
      */
     endpoint?: string;
     /**
-     * The number of hosts that have the current revision.
+     * The number of hosts that have the latest change.
      */
     hostsCompletedCount?: number;
     /**
@@ -205,11 +205,11 @@ export interface KeeperEndpoint {
  */
 export interface KeeperNode {
     /**
-     * Its DNS name or IP address.
+     * The member's DNS name or IP address.
      */
     host: string;
     /**
-     * Its client port. Default: `2181`.
+     * The member's client port. Default: `2181`.
      */
     port?: number;
 }
@@ -223,7 +223,7 @@ export interface KeeperStatus {
      */
     phase: enums.Phase;
     /**
-     * Whether the operator has completed the current revision.
+     * Whether the operator has finished reconciling the latest change.
      */
     ready: boolean;
 }
@@ -251,11 +251,11 @@ export interface OperatorStatus {
 }
 
 /**
- * A value in a Secret beside the cluster. It is never read into the stack: each server reads it as it starts.
+ * One key of a Secret in the cluster's namespace. Its value is never stored in the stack: each server reads it at startup.
  */
 export interface SecretKey {
     /**
-     * The key in it.
+     * The key in the Secret.
      */
     key: string;
     /**
@@ -269,11 +269,11 @@ export interface SecretKey {
  */
 export interface SecretLocation {
     /**
-     * Its name.
+     * The Secret's name.
      */
     name: string;
     /**
-     * Its namespace.
+     * The Secret's namespace.
      */
     namespace: string;
 }
@@ -287,7 +287,7 @@ export interface StorageStatus {
      */
     backupSchedule?: string;
     /**
-     * Where backups are kept.
+     * The URL under which backups are kept. Pass it as the `url` of a restore.
      */
     backupUrl?: string;
     /**
@@ -315,7 +315,7 @@ export interface StorageStatus {
      */
     roleArn?: string;
     /**
-     * Whether the bucket alone is enough to bring the tables back.
+     * Whether the tables can be recovered from the bucket alone, without the PVCs. That is so with `s3_plain_rewritable`.
      */
     selfDescribingBucket?: boolean;
     /**

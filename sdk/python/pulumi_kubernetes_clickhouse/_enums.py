@@ -24,11 +24,11 @@ __all__ = [
 class Addressing(_builtins.str, Enum):
     PATH = "path"
     """
-    The bucket starts the path.
+    As in `https://host/bucket/key`.
     """
     VIRTUAL_HOSTED = "virtualHosted"
     """
-    The bucket starts the host name.
+    As in `https://bucket.host/key`.
     """
 
 
@@ -36,11 +36,11 @@ class Addressing(_builtins.str, Enum):
 class DatabaseEngine(_builtins.str, Enum):
     ATOMIC = "Atomic"
     """
-    DDL reaches one host, unless it says `ON CLUSTER`.
+    A DDL statement runs on one host, unless it says `ON CLUSTER`.
     """
     REPLICATED = "Replicated"
     """
-    DDL reaches every host by itself. It needs a Keeper.
+    DDL statements are replicated to every host. It needs a Keeper.
     """
 
 
@@ -48,11 +48,11 @@ class DatabaseEngine(_builtins.str, Enum):
 class DeletionPolicy(_builtins.str, Enum):
     RETAIN = "Retain"
     """
-    The volumes stay, and a resource of the same name takes them up again.
+    The PVCs are kept, and a resource of the same name uses them again.
     """
     DELETE = "Delete"
     """
-    The volumes are deleted, and a cluster's tables dropped first.
+    The PVCs are deleted. A cluster's tables are dropped first.
     """
 
 
@@ -60,11 +60,11 @@ class DeletionPolicy(_builtins.str, Enum):
 class DiskType(_builtins.str, Enum):
     S3 = "s3"
     """
-    The volume holds the map to the objects, so losing it loses the data.
+    The metadata is on the PVC, so losing the PVC loses the data.
     """
     S3_PLAIN_REWRITABLE = "s3_plain_rewritable"
     """
-    The bucket alone is enough. No replicas, mutations or schema changes.
+    The metadata is in the bucket too. It allows no replicas, mutations or schema changes.
     """
 
 
@@ -72,15 +72,15 @@ class DiskType(_builtins.str, Enum):
 class FamilyPolicy(_builtins.str, Enum):
     SINGLE_STACK = "SingleStack"
     """
-    One family.
+    One IP family.
     """
     PREFER_DUAL_STACK = "PreferDualStack"
     """
-    Both, where the cluster has both.
+    IPv4 and IPv6, if the Kubernetes cluster has both.
     """
     REQUIRE_DUAL_STACK = "RequireDualStack"
     """
-    Both.
+    IPv4 and IPv6. The Kubernetes cluster must have both.
     """
 
 
@@ -96,7 +96,7 @@ class Phase(_builtins.str, Enum):
     """
     FAILED = "Failed"
     """
-    The last change was given up.
+    The last change failed.
     """
     PAUSED = "Paused"
     """
@@ -124,11 +124,11 @@ class PullPolicy(_builtins.str, Enum):
 class SecretLayout(_builtins.str, Enum):
     STANDARD = "standard"
     """
-    The prefix and `HOST`, `PORT`, `HTTP_PORT`, `URL`, `NATIVE_URL`, `USER`, `PASSWORD`, `DB` and `CLUSTER`.
+    `HOST`, `PORT`, `HTTP_PORT`, `URL`, `NATIVE_URL`, `USER`, `PASSWORD`, `DB` and `CLUSTER`, each with the prefix.
     """
     AIVEN = "aiven"
     """
-    `HOST`, `PORT`, `USERNAME` and `PASSWORD`, with the prefix and without, as Aiven's operator writes them.
+    `HOST`, `PORT`, `USERNAME` and `PASSWORD`, both with and without the prefix, as Aiven's operator writes them.
     """
 
 
@@ -136,7 +136,7 @@ class SecretLayout(_builtins.str, Enum):
 class ServiceType(_builtins.str, Enum):
     CLUSTER_IP = "ClusterIP"
     """
-    Inside Kubernetes only. It is headless: its name resolves to every ready host.
+    Reachable only from inside Kubernetes. See `headless`.
     """
     NODE_PORT = "NodePort"
     """
@@ -152,13 +152,13 @@ class ServiceType(_builtins.str, Enum):
 class StorageMode(_builtins.str, Enum):
     PVC = "pvc"
     """
-    On each host's volume.
+    On each host's PVC.
     """
     S3 = "s3"
     """
-    In the bucket, with a cache on the volume.
+    In the bucket, with a cache on the PVC.
     """
     TIERED = "tiered"
     """
-    On the policy's volume `default` at first, and later on its volume `s3`.
+    On the PVC at first, and later in the bucket. The storage policy names these volumes `default` and `s3`.
     """

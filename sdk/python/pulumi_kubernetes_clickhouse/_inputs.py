@@ -116,11 +116,11 @@ __all__ = [
 
 class AccessRoleArgsDict(TypedDict):
     """
-    Rights that several users can be given by one name.
+    A named set of privileges that several users can share.
     """
     grants: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
     """
-    Statements with no `TO`, such as `GRANT SELECT ON events.*`. Default: none.
+    `GRANT` or `REVOKE` statements without the `TO` or `FROM` clause, such as `GRANT SELECT ON events.*`. Default: none.
     """
 
 @pulumi.input_type
@@ -128,9 +128,9 @@ class AccessRoleArgs:
     def __init__(__self__, *,
                  grants: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None):
         """
-        Rights that several users can be given by one name.
+        A named set of privileges that several users can share.
 
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] grants: Statements with no `TO`, such as `GRANT SELECT ON events.*`. Default: none.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] grants: `GRANT` or `REVOKE` statements without the `TO` or `FROM` clause, such as `GRANT SELECT ON events.*`. Default: none.
         """
         if grants is not None:
             pulumi.set(__self__, "grants", grants)
@@ -139,7 +139,7 @@ class AccessRoleArgs:
     @pulumi.getter
     def grants(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        Statements with no `TO`, such as `GRANT SELECT ON events.*`. Default: none.
+        `GRANT` or `REVOKE` statements without the `TO` or `FROM` clause, such as `GRANT SELECT ON events.*`. Default: none.
         """
         return pulumi.get(self, "grants")
 
@@ -150,15 +150,15 @@ class AccessRoleArgs:
 
 class AdminArgsDict(TypedDict):
     """
-    The user `admin`. It has every right, but none to the table engines that the cluster withholds from everyone.
+    The user `admin`. It has every privilege, except for the table engines that the cluster denies to all users.
     """
     connection_secret: NotRequired[pulumi.Input[Optional['ConnectionSecretArgsDict']]]
     """
-    The Secret that holds the user's login.
+    The Secret that is created with the user's connection details and credentials, for `envFrom`.
     """
     database: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
+    The database named in the connection Secret. If it is listed in the cluster's `databases`, it is also the user's default database. This grants no access to it. Default: `default`.
     """
     enabled: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
     """
@@ -166,35 +166,35 @@ class AdminArgsDict(TypedDict):
     """
     networks_ip: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
     """
-    The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
+    The IP addresses and CIDR ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any address.
     """
     password: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    A password of 8 to 256 characters. With no kind of password given, one is generated.
+    A password of 8 to 256 characters. If you give no password in any form, one is generated.
     """
     password_revision: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
+    Any text. Change it to rotate a generated password. For a user with `passwordSecretRef`, a change restarts the servers so that they read that Secret again.
     """
     password_secret_ref: NotRequired[pulumi.Input[Optional['PasswordSecretRefArgsDict']]]
     """
-    A password in a Secret. Adding or removing one, or a new `passwordRevision`, restarts the servers.
+    Has the servers read the password from a Secret in the cluster's namespace, so that it is never stored in the stack. Adding or removing this, or changing `passwordRevision` with it, restarts the servers.
     """
     password_sha256_hex: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    The SHA-256 hash of a password that this package is not to know.
+    The password's SHA-256 hash in hex, instead of the password. The connection Secret then has no password.
     """
     profile: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    One of the cluster's `profiles`, or `readonly`.
+    The user's settings profile: a name from the cluster's `profiles`, or `readonly`.
     """
     quota: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    One of the cluster's `quotas`.
+    The user's quota: a name from the cluster's `quotas`.
     """
     settings: NotRequired[pulumi.Input[Optional[Mapping[str, Any]]]]
     """
-    Query settings, which win over those of `profile`. A value is text, a number or a boolean.
+    Query settings for this user, which override those of `profile`. A value is text, a number or a boolean.
     """
 
 @pulumi.input_type
@@ -212,19 +212,19 @@ class AdminArgs:
                  quota: pulumi.Input[Optional[_builtins.str]] = None,
                  settings: pulumi.Input[Optional[Mapping[str, Any]]] = None):
         """
-        The user `admin`. It has every right, but none to the table engines that the cluster withholds from everyone.
+        The user `admin`. It has every privilege, except for the table engines that the cluster denies to all users.
 
-        :param pulumi.Input['ConnectionSecretArgs'] connection_secret: The Secret that holds the user's login.
-        :param pulumi.Input[_builtins.str] database: The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
+        :param pulumi.Input['ConnectionSecretArgs'] connection_secret: The Secret that is created with the user's connection details and credentials, for `envFrom`.
+        :param pulumi.Input[_builtins.str] database: The database named in the connection Secret. If it is listed in the cluster's `databases`, it is also the user's default database. This grants no access to it. Default: `default`.
         :param pulumi.Input[_builtins.bool] enabled: Whether the user and its connection Secret exist. Default: `true`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] networks_ip: The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
-        :param pulumi.Input[_builtins.str] password: A password of 8 to 256 characters. With no kind of password given, one is generated.
-        :param pulumi.Input[_builtins.str] password_revision: Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
-        :param pulumi.Input['PasswordSecretRefArgs'] password_secret_ref: A password in a Secret. Adding or removing one, or a new `passwordRevision`, restarts the servers.
-        :param pulumi.Input[_builtins.str] password_sha256_hex: The SHA-256 hash of a password that this package is not to know.
-        :param pulumi.Input[_builtins.str] profile: One of the cluster's `profiles`, or `readonly`.
-        :param pulumi.Input[_builtins.str] quota: One of the cluster's `quotas`.
-        :param pulumi.Input[Mapping[str, Any]] settings: Query settings, which win over those of `profile`. A value is text, a number or a boolean.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] networks_ip: The IP addresses and CIDR ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any address.
+        :param pulumi.Input[_builtins.str] password: A password of 8 to 256 characters. If you give no password in any form, one is generated.
+        :param pulumi.Input[_builtins.str] password_revision: Any text. Change it to rotate a generated password. For a user with `passwordSecretRef`, a change restarts the servers so that they read that Secret again.
+        :param pulumi.Input['PasswordSecretRefArgs'] password_secret_ref: Has the servers read the password from a Secret in the cluster's namespace, so that it is never stored in the stack. Adding or removing this, or changing `passwordRevision` with it, restarts the servers.
+        :param pulumi.Input[_builtins.str] password_sha256_hex: The password's SHA-256 hash in hex, instead of the password. The connection Secret then has no password.
+        :param pulumi.Input[_builtins.str] profile: The user's settings profile: a name from the cluster's `profiles`, or `readonly`.
+        :param pulumi.Input[_builtins.str] quota: The user's quota: a name from the cluster's `quotas`.
+        :param pulumi.Input[Mapping[str, Any]] settings: Query settings for this user, which override those of `profile`. A value is text, a number or a boolean.
         """
         if connection_secret is not None:
             pulumi.set(__self__, "connection_secret", connection_secret)
@@ -253,7 +253,7 @@ class AdminArgs:
     @pulumi.getter(name="connectionSecret")
     def connection_secret(self) -> pulumi.Input[Optional['ConnectionSecretArgs']]:
         """
-        The Secret that holds the user's login.
+        The Secret that is created with the user's connection details and credentials, for `envFrom`.
         """
         return pulumi.get(self, "connection_secret")
 
@@ -265,7 +265,7 @@ class AdminArgs:
     @pulumi.getter
     def database(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
+        The database named in the connection Secret. If it is listed in the cluster's `databases`, it is also the user's default database. This grants no access to it. Default: `default`.
         """
         return pulumi.get(self, "database")
 
@@ -289,7 +289,7 @@ class AdminArgs:
     @pulumi.getter(name="networksIp")
     def networks_ip(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
+        The IP addresses and CIDR ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any address.
         """
         return pulumi.get(self, "networks_ip")
 
@@ -301,7 +301,7 @@ class AdminArgs:
     @pulumi.getter
     def password(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A password of 8 to 256 characters. With no kind of password given, one is generated.
+        A password of 8 to 256 characters. If you give no password in any form, one is generated.
         """
         return pulumi.get(self, "password")
 
@@ -313,7 +313,7 @@ class AdminArgs:
     @pulumi.getter(name="passwordRevision")
     def password_revision(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
+        Any text. Change it to rotate a generated password. For a user with `passwordSecretRef`, a change restarts the servers so that they read that Secret again.
         """
         return pulumi.get(self, "password_revision")
 
@@ -325,7 +325,7 @@ class AdminArgs:
     @pulumi.getter(name="passwordSecretRef")
     def password_secret_ref(self) -> pulumi.Input[Optional['PasswordSecretRefArgs']]:
         """
-        A password in a Secret. Adding or removing one, or a new `passwordRevision`, restarts the servers.
+        Has the servers read the password from a Secret in the cluster's namespace, so that it is never stored in the stack. Adding or removing this, or changing `passwordRevision` with it, restarts the servers.
         """
         return pulumi.get(self, "password_secret_ref")
 
@@ -337,7 +337,7 @@ class AdminArgs:
     @pulumi.getter(name="passwordSha256Hex")
     def password_sha256_hex(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The SHA-256 hash of a password that this package is not to know.
+        The password's SHA-256 hash in hex, instead of the password. The connection Secret then has no password.
         """
         return pulumi.get(self, "password_sha256_hex")
 
@@ -349,7 +349,7 @@ class AdminArgs:
     @pulumi.getter
     def profile(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        One of the cluster's `profiles`, or `readonly`.
+        The user's settings profile: a name from the cluster's `profiles`, or `readonly`.
         """
         return pulumi.get(self, "profile")
 
@@ -361,7 +361,7 @@ class AdminArgs:
     @pulumi.getter
     def quota(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        One of the cluster's `quotas`.
+        The user's quota: a name from the cluster's `quotas`.
         """
         return pulumi.get(self, "quota")
 
@@ -373,7 +373,7 @@ class AdminArgs:
     @pulumi.getter
     def settings(self) -> pulumi.Input[Optional[Mapping[str, Any]]]:
         """
-        Query settings, which win over those of `profile`. A value is text, a number or a boolean.
+        Query settings for this user, which override those of `profile`. A value is text, a number or a boolean.
         """
         return pulumi.get(self, "settings")
 
@@ -388,43 +388,43 @@ class BackupArgsDict(TypedDict):
     """
     bucket: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    A bucket that exists, in the same store. Default: that of `objectStore`.
+    A different bucket for backups. It must exist, and is reached with the endpoint and credentials of `objectStore`. Default: `objectStore.bucket`.
     """
     databases: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
     """
-    The databases to back up. The record of each `ClickHouseSchema` is always held too. Default: all but ClickHouse's own.
+    The databases to back up. The migration history of each `ClickHouseSchema` is always included. Default: all except the system databases.
     """
     drill: NotRequired[pulumi.Input[Optional['DrillArgsDict']]]
     """
-    When to read the latest backup back, to prove that it is whole. Default: never.
+    When to run a drill: a Job that reads the latest backup from the bucket, and fails if a file is missing, a part is corrupt or a table lacks rows. Default: never.
     """
     full_every: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    How old the last full backup may get, such as `168h` or `7d`. Until then, a backup holds only what that one lacks. Default: every backup is full.
+    How often to take a full backup, such as `168h` or `7d`. The backups in between are incremental: they hold only the files that the last full one lacks. Default: every backup is full.
     """
     prefix: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    Where backups go in the bucket. It may not overlap `storage.prefix`. Default: `backups`.
+    The key prefix for backups, which are kept under `<prefix>/<namespace>/<name>`. In the bucket that holds table data, it must not overlap `storage.prefix`. Default: `backups`.
     """
     prune_image: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    An image of the AWS CLI, with its tag. It prunes backups, and empties the data's prefix in a destroy under `deletionPolicy: Delete`. Default: `amazon/aws-cli:2.36.47`.
+    The AWS CLI image, with its tag. It deletes old backups. With `deletionPolicy: Delete`, it also deletes the table data from the bucket in a destroy. Default: `amazon/aws-cli:2.36.47`.
     """
     region: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    That bucket's region. Default: that of `objectStore`.
+    The region of the bucket for backups. Default: `objectStore.region`.
     """
     retention: NotRequired[pulumi.Input[Optional['RetentionArgsDict']]]
     """
-    Which backups to delete after each new one. Default: only those that never finished.
+    Which backups to keep. After each successful backup, those that neither `days` nor `keepLast` keeps are deleted. A full backup stays as long as an incremental one needs it. Default: every finished backup is kept.
     """
     run_id: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    Any text. A new value takes a backup now, before the rest of that update.
+    Any text. Change it to take a backup during that update, before its other changes are applied. If the update first adds `backup` or ends a pause, the backup is taken last.
     """
     schedule: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    When to take one, as a cron line such as `0 2 * * *`.
+    When to take a backup, as a cron expression such as `0 2 * * *`.
     """
     time_zone: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
@@ -448,16 +448,16 @@ class BackupArgs:
         """
         Backups of every shard, kept as `<prefix>/<namespace>/<name>/<timestamp>-<id>`.
 
-        :param pulumi.Input[_builtins.str] bucket: A bucket that exists, in the same store. Default: that of `objectStore`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] databases: The databases to back up. The record of each `ClickHouseSchema` is always held too. Default: all but ClickHouse's own.
-        :param pulumi.Input['DrillArgs'] drill: When to read the latest backup back, to prove that it is whole. Default: never.
-        :param pulumi.Input[_builtins.str] full_every: How old the last full backup may get, such as `168h` or `7d`. Until then, a backup holds only what that one lacks. Default: every backup is full.
-        :param pulumi.Input[_builtins.str] prefix: Where backups go in the bucket. It may not overlap `storage.prefix`. Default: `backups`.
-        :param pulumi.Input[_builtins.str] prune_image: An image of the AWS CLI, with its tag. It prunes backups, and empties the data's prefix in a destroy under `deletionPolicy: Delete`. Default: `amazon/aws-cli:2.36.47`.
-        :param pulumi.Input[_builtins.str] region: That bucket's region. Default: that of `objectStore`.
-        :param pulumi.Input['RetentionArgs'] retention: Which backups to delete after each new one. Default: only those that never finished.
-        :param pulumi.Input[_builtins.str] run_id: Any text. A new value takes a backup now, before the rest of that update.
-        :param pulumi.Input[_builtins.str] schedule: When to take one, as a cron line such as `0 2 * * *`.
+        :param pulumi.Input[_builtins.str] bucket: A different bucket for backups. It must exist, and is reached with the endpoint and credentials of `objectStore`. Default: `objectStore.bucket`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] databases: The databases to back up. The migration history of each `ClickHouseSchema` is always included. Default: all except the system databases.
+        :param pulumi.Input['DrillArgs'] drill: When to run a drill: a Job that reads the latest backup from the bucket, and fails if a file is missing, a part is corrupt or a table lacks rows. Default: never.
+        :param pulumi.Input[_builtins.str] full_every: How often to take a full backup, such as `168h` or `7d`. The backups in between are incremental: they hold only the files that the last full one lacks. Default: every backup is full.
+        :param pulumi.Input[_builtins.str] prefix: The key prefix for backups, which are kept under `<prefix>/<namespace>/<name>`. In the bucket that holds table data, it must not overlap `storage.prefix`. Default: `backups`.
+        :param pulumi.Input[_builtins.str] prune_image: The AWS CLI image, with its tag. It deletes old backups. With `deletionPolicy: Delete`, it also deletes the table data from the bucket in a destroy. Default: `amazon/aws-cli:2.36.47`.
+        :param pulumi.Input[_builtins.str] region: The region of the bucket for backups. Default: `objectStore.region`.
+        :param pulumi.Input['RetentionArgs'] retention: Which backups to keep. After each successful backup, those that neither `days` nor `keepLast` keeps are deleted. A full backup stays as long as an incremental one needs it. Default: every finished backup is kept.
+        :param pulumi.Input[_builtins.str] run_id: Any text. Change it to take a backup during that update, before its other changes are applied. If the update first adds `backup` or ends a pause, the backup is taken last.
+        :param pulumi.Input[_builtins.str] schedule: When to take a backup, as a cron expression such as `0 2 * * *`.
         :param pulumi.Input[_builtins.str] time_zone: The time zone of `schedule`, such as `Europe/Berlin`. Default: `Etc/UTC`.
         """
         if bucket is not None:
@@ -487,7 +487,7 @@ class BackupArgs:
     @pulumi.getter
     def bucket(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A bucket that exists, in the same store. Default: that of `objectStore`.
+        A different bucket for backups. It must exist, and is reached with the endpoint and credentials of `objectStore`. Default: `objectStore.bucket`.
         """
         return pulumi.get(self, "bucket")
 
@@ -499,7 +499,7 @@ class BackupArgs:
     @pulumi.getter
     def databases(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        The databases to back up. The record of each `ClickHouseSchema` is always held too. Default: all but ClickHouse's own.
+        The databases to back up. The migration history of each `ClickHouseSchema` is always included. Default: all except the system databases.
         """
         return pulumi.get(self, "databases")
 
@@ -511,7 +511,7 @@ class BackupArgs:
     @pulumi.getter
     def drill(self) -> pulumi.Input[Optional['DrillArgs']]:
         """
-        When to read the latest backup back, to prove that it is whole. Default: never.
+        When to run a drill: a Job that reads the latest backup from the bucket, and fails if a file is missing, a part is corrupt or a table lacks rows. Default: never.
         """
         return pulumi.get(self, "drill")
 
@@ -523,7 +523,7 @@ class BackupArgs:
     @pulumi.getter(name="fullEvery")
     def full_every(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        How old the last full backup may get, such as `168h` or `7d`. Until then, a backup holds only what that one lacks. Default: every backup is full.
+        How often to take a full backup, such as `168h` or `7d`. The backups in between are incremental: they hold only the files that the last full one lacks. Default: every backup is full.
         """
         return pulumi.get(self, "full_every")
 
@@ -535,7 +535,7 @@ class BackupArgs:
     @pulumi.getter
     def prefix(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        Where backups go in the bucket. It may not overlap `storage.prefix`. Default: `backups`.
+        The key prefix for backups, which are kept under `<prefix>/<namespace>/<name>`. In the bucket that holds table data, it must not overlap `storage.prefix`. Default: `backups`.
         """
         return pulumi.get(self, "prefix")
 
@@ -547,7 +547,7 @@ class BackupArgs:
     @pulumi.getter(name="pruneImage")
     def prune_image(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        An image of the AWS CLI, with its tag. It prunes backups, and empties the data's prefix in a destroy under `deletionPolicy: Delete`. Default: `amazon/aws-cli:2.36.47`.
+        The AWS CLI image, with its tag. It deletes old backups. With `deletionPolicy: Delete`, it also deletes the table data from the bucket in a destroy. Default: `amazon/aws-cli:2.36.47`.
         """
         return pulumi.get(self, "prune_image")
 
@@ -559,7 +559,7 @@ class BackupArgs:
     @pulumi.getter
     def region(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        That bucket's region. Default: that of `objectStore`.
+        The region of the bucket for backups. Default: `objectStore.region`.
         """
         return pulumi.get(self, "region")
 
@@ -571,7 +571,7 @@ class BackupArgs:
     @pulumi.getter
     def retention(self) -> pulumi.Input[Optional['RetentionArgs']]:
         """
-        Which backups to delete after each new one. Default: only those that never finished.
+        Which backups to keep. After each successful backup, those that neither `days` nor `keepLast` keeps are deleted. A full backup stays as long as an incremental one needs it. Default: every finished backup is kept.
         """
         return pulumi.get(self, "retention")
 
@@ -583,7 +583,7 @@ class BackupArgs:
     @pulumi.getter(name="runId")
     def run_id(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        Any text. A new value takes a backup now, before the rest of that update.
+        Any text. Change it to take a backup during that update, before its other changes are applied. If the update first adds `backup` or ends a pause, the backup is taken last.
         """
         return pulumi.get(self, "run_id")
 
@@ -595,7 +595,7 @@ class BackupArgs:
     @pulumi.getter
     def schedule(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        When to take one, as a cron line such as `0 2 * * *`.
+        When to take a backup, as a cron expression such as `0 2 * * *`.
         """
         return pulumi.get(self, "schedule")
 
@@ -622,11 +622,11 @@ class CacheArgsDict(TypedDict):
     """
     size: pulumi.Input[_builtins.str]
     """
-    At most 90% of `storage.size`.
+    The size of the cache, at most 90% of `storage.size`.
     """
     path: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    A folder of its own on the volume. Default: `/var/lib/clickhouse/disks/s3_cache/`.
+    The cache's directory. It must be under `/var/lib/clickhouse/`, and hold nothing else. Default: `/var/lib/clickhouse/disks/s3_cache/`.
     """
 
 @pulumi.input_type
@@ -637,8 +637,8 @@ class CacheArgs:
         """
         The part of each volume that caches the bucket.
 
-        :param pulumi.Input[_builtins.str] size: At most 90% of `storage.size`.
-        :param pulumi.Input[_builtins.str] path: A folder of its own on the volume. Default: `/var/lib/clickhouse/disks/s3_cache/`.
+        :param pulumi.Input[_builtins.str] size: The size of the cache, at most 90% of `storage.size`.
+        :param pulumi.Input[_builtins.str] path: The cache's directory. It must be under `/var/lib/clickhouse/`, and hold nothing else. Default: `/var/lib/clickhouse/disks/s3_cache/`.
         """
         pulumi.set(__self__, "size", size)
         if path is not None:
@@ -648,7 +648,7 @@ class CacheArgs:
     @pulumi.getter
     def size(self) -> pulumi.Input[_builtins.str]:
         """
-        At most 90% of `storage.size`.
+        The size of the cache, at most 90% of `storage.size`.
         """
         return pulumi.get(self, "size")
 
@@ -660,7 +660,7 @@ class CacheArgs:
     @pulumi.getter
     def path(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A folder of its own on the volume. Default: `/var/lib/clickhouse/disks/s3_cache/`.
+        The cache's directory. It must be under `/var/lib/clickhouse/`, and hold nothing else. Default: `/var/lib/clickhouse/disks/s3_cache/`.
         """
         return pulumi.get(self, "path")
 
@@ -675,7 +675,7 @@ class ChartArgsDict(TypedDict):
     """
     path: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    A local chart, as a folder or an archive. `version` must name its version.
+    The path of a local chart, as a folder or an archive, instead of `repository`. `version` must match the chart's version.
     """
     repository: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
@@ -690,7 +690,7 @@ class ChartArgs:
         """
         Where the operator's Helm chart comes from: a repository or a path.
 
-        :param pulumi.Input[_builtins.str] path: A local chart, as a folder or an archive. `version` must name its version.
+        :param pulumi.Input[_builtins.str] path: The path of a local chart, as a folder or an archive, instead of `repository`. `version` must match the chart's version.
         :param pulumi.Input[_builtins.str] repository: A Helm repository (`https://` or `oci://`) that holds `altinity-clickhouse-operator`. Default: `https://helm.altinity.com`.
         """
         if path is not None:
@@ -702,7 +702,7 @@ class ChartArgs:
     @pulumi.getter
     def path(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A local chart, as a folder or an archive. `version` must name its version.
+        The path of a local chart, as a folder or an archive, instead of `repository`. `version` must match the chart's version.
         """
         return pulumi.get(self, "path")
 
@@ -725,7 +725,7 @@ class ChartArgs:
 
 class ConnectionSecretArgsDict(TypedDict):
     """
-    A Secret for `envFrom`. It changes in place, and leaves out a password that this package does not know.
+    A Secret with a user's connection details, for `envFrom`. It is updated in place. It has no password if you give `passwordSha256Hex` or `passwordSecretRef`.
     """
     layout: NotRequired[pulumi.Input[Optional['SecretLayout']]]
     """
@@ -737,11 +737,11 @@ class ConnectionSecretArgsDict(TypedDict):
     """
     namespace: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    A namespace that exists. Default: the cluster's.
+    The Secret's namespace, which must exist. Default: the cluster's namespace.
     """
     prefix: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    The start of every key. Default: `CLICKHOUSE_`, and `CLICKHOUSEUSER_` in the `aiven` layout.
+    The prefix of the Secret's keys. Default: `CLICKHOUSE_`, or `CLICKHOUSEUSER_` in the `aiven` layout.
     """
 
 @pulumi.input_type
@@ -752,12 +752,12 @@ class ConnectionSecretArgs:
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  prefix: pulumi.Input[Optional[_builtins.str]] = None):
         """
-        A Secret for `envFrom`. It changes in place, and leaves out a password that this package does not know.
+        A Secret with a user's connection details, for `envFrom`. It is updated in place. It has no password if you give `passwordSha256Hex` or `passwordSecretRef`.
 
         :param pulumi.Input['SecretLayout'] layout: Which keys the Secret has. Default: `standard`.
         :param pulumi.Input[_builtins.str] name: The Secret's name. Default: `<cluster>-user-<user>`, in lower case and with dashes for underscores.
-        :param pulumi.Input[_builtins.str] namespace: A namespace that exists. Default: the cluster's.
-        :param pulumi.Input[_builtins.str] prefix: The start of every key. Default: `CLICKHOUSE_`, and `CLICKHOUSEUSER_` in the `aiven` layout.
+        :param pulumi.Input[_builtins.str] namespace: The Secret's namespace, which must exist. Default: the cluster's namespace.
+        :param pulumi.Input[_builtins.str] prefix: The prefix of the Secret's keys. Default: `CLICKHOUSE_`, or `CLICKHOUSEUSER_` in the `aiven` layout.
         """
         if layout is not None:
             pulumi.set(__self__, "layout", layout)
@@ -796,7 +796,7 @@ class ConnectionSecretArgs:
     @pulumi.getter
     def namespace(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A namespace that exists. Default: the cluster's.
+        The Secret's namespace, which must exist. Default: the cluster's namespace.
         """
         return pulumi.get(self, "namespace")
 
@@ -808,7 +808,7 @@ class ConnectionSecretArgs:
     @pulumi.getter
     def prefix(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The start of every key. Default: `CLICKHOUSE_`, and `CLICKHOUSEUSER_` in the `aiven` layout.
+        The prefix of the Secret's keys. Default: `CLICKHOUSE_`, or `CLICKHOUSEUSER_` in the `aiven` layout.
         """
         return pulumi.get(self, "prefix")
 
@@ -853,15 +853,15 @@ class CrdHookArgs:
 
 class DashboardArgsDict(TypedDict):
     """
-    A Grafana dashboard, in a ConfigMap beside the cluster.
+    A Grafana dashboard, in a ConfigMap in the cluster's namespace.
     """
     enabled: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
     """
-    Whether the ConfigMap exists. Default: `false`.
+    Whether to create the ConfigMap. Default: `false`.
     """
     labels: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
     """
-    Labels by which your Grafana finds it. Default: `grafana_dashboard: "1"`.
+    Labels by which Grafana's sidecar finds the ConfigMap. Default: `grafana_dashboard: "1"`.
     """
 
 @pulumi.input_type
@@ -870,10 +870,10 @@ class DashboardArgs:
                  enabled: pulumi.Input[Optional[_builtins.bool]] = None,
                  labels: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None):
         """
-        A Grafana dashboard, in a ConfigMap beside the cluster.
+        A Grafana dashboard, in a ConfigMap in the cluster's namespace.
 
-        :param pulumi.Input[_builtins.bool] enabled: Whether the ConfigMap exists. Default: `false`.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels by which your Grafana finds it. Default: `grafana_dashboard: "1"`.
+        :param pulumi.Input[_builtins.bool] enabled: Whether to create the ConfigMap. Default: `false`.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels by which Grafana's sidecar finds the ConfigMap. Default: `grafana_dashboard: "1"`.
         """
         if enabled is not None:
             pulumi.set(__self__, "enabled", enabled)
@@ -884,7 +884,7 @@ class DashboardArgs:
     @pulumi.getter
     def enabled(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether the ConfigMap exists. Default: `false`.
+        Whether to create the ConfigMap. Default: `false`.
         """
         return pulumi.get(self, "enabled")
 
@@ -896,7 +896,7 @@ class DashboardArgs:
     @pulumi.getter
     def labels(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
         """
-        Labels by which your Grafana finds it. Default: `grafana_dashboard: "1"`.
+        Labels by which Grafana's sidecar finds the ConfigMap. Default: `grafana_dashboard: "1"`.
         """
         return pulumi.get(self, "labels")
 
@@ -911,11 +911,11 @@ class DatabaseArgsDict(TypedDict):
     """
     name: pulumi.Input[_builtins.str]
     """
-    Letters, digits, underscores and dashes.
+    The database's name: letters, digits, underscores and dashes.
     """
     engine: NotRequired[pulumi.Input[Optional['DatabaseEngine']]]
     """
-    It is required with several hosts, and cannot change later. Default: `Atomic`.
+    The database engine. With several hosts you must set it. It cannot change later. Default: `Atomic`.
     """
 
 @pulumi.input_type
@@ -926,8 +926,8 @@ class DatabaseArgs:
         """
         A database that is created on every host, and never dropped.
 
-        :param pulumi.Input[_builtins.str] name: Letters, digits, underscores and dashes.
-        :param pulumi.Input['DatabaseEngine'] engine: It is required with several hosts, and cannot change later. Default: `Atomic`.
+        :param pulumi.Input[_builtins.str] name: The database's name: letters, digits, underscores and dashes.
+        :param pulumi.Input['DatabaseEngine'] engine: The database engine. With several hosts you must set it. It cannot change later. Default: `Atomic`.
         """
         pulumi.set(__self__, "name", name)
         if engine is not None:
@@ -937,7 +937,7 @@ class DatabaseArgs:
     @pulumi.getter
     def name(self) -> pulumi.Input[_builtins.str]:
         """
-        Letters, digits, underscores and dashes.
+        The database's name: letters, digits, underscores and dashes.
         """
         return pulumi.get(self, "name")
 
@@ -949,7 +949,7 @@ class DatabaseArgs:
     @pulumi.getter
     def engine(self) -> pulumi.Input[Optional['DatabaseEngine']]:
         """
-        It is required with several hosts, and cannot change later. Default: `Atomic`.
+        The database engine. With several hosts you must set it. It cannot change later. Default: `Atomic`.
         """
         return pulumi.get(self, "engine")
 
@@ -960,15 +960,15 @@ class DatabaseArgs:
 
 class DrillArgsDict(TypedDict):
     """
-    A Job that reads the latest backup from the bucket, and fails if a file is missing, a part is corrupt or a table lacks rows. It uses no server.
+    A Job that reads the latest backup from the bucket, and fails if a file is missing, a part is corrupt or a table lacks rows. It does not use the servers.
     """
     run_id: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    Any text. A new value runs it at the end of that update, which fails with it.
+    Any text. Change it to run the drill at the end of that update. If the drill fails, the update fails.
     """
     schedule: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    When to run it, as a cron line in the backup's `timeZone`.
+    When to run the drill, as a cron expression in `backup.timeZone`.
     """
 
 @pulumi.input_type
@@ -977,10 +977,10 @@ class DrillArgs:
                  run_id: pulumi.Input[Optional[_builtins.str]] = None,
                  schedule: pulumi.Input[Optional[_builtins.str]] = None):
         """
-        A Job that reads the latest backup from the bucket, and fails if a file is missing, a part is corrupt or a table lacks rows. It uses no server.
+        A Job that reads the latest backup from the bucket, and fails if a file is missing, a part is corrupt or a table lacks rows. It does not use the servers.
 
-        :param pulumi.Input[_builtins.str] run_id: Any text. A new value runs it at the end of that update, which fails with it.
-        :param pulumi.Input[_builtins.str] schedule: When to run it, as a cron line in the backup's `timeZone`.
+        :param pulumi.Input[_builtins.str] run_id: Any text. Change it to run the drill at the end of that update. If the drill fails, the update fails.
+        :param pulumi.Input[_builtins.str] schedule: When to run the drill, as a cron expression in `backup.timeZone`.
         """
         if run_id is not None:
             pulumi.set(__self__, "run_id", run_id)
@@ -991,7 +991,7 @@ class DrillArgs:
     @pulumi.getter(name="runId")
     def run_id(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        Any text. A new value runs it at the end of that update, which fails with it.
+        Any text. Change it to run the drill at the end of that update. If the drill fails, the update fails.
         """
         return pulumi.get(self, "run_id")
 
@@ -1003,7 +1003,7 @@ class DrillArgs:
     @pulumi.getter
     def schedule(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        When to run it, as a cron line in the backup's `timeZone`.
+        When to run the drill, as a cron expression in `backup.timeZone`.
         """
         return pulumi.get(self, "schedule")
 
@@ -1018,15 +1018,15 @@ class ExternalKeeperArgsDict(TypedDict):
     """
     nodes: pulumi.Input[Sequence[pulumi.Input['KeeperNodeArgsDict']]]
     """
-    Its members.
+    The members of that Keeper.
     """
     identity_secret_ref: NotRequired[pulumi.Input[Optional['SecretKeyArgsDict']]]
     """
-    A Secret beside the cluster with the `user:password` of a Keeper that asks for one. Default: a login that is generated.
+    A key of a Secret in the cluster's namespace that holds the `user:password` with which the servers authenticate to Keeper. Default: generated credentials.
     """
     root: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    The path that holds this cluster's data, or `/` for none. Default: `/<namespace>/<name>`.
+    The path in Keeper under which this cluster keeps its data. Use `/` for the top of the tree. Default: `/<namespace>/<name>`.
     """
 
 @pulumi.input_type
@@ -1038,9 +1038,9 @@ class ExternalKeeperArgs:
         """
         How to reach a Keeper or ZooKeeper that may be shared.
 
-        :param pulumi.Input[Sequence[pulumi.Input['KeeperNodeArgs']]] nodes: Its members.
-        :param pulumi.Input['SecretKeyArgs'] identity_secret_ref: A Secret beside the cluster with the `user:password` of a Keeper that asks for one. Default: a login that is generated.
-        :param pulumi.Input[_builtins.str] root: The path that holds this cluster's data, or `/` for none. Default: `/<namespace>/<name>`.
+        :param pulumi.Input[Sequence[pulumi.Input['KeeperNodeArgs']]] nodes: The members of that Keeper.
+        :param pulumi.Input['SecretKeyArgs'] identity_secret_ref: A key of a Secret in the cluster's namespace that holds the `user:password` with which the servers authenticate to Keeper. Default: generated credentials.
+        :param pulumi.Input[_builtins.str] root: The path in Keeper under which this cluster keeps its data. Use `/` for the top of the tree. Default: `/<namespace>/<name>`.
         """
         pulumi.set(__self__, "nodes", nodes)
         if identity_secret_ref is not None:
@@ -1052,7 +1052,7 @@ class ExternalKeeperArgs:
     @pulumi.getter
     def nodes(self) -> pulumi.Input[Sequence[pulumi.Input['KeeperNodeArgs']]]:
         """
-        Its members.
+        The members of that Keeper.
         """
         return pulumi.get(self, "nodes")
 
@@ -1064,7 +1064,7 @@ class ExternalKeeperArgs:
     @pulumi.getter(name="identitySecretRef")
     def identity_secret_ref(self) -> pulumi.Input[Optional['SecretKeyArgs']]:
         """
-        A Secret beside the cluster with the `user:password` of a Keeper that asks for one. Default: a login that is generated.
+        A key of a Secret in the cluster's namespace that holds the `user:password` with which the servers authenticate to Keeper. Default: generated credentials.
         """
         return pulumi.get(self, "identity_secret_ref")
 
@@ -1076,7 +1076,7 @@ class ExternalKeeperArgs:
     @pulumi.getter
     def root(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The path that holds this cluster's data, or `/` for none. Default: `/<namespace>/<name>`.
+        The path in Keeper under which this cluster keeps its data. Use `/` for the top of the tree. Default: `/<namespace>/<name>`.
         """
         return pulumi.get(self, "root")
 
@@ -1091,7 +1091,7 @@ class ImageArgsDict(TypedDict):
     """
     digest: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    Pins the image, as `sha256:` and 64 hex digits. `version` must still name its release.
+    Pins the image to a digest: `sha256:` and 64 hex digits. `version` must still match the release in that image.
     """
     pull_policy: NotRequired[pulumi.Input[Optional['PullPolicy']]]
     """
@@ -1099,11 +1099,11 @@ class ImageArgsDict(TypedDict):
     """
     pull_secrets: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
     """
-    Names of Secrets in the same namespace that hold registry logins.
+    The names of image pull Secrets in the same namespace.
     """
     repository: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    The image without a tag. It must have the official image's layout. Default: `clickhouse/clickhouse-server`, and for Keeper `clickhouse-keeper` beside the server's.
+    The image name, without a tag. The image must have the same layout as the official one. Default: `clickhouse/clickhouse-server`. For Keeper, `clickhouse-keeper` in the same registry path as the server's image.
     """
 
 @pulumi.input_type
@@ -1116,10 +1116,10 @@ class ImageArgs:
         """
         Where a container image comes from. Its tag is `version`.
 
-        :param pulumi.Input[_builtins.str] digest: Pins the image, as `sha256:` and 64 hex digits. `version` must still name its release.
+        :param pulumi.Input[_builtins.str] digest: Pins the image to a digest: `sha256:` and 64 hex digits. `version` must still match the release in that image.
         :param pulumi.Input['PullPolicy'] pull_policy: When a node pulls the image. Default: `IfNotPresent`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] pull_secrets: Names of Secrets in the same namespace that hold registry logins.
-        :param pulumi.Input[_builtins.str] repository: The image without a tag. It must have the official image's layout. Default: `clickhouse/clickhouse-server`, and for Keeper `clickhouse-keeper` beside the server's.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] pull_secrets: The names of image pull Secrets in the same namespace.
+        :param pulumi.Input[_builtins.str] repository: The image name, without a tag. The image must have the same layout as the official one. Default: `clickhouse/clickhouse-server`. For Keeper, `clickhouse-keeper` in the same registry path as the server's image.
         """
         if digest is not None:
             pulumi.set(__self__, "digest", digest)
@@ -1134,7 +1134,7 @@ class ImageArgs:
     @pulumi.getter
     def digest(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        Pins the image, as `sha256:` and 64 hex digits. `version` must still name its release.
+        Pins the image to a digest: `sha256:` and 64 hex digits. `version` must still match the release in that image.
         """
         return pulumi.get(self, "digest")
 
@@ -1158,7 +1158,7 @@ class ImageArgs:
     @pulumi.getter(name="pullSecrets")
     def pull_secrets(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        Names of Secrets in the same namespace that hold registry logins.
+        The names of image pull Secrets in the same namespace.
         """
         return pulumi.get(self, "pull_secrets")
 
@@ -1170,7 +1170,7 @@ class ImageArgs:
     @pulumi.getter
     def repository(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The image without a tag. It must have the official image's layout. Default: `clickhouse/clickhouse-server`, and for Keeper `clickhouse-keeper` beside the server's.
+        The image name, without a tag. The image must have the same layout as the official one. Default: `clickhouse/clickhouse-server`. For Keeper, `clickhouse-keeper` in the same registry path as the server's image.
         """
         return pulumi.get(self, "repository")
 
@@ -1185,15 +1185,15 @@ class IrsaArgsDict(TypedDict):
     """
     oidc_provider_arn: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    The Kubernetes cluster's OIDC provider in IAM, which the created role trusts.
+    The ARN of the Kubernetes cluster's OIDC provider in IAM. A role that trusts it is created.
     """
     role_arn: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    A role of your own, with the policy in `status.storage.policyJson`. Without it, one is created.
+    The ARN of an existing IAM role, which needs the policy in the output `status.storage.policyJson`. Without this, a role is created.
     """
     service_account_name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    The ServiceAccount that is created for the servers. Default: `<name>-s3`.
+    The name of the ServiceAccount that is created for the servers. Default: `<name>-s3`.
     """
 
 @pulumi.input_type
@@ -1205,9 +1205,9 @@ class IrsaArgs:
         """
         An IAM role for a ServiceAccount. Give `roleArn` or `oidcProviderArn`.
 
-        :param pulumi.Input[_builtins.str] oidc_provider_arn: The Kubernetes cluster's OIDC provider in IAM, which the created role trusts.
-        :param pulumi.Input[_builtins.str] role_arn: A role of your own, with the policy in `status.storage.policyJson`. Without it, one is created.
-        :param pulumi.Input[_builtins.str] service_account_name: The ServiceAccount that is created for the servers. Default: `<name>-s3`.
+        :param pulumi.Input[_builtins.str] oidc_provider_arn: The ARN of the Kubernetes cluster's OIDC provider in IAM. A role that trusts it is created.
+        :param pulumi.Input[_builtins.str] role_arn: The ARN of an existing IAM role, which needs the policy in the output `status.storage.policyJson`. Without this, a role is created.
+        :param pulumi.Input[_builtins.str] service_account_name: The name of the ServiceAccount that is created for the servers. Default: `<name>-s3`.
         """
         if oidc_provider_arn is not None:
             pulumi.set(__self__, "oidc_provider_arn", oidc_provider_arn)
@@ -1220,7 +1220,7 @@ class IrsaArgs:
     @pulumi.getter(name="oidcProviderArn")
     def oidc_provider_arn(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The Kubernetes cluster's OIDC provider in IAM, which the created role trusts.
+        The ARN of the Kubernetes cluster's OIDC provider in IAM. A role that trusts it is created.
         """
         return pulumi.get(self, "oidc_provider_arn")
 
@@ -1232,7 +1232,7 @@ class IrsaArgs:
     @pulumi.getter(name="roleArn")
     def role_arn(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A role of your own, with the policy in `status.storage.policyJson`. Without it, one is created.
+        The ARN of an existing IAM role, which needs the policy in the output `status.storage.policyJson`. Without this, a role is created.
         """
         return pulumi.get(self, "role_arn")
 
@@ -1244,7 +1244,7 @@ class IrsaArgs:
     @pulumi.getter(name="serviceAccountName")
     def service_account_name(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The ServiceAccount that is created for the servers. Default: `<name>-s3`.
+        The name of the ServiceAccount that is created for the servers. Default: `<name>-s3`.
         """
         return pulumi.get(self, "service_account_name")
 
@@ -1255,15 +1255,15 @@ class IrsaArgs:
 
 class IssuerRefArgsDict(TypedDict):
     """
-    An issuer of cert-manager that signs names inside Kubernetes, which a public one does not.
+    A cert-manager issuer. It must sign in-cluster DNS names, which a public issuer does not.
     """
     name: pulumi.Input[_builtins.str]
     """
-    Its name.
+    The issuer's name.
     """
     kind: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    `Issuer`, beside the cluster, or `ClusterIssuer`. Default: `Issuer`.
+    `Issuer` for one in the cluster's namespace, or `ClusterIssuer`. Default: `Issuer`.
     """
 
 @pulumi.input_type
@@ -1272,10 +1272,10 @@ class IssuerRefArgs:
                  name: pulumi.Input[_builtins.str],
                  kind: pulumi.Input[Optional[_builtins.str]] = None):
         """
-        An issuer of cert-manager that signs names inside Kubernetes, which a public one does not.
+        A cert-manager issuer. It must sign in-cluster DNS names, which a public issuer does not.
 
-        :param pulumi.Input[_builtins.str] name: Its name.
-        :param pulumi.Input[_builtins.str] kind: `Issuer`, beside the cluster, or `ClusterIssuer`. Default: `Issuer`.
+        :param pulumi.Input[_builtins.str] name: The issuer's name.
+        :param pulumi.Input[_builtins.str] kind: `Issuer` for one in the cluster's namespace, or `ClusterIssuer`. Default: `Issuer`.
         """
         pulumi.set(__self__, "name", name)
         if kind is not None:
@@ -1285,7 +1285,7 @@ class IssuerRefArgs:
     @pulumi.getter
     def name(self) -> pulumi.Input[_builtins.str]:
         """
-        Its name.
+        The issuer's name.
         """
         return pulumi.get(self, "name")
 
@@ -1297,7 +1297,7 @@ class IssuerRefArgs:
     @pulumi.getter
     def kind(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        `Issuer`, beside the cluster, or `ClusterIssuer`. Default: `Issuer`.
+        `Issuer` for one in the cluster's namespace, or `ClusterIssuer`. Default: `Issuer`.
         """
         return pulumi.get(self, "kind")
 
@@ -1308,19 +1308,19 @@ class IssuerRefArgs:
 
 class JobsArgsDict(TypedDict):
     """
-    The pods of a cluster's Jobs, those of its Keeper and users too. A change restarts no server.
+    Settings for the pods of a cluster's Jobs, including those of its Keeper and of each `ClickHouseUser`. A change restarts no server.
     """
     annotations: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
     """
-    Annotations of the pods.
+    Annotations of the Jobs' pods.
     """
     node_selector: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
     """
-    Labels that a node must have. Default: none, and for a preflight those of the pods that it checks.
+    The node selector of the Jobs. Default: none, except that a preflight Job uses that of the pods that it checks.
     """
     resources: NotRequired[pulumi.Input[Optional['ResourcesArgsDict']]]
     """
-    CPU and memory. What is left out stays at requests of 10m and 128Mi, and limits of 1 and 1Gi, or moves as far as it must.
+    CPU and memory of the Jobs. What you leave out defaults to requests of 10m CPU and 128Mi, and limits of 1 CPU and 1Gi. A default is adjusted if a request would otherwise exceed its limit.
     """
 
 @pulumi.input_type
@@ -1330,11 +1330,11 @@ class JobsArgs:
                  node_selector: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  resources: pulumi.Input[Optional['ResourcesArgs']] = None):
         """
-        The pods of a cluster's Jobs, those of its Keeper and users too. A change restarts no server.
+        Settings for the pods of a cluster's Jobs, including those of its Keeper and of each `ClickHouseUser`. A change restarts no server.
 
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] annotations: Annotations of the pods.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] node_selector: Labels that a node must have. Default: none, and for a preflight those of the pods that it checks.
-        :param pulumi.Input['ResourcesArgs'] resources: CPU and memory. What is left out stays at requests of 10m and 128Mi, and limits of 1 and 1Gi, or moves as far as it must.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] annotations: Annotations of the Jobs' pods.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] node_selector: The node selector of the Jobs. Default: none, except that a preflight Job uses that of the pods that it checks.
+        :param pulumi.Input['ResourcesArgs'] resources: CPU and memory of the Jobs. What you leave out defaults to requests of 10m CPU and 128Mi, and limits of 1 CPU and 1Gi. A default is adjusted if a request would otherwise exceed its limit.
         """
         if annotations is not None:
             pulumi.set(__self__, "annotations", annotations)
@@ -1347,7 +1347,7 @@ class JobsArgs:
     @pulumi.getter
     def annotations(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
         """
-        Annotations of the pods.
+        Annotations of the Jobs' pods.
         """
         return pulumi.get(self, "annotations")
 
@@ -1359,7 +1359,7 @@ class JobsArgs:
     @pulumi.getter(name="nodeSelector")
     def node_selector(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
         """
-        Labels that a node must have. Default: none, and for a preflight those of the pods that it checks.
+        The node selector of the Jobs. Default: none, except that a preflight Job uses that of the pods that it checks.
         """
         return pulumi.get(self, "node_selector")
 
@@ -1371,7 +1371,7 @@ class JobsArgs:
     @pulumi.getter
     def resources(self) -> pulumi.Input[Optional['ResourcesArgs']]:
         """
-        CPU and memory. What is left out stays at requests of 10m and 128Mi, and limits of 1 and 1Gi, or moves as far as it must.
+        CPU and memory of the Jobs. What you leave out defaults to requests of 10m CPU and 128Mi, and limits of 1 CPU and 1Gi. A default is adjusted if a request would otherwise exceed its limit.
         """
         return pulumi.get(self, "resources")
 
@@ -1386,7 +1386,7 @@ class KeeperArgsDict(TypedDict):
     """
     cluster_name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    Part of the names of Keeper's pods and volumes: up to 15 lower-case letters, digits and dashes. Default: `keeper`.
+    Part of the names of Keeper's pods and PVCs. Use up to 15 lower-case letters, digits and dashes. Default: `keeper`.
     """
     enabled: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
     """
@@ -1394,7 +1394,7 @@ class KeeperArgsDict(TypedDict):
     """
     external: NotRequired[pulumi.Input[Optional['ExternalKeeperArgsDict']]]
     """
-    A Keeper or ZooKeeper that exists, such as the `connection` of a `ClickHouseKeeper`, in place of a managed one.
+    Uses an existing Keeper or ZooKeeper instead of a managed one. You can pass the `connection` output of a `ClickHouseKeeper`.
     """
     image: NotRequired[pulumi.Input[Optional['ImageArgsDict']]]
     """
@@ -1402,15 +1402,15 @@ class KeeperArgsDict(TypedDict):
     """
     pod: NotRequired[pulumi.Input[Optional['PodArgsDict']]]
     """
-    Placement of the members, and other additions to their pods.
+    Scheduling of Keeper's pods, and other additions to them. A change restarts the members.
     """
     pod_resources: NotRequired[pulumi.Input[Optional['ResourcesArgsDict']]]
     """
-    CPU and memory of each member.
+    CPU and memory requests and limits of each member.
     """
     replicas: NotRequired[pulumi.Input[Optional[_builtins.int]]]
     """
-    The number of members: 1, 3, 5, 7 or 9. It cannot be changed safely later. Default: `3`.
+    The number of Keeper members: 1, 3, 5, 7 or 9. Members cannot join or leave a running Keeper, so a different number means moving to a new, empty Keeper. Default: `3`.
     """
     settings: NotRequired[pulumi.Input[Optional[Mapping[str, Any]]]]
     """
@@ -1418,15 +1418,15 @@ class KeeperArgsDict(TypedDict):
     """
     storage: NotRequired[pulumi.Input[Optional['KeeperStorageArgsDict']]]
     """
-    The volume of each member.
+    The PVC of each member, which holds its log and snapshots.
     """
     version: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    Keeper's image tag. Default: the cluster's `version`.
+    The managed Keeper's version and image tag, 24.10 or later. It is required with `rollbackTo`. Default: the cluster's `version`.
     """
     zones: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
     """
-    Pins member *r* to zone *r* mod *n*. With none, members are spread where possible.
+    The zones to pin members to. The first member runs in the first zone, the second in the second, and so on, wrapping around. A cluster's managed Keeper inherits the cluster's `zones`. With no zones, members are spread across zones where possible.
     """
 
 @pulumi.input_type
@@ -1446,17 +1446,17 @@ class KeeperArgs:
         """
         The Keeper that replicated tables and `ON CLUSTER` need.
 
-        :param pulumi.Input[_builtins.str] cluster_name: Part of the names of Keeper's pods and volumes: up to 15 lower-case letters, digits and dashes. Default: `keeper`.
+        :param pulumi.Input[_builtins.str] cluster_name: Part of the names of Keeper's pods and PVCs. Use up to 15 lower-case letters, digits and dashes. Default: `keeper`.
         :param pulumi.Input[_builtins.bool] enabled: Whether the cluster has a Keeper. Default: true with more than one host, or with `external`.
-        :param pulumi.Input['ExternalKeeperArgs'] external: A Keeper or ZooKeeper that exists, such as the `connection` of a `ClickHouseKeeper`, in place of a managed one.
+        :param pulumi.Input['ExternalKeeperArgs'] external: Uses an existing Keeper or ZooKeeper instead of a managed one. You can pass the `connection` output of a `ClickHouseKeeper`.
         :param pulumi.Input['ImageArgs'] image: Where Keeper's image comes from.
-        :param pulumi.Input['PodArgs'] pod: Placement of the members, and other additions to their pods.
-        :param pulumi.Input['ResourcesArgs'] pod_resources: CPU and memory of each member.
-        :param pulumi.Input[_builtins.int] replicas: The number of members: 1, 3, 5, 7 or 9. It cannot be changed safely later. Default: `3`.
+        :param pulumi.Input['PodArgs'] pod: Scheduling of Keeper's pods, and other additions to them. A change restarts the members.
+        :param pulumi.Input['ResourcesArgs'] pod_resources: CPU and memory requests and limits of each member.
+        :param pulumi.Input[_builtins.int] replicas: The number of Keeper members: 1, 3, 5, 7 or 9. Members cannot join or leave a running Keeper, so a different number means moving to a new, empty Keeper. Default: `3`.
         :param pulumi.Input[Mapping[str, Any]] settings: Keeper's settings, by path: `keeper_server/coordination_settings/snapshot_distance: 50000`. A value is text, a number or a boolean.
-        :param pulumi.Input['KeeperStorageArgs'] storage: The volume of each member.
-        :param pulumi.Input[_builtins.str] version: Keeper's image tag. Default: the cluster's `version`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] zones: Pins member *r* to zone *r* mod *n*. With none, members are spread where possible.
+        :param pulumi.Input['KeeperStorageArgs'] storage: The PVC of each member, which holds its log and snapshots.
+        :param pulumi.Input[_builtins.str] version: The managed Keeper's version and image tag, 24.10 or later. It is required with `rollbackTo`. Default: the cluster's `version`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] zones: The zones to pin members to. The first member runs in the first zone, the second in the second, and so on, wrapping around. A cluster's managed Keeper inherits the cluster's `zones`. With no zones, members are spread across zones where possible.
         """
         if cluster_name is not None:
             pulumi.set(__self__, "cluster_name", cluster_name)
@@ -1485,7 +1485,7 @@ class KeeperArgs:
     @pulumi.getter(name="clusterName")
     def cluster_name(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        Part of the names of Keeper's pods and volumes: up to 15 lower-case letters, digits and dashes. Default: `keeper`.
+        Part of the names of Keeper's pods and PVCs. Use up to 15 lower-case letters, digits and dashes. Default: `keeper`.
         """
         return pulumi.get(self, "cluster_name")
 
@@ -1509,7 +1509,7 @@ class KeeperArgs:
     @pulumi.getter
     def external(self) -> pulumi.Input[Optional['ExternalKeeperArgs']]:
         """
-        A Keeper or ZooKeeper that exists, such as the `connection` of a `ClickHouseKeeper`, in place of a managed one.
+        Uses an existing Keeper or ZooKeeper instead of a managed one. You can pass the `connection` output of a `ClickHouseKeeper`.
         """
         return pulumi.get(self, "external")
 
@@ -1533,7 +1533,7 @@ class KeeperArgs:
     @pulumi.getter
     def pod(self) -> pulumi.Input[Optional['PodArgs']]:
         """
-        Placement of the members, and other additions to their pods.
+        Scheduling of Keeper's pods, and other additions to them. A change restarts the members.
         """
         return pulumi.get(self, "pod")
 
@@ -1545,7 +1545,7 @@ class KeeperArgs:
     @pulumi.getter(name="podResources")
     def pod_resources(self) -> pulumi.Input[Optional['ResourcesArgs']]:
         """
-        CPU and memory of each member.
+        CPU and memory requests and limits of each member.
         """
         return pulumi.get(self, "pod_resources")
 
@@ -1557,7 +1557,7 @@ class KeeperArgs:
     @pulumi.getter
     def replicas(self) -> pulumi.Input[Optional[_builtins.int]]:
         """
-        The number of members: 1, 3, 5, 7 or 9. It cannot be changed safely later. Default: `3`.
+        The number of Keeper members: 1, 3, 5, 7 or 9. Members cannot join or leave a running Keeper, so a different number means moving to a new, empty Keeper. Default: `3`.
         """
         return pulumi.get(self, "replicas")
 
@@ -1581,7 +1581,7 @@ class KeeperArgs:
     @pulumi.getter
     def storage(self) -> pulumi.Input[Optional['KeeperStorageArgs']]:
         """
-        The volume of each member.
+        The PVC of each member, which holds its log and snapshots.
         """
         return pulumi.get(self, "storage")
 
@@ -1593,7 +1593,7 @@ class KeeperArgs:
     @pulumi.getter
     def version(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        Keeper's image tag. Default: the cluster's `version`.
+        The managed Keeper's version and image tag, 24.10 or later. It is required with `rollbackTo`. Default: the cluster's `version`.
         """
         return pulumi.get(self, "version")
 
@@ -1605,7 +1605,7 @@ class KeeperArgs:
     @pulumi.getter
     def zones(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        Pins member *r* to zone *r* mod *n*. With none, members are spread where possible.
+        The zones to pin members to. The first member runs in the first zone, the second in the second, and so on, wrapping around. A cluster's managed Keeper inherits the cluster's `zones`. With no zones, members are spread across zones where possible.
         """
         return pulumi.get(self, "zones")
 
@@ -1620,11 +1620,11 @@ class KeeperNodeArgsDict(TypedDict):
     """
     host: pulumi.Input[_builtins.str]
     """
-    Its DNS name or IP address.
+    The member's DNS name or IP address.
     """
     port: NotRequired[pulumi.Input[Optional[_builtins.int]]]
     """
-    Its client port. Default: `2181`.
+    The member's client port. Default: `2181`.
     """
 
 @pulumi.input_type
@@ -1635,8 +1635,8 @@ class KeeperNodeArgs:
         """
         One member of a Keeper.
 
-        :param pulumi.Input[_builtins.str] host: Its DNS name or IP address.
-        :param pulumi.Input[_builtins.int] port: Its client port. Default: `2181`.
+        :param pulumi.Input[_builtins.str] host: The member's DNS name or IP address.
+        :param pulumi.Input[_builtins.int] port: The member's client port. Default: `2181`.
         """
         pulumi.set(__self__, "host", host)
         if port is not None:
@@ -1646,7 +1646,7 @@ class KeeperNodeArgs:
     @pulumi.getter
     def host(self) -> pulumi.Input[_builtins.str]:
         """
-        Its DNS name or IP address.
+        The member's DNS name or IP address.
         """
         return pulumi.get(self, "host")
 
@@ -1658,7 +1658,7 @@ class KeeperNodeArgs:
     @pulumi.getter
     def port(self) -> pulumi.Input[Optional[_builtins.int]]:
         """
-        Its client port. Default: `2181`.
+        The member's client port. Default: `2181`.
         """
         return pulumi.get(self, "port")
 
@@ -1673,11 +1673,11 @@ class KeeperStorageArgsDict(TypedDict):
     """
     size: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    The size of each volume. It can grow if its class allows that. Default: `10Gi`.
+    The size of each member's PVC. You can increase it if the StorageClass allows volume expansion. Default: `10Gi`.
     """
     storage_class_name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    A StorageClass that exists. Default: that of the cluster's servers, or else the Kubernetes cluster's default class.
+    The name of an existing StorageClass. Default: for a managed Keeper, the class of the servers, and otherwise the Kubernetes cluster's default class.
     """
 
 @pulumi.input_type
@@ -1688,8 +1688,8 @@ class KeeperStorageArgs:
         """
         The volume that each Keeper member keeps its log and snapshots on.
 
-        :param pulumi.Input[_builtins.str] size: The size of each volume. It can grow if its class allows that. Default: `10Gi`.
-        :param pulumi.Input[_builtins.str] storage_class_name: A StorageClass that exists. Default: that of the cluster's servers, or else the Kubernetes cluster's default class.
+        :param pulumi.Input[_builtins.str] size: The size of each member's PVC. You can increase it if the StorageClass allows volume expansion. Default: `10Gi`.
+        :param pulumi.Input[_builtins.str] storage_class_name: The name of an existing StorageClass. Default: for a managed Keeper, the class of the servers, and otherwise the Kubernetes cluster's default class.
         """
         if size is not None:
             pulumi.set(__self__, "size", size)
@@ -1700,7 +1700,7 @@ class KeeperStorageArgs:
     @pulumi.getter
     def size(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The size of each volume. It can grow if its class allows that. Default: `10Gi`.
+        The size of each member's PVC. You can increase it if the StorageClass allows volume expansion. Default: `10Gi`.
         """
         return pulumi.get(self, "size")
 
@@ -1712,7 +1712,7 @@ class KeeperStorageArgs:
     @pulumi.getter(name="storageClassName")
     def storage_class_name(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A StorageClass that exists. Default: that of the cluster's servers, or else the Kubernetes cluster's default class.
+        The name of an existing StorageClass. Default: for a managed Keeper, the class of the servers, and otherwise the Kubernetes cluster's default class.
         """
         return pulumi.get(self, "storage_class_name")
 
@@ -1735,7 +1735,7 @@ class KeysRefArgsDict(TypedDict):
     """
     revision: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    Any text. After the keys have changed, a new value tries them and restarts the servers onto them.
+    Any text. Change it after you have rotated the keys in the Secret. The update then tests the new keys, and restarts the servers so that they use them.
     """
     secret_access_key_key: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
@@ -1754,7 +1754,7 @@ class KeysRefArgs:
 
         :param pulumi.Input[_builtins.str] name: The Secret's name.
         :param pulumi.Input[_builtins.str] access_key_id_key: The key that holds the access key's id. Default: `AWS_ACCESS_KEY_ID`.
-        :param pulumi.Input[_builtins.str] revision: Any text. After the keys have changed, a new value tries them and restarts the servers onto them.
+        :param pulumi.Input[_builtins.str] revision: Any text. Change it after you have rotated the keys in the Secret. The update then tests the new keys, and restarts the servers so that they use them.
         :param pulumi.Input[_builtins.str] secret_access_key_key: The key that holds the secret access key. Default: `AWS_SECRET_ACCESS_KEY`.
         """
         pulumi.set(__self__, "name", name)
@@ -1793,7 +1793,7 @@ class KeysRefArgs:
     @pulumi.getter
     def revision(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        Any text. After the keys have changed, a new value tries them and restarts the servers onto them.
+        Any text. Change it after you have rotated the keys in the Secret. The update then tests the new keys, and restarts the servers so that they use them.
         """
         return pulumi.get(self, "revision")
 
@@ -1824,19 +1824,19 @@ class MonitoringArgsDict(TypedDict):
     """
     dashboard: NotRequired[pulumi.Input[Optional['DashboardArgsDict']]]
     """
-    A Grafana dashboard of queries, inserts, memory, disks, parts and replication.
+    A ConfigMap with a Grafana dashboard of queries, inserts, memory, disks, parts and replication.
     """
     enabled: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
     """
-    Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.
+    Serves Prometheus metrics on port 9363 of each server and of a managed Keeper. A change restarts the pods. Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.
     """
     scrape_namespace: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    The namespace of Prometheus. No other may reach that port. Default: `monitoring`.
+    The namespace that Prometheus runs in. A NetworkPolicy closes the metrics port to other namespaces. Default: `monitoring`.
     """
     service_monitor: NotRequired[pulumi.Input[Optional['ServiceMonitorArgsDict']]]
     """
-    A ServiceMonitor for that port.
+    A ServiceMonitor that scrapes the metrics. It needs the Prometheus operator's CRDs.
     """
 
 @pulumi.input_type
@@ -1851,10 +1851,10 @@ class MonitoringArgs:
         Metrics for Prometheus, on port 9363 of each server and of a managed Keeper.
 
         :param pulumi.Input['PrometheusKindArgs'] alerts: A PrometheusRule with alerts on hosts, replication, parts, disks, Keeper and backups.
-        :param pulumi.Input['DashboardArgs'] dashboard: A Grafana dashboard of queries, inserts, memory, disks, parts and replication.
-        :param pulumi.Input[_builtins.bool] enabled: Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.
-        :param pulumi.Input[_builtins.str] scrape_namespace: The namespace of Prometheus. No other may reach that port. Default: `monitoring`.
-        :param pulumi.Input['ServiceMonitorArgs'] service_monitor: A ServiceMonitor for that port.
+        :param pulumi.Input['DashboardArgs'] dashboard: A ConfigMap with a Grafana dashboard of queries, inserts, memory, disks, parts and replication.
+        :param pulumi.Input[_builtins.bool] enabled: Serves Prometheus metrics on port 9363 of each server and of a managed Keeper. A change restarts the pods. Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.
+        :param pulumi.Input[_builtins.str] scrape_namespace: The namespace that Prometheus runs in. A NetworkPolicy closes the metrics port to other namespaces. Default: `monitoring`.
+        :param pulumi.Input['ServiceMonitorArgs'] service_monitor: A ServiceMonitor that scrapes the metrics. It needs the Prometheus operator's CRDs.
         """
         if alerts is not None:
             pulumi.set(__self__, "alerts", alerts)
@@ -1883,7 +1883,7 @@ class MonitoringArgs:
     @pulumi.getter
     def dashboard(self) -> pulumi.Input[Optional['DashboardArgs']]:
         """
-        A Grafana dashboard of queries, inserts, memory, disks, parts and replication.
+        A ConfigMap with a Grafana dashboard of queries, inserts, memory, disks, parts and replication.
         """
         return pulumi.get(self, "dashboard")
 
@@ -1895,7 +1895,7 @@ class MonitoringArgs:
     @pulumi.getter
     def enabled(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether that port is open. A change restarts the pods. Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.
+        Serves Prometheus metrics on port 9363 of each server and of a managed Keeper. A change restarts the pods. Default: true if `serviceMonitor`, `alerts` or `dashboard` is enabled.
         """
         return pulumi.get(self, "enabled")
 
@@ -1907,7 +1907,7 @@ class MonitoringArgs:
     @pulumi.getter(name="scrapeNamespace")
     def scrape_namespace(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The namespace of Prometheus. No other may reach that port. Default: `monitoring`.
+        The namespace that Prometheus runs in. A NetworkPolicy closes the metrics port to other namespaces. Default: `monitoring`.
         """
         return pulumi.get(self, "scrape_namespace")
 
@@ -1919,7 +1919,7 @@ class MonitoringArgs:
     @pulumi.getter(name="serviceMonitor")
     def service_monitor(self) -> pulumi.Input[Optional['ServiceMonitorArgs']]:
         """
-        A ServiceMonitor for that port.
+        A ServiceMonitor that scrapes the metrics. It needs the Prometheus operator's CRDs.
         """
         return pulumi.get(self, "service_monitor")
 
@@ -1930,19 +1930,19 @@ class MonitoringArgs:
 
 class NamedCollectionArgsDict(TypedDict):
     """
-    An address and a login that SQL uses by name. A query may add keys, and can change none.
+    The address and credentials of an outside system, which SQL refers to by name. A query can add keys, but cannot override these.
     """
     revision: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    Any text. A new value restarts the servers, which read the Secrets again.
+    Any text. Change it after you have changed a Secret in `secretRefs`. That restarts the servers, which read the Secrets only at startup.
     """
     secret_refs: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input['SecretKeyArgsDict']]]]]
     """
-    Keys whose values are in Secrets beside the cluster. Adding or removing one restarts the servers.
+    Keys whose values come from Secrets in the cluster's namespace. Adding or removing one restarts the servers.
     """
     values: NotRequired[pulumi.Input[Optional[Mapping[str, Any]]]]
     """
-    Keys with their values: text, a number or a boolean. A key inside another has a path, as in `kafka/sasl_username`.
+    The collection's keys and values. A value is text, a number or a boolean. Write a nested key as a path, as in `kafka/sasl_username`. Put credentials in `secretRefs`.
     """
 
 @pulumi.input_type
@@ -1952,11 +1952,11 @@ class NamedCollectionArgs:
                  secret_refs: pulumi.Input[Optional[Mapping[str, pulumi.Input['SecretKeyArgs']]]] = None,
                  values: pulumi.Input[Optional[Mapping[str, Any]]] = None):
         """
-        An address and a login that SQL uses by name. A query may add keys, and can change none.
+        The address and credentials of an outside system, which SQL refers to by name. A query can add keys, but cannot override these.
 
-        :param pulumi.Input[_builtins.str] revision: Any text. A new value restarts the servers, which read the Secrets again.
-        :param pulumi.Input[Mapping[str, pulumi.Input['SecretKeyArgs']]] secret_refs: Keys whose values are in Secrets beside the cluster. Adding or removing one restarts the servers.
-        :param pulumi.Input[Mapping[str, Any]] values: Keys with their values: text, a number or a boolean. A key inside another has a path, as in `kafka/sasl_username`.
+        :param pulumi.Input[_builtins.str] revision: Any text. Change it after you have changed a Secret in `secretRefs`. That restarts the servers, which read the Secrets only at startup.
+        :param pulumi.Input[Mapping[str, pulumi.Input['SecretKeyArgs']]] secret_refs: Keys whose values come from Secrets in the cluster's namespace. Adding or removing one restarts the servers.
+        :param pulumi.Input[Mapping[str, Any]] values: The collection's keys and values. A value is text, a number or a boolean. Write a nested key as a path, as in `kafka/sasl_username`. Put credentials in `secretRefs`.
         """
         if revision is not None:
             pulumi.set(__self__, "revision", revision)
@@ -1969,7 +1969,7 @@ class NamedCollectionArgs:
     @pulumi.getter
     def revision(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        Any text. A new value restarts the servers, which read the Secrets again.
+        Any text. Change it after you have changed a Secret in `secretRefs`. That restarts the servers, which read the Secrets only at startup.
         """
         return pulumi.get(self, "revision")
 
@@ -1981,7 +1981,7 @@ class NamedCollectionArgs:
     @pulumi.getter(name="secretRefs")
     def secret_refs(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input['SecretKeyArgs']]]]:
         """
-        Keys whose values are in Secrets beside the cluster. Adding or removing one restarts the servers.
+        Keys whose values come from Secrets in the cluster's namespace. Adding or removing one restarts the servers.
         """
         return pulumi.get(self, "secret_refs")
 
@@ -1993,7 +1993,7 @@ class NamedCollectionArgs:
     @pulumi.getter
     def values(self) -> pulumi.Input[Optional[Mapping[str, Any]]]:
         """
-        Keys with their values: text, a number or a boolean. A key inside another has a path, as in `kafka/sasl_username`.
+        The collection's keys and values. A value is text, a number or a boolean. Write a nested key as a path, as in `kafka/sasl_username`. Put credentials in `secretRefs`.
         """
         return pulumi.get(self, "values")
 
@@ -2008,11 +2008,11 @@ class NetworkPolicyArgsDict(TypedDict):
     """
     allow_from: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input['PeerArgsDict']]]]]
     """
-    Who may reach the client ports.
+    The pods and address ranges that may reach the client ports.
     """
     enabled: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
     """
-    Closes them to everyone but the cluster's own pods and Jobs, the operator and `allowFrom`. Default: true if `allowFrom` is given.
+    Closes the client ports to everyone except the cluster's own pods and Jobs, the operator, and the peers in `allowFrom`. Default: true if `allowFrom` is given.
     """
 
 @pulumi.input_type
@@ -2023,8 +2023,8 @@ class NetworkPolicyArgs:
         """
         Who may reach the servers' client ports.
 
-        :param pulumi.Input[Sequence[pulumi.Input['PeerArgs']]] allow_from: Who may reach the client ports.
-        :param pulumi.Input[_builtins.bool] enabled: Closes them to everyone but the cluster's own pods and Jobs, the operator and `allowFrom`. Default: true if `allowFrom` is given.
+        :param pulumi.Input[Sequence[pulumi.Input['PeerArgs']]] allow_from: The pods and address ranges that may reach the client ports.
+        :param pulumi.Input[_builtins.bool] enabled: Closes the client ports to everyone except the cluster's own pods and Jobs, the operator, and the peers in `allowFrom`. Default: true if `allowFrom` is given.
         """
         if allow_from is not None:
             pulumi.set(__self__, "allow_from", allow_from)
@@ -2035,7 +2035,7 @@ class NetworkPolicyArgs:
     @pulumi.getter(name="allowFrom")
     def allow_from(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['PeerArgs']]]]:
         """
-        Who may reach the client ports.
+        The pods and address ranges that may reach the client ports.
         """
         return pulumi.get(self, "allow_from")
 
@@ -2047,7 +2047,7 @@ class NetworkPolicyArgs:
     @pulumi.getter
     def enabled(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Closes them to everyone but the cluster's own pods and Jobs, the operator and `allowFrom`. Default: true if `allowFrom` is given.
+        Closes the client ports to everyone except the cluster's own pods and Jobs, the operator, and the peers in `allowFrom`. Default: true if `allowFrom` is given.
         """
         return pulumi.get(self, "enabled")
 
@@ -2062,7 +2062,7 @@ class ObjectStoreArgsDict(TypedDict):
     """
     auth: pulumi.Input['StoreAuthArgsDict']
     """
-    How the servers get in.
+    How the servers authenticate to the bucket. Give exactly one of `irsa`, `podIdentity` and `secretRef`.
     """
     bucket: pulumi.Input[_builtins.str]
     """
@@ -2070,23 +2070,23 @@ class ObjectStoreArgsDict(TypedDict):
     """
     addressing: NotRequired[pulumi.Input[Optional['Addressing']]]
     """
-    Where in a URL the bucket goes. Default: `path` with an `endpoint` or a dot in the bucket's name, and otherwise `virtualHosted`.
+    Whether requests name the bucket in the URL's path or in its host name. Default: `path` with an `endpoint` or a dot in the bucket's name, and otherwise `virtualHosted`.
     """
     ca: NotRequired[pulumi.Input[Optional['StoreCaArgsDict']]]
     """
-    A CA that the servers and the Jobs trust for the store. Default: those of their images alone.
+    A private CA that the servers and the Jobs trust when they connect to the store. Default: only the CAs in their images.
     """
     create_bucket: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
     """
-    Creates the bucket in AWS, private and encrypted. It is never deleted, so set this to `false` after a destroy. Default: `false`.
+    Creates the bucket in AWS, private and encrypted. A destroy never deletes it, so set this to `false` before you bring a destroyed cluster up again. Default: `false`.
     """
     endpoint: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    The address of a store other than AWS, such as `http://minio.minio.svc:9000`, with no bucket.
+    The URL of an S3-compatible store other than AWS, such as `http://minio.minio.svc:9000`. Do not include the bucket.
     """
     kms_key_arn: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    The KMS key that the bucket is encrypted with. The role may use it.
+    The ARN of the KMS key that encrypts the bucket. The servers' IAM policy allows them to use it.
     """
     region: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
@@ -2094,11 +2094,11 @@ class ObjectStoreArgsDict(TypedDict):
     """
     role: NotRequired[pulumi.Input[Optional['RoleArgsDict']]]
     """
-    The IAM role that is created when `auth` names none.
+    Settings for the IAM role that is created when `auth.irsa` or `auth.podIdentity` has no `roleArn`.
     """
     tags: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
     """
-    Tags for what is created in AWS.
+    Tags for the AWS resources that this package creates.
     """
 
 @pulumi.input_type
@@ -2117,16 +2117,16 @@ class ObjectStoreArgs:
         """
         An S3 bucket, or one in a compatible store, for table data and backups.
 
-        :param pulumi.Input['StoreAuthArgs'] auth: How the servers get in.
+        :param pulumi.Input['StoreAuthArgs'] auth: How the servers authenticate to the bucket. Give exactly one of `irsa`, `podIdentity` and `secretRef`.
         :param pulumi.Input[_builtins.str] bucket: The bucket's name.
-        :param pulumi.Input['Addressing'] addressing: Where in a URL the bucket goes. Default: `path` with an `endpoint` or a dot in the bucket's name, and otherwise `virtualHosted`.
-        :param pulumi.Input['StoreCaArgs'] ca: A CA that the servers and the Jobs trust for the store. Default: those of their images alone.
-        :param pulumi.Input[_builtins.bool] create_bucket: Creates the bucket in AWS, private and encrypted. It is never deleted, so set this to `false` after a destroy. Default: `false`.
-        :param pulumi.Input[_builtins.str] endpoint: The address of a store other than AWS, such as `http://minio.minio.svc:9000`, with no bucket.
-        :param pulumi.Input[_builtins.str] kms_key_arn: The KMS key that the bucket is encrypted with. The role may use it.
+        :param pulumi.Input['Addressing'] addressing: Whether requests name the bucket in the URL's path or in its host name. Default: `path` with an `endpoint` or a dot in the bucket's name, and otherwise `virtualHosted`.
+        :param pulumi.Input['StoreCaArgs'] ca: A private CA that the servers and the Jobs trust when they connect to the store. Default: only the CAs in their images.
+        :param pulumi.Input[_builtins.bool] create_bucket: Creates the bucket in AWS, private and encrypted. A destroy never deletes it, so set this to `false` before you bring a destroyed cluster up again. Default: `false`.
+        :param pulumi.Input[_builtins.str] endpoint: The URL of an S3-compatible store other than AWS, such as `http://minio.minio.svc:9000`. Do not include the bucket.
+        :param pulumi.Input[_builtins.str] kms_key_arn: The ARN of the KMS key that encrypts the bucket. The servers' IAM policy allows them to use it.
         :param pulumi.Input[_builtins.str] region: The bucket's region. It is required unless there is an `endpoint`.
-        :param pulumi.Input['RoleArgs'] role: The IAM role that is created when `auth` names none.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] tags: Tags for what is created in AWS.
+        :param pulumi.Input['RoleArgs'] role: Settings for the IAM role that is created when `auth.irsa` or `auth.podIdentity` has no `roleArn`.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] tags: Tags for the AWS resources that this package creates.
         """
         pulumi.set(__self__, "auth", auth)
         pulumi.set(__self__, "bucket", bucket)
@@ -2151,7 +2151,7 @@ class ObjectStoreArgs:
     @pulumi.getter
     def auth(self) -> pulumi.Input['StoreAuthArgs']:
         """
-        How the servers get in.
+        How the servers authenticate to the bucket. Give exactly one of `irsa`, `podIdentity` and `secretRef`.
         """
         return pulumi.get(self, "auth")
 
@@ -2175,7 +2175,7 @@ class ObjectStoreArgs:
     @pulumi.getter
     def addressing(self) -> pulumi.Input[Optional['Addressing']]:
         """
-        Where in a URL the bucket goes. Default: `path` with an `endpoint` or a dot in the bucket's name, and otherwise `virtualHosted`.
+        Whether requests name the bucket in the URL's path or in its host name. Default: `path` with an `endpoint` or a dot in the bucket's name, and otherwise `virtualHosted`.
         """
         return pulumi.get(self, "addressing")
 
@@ -2187,7 +2187,7 @@ class ObjectStoreArgs:
     @pulumi.getter
     def ca(self) -> pulumi.Input[Optional['StoreCaArgs']]:
         """
-        A CA that the servers and the Jobs trust for the store. Default: those of their images alone.
+        A private CA that the servers and the Jobs trust when they connect to the store. Default: only the CAs in their images.
         """
         return pulumi.get(self, "ca")
 
@@ -2199,7 +2199,7 @@ class ObjectStoreArgs:
     @pulumi.getter(name="createBucket")
     def create_bucket(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Creates the bucket in AWS, private and encrypted. It is never deleted, so set this to `false` after a destroy. Default: `false`.
+        Creates the bucket in AWS, private and encrypted. A destroy never deletes it, so set this to `false` before you bring a destroyed cluster up again. Default: `false`.
         """
         return pulumi.get(self, "create_bucket")
 
@@ -2211,7 +2211,7 @@ class ObjectStoreArgs:
     @pulumi.getter
     def endpoint(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The address of a store other than AWS, such as `http://minio.minio.svc:9000`, with no bucket.
+        The URL of an S3-compatible store other than AWS, such as `http://minio.minio.svc:9000`. Do not include the bucket.
         """
         return pulumi.get(self, "endpoint")
 
@@ -2223,7 +2223,7 @@ class ObjectStoreArgs:
     @pulumi.getter(name="kmsKeyArn")
     def kms_key_arn(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The KMS key that the bucket is encrypted with. The role may use it.
+        The ARN of the KMS key that encrypts the bucket. The servers' IAM policy allows them to use it.
         """
         return pulumi.get(self, "kms_key_arn")
 
@@ -2247,7 +2247,7 @@ class ObjectStoreArgs:
     @pulumi.getter
     def role(self) -> pulumi.Input[Optional['RoleArgs']]:
         """
-        The IAM role that is created when `auth` names none.
+        Settings for the IAM role that is created when `auth.irsa` or `auth.podIdentity` has no `roleArn`.
         """
         return pulumi.get(self, "role")
 
@@ -2259,7 +2259,7 @@ class ObjectStoreArgs:
     @pulumi.getter
     def tags(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
         """
-        Tags for what is created in AWS.
+        Tags for the AWS resources that this package creates.
         """
         return pulumi.get(self, "tags")
 
@@ -2304,11 +2304,11 @@ class OperatorMetricsArgs:
 
 class OperatorMonitoringArgsDict(TypedDict):
     """
-    Who may scrape the operator. Its metrics name every cluster's tables.
+    Who may scrape the operator. Its metrics include the table names of every cluster.
     """
     scrape_namespace: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    The namespace of Prometheus. No other may reach the operator's ports. Default: `monitoring`.
+    The namespace that Prometheus runs in. A NetworkPolicy closes the operator's ports to other namespaces. Default: `monitoring`.
     """
 
 @pulumi.input_type
@@ -2316,9 +2316,9 @@ class OperatorMonitoringArgs:
     def __init__(__self__, *,
                  scrape_namespace: pulumi.Input[Optional[_builtins.str]] = None):
         """
-        Who may scrape the operator. Its metrics name every cluster's tables.
+        Who may scrape the operator. Its metrics include the table names of every cluster.
 
-        :param pulumi.Input[_builtins.str] scrape_namespace: The namespace of Prometheus. No other may reach the operator's ports. Default: `monitoring`.
+        :param pulumi.Input[_builtins.str] scrape_namespace: The namespace that Prometheus runs in. A NetworkPolicy closes the operator's ports to other namespaces. Default: `monitoring`.
         """
         if scrape_namespace is not None:
             pulumi.set(__self__, "scrape_namespace", scrape_namespace)
@@ -2327,7 +2327,7 @@ class OperatorMonitoringArgs:
     @pulumi.getter(name="scrapeNamespace")
     def scrape_namespace(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The namespace of Prometheus. No other may reach the operator's ports. Default: `monitoring`.
+        The namespace that Prometheus runs in. A NetworkPolicy closes the operator's ports to other namespaces. Default: `monitoring`.
         """
         return pulumi.get(self, "scrape_namespace")
 
@@ -2338,15 +2338,15 @@ class OperatorMonitoringArgs:
 
 class OverridesArgsDict(TypedDict):
     """
-    Fields in Altinity's own terms, merged in last; lists merge by `name`, and `_remove_` removes a field. Whatever could lose data is refused.
+    Fields of the operator's custom resources, merged in last. Lists merge by `name`, and the value `_remove_` removes a field. Fields that could lose data are refused.
     """
     installation: NotRequired[pulumi.Input[Optional[Mapping[str, Any]]]]
     """
-    Merged into the ClickHouseInstallation: `{spec: {…}}`. Its pod template is `server`.
+    Merged into the ClickHouseInstallation, in the form `{spec: {…}}`. The pod template is named `server`, and its main container `clickhouse`.
     """
     keeper: NotRequired[pulumi.Input[Optional[Mapping[str, Any]]]]
     """
-    Merged into the ClickHouseKeeperInstallation. Its pod template is `keeper`.
+    Merged into the managed Keeper's ClickHouseKeeperInstallation. The pod template is named `keeper`, and its main container `clickhouse-keeper`.
     """
 
 @pulumi.input_type
@@ -2355,10 +2355,10 @@ class OverridesArgs:
                  installation: pulumi.Input[Optional[Mapping[str, Any]]] = None,
                  keeper: pulumi.Input[Optional[Mapping[str, Any]]] = None):
         """
-        Fields in Altinity's own terms, merged in last; lists merge by `name`, and `_remove_` removes a field. Whatever could lose data is refused.
+        Fields of the operator's custom resources, merged in last. Lists merge by `name`, and the value `_remove_` removes a field. Fields that could lose data are refused.
 
-        :param pulumi.Input[Mapping[str, Any]] installation: Merged into the ClickHouseInstallation: `{spec: {…}}`. Its pod template is `server`.
-        :param pulumi.Input[Mapping[str, Any]] keeper: Merged into the ClickHouseKeeperInstallation. Its pod template is `keeper`.
+        :param pulumi.Input[Mapping[str, Any]] installation: Merged into the ClickHouseInstallation, in the form `{spec: {…}}`. The pod template is named `server`, and its main container `clickhouse`.
+        :param pulumi.Input[Mapping[str, Any]] keeper: Merged into the managed Keeper's ClickHouseKeeperInstallation. The pod template is named `keeper`, and its main container `clickhouse-keeper`.
         """
         if installation is not None:
             pulumi.set(__self__, "installation", installation)
@@ -2369,7 +2369,7 @@ class OverridesArgs:
     @pulumi.getter
     def installation(self) -> pulumi.Input[Optional[Mapping[str, Any]]]:
         """
-        Merged into the ClickHouseInstallation: `{spec: {…}}`. Its pod template is `server`.
+        Merged into the ClickHouseInstallation, in the form `{spec: {…}}`. The pod template is named `server`, and its main container `clickhouse`.
         """
         return pulumi.get(self, "installation")
 
@@ -2381,7 +2381,7 @@ class OverridesArgs:
     @pulumi.getter
     def keeper(self) -> pulumi.Input[Optional[Mapping[str, Any]]]:
         """
-        Merged into the ClickHouseKeeperInstallation. Its pod template is `keeper`.
+        Merged into the managed Keeper's ClickHouseKeeperInstallation. The pod template is named `keeper`, and its main container `clickhouse-keeper`.
         """
         return pulumi.get(self, "keeper")
 
@@ -2392,11 +2392,11 @@ class OverridesArgs:
 
 class PasswordSecretRefArgsDict(TypedDict):
     """
-    A password in a Secret beside the cluster. It is never read into the stack: each server reads it as it starts.
+    A password in a Secret in the cluster's namespace. It is never stored in the stack: each server reads it at startup.
     """
     key: pulumi.Input[_builtins.str]
     """
-    The key in it.
+    The key in the Secret.
     """
     name: pulumi.Input[_builtins.str]
     """
@@ -2404,7 +2404,7 @@ class PasswordSecretRefArgsDict(TypedDict):
     """
     sha256: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
     """
-    Whether the key holds the password's SHA-256 hash, in hex, instead. Default: `false`.
+    Set this if the key holds the password's SHA-256 hash in hex, instead of the password. Default: `false`.
     """
 
 @pulumi.input_type
@@ -2414,11 +2414,11 @@ class PasswordSecretRefArgs:
                  name: pulumi.Input[_builtins.str],
                  sha256: pulumi.Input[Optional[_builtins.bool]] = None):
         """
-        A password in a Secret beside the cluster. It is never read into the stack: each server reads it as it starts.
+        A password in a Secret in the cluster's namespace. It is never stored in the stack: each server reads it at startup.
 
-        :param pulumi.Input[_builtins.str] key: The key in it.
+        :param pulumi.Input[_builtins.str] key: The key in the Secret.
         :param pulumi.Input[_builtins.str] name: The Secret's name.
-        :param pulumi.Input[_builtins.bool] sha256: Whether the key holds the password's SHA-256 hash, in hex, instead. Default: `false`.
+        :param pulumi.Input[_builtins.bool] sha256: Set this if the key holds the password's SHA-256 hash in hex, instead of the password. Default: `false`.
         """
         pulumi.set(__self__, "key", key)
         pulumi.set(__self__, "name", name)
@@ -2429,7 +2429,7 @@ class PasswordSecretRefArgs:
     @pulumi.getter
     def key(self) -> pulumi.Input[_builtins.str]:
         """
-        The key in it.
+        The key in the Secret.
         """
         return pulumi.get(self, "key")
 
@@ -2453,7 +2453,7 @@ class PasswordSecretRefArgs:
     @pulumi.getter
     def sha256(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether the key holds the password's SHA-256 hash, in hex, instead. Default: `false`.
+        Set this if the key holds the password's SHA-256 hash in hex, instead of the password. Default: `false`.
         """
         return pulumi.get(self, "sha256")
 
@@ -2468,7 +2468,7 @@ class PasswordSourceArgsDict(TypedDict):
     """
     key: pulumi.Input[_builtins.str]
     """
-    The key in it.
+    The key in the Secret.
     """
     name: pulumi.Input[_builtins.str]
     """
@@ -2476,7 +2476,7 @@ class PasswordSourceArgsDict(TypedDict):
     """
     namespace: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    The Secret's namespace. Default: that of the connection Secret.
+    The Secret's namespace. Default: the namespace of the connection Secret.
     """
 
 @pulumi.input_type
@@ -2488,9 +2488,9 @@ class PasswordSourceArgs:
         """
         A password in a Secret. It is read at every `pulumi up`, and kept in the stack as a secret.
 
-        :param pulumi.Input[_builtins.str] key: The key in it.
+        :param pulumi.Input[_builtins.str] key: The key in the Secret.
         :param pulumi.Input[_builtins.str] name: The Secret's name.
-        :param pulumi.Input[_builtins.str] namespace: The Secret's namespace. Default: that of the connection Secret.
+        :param pulumi.Input[_builtins.str] namespace: The Secret's namespace. Default: the namespace of the connection Secret.
         """
         pulumi.set(__self__, "key", key)
         pulumi.set(__self__, "name", name)
@@ -2501,7 +2501,7 @@ class PasswordSourceArgs:
     @pulumi.getter
     def key(self) -> pulumi.Input[_builtins.str]:
         """
-        The key in it.
+        The key in the Secret.
         """
         return pulumi.get(self, "key")
 
@@ -2525,7 +2525,7 @@ class PasswordSourceArgs:
     @pulumi.getter
     def namespace(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The Secret's namespace. Default: that of the connection Secret.
+        The Secret's namespace. Default: the namespace of the connection Secret.
         """
         return pulumi.get(self, "namespace")
 
@@ -2536,19 +2536,19 @@ class PasswordSourceArgs:
 
 class PeerArgsDict(TypedDict):
     """
-    Some pods, or else a range of addresses.
+    Either pods, selected by namespace and labels, or a CIDR range.
     """
     cidr: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    A range such as `10.0.0.0/8`, for clients outside Kubernetes.
+    A range such as `10.0.0.0/8`, for clients outside Kubernetes. It cannot share an entry with `namespace` or `podLabels`.
     """
     namespace: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    The pods' namespace. Default: the cluster's.
+    The namespace of the pods to allow. Default: the cluster's namespace.
     """
     pod_labels: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
     """
-    Labels that the pods have. Default: all pods of the namespace.
+    Allows only the pods that have these labels. Default: all pods of the namespace.
     """
 
 @pulumi.input_type
@@ -2558,11 +2558,11 @@ class PeerArgs:
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  pod_labels: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None):
         """
-        Some pods, or else a range of addresses.
+        Either pods, selected by namespace and labels, or a CIDR range.
 
-        :param pulumi.Input[_builtins.str] cidr: A range such as `10.0.0.0/8`, for clients outside Kubernetes.
-        :param pulumi.Input[_builtins.str] namespace: The pods' namespace. Default: the cluster's.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] pod_labels: Labels that the pods have. Default: all pods of the namespace.
+        :param pulumi.Input[_builtins.str] cidr: A range such as `10.0.0.0/8`, for clients outside Kubernetes. It cannot share an entry with `namespace` or `podLabels`.
+        :param pulumi.Input[_builtins.str] namespace: The namespace of the pods to allow. Default: the cluster's namespace.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] pod_labels: Allows only the pods that have these labels. Default: all pods of the namespace.
         """
         if cidr is not None:
             pulumi.set(__self__, "cidr", cidr)
@@ -2575,7 +2575,7 @@ class PeerArgs:
     @pulumi.getter
     def cidr(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A range such as `10.0.0.0/8`, for clients outside Kubernetes.
+        A range such as `10.0.0.0/8`, for clients outside Kubernetes. It cannot share an entry with `namespace` or `podLabels`.
         """
         return pulumi.get(self, "cidr")
 
@@ -2587,7 +2587,7 @@ class PeerArgs:
     @pulumi.getter
     def namespace(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The pods' namespace. Default: the cluster's.
+        The namespace of the pods to allow. Default: the cluster's namespace.
         """
         return pulumi.get(self, "namespace")
 
@@ -2599,7 +2599,7 @@ class PeerArgs:
     @pulumi.getter(name="podLabels")
     def pod_labels(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
         """
-        Labels that the pods have. Default: all pods of the namespace.
+        Allows only the pods that have these labels. Default: all pods of the namespace.
         """
         return pulumi.get(self, "pod_labels")
 
@@ -2610,35 +2610,35 @@ class PeerArgs:
 
 class PodArgsDict(TypedDict):
     """
-    Additions to a pod, in Kubernetes' own shapes. A change restarts it.
+    Additions to a pod, written as in a Kubernetes pod spec. A change restarts the pod.
     """
     affinity: NotRequired[pulumi.Input[Optional[Mapping[str, Any]]]]
     """
-    Affinity. It holds together with a zone pin, never in its place.
+    Affinity of the pods. It applies in addition to `zones`: a node must satisfy both.
     """
     annotations: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
     """
-    Annotations of the pods. They can opt back in to a service mesh.
+    Annotations of the pods. Istio and Linkerd sidecar injection is off by default, and their annotations turn it back on.
     """
     container_security_context: NotRequired[pulumi.Input[Optional[Mapping[str, Any]]]]
     """
-    Merged over the main container's own. `_remove_` removes a field.
+    Merged over the main container's default security context. The value `_remove_` removes a field.
     """
     env: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[Mapping[str, Any]]]]]]
     """
-    More environment variables for the main container.
+    Extra environment variables for the main container.
     """
     env_from: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[Mapping[str, Any]]]]]]
     """
-    More sources of them.
+    Extra ConfigMaps and Secrets from which the main container takes environment variables.
     """
     init_containers: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[Mapping[str, Any]]]]]]
     """
-    Containers that run first. One with no `securityContext` gets the restricted one.
+    Init containers. One without a `securityContext` gets one that meets the `restricted` Pod Security Standard.
     """
     labels: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
     """
-    Labels of the pods alone.
+    Labels for these pods only.
     """
     node_selector: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
     """
@@ -2646,31 +2646,31 @@ class PodArgsDict(TypedDict):
     """
     priority_class_name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    A PriorityClass that exists.
+    The name of an existing PriorityClass.
     """
     security_context: NotRequired[pulumi.Input[Optional[Mapping[str, Any]]]]
     """
-    Merged over the pod's own, which passes the `restricted` level. `_remove_` removes a field. The Jobs get it too.
+    Merged over the pod's default security context, which meets the `restricted` Pod Security Standard. The value `_remove_` removes a field. The Jobs get it too.
     """
     service_account_name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    A ServiceAccount that exists. For servers with an IAM role, name it in `objectStore.auth` instead.
+    The name of an existing ServiceAccount. If the servers use an IAM role, set `serviceAccountName` in `objectStore.auth` instead.
     """
     tolerations: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[Mapping[str, Any]]]]]]
     """
-    Tolerations. The Jobs get them too, and so does a managed Keeper that has none of its own.
+    Tolerations of the pods. The Jobs get them too. A managed Keeper inherits the servers' unless it has its own.
     """
     topology_spread_constraints: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[Mapping[str, Any]]]]]]
     """
-    Spread constraints. One on the zone takes the place of the default.
+    Topology spread constraints. One on `topology.kubernetes.io/zone` replaces the default spread across zones.
     """
     volume_mounts: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[Mapping[str, Any]]]]]]
     """
-    Where the main container mounts them.
+    Extra volume mounts for the main container. A mount that would hide data or configuration is refused.
     """
     volumes: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[Mapping[str, Any]]]]]]
     """
-    More volumes.
+    Extra volumes for the pod.
     """
 
 @pulumi.input_type
@@ -2692,23 +2692,23 @@ class PodArgs:
                  volume_mounts: pulumi.Input[Optional[Sequence[pulumi.Input[Mapping[str, Any]]]]] = None,
                  volumes: pulumi.Input[Optional[Sequence[pulumi.Input[Mapping[str, Any]]]]] = None):
         """
-        Additions to a pod, in Kubernetes' own shapes. A change restarts it.
+        Additions to a pod, written as in a Kubernetes pod spec. A change restarts the pod.
 
-        :param pulumi.Input[Mapping[str, Any]] affinity: Affinity. It holds together with a zone pin, never in its place.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] annotations: Annotations of the pods. They can opt back in to a service mesh.
-        :param pulumi.Input[Mapping[str, Any]] container_security_context: Merged over the main container's own. `_remove_` removes a field.
-        :param pulumi.Input[Sequence[pulumi.Input[Mapping[str, Any]]]] env: More environment variables for the main container.
-        :param pulumi.Input[Sequence[pulumi.Input[Mapping[str, Any]]]] env_from: More sources of them.
-        :param pulumi.Input[Sequence[pulumi.Input[Mapping[str, Any]]]] init_containers: Containers that run first. One with no `securityContext` gets the restricted one.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels of the pods alone.
+        :param pulumi.Input[Mapping[str, Any]] affinity: Affinity of the pods. It applies in addition to `zones`: a node must satisfy both.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] annotations: Annotations of the pods. Istio and Linkerd sidecar injection is off by default, and their annotations turn it back on.
+        :param pulumi.Input[Mapping[str, Any]] container_security_context: Merged over the main container's default security context. The value `_remove_` removes a field.
+        :param pulumi.Input[Sequence[pulumi.Input[Mapping[str, Any]]]] env: Extra environment variables for the main container.
+        :param pulumi.Input[Sequence[pulumi.Input[Mapping[str, Any]]]] env_from: Extra ConfigMaps and Secrets from which the main container takes environment variables.
+        :param pulumi.Input[Sequence[pulumi.Input[Mapping[str, Any]]]] init_containers: Init containers. One without a `securityContext` gets one that meets the `restricted` Pod Security Standard.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels for these pods only.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] node_selector: Labels that a node must have.
-        :param pulumi.Input[_builtins.str] priority_class_name: A PriorityClass that exists.
-        :param pulumi.Input[Mapping[str, Any]] security_context: Merged over the pod's own, which passes the `restricted` level. `_remove_` removes a field. The Jobs get it too.
-        :param pulumi.Input[_builtins.str] service_account_name: A ServiceAccount that exists. For servers with an IAM role, name it in `objectStore.auth` instead.
-        :param pulumi.Input[Sequence[pulumi.Input[Mapping[str, Any]]]] tolerations: Tolerations. The Jobs get them too, and so does a managed Keeper that has none of its own.
-        :param pulumi.Input[Sequence[pulumi.Input[Mapping[str, Any]]]] topology_spread_constraints: Spread constraints. One on the zone takes the place of the default.
-        :param pulumi.Input[Sequence[pulumi.Input[Mapping[str, Any]]]] volume_mounts: Where the main container mounts them.
-        :param pulumi.Input[Sequence[pulumi.Input[Mapping[str, Any]]]] volumes: More volumes.
+        :param pulumi.Input[_builtins.str] priority_class_name: The name of an existing PriorityClass.
+        :param pulumi.Input[Mapping[str, Any]] security_context: Merged over the pod's default security context, which meets the `restricted` Pod Security Standard. The value `_remove_` removes a field. The Jobs get it too.
+        :param pulumi.Input[_builtins.str] service_account_name: The name of an existing ServiceAccount. If the servers use an IAM role, set `serviceAccountName` in `objectStore.auth` instead.
+        :param pulumi.Input[Sequence[pulumi.Input[Mapping[str, Any]]]] tolerations: Tolerations of the pods. The Jobs get them too. A managed Keeper inherits the servers' unless it has its own.
+        :param pulumi.Input[Sequence[pulumi.Input[Mapping[str, Any]]]] topology_spread_constraints: Topology spread constraints. One on `topology.kubernetes.io/zone` replaces the default spread across zones.
+        :param pulumi.Input[Sequence[pulumi.Input[Mapping[str, Any]]]] volume_mounts: Extra volume mounts for the main container. A mount that would hide data or configuration is refused.
+        :param pulumi.Input[Sequence[pulumi.Input[Mapping[str, Any]]]] volumes: Extra volumes for the pod.
         """
         if affinity is not None:
             pulumi.set(__self__, "affinity", affinity)
@@ -2745,7 +2745,7 @@ class PodArgs:
     @pulumi.getter
     def affinity(self) -> pulumi.Input[Optional[Mapping[str, Any]]]:
         """
-        Affinity. It holds together with a zone pin, never in its place.
+        Affinity of the pods. It applies in addition to `zones`: a node must satisfy both.
         """
         return pulumi.get(self, "affinity")
 
@@ -2757,7 +2757,7 @@ class PodArgs:
     @pulumi.getter
     def annotations(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
         """
-        Annotations of the pods. They can opt back in to a service mesh.
+        Annotations of the pods. Istio and Linkerd sidecar injection is off by default, and their annotations turn it back on.
         """
         return pulumi.get(self, "annotations")
 
@@ -2769,7 +2769,7 @@ class PodArgs:
     @pulumi.getter(name="containerSecurityContext")
     def container_security_context(self) -> pulumi.Input[Optional[Mapping[str, Any]]]:
         """
-        Merged over the main container's own. `_remove_` removes a field.
+        Merged over the main container's default security context. The value `_remove_` removes a field.
         """
         return pulumi.get(self, "container_security_context")
 
@@ -2781,7 +2781,7 @@ class PodArgs:
     @pulumi.getter
     def env(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[Mapping[str, Any]]]]]:
         """
-        More environment variables for the main container.
+        Extra environment variables for the main container.
         """
         return pulumi.get(self, "env")
 
@@ -2793,7 +2793,7 @@ class PodArgs:
     @pulumi.getter(name="envFrom")
     def env_from(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[Mapping[str, Any]]]]]:
         """
-        More sources of them.
+        Extra ConfigMaps and Secrets from which the main container takes environment variables.
         """
         return pulumi.get(self, "env_from")
 
@@ -2805,7 +2805,7 @@ class PodArgs:
     @pulumi.getter(name="initContainers")
     def init_containers(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[Mapping[str, Any]]]]]:
         """
-        Containers that run first. One with no `securityContext` gets the restricted one.
+        Init containers. One without a `securityContext` gets one that meets the `restricted` Pod Security Standard.
         """
         return pulumi.get(self, "init_containers")
 
@@ -2817,7 +2817,7 @@ class PodArgs:
     @pulumi.getter
     def labels(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
         """
-        Labels of the pods alone.
+        Labels for these pods only.
         """
         return pulumi.get(self, "labels")
 
@@ -2841,7 +2841,7 @@ class PodArgs:
     @pulumi.getter(name="priorityClassName")
     def priority_class_name(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A PriorityClass that exists.
+        The name of an existing PriorityClass.
         """
         return pulumi.get(self, "priority_class_name")
 
@@ -2853,7 +2853,7 @@ class PodArgs:
     @pulumi.getter(name="securityContext")
     def security_context(self) -> pulumi.Input[Optional[Mapping[str, Any]]]:
         """
-        Merged over the pod's own, which passes the `restricted` level. `_remove_` removes a field. The Jobs get it too.
+        Merged over the pod's default security context, which meets the `restricted` Pod Security Standard. The value `_remove_` removes a field. The Jobs get it too.
         """
         return pulumi.get(self, "security_context")
 
@@ -2865,7 +2865,7 @@ class PodArgs:
     @pulumi.getter(name="serviceAccountName")
     def service_account_name(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A ServiceAccount that exists. For servers with an IAM role, name it in `objectStore.auth` instead.
+        The name of an existing ServiceAccount. If the servers use an IAM role, set `serviceAccountName` in `objectStore.auth` instead.
         """
         return pulumi.get(self, "service_account_name")
 
@@ -2877,7 +2877,7 @@ class PodArgs:
     @pulumi.getter
     def tolerations(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[Mapping[str, Any]]]]]:
         """
-        Tolerations. The Jobs get them too, and so does a managed Keeper that has none of its own.
+        Tolerations of the pods. The Jobs get them too. A managed Keeper inherits the servers' unless it has its own.
         """
         return pulumi.get(self, "tolerations")
 
@@ -2889,7 +2889,7 @@ class PodArgs:
     @pulumi.getter(name="topologySpreadConstraints")
     def topology_spread_constraints(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[Mapping[str, Any]]]]]:
         """
-        Spread constraints. One on the zone takes the place of the default.
+        Topology spread constraints. One on `topology.kubernetes.io/zone` replaces the default spread across zones.
         """
         return pulumi.get(self, "topology_spread_constraints")
 
@@ -2901,7 +2901,7 @@ class PodArgs:
     @pulumi.getter(name="volumeMounts")
     def volume_mounts(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[Mapping[str, Any]]]]]:
         """
-        Where the main container mounts them.
+        Extra volume mounts for the main container. A mount that would hide data or configuration is refused.
         """
         return pulumi.get(self, "volume_mounts")
 
@@ -2913,7 +2913,7 @@ class PodArgs:
     @pulumi.getter
     def volumes(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[Mapping[str, Any]]]]]:
         """
-        More volumes.
+        Extra volumes for the pod.
         """
         return pulumi.get(self, "volumes")
 
@@ -2932,11 +2932,11 @@ class PodIdentityArgsDict(TypedDict):
     """
     role_arn: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    A role of your own, with the policy in `status.storage.policyJson`. Without it, one is created.
+    The ARN of an existing IAM role, which needs the policy in the output `status.storage.policyJson`. Without this, a role is created.
     """
     service_account_name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    The ServiceAccount that is created for the servers. Default: `<name>-s3`.
+    The name of the ServiceAccount that is created for the servers. Default: `<name>-s3`.
     """
 
 @pulumi.input_type
@@ -2949,8 +2949,8 @@ class PodIdentityArgs:
         An IAM role through EKS Pod Identity. The association is created.
 
         :param pulumi.Input[_builtins.str] cluster_name: The EKS cluster's name.
-        :param pulumi.Input[_builtins.str] role_arn: A role of your own, with the policy in `status.storage.policyJson`. Without it, one is created.
-        :param pulumi.Input[_builtins.str] service_account_name: The ServiceAccount that is created for the servers. Default: `<name>-s3`.
+        :param pulumi.Input[_builtins.str] role_arn: The ARN of an existing IAM role, which needs the policy in the output `status.storage.policyJson`. Without this, a role is created.
+        :param pulumi.Input[_builtins.str] service_account_name: The name of the ServiceAccount that is created for the servers. Default: `<name>-s3`.
         """
         pulumi.set(__self__, "cluster_name", cluster_name)
         if role_arn is not None:
@@ -2974,7 +2974,7 @@ class PodIdentityArgs:
     @pulumi.getter(name="roleArn")
     def role_arn(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A role of your own, with the policy in `status.storage.policyJson`. Without it, one is created.
+        The ARN of an existing IAM role, which needs the policy in the output `status.storage.policyJson`. Without this, a role is created.
         """
         return pulumi.get(self, "role_arn")
 
@@ -2986,7 +2986,7 @@ class PodIdentityArgs:
     @pulumi.getter(name="serviceAccountName")
     def service_account_name(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The ServiceAccount that is created for the servers. Default: `<name>-s3`.
+        The name of the ServiceAccount that is created for the servers. Default: `<name>-s3`.
         """
         return pulumi.get(self, "service_account_name")
 
@@ -3001,7 +3001,7 @@ class ProbeArgsDict(TypedDict):
     """
     enabled: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
     """
-    `false` leaves this probe to the operator, which has its own for liveness and readiness and none for startup. Default: `true`.
+    With `false`, this package does not set the probe. The operator then uses its own liveness or readiness probe. It has no startup probe. Default: `true`.
     """
     failure_threshold: NotRequired[pulumi.Input[Optional[_builtins.int]]]
     """
@@ -3017,7 +3017,7 @@ class ProbeArgsDict(TypedDict):
     """
     success_threshold: NotRequired[pulumi.Input[Optional[_builtins.int]]]
     """
-    Successes in a row before the probe passes again. Only readiness takes more than 1. Default: `1`.
+    Successes in a row before the probe passes again. Only the readiness probe allows more than 1. Default: `1`.
     """
     timeout_seconds: NotRequired[pulumi.Input[Optional[_builtins.int]]]
     """
@@ -3036,11 +3036,11 @@ class ProbeArgs:
         """
         The timing of one probe. What is left out keeps its default.
 
-        :param pulumi.Input[_builtins.bool] enabled: `false` leaves this probe to the operator, which has its own for liveness and readiness and none for startup. Default: `true`.
+        :param pulumi.Input[_builtins.bool] enabled: With `false`, this package does not set the probe. The operator then uses its own liveness or readiness probe. It has no startup probe. Default: `true`.
         :param pulumi.Input[_builtins.int] failure_threshold: Failures in a row before the probe acts. Default: 90 for startup, 6 for liveness and 3 for readiness.
         :param pulumi.Input[_builtins.int] initial_delay_seconds: Seconds before the first try. Default: `0`.
         :param pulumi.Input[_builtins.int] period_seconds: Seconds between tries. Default: `10`.
-        :param pulumi.Input[_builtins.int] success_threshold: Successes in a row before the probe passes again. Only readiness takes more than 1. Default: `1`.
+        :param pulumi.Input[_builtins.int] success_threshold: Successes in a row before the probe passes again. Only the readiness probe allows more than 1. Default: `1`.
         :param pulumi.Input[_builtins.int] timeout_seconds: Seconds that a try may take. Default: `5`.
         """
         if enabled is not None:
@@ -3060,7 +3060,7 @@ class ProbeArgs:
     @pulumi.getter
     def enabled(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        `false` leaves this probe to the operator, which has its own for liveness and readiness and none for startup. Default: `true`.
+        With `false`, this package does not set the probe. The operator then uses its own liveness or readiness probe. It has no startup probe. Default: `true`.
         """
         return pulumi.get(self, "enabled")
 
@@ -3108,7 +3108,7 @@ class ProbeArgs:
     @pulumi.getter(name="successThreshold")
     def success_threshold(self) -> pulumi.Input[Optional[_builtins.int]]:
         """
-        Successes in a row before the probe passes again. Only readiness takes more than 1. Default: `1`.
+        Successes in a row before the probe passes again. Only the readiness probe allows more than 1. Default: `1`.
         """
         return pulumi.get(self, "success_threshold")
 
@@ -3135,15 +3135,15 @@ class ProbesArgsDict(TypedDict):
     """
     liveness: NotRequired[pulumi.Input[Optional['ProbeArgsDict']]]
     """
-    Restarts a server that has failed 6 times in a row.
+    The liveness probe. By default it restarts a server after 6 failures in a row.
     """
     readiness: NotRequired[pulumi.Input[Optional['ProbeArgsDict']]]
     """
-    Takes a server that has failed 3 times in a row out of the Service.
+    The readiness probe. By default it takes a server out of the Service after 3 failures in a row.
     """
     startup: NotRequired[pulumi.Input[Optional['ProbeArgsDict']]]
     """
-    Lets a server load for up to 90 periods before it is restarted. The other two wait for it.
+    The startup probe. By default a server has 15 minutes to load before it is restarted. The liveness and readiness probes begin once it has passed.
     """
 
 @pulumi.input_type
@@ -3155,9 +3155,9 @@ class ProbesArgs:
         """
         The server container's probes. Each asks for `/ping`. With a Keeper, readiness also waits until the host has caught up.
 
-        :param pulumi.Input['ProbeArgs'] liveness: Restarts a server that has failed 6 times in a row.
-        :param pulumi.Input['ProbeArgs'] readiness: Takes a server that has failed 3 times in a row out of the Service.
-        :param pulumi.Input['ProbeArgs'] startup: Lets a server load for up to 90 periods before it is restarted. The other two wait for it.
+        :param pulumi.Input['ProbeArgs'] liveness: The liveness probe. By default it restarts a server after 6 failures in a row.
+        :param pulumi.Input['ProbeArgs'] readiness: The readiness probe. By default it takes a server out of the Service after 3 failures in a row.
+        :param pulumi.Input['ProbeArgs'] startup: The startup probe. By default a server has 15 minutes to load before it is restarted. The liveness and readiness probes begin once it has passed.
         """
         if liveness is not None:
             pulumi.set(__self__, "liveness", liveness)
@@ -3170,7 +3170,7 @@ class ProbesArgs:
     @pulumi.getter
     def liveness(self) -> pulumi.Input[Optional['ProbeArgs']]:
         """
-        Restarts a server that has failed 6 times in a row.
+        The liveness probe. By default it restarts a server after 6 failures in a row.
         """
         return pulumi.get(self, "liveness")
 
@@ -3182,7 +3182,7 @@ class ProbesArgs:
     @pulumi.getter
     def readiness(self) -> pulumi.Input[Optional['ProbeArgs']]:
         """
-        Takes a server that has failed 3 times in a row out of the Service.
+        The readiness probe. By default it takes a server out of the Service after 3 failures in a row.
         """
         return pulumi.get(self, "readiness")
 
@@ -3194,7 +3194,7 @@ class ProbesArgs:
     @pulumi.getter
     def startup(self) -> pulumi.Input[Optional['ProbeArgs']]:
         """
-        Lets a server load for up to 90 periods before it is restarted. The other two wait for it.
+        The startup probe. By default a server has 15 minutes to load before it is restarted. The liveness and readiness probes begin once it has passed.
         """
         return pulumi.get(self, "startup")
 
@@ -3205,11 +3205,11 @@ class ProbesArgs:
 
 class PrometheusKindArgsDict(TypedDict):
     """
-    An object for the Prometheus operator, whose CRDs it needs.
+    An object for the Prometheus operator. It needs that operator's CRDs.
     """
     enabled: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
     """
-    Whether the object exists. Default: `false`.
+    Whether to create the object. Default: `false`.
     """
     labels: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
     """
@@ -3222,9 +3222,9 @@ class PrometheusKindArgs:
                  enabled: pulumi.Input[Optional[_builtins.bool]] = None,
                  labels: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None):
         """
-        An object for the Prometheus operator, whose CRDs it needs.
+        An object for the Prometheus operator. It needs that operator's CRDs.
 
-        :param pulumi.Input[_builtins.bool] enabled: Whether the object exists. Default: `false`.
+        :param pulumi.Input[_builtins.bool] enabled: Whether to create the object. Default: `false`.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels by which your Prometheus selects it, such as `release: kube-prometheus-stack`.
         """
         if enabled is not None:
@@ -3236,7 +3236,7 @@ class PrometheusKindArgs:
     @pulumi.getter
     def enabled(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether the object exists. Default: `false`.
+        Whether to create the object. Default: `false`.
         """
         return pulumi.get(self, "enabled")
 
@@ -3263,7 +3263,7 @@ class ResourcesArgsDict(TypedDict):
     """
     limits: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
     """
-    What the container may not exceed.
+    The most that the container may use, such as `{memory: 8Gi}`.
     """
     requests: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
     """
@@ -3278,7 +3278,7 @@ class ResourcesArgs:
         """
         A container's requests and limits, as in Kubernetes.
 
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] limits: What the container may not exceed.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] limits: The most that the container may use, such as `{memory: 8Gi}`.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] requests: What the scheduler reserves, such as `{cpu: "2", memory: 8Gi}`.
         """
         if limits is not None:
@@ -3290,7 +3290,7 @@ class ResourcesArgs:
     @pulumi.getter
     def limits(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
         """
-        What the container may not exceed.
+        The most that the container may use, such as `{memory: 8Gi}`.
         """
         return pulumi.get(self, "limits")
 
@@ -3313,15 +3313,15 @@ class ResourcesArgs:
 
 class RestoreArgsDict(TypedDict):
     """
-    Fills an empty cluster, once, from a backup of as many shards.
+    Restores a backup into an empty cluster that has as many shards as the backup. It runs only once.
     """
     url: pulumi.Input[_builtins.str]
     """
-    The `status.storage.backupUrl` of the cluster that was backed up, in the same store.
+    Where the backups are: the output `status.storage.backupUrl` of the cluster that took them. It must be in the same store as `objectStore`.
     """
     backup: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    A backup's name, `<timestamp>-<id>`, a time before which it ended, such as `2026-01-31T09:00:00Z`, or `latest`. A time or `latest` is refused if the backup that it finds is partial, or holds less than half as much as an earlier one. Default: `latest`.
+    Which backup to restore. Give its name (`<timestamp>-<id>`), `latest`, or a time such as `2026-01-31T09:00:00Z` for the last backup that ended before then. With `latest` or a time, the restore is refused if that backup is partial, or less than half the size of an earlier one. Default: `latest`.
     """
     databases: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
     """
@@ -3329,7 +3329,7 @@ class RestoreArgsDict(TypedDict):
     """
     take_over: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
     """
-    Whether this cluster replaces the one that was backed up. Until then, the restore holds back queue consumers, refreshable views and tables that reach outside the cluster. You can set it later.
+    Set this if this cluster replaces the one that was backed up. Without it, the restore holds back queue consumers, refreshable views and tables that reach outside the cluster, so that a copy does not interfere with the original. You can set it later.
     """
 
 @pulumi.input_type
@@ -3340,12 +3340,12 @@ class RestoreArgs:
                  databases: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  take_over: pulumi.Input[Optional[_builtins.bool]] = None):
         """
-        Fills an empty cluster, once, from a backup of as many shards.
+        Restores a backup into an empty cluster that has as many shards as the backup. It runs only once.
 
-        :param pulumi.Input[_builtins.str] url: The `status.storage.backupUrl` of the cluster that was backed up, in the same store.
-        :param pulumi.Input[_builtins.str] backup: A backup's name, `<timestamp>-<id>`, a time before which it ended, such as `2026-01-31T09:00:00Z`, or `latest`. A time or `latest` is refused if the backup that it finds is partial, or holds less than half as much as an earlier one. Default: `latest`.
+        :param pulumi.Input[_builtins.str] url: Where the backups are: the output `status.storage.backupUrl` of the cluster that took them. It must be in the same store as `objectStore`.
+        :param pulumi.Input[_builtins.str] backup: Which backup to restore. Give its name (`<timestamp>-<id>`), `latest`, or a time such as `2026-01-31T09:00:00Z` for the last backup that ended before then. With `latest` or a time, the restore is refused if that backup is partial, or less than half the size of an earlier one. Default: `latest`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] databases: The databases to restore. Default: all in the backup.
-        :param pulumi.Input[_builtins.bool] take_over: Whether this cluster replaces the one that was backed up. Until then, the restore holds back queue consumers, refreshable views and tables that reach outside the cluster. You can set it later.
+        :param pulumi.Input[_builtins.bool] take_over: Set this if this cluster replaces the one that was backed up. Without it, the restore holds back queue consumers, refreshable views and tables that reach outside the cluster, so that a copy does not interfere with the original. You can set it later.
         """
         pulumi.set(__self__, "url", url)
         if backup is not None:
@@ -3359,7 +3359,7 @@ class RestoreArgs:
     @pulumi.getter
     def url(self) -> pulumi.Input[_builtins.str]:
         """
-        The `status.storage.backupUrl` of the cluster that was backed up, in the same store.
+        Where the backups are: the output `status.storage.backupUrl` of the cluster that took them. It must be in the same store as `objectStore`.
         """
         return pulumi.get(self, "url")
 
@@ -3371,7 +3371,7 @@ class RestoreArgs:
     @pulumi.getter
     def backup(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A backup's name, `<timestamp>-<id>`, a time before which it ended, such as `2026-01-31T09:00:00Z`, or `latest`. A time or `latest` is refused if the backup that it finds is partial, or holds less than half as much as an earlier one. Default: `latest`.
+        Which backup to restore. Give its name (`<timestamp>-<id>`), `latest`, or a time such as `2026-01-31T09:00:00Z` for the last backup that ended before then. With `latest` or a time, the restore is refused if that backup is partial, or less than half the size of an earlier one. Default: `latest`.
         """
         return pulumi.get(self, "backup")
 
@@ -3395,7 +3395,7 @@ class RestoreArgs:
     @pulumi.getter(name="takeOver")
     def take_over(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether this cluster replaces the one that was backed up. Until then, the restore holds back queue consumers, refreshable views and tables that reach outside the cluster. You can set it later.
+        Set this if this cluster replaces the one that was backed up. Without it, the restore holds back queue consumers, refreshable views and tables that reach outside the cluster, so that a copy does not interfere with the original. You can set it later.
         """
         return pulumi.get(self, "take_over")
 
@@ -3406,7 +3406,7 @@ class RestoreArgs:
 
 class RetentionArgsDict(TypedDict):
     """
-    A backup is kept while either of these holds, and so is the full one that it builds on.
+    A backup is kept as long as `days` or `keepLast` keeps it. A full backup stays as long as an incremental one needs it.
     """
     days: NotRequired[pulumi.Input[Optional[_builtins.int]]]
     """
@@ -3414,7 +3414,7 @@ class RetentionArgsDict(TypedDict):
     """
     keep_last: NotRequired[pulumi.Input[Optional[_builtins.int]]]
     """
-    Keeps this many of the latest backups, however old, and also this many of those that are not partial. Default: `3`.
+    Keeps this many of the latest backups, however old they are. It also keeps this many of the latest that are not partial, so partial backups never displace whole ones. Default: `3`.
     """
 
 @pulumi.input_type
@@ -3423,10 +3423,10 @@ class RetentionArgs:
                  days: pulumi.Input[Optional[_builtins.int]] = None,
                  keep_last: pulumi.Input[Optional[_builtins.int]] = None):
         """
-        A backup is kept while either of these holds, and so is the full one that it builds on.
+        A backup is kept as long as `days` or `keepLast` keeps it. A full backup stays as long as an incremental one needs it.
 
         :param pulumi.Input[_builtins.int] days: Keeps every backup for this many days.
-        :param pulumi.Input[_builtins.int] keep_last: Keeps this many of the latest backups, however old, and also this many of those that are not partial. Default: `3`.
+        :param pulumi.Input[_builtins.int] keep_last: Keeps this many of the latest backups, however old they are. It also keeps this many of the latest that are not partial, so partial backups never displace whole ones. Default: `3`.
         """
         if days is not None:
             pulumi.set(__self__, "days", days)
@@ -3449,7 +3449,7 @@ class RetentionArgs:
     @pulumi.getter(name="keepLast")
     def keep_last(self) -> pulumi.Input[Optional[_builtins.int]]:
         """
-        Keeps this many of the latest backups, however old, and also this many of those that are not partial. Default: `3`.
+        Keeps this many of the latest backups, however old they are. It also keeps this many of the latest that are not partial, so partial backups never displace whole ones. Default: `3`.
         """
         return pulumi.get(self, "keep_last")
 
@@ -3464,15 +3464,15 @@ class RoleArgsDict(TypedDict):
     """
     name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    Its name. Default: one that Pulumi chooses, which lets a new role be made beside the old one.
+    The IAM role's name. Default: a name that Pulumi generates, so that a replacement role can be created before the old one is deleted.
     """
     path: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    Its path. Default: `/`.
+    The IAM role's path. Default: `/`.
     """
     permissions_boundary: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    The ARN of a policy that bounds it.
+    The ARN of the policy to set as the role's permissions boundary.
     """
 
 @pulumi.input_type
@@ -3484,9 +3484,9 @@ class RoleArgs:
         """
         The IAM role that is made for the servers.
 
-        :param pulumi.Input[_builtins.str] name: Its name. Default: one that Pulumi chooses, which lets a new role be made beside the old one.
-        :param pulumi.Input[_builtins.str] path: Its path. Default: `/`.
-        :param pulumi.Input[_builtins.str] permissions_boundary: The ARN of a policy that bounds it.
+        :param pulumi.Input[_builtins.str] name: The IAM role's name. Default: a name that Pulumi generates, so that a replacement role can be created before the old one is deleted.
+        :param pulumi.Input[_builtins.str] path: The IAM role's path. Default: `/`.
+        :param pulumi.Input[_builtins.str] permissions_boundary: The ARN of the policy to set as the role's permissions boundary.
         """
         if name is not None:
             pulumi.set(__self__, "name", name)
@@ -3499,7 +3499,7 @@ class RoleArgs:
     @pulumi.getter
     def name(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        Its name. Default: one that Pulumi chooses, which lets a new role be made beside the old one.
+        The IAM role's name. Default: a name that Pulumi generates, so that a replacement role can be created before the old one is deleted.
         """
         return pulumi.get(self, "name")
 
@@ -3511,7 +3511,7 @@ class RoleArgs:
     @pulumi.getter
     def path(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        Its path. Default: `/`.
+        The IAM role's path. Default: `/`.
         """
         return pulumi.get(self, "path")
 
@@ -3523,7 +3523,7 @@ class RoleArgs:
     @pulumi.getter(name="permissionsBoundary")
     def permissions_boundary(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The ARN of a policy that bounds it.
+        The ARN of the policy to set as the role's permissions boundary.
         """
         return pulumi.get(self, "permissions_boundary")
 
@@ -3534,11 +3534,11 @@ class RoleArgs:
 
 class SecretKeyArgsDict(TypedDict):
     """
-    A value in a Secret beside the cluster. It is never read into the stack: each server reads it as it starts.
+    One key of a Secret in the cluster's namespace. Its value is never stored in the stack: each server reads it at startup.
     """
     key: pulumi.Input[_builtins.str]
     """
-    The key in it.
+    The key in the Secret.
     """
     name: pulumi.Input[_builtins.str]
     """
@@ -3551,9 +3551,9 @@ class SecretKeyArgs:
                  key: pulumi.Input[_builtins.str],
                  name: pulumi.Input[_builtins.str]):
         """
-        A value in a Secret beside the cluster. It is never read into the stack: each server reads it as it starts.
+        One key of a Secret in the cluster's namespace. Its value is never stored in the stack: each server reads it at startup.
 
-        :param pulumi.Input[_builtins.str] key: The key in it.
+        :param pulumi.Input[_builtins.str] key: The key in the Secret.
         :param pulumi.Input[_builtins.str] name: The Secret's name.
         """
         pulumi.set(__self__, "key", key)
@@ -3563,7 +3563,7 @@ class SecretKeyArgs:
     @pulumi.getter
     def key(self) -> pulumi.Input[_builtins.str]:
         """
-        The key in it.
+        The key in the Secret.
         """
         return pulumi.get(self, "key")
 
@@ -3590,31 +3590,31 @@ class ServiceArgsDict(TypedDict):
     """
     annotations: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
     """
-    Its annotations, such as those that make a load balancer internal.
+    Annotations of the Service, such as those that make a load balancer internal.
     """
     headless: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
     """
-    Whether the name of a `ClusterIP` Service gives the hosts' own addresses. `false` gives it one virtual address, for clients that cache DNS. Default: `true`.
+    Makes a `ClusterIP` Service headless, so that its DNS name resolves to the pods' own addresses. Set it to `false` for one virtual IP, which suits clients that cache DNS. Default: `true`.
     """
     ip_family_policy: NotRequired[pulumi.Input[Optional['FamilyPolicy']]]
     """
-    Whether it has IPv4 and IPv6 addresses. Default: one family.
+    Whether the Service is single-stack or dual-stack (IPv4 and IPv6). Default: single-stack.
     """
     labels: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
     """
-    Its labels.
+    Labels of the Service.
     """
     load_balancer_source_ranges: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
     """
-    The ranges that a load balancer lets in. Default: all.
+    The CIDR ranges that may connect to a Service of type `LoadBalancer`. Default: all.
     """
     name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    Its name, which starts `connection.host`. Default: `clickhouse-<name>`.
+    The Service's name, which is the first part of `connection.host`. Default: `clickhouse-<name>`.
     """
     type: NotRequired[pulumi.Input[Optional['ServiceType']]]
     """
-    Its type. A change makes it anew. Default: `ClusterIP`.
+    The Service's type. A change recreates the Service. Default: `ClusterIP`.
     """
 
 @pulumi.input_type
@@ -3630,13 +3630,13 @@ class ServiceArgs:
         """
         The Service in front of all hosts.
 
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] annotations: Its annotations, such as those that make a load balancer internal.
-        :param pulumi.Input[_builtins.bool] headless: Whether the name of a `ClusterIP` Service gives the hosts' own addresses. `false` gives it one virtual address, for clients that cache DNS. Default: `true`.
-        :param pulumi.Input['FamilyPolicy'] ip_family_policy: Whether it has IPv4 and IPv6 addresses. Default: one family.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Its labels.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] load_balancer_source_ranges: The ranges that a load balancer lets in. Default: all.
-        :param pulumi.Input[_builtins.str] name: Its name, which starts `connection.host`. Default: `clickhouse-<name>`.
-        :param pulumi.Input['ServiceType'] type: Its type. A change makes it anew. Default: `ClusterIP`.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] annotations: Annotations of the Service, such as those that make a load balancer internal.
+        :param pulumi.Input[_builtins.bool] headless: Makes a `ClusterIP` Service headless, so that its DNS name resolves to the pods' own addresses. Set it to `false` for one virtual IP, which suits clients that cache DNS. Default: `true`.
+        :param pulumi.Input['FamilyPolicy'] ip_family_policy: Whether the Service is single-stack or dual-stack (IPv4 and IPv6). Default: single-stack.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels of the Service.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] load_balancer_source_ranges: The CIDR ranges that may connect to a Service of type `LoadBalancer`. Default: all.
+        :param pulumi.Input[_builtins.str] name: The Service's name, which is the first part of `connection.host`. Default: `clickhouse-<name>`.
+        :param pulumi.Input['ServiceType'] type: The Service's type. A change recreates the Service. Default: `ClusterIP`.
         """
         if annotations is not None:
             pulumi.set(__self__, "annotations", annotations)
@@ -3657,7 +3657,7 @@ class ServiceArgs:
     @pulumi.getter
     def annotations(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
         """
-        Its annotations, such as those that make a load balancer internal.
+        Annotations of the Service, such as those that make a load balancer internal.
         """
         return pulumi.get(self, "annotations")
 
@@ -3669,7 +3669,7 @@ class ServiceArgs:
     @pulumi.getter
     def headless(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether the name of a `ClusterIP` Service gives the hosts' own addresses. `false` gives it one virtual address, for clients that cache DNS. Default: `true`.
+        Makes a `ClusterIP` Service headless, so that its DNS name resolves to the pods' own addresses. Set it to `false` for one virtual IP, which suits clients that cache DNS. Default: `true`.
         """
         return pulumi.get(self, "headless")
 
@@ -3681,7 +3681,7 @@ class ServiceArgs:
     @pulumi.getter(name="ipFamilyPolicy")
     def ip_family_policy(self) -> pulumi.Input[Optional['FamilyPolicy']]:
         """
-        Whether it has IPv4 and IPv6 addresses. Default: one family.
+        Whether the Service is single-stack or dual-stack (IPv4 and IPv6). Default: single-stack.
         """
         return pulumi.get(self, "ip_family_policy")
 
@@ -3693,7 +3693,7 @@ class ServiceArgs:
     @pulumi.getter
     def labels(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
         """
-        Its labels.
+        Labels of the Service.
         """
         return pulumi.get(self, "labels")
 
@@ -3705,7 +3705,7 @@ class ServiceArgs:
     @pulumi.getter(name="loadBalancerSourceRanges")
     def load_balancer_source_ranges(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        The ranges that a load balancer lets in. Default: all.
+        The CIDR ranges that may connect to a Service of type `LoadBalancer`. Default: all.
         """
         return pulumi.get(self, "load_balancer_source_ranges")
 
@@ -3717,7 +3717,7 @@ class ServiceArgs:
     @pulumi.getter
     def name(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        Its name, which starts `connection.host`. Default: `clickhouse-<name>`.
+        The Service's name, which is the first part of `connection.host`. Default: `clickhouse-<name>`.
         """
         return pulumi.get(self, "name")
 
@@ -3729,7 +3729,7 @@ class ServiceArgs:
     @pulumi.getter
     def type(self) -> pulumi.Input[Optional['ServiceType']]:
         """
-        Its type. A change makes it anew. Default: `ClusterIP`.
+        The Service's type. A change recreates the Service. Default: `ClusterIP`.
         """
         return pulumi.get(self, "type")
 
@@ -3744,7 +3744,7 @@ class ServiceMonitorArgsDict(TypedDict):
     """
     enabled: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
     """
-    Whether the object exists. Default: `false`.
+    Whether to create the object. Default: `false`.
     """
     interval: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
@@ -3764,7 +3764,7 @@ class ServiceMonitorArgs:
         """
         A ServiceMonitor, which needs the Prometheus operator's CRDs.
 
-        :param pulumi.Input[_builtins.bool] enabled: Whether the object exists. Default: `false`.
+        :param pulumi.Input[_builtins.bool] enabled: Whether to create the object. Default: `false`.
         :param pulumi.Input[_builtins.str] interval: The time between scrapes. Default: `30s`.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels by which your Prometheus selects it, such as `release: kube-prometheus-stack`.
         """
@@ -3779,7 +3779,7 @@ class ServiceMonitorArgs:
     @pulumi.getter
     def enabled(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether the object exists. Default: `false`.
+        Whether to create the object. Default: `false`.
         """
         return pulumi.get(self, "enabled")
 
@@ -3814,23 +3814,23 @@ class ServiceMonitorArgs:
 
 class StorageArgsDict(TypedDict):
     """
-    The volume that each host has, and where table data lives.
+    The PVC of each host, and whether table data lives on it or in a bucket.
     """
     size: pulumi.Input[_builtins.str]
     """
-    The size of each volume, such as `100Gi`. It can grow if its class allows that.
+    The size of each host's PVC, such as `100Gi`. You can increase it in place if the StorageClass allows volume expansion.
     """
     cache: NotRequired[pulumi.Input[Optional['CacheArgsDict']]]
     """
-    The part of the volume that caches the bucket.
+    The cache of the bucket's data on each host's PVC. It is required in `s3` and `tiered` mode.
     """
     claim_name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    The first part of each PersistentVolumeClaim's name. Default: `data`.
+    The name of the volume claim template, which is the first part of each PVC's name. Default: `data`.
     """
     disk_type: NotRequired[pulumi.Input[Optional['DiskType']]]
     """
-    Whether the map to the objects is on the volume or in the bucket. Default: `s3`.
+    The type of ClickHouse's disk in the bucket, in `s3` and `tiered` mode. It decides where the metadata that maps files to objects is kept. Default: `s3`.
     """
     mode: NotRequired[pulumi.Input[Optional['StorageMode']]]
     """
@@ -3838,19 +3838,19 @@ class StorageArgsDict(TypedDict):
     """
     move_factor: NotRequired[pulumi.Input[Optional[_builtins.float]]]
     """
-    In `tiered` mode, parts move to the bucket when less than this share of the volume is free. 0 leaves moves to TTLs. Default: `0.1`.
+    In `tiered` mode, parts move to the bucket when less than this fraction of the volume is free. With 0, a lack of free space starts no moves, which leaves them to your TTL rules. Default: `0.1`.
     """
     policy_name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    The storage policy that tables get unless they name another. Default: `s3_main`, or `tiered` in that mode.
+    The name of the storage policy that uses the bucket, in `s3` and `tiered` mode. Tables get it unless they name another. Default: `s3_main` in `s3` mode, and `tiered` in `tiered` mode.
     """
     prefix: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    Each host keeps its data in the bucket under `<prefix>/<namespace>/<name>/<shard>/<host>`. Default: `clickhouse`.
+    The key prefix for table data, in `s3` and `tiered` mode. Each host keeps its data under `<prefix>/<namespace>/<name>/<shard>/<host>`. Default: `clickhouse`.
     """
     storage_class_name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    A StorageClass that exists. Empty text binds volumes that have no class. Default: the Kubernetes cluster's default class.
+    The name of an existing StorageClass. An empty string binds to PersistentVolumes that have no class. Default: the Kubernetes cluster's default class.
     """
 
 @pulumi.input_type
@@ -3866,17 +3866,17 @@ class StorageArgs:
                  prefix: pulumi.Input[Optional[_builtins.str]] = None,
                  storage_class_name: pulumi.Input[Optional[_builtins.str]] = None):
         """
-        The volume that each host has, and where table data lives.
+        The PVC of each host, and whether table data lives on it or in a bucket.
 
-        :param pulumi.Input[_builtins.str] size: The size of each volume, such as `100Gi`. It can grow if its class allows that.
-        :param pulumi.Input['CacheArgs'] cache: The part of the volume that caches the bucket.
-        :param pulumi.Input[_builtins.str] claim_name: The first part of each PersistentVolumeClaim's name. Default: `data`.
-        :param pulumi.Input['DiskType'] disk_type: Whether the map to the objects is on the volume or in the bucket. Default: `s3`.
+        :param pulumi.Input[_builtins.str] size: The size of each host's PVC, such as `100Gi`. You can increase it in place if the StorageClass allows volume expansion.
+        :param pulumi.Input['CacheArgs'] cache: The cache of the bucket's data on each host's PVC. It is required in `s3` and `tiered` mode.
+        :param pulumi.Input[_builtins.str] claim_name: The name of the volume claim template, which is the first part of each PVC's name. Default: `data`.
+        :param pulumi.Input['DiskType'] disk_type: The type of ClickHouse's disk in the bucket, in `s3` and `tiered` mode. It decides where the metadata that maps files to objects is kept. Default: `s3`.
         :param pulumi.Input['StorageMode'] mode: Where table data lives. `s3` and `tiered` need `objectStore` and `cache`. Default: `pvc`.
-        :param pulumi.Input[_builtins.float] move_factor: In `tiered` mode, parts move to the bucket when less than this share of the volume is free. 0 leaves moves to TTLs. Default: `0.1`.
-        :param pulumi.Input[_builtins.str] policy_name: The storage policy that tables get unless they name another. Default: `s3_main`, or `tiered` in that mode.
-        :param pulumi.Input[_builtins.str] prefix: Each host keeps its data in the bucket under `<prefix>/<namespace>/<name>/<shard>/<host>`. Default: `clickhouse`.
-        :param pulumi.Input[_builtins.str] storage_class_name: A StorageClass that exists. Empty text binds volumes that have no class. Default: the Kubernetes cluster's default class.
+        :param pulumi.Input[_builtins.float] move_factor: In `tiered` mode, parts move to the bucket when less than this fraction of the volume is free. With 0, a lack of free space starts no moves, which leaves them to your TTL rules. Default: `0.1`.
+        :param pulumi.Input[_builtins.str] policy_name: The name of the storage policy that uses the bucket, in `s3` and `tiered` mode. Tables get it unless they name another. Default: `s3_main` in `s3` mode, and `tiered` in `tiered` mode.
+        :param pulumi.Input[_builtins.str] prefix: The key prefix for table data, in `s3` and `tiered` mode. Each host keeps its data under `<prefix>/<namespace>/<name>/<shard>/<host>`. Default: `clickhouse`.
+        :param pulumi.Input[_builtins.str] storage_class_name: The name of an existing StorageClass. An empty string binds to PersistentVolumes that have no class. Default: the Kubernetes cluster's default class.
         """
         pulumi.set(__self__, "size", size)
         if cache is not None:
@@ -3900,7 +3900,7 @@ class StorageArgs:
     @pulumi.getter
     def size(self) -> pulumi.Input[_builtins.str]:
         """
-        The size of each volume, such as `100Gi`. It can grow if its class allows that.
+        The size of each host's PVC, such as `100Gi`. You can increase it in place if the StorageClass allows volume expansion.
         """
         return pulumi.get(self, "size")
 
@@ -3912,7 +3912,7 @@ class StorageArgs:
     @pulumi.getter
     def cache(self) -> pulumi.Input[Optional['CacheArgs']]:
         """
-        The part of the volume that caches the bucket.
+        The cache of the bucket's data on each host's PVC. It is required in `s3` and `tiered` mode.
         """
         return pulumi.get(self, "cache")
 
@@ -3924,7 +3924,7 @@ class StorageArgs:
     @pulumi.getter(name="claimName")
     def claim_name(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The first part of each PersistentVolumeClaim's name. Default: `data`.
+        The name of the volume claim template, which is the first part of each PVC's name. Default: `data`.
         """
         return pulumi.get(self, "claim_name")
 
@@ -3936,7 +3936,7 @@ class StorageArgs:
     @pulumi.getter(name="diskType")
     def disk_type(self) -> pulumi.Input[Optional['DiskType']]:
         """
-        Whether the map to the objects is on the volume or in the bucket. Default: `s3`.
+        The type of ClickHouse's disk in the bucket, in `s3` and `tiered` mode. It decides where the metadata that maps files to objects is kept. Default: `s3`.
         """
         return pulumi.get(self, "disk_type")
 
@@ -3960,7 +3960,7 @@ class StorageArgs:
     @pulumi.getter(name="moveFactor")
     def move_factor(self) -> pulumi.Input[Optional[_builtins.float]]:
         """
-        In `tiered` mode, parts move to the bucket when less than this share of the volume is free. 0 leaves moves to TTLs. Default: `0.1`.
+        In `tiered` mode, parts move to the bucket when less than this fraction of the volume is free. With 0, a lack of free space starts no moves, which leaves them to your TTL rules. Default: `0.1`.
         """
         return pulumi.get(self, "move_factor")
 
@@ -3972,7 +3972,7 @@ class StorageArgs:
     @pulumi.getter(name="policyName")
     def policy_name(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The storage policy that tables get unless they name another. Default: `s3_main`, or `tiered` in that mode.
+        The name of the storage policy that uses the bucket, in `s3` and `tiered` mode. Tables get it unless they name another. Default: `s3_main` in `s3` mode, and `tiered` in `tiered` mode.
         """
         return pulumi.get(self, "policy_name")
 
@@ -3984,7 +3984,7 @@ class StorageArgs:
     @pulumi.getter
     def prefix(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        Each host keeps its data in the bucket under `<prefix>/<namespace>/<name>/<shard>/<host>`. Default: `clickhouse`.
+        The key prefix for table data, in `s3` and `tiered` mode. Each host keeps its data under `<prefix>/<namespace>/<name>/<shard>/<host>`. Default: `clickhouse`.
         """
         return pulumi.get(self, "prefix")
 
@@ -3996,7 +3996,7 @@ class StorageArgs:
     @pulumi.getter(name="storageClassName")
     def storage_class_name(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A StorageClass that exists. Empty text binds volumes that have no class. Default: the Kubernetes cluster's default class.
+        The name of an existing StorageClass. An empty string binds to PersistentVolumes that have no class. Default: the Kubernetes cluster's default class.
         """
         return pulumi.get(self, "storage_class_name")
 
@@ -4007,19 +4007,19 @@ class StorageArgs:
 
 class StoreAuthArgsDict(TypedDict):
     """
-    How the servers get into the bucket. Give exactly one. Keys are never given inline.
+    How the servers authenticate to the bucket. Give exactly one of these. Access keys cannot be given inline.
     """
     irsa: NotRequired[pulumi.Input[Optional['IrsaArgsDict']]]
     """
-    An IAM role for a ServiceAccount.
+    Uses IAM roles for service accounts (IRSA). Give either `roleArn` or `oidcProviderArn`.
     """
     pod_identity: NotRequired[pulumi.Input[Optional['PodIdentityArgsDict']]]
     """
-    An IAM role through EKS Pod Identity.
+    Uses an IAM role through EKS Pod Identity, and creates the association. It needs ClickHouse 25.7 or later.
     """
     secret_ref: NotRequired[pulumi.Input[Optional['KeysRefArgsDict']]]
     """
-    Access keys in a Secret.
+    Uses access keys from a Secret in the cluster's namespace. They are never stored in the stack.
     """
 
 @pulumi.input_type
@@ -4029,11 +4029,11 @@ class StoreAuthArgs:
                  pod_identity: pulumi.Input[Optional['PodIdentityArgs']] = None,
                  secret_ref: pulumi.Input[Optional['KeysRefArgs']] = None):
         """
-        How the servers get into the bucket. Give exactly one. Keys are never given inline.
+        How the servers authenticate to the bucket. Give exactly one of these. Access keys cannot be given inline.
 
-        :param pulumi.Input['IrsaArgs'] irsa: An IAM role for a ServiceAccount.
-        :param pulumi.Input['PodIdentityArgs'] pod_identity: An IAM role through EKS Pod Identity.
-        :param pulumi.Input['KeysRefArgs'] secret_ref: Access keys in a Secret.
+        :param pulumi.Input['IrsaArgs'] irsa: Uses IAM roles for service accounts (IRSA). Give either `roleArn` or `oidcProviderArn`.
+        :param pulumi.Input['PodIdentityArgs'] pod_identity: Uses an IAM role through EKS Pod Identity, and creates the association. It needs ClickHouse 25.7 or later.
+        :param pulumi.Input['KeysRefArgs'] secret_ref: Uses access keys from a Secret in the cluster's namespace. They are never stored in the stack.
         """
         if irsa is not None:
             pulumi.set(__self__, "irsa", irsa)
@@ -4046,7 +4046,7 @@ class StoreAuthArgs:
     @pulumi.getter
     def irsa(self) -> pulumi.Input[Optional['IrsaArgs']]:
         """
-        An IAM role for a ServiceAccount.
+        Uses IAM roles for service accounts (IRSA). Give either `roleArn` or `oidcProviderArn`.
         """
         return pulumi.get(self, "irsa")
 
@@ -4058,7 +4058,7 @@ class StoreAuthArgs:
     @pulumi.getter(name="podIdentity")
     def pod_identity(self) -> pulumi.Input[Optional['PodIdentityArgs']]:
         """
-        An IAM role through EKS Pod Identity.
+        Uses an IAM role through EKS Pod Identity, and creates the association. It needs ClickHouse 25.7 or later.
         """
         return pulumi.get(self, "pod_identity")
 
@@ -4070,7 +4070,7 @@ class StoreAuthArgs:
     @pulumi.getter(name="secretRef")
     def secret_ref(self) -> pulumi.Input[Optional['KeysRefArgs']]:
         """
-        Access keys in a Secret.
+        Uses access keys from a Secret in the cluster's namespace. They are never stored in the stack.
         """
         return pulumi.get(self, "secret_ref")
 
@@ -4081,7 +4081,7 @@ class StoreAuthArgs:
 
 class StoreCaArgsDict(TypedDict):
     """
-    The CA of a store, in a Secret beside the cluster. A server reads it as it starts.
+    The CA of an object store, in a Secret in the cluster's namespace. Each server reads it at startup.
     """
     secret_name: pulumi.Input[_builtins.str]
     """
@@ -4098,7 +4098,7 @@ class StoreCaArgs:
                  secret_name: pulumi.Input[_builtins.str],
                  key: pulumi.Input[Optional[_builtins.str]] = None):
         """
-        The CA of a store, in a Secret beside the cluster. A server reads it as it starts.
+        The CA of an object store, in a Secret in the cluster's namespace. Each server reads it at startup.
 
         :param pulumi.Input[_builtins.str] secret_name: The Secret's name.
         :param pulumi.Input[_builtins.str] key: The key that holds one or more certificates in PEM form. Default: `ca.crt`.
@@ -4134,7 +4134,7 @@ class StoreCaArgs:
 
 class SystemLogTableArgsDict(TypedDict):
     """
-    What differs for one system log.
+    Settings for one system log.
     """
     enabled: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
     """
@@ -4142,7 +4142,7 @@ class SystemLogTableArgsDict(TypedDict):
     """
     retention_days: NotRequired[pulumi.Input[Optional[_builtins.int]]]
     """
-    Days to keep this log's rows for.
+    Days to keep this log's rows for. It overrides `systemLogs.retentionDays` and `systemLogs.ttl`.
     """
     settings: NotRequired[pulumi.Input[Optional[Mapping[str, Any]]]]
     """
@@ -4156,10 +4156,10 @@ class SystemLogTableArgs:
                  retention_days: pulumi.Input[Optional[_builtins.int]] = None,
                  settings: pulumi.Input[Optional[Mapping[str, Any]]] = None):
         """
-        What differs for one system log.
+        Settings for one system log.
 
         :param pulumi.Input[_builtins.bool] enabled: `false` stops the server from writing this log. Default: `true`.
-        :param pulumi.Input[_builtins.int] retention_days: Days to keep this log's rows for.
+        :param pulumi.Input[_builtins.int] retention_days: Days to keep this log's rows for. It overrides `systemLogs.retentionDays` and `systemLogs.ttl`.
         :param pulumi.Input[Mapping[str, Any]] settings: MergeTree settings of this log's table. A value is text, a number or a boolean.
         """
         if enabled is not None:
@@ -4185,7 +4185,7 @@ class SystemLogTableArgs:
     @pulumi.getter(name="retentionDays")
     def retention_days(self) -> pulumi.Input[Optional[_builtins.int]]:
         """
-        Days to keep this log's rows for.
+        Days to keep this log's rows for. It overrides `systemLogs.retentionDays` and `systemLogs.ttl`.
         """
         return pulumi.get(self, "retention_days")
 
@@ -4208,15 +4208,15 @@ class SystemLogTableArgs:
 
 class SystemLogsArgsDict(TypedDict):
     """
-    Retention and placement of the `system.*_log` tables. After a change ClickHouse renames each affected table to `<log>_0`, and never trims it again.
+    Retention and storage policy of the `system.*_log` tables. After a change, ClickHouse renames each affected table to `<log>_0` and starts a new one. The update gives the old table the log's retention.
     """
     manage_retention: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
     """
-    `false` leaves each log the TTL that ClickHouse or the operator gives it, which for most is none. Default: `true`.
+    Whether this package sets the TTL of the logs. With `false`, each log keeps the TTL that ClickHouse or the operator gives it, and most have none. Default: `true`.
     """
     pin_storage: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
     """
-    `false` leaves the logs on the policy that other tables get. Default: `true`.
+    Whether the logs use `storagePolicy`. With `false`, they get the same policy as other tables, which may put them in the bucket. Default: `true`.
     """
     retention_days: NotRequired[pulumi.Input[Optional[_builtins.int]]]
     """
@@ -4224,11 +4224,11 @@ class SystemLogsArgsDict(TypedDict):
     """
     storage_policy: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    The storage policy of the logs. `default` is the host's volume. Default: `default`.
+    The storage policy of the logs. The policy `default` keeps them on the host's PVC. Default: `default`.
     """
     tables: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input['SystemLogTableArgsDict']]]]]
     """
-    Exceptions, by the log's name, such as `text_log`. Naming one that is off, such as `session_log`, switches it on.
+    Settings for individual logs, by name, such as `text_log`. Listing a log that is off by default, such as `session_log`, turns it on.
     """
     ttl: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
@@ -4245,13 +4245,13 @@ class SystemLogsArgs:
                  tables: pulumi.Input[Optional[Mapping[str, pulumi.Input['SystemLogTableArgs']]]] = None,
                  ttl: pulumi.Input[Optional[_builtins.str]] = None):
         """
-        Retention and placement of the `system.*_log` tables. After a change ClickHouse renames each affected table to `<log>_0`, and never trims it again.
+        Retention and storage policy of the `system.*_log` tables. After a change, ClickHouse renames each affected table to `<log>_0` and starts a new one. The update gives the old table the log's retention.
 
-        :param pulumi.Input[_builtins.bool] manage_retention: `false` leaves each log the TTL that ClickHouse or the operator gives it, which for most is none. Default: `true`.
-        :param pulumi.Input[_builtins.bool] pin_storage: `false` leaves the logs on the policy that other tables get. Default: `true`.
+        :param pulumi.Input[_builtins.bool] manage_retention: Whether this package sets the TTL of the logs. With `false`, each log keeps the TTL that ClickHouse or the operator gives it, and most have none. Default: `true`.
+        :param pulumi.Input[_builtins.bool] pin_storage: Whether the logs use `storagePolicy`. With `false`, they get the same policy as other tables, which may put them in the bucket. Default: `true`.
         :param pulumi.Input[_builtins.int] retention_days: Days to keep rows for. Default: `14`.
-        :param pulumi.Input[_builtins.str] storage_policy: The storage policy of the logs. `default` is the host's volume. Default: `default`.
-        :param pulumi.Input[Mapping[str, pulumi.Input['SystemLogTableArgs']]] tables: Exceptions, by the log's name, such as `text_log`. Naming one that is off, such as `session_log`, switches it on.
+        :param pulumi.Input[_builtins.str] storage_policy: The storage policy of the logs. The policy `default` keeps them on the host's PVC. Default: `default`.
+        :param pulumi.Input[Mapping[str, pulumi.Input['SystemLogTableArgs']]] tables: Settings for individual logs, by name, such as `text_log`. Listing a log that is off by default, such as `session_log`, turns it on.
         :param pulumi.Input[_builtins.str] ttl: A TTL expression over `event_date` or `event_time`, in place of `retentionDays`.
         """
         if manage_retention is not None:
@@ -4271,7 +4271,7 @@ class SystemLogsArgs:
     @pulumi.getter(name="manageRetention")
     def manage_retention(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        `false` leaves each log the TTL that ClickHouse or the operator gives it, which for most is none. Default: `true`.
+        Whether this package sets the TTL of the logs. With `false`, each log keeps the TTL that ClickHouse or the operator gives it, and most have none. Default: `true`.
         """
         return pulumi.get(self, "manage_retention")
 
@@ -4283,7 +4283,7 @@ class SystemLogsArgs:
     @pulumi.getter(name="pinStorage")
     def pin_storage(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        `false` leaves the logs on the policy that other tables get. Default: `true`.
+        Whether the logs use `storagePolicy`. With `false`, they get the same policy as other tables, which may put them in the bucket. Default: `true`.
         """
         return pulumi.get(self, "pin_storage")
 
@@ -4307,7 +4307,7 @@ class SystemLogsArgs:
     @pulumi.getter(name="storagePolicy")
     def storage_policy(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The storage policy of the logs. `default` is the host's volume. Default: `default`.
+        The storage policy of the logs. The policy `default` keeps them on the host's PVC. Default: `default`.
         """
         return pulumi.get(self, "storage_policy")
 
@@ -4319,7 +4319,7 @@ class SystemLogsArgs:
     @pulumi.getter
     def tables(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input['SystemLogTableArgs']]]]:
         """
-        Exceptions, by the log's name, such as `text_log`. Naming one that is off, such as `session_log`, switches it on.
+        Settings for individual logs, by name, such as `text_log`. Listing a log that is off by default, such as `session_log`, turns it on.
         """
         return pulumi.get(self, "tables")
 
@@ -4346,15 +4346,15 @@ class TlsArgsDict(TypedDict):
     """
     secret_name: pulumi.Input[_builtins.str]
     """
-    A Secret beside the cluster with `tls.crt` and `tls.key`, as cert-manager writes it. It needs `ca.crt` too, unless `tls.crt` has the issuer's certificate.
+    A Secret in the cluster's namespace with `tls.crt` and `tls.key`, as cert-manager writes it. It also needs `ca.crt`, unless `tls.crt` includes the issuer's certificate.
     """
     issuer_ref: NotRequired[pulumi.Input[Optional['IssuerRefArgsDict']]]
     """
-    Has cert-manager write that Secret, with every name that the cluster needs.
+    A cert-manager issuer. This package then creates a Certificate with every DNS name that the cluster needs, and cert-manager writes it to `secretName`.
     """
     required: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
     """
-    Closes the plain client ports. The servers then query each other and fetch parts over TLS too, so with several hosts the certificate must name each. Default: `false`.
+    Closes the plaintext client ports. The servers then also use TLS to query each other and fetch parts, so with several hosts the certificate must name every host. Default: `false`.
     """
 
 @pulumi.input_type
@@ -4366,9 +4366,9 @@ class TlsArgs:
         """
         TLS for clients, on ports 9440 and 8443.
 
-        :param pulumi.Input[_builtins.str] secret_name: A Secret beside the cluster with `tls.crt` and `tls.key`, as cert-manager writes it. It needs `ca.crt` too, unless `tls.crt` has the issuer's certificate.
-        :param pulumi.Input['IssuerRefArgs'] issuer_ref: Has cert-manager write that Secret, with every name that the cluster needs.
-        :param pulumi.Input[_builtins.bool] required: Closes the plain client ports. The servers then query each other and fetch parts over TLS too, so with several hosts the certificate must name each. Default: `false`.
+        :param pulumi.Input[_builtins.str] secret_name: A Secret in the cluster's namespace with `tls.crt` and `tls.key`, as cert-manager writes it. It also needs `ca.crt`, unless `tls.crt` includes the issuer's certificate.
+        :param pulumi.Input['IssuerRefArgs'] issuer_ref: A cert-manager issuer. This package then creates a Certificate with every DNS name that the cluster needs, and cert-manager writes it to `secretName`.
+        :param pulumi.Input[_builtins.bool] required: Closes the plaintext client ports. The servers then also use TLS to query each other and fetch parts, so with several hosts the certificate must name every host. Default: `false`.
         """
         pulumi.set(__self__, "secret_name", secret_name)
         if issuer_ref is not None:
@@ -4380,7 +4380,7 @@ class TlsArgs:
     @pulumi.getter(name="secretName")
     def secret_name(self) -> pulumi.Input[_builtins.str]:
         """
-        A Secret beside the cluster with `tls.crt` and `tls.key`, as cert-manager writes it. It needs `ca.crt` too, unless `tls.crt` has the issuer's certificate.
+        A Secret in the cluster's namespace with `tls.crt` and `tls.key`, as cert-manager writes it. It also needs `ca.crt`, unless `tls.crt` includes the issuer's certificate.
         """
         return pulumi.get(self, "secret_name")
 
@@ -4392,7 +4392,7 @@ class TlsArgs:
     @pulumi.getter(name="issuerRef")
     def issuer_ref(self) -> pulumi.Input[Optional['IssuerRefArgs']]:
         """
-        Has cert-manager write that Secret, with every name that the cluster needs.
+        A cert-manager issuer. This package then creates a Certificate with every DNS name that the cluster needs, and cert-manager writes it to `secretName`.
         """
         return pulumi.get(self, "issuer_ref")
 
@@ -4404,7 +4404,7 @@ class TlsArgs:
     @pulumi.getter
     def required(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Closes the plain client ports. The servers then query each other and fetch parts over TLS too, so with several hosts the certificate must name each. Default: `false`.
+        Closes the plaintext client ports. The servers then also use TLS to query each other and fetch parts, so with several hosts the certificate must name every host. Default: `false`.
         """
         return pulumi.get(self, "required")
 
@@ -4415,63 +4415,63 @@ class TlsArgs:
 
 class UserArgsDict(TypedDict):
     """
-    A user, and the Secret with its login.
+    A user, and the Secret with its credentials.
     """
     name: pulumi.Input[_builtins.str]
     """
-    Up to 63 letters, digits, underscores and dashes, with a letter first.
+    The user's name: up to 63 letters, digits, underscores and dashes, with a letter first.
     """
     connection_secret: NotRequired[pulumi.Input[Optional['ConnectionSecretArgsDict']]]
     """
-    The Secret that holds the user's login.
+    The Secret that is created with the user's connection details and credentials, for `envFrom`.
     """
     database: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
+    The database named in the connection Secret. If it is listed in the cluster's `databases`, it is also the user's default database. This grants no access to it. Default: `default`.
     """
     grants: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
     """
-    Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. A user needs this or `roles`.
+    `GRANT` or `REVOKE` statements without the `TO` or `FROM` clause, such as `GRANT SELECT ON events.*`. A user needs this or `roles`. An empty list grants nothing.
     """
     networks_ip: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
     """
-    The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
+    The IP addresses and CIDR ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any address.
     """
     password: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    A password of 8 to 256 characters. With no kind of password given, one is generated.
+    A password of 8 to 256 characters. If you give no password in any form, one is generated.
     """
     password_revision: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
+    Any text. Change it to rotate a generated password. For a user with `passwordSecretRef`, a change restarts the servers so that they read that Secret again.
     """
     password_secret_ref: NotRequired[pulumi.Input[Optional['PasswordSecretRefArgsDict']]]
     """
-    A password in a Secret. Adding or removing one, or a new `passwordRevision`, restarts the servers.
+    Has the servers read the password from a Secret in the cluster's namespace, so that it is never stored in the stack. Adding or removing this, or changing `passwordRevision` with it, restarts the servers.
     """
     password_sha256_hex: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    The SHA-256 hash of a password that this package is not to know.
+    The password's SHA-256 hash in hex, instead of the password. The connection Secret then has no password.
     """
     profile: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    One of the cluster's `profiles`, or `readonly`.
+    The user's settings profile: a name from the cluster's `profiles`, or `readonly`.
     """
     quota: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    One of the cluster's `quotas`.
+    The user's quota: a name from the cluster's `quotas`.
     """
     roles: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
     """
-    Names from the cluster's `roles`. A user has what these and `grants` give.
+    The user's roles, as names from the cluster's `roles`. The user gets their privileges as well as its own `grants`.
     """
     row_filters: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
     """
-    From `database.table` to the condition that a row must meet for the user to see it. Every other table and view of that database shows the user no rows. To open one, give it the filter `"1"`.
+    Row-level security. Each key is a `database.table`, and its value is the SQL condition that a row must meet for the user to see it. All other tables and views of that database then show the user no rows. To show all rows of one, give it the filter `"1"`.
     """
     settings: NotRequired[pulumi.Input[Optional[Mapping[str, Any]]]]
     """
-    Query settings, which win over those of `profile`. A value is text, a number or a boolean.
+    Query settings for this user, which override those of `profile`. A value is text, a number or a boolean.
     """
 
 @pulumi.input_type
@@ -4492,22 +4492,22 @@ class UserArgs:
                  row_filters: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  settings: pulumi.Input[Optional[Mapping[str, Any]]] = None):
         """
-        A user, and the Secret with its login.
+        A user, and the Secret with its credentials.
 
-        :param pulumi.Input[_builtins.str] name: Up to 63 letters, digits, underscores and dashes, with a letter first.
-        :param pulumi.Input['ConnectionSecretArgs'] connection_secret: The Secret that holds the user's login.
-        :param pulumi.Input[_builtins.str] database: The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] grants: Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. A user needs this or `roles`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] networks_ip: The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
-        :param pulumi.Input[_builtins.str] password: A password of 8 to 256 characters. With no kind of password given, one is generated.
-        :param pulumi.Input[_builtins.str] password_revision: Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
-        :param pulumi.Input['PasswordSecretRefArgs'] password_secret_ref: A password in a Secret. Adding or removing one, or a new `passwordRevision`, restarts the servers.
-        :param pulumi.Input[_builtins.str] password_sha256_hex: The SHA-256 hash of a password that this package is not to know.
-        :param pulumi.Input[_builtins.str] profile: One of the cluster's `profiles`, or `readonly`.
-        :param pulumi.Input[_builtins.str] quota: One of the cluster's `quotas`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] roles: Names from the cluster's `roles`. A user has what these and `grants` give.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] row_filters: From `database.table` to the condition that a row must meet for the user to see it. Every other table and view of that database shows the user no rows. To open one, give it the filter `"1"`.
-        :param pulumi.Input[Mapping[str, Any]] settings: Query settings, which win over those of `profile`. A value is text, a number or a boolean.
+        :param pulumi.Input[_builtins.str] name: The user's name: up to 63 letters, digits, underscores and dashes, with a letter first.
+        :param pulumi.Input['ConnectionSecretArgs'] connection_secret: The Secret that is created with the user's connection details and credentials, for `envFrom`.
+        :param pulumi.Input[_builtins.str] database: The database named in the connection Secret. If it is listed in the cluster's `databases`, it is also the user's default database. This grants no access to it. Default: `default`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] grants: `GRANT` or `REVOKE` statements without the `TO` or `FROM` clause, such as `GRANT SELECT ON events.*`. A user needs this or `roles`. An empty list grants nothing.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] networks_ip: The IP addresses and CIDR ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any address.
+        :param pulumi.Input[_builtins.str] password: A password of 8 to 256 characters. If you give no password in any form, one is generated.
+        :param pulumi.Input[_builtins.str] password_revision: Any text. Change it to rotate a generated password. For a user with `passwordSecretRef`, a change restarts the servers so that they read that Secret again.
+        :param pulumi.Input['PasswordSecretRefArgs'] password_secret_ref: Has the servers read the password from a Secret in the cluster's namespace, so that it is never stored in the stack. Adding or removing this, or changing `passwordRevision` with it, restarts the servers.
+        :param pulumi.Input[_builtins.str] password_sha256_hex: The password's SHA-256 hash in hex, instead of the password. The connection Secret then has no password.
+        :param pulumi.Input[_builtins.str] profile: The user's settings profile: a name from the cluster's `profiles`, or `readonly`.
+        :param pulumi.Input[_builtins.str] quota: The user's quota: a name from the cluster's `quotas`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] roles: The user's roles, as names from the cluster's `roles`. The user gets their privileges as well as its own `grants`.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] row_filters: Row-level security. Each key is a `database.table`, and its value is the SQL condition that a row must meet for the user to see it. All other tables and views of that database then show the user no rows. To show all rows of one, give it the filter `"1"`.
+        :param pulumi.Input[Mapping[str, Any]] settings: Query settings for this user, which override those of `profile`. A value is text, a number or a boolean.
         """
         pulumi.set(__self__, "name", name)
         if connection_secret is not None:
@@ -4541,7 +4541,7 @@ class UserArgs:
     @pulumi.getter
     def name(self) -> pulumi.Input[_builtins.str]:
         """
-        Up to 63 letters, digits, underscores and dashes, with a letter first.
+        The user's name: up to 63 letters, digits, underscores and dashes, with a letter first.
         """
         return pulumi.get(self, "name")
 
@@ -4553,7 +4553,7 @@ class UserArgs:
     @pulumi.getter(name="connectionSecret")
     def connection_secret(self) -> pulumi.Input[Optional['ConnectionSecretArgs']]:
         """
-        The Secret that holds the user's login.
+        The Secret that is created with the user's connection details and credentials, for `envFrom`.
         """
         return pulumi.get(self, "connection_secret")
 
@@ -4565,7 +4565,7 @@ class UserArgs:
     @pulumi.getter
     def database(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
+        The database named in the connection Secret. If it is listed in the cluster's `databases`, it is also the user's default database. This grants no access to it. Default: `default`.
         """
         return pulumi.get(self, "database")
 
@@ -4577,7 +4577,7 @@ class UserArgs:
     @pulumi.getter
     def grants(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. A user needs this or `roles`.
+        `GRANT` or `REVOKE` statements without the `TO` or `FROM` clause, such as `GRANT SELECT ON events.*`. A user needs this or `roles`. An empty list grants nothing.
         """
         return pulumi.get(self, "grants")
 
@@ -4589,7 +4589,7 @@ class UserArgs:
     @pulumi.getter(name="networksIp")
     def networks_ip(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
+        The IP addresses and CIDR ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any address.
         """
         return pulumi.get(self, "networks_ip")
 
@@ -4601,7 +4601,7 @@ class UserArgs:
     @pulumi.getter
     def password(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A password of 8 to 256 characters. With no kind of password given, one is generated.
+        A password of 8 to 256 characters. If you give no password in any form, one is generated.
         """
         return pulumi.get(self, "password")
 
@@ -4613,7 +4613,7 @@ class UserArgs:
     @pulumi.getter(name="passwordRevision")
     def password_revision(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
+        Any text. Change it to rotate a generated password. For a user with `passwordSecretRef`, a change restarts the servers so that they read that Secret again.
         """
         return pulumi.get(self, "password_revision")
 
@@ -4625,7 +4625,7 @@ class UserArgs:
     @pulumi.getter(name="passwordSecretRef")
     def password_secret_ref(self) -> pulumi.Input[Optional['PasswordSecretRefArgs']]:
         """
-        A password in a Secret. Adding or removing one, or a new `passwordRevision`, restarts the servers.
+        Has the servers read the password from a Secret in the cluster's namespace, so that it is never stored in the stack. Adding or removing this, or changing `passwordRevision` with it, restarts the servers.
         """
         return pulumi.get(self, "password_secret_ref")
 
@@ -4637,7 +4637,7 @@ class UserArgs:
     @pulumi.getter(name="passwordSha256Hex")
     def password_sha256_hex(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The SHA-256 hash of a password that this package is not to know.
+        The password's SHA-256 hash in hex, instead of the password. The connection Secret then has no password.
         """
         return pulumi.get(self, "password_sha256_hex")
 
@@ -4649,7 +4649,7 @@ class UserArgs:
     @pulumi.getter
     def profile(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        One of the cluster's `profiles`, or `readonly`.
+        The user's settings profile: a name from the cluster's `profiles`, or `readonly`.
         """
         return pulumi.get(self, "profile")
 
@@ -4661,7 +4661,7 @@ class UserArgs:
     @pulumi.getter
     def quota(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        One of the cluster's `quotas`.
+        The user's quota: a name from the cluster's `quotas`.
         """
         return pulumi.get(self, "quota")
 
@@ -4673,7 +4673,7 @@ class UserArgs:
     @pulumi.getter
     def roles(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        Names from the cluster's `roles`. A user has what these and `grants` give.
+        The user's roles, as names from the cluster's `roles`. The user gets their privileges as well as its own `grants`.
         """
         return pulumi.get(self, "roles")
 
@@ -4685,7 +4685,7 @@ class UserArgs:
     @pulumi.getter(name="rowFilters")
     def row_filters(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
         """
-        From `database.table` to the condition that a row must meet for the user to see it. Every other table and view of that database shows the user no rows. To open one, give it the filter `"1"`.
+        Row-level security. Each key is a `database.table`, and its value is the SQL condition that a row must meet for the user to see it. All other tables and views of that database then show the user no rows. To show all rows of one, give it the filter `"1"`.
         """
         return pulumi.get(self, "row_filters")
 
@@ -4697,7 +4697,7 @@ class UserArgs:
     @pulumi.getter
     def settings(self) -> pulumi.Input[Optional[Mapping[str, Any]]]:
         """
-        Query settings, which win over those of `profile`. A value is text, a number or a boolean.
+        Query settings for this user, which override those of `profile`. A value is text, a number or a boolean.
         """
         return pulumi.get(self, "settings")
 

@@ -72,53 +72,53 @@ class ClickHouseClusterArgs:
         """
         The set of arguments for constructing a ClickHouseCluster resource.
 
-        :param pulumi.Input[_builtins.str] namespace: The Kubernetes namespace. Deleting a namespace deletes the volumes in it, retained ones too.
-        :param pulumi.Input['StorageArgs'] storage: The volume that each host has, and where table data lives.
-        :param pulumi.Input[_builtins.str] version: The server's image tag. It starts with major.minor, 24.3 or later, such as `25.8.2`.
+        :param pulumi.Input[_builtins.str] namespace: The Kubernetes namespace. Deleting a namespace deletes its PVCs, even with `deletionPolicy: Retain`.
+        :param pulumi.Input['StorageArgs'] storage: The PVC of each host, and whether table data lives on it or in a bucket.
+        :param pulumi.Input[_builtins.str] version: The ClickHouse version, which is also the tag of the server image. It must start with major.minor, such as `25.8.2`, and be 24.3 or later. A change restarts the servers.
         :param pulumi.Input['AdminArgs'] admin: The user `admin`, who manages the cluster and all its data.
-        :param pulumi.Input[_builtins.bool] adopt_existing: Takes over the ClickHouseInstallation of this name, and its Keeper, unless the inputs would be a harmful change to them. Remove it after that update. Default: `false`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow_changes: Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
-        :param pulumi.Input[_builtins.bool] allow_unreplicated_tables: Lets users make tables that live on one replica, such as a plain `MergeTree`, `Log`, `Set` or `Join`, for an application that needs one. Each replica then answers with its own rows of such a table. Default: `false`.
-        :param pulumi.Input['BackupArgs'] backup: Backups to the bucket, in any storage mode.
+        :param pulumi.Input[_builtins.bool] adopt_existing: Takes over an existing ClickHouseInstallation of this name, and its Keeper. The update is refused if the inputs differ from them in a way that could lose data. Remove this input after that update. Default: `false`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow_changes: Tokens that permit edits which are otherwise refused, because they could lose data or cause downtime. The error prints the token to add, such as `shards:3->2`. A token permits only that edit. Remove it after the update.
+        :param pulumi.Input[_builtins.bool] allow_unreplicated_tables: In a cluster with replicas, lets users create tables that are not replicated, such as a plain `MergeTree`, `Log`, `Set` or `Join`. Each replica has its own rows of such a table, so a query's result depends on the replica that it reaches. Default: `false`.
+        :param pulumi.Input['BackupArgs'] backup: Backups to the bucket, in any storage mode. It needs `objectStore`, and a `schedule` or a `runId`.
         :param pulumi.Input[_builtins.str] cluster_domain: The DNS suffix of the Kubernetes cluster. Default: `cluster.local`.
-        :param pulumi.Input[_builtins.str] cluster_name: The name in `ON CLUSTER`: a lower-case letter, then up to 14 lower-case letters, digits or dashes. Default: `cluster`.
-        :param pulumi.Input[_builtins.bool] create_namespace: Creates the namespace if it is missing. It is never deleted. Default: `false`.
-        :param pulumi.Input[Sequence[pulumi.Input['DatabaseArgs']]] databases: Databases to create on every host. One that is taken off the list stays.
-        :param pulumi.Input['DeletionPolicy'] deletion_policy: What happens to the volumes when the resource is destroyed, or a host is removed. Default: `Retain`.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] files: Configuration files, from a path such as `config.d/tuning.xml` or `users.d/limits.xml` to its text. What `serverSettings` may not set, a file may not set either.
+        :param pulumi.Input[_builtins.str] cluster_name: The cluster's name in SQL, as in `ON CLUSTER`. It is also part of the names of the pods and PVCs. Use a lower-case letter, then up to 14 lower-case letters, digits or dashes. Default: `cluster`.
+        :param pulumi.Input[_builtins.bool] create_namespace: Creates the namespace if it is missing. A destroy never deletes it. Default: `false`.
+        :param pulumi.Input[Sequence[pulumi.Input['DatabaseArgs']]] databases: Databases to create on every host. Removing one from the list does not drop it.
+        :param pulumi.Input['DeletionPolicy'] deletion_policy: What happens to the PVCs when the resource is destroyed, or a host is removed. Default: `Retain`.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] files: Extra configuration files. Each key is a path, such as `config.d/tuning.xml` or `users.d/limits.xml`, and its value is the file's content. Settings that are refused in `serverSettings` are refused here too.
         :param pulumi.Input['ImageArgs'] image: Where the server's image comes from.
-        :param pulumi.Input['JobsArgs'] jobs: Resources, nodes and annotations for every Job of the cluster, and of its users.
-        :param pulumi.Input['KeeperArgs'] keeper: The Keeper. By default a cluster of more than one host gets its own, with three members. Where this block is silent, that takes its version, image source, storage class, zones and tolerations from the cluster.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels for every object but the namespace. A change restarts the pods. A secret one is left off Secrets.
+        :param pulumi.Input['JobsArgs'] jobs: Resources, node selector and annotations for the pods of this cluster's Jobs, including those of its Keeper and of each `ClickHouseUser`. A change restarts no server.
+        :param pulumi.Input['KeeperArgs'] keeper: The Keeper that coordinates replication and `ON CLUSTER`. By default, a cluster with more than one host gets a managed Keeper of three members. It inherits the cluster's version, image source, storage class, zones and tolerations, unless you set them here.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels for every object except the namespace. A change restarts the pods. A label whose value is a Pulumi secret is not put on Secrets, where it would be stored in plain text.
         :param pulumi.Input['MonitoringArgs'] monitoring: Metrics and alerts for Prometheus.
-        :param pulumi.Input[_builtins.str] name: The name in Kubernetes. Volumes are found by it. Default: the resource's name.
-        :param pulumi.Input[Mapping[str, pulumi.Input['NamedCollectionArgs']]] named_collections: Addresses and logins by name, for Kafka, PostgreSQL, `s3()`, dictionaries and the like.
-        :param pulumi.Input['NetworkPolicyArgs'] network_policy: Who may reach the client ports. By default, any pod. Keeper and the port for part fetches are always closed to strangers.
-        :param pulumi.Input['ObjectStoreArgs'] object_store: The bucket for `storage`, `backup` and `restore`, and how the servers get in.
-        :param pulumi.Input[_builtins.bool] open_shift: Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
-        :param pulumi.Input[_builtins.str] operator: The `ref` of a `ClickHouseOperator`. It orders create and destroy, and refuses a namespace that the operator does not watch.
-        :param pulumi.Input['OverridesArgs'] overrides: Fields of the operator's own resources that no input covers.
-        :param pulumi.Input[_builtins.bool] paused: Stops the pods, the backups and the alerts, and keeps the volumes. Default: `false`.
-        :param pulumi.Input['PodArgs'] pod: Placement of the servers, and other additions to their pods.
-        :param pulumi.Input['ResourcesArgs'] pod_resources: CPU and memory of each server.
+        :param pulumi.Input[_builtins.str] name: The name of the installation in Kubernetes. It is part of each PVC's name, so a new name would start on empty volumes. Default: the Pulumi resource's name.
+        :param pulumi.Input[Mapping[str, pulumi.Input['NamedCollectionArgs']]] named_collections: ClickHouse named collections, by name. Each holds the address and credentials of an outside system, for Kafka, PostgreSQL, `s3()`, dictionaries and the like.
+        :param pulumi.Input['NetworkPolicyArgs'] network_policy: Restricts who can reach the client ports. By default any pod can. NetworkPolicies always restrict access to a managed Keeper, and to the interserver port on which replicas fetch parts.
+        :param pulumi.Input['ObjectStoreArgs'] object_store: The S3 bucket and its credentials. It is required for `backup`, for `restore`, and when `storage.mode` is `s3` or `tiered`.
+        :param pulumi.Input[_builtins.bool] open_shift: Omits `runAsUser`, `runAsGroup` and `fsGroup` from every pod, so that OpenShift can assign them. A change restarts the pods. Default: `false`.
+        :param pulumi.Input[_builtins.str] operator: The `ref` output of a `ClickHouseOperator`. Pulumi then creates this resource after the operator and deletes it first. A namespace that the operator does not watch is refused.
+        :param pulumi.Input['OverridesArgs'] overrides: Sets fields of the operator's custom resources that no other input covers. Overrides are merged in last. Lists merge by `name`, and the value `_remove_` removes a field. Fields that could lose data are refused.
+        :param pulumi.Input[_builtins.bool] paused: Stops the pods, the scheduled backups and the alerts. The PVCs and their data stay. Default: `false`.
+        :param pulumi.Input['PodArgs'] pod: Scheduling of the server pods, and other additions to them. A change restarts the servers.
+        :param pulumi.Input['ResourcesArgs'] pod_resources: CPU and memory requests and limits of each server.
         :param pulumi.Input['ProbesArgs'] probes: The server container's probes.
-        :param pulumi.Input[Mapping[str, pulumi.Input[Mapping[str, Any]]]] profiles: Query settings by profile: `reports: {readonly: 1, max_threads: 4}`. `default` applies to everyone.
-        :param pulumi.Input[Mapping[str, pulumi.Input[Mapping[str, Any]]]] quotas: Limits by quota, for a number of seconds: `hourly: {duration: 3600, queries: 1000}`.
-        :param pulumi.Input[_builtins.str] reconcile_id: Any text. A new value reconciles and verifies the cluster again with no other change, for what has changed outside the inputs. A repair needs none.
-        :param pulumi.Input[_builtins.int] replicas: The number of replicas of each shard. Default: `1`.
-        :param pulumi.Input[_builtins.bool] replicate_sql_users: Keeps users, roles and row policies that are made by SQL in Keeper, so that they hold on every host. A change restarts the servers. Default: true with several hosts and a Keeper.
-        :param pulumi.Input[_builtins.bool] replicate_tables: Converts each MergeTree table to its Replicated engine, in any update that finds a plain one. Inserts into a table fail during its own turn. It needs a Keeper. Default: `false`.
-        :param pulumi.Input['RestoreArgs'] restore: Fills the cluster from a backup, if it is empty, once.
-        :param pulumi.Input[Mapping[str, pulumi.Input['AccessRoleArgs']]] roles: Rights by role: `readers: {grants: [GRANT SELECT ON events.*]}`. Users name theirs in `roles`.
-        :param pulumi.Input[_builtins.str] rollback_to: An earlier release, such as `24.8`. While it is set, the servers keep that release's defaults and file formats, and `version` can go back to it with no token. Set it before or together with the upgrade. Removing it afterwards restarts the servers.
+        :param pulumi.Input[Mapping[str, pulumi.Input[Mapping[str, Any]]]] profiles: Settings profiles by name: `reports: {readonly: 1, max_threads: 4}`. A user selects one with `profile`. The profile `default` applies to every user.
+        :param pulumi.Input[Mapping[str, pulumi.Input[Mapping[str, Any]]]] quotas: Quotas by name, each with a `duration` in seconds and the limits for that interval: `hourly: {duration: 3600, queries: 1000}`. A user selects one with `quota`.
+        :param pulumi.Input[_builtins.str] reconcile_id: Any text. Change it to reconcile and verify the cluster again without another edit, for example after someone has changed it by hand. You do not need it to repair a lost volume or Keeper, as every update does that.
+        :param pulumi.Input[_builtins.int] replicas: The number of replicas of each shard. More than one needs a Keeper, which the cluster gets by default. Default: `1`.
+        :param pulumi.Input[_builtins.bool] replicate_sql_users: Stores the users, roles and row policies that you create with SQL in Keeper, so that every host has them. With `false`, each host has only its own. A change restarts the servers. Default: true with several hosts and a Keeper.
+        :param pulumi.Input[_builtins.bool] replicate_tables: Converts each plain MergeTree table to its Replicated engine, in every update that finds one. Set it when you go from one host to several replicas. Inserts into a table fail while that table is converted. It needs a Keeper. Default: `false`.
+        :param pulumi.Input['RestoreArgs'] restore: Restores a backup into this cluster, which must be empty and have as many shards as the backup. It runs only once, and needs `objectStore`. To restore single tables, use a `ClickHouseRestore`.
+        :param pulumi.Input[Mapping[str, pulumi.Input['AccessRoleArgs']]] roles: Roles by name, each with its grants: `readers: {grants: [GRANT SELECT ON events.*]}`. To give a user a role, list it in that user's `roles`.
+        :param pulumi.Input[_builtins.str] rollback_to: An earlier ClickHouse release that you want to be able to downgrade to, such as `24.8`. While it is set, the servers keep that release's defaults and file formats, and you can lower `version` to it without a token. Set it before or together with the upgrade. With a managed Keeper it requires `keeper.version`. Removing it afterwards restarts the servers.
         :param pulumi.Input[Mapping[str, Any]] server_settings: Server settings, by path: `merge_tree/max_suspicious_broken_parts: 5`. A value is text, a number or a boolean. Most changes restart the servers.
-        :param pulumi.Input['ServiceArgs'] service: The Service in front of all hosts. By default it is reached from inside Kubernetes only.
-        :param pulumi.Input[_builtins.int] shards: The number of shards. With the replicas, at most 1,000 hosts. Default: `1`.
-        :param pulumi.Input['SystemLogsArgs'] system_logs: Retention and placement of ClickHouse's own `system.*_log` tables.
-        :param pulumi.Input[_builtins.str] timeout: How long each wait may take in total, deleting included, such as `30m`. Default: 20 minutes for each host, or 38 with several replicas.
-        :param pulumi.Input['TlsArgs'] tls: TLS for clients. The outputs and connection Secrets then give the secure ports.
-        :param pulumi.Input[Sequence[pulumi.Input['UserArgs']]] users: Users, each with a connection Secret. The first is the one in `connection`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] zones: Pins replica *r* of every shard to zone *r* mod *n*. With none, a shard's replicas are spread where possible.
+        :param pulumi.Input['ServiceArgs'] service: The Service in front of all hosts. By default it is reachable only from inside Kubernetes.
+        :param pulumi.Input[_builtins.int] shards: The number of shards. A cluster has `shards` times `replicas` hosts, and at most 1,000. Default: `1`.
+        :param pulumi.Input['SystemLogsArgs'] system_logs: Retention and storage policy of ClickHouse's own `system.*_log` tables.
+        :param pulumi.Input[_builtins.str] timeout: How long each wait of an update or a destroy may take, such as `30m`. Default: 20 minutes per host, or 38 per host with several replicas.
+        :param pulumi.Input['TlsArgs'] tls: TLS for clients, on ports 9440 and 8443. The outputs and connection Secrets then give those ports.
+        :param pulumi.Input[Sequence[pulumi.Input['UserArgs']]] users: The users to create. Each gets a connection Secret with its credentials. The output `connection` is for the first one.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] zones: The zones to pin replicas to, as in the node label `topology.kubernetes.io/zone`. The first replica of every shard runs in the first zone, the second in the second, and so on, wrapping around. Without this, a shard's replicas are spread across zones where possible.
         """
         pulumi.set(__self__, "namespace", namespace)
         pulumi.set(__self__, "storage", storage)
@@ -216,7 +216,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter
     def namespace(self) -> pulumi.Input[_builtins.str]:
         """
-        The Kubernetes namespace. Deleting a namespace deletes the volumes in it, retained ones too.
+        The Kubernetes namespace. Deleting a namespace deletes its PVCs, even with `deletionPolicy: Retain`.
         """
         return pulumi.get(self, "namespace")
 
@@ -228,7 +228,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter
     def storage(self) -> pulumi.Input['StorageArgs']:
         """
-        The volume that each host has, and where table data lives.
+        The PVC of each host, and whether table data lives on it or in a bucket.
         """
         return pulumi.get(self, "storage")
 
@@ -240,7 +240,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter
     def version(self) -> pulumi.Input[_builtins.str]:
         """
-        The server's image tag. It starts with major.minor, 24.3 or later, such as `25.8.2`.
+        The ClickHouse version, which is also the tag of the server image. It must start with major.minor, such as `25.8.2`, and be 24.3 or later. A change restarts the servers.
         """
         return pulumi.get(self, "version")
 
@@ -264,7 +264,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter(name="adoptExisting")
     def adopt_existing(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Takes over the ClickHouseInstallation of this name, and its Keeper, unless the inputs would be a harmful change to them. Remove it after that update. Default: `false`.
+        Takes over an existing ClickHouseInstallation of this name, and its Keeper. The update is refused if the inputs differ from them in a way that could lose data. Remove this input after that update. Default: `false`.
         """
         return pulumi.get(self, "adopt_existing")
 
@@ -276,7 +276,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter(name="allowChanges")
     def allow_changes(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
+        Tokens that permit edits which are otherwise refused, because they could lose data or cause downtime. The error prints the token to add, such as `shards:3->2`. A token permits only that edit. Remove it after the update.
         """
         return pulumi.get(self, "allow_changes")
 
@@ -288,7 +288,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter(name="allowUnreplicatedTables")
     def allow_unreplicated_tables(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Lets users make tables that live on one replica, such as a plain `MergeTree`, `Log`, `Set` or `Join`, for an application that needs one. Each replica then answers with its own rows of such a table. Default: `false`.
+        In a cluster with replicas, lets users create tables that are not replicated, such as a plain `MergeTree`, `Log`, `Set` or `Join`. Each replica has its own rows of such a table, so a query's result depends on the replica that it reaches. Default: `false`.
         """
         return pulumi.get(self, "allow_unreplicated_tables")
 
@@ -300,7 +300,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter
     def backup(self) -> pulumi.Input[Optional['BackupArgs']]:
         """
-        Backups to the bucket, in any storage mode.
+        Backups to the bucket, in any storage mode. It needs `objectStore`, and a `schedule` or a `runId`.
         """
         return pulumi.get(self, "backup")
 
@@ -324,7 +324,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter(name="clusterName")
     def cluster_name(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The name in `ON CLUSTER`: a lower-case letter, then up to 14 lower-case letters, digits or dashes. Default: `cluster`.
+        The cluster's name in SQL, as in `ON CLUSTER`. It is also part of the names of the pods and PVCs. Use a lower-case letter, then up to 14 lower-case letters, digits or dashes. Default: `cluster`.
         """
         return pulumi.get(self, "cluster_name")
 
@@ -336,7 +336,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter(name="createNamespace")
     def create_namespace(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Creates the namespace if it is missing. It is never deleted. Default: `false`.
+        Creates the namespace if it is missing. A destroy never deletes it. Default: `false`.
         """
         return pulumi.get(self, "create_namespace")
 
@@ -348,7 +348,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter
     def databases(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['DatabaseArgs']]]]:
         """
-        Databases to create on every host. One that is taken off the list stays.
+        Databases to create on every host. Removing one from the list does not drop it.
         """
         return pulumi.get(self, "databases")
 
@@ -360,7 +360,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter(name="deletionPolicy")
     def deletion_policy(self) -> pulumi.Input[Optional['DeletionPolicy']]:
         """
-        What happens to the volumes when the resource is destroyed, or a host is removed. Default: `Retain`.
+        What happens to the PVCs when the resource is destroyed, or a host is removed. Default: `Retain`.
         """
         return pulumi.get(self, "deletion_policy")
 
@@ -372,7 +372,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter
     def files(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
         """
-        Configuration files, from a path such as `config.d/tuning.xml` or `users.d/limits.xml` to its text. What `serverSettings` may not set, a file may not set either.
+        Extra configuration files. Each key is a path, such as `config.d/tuning.xml` or `users.d/limits.xml`, and its value is the file's content. Settings that are refused in `serverSettings` are refused here too.
         """
         return pulumi.get(self, "files")
 
@@ -396,7 +396,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter
     def jobs(self) -> pulumi.Input[Optional['JobsArgs']]:
         """
-        Resources, nodes and annotations for every Job of the cluster, and of its users.
+        Resources, node selector and annotations for the pods of this cluster's Jobs, including those of its Keeper and of each `ClickHouseUser`. A change restarts no server.
         """
         return pulumi.get(self, "jobs")
 
@@ -408,7 +408,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter
     def keeper(self) -> pulumi.Input[Optional['KeeperArgs']]:
         """
-        The Keeper. By default a cluster of more than one host gets its own, with three members. Where this block is silent, that takes its version, image source, storage class, zones and tolerations from the cluster.
+        The Keeper that coordinates replication and `ON CLUSTER`. By default, a cluster with more than one host gets a managed Keeper of three members. It inherits the cluster's version, image source, storage class, zones and tolerations, unless you set them here.
         """
         return pulumi.get(self, "keeper")
 
@@ -420,7 +420,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter
     def labels(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
         """
-        Labels for every object but the namespace. A change restarts the pods. A secret one is left off Secrets.
+        Labels for every object except the namespace. A change restarts the pods. A label whose value is a Pulumi secret is not put on Secrets, where it would be stored in plain text.
         """
         return pulumi.get(self, "labels")
 
@@ -444,7 +444,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter
     def name(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The name in Kubernetes. Volumes are found by it. Default: the resource's name.
+        The name of the installation in Kubernetes. It is part of each PVC's name, so a new name would start on empty volumes. Default: the Pulumi resource's name.
         """
         return pulumi.get(self, "name")
 
@@ -456,7 +456,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter(name="namedCollections")
     def named_collections(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input['NamedCollectionArgs']]]]:
         """
-        Addresses and logins by name, for Kafka, PostgreSQL, `s3()`, dictionaries and the like.
+        ClickHouse named collections, by name. Each holds the address and credentials of an outside system, for Kafka, PostgreSQL, `s3()`, dictionaries and the like.
         """
         return pulumi.get(self, "named_collections")
 
@@ -468,7 +468,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter(name="networkPolicy")
     def network_policy(self) -> pulumi.Input[Optional['NetworkPolicyArgs']]:
         """
-        Who may reach the client ports. By default, any pod. Keeper and the port for part fetches are always closed to strangers.
+        Restricts who can reach the client ports. By default any pod can. NetworkPolicies always restrict access to a managed Keeper, and to the interserver port on which replicas fetch parts.
         """
         return pulumi.get(self, "network_policy")
 
@@ -480,7 +480,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter(name="objectStore")
     def object_store(self) -> pulumi.Input[Optional['ObjectStoreArgs']]:
         """
-        The bucket for `storage`, `backup` and `restore`, and how the servers get in.
+        The S3 bucket and its credentials. It is required for `backup`, for `restore`, and when `storage.mode` is `s3` or `tiered`.
         """
         return pulumi.get(self, "object_store")
 
@@ -492,7 +492,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter(name="openShift")
     def open_shift(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
+        Omits `runAsUser`, `runAsGroup` and `fsGroup` from every pod, so that OpenShift can assign them. A change restarts the pods. Default: `false`.
         """
         return pulumi.get(self, "open_shift")
 
@@ -504,7 +504,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter
     def operator(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The `ref` of a `ClickHouseOperator`. It orders create and destroy, and refuses a namespace that the operator does not watch.
+        The `ref` output of a `ClickHouseOperator`. Pulumi then creates this resource after the operator and deletes it first. A namespace that the operator does not watch is refused.
         """
         return pulumi.get(self, "operator")
 
@@ -516,7 +516,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter
     def overrides(self) -> pulumi.Input[Optional['OverridesArgs']]:
         """
-        Fields of the operator's own resources that no input covers.
+        Sets fields of the operator's custom resources that no other input covers. Overrides are merged in last. Lists merge by `name`, and the value `_remove_` removes a field. Fields that could lose data are refused.
         """
         return pulumi.get(self, "overrides")
 
@@ -528,7 +528,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter
     def paused(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Stops the pods, the backups and the alerts, and keeps the volumes. Default: `false`.
+        Stops the pods, the scheduled backups and the alerts. The PVCs and their data stay. Default: `false`.
         """
         return pulumi.get(self, "paused")
 
@@ -540,7 +540,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter
     def pod(self) -> pulumi.Input[Optional['PodArgs']]:
         """
-        Placement of the servers, and other additions to their pods.
+        Scheduling of the server pods, and other additions to them. A change restarts the servers.
         """
         return pulumi.get(self, "pod")
 
@@ -552,7 +552,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter(name="podResources")
     def pod_resources(self) -> pulumi.Input[Optional['ResourcesArgs']]:
         """
-        CPU and memory of each server.
+        CPU and memory requests and limits of each server.
         """
         return pulumi.get(self, "pod_resources")
 
@@ -576,7 +576,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter
     def profiles(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[Mapping[str, Any]]]]]:
         """
-        Query settings by profile: `reports: {readonly: 1, max_threads: 4}`. `default` applies to everyone.
+        Settings profiles by name: `reports: {readonly: 1, max_threads: 4}`. A user selects one with `profile`. The profile `default` applies to every user.
         """
         return pulumi.get(self, "profiles")
 
@@ -588,7 +588,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter
     def quotas(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[Mapping[str, Any]]]]]:
         """
-        Limits by quota, for a number of seconds: `hourly: {duration: 3600, queries: 1000}`.
+        Quotas by name, each with a `duration` in seconds and the limits for that interval: `hourly: {duration: 3600, queries: 1000}`. A user selects one with `quota`.
         """
         return pulumi.get(self, "quotas")
 
@@ -600,7 +600,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter(name="reconcileId")
     def reconcile_id(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        Any text. A new value reconciles and verifies the cluster again with no other change, for what has changed outside the inputs. A repair needs none.
+        Any text. Change it to reconcile and verify the cluster again without another edit, for example after someone has changed it by hand. You do not need it to repair a lost volume or Keeper, as every update does that.
         """
         return pulumi.get(self, "reconcile_id")
 
@@ -612,7 +612,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter
     def replicas(self) -> pulumi.Input[Optional[_builtins.int]]:
         """
-        The number of replicas of each shard. Default: `1`.
+        The number of replicas of each shard. More than one needs a Keeper, which the cluster gets by default. Default: `1`.
         """
         return pulumi.get(self, "replicas")
 
@@ -624,7 +624,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter(name="replicateSqlUsers")
     def replicate_sql_users(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Keeps users, roles and row policies that are made by SQL in Keeper, so that they hold on every host. A change restarts the servers. Default: true with several hosts and a Keeper.
+        Stores the users, roles and row policies that you create with SQL in Keeper, so that every host has them. With `false`, each host has only its own. A change restarts the servers. Default: true with several hosts and a Keeper.
         """
         return pulumi.get(self, "replicate_sql_users")
 
@@ -636,7 +636,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter(name="replicateTables")
     def replicate_tables(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Converts each MergeTree table to its Replicated engine, in any update that finds a plain one. Inserts into a table fail during its own turn. It needs a Keeper. Default: `false`.
+        Converts each plain MergeTree table to its Replicated engine, in every update that finds one. Set it when you go from one host to several replicas. Inserts into a table fail while that table is converted. It needs a Keeper. Default: `false`.
         """
         return pulumi.get(self, "replicate_tables")
 
@@ -648,7 +648,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter
     def restore(self) -> pulumi.Input[Optional['RestoreArgs']]:
         """
-        Fills the cluster from a backup, if it is empty, once.
+        Restores a backup into this cluster, which must be empty and have as many shards as the backup. It runs only once, and needs `objectStore`. To restore single tables, use a `ClickHouseRestore`.
         """
         return pulumi.get(self, "restore")
 
@@ -660,7 +660,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter
     def roles(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input['AccessRoleArgs']]]]:
         """
-        Rights by role: `readers: {grants: [GRANT SELECT ON events.*]}`. Users name theirs in `roles`.
+        Roles by name, each with its grants: `readers: {grants: [GRANT SELECT ON events.*]}`. To give a user a role, list it in that user's `roles`.
         """
         return pulumi.get(self, "roles")
 
@@ -672,7 +672,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter(name="rollbackTo")
     def rollback_to(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        An earlier release, such as `24.8`. While it is set, the servers keep that release's defaults and file formats, and `version` can go back to it with no token. Set it before or together with the upgrade. Removing it afterwards restarts the servers.
+        An earlier ClickHouse release that you want to be able to downgrade to, such as `24.8`. While it is set, the servers keep that release's defaults and file formats, and you can lower `version` to it without a token. Set it before or together with the upgrade. With a managed Keeper it requires `keeper.version`. Removing it afterwards restarts the servers.
         """
         return pulumi.get(self, "rollback_to")
 
@@ -696,7 +696,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter
     def service(self) -> pulumi.Input[Optional['ServiceArgs']]:
         """
-        The Service in front of all hosts. By default it is reached from inside Kubernetes only.
+        The Service in front of all hosts. By default it is reachable only from inside Kubernetes.
         """
         return pulumi.get(self, "service")
 
@@ -708,7 +708,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter
     def shards(self) -> pulumi.Input[Optional[_builtins.int]]:
         """
-        The number of shards. With the replicas, at most 1,000 hosts. Default: `1`.
+        The number of shards. A cluster has `shards` times `replicas` hosts, and at most 1,000. Default: `1`.
         """
         return pulumi.get(self, "shards")
 
@@ -720,7 +720,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter(name="systemLogs")
     def system_logs(self) -> pulumi.Input[Optional['SystemLogsArgs']]:
         """
-        Retention and placement of ClickHouse's own `system.*_log` tables.
+        Retention and storage policy of ClickHouse's own `system.*_log` tables.
         """
         return pulumi.get(self, "system_logs")
 
@@ -732,7 +732,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter
     def timeout(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        How long each wait may take in total, deleting included, such as `30m`. Default: 20 minutes for each host, or 38 with several replicas.
+        How long each wait of an update or a destroy may take, such as `30m`. Default: 20 minutes per host, or 38 per host with several replicas.
         """
         return pulumi.get(self, "timeout")
 
@@ -744,7 +744,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter
     def tls(self) -> pulumi.Input[Optional['TlsArgs']]:
         """
-        TLS for clients. The outputs and connection Secrets then give the secure ports.
+        TLS for clients, on ports 9440 and 8443. The outputs and connection Secrets then give those ports.
         """
         return pulumi.get(self, "tls")
 
@@ -756,7 +756,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter
     def users(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['UserArgs']]]]:
         """
-        Users, each with a connection Secret. The first is the one in `connection`.
+        The users to create. Each gets a connection Secret with its credentials. The output `connection` is for the first one.
         """
         return pulumi.get(self, "users")
 
@@ -768,7 +768,7 @@ class ClickHouseClusterArgs:
     @pulumi.getter
     def zones(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        Pins replica *r* of every shard to zone *r* mod *n*. With none, a shard's replicas are spread where possible.
+        The zones to pin replicas to, as in the node label `topology.kubernetes.io/zone`. The first replica of every shard runs in the first zone, the second in the second, and so on, wrapping around. Without this, a shard's replicas are spread across zones where possible.
         """
         return pulumi.get(self, "zones")
 
@@ -839,52 +839,52 @@ class ClickHouseCluster(pulumi.ComponentResource):
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[Union['AdminArgs', 'AdminArgsDict']] admin: The user `admin`, who manages the cluster and all its data.
-        :param pulumi.Input[_builtins.bool] adopt_existing: Takes over the ClickHouseInstallation of this name, and its Keeper, unless the inputs would be a harmful change to them. Remove it after that update. Default: `false`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow_changes: Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
-        :param pulumi.Input[_builtins.bool] allow_unreplicated_tables: Lets users make tables that live on one replica, such as a plain `MergeTree`, `Log`, `Set` or `Join`, for an application that needs one. Each replica then answers with its own rows of such a table. Default: `false`.
-        :param pulumi.Input[Union['BackupArgs', 'BackupArgsDict']] backup: Backups to the bucket, in any storage mode.
+        :param pulumi.Input[_builtins.bool] adopt_existing: Takes over an existing ClickHouseInstallation of this name, and its Keeper. The update is refused if the inputs differ from them in a way that could lose data. Remove this input after that update. Default: `false`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow_changes: Tokens that permit edits which are otherwise refused, because they could lose data or cause downtime. The error prints the token to add, such as `shards:3->2`. A token permits only that edit. Remove it after the update.
+        :param pulumi.Input[_builtins.bool] allow_unreplicated_tables: In a cluster with replicas, lets users create tables that are not replicated, such as a plain `MergeTree`, `Log`, `Set` or `Join`. Each replica has its own rows of such a table, so a query's result depends on the replica that it reaches. Default: `false`.
+        :param pulumi.Input[Union['BackupArgs', 'BackupArgsDict']] backup: Backups to the bucket, in any storage mode. It needs `objectStore`, and a `schedule` or a `runId`.
         :param pulumi.Input[_builtins.str] cluster_domain: The DNS suffix of the Kubernetes cluster. Default: `cluster.local`.
-        :param pulumi.Input[_builtins.str] cluster_name: The name in `ON CLUSTER`: a lower-case letter, then up to 14 lower-case letters, digits or dashes. Default: `cluster`.
-        :param pulumi.Input[_builtins.bool] create_namespace: Creates the namespace if it is missing. It is never deleted. Default: `false`.
-        :param pulumi.Input[Sequence[pulumi.Input[Union['DatabaseArgs', 'DatabaseArgsDict']]]] databases: Databases to create on every host. One that is taken off the list stays.
-        :param pulumi.Input['DeletionPolicy'] deletion_policy: What happens to the volumes when the resource is destroyed, or a host is removed. Default: `Retain`.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] files: Configuration files, from a path such as `config.d/tuning.xml` or `users.d/limits.xml` to its text. What `serverSettings` may not set, a file may not set either.
+        :param pulumi.Input[_builtins.str] cluster_name: The cluster's name in SQL, as in `ON CLUSTER`. It is also part of the names of the pods and PVCs. Use a lower-case letter, then up to 14 lower-case letters, digits or dashes. Default: `cluster`.
+        :param pulumi.Input[_builtins.bool] create_namespace: Creates the namespace if it is missing. A destroy never deletes it. Default: `false`.
+        :param pulumi.Input[Sequence[pulumi.Input[Union['DatabaseArgs', 'DatabaseArgsDict']]]] databases: Databases to create on every host. Removing one from the list does not drop it.
+        :param pulumi.Input['DeletionPolicy'] deletion_policy: What happens to the PVCs when the resource is destroyed, or a host is removed. Default: `Retain`.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] files: Extra configuration files. Each key is a path, such as `config.d/tuning.xml` or `users.d/limits.xml`, and its value is the file's content. Settings that are refused in `serverSettings` are refused here too.
         :param pulumi.Input[Union['ImageArgs', 'ImageArgsDict']] image: Where the server's image comes from.
-        :param pulumi.Input[Union['JobsArgs', 'JobsArgsDict']] jobs: Resources, nodes and annotations for every Job of the cluster, and of its users.
-        :param pulumi.Input[Union['KeeperArgs', 'KeeperArgsDict']] keeper: The Keeper. By default a cluster of more than one host gets its own, with three members. Where this block is silent, that takes its version, image source, storage class, zones and tolerations from the cluster.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels for every object but the namespace. A change restarts the pods. A secret one is left off Secrets.
+        :param pulumi.Input[Union['JobsArgs', 'JobsArgsDict']] jobs: Resources, node selector and annotations for the pods of this cluster's Jobs, including those of its Keeper and of each `ClickHouseUser`. A change restarts no server.
+        :param pulumi.Input[Union['KeeperArgs', 'KeeperArgsDict']] keeper: The Keeper that coordinates replication and `ON CLUSTER`. By default, a cluster with more than one host gets a managed Keeper of three members. It inherits the cluster's version, image source, storage class, zones and tolerations, unless you set them here.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels for every object except the namespace. A change restarts the pods. A label whose value is a Pulumi secret is not put on Secrets, where it would be stored in plain text.
         :param pulumi.Input[Union['MonitoringArgs', 'MonitoringArgsDict']] monitoring: Metrics and alerts for Prometheus.
-        :param pulumi.Input[_builtins.str] name: The name in Kubernetes. Volumes are found by it. Default: the resource's name.
-        :param pulumi.Input[Mapping[str, pulumi.Input[Union['NamedCollectionArgs', 'NamedCollectionArgsDict']]]] named_collections: Addresses and logins by name, for Kafka, PostgreSQL, `s3()`, dictionaries and the like.
-        :param pulumi.Input[_builtins.str] namespace: The Kubernetes namespace. Deleting a namespace deletes the volumes in it, retained ones too.
-        :param pulumi.Input[Union['NetworkPolicyArgs', 'NetworkPolicyArgsDict']] network_policy: Who may reach the client ports. By default, any pod. Keeper and the port for part fetches are always closed to strangers.
-        :param pulumi.Input[Union['ObjectStoreArgs', 'ObjectStoreArgsDict']] object_store: The bucket for `storage`, `backup` and `restore`, and how the servers get in.
-        :param pulumi.Input[_builtins.bool] open_shift: Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
-        :param pulumi.Input[_builtins.str] operator: The `ref` of a `ClickHouseOperator`. It orders create and destroy, and refuses a namespace that the operator does not watch.
-        :param pulumi.Input[Union['OverridesArgs', 'OverridesArgsDict']] overrides: Fields of the operator's own resources that no input covers.
-        :param pulumi.Input[_builtins.bool] paused: Stops the pods, the backups and the alerts, and keeps the volumes. Default: `false`.
-        :param pulumi.Input[Union['PodArgs', 'PodArgsDict']] pod: Placement of the servers, and other additions to their pods.
-        :param pulumi.Input[Union['ResourcesArgs', 'ResourcesArgsDict']] pod_resources: CPU and memory of each server.
+        :param pulumi.Input[_builtins.str] name: The name of the installation in Kubernetes. It is part of each PVC's name, so a new name would start on empty volumes. Default: the Pulumi resource's name.
+        :param pulumi.Input[Mapping[str, pulumi.Input[Union['NamedCollectionArgs', 'NamedCollectionArgsDict']]]] named_collections: ClickHouse named collections, by name. Each holds the address and credentials of an outside system, for Kafka, PostgreSQL, `s3()`, dictionaries and the like.
+        :param pulumi.Input[_builtins.str] namespace: The Kubernetes namespace. Deleting a namespace deletes its PVCs, even with `deletionPolicy: Retain`.
+        :param pulumi.Input[Union['NetworkPolicyArgs', 'NetworkPolicyArgsDict']] network_policy: Restricts who can reach the client ports. By default any pod can. NetworkPolicies always restrict access to a managed Keeper, and to the interserver port on which replicas fetch parts.
+        :param pulumi.Input[Union['ObjectStoreArgs', 'ObjectStoreArgsDict']] object_store: The S3 bucket and its credentials. It is required for `backup`, for `restore`, and when `storage.mode` is `s3` or `tiered`.
+        :param pulumi.Input[_builtins.bool] open_shift: Omits `runAsUser`, `runAsGroup` and `fsGroup` from every pod, so that OpenShift can assign them. A change restarts the pods. Default: `false`.
+        :param pulumi.Input[_builtins.str] operator: The `ref` output of a `ClickHouseOperator`. Pulumi then creates this resource after the operator and deletes it first. A namespace that the operator does not watch is refused.
+        :param pulumi.Input[Union['OverridesArgs', 'OverridesArgsDict']] overrides: Sets fields of the operator's custom resources that no other input covers. Overrides are merged in last. Lists merge by `name`, and the value `_remove_` removes a field. Fields that could lose data are refused.
+        :param pulumi.Input[_builtins.bool] paused: Stops the pods, the scheduled backups and the alerts. The PVCs and their data stay. Default: `false`.
+        :param pulumi.Input[Union['PodArgs', 'PodArgsDict']] pod: Scheduling of the server pods, and other additions to them. A change restarts the servers.
+        :param pulumi.Input[Union['ResourcesArgs', 'ResourcesArgsDict']] pod_resources: CPU and memory requests and limits of each server.
         :param pulumi.Input[Union['ProbesArgs', 'ProbesArgsDict']] probes: The server container's probes.
-        :param pulumi.Input[Mapping[str, pulumi.Input[Mapping[str, Any]]]] profiles: Query settings by profile: `reports: {readonly: 1, max_threads: 4}`. `default` applies to everyone.
-        :param pulumi.Input[Mapping[str, pulumi.Input[Mapping[str, Any]]]] quotas: Limits by quota, for a number of seconds: `hourly: {duration: 3600, queries: 1000}`.
-        :param pulumi.Input[_builtins.str] reconcile_id: Any text. A new value reconciles and verifies the cluster again with no other change, for what has changed outside the inputs. A repair needs none.
-        :param pulumi.Input[_builtins.int] replicas: The number of replicas of each shard. Default: `1`.
-        :param pulumi.Input[_builtins.bool] replicate_sql_users: Keeps users, roles and row policies that are made by SQL in Keeper, so that they hold on every host. A change restarts the servers. Default: true with several hosts and a Keeper.
-        :param pulumi.Input[_builtins.bool] replicate_tables: Converts each MergeTree table to its Replicated engine, in any update that finds a plain one. Inserts into a table fail during its own turn. It needs a Keeper. Default: `false`.
-        :param pulumi.Input[Union['RestoreArgs', 'RestoreArgsDict']] restore: Fills the cluster from a backup, if it is empty, once.
-        :param pulumi.Input[Mapping[str, pulumi.Input[Union['AccessRoleArgs', 'AccessRoleArgsDict']]]] roles: Rights by role: `readers: {grants: [GRANT SELECT ON events.*]}`. Users name theirs in `roles`.
-        :param pulumi.Input[_builtins.str] rollback_to: An earlier release, such as `24.8`. While it is set, the servers keep that release's defaults and file formats, and `version` can go back to it with no token. Set it before or together with the upgrade. Removing it afterwards restarts the servers.
+        :param pulumi.Input[Mapping[str, pulumi.Input[Mapping[str, Any]]]] profiles: Settings profiles by name: `reports: {readonly: 1, max_threads: 4}`. A user selects one with `profile`. The profile `default` applies to every user.
+        :param pulumi.Input[Mapping[str, pulumi.Input[Mapping[str, Any]]]] quotas: Quotas by name, each with a `duration` in seconds and the limits for that interval: `hourly: {duration: 3600, queries: 1000}`. A user selects one with `quota`.
+        :param pulumi.Input[_builtins.str] reconcile_id: Any text. Change it to reconcile and verify the cluster again without another edit, for example after someone has changed it by hand. You do not need it to repair a lost volume or Keeper, as every update does that.
+        :param pulumi.Input[_builtins.int] replicas: The number of replicas of each shard. More than one needs a Keeper, which the cluster gets by default. Default: `1`.
+        :param pulumi.Input[_builtins.bool] replicate_sql_users: Stores the users, roles and row policies that you create with SQL in Keeper, so that every host has them. With `false`, each host has only its own. A change restarts the servers. Default: true with several hosts and a Keeper.
+        :param pulumi.Input[_builtins.bool] replicate_tables: Converts each plain MergeTree table to its Replicated engine, in every update that finds one. Set it when you go from one host to several replicas. Inserts into a table fail while that table is converted. It needs a Keeper. Default: `false`.
+        :param pulumi.Input[Union['RestoreArgs', 'RestoreArgsDict']] restore: Restores a backup into this cluster, which must be empty and have as many shards as the backup. It runs only once, and needs `objectStore`. To restore single tables, use a `ClickHouseRestore`.
+        :param pulumi.Input[Mapping[str, pulumi.Input[Union['AccessRoleArgs', 'AccessRoleArgsDict']]]] roles: Roles by name, each with its grants: `readers: {grants: [GRANT SELECT ON events.*]}`. To give a user a role, list it in that user's `roles`.
+        :param pulumi.Input[_builtins.str] rollback_to: An earlier ClickHouse release that you want to be able to downgrade to, such as `24.8`. While it is set, the servers keep that release's defaults and file formats, and you can lower `version` to it without a token. Set it before or together with the upgrade. With a managed Keeper it requires `keeper.version`. Removing it afterwards restarts the servers.
         :param pulumi.Input[Mapping[str, Any]] server_settings: Server settings, by path: `merge_tree/max_suspicious_broken_parts: 5`. A value is text, a number or a boolean. Most changes restart the servers.
-        :param pulumi.Input[Union['ServiceArgs', 'ServiceArgsDict']] service: The Service in front of all hosts. By default it is reached from inside Kubernetes only.
-        :param pulumi.Input[_builtins.int] shards: The number of shards. With the replicas, at most 1,000 hosts. Default: `1`.
-        :param pulumi.Input[Union['StorageArgs', 'StorageArgsDict']] storage: The volume that each host has, and where table data lives.
-        :param pulumi.Input[Union['SystemLogsArgs', 'SystemLogsArgsDict']] system_logs: Retention and placement of ClickHouse's own `system.*_log` tables.
-        :param pulumi.Input[_builtins.str] timeout: How long each wait may take in total, deleting included, such as `30m`. Default: 20 minutes for each host, or 38 with several replicas.
-        :param pulumi.Input[Union['TlsArgs', 'TlsArgsDict']] tls: TLS for clients. The outputs and connection Secrets then give the secure ports.
-        :param pulumi.Input[Sequence[pulumi.Input[Union['UserArgs', 'UserArgsDict']]]] users: Users, each with a connection Secret. The first is the one in `connection`.
-        :param pulumi.Input[_builtins.str] version: The server's image tag. It starts with major.minor, 24.3 or later, such as `25.8.2`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] zones: Pins replica *r* of every shard to zone *r* mod *n*. With none, a shard's replicas are spread where possible.
+        :param pulumi.Input[Union['ServiceArgs', 'ServiceArgsDict']] service: The Service in front of all hosts. By default it is reachable only from inside Kubernetes.
+        :param pulumi.Input[_builtins.int] shards: The number of shards. A cluster has `shards` times `replicas` hosts, and at most 1,000. Default: `1`.
+        :param pulumi.Input[Union['StorageArgs', 'StorageArgsDict']] storage: The PVC of each host, and whether table data lives on it or in a bucket.
+        :param pulumi.Input[Union['SystemLogsArgs', 'SystemLogsArgsDict']] system_logs: Retention and storage policy of ClickHouse's own `system.*_log` tables.
+        :param pulumi.Input[_builtins.str] timeout: How long each wait of an update or a destroy may take, such as `30m`. Default: 20 minutes per host, or 38 per host with several replicas.
+        :param pulumi.Input[Union['TlsArgs', 'TlsArgsDict']] tls: TLS for clients, on ports 9440 and 8443. The outputs and connection Secrets then give those ports.
+        :param pulumi.Input[Sequence[pulumi.Input[Union['UserArgs', 'UserArgsDict']]]] users: The users to create. Each gets a connection Secret with its credentials. The output `connection` is for the first one.
+        :param pulumi.Input[_builtins.str] version: The ClickHouse version, which is also the tag of the server image. It must start with major.minor, such as `25.8.2`, and be 24.3 or later. A change restarts the servers.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] zones: The zones to pin replicas to, as in the node label `topology.kubernetes.io/zone`. The first replica of every shard runs in the first zone, the second in the second, and so on, wrapping around. Without this, a shard's replicas are spread across zones where possible.
         """
         ...
     @overload

@@ -44,25 +44,25 @@ class ClickHouseKeeperArgs:
         """
         The set of arguments for constructing a ClickHouseKeeper resource.
 
-        :param pulumi.Input[_builtins.str] namespace: The Kubernetes namespace. Deleting a namespace deletes the volumes in it, retained ones too.
-        :param pulumi.Input[_builtins.str] version: Keeper's image tag. It starts with major.minor, 24.10 or later, such as `25.8.2`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow_changes: Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
+        :param pulumi.Input[_builtins.str] namespace: The Kubernetes namespace. Deleting a namespace deletes its PVCs, even with `deletionPolicy: Retain`.
+        :param pulumi.Input[_builtins.str] version: The Keeper version, which is also its image tag. It must start with major.minor, such as `25.8.2`, and be 24.10 or later.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow_changes: Tokens that permit edits which are otherwise refused, because they could lose data or cause downtime. The error prints the token to add, such as `shards:3->2`. A token permits only that edit. Remove it after the update.
         :param pulumi.Input[_builtins.str] cluster_domain: The DNS suffix of the Kubernetes cluster. Default: `cluster.local`.
-        :param pulumi.Input[_builtins.str] cluster_name: Part of the names of Keeper's pods and volumes: up to 15 lower-case letters, digits and dashes. Default: `keeper`.
-        :param pulumi.Input[_builtins.bool] create_namespace: Creates the namespace if it is missing. It is never deleted. Default: `false`.
-        :param pulumi.Input['DeletionPolicy'] deletion_policy: What happens to the volumes when the resource is destroyed, or a host is removed. Default: `Retain`.
+        :param pulumi.Input[_builtins.str] cluster_name: Part of the names of Keeper's pods and PVCs. Use up to 15 lower-case letters, digits and dashes. Default: `keeper`.
+        :param pulumi.Input[_builtins.bool] create_namespace: Creates the namespace if it is missing. A destroy never deletes it. Default: `false`.
+        :param pulumi.Input['DeletionPolicy'] deletion_policy: What happens to the PVCs when the resource is destroyed, or a host is removed. Default: `Retain`.
         :param pulumi.Input['ImageArgs'] image: Where Keeper's image comes from.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels for every object but the namespace. A change restarts the pods. A secret one is left off Secrets.
-        :param pulumi.Input[_builtins.str] name: The name in Kubernetes. Volumes are found by it. Default: the resource's name.
-        :param pulumi.Input[_builtins.bool] open_shift: Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
-        :param pulumi.Input[_builtins.str] operator: The `ref` of a `ClickHouseOperator`. It orders create and destroy, and refuses a namespace that the operator does not watch.
-        :param pulumi.Input['PodArgs'] pod: Placement of the members, and other additions to their pods.
-        :param pulumi.Input['ResourcesArgs'] pod_resources: CPU and memory of each member.
-        :param pulumi.Input[_builtins.int] replicas: The number of members: 1, 3, 5, 7 or 9. It cannot be changed safely later. Default: `3`.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels for every object except the namespace. A change restarts the pods. A label whose value is a Pulumi secret is not put on Secrets, where it would be stored in plain text.
+        :param pulumi.Input[_builtins.str] name: The name of the installation in Kubernetes. It is part of each PVC's name, so a new name would start on empty volumes. Default: the Pulumi resource's name.
+        :param pulumi.Input[_builtins.bool] open_shift: Omits `runAsUser`, `runAsGroup` and `fsGroup` from every pod, so that OpenShift can assign them. A change restarts the pods. Default: `false`.
+        :param pulumi.Input[_builtins.str] operator: The `ref` output of a `ClickHouseOperator`. Pulumi then creates this resource after the operator and deletes it first. A namespace that the operator does not watch is refused.
+        :param pulumi.Input['PodArgs'] pod: Scheduling of Keeper's pods, and other additions to them. A change restarts the members.
+        :param pulumi.Input['ResourcesArgs'] pod_resources: CPU and memory requests and limits of each member.
+        :param pulumi.Input[_builtins.int] replicas: The number of Keeper members: 1, 3, 5, 7 or 9. Members cannot join or leave a running Keeper, so a different number means moving to a new, empty Keeper. Default: `3`.
         :param pulumi.Input[Mapping[str, Any]] settings: Keeper's settings, by path: `keeper_server/coordination_settings/snapshot_distance: 50000`. A value is text, a number or a boolean.
-        :param pulumi.Input['KeeperStorageArgs'] storage: The volume of each member.
-        :param pulumi.Input[_builtins.str] timeout: How long each wait may take in total, deleting included, such as `30m`. Default: 20 minutes for each member.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] zones: Pins member *r* to zone *r* mod *n*. With none, members are spread where possible.
+        :param pulumi.Input['KeeperStorageArgs'] storage: The PVC of each member, which holds its log and snapshots.
+        :param pulumi.Input[_builtins.str] timeout: How long each wait of an update or a destroy may take, such as `30m`. Default: 20 minutes per member.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] zones: The zones to pin members to. The first member runs in the first zone, the second in the second, and so on, wrapping around. A cluster's managed Keeper inherits the cluster's `zones`. With no zones, members are spread across zones where possible.
         """
         pulumi.set(__self__, "namespace", namespace)
         pulumi.set(__self__, "version", version)
@@ -105,7 +105,7 @@ class ClickHouseKeeperArgs:
     @pulumi.getter
     def namespace(self) -> pulumi.Input[_builtins.str]:
         """
-        The Kubernetes namespace. Deleting a namespace deletes the volumes in it, retained ones too.
+        The Kubernetes namespace. Deleting a namespace deletes its PVCs, even with `deletionPolicy: Retain`.
         """
         return pulumi.get(self, "namespace")
 
@@ -117,7 +117,7 @@ class ClickHouseKeeperArgs:
     @pulumi.getter
     def version(self) -> pulumi.Input[_builtins.str]:
         """
-        Keeper's image tag. It starts with major.minor, 24.10 or later, such as `25.8.2`.
+        The Keeper version, which is also its image tag. It must start with major.minor, such as `25.8.2`, and be 24.10 or later.
         """
         return pulumi.get(self, "version")
 
@@ -129,7 +129,7 @@ class ClickHouseKeeperArgs:
     @pulumi.getter(name="allowChanges")
     def allow_changes(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
+        Tokens that permit edits which are otherwise refused, because they could lose data or cause downtime. The error prints the token to add, such as `shards:3->2`. A token permits only that edit. Remove it after the update.
         """
         return pulumi.get(self, "allow_changes")
 
@@ -153,7 +153,7 @@ class ClickHouseKeeperArgs:
     @pulumi.getter(name="clusterName")
     def cluster_name(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        Part of the names of Keeper's pods and volumes: up to 15 lower-case letters, digits and dashes. Default: `keeper`.
+        Part of the names of Keeper's pods and PVCs. Use up to 15 lower-case letters, digits and dashes. Default: `keeper`.
         """
         return pulumi.get(self, "cluster_name")
 
@@ -165,7 +165,7 @@ class ClickHouseKeeperArgs:
     @pulumi.getter(name="createNamespace")
     def create_namespace(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Creates the namespace if it is missing. It is never deleted. Default: `false`.
+        Creates the namespace if it is missing. A destroy never deletes it. Default: `false`.
         """
         return pulumi.get(self, "create_namespace")
 
@@ -177,7 +177,7 @@ class ClickHouseKeeperArgs:
     @pulumi.getter(name="deletionPolicy")
     def deletion_policy(self) -> pulumi.Input[Optional['DeletionPolicy']]:
         """
-        What happens to the volumes when the resource is destroyed, or a host is removed. Default: `Retain`.
+        What happens to the PVCs when the resource is destroyed, or a host is removed. Default: `Retain`.
         """
         return pulumi.get(self, "deletion_policy")
 
@@ -201,7 +201,7 @@ class ClickHouseKeeperArgs:
     @pulumi.getter
     def labels(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
         """
-        Labels for every object but the namespace. A change restarts the pods. A secret one is left off Secrets.
+        Labels for every object except the namespace. A change restarts the pods. A label whose value is a Pulumi secret is not put on Secrets, where it would be stored in plain text.
         """
         return pulumi.get(self, "labels")
 
@@ -213,7 +213,7 @@ class ClickHouseKeeperArgs:
     @pulumi.getter
     def name(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The name in Kubernetes. Volumes are found by it. Default: the resource's name.
+        The name of the installation in Kubernetes. It is part of each PVC's name, so a new name would start on empty volumes. Default: the Pulumi resource's name.
         """
         return pulumi.get(self, "name")
 
@@ -225,7 +225,7 @@ class ClickHouseKeeperArgs:
     @pulumi.getter(name="openShift")
     def open_shift(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
+        Omits `runAsUser`, `runAsGroup` and `fsGroup` from every pod, so that OpenShift can assign them. A change restarts the pods. Default: `false`.
         """
         return pulumi.get(self, "open_shift")
 
@@ -237,7 +237,7 @@ class ClickHouseKeeperArgs:
     @pulumi.getter
     def operator(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The `ref` of a `ClickHouseOperator`. It orders create and destroy, and refuses a namespace that the operator does not watch.
+        The `ref` output of a `ClickHouseOperator`. Pulumi then creates this resource after the operator and deletes it first. A namespace that the operator does not watch is refused.
         """
         return pulumi.get(self, "operator")
 
@@ -249,7 +249,7 @@ class ClickHouseKeeperArgs:
     @pulumi.getter
     def pod(self) -> pulumi.Input[Optional['PodArgs']]:
         """
-        Placement of the members, and other additions to their pods.
+        Scheduling of Keeper's pods, and other additions to them. A change restarts the members.
         """
         return pulumi.get(self, "pod")
 
@@ -261,7 +261,7 @@ class ClickHouseKeeperArgs:
     @pulumi.getter(name="podResources")
     def pod_resources(self) -> pulumi.Input[Optional['ResourcesArgs']]:
         """
-        CPU and memory of each member.
+        CPU and memory requests and limits of each member.
         """
         return pulumi.get(self, "pod_resources")
 
@@ -273,7 +273,7 @@ class ClickHouseKeeperArgs:
     @pulumi.getter
     def replicas(self) -> pulumi.Input[Optional[_builtins.int]]:
         """
-        The number of members: 1, 3, 5, 7 or 9. It cannot be changed safely later. Default: `3`.
+        The number of Keeper members: 1, 3, 5, 7 or 9. Members cannot join or leave a running Keeper, so a different number means moving to a new, empty Keeper. Default: `3`.
         """
         return pulumi.get(self, "replicas")
 
@@ -297,7 +297,7 @@ class ClickHouseKeeperArgs:
     @pulumi.getter
     def storage(self) -> pulumi.Input[Optional['KeeperStorageArgs']]:
         """
-        The volume of each member.
+        The PVC of each member, which holds its log and snapshots.
         """
         return pulumi.get(self, "storage")
 
@@ -309,7 +309,7 @@ class ClickHouseKeeperArgs:
     @pulumi.getter
     def timeout(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        How long each wait may take in total, deleting included, such as `30m`. Default: 20 minutes for each member.
+        How long each wait of an update or a destroy may take, such as `30m`. Default: 20 minutes per member.
         """
         return pulumi.get(self, "timeout")
 
@@ -321,7 +321,7 @@ class ClickHouseKeeperArgs:
     @pulumi.getter
     def zones(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        Pins member *r* to zone *r* mod *n*. With none, members are spread where possible.
+        The zones to pin members to. The first member runs in the first zone, the second in the second, and so on, wrapping around. A cluster's managed Keeper inherits the cluster's `zones`. With no zones, members are spread across zones where possible.
         """
         return pulumi.get(self, "zones")
 
@@ -363,25 +363,25 @@ class ClickHouseKeeper(pulumi.ComponentResource):
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow_changes: Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow_changes: Tokens that permit edits which are otherwise refused, because they could lose data or cause downtime. The error prints the token to add, such as `shards:3->2`. A token permits only that edit. Remove it after the update.
         :param pulumi.Input[_builtins.str] cluster_domain: The DNS suffix of the Kubernetes cluster. Default: `cluster.local`.
-        :param pulumi.Input[_builtins.str] cluster_name: Part of the names of Keeper's pods and volumes: up to 15 lower-case letters, digits and dashes. Default: `keeper`.
-        :param pulumi.Input[_builtins.bool] create_namespace: Creates the namespace if it is missing. It is never deleted. Default: `false`.
-        :param pulumi.Input['DeletionPolicy'] deletion_policy: What happens to the volumes when the resource is destroyed, or a host is removed. Default: `Retain`.
+        :param pulumi.Input[_builtins.str] cluster_name: Part of the names of Keeper's pods and PVCs. Use up to 15 lower-case letters, digits and dashes. Default: `keeper`.
+        :param pulumi.Input[_builtins.bool] create_namespace: Creates the namespace if it is missing. A destroy never deletes it. Default: `false`.
+        :param pulumi.Input['DeletionPolicy'] deletion_policy: What happens to the PVCs when the resource is destroyed, or a host is removed. Default: `Retain`.
         :param pulumi.Input[Union['ImageArgs', 'ImageArgsDict']] image: Where Keeper's image comes from.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels for every object but the namespace. A change restarts the pods. A secret one is left off Secrets.
-        :param pulumi.Input[_builtins.str] name: The name in Kubernetes. Volumes are found by it. Default: the resource's name.
-        :param pulumi.Input[_builtins.str] namespace: The Kubernetes namespace. Deleting a namespace deletes the volumes in it, retained ones too.
-        :param pulumi.Input[_builtins.bool] open_shift: Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
-        :param pulumi.Input[_builtins.str] operator: The `ref` of a `ClickHouseOperator`. It orders create and destroy, and refuses a namespace that the operator does not watch.
-        :param pulumi.Input[Union['PodArgs', 'PodArgsDict']] pod: Placement of the members, and other additions to their pods.
-        :param pulumi.Input[Union['ResourcesArgs', 'ResourcesArgsDict']] pod_resources: CPU and memory of each member.
-        :param pulumi.Input[_builtins.int] replicas: The number of members: 1, 3, 5, 7 or 9. It cannot be changed safely later. Default: `3`.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels for every object except the namespace. A change restarts the pods. A label whose value is a Pulumi secret is not put on Secrets, where it would be stored in plain text.
+        :param pulumi.Input[_builtins.str] name: The name of the installation in Kubernetes. It is part of each PVC's name, so a new name would start on empty volumes. Default: the Pulumi resource's name.
+        :param pulumi.Input[_builtins.str] namespace: The Kubernetes namespace. Deleting a namespace deletes its PVCs, even with `deletionPolicy: Retain`.
+        :param pulumi.Input[_builtins.bool] open_shift: Omits `runAsUser`, `runAsGroup` and `fsGroup` from every pod, so that OpenShift can assign them. A change restarts the pods. Default: `false`.
+        :param pulumi.Input[_builtins.str] operator: The `ref` output of a `ClickHouseOperator`. Pulumi then creates this resource after the operator and deletes it first. A namespace that the operator does not watch is refused.
+        :param pulumi.Input[Union['PodArgs', 'PodArgsDict']] pod: Scheduling of Keeper's pods, and other additions to them. A change restarts the members.
+        :param pulumi.Input[Union['ResourcesArgs', 'ResourcesArgsDict']] pod_resources: CPU and memory requests and limits of each member.
+        :param pulumi.Input[_builtins.int] replicas: The number of Keeper members: 1, 3, 5, 7 or 9. Members cannot join or leave a running Keeper, so a different number means moving to a new, empty Keeper. Default: `3`.
         :param pulumi.Input[Mapping[str, Any]] settings: Keeper's settings, by path: `keeper_server/coordination_settings/snapshot_distance: 50000`. A value is text, a number or a boolean.
-        :param pulumi.Input[Union['KeeperStorageArgs', 'KeeperStorageArgsDict']] storage: The volume of each member.
-        :param pulumi.Input[_builtins.str] timeout: How long each wait may take in total, deleting included, such as `30m`. Default: 20 minutes for each member.
-        :param pulumi.Input[_builtins.str] version: Keeper's image tag. It starts with major.minor, 24.10 or later, such as `25.8.2`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] zones: Pins member *r* to zone *r* mod *n*. With none, members are spread where possible.
+        :param pulumi.Input[Union['KeeperStorageArgs', 'KeeperStorageArgsDict']] storage: The PVC of each member, which holds its log and snapshots.
+        :param pulumi.Input[_builtins.str] timeout: How long each wait of an update or a destroy may take, such as `30m`. Default: 20 minutes per member.
+        :param pulumi.Input[_builtins.str] version: The Keeper version, which is also its image tag. It must start with major.minor, such as `25.8.2`, and be 24.10 or later.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] zones: The zones to pin members to. The first member runs in the first zone, the second in the second, and so on, wrapping around. A cluster's managed Keeper inherits the cluster's `zones`. With no zones, members are spread across zones where possible.
         """
         ...
     @overload

@@ -42,23 +42,23 @@ class ClickHouseOperatorArgs:
         """
         The set of arguments for constructing a ClickHouseOperator resource.
 
-        :param pulumi.Input[_builtins.bool] adopt_existing: Takes over the Helm release of this name and namespace, which was installed some other way. Remove it after that update. Default: `false`.
+        :param pulumi.Input[_builtins.bool] adopt_existing: Takes over an existing Helm release of this name and namespace. Remove this input after that update. Default: `false`.
         :param pulumi.Input['PrometheusKindArgs'] alerts: A PrometheusRule with alerts on the operator.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow_changes: Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow_changes: Tokens that permit edits which are otherwise refused, because they could lose data or cause downtime. The error prints the token to add, such as `shards:3->2`. A token permits only that edit. Remove it after the update.
         :param pulumi.Input['ChartArgs'] chart: Where the chart comes from.
-        :param pulumi.Input['CrdHookArgs'] crd_hook: The Job that brings the CRDs up to date before an install or upgrade.
-        :param pulumi.Input[Mapping[str, Any]] custom_values: Helm values, deep-merged last. `_remove_` removes a value, whether it is this package's or the chart's.
+        :param pulumi.Input['CrdHookArgs'] crd_hook: The chart's hook Job, which updates the CRDs before an install or upgrade.
+        :param pulumi.Input[Mapping[str, Any]] custom_values: Extra Helm values, deep-merged over those that this package sets. The value `_remove_` removes a key, whether this package or the chart sets it.
         :param pulumi.Input['OperatorMetricsArgs'] metrics: The sidecar that exports the servers' metrics.
         :param pulumi.Input['OperatorMonitoringArgs'] monitoring: Who may scrape the operator.
         :param pulumi.Input[_builtins.str] name: The name of the Helm release and of the Deployment. Default: `clickhouse-operator`.
         :param pulumi.Input[_builtins.str] namespace: The operator's own namespace. It is created if missing, and never deleted. Default: `clickhouse-system`.
-        :param pulumi.Input[_builtins.bool] open_shift: Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
+        :param pulumi.Input[_builtins.bool] open_shift: Omits `runAsUser`, `runAsGroup` and `fsGroup` from every pod, so that OpenShift can assign them. A change restarts the pods. Default: `false`.
         :param pulumi.Input['ResourcesArgs'] resources: CPU and memory of the operator's container.
         :param pulumi.Input['PrometheusKindArgs'] service_monitor: A ServiceMonitor for the operator and its exporter.
-        :param pulumi.Input[_builtins.bool] shared: Keeps the operator running after `pulumi destroy`, for other stacks' clusters; the next `up` takes it back. To remove it, set `false` and run `up` first. Default: `true`.
+        :param pulumi.Input[_builtins.bool] shared: Leaves the operator running after `pulumi destroy`, because clusters in other stacks may need it. The next `pulumi up` manages it again. To uninstall it, set this to `false` and run `pulumi up` before you destroy. Default: `true`.
         :param pulumi.Input[_builtins.str] timeout: How long an install, upgrade or removal may take. Default: `10m`.
-        :param pulumi.Input[_builtins.str] version: The chart's version, 0.27.2 or later. A change may restart every server, so the default never moves. Default: `0.27.4`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] watch_namespaces: The exact names of the namespaces to serve. Default: all.
+        :param pulumi.Input[_builtins.str] version: The Helm chart's version, 0.27.2 or later. A change may restart every server, so upgrading this package never changes the default. Default: `0.27.4`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] watch_namespaces: The namespaces that the operator watches, as exact names, not patterns. Default: all.
         """
         if adopt_existing is not None:
             pulumi.set(__self__, "adopt_existing", adopt_existing)
@@ -99,7 +99,7 @@ class ClickHouseOperatorArgs:
     @pulumi.getter(name="adoptExisting")
     def adopt_existing(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Takes over the Helm release of this name and namespace, which was installed some other way. Remove it after that update. Default: `false`.
+        Takes over an existing Helm release of this name and namespace. Remove this input after that update. Default: `false`.
         """
         return pulumi.get(self, "adopt_existing")
 
@@ -123,7 +123,7 @@ class ClickHouseOperatorArgs:
     @pulumi.getter(name="allowChanges")
     def allow_changes(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
+        Tokens that permit edits which are otherwise refused, because they could lose data or cause downtime. The error prints the token to add, such as `shards:3->2`. A token permits only that edit. Remove it after the update.
         """
         return pulumi.get(self, "allow_changes")
 
@@ -147,7 +147,7 @@ class ClickHouseOperatorArgs:
     @pulumi.getter(name="crdHook")
     def crd_hook(self) -> pulumi.Input[Optional['CrdHookArgs']]:
         """
-        The Job that brings the CRDs up to date before an install or upgrade.
+        The chart's hook Job, which updates the CRDs before an install or upgrade.
         """
         return pulumi.get(self, "crd_hook")
 
@@ -159,7 +159,7 @@ class ClickHouseOperatorArgs:
     @pulumi.getter(name="customValues")
     def custom_values(self) -> pulumi.Input[Optional[Mapping[str, Any]]]:
         """
-        Helm values, deep-merged last. `_remove_` removes a value, whether it is this package's or the chart's.
+        Extra Helm values, deep-merged over those that this package sets. The value `_remove_` removes a key, whether this package or the chart sets it.
         """
         return pulumi.get(self, "custom_values")
 
@@ -219,7 +219,7 @@ class ClickHouseOperatorArgs:
     @pulumi.getter(name="openShift")
     def open_shift(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
+        Omits `runAsUser`, `runAsGroup` and `fsGroup` from every pod, so that OpenShift can assign them. A change restarts the pods. Default: `false`.
         """
         return pulumi.get(self, "open_shift")
 
@@ -255,7 +255,7 @@ class ClickHouseOperatorArgs:
     @pulumi.getter
     def shared(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Keeps the operator running after `pulumi destroy`, for other stacks' clusters; the next `up` takes it back. To remove it, set `false` and run `up` first. Default: `true`.
+        Leaves the operator running after `pulumi destroy`, because clusters in other stacks may need it. The next `pulumi up` manages it again. To uninstall it, set this to `false` and run `pulumi up` before you destroy. Default: `true`.
         """
         return pulumi.get(self, "shared")
 
@@ -279,7 +279,7 @@ class ClickHouseOperatorArgs:
     @pulumi.getter
     def version(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The chart's version, 0.27.2 or later. A change may restart every server, so the default never moves. Default: `0.27.4`.
+        The Helm chart's version, 0.27.2 or later. A change may restart every server, so upgrading this package never changes the default. Default: `0.27.4`.
         """
         return pulumi.get(self, "version")
 
@@ -291,7 +291,7 @@ class ClickHouseOperatorArgs:
     @pulumi.getter(name="watchNamespaces")
     def watch_namespaces(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        The exact names of the namespaces to serve. Default: all.
+        The namespaces that the operator watches, as exact names, not patterns. Default: all.
         """
         return pulumi.get(self, "watch_namespaces")
 
@@ -331,23 +331,23 @@ class ClickHouseOperator(pulumi.ComponentResource):
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[_builtins.bool] adopt_existing: Takes over the Helm release of this name and namespace, which was installed some other way. Remove it after that update. Default: `false`.
+        :param pulumi.Input[_builtins.bool] adopt_existing: Takes over an existing Helm release of this name and namespace. Remove this input after that update. Default: `false`.
         :param pulumi.Input[Union['PrometheusKindArgs', 'PrometheusKindArgsDict']] alerts: A PrometheusRule with alerts on the operator.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow_changes: Permits edits that are refused at preview. A refusal prints its token, such as `shards:3->2`, which permits that edit alone.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow_changes: Tokens that permit edits which are otherwise refused, because they could lose data or cause downtime. The error prints the token to add, such as `shards:3->2`. A token permits only that edit. Remove it after the update.
         :param pulumi.Input[Union['ChartArgs', 'ChartArgsDict']] chart: Where the chart comes from.
-        :param pulumi.Input[Union['CrdHookArgs', 'CrdHookArgsDict']] crd_hook: The Job that brings the CRDs up to date before an install or upgrade.
-        :param pulumi.Input[Mapping[str, Any]] custom_values: Helm values, deep-merged last. `_remove_` removes a value, whether it is this package's or the chart's.
+        :param pulumi.Input[Union['CrdHookArgs', 'CrdHookArgsDict']] crd_hook: The chart's hook Job, which updates the CRDs before an install or upgrade.
+        :param pulumi.Input[Mapping[str, Any]] custom_values: Extra Helm values, deep-merged over those that this package sets. The value `_remove_` removes a key, whether this package or the chart sets it.
         :param pulumi.Input[Union['OperatorMetricsArgs', 'OperatorMetricsArgsDict']] metrics: The sidecar that exports the servers' metrics.
         :param pulumi.Input[Union['OperatorMonitoringArgs', 'OperatorMonitoringArgsDict']] monitoring: Who may scrape the operator.
         :param pulumi.Input[_builtins.str] name: The name of the Helm release and of the Deployment. Default: `clickhouse-operator`.
         :param pulumi.Input[_builtins.str] namespace: The operator's own namespace. It is created if missing, and never deleted. Default: `clickhouse-system`.
-        :param pulumi.Input[_builtins.bool] open_shift: Leaves the user, group and `fsGroup` of every pod to the platform, as OpenShift requires. A change restarts the pods. Default: `false`.
+        :param pulumi.Input[_builtins.bool] open_shift: Omits `runAsUser`, `runAsGroup` and `fsGroup` from every pod, so that OpenShift can assign them. A change restarts the pods. Default: `false`.
         :param pulumi.Input[Union['ResourcesArgs', 'ResourcesArgsDict']] resources: CPU and memory of the operator's container.
         :param pulumi.Input[Union['PrometheusKindArgs', 'PrometheusKindArgsDict']] service_monitor: A ServiceMonitor for the operator and its exporter.
-        :param pulumi.Input[_builtins.bool] shared: Keeps the operator running after `pulumi destroy`, for other stacks' clusters; the next `up` takes it back. To remove it, set `false` and run `up` first. Default: `true`.
+        :param pulumi.Input[_builtins.bool] shared: Leaves the operator running after `pulumi destroy`, because clusters in other stacks may need it. The next `pulumi up` manages it again. To uninstall it, set this to `false` and run `pulumi up` before you destroy. Default: `true`.
         :param pulumi.Input[_builtins.str] timeout: How long an install, upgrade or removal may take. Default: `10m`.
-        :param pulumi.Input[_builtins.str] version: The chart's version, 0.27.2 or later. A change may restart every server, so the default never moves. Default: `0.27.4`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] watch_namespaces: The exact names of the namespaces to serve. Default: all.
+        :param pulumi.Input[_builtins.str] version: The Helm chart's version, 0.27.2 or later. A change may restart every server, so upgrading this package never changes the default. Default: `0.27.4`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] watch_namespaces: The namespaces that the operator watches, as exact names, not patterns. Default: all.
         """
         ...
     @overload

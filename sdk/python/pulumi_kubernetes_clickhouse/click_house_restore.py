@@ -28,12 +28,12 @@ class ClickHouseRestoreArgs:
         """
         The set of arguments for constructing a ClickHouseRestore resource.
 
-        :param pulumi.Input[_builtins.str] cluster: The `ref` of a `ClickHouseCluster`, from this stack or another.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] tables: The tables to bring back, each as `database.table`, or `database.*` for all of a database that hold rows.
-        :param pulumi.Input[_builtins.str] backup: A backup's name, `<timestamp>-<id>`, a time before which it ended, such as `2026-01-31T09:00:00Z`, or `latest`. A time or `latest` is refused if the backup that it finds is partial, or holds less than half as much as an earlier one. Default: `latest`.
-        :param pulumi.Input[_builtins.str] into: A database that this resource makes for the tables. Default: each comes back under its own name, and only if no table has that name.
+        :param pulumi.Input[_builtins.str] cluster: The `ref` output of a `ClickHouseCluster`, from this stack or another.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] tables: The tables to restore, each as `database.table`. `database.*` means all tables of that database that store rows.
+        :param pulumi.Input[_builtins.str] backup: Which backup to restore. Give its name (`<timestamp>-<id>`), `latest`, or a time such as `2026-01-31T09:00:00Z` for the last backup that ended before then. With `latest` or a time, the restore is refused if that backup is partial, or less than half the size of an earlier one. Default: `latest`.
+        :param pulumi.Input[_builtins.str] into: The name of a new database to restore the tables into. This resource creates it. Default: each table is restored under its original name, which must not be in use.
         :param pulumi.Input[_builtins.str] timeout: How long each wait may take in total, such as `1h`. Default: `15m`.
-        :param pulumi.Input[_builtins.str] url: The `status.storage.backupUrl` of another cluster, whose backups this cluster's login to the store can read. Default: the cluster's own.
+        :param pulumi.Input[_builtins.str] url: To restore from another cluster's backups, that cluster's output `status.storage.backupUrl`. This cluster's credentials for the store must be able to read it. Default: this cluster's own backups.
         """
         pulumi.set(__self__, "cluster", cluster)
         pulumi.set(__self__, "tables", tables)
@@ -50,7 +50,7 @@ class ClickHouseRestoreArgs:
     @pulumi.getter
     def cluster(self) -> pulumi.Input[_builtins.str]:
         """
-        The `ref` of a `ClickHouseCluster`, from this stack or another.
+        The `ref` output of a `ClickHouseCluster`, from this stack or another.
         """
         return pulumi.get(self, "cluster")
 
@@ -62,7 +62,7 @@ class ClickHouseRestoreArgs:
     @pulumi.getter
     def tables(self) -> pulumi.Input[Sequence[pulumi.Input[_builtins.str]]]:
         """
-        The tables to bring back, each as `database.table`, or `database.*` for all of a database that hold rows.
+        The tables to restore, each as `database.table`. `database.*` means all tables of that database that store rows.
         """
         return pulumi.get(self, "tables")
 
@@ -74,7 +74,7 @@ class ClickHouseRestoreArgs:
     @pulumi.getter
     def backup(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A backup's name, `<timestamp>-<id>`, a time before which it ended, such as `2026-01-31T09:00:00Z`, or `latest`. A time or `latest` is refused if the backup that it finds is partial, or holds less than half as much as an earlier one. Default: `latest`.
+        Which backup to restore. Give its name (`<timestamp>-<id>`), `latest`, or a time such as `2026-01-31T09:00:00Z` for the last backup that ended before then. With `latest` or a time, the restore is refused if that backup is partial, or less than half the size of an earlier one. Default: `latest`.
         """
         return pulumi.get(self, "backup")
 
@@ -86,7 +86,7 @@ class ClickHouseRestoreArgs:
     @pulumi.getter
     def into(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A database that this resource makes for the tables. Default: each comes back under its own name, and only if no table has that name.
+        The name of a new database to restore the tables into. This resource creates it. Default: each table is restored under its original name, which must not be in use.
         """
         return pulumi.get(self, "into")
 
@@ -110,7 +110,7 @@ class ClickHouseRestoreArgs:
     @pulumi.getter
     def url(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The `status.storage.backupUrl` of another cluster, whose backups this cluster's login to the store can read. Default: the cluster's own.
+        To restore from another cluster's backups, that cluster's output `status.storage.backupUrl`. This cluster's credentials for the store must be able to read it. Default: this cluster's own backups.
         """
         return pulumi.get(self, "url")
 
@@ -139,12 +139,12 @@ class ClickHouseRestore(pulumi.ComponentResource):
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[_builtins.str] backup: A backup's name, `<timestamp>-<id>`, a time before which it ended, such as `2026-01-31T09:00:00Z`, or `latest`. A time or `latest` is refused if the backup that it finds is partial, or holds less than half as much as an earlier one. Default: `latest`.
-        :param pulumi.Input[_builtins.str] cluster: The `ref` of a `ClickHouseCluster`, from this stack or another.
-        :param pulumi.Input[_builtins.str] into: A database that this resource makes for the tables. Default: each comes back under its own name, and only if no table has that name.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] tables: The tables to bring back, each as `database.table`, or `database.*` for all of a database that hold rows.
+        :param pulumi.Input[_builtins.str] backup: Which backup to restore. Give its name (`<timestamp>-<id>`), `latest`, or a time such as `2026-01-31T09:00:00Z` for the last backup that ended before then. With `latest` or a time, the restore is refused if that backup is partial, or less than half the size of an earlier one. Default: `latest`.
+        :param pulumi.Input[_builtins.str] cluster: The `ref` output of a `ClickHouseCluster`, from this stack or another.
+        :param pulumi.Input[_builtins.str] into: The name of a new database to restore the tables into. This resource creates it. Default: each table is restored under its original name, which must not be in use.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] tables: The tables to restore, each as `database.table`. `database.*` means all tables of that database that store rows.
         :param pulumi.Input[_builtins.str] timeout: How long each wait may take in total, such as `1h`. Default: `15m`.
-        :param pulumi.Input[_builtins.str] url: The `status.storage.backupUrl` of another cluster, whose backups this cluster's login to the store can read. Default: the cluster's own.
+        :param pulumi.Input[_builtins.str] url: To restore from another cluster's backups, that cluster's output `status.storage.backupUrl`. This cluster's credentials for the store must be able to read it. Default: this cluster's own backups.
         """
         ...
     @overload

@@ -27,10 +27,10 @@ class ClickHouseSchemaArgs:
         """
         The set of arguments for constructing a ClickHouseSchema resource.
 
-        :param pulumi.Input[_builtins.str] cluster: The `ref` of a `ClickHouseCluster`, from this stack or another.
+        :param pulumi.Input[_builtins.str] cluster: The `ref` output of a `ClickHouseCluster`, from this stack or another.
         :param pulumi.Input[_builtins.str] database: The database that the statements run in, unless they say `USE`. It must exist. Default: `default`.
-        :param pulumi.Input[_builtins.str] directory: A folder of numbered `.sql` files, relative to the program: plain ones, or those of golang-migrate, goose or dbmate. The Up part of each runs once, in the order of their numbers. Give this or `statements`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] statements: One statement an entry. Each runs once in that database, known by its text, so an edited one runs again. Give this or `directory`.
+        :param pulumi.Input[_builtins.str] directory: A folder of numbered `.sql` migrations, relative to the Pulumi program. They can be plain SQL, or in the format of golang-migrate, goose or dbmate. The Up part of each file runs once, in numeric order. Give either this or `statements`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] statements: SQL statements, one per entry. Each runs once in `database`. A statement is identified by its text, so an edited one runs again. Give either this or `directory`.
         :param pulumi.Input[_builtins.str] timeout: How long each wait may take in total, such as `1h`. Default: `15m`.
         """
         pulumi.set(__self__, "cluster", cluster)
@@ -47,7 +47,7 @@ class ClickHouseSchemaArgs:
     @pulumi.getter
     def cluster(self) -> pulumi.Input[_builtins.str]:
         """
-        The `ref` of a `ClickHouseCluster`, from this stack or another.
+        The `ref` output of a `ClickHouseCluster`, from this stack or another.
         """
         return pulumi.get(self, "cluster")
 
@@ -71,7 +71,7 @@ class ClickHouseSchemaArgs:
     @pulumi.getter
     def directory(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A folder of numbered `.sql` files, relative to the program: plain ones, or those of golang-migrate, goose or dbmate. The Up part of each runs once, in the order of their numbers. Give this or `statements`.
+        A folder of numbered `.sql` migrations, relative to the Pulumi program. They can be plain SQL, or in the format of golang-migrate, goose or dbmate. The Up part of each file runs once, in numeric order. Give either this or `statements`.
         """
         return pulumi.get(self, "directory")
 
@@ -83,7 +83,7 @@ class ClickHouseSchemaArgs:
     @pulumi.getter
     def statements(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        One statement an entry. Each runs once in that database, known by its text, so an edited one runs again. Give this or `directory`.
+        SQL statements, one per entry. Each runs once in `database`. A statement is identified by its text, so an edited one runs again. Give either this or `directory`.
         """
         return pulumi.get(self, "statements")
 
@@ -123,10 +123,10 @@ class ClickHouseSchema(pulumi.ComponentResource):
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[_builtins.str] cluster: The `ref` of a `ClickHouseCluster`, from this stack or another.
+        :param pulumi.Input[_builtins.str] cluster: The `ref` output of a `ClickHouseCluster`, from this stack or another.
         :param pulumi.Input[_builtins.str] database: The database that the statements run in, unless they say `USE`. It must exist. Default: `default`.
-        :param pulumi.Input[_builtins.str] directory: A folder of numbered `.sql` files, relative to the program: plain ones, or those of golang-migrate, goose or dbmate. The Up part of each runs once, in the order of their numbers. Give this or `statements`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] statements: One statement an entry. Each runs once in that database, known by its text, so an edited one runs again. Give this or `directory`.
+        :param pulumi.Input[_builtins.str] directory: A folder of numbered `.sql` migrations, relative to the Pulumi program. They can be plain SQL, or in the format of golang-migrate, goose or dbmate. The Up part of each file runs once, in numeric order. Give either this or `statements`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] statements: SQL statements, one per entry. Each runs once in `database`. A statement is identified by its text, so an edited one runs again. Give either this or `directory`.
         :param pulumi.Input[_builtins.str] timeout: How long each wait may take in total, such as `1h`. Default: `15m`.
         """
         ...

@@ -41,21 +41,21 @@ class ClickHouseUserArgs:
         """
         The set of arguments for constructing a ClickHouseUser resource.
 
-        :param pulumi.Input[_builtins.str] cluster: The `ref` of a `ClickHouseCluster`, from this stack or another.
-        :param pulumi.Input['ConnectionSecretArgs'] connection_secret: The Secret that holds the user's login.
-        :param pulumi.Input[_builtins.str] database: The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] grants: Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. A user needs this or `roles`.
-        :param pulumi.Input[_builtins.str] name: Up to 63 letters, digits, underscores and dashes, with a letter first. Default: the resource's name.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] networks_ip: The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
-        :param pulumi.Input[_builtins.str] password: A password of 8 to 256 characters. With no kind of password given, one is generated.
-        :param pulumi.Input[_builtins.str] password_revision: Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
-        :param pulumi.Input[_builtins.str] password_sha256_hex: The SHA-256 hash of a password that this package is not to know.
-        :param pulumi.Input['PasswordSourceArgs'] password_source: A Secret that the password follows.
-        :param pulumi.Input[_builtins.str] profile: One of the cluster's `profiles`, or `readonly`.
-        :param pulumi.Input[_builtins.str] quota: One of the cluster's `quotas`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] roles: Names from the cluster's `roles`. A user has what these and `grants` give.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] row_filters: From `database.table` to the condition that a row must meet for the user to see it. Every other table and view of that database shows the user no rows. To open one, give it the filter `"1"`.
-        :param pulumi.Input[Mapping[str, Any]] settings: Query settings, which win over those of `profile`. A value is text, a number or a boolean.
+        :param pulumi.Input[_builtins.str] cluster: The `ref` output of a `ClickHouseCluster`, from this stack or another.
+        :param pulumi.Input['ConnectionSecretArgs'] connection_secret: The Secret that is created with the user's connection details and credentials, for `envFrom`.
+        :param pulumi.Input[_builtins.str] database: The database named in the connection Secret. If it is listed in the cluster's `databases`, it is also the user's default database. This grants no access to it. Default: `default`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] grants: `GRANT` or `REVOKE` statements without the `TO` or `FROM` clause, such as `GRANT SELECT ON events.*`. A user needs this or `roles`. An empty list grants nothing.
+        :param pulumi.Input[_builtins.str] name: The user's name: up to 63 letters, digits, underscores and dashes, with a letter first. Default: the Pulumi resource's name.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] networks_ip: The IP addresses and CIDR ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any address.
+        :param pulumi.Input[_builtins.str] password: A password of 8 to 256 characters. If you give no password in any form, one is generated.
+        :param pulumi.Input[_builtins.str] password_revision: Any text. Change it to rotate a generated password. For a user with `passwordSecretRef`, a change restarts the servers so that they read that Secret again.
+        :param pulumi.Input[_builtins.str] password_sha256_hex: The password's SHA-256 hash in hex, instead of the password. The connection Secret then has no password.
+        :param pulumi.Input['PasswordSourceArgs'] password_source: Takes the password from an existing Secret. Every `pulumi up` reads it again, and stores it in the stack as a secret.
+        :param pulumi.Input[_builtins.str] profile: The user's settings profile: a name from the cluster's `profiles`, or `readonly`.
+        :param pulumi.Input[_builtins.str] quota: The user's quota: a name from the cluster's `quotas`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] roles: The user's roles, as names from the cluster's `roles`. The user gets their privileges as well as its own `grants`.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] row_filters: Row-level security. Each key is a `database.table`, and its value is the SQL condition that a row must meet for the user to see it. All other tables and views of that database then show the user no rows. To show all rows of one, give it the filter `"1"`.
+        :param pulumi.Input[Mapping[str, Any]] settings: Query settings for this user, which override those of `profile`. A value is text, a number or a boolean.
         :param pulumi.Input[_builtins.str] timeout: How long each wait may take in total, such as `1h`. Default: `15m`.
         """
         pulumi.set(__self__, "cluster", cluster)
@@ -94,7 +94,7 @@ class ClickHouseUserArgs:
     @pulumi.getter
     def cluster(self) -> pulumi.Input[_builtins.str]:
         """
-        The `ref` of a `ClickHouseCluster`, from this stack or another.
+        The `ref` output of a `ClickHouseCluster`, from this stack or another.
         """
         return pulumi.get(self, "cluster")
 
@@ -106,7 +106,7 @@ class ClickHouseUserArgs:
     @pulumi.getter(name="connectionSecret")
     def connection_secret(self) -> pulumi.Input[Optional['ConnectionSecretArgs']]:
         """
-        The Secret that holds the user's login.
+        The Secret that is created with the user's connection details and credentials, for `envFrom`.
         """
         return pulumi.get(self, "connection_secret")
 
@@ -118,7 +118,7 @@ class ClickHouseUserArgs:
     @pulumi.getter
     def database(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
+        The database named in the connection Secret. If it is listed in the cluster's `databases`, it is also the user's default database. This grants no access to it. Default: `default`.
         """
         return pulumi.get(self, "database")
 
@@ -130,7 +130,7 @@ class ClickHouseUserArgs:
     @pulumi.getter
     def grants(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. A user needs this or `roles`.
+        `GRANT` or `REVOKE` statements without the `TO` or `FROM` clause, such as `GRANT SELECT ON events.*`. A user needs this or `roles`. An empty list grants nothing.
         """
         return pulumi.get(self, "grants")
 
@@ -142,7 +142,7 @@ class ClickHouseUserArgs:
     @pulumi.getter
     def name(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        Up to 63 letters, digits, underscores and dashes, with a letter first. Default: the resource's name.
+        The user's name: up to 63 letters, digits, underscores and dashes, with a letter first. Default: the Pulumi resource's name.
         """
         return pulumi.get(self, "name")
 
@@ -154,7 +154,7 @@ class ClickHouseUserArgs:
     @pulumi.getter(name="networksIp")
     def networks_ip(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
+        The IP addresses and CIDR ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any address.
         """
         return pulumi.get(self, "networks_ip")
 
@@ -166,7 +166,7 @@ class ClickHouseUserArgs:
     @pulumi.getter
     def password(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A password of 8 to 256 characters. With no kind of password given, one is generated.
+        A password of 8 to 256 characters. If you give no password in any form, one is generated.
         """
         return pulumi.get(self, "password")
 
@@ -178,7 +178,7 @@ class ClickHouseUserArgs:
     @pulumi.getter(name="passwordRevision")
     def password_revision(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
+        Any text. Change it to rotate a generated password. For a user with `passwordSecretRef`, a change restarts the servers so that they read that Secret again.
         """
         return pulumi.get(self, "password_revision")
 
@@ -190,7 +190,7 @@ class ClickHouseUserArgs:
     @pulumi.getter(name="passwordSha256Hex")
     def password_sha256_hex(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The SHA-256 hash of a password that this package is not to know.
+        The password's SHA-256 hash in hex, instead of the password. The connection Secret then has no password.
         """
         return pulumi.get(self, "password_sha256_hex")
 
@@ -202,7 +202,7 @@ class ClickHouseUserArgs:
     @pulumi.getter(name="passwordSource")
     def password_source(self) -> pulumi.Input[Optional['PasswordSourceArgs']]:
         """
-        A Secret that the password follows.
+        Takes the password from an existing Secret. Every `pulumi up` reads it again, and stores it in the stack as a secret.
         """
         return pulumi.get(self, "password_source")
 
@@ -214,7 +214,7 @@ class ClickHouseUserArgs:
     @pulumi.getter
     def profile(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        One of the cluster's `profiles`, or `readonly`.
+        The user's settings profile: a name from the cluster's `profiles`, or `readonly`.
         """
         return pulumi.get(self, "profile")
 
@@ -226,7 +226,7 @@ class ClickHouseUserArgs:
     @pulumi.getter
     def quota(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        One of the cluster's `quotas`.
+        The user's quota: a name from the cluster's `quotas`.
         """
         return pulumi.get(self, "quota")
 
@@ -238,7 +238,7 @@ class ClickHouseUserArgs:
     @pulumi.getter
     def roles(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        Names from the cluster's `roles`. A user has what these and `grants` give.
+        The user's roles, as names from the cluster's `roles`. The user gets their privileges as well as its own `grants`.
         """
         return pulumi.get(self, "roles")
 
@@ -250,7 +250,7 @@ class ClickHouseUserArgs:
     @pulumi.getter(name="rowFilters")
     def row_filters(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
         """
-        From `database.table` to the condition that a row must meet for the user to see it. Every other table and view of that database shows the user no rows. To open one, give it the filter `"1"`.
+        Row-level security. Each key is a `database.table`, and its value is the SQL condition that a row must meet for the user to see it. All other tables and views of that database then show the user no rows. To show all rows of one, give it the filter `"1"`.
         """
         return pulumi.get(self, "row_filters")
 
@@ -262,7 +262,7 @@ class ClickHouseUserArgs:
     @pulumi.getter
     def settings(self) -> pulumi.Input[Optional[Mapping[str, Any]]]:
         """
-        Query settings, which win over those of `profile`. A value is text, a number or a boolean.
+        Query settings for this user, which override those of `profile`. A value is text, a number or a boolean.
         """
         return pulumi.get(self, "settings")
 
@@ -313,21 +313,21 @@ class ClickHouseUser(pulumi.ComponentResource):
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[_builtins.str] cluster: The `ref` of a `ClickHouseCluster`, from this stack or another.
-        :param pulumi.Input[Union['ConnectionSecretArgs', 'ConnectionSecretArgsDict']] connection_secret: The Secret that holds the user's login.
-        :param pulumi.Input[_builtins.str] database: The database in the connection Secret. If the cluster's `databases` has it, queries default to it too. It grants nothing. Default: `default`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] grants: Statements with no `TO`, such as `GRANT SELECT ON events.*`. An empty list grants nothing. A user needs this or `roles`.
-        :param pulumi.Input[_builtins.str] name: Up to 63 letters, digits, underscores and dashes, with a letter first. Default: the resource's name.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] networks_ip: The addresses and ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any.
-        :param pulumi.Input[_builtins.str] password: A password of 8 to 256 characters. With no kind of password given, one is generated.
-        :param pulumi.Input[_builtins.str] password_revision: Any text. A new value generates a new password, or has the servers read a cluster user's `passwordSecretRef` again, which restarts them.
-        :param pulumi.Input[_builtins.str] password_sha256_hex: The SHA-256 hash of a password that this package is not to know.
-        :param pulumi.Input[Union['PasswordSourceArgs', 'PasswordSourceArgsDict']] password_source: A Secret that the password follows.
-        :param pulumi.Input[_builtins.str] profile: One of the cluster's `profiles`, or `readonly`.
-        :param pulumi.Input[_builtins.str] quota: One of the cluster's `quotas`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] roles: Names from the cluster's `roles`. A user has what these and `grants` give.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] row_filters: From `database.table` to the condition that a row must meet for the user to see it. Every other table and view of that database shows the user no rows. To open one, give it the filter `"1"`.
-        :param pulumi.Input[Mapping[str, Any]] settings: Query settings, which win over those of `profile`. A value is text, a number or a boolean.
+        :param pulumi.Input[_builtins.str] cluster: The `ref` output of a `ClickHouseCluster`, from this stack or another.
+        :param pulumi.Input[Union['ConnectionSecretArgs', 'ConnectionSecretArgsDict']] connection_secret: The Secret that is created with the user's connection details and credentials, for `envFrom`.
+        :param pulumi.Input[_builtins.str] database: The database named in the connection Secret. If it is listed in the cluster's `databases`, it is also the user's default database. This grants no access to it. Default: `default`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] grants: `GRANT` or `REVOKE` statements without the `TO` or `FROM` clause, such as `GRANT SELECT ON events.*`. A user needs this or `roles`. An empty list grants nothing.
+        :param pulumi.Input[_builtins.str] name: The user's name: up to 63 letters, digits, underscores and dashes, with a letter first. Default: the Pulumi resource's name.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] networks_ip: The IP addresses and CIDR ranges that the user may connect from, such as `10.0.0.0/8`. Default: `::/0`, which is any address.
+        :param pulumi.Input[_builtins.str] password: A password of 8 to 256 characters. If you give no password in any form, one is generated.
+        :param pulumi.Input[_builtins.str] password_revision: Any text. Change it to rotate a generated password. For a user with `passwordSecretRef`, a change restarts the servers so that they read that Secret again.
+        :param pulumi.Input[_builtins.str] password_sha256_hex: The password's SHA-256 hash in hex, instead of the password. The connection Secret then has no password.
+        :param pulumi.Input[Union['PasswordSourceArgs', 'PasswordSourceArgsDict']] password_source: Takes the password from an existing Secret. Every `pulumi up` reads it again, and stores it in the stack as a secret.
+        :param pulumi.Input[_builtins.str] profile: The user's settings profile: a name from the cluster's `profiles`, or `readonly`.
+        :param pulumi.Input[_builtins.str] quota: The user's quota: a name from the cluster's `quotas`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] roles: The user's roles, as names from the cluster's `roles`. The user gets their privileges as well as its own `grants`.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] row_filters: Row-level security. Each key is a `database.table`, and its value is the SQL condition that a row must meet for the user to see it. All other tables and views of that database then show the user no rows. To show all rows of one, give it the filter `"1"`.
+        :param pulumi.Input[Mapping[str, Any]] settings: Query settings for this user, which override those of `profile`. A value is text, a number or a boolean.
         :param pulumi.Input[_builtins.str] timeout: How long each wait may take in total, such as `1h`. Default: `15m`.
         """
         ...

@@ -35,7 +35,7 @@ __all__ = [
 @pulumi.output_type
 class BackupStatus(dict):
     """
-    The last complete backup, as of the last `pulumi up`.
+    The last backup that finished, as of the last `pulumi up`.
     """
     @staticmethod
     def __key_warning(key: str):
@@ -61,11 +61,11 @@ class BackupStatus(dict):
                  time: _builtins.str,
                  last_drill_time: Optional[_builtins.str] = None):
         """
-        The last complete backup, as of the last `pulumi up`.
+        The last backup that finished, as of the last `pulumi up`.
 
-        :param Sequence[_builtins.str] lacks: What it lacks, by name.
-        :param _builtins.str name: Its name, as a restore takes it.
-        :param _builtins.bool partial: Whether it lacks something that the cluster held.
+        :param Sequence[_builtins.str] lacks: What a partial backup lacks, one entry for each item.
+        :param _builtins.str name: The backup's name, which you can pass as the `backup` of a restore.
+        :param _builtins.bool partial: Whether the backup lacks something that the cluster held. `lacks` says what.
         :param _builtins.str time: When it began, such as `2026-01-31T02:00:00Z`.
         :param _builtins.str last_drill_time: When a drill last passed. It is absent until one has.
         """
@@ -80,7 +80,7 @@ class BackupStatus(dict):
     @pulumi.getter
     def lacks(self) -> Sequence[_builtins.str]:
         """
-        What it lacks, by name.
+        What a partial backup lacks, one entry for each item.
         """
         return pulumi.get(self, "lacks")
 
@@ -88,7 +88,7 @@ class BackupStatus(dict):
     @pulumi.getter
     def name(self) -> _builtins.str:
         """
-        Its name, as a restore takes it.
+        The backup's name, which you can pass as the `backup` of a restore.
         """
         return pulumi.get(self, "name")
 
@@ -96,7 +96,7 @@ class BackupStatus(dict):
     @pulumi.getter
     def partial(self) -> _builtins.bool:
         """
-        Whether it lacks something that the cluster held.
+        Whether the backup lacks something that the cluster held. `lacks` says what.
         """
         return pulumi.get(self, "partial")
 
@@ -120,7 +120,7 @@ class BackupStatus(dict):
 @pulumi.output_type
 class ClusterStatus(dict):
     """
-    What a cluster offers, as of the last `pulumi up`.
+    The state of a cluster, as of the last `pulumi up`.
     """
     def __init__(__self__, *,
                  clickhouse: 'outputs.Connection',
@@ -133,16 +133,16 @@ class ClusterStatus(dict):
                  backup: Optional['outputs.BackupStatus'] = None,
                  keeper: Optional['outputs.KeeperEndpoint'] = None):
         """
-        What a cluster offers, as of the last `pulumi up`.
+        The state of a cluster, as of the last `pulumi up`.
 
         :param 'Connection' clickhouse: How to connect.
-        :param Sequence['HostStatus'] hosts: How each host is doing, shard by shard.
+        :param Sequence['HostStatus'] hosts: The state of each host, ordered by shard.
         :param 'InstallationStatus' installation: The ClickHouseInstallation in Kubernetes.
         :param 'Phase' phase: The state in one word.
-        :param _builtins.bool ready: Whether the operator has completed the current revision, and the cluster is not paused.
+        :param _builtins.bool ready: Whether the operator has finished reconciling the latest change, and the cluster is not paused.
         :param 'StorageStatus' storage: Where the data lives.
-        :param Sequence[_builtins.str] warnings: What the last update found amiss, though not wrong enough to fail. Each is one sentence with its remedy.
-        :param 'BackupStatus' backup: The last complete backup. It is absent until there is one, and while the cluster is paused.
+        :param Sequence[_builtins.str] warnings: Problems that the last update found, but that did not fail it. Each includes its remedy.
+        :param 'BackupStatus' backup: The last backup that finished. It is absent until there is one, and while the cluster is paused.
         :param 'KeeperEndpoint' keeper: Where Keeper is, if the cluster has one.
         """
         pulumi.set(__self__, "clickhouse", clickhouse)
@@ -169,7 +169,7 @@ class ClusterStatus(dict):
     @pulumi.getter
     def hosts(self) -> Sequence['outputs.HostStatus']:
         """
-        How each host is doing, shard by shard.
+        The state of each host, ordered by shard.
         """
         return pulumi.get(self, "hosts")
 
@@ -193,7 +193,7 @@ class ClusterStatus(dict):
     @pulumi.getter
     def ready(self) -> _builtins.bool:
         """
-        Whether the operator has completed the current revision, and the cluster is not paused.
+        Whether the operator has finished reconciling the latest change, and the cluster is not paused.
         """
         return pulumi.get(self, "ready")
 
@@ -209,7 +209,7 @@ class ClusterStatus(dict):
     @pulumi.getter
     def warnings(self) -> Sequence[_builtins.str]:
         """
-        What the last update found amiss, though not wrong enough to fail. Each is one sentence with its remedy.
+        Problems that the last update found, but that did not fail it. Each includes its remedy.
         """
         return pulumi.get(self, "warnings")
 
@@ -217,7 +217,7 @@ class ClusterStatus(dict):
     @pulumi.getter
     def backup(self) -> Optional['outputs.BackupStatus']:
         """
-        The last complete backup. It is absent until there is one, and while the cluster is paused.
+        The last backup that finished. It is absent until there is one, and while the cluster is paused.
         """
         return pulumi.get(self, "backup")
 
@@ -271,14 +271,14 @@ class Connection(dict):
         """
         How to reach a cluster from inside Kubernetes. It holds no password.
 
-        :param _builtins.str cluster_name: The name in `ON CLUSTER`.
+        :param _builtins.str cluster_name: The cluster's name in SQL, as in `ON CLUSTER`.
         :param _builtins.str database: The user's database.
         :param _builtins.str host: The DNS name of the Service.
         :param _builtins.int http_port: The port of the HTTP interface.
-        :param _builtins.str http_url: `http://host:httpPort`, or `https://…` with `tls`.
-        :param _builtins.str native_url: `clickhouse://host:port`.
+        :param _builtins.str http_url: The URL of the HTTP interface: `http://host:httpPort`, or `https://…` with `tls`.
+        :param _builtins.str native_url: The URL of the native protocol: `clickhouse://host:port`.
         :param _builtins.int port: The port of the native protocol.
-        :param _builtins.bool secure: Whether those ports speak TLS.
+        :param _builtins.bool secure: Whether those ports use TLS.
         :param _builtins.str user: The user to log in as. Absent if there is none.
         """
         pulumi.set(__self__, "cluster_name", cluster_name)
@@ -296,7 +296,7 @@ class Connection(dict):
     @pulumi.getter(name="clusterName")
     def cluster_name(self) -> _builtins.str:
         """
-        The name in `ON CLUSTER`.
+        The cluster's name in SQL, as in `ON CLUSTER`.
         """
         return pulumi.get(self, "cluster_name")
 
@@ -328,7 +328,7 @@ class Connection(dict):
     @pulumi.getter(name="httpUrl")
     def http_url(self) -> _builtins.str:
         """
-        `http://host:httpPort`, or `https://…` with `tls`.
+        The URL of the HTTP interface: `http://host:httpPort`, or `https://…` with `tls`.
         """
         return pulumi.get(self, "http_url")
 
@@ -336,7 +336,7 @@ class Connection(dict):
     @pulumi.getter(name="nativeUrl")
     def native_url(self) -> _builtins.str:
         """
-        `clickhouse://host:port`.
+        The URL of the native protocol: `clickhouse://host:port`.
         """
         return pulumi.get(self, "native_url")
 
@@ -352,7 +352,7 @@ class Connection(dict):
     @pulumi.getter
     def secure(self) -> _builtins.bool:
         """
-        Whether those ports speak TLS.
+        Whether those ports use TLS.
         """
         return pulumi.get(self, "secure")
 
@@ -394,9 +394,9 @@ class ExternalKeeper(dict):
         """
         How to reach a Keeper or ZooKeeper that may be shared.
 
-        :param Sequence['KeeperNode'] nodes: Its members.
-        :param 'SecretKey' identity_secret_ref: A Secret beside the cluster with the `user:password` of a Keeper that asks for one. Default: a login that is generated.
-        :param _builtins.str root: The path that holds this cluster's data, or `/` for none. Default: `/<namespace>/<name>`.
+        :param Sequence['KeeperNode'] nodes: The members of that Keeper.
+        :param 'SecretKey' identity_secret_ref: A key of a Secret in the cluster's namespace that holds the `user:password` with which the servers authenticate to Keeper. Default: generated credentials.
+        :param _builtins.str root: The path in Keeper under which this cluster keeps its data. Use `/` for the top of the tree. Default: `/<namespace>/<name>`.
         """
         pulumi.set(__self__, "nodes", nodes)
         if identity_secret_ref is not None:
@@ -408,7 +408,7 @@ class ExternalKeeper(dict):
     @pulumi.getter
     def nodes(self) -> Sequence['outputs.KeeperNode']:
         """
-        Its members.
+        The members of that Keeper.
         """
         return pulumi.get(self, "nodes")
 
@@ -416,7 +416,7 @@ class ExternalKeeper(dict):
     @pulumi.getter(name="identitySecretRef")
     def identity_secret_ref(self) -> Optional['outputs.SecretKey']:
         """
-        A Secret beside the cluster with the `user:password` of a Keeper that asks for one. Default: a login that is generated.
+        A key of a Secret in the cluster's namespace that holds the `user:password` with which the servers authenticate to Keeper. Default: generated credentials.
         """
         return pulumi.get(self, "identity_secret_ref")
 
@@ -424,7 +424,7 @@ class ExternalKeeper(dict):
     @pulumi.getter
     def root(self) -> Optional[_builtins.str]:
         """
-        The path that holds this cluster's data, or `/` for none. Default: `/<namespace>/<name>`.
+        The path in Keeper under which this cluster keeps its data. Use `/` for the top of the tree. Default: `/<namespace>/<name>`.
         """
         return pulumi.get(self, "root")
 
@@ -462,10 +462,10 @@ class HostStatus(dict):
         """
         One server, as the last `pulumi up` found it.
 
-        :param _builtins.int disk_used_percent: How full its volume is, from 0 to 100.
-        :param _builtins.int lag_seconds: How far its most delayed replicated table is behind the other replicas.
-        :param _builtins.str name: The name of its StatefulSet and of its own Service.
-        :param _builtins.bool ready: Whether it answers, and is behind the cluster's Service.
+        :param _builtins.int disk_used_percent: How full the host's volume is, from 0 to 100.
+        :param _builtins.int lag_seconds: The replication lag of the host's most delayed table, in seconds.
+        :param _builtins.str name: The name of the host's StatefulSet and of its own Service.
+        :param _builtins.bool ready: Whether the host answers queries, and is an endpoint of the cluster's Service.
         :param _builtins.str version: The version of ClickHouse that it runs. Empty while the cluster is paused.
         """
         pulumi.set(__self__, "disk_used_percent", disk_used_percent)
@@ -478,7 +478,7 @@ class HostStatus(dict):
     @pulumi.getter(name="diskUsedPercent")
     def disk_used_percent(self) -> _builtins.int:
         """
-        How full its volume is, from 0 to 100.
+        How full the host's volume is, from 0 to 100.
         """
         return pulumi.get(self, "disk_used_percent")
 
@@ -486,7 +486,7 @@ class HostStatus(dict):
     @pulumi.getter(name="lagSeconds")
     def lag_seconds(self) -> _builtins.int:
         """
-        How far its most delayed replicated table is behind the other replicas.
+        The replication lag of the host's most delayed table, in seconds.
         """
         return pulumi.get(self, "lag_seconds")
 
@@ -494,7 +494,7 @@ class HostStatus(dict):
     @pulumi.getter
     def name(self) -> _builtins.str:
         """
-        The name of its StatefulSet and of its own Service.
+        The name of the host's StatefulSet and of its own Service.
         """
         return pulumi.get(self, "name")
 
@@ -502,7 +502,7 @@ class HostStatus(dict):
     @pulumi.getter
     def ready(self) -> _builtins.bool:
         """
-        Whether it answers, and is behind the cluster's Service.
+        Whether the host answers queries, and is an endpoint of the cluster's Service.
         """
         return pulumi.get(self, "ready")
 
@@ -551,7 +551,7 @@ class InstallationStatus(dict):
         :param _builtins.str name: Its name.
         :param _builtins.str namespace: Its namespace.
         :param _builtins.str endpoint: The Service, as the operator reports it.
-        :param _builtins.int hosts_completed_count: The number of hosts that have the current revision.
+        :param _builtins.int hosts_completed_count: The number of hosts that have the latest change.
         :param _builtins.int hosts_count: The number of hosts.
         """
         pulumi.set(__self__, "name", name)
@@ -591,7 +591,7 @@ class InstallationStatus(dict):
     @pulumi.getter(name="hostsCompletedCount")
     def hosts_completed_count(self) -> Optional[_builtins.int]:
         """
-        The number of hosts that have the current revision.
+        The number of hosts that have the latest change.
         """
         return pulumi.get(self, "hosts_completed_count")
 
@@ -649,8 +649,8 @@ class KeeperNode(dict):
         """
         One member of a Keeper.
 
-        :param _builtins.str host: Its DNS name or IP address.
-        :param _builtins.int port: Its client port. Default: `2181`.
+        :param _builtins.str host: The member's DNS name or IP address.
+        :param _builtins.int port: The member's client port. Default: `2181`.
         """
         pulumi.set(__self__, "host", host)
         if port is not None:
@@ -660,7 +660,7 @@ class KeeperNode(dict):
     @pulumi.getter
     def host(self) -> _builtins.str:
         """
-        Its DNS name or IP address.
+        The member's DNS name or IP address.
         """
         return pulumi.get(self, "host")
 
@@ -668,7 +668,7 @@ class KeeperNode(dict):
     @pulumi.getter
     def port(self) -> Optional[_builtins.int]:
         """
-        Its client port. Default: `2181`.
+        The member's client port. Default: `2181`.
         """
         return pulumi.get(self, "port")
 
@@ -685,7 +685,7 @@ class KeeperStatus(dict):
         The state of a Keeper, as of the last `pulumi up`.
 
         :param 'Phase' phase: The state in one word.
-        :param _builtins.bool ready: Whether the operator has completed the current revision.
+        :param _builtins.bool ready: Whether the operator has finished reconciling the latest change.
         """
         pulumi.set(__self__, "phase", phase)
         pulumi.set(__self__, "ready", ready)
@@ -702,7 +702,7 @@ class KeeperStatus(dict):
     @pulumi.getter
     def ready(self) -> _builtins.bool:
         """
-        Whether the operator has completed the current revision.
+        Whether the operator has finished reconciling the latest change.
         """
         return pulumi.get(self, "ready")
 
@@ -766,15 +766,15 @@ class OperatorStatus(dict):
 @pulumi.output_type
 class SecretKey(dict):
     """
-    A value in a Secret beside the cluster. It is never read into the stack: each server reads it as it starts.
+    One key of a Secret in the cluster's namespace. Its value is never stored in the stack: each server reads it at startup.
     """
     def __init__(__self__, *,
                  key: _builtins.str,
                  name: _builtins.str):
         """
-        A value in a Secret beside the cluster. It is never read into the stack: each server reads it as it starts.
+        One key of a Secret in the cluster's namespace. Its value is never stored in the stack: each server reads it at startup.
 
-        :param _builtins.str key: The key in it.
+        :param _builtins.str key: The key in the Secret.
         :param _builtins.str name: The Secret's name.
         """
         pulumi.set(__self__, "key", key)
@@ -784,7 +784,7 @@ class SecretKey(dict):
     @pulumi.getter
     def key(self) -> _builtins.str:
         """
-        The key in it.
+        The key in the Secret.
         """
         return pulumi.get(self, "key")
 
@@ -808,8 +808,8 @@ class SecretLocation(dict):
         """
         Where a Secret is.
 
-        :param _builtins.str name: Its name.
-        :param _builtins.str namespace: Its namespace.
+        :param _builtins.str name: The Secret's name.
+        :param _builtins.str namespace: The Secret's namespace.
         """
         pulumi.set(__self__, "name", name)
         pulumi.set(__self__, "namespace", namespace)
@@ -818,7 +818,7 @@ class SecretLocation(dict):
     @pulumi.getter
     def name(self) -> _builtins.str:
         """
-        Its name.
+        The Secret's name.
         """
         return pulumi.get(self, "name")
 
@@ -826,7 +826,7 @@ class SecretLocation(dict):
     @pulumi.getter
     def namespace(self) -> _builtins.str:
         """
-        Its namespace.
+        The Secret's namespace.
         """
         return pulumi.get(self, "namespace")
 
@@ -883,13 +883,13 @@ class StorageStatus(dict):
 
         :param _builtins.str mode: The storage mode.
         :param _builtins.str backup_schedule: When backups run.
-        :param _builtins.str backup_url: Where backups are kept.
+        :param _builtins.str backup_url: The URL under which backups are kept. Pass it as the `url` of a restore.
         :param _builtins.str bucket: The bucket.
         :param _builtins.str disk_type: The type of the disk in the bucket.
         :param _builtins.str policy_json: The IAM policy that the servers need.
         :param _builtins.str policy_name: The storage policy that uses the bucket.
         :param _builtins.str role_arn: The IAM role that the servers assume.
-        :param _builtins.bool self_describing_bucket: Whether the bucket alone is enough to bring the tables back.
+        :param _builtins.bool self_describing_bucket: Whether the tables can be recovered from the bucket alone, without the PVCs. That is so with `s3_plain_rewritable`.
         :param _builtins.str service_account_name: The ServiceAccount that may assume the role.
         """
         pulumi.set(__self__, "mode", mode)
@@ -932,7 +932,7 @@ class StorageStatus(dict):
     @pulumi.getter(name="backupUrl")
     def backup_url(self) -> Optional[_builtins.str]:
         """
-        Where backups are kept.
+        The URL under which backups are kept. Pass it as the `url` of a restore.
         """
         return pulumi.get(self, "backup_url")
 
@@ -980,7 +980,7 @@ class StorageStatus(dict):
     @pulumi.getter(name="selfDescribingBucket")
     def self_describing_bucket(self) -> Optional[_builtins.bool]:
         """
-        Whether the bucket alone is enough to bring the tables back.
+        Whether the tables can be recovered from the bucket alone, without the PVCs. That is so with `s3_plain_rewritable`.
         """
         return pulumi.get(self, "self_describing_bucket")
 

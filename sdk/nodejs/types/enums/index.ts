@@ -4,11 +4,11 @@
 
 export const Addressing = {
     /**
-     * The bucket starts the path.
+     * As in `https://host/bucket/key`.
      */
     Path: "path",
     /**
-     * The bucket starts the host name.
+     * As in `https://bucket.host/key`.
      */
     VirtualHosted: "virtualHosted",
 } as const;
@@ -17,11 +17,11 @@ export type Addressing = (typeof Addressing)[keyof typeof Addressing];
 
 export const DatabaseEngine = {
     /**
-     * DDL reaches one host, unless it says `ON CLUSTER`.
+     * A DDL statement runs on one host, unless it says `ON CLUSTER`.
      */
     Atomic: "Atomic",
     /**
-     * DDL reaches every host by itself. It needs a Keeper.
+     * DDL statements are replicated to every host. It needs a Keeper.
      */
     Replicated: "Replicated",
 } as const;
@@ -30,11 +30,11 @@ export type DatabaseEngine = (typeof DatabaseEngine)[keyof typeof DatabaseEngine
 
 export const DeletionPolicy = {
     /**
-     * The volumes stay, and a resource of the same name takes them up again.
+     * The PVCs are kept, and a resource of the same name uses them again.
      */
     Retain: "Retain",
     /**
-     * The volumes are deleted, and a cluster's tables dropped first.
+     * The PVCs are deleted. A cluster's tables are dropped first.
      */
     Delete: "Delete",
 } as const;
@@ -43,11 +43,11 @@ export type DeletionPolicy = (typeof DeletionPolicy)[keyof typeof DeletionPolicy
 
 export const DiskType = {
     /**
-     * The volume holds the map to the objects, so losing it loses the data.
+     * The metadata is on the PVC, so losing the PVC loses the data.
      */
     S3: "s3",
     /**
-     * The bucket alone is enough. No replicas, mutations or schema changes.
+     * The metadata is in the bucket too. It allows no replicas, mutations or schema changes.
      */
     S3PlainRewritable: "s3_plain_rewritable",
 } as const;
@@ -56,15 +56,15 @@ export type DiskType = (typeof DiskType)[keyof typeof DiskType];
 
 export const FamilyPolicy = {
     /**
-     * One family.
+     * One IP family.
      */
     SingleStack: "SingleStack",
     /**
-     * Both, where the cluster has both.
+     * IPv4 and IPv6, if the Kubernetes cluster has both.
      */
     PreferDualStack: "PreferDualStack",
     /**
-     * Both.
+     * IPv4 and IPv6. The Kubernetes cluster must have both.
      */
     RequireDualStack: "RequireDualStack",
 } as const;
@@ -81,7 +81,7 @@ export const Phase = {
      */
     Ready: "Ready",
     /**
-     * The last change was given up.
+     * The last change failed.
      */
     Failed: "Failed",
     /**
@@ -111,11 +111,11 @@ export type PullPolicy = (typeof PullPolicy)[keyof typeof PullPolicy];
 
 export const SecretLayout = {
     /**
-     * The prefix and `HOST`, `PORT`, `HTTP_PORT`, `URL`, `NATIVE_URL`, `USER`, `PASSWORD`, `DB` and `CLUSTER`.
+     * `HOST`, `PORT`, `HTTP_PORT`, `URL`, `NATIVE_URL`, `USER`, `PASSWORD`, `DB` and `CLUSTER`, each with the prefix.
      */
     Standard: "standard",
     /**
-     * `HOST`, `PORT`, `USERNAME` and `PASSWORD`, with the prefix and without, as Aiven's operator writes them.
+     * `HOST`, `PORT`, `USERNAME` and `PASSWORD`, both with and without the prefix, as Aiven's operator writes them.
      */
     Aiven: "aiven",
 } as const;
@@ -124,7 +124,7 @@ export type SecretLayout = (typeof SecretLayout)[keyof typeof SecretLayout];
 
 export const ServiceType = {
     /**
-     * Inside Kubernetes only. It is headless: its name resolves to every ready host.
+     * Reachable only from inside Kubernetes. See `headless`.
      */
     ClusterIP: "ClusterIP",
     /**
@@ -141,15 +141,15 @@ export type ServiceType = (typeof ServiceType)[keyof typeof ServiceType];
 
 export const StorageMode = {
     /**
-     * On each host's volume.
+     * On each host's PVC.
      */
     Pvc: "pvc",
     /**
-     * In the bucket, with a cache on the volume.
+     * In the bucket, with a cache on the PVC.
      */
     S3: "s3",
     /**
-     * On the policy's volume `default` at first, and later on its volume `s3`.
+     * On the PVC at first, and later in the bucket. The storage policy names these volumes `default` and `s3`.
      */
     Tiered: "tiered",
 } as const;
