@@ -50,9 +50,9 @@ slow_e2e() {
 
 # run_part PART runs it, and records that it has passed.
 run_part() {
-  local folder started=$SECONDS
-  folder=$(record)
-  rm -f "$folder/$1"
+  local file started=$SECONDS
+  file=$(record "$1")
+  rm -f "$file"
   case $1 in
   engine)
     local_suites
@@ -62,12 +62,12 @@ run_part() {
   seed-*) E2E_SEEDS=${1#seed-} RUN_TESTS=$(e2e_pattern seeds) slow_e2e ;;
   *) RUN_TESTS=$(e2e_pattern "$1") slow_e2e ;;
   esac
-  if [[ $(record) != "$folder" ]]; then
+  if [[ $(record "$1") != "$file" ]]; then
     echo "$1 has passed, but is not recorded, as files were edited while it ran."
     return
   fi
-  mkdir -p "$folder"
-  echo "passed in $(((SECONDS - started + 59) / 60)) min" >"$folder/$1"
+  mkdir -p "${file%/*}"
+  echo "passed in $(((SECONDS - started + 59) / 60)) min" >"$file"
 }
 
 if [[ $mode == status ]]; then
@@ -127,7 +127,7 @@ if [[ $mode == full ]]; then
   fi
   # Each part has a process of its own, so that its first failure ends it and no other.
   for part in $names; do
-    [[ -f $(record)/$part ]] || tests/run.sh full "$part" || echo "The part $part has failed." >&2
+    [[ -f $(record "$part") ]] || tests/run.sh full "$part" || echo "The part $part has failed." >&2
   done
   report
   exit

@@ -83,7 +83,7 @@ func TestEverythingWorksWithTLSRequired(t *testing.T) {
 	s.operator.Set(`{metrics: null, monitoring: {scrapeNamespace: ` + s.namespace + `}}`)
 	s.apply(`{apiVersion: v1, kind: Secret, metadata: {name: partial}, stringData: {tls.crt: "-----BEGIN ", tls.key: "-----BEGIN "}}`)
 	s.cluster.Set(`{tls: {secretName: partial}}`)
-	s.fails("tls.secretName: the Secret has no ca.crt")
+	s.fails("tls.secretName: the Secret has no ca.crt, and tls.crt does not include")
 	s.putCertificate("one-short", "chi-analytics-cluster-0-0", "chi-analytics-cluster-0-1."+s.namespace, "chi-analytics-cluster-0-1-0", "chi-analytics-cluster-0-10")
 	s.cluster.Set(`{replicas: 2, keeper: {replicas: 1}, backup: null, tls: {secretName: one-short, required: true}}`)
 	s.fails("must name each host, and lacks chi-analytics-cluster-0-1")

@@ -29,10 +29,10 @@ type ClickHouseCluster struct {
 func (c *ClickHouseCluster) Annotate(a infer.Annotator) {
 	a.Describe(c, "ClickHouse, run by the Altinity operator. `pulumi up` succeeds only once every host answers a login with the new configuration."+
 		usage("cluster"))
-	a.Describe(&c.Status, "The state of the cluster and all that it offers. It is unknown in the preview of a change.")
+	a.Describe(&c.Status, "The state of the cluster: its hosts, Keeper, storage, backups and warnings. It is unknown in the preview of a change.")
 	a.Describe(&c.Connection, "The same value as `status.clickhouse`, but made from the inputs alone, so it is known at every preview.")
 	a.Describe(&c.ConnectionSecrets, "Each user's connection Secret.")
-	a.Describe(&c.Passwords, "The password of each user whose password it knows.")
+	a.Describe(&c.Passwords, "Each user's password, by the user's name. Users with `passwordSha256Hex` or `passwordSecretRef` are left out, as the package never sees theirs.")
 	a.Describe(&c.Ref, "Pass this as the `cluster` of a `ClickHouseUser`, `ClickHouseSchema` or `ClickHouseRestore`. It holds no secret, and can cross stacks.")
 }
 
@@ -40,7 +40,7 @@ func (c *ClickHouseCluster) Annotate(a infer.Annotator) {
 func Cluster() infer.InferredComponent {
 	return component.New[*ClickHouseCluster](component.Definition[spec.Cluster]{
 		Check: func(c *spec.Cluster, resourceName string, check *rule.Check) {
-			c.Check(resourceName, check)
+			c.CheckAndFill(resourceName, check)
 			checkInstallation(check, &c.Installation)
 			contract.CheckSecrets(check, c)
 			server.CheckReadiness(check, c)

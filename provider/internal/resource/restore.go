@@ -27,9 +27,9 @@ type ClickHouseRestore struct {
 
 // Annotate declares descriptions.
 func (r *ClickHouseRestore) Annotate(a infer.Annotator) {
-	a.Describe(r, "Brings tables back from a backup, beside live data, once, from any stack. Deleting it undoes nothing."+usage("restore"))
+	a.Describe(r, "Restores tables from a backup into a running cluster. It runs once, and can be in any stack. Deleting it leaves the tables in place."+usage("restore"))
 	a.Describe(&r.BackupName, "The backup that the tables came from.")
-	a.Describe(&r.Rows, "The rows of each table on all shards together, by the `database.table` that it has now. Rows that a lightweight `DELETE` hides are counted.")
+	a.Describe(&r.Rows, "The number of rows in each restored table over all shards, by its new `database.table`. Rows that a lightweight `DELETE` hides are counted.")
 }
 
 // Restore is the ClickHouseRestore component.
@@ -37,7 +37,7 @@ func Restore() infer.InferredComponent {
 	return component.New[*ClickHouseRestore](component.Definition[spec.TableRestore]{
 		Check: func(r *spec.TableRestore, _ string, check *rule.Check) {
 			contract.CheckClusterRef(check, r.Cluster)
-			r.Check(check)
+			r.CheckAndFill(check)
 		},
 		Build: buildRestore,
 	})

@@ -35,10 +35,10 @@ type ClickHouseUser struct {
 
 // Annotate declares descriptions.
 func (u *ClickHouseUser) Annotate(a infer.Annotator) {
-	a.Describe(u, "A user of a cluster and the Secret with its login, from any stack. `pulumi up` succeeds only once every host has it."+
+	a.Describe(u, "A user of a cluster, and the Secret with its credentials. It can be in any stack. `pulumi up` succeeds only once every host has it."+
 		usage("user"))
 	a.Describe(&u.Connection, "How to reach the cluster as this user.")
-	a.Describe(&u.ConnectionSecret, "The Secret that holds the login.")
+	a.Describe(&u.ConnectionSecret, "The Secret that holds the credentials.")
 	a.Describe(&u.Password, "The password. It is empty with `passwordSha256Hex`.")
 }
 
@@ -47,7 +47,7 @@ func User() infer.InferredComponent {
 	return component.New[*ClickHouseUser](component.Definition[spec.AppUser]{
 		Check: func(u *spec.AppUser, resourceName string, check *rule.Check) {
 			contract.CheckClusterRef(check, u.Cluster)
-			u.Check(resourceName, check)
+			u.CheckAndFill(resourceName, check)
 			contract.CheckPasswordSource(check, u)
 			server.CheckUserSize(check, u)
 		},

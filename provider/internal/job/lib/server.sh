@@ -14,10 +14,8 @@ scratch() (
 start_server() {
   if_stopped 'The scratch server did not answer in time. Raise timeout.'
   # Files are merged in the order of their names, and no other name starts with a tilde.
-  echo "<clickhouse><users><pulumi_jobs>
-    <password_sha256_hex>$(printf %s "$scratch_password" | sha256sum | cut -c1-64)</password_sha256_hex>
-    <networks replace=\"1\"><ip>127.0.0.0/8</ip></networks>
-  </pulumi_jobs></users></clickhouse>" >"$config/users.d/~login.xml"
+  echo "<clickhouse><users><pulumi_jobs><password_sha256_hex>$(printf %s "$scratch_password" | sha256sum | cut -c1-64)</password_sha256_hex>
+    <networks replace=\"1\"><ip>127.0.0.0/8</ip></networks></pulumi_jobs></users></clickhouse>" >"$config/users.d/~login.xml"
   : >server.log
   CLICKHOUSE_WATCHDOG_ENABLE=0 clickhouse-server --config-file "$config/config.xml" -- --logger.console=1 >server.log 2>&1 </dev/null &
   server=$!

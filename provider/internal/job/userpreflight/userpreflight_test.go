@@ -15,12 +15,10 @@ const demanding = `{users: [{name: own, grants: [GRANT ALL ON *.*]}], serverSett
 func TestJob_AUserIsTriedBesideTheServersOwn(t *testing.T) {
 	loopback.Engines(t, func(t *testing.T, n *loopback.Network) {
 		refused := map[string]string{`{name: own}`: "the cluster declares this user itself", `{profile: large}`: "not one of the cluster's profiles"}
-		if n.Version == loopback.Newest { // which is no server, and cannot make a user by SQL
+		if n.Version == loopback.Newest { // which is no server, and reads no constraints
 			n.Up(`{users: [{name: own, grants: [GRANT ALL ON *.*]}], profiles: {small: {max_threads: 3}}}`)
 		} else {
 			n.Up(demanding)
-			n.Query("CREATE USER by_hand IDENTIFIED BY 'made by hand'")
-			refused[`{name: by_hand}`] = "was made by SQL"
 		}
 		for inputs, reason := range refused {
 			n.Attached("ClickHouseUser", "app", inputs)
@@ -40,6 +38,18 @@ func TestAPausedClusterHasItsUsersTriedToo(t *testing.T) {
 		n.Fails("app-preflight", "refuses the grants or settings.*Syntax error")
 
 		n.Attached("ClickHouseUser", "app", `{}`)
-		assert.Contains(t, n.Passes("app-preflight"), "No server is running")
+		n.Passes("app-precheck")
+		n.Passes("app-preflight")
+	})
+}
+
+func TestAUserMayNotHideOneThatSQLHasMade(t *testing.T) {
+	loopback.Servers(t, func(_ *testing.T, n *loopback.Network) {
+		n.Up()
+		n.Query("CREATE USER app IDENTIFIED BY 'made by hand'")
+		n.Attached("ClickHouseUser", "app", `{}`)
+		n.Fails("app-precheck", "was made by SQL")
+		n.Query("DROP USER app")
+		n.Passes("app-precheck")
 	})
 }

@@ -12,7 +12,7 @@ import (
 // Override merges the user's overrides into an installation. An override of the base pod template also applies to each zone's template.
 func Override(o kube.Object, given kube.Tree, input rule.Path, template string) kube.Object {
 	own := spec.As[struct {
-		Metadata struct{ Annotations map[string]string }
+		Metadata struct{ Annotations map[string]*string }
 		Spec     kube.Tree
 	}](given)
 	content := o.Content.Value["spec"].(kube.Tree)
@@ -30,6 +30,10 @@ func Override(o kube.Object, given kube.Tree, input rule.Path, template string) 
 	}
 	o.Content = rule.Derive(kube.Tree{"spec": kube.MergeByName(content, own.Spec)}, append(o.Content.Reads, input.Key("spec"))...)
 	o.Annotations = rule.Derive(maps.Clone(o.Annotations.Value), input.Key("metadata"))
-	maps.Copy(o.Annotations.Value, own.Metadata.Annotations)
+	for key, value := range own.Metadata.Annotations {
+		if delete(o.Annotations.Value, key); value != nil {
+			o.Annotations.Value[key] = *value
+		}
+	}
 	return o
 }

@@ -76,3 +76,10 @@ func TestNoOverrideOfWhatIsRenderedGetsPastTheGuard(t *testing.T) {
 		assert.Greater(t, refused, len(all))
 	}
 }
+
+func TestARemovedAnnotationIsLeftOut(t *testing.T) {
+	r := harness.Built(t, harness.Cluster, `{overrides: {installation: {metadata: {annotations: {gone: _remove_, empty: ""}}}}}`)
+	annotations := r.At(t, harness.CHI, "metadata.annotations")
+	assert.NotContains(t, annotations, "gone")
+	assert.Contains(t, annotations, "empty")
+}

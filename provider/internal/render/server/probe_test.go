@@ -32,3 +32,13 @@ func TestOnlyAnOverrideOfWhatTheServersProbeOrHookDoesTakesItsPlace(t *testing.T
 		assert.Equal(t, want, got, container)
 	}
 }
+
+func TestAStartedServerIsNoticedAtOnceAndASlowOneKeepsItsTime(t *testing.T) {
+	const overridden = `{overrides: {installation: {spec: {templates: {podTemplates: [{name: server, spec: {containers: [{name: clickhouse, startupProbe: {failureThreshold: 30}}]}}]}}}}}`
+	for inputs, want := range map[string][2]int32{
+		`{}`: {1, 900}, `{probes: {startup: {failureThreshold: 30}}}`: {10, 30}, `{probes: {startup: {periodSeconds: 5}}}`: {5, 90}, overridden: {10, 30},
+	} {
+		probe := spec.As[corev1.PodSpec](harness.Built(t, harness.Cluster, inputs).At(t, harness.CHI, harness.PodSpec)).Containers[0].StartupProbe
+		assert.Equal(t, want, [2]int32{probe.PeriodSeconds, probe.FailureThreshold}, inputs)
+	}
+}

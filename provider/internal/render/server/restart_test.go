@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"strings"
 	"testing"
@@ -70,4 +71,20 @@ func TestPodDigestMovesWithWhatNeedsARestart(t *testing.T) {
 	}
 	assert.NotEqual(t, plain, digest(`{keeper: {enabled: true}}`), "a Keeper brings another readiness probe")
 	assert.Equal(t, digest(`{shards: 2}`), digest(`{shards: 2, replicas: 3}`))
+}
+
+func TestOnlyItsOwnTokenLetsAVolumeStartUnderOtherStorage(t *testing.T) {
+	loopback.On(t, func(t *testing.T, n *loopback.Network) {
+		n.StartStore()
+		n.Up(loopback.Store, `{storage: {mode: s3, size: 10Gi, prefix: first}}`)
+		startsWith := func(token string) error {
+			n.Cluster(loopback.Store, `{storage: {mode: s3, size: 10Gi, prefix: second}, allowChanges: ["storage.prefix:`+token+`"]}`)
+			return n.TryRestart()
+		}
+		for _, token := range []string{"first->third", "third->second"} {
+			require.ErrorContains(t, startsWith(token), `allowChanges: ["storage.prefix:first->second"]`)
+		}
+		digest := func(text string) string { return fmt.Sprintf("sha256-%.6x", sha256.Sum256([]byte(text))) }
+		require.NoError(t, startsWith(digest("first")+"->"+digest("second")))
+	}, loopback.Default)
 }
