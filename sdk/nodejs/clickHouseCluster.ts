@@ -36,7 +36,7 @@ export class ClickHouseCluster extends pulumi.ComponentResource {
      */
     declare public /*out*/ readonly connectionSecrets: pulumi.Output<{[key: string]: outputs.SecretLocation}>;
     /**
-     * The password of each user whose password it knows.
+     * Each user's password, by the user's name. Users with `passwordSha256Hex` or `passwordSecretRef` are left out, as the package never sees theirs.
      */
     declare public /*out*/ readonly passwords: pulumi.Output<{[key: string]: string}>;
     /**
@@ -44,7 +44,7 @@ export class ClickHouseCluster extends pulumi.ComponentResource {
      */
     declare public /*out*/ readonly ref: pulumi.Output<string>;
     /**
-     * The state of the cluster and all that it offers. It is unknown in the preview of a change.
+     * The state of the cluster: its hosts, Keeper, storage, backups and warnings. It is unknown in the preview of a change.
      */
     declare public /*out*/ readonly status: pulumi.Output<outputs.ClusterStatus>;
 

@@ -5,7 +5,7 @@ import * as pulumi from "@pulumi/pulumi";
 import * as utilities from "./utilities";
 
 /**
- * Brings tables back from a backup, beside live data, once, from any stack. Deleting it undoes nothing.
+ * Restores tables from a backup into a running cluster. It runs once, and can be in any stack. Deleting it leaves the tables in place.
  *
  * ## Example Usage
  */
@@ -29,7 +29,7 @@ export class ClickHouseRestore extends pulumi.ComponentResource {
      */
     declare public /*out*/ readonly backupName: pulumi.Output<string>;
     /**
-     * The rows of each table on all shards together, by the `database.table` that it has now. Rows that a lightweight `DELETE` hides are counted.
+     * The number of rows in each restored table over all shards, by its new `database.table`. Rows that a lightweight `DELETE` hides are counted.
      */
     declare public /*out*/ readonly rows: pulumi.Output<{[key: string]: number}>;
 

@@ -5,7 +5,7 @@ import * as pulumi from "@pulumi/pulumi";
 import * as utilities from "./utilities";
 
 /**
- * A folder of migrations, or a list of statements. Each runs once, in order, on a cluster's first host, from any stack. Deleting it undoes nothing.
+ * A folder of migrations, or a list of statements. Each runs once, in order, on a cluster's first host. It can be in any stack. Deleting it leaves the tables in place.
  *
  * ## Example Usage
  */

@@ -8,7 +8,7 @@ import * as enums from "./types/enums";
 import * as utilities from "./utilities";
 
 /**
- * A user of a cluster and the Secret with its login, from any stack. `pulumi up` succeeds only once every host has it.
+ * A user of a cluster, and the Secret with its credentials. It can be in any stack. `pulumi up` succeeds only once every host has it.
  *
  * ## Example Usage
  */
@@ -32,7 +32,7 @@ export class ClickHouseUser extends pulumi.ComponentResource {
      */
     declare public /*out*/ readonly connection: pulumi.Output<outputs.Connection>;
     /**
-     * The Secret that holds the login.
+     * The Secret that holds the credentials.
      */
     declare public readonly connectionSecret: pulumi.Output<outputs.SecretLocation>;
     /**

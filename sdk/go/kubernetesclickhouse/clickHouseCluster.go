@@ -22,11 +22,11 @@ type ClickHouseCluster struct {
 	Connection ConnectionOutput `pulumi:"connection"`
 	// Each user's connection Secret.
 	ConnectionSecrets SecretLocationMapOutput `pulumi:"connectionSecrets"`
-	// The password of each user whose password it knows.
+	// Each user's password, by the user's name. Users with `passwordSha256Hex` or `passwordSecretRef` are left out, as the package never sees theirs.
 	Passwords pulumi.StringMapOutput `pulumi:"passwords"`
 	// Pass this as the `cluster` of a `ClickHouseUser`, `ClickHouseSchema` or `ClickHouseRestore`. It holds no secret, and can cross stacks.
 	Ref pulumi.StringOutput `pulumi:"ref"`
-	// The state of the cluster and all that it offers. It is unknown in the preview of a change.
+	// The state of the cluster: its hosts, Keeper, storage, backups and warnings. It is unknown in the preview of a change.
 	Status ClusterStatusOutput `pulumi:"status"`
 }
 
@@ -351,7 +351,7 @@ func (o ClickHouseClusterOutput) ConnectionSecrets() SecretLocationMapOutput {
 	return o.ApplyT(func(v *ClickHouseCluster) SecretLocationMapOutput { return v.ConnectionSecrets }).(SecretLocationMapOutput)
 }
 
-// The password of each user whose password it knows.
+// Each user's password, by the user's name. Users with `passwordSha256Hex` or `passwordSecretRef` are left out, as the package never sees theirs.
 func (o ClickHouseClusterOutput) Passwords() pulumi.StringMapOutput {
 	return o.ApplyT(func(v *ClickHouseCluster) pulumi.StringMapOutput { return v.Passwords }).(pulumi.StringMapOutput)
 }
@@ -361,7 +361,7 @@ func (o ClickHouseClusterOutput) Ref() pulumi.StringOutput {
 	return o.ApplyT(func(v *ClickHouseCluster) pulumi.StringOutput { return v.Ref }).(pulumi.StringOutput)
 }
 
-// The state of the cluster and all that it offers. It is unknown in the preview of a change.
+// The state of the cluster: its hosts, Keeper, storage, backups and warnings. It is unknown in the preview of a change.
 func (o ClickHouseClusterOutput) Status() ClusterStatusOutput {
 	return o.ApplyT(func(v *ClickHouseCluster) ClusterStatusOutput { return v.Status }).(ClusterStatusOutput)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/sdk/go/kubernetesclickhouse/internal"
 )
 
-// Brings tables back from a backup, beside live data, once, from any stack. Deleting it undoes nothing.
+// Restores tables from a backup into a running cluster. It runs once, and can be in any stack. Deleting it leaves the tables in place.
 //
 // ## Example Usage
 type ClickHouseRestore struct {
@@ -20,7 +20,7 @@ type ClickHouseRestore struct {
 
 	// The backup that the tables came from.
 	BackupName pulumi.StringOutput `pulumi:"backupName"`
-	// The rows of each table on all shards together, by the `database.table` that it has now. Rows that a lightweight `DELETE` hides are counted.
+	// The number of rows in each restored table over all shards, by its new `database.table`. Rows that a lightweight `DELETE` hides are counted.
 	Rows pulumi.Float64MapOutput `pulumi:"rows"`
 }
 
@@ -169,7 +169,7 @@ func (o ClickHouseRestoreOutput) BackupName() pulumi.StringOutput {
 	return o.ApplyT(func(v *ClickHouseRestore) pulumi.StringOutput { return v.BackupName }).(pulumi.StringOutput)
 }
 
-// The rows of each table on all shards together, by the `database.table` that it has now. Rows that a lightweight `DELETE` hides are counted.
+// The number of rows in each restored table over all shards, by its new `database.table`. Rows that a lightweight `DELETE` hides are counted.
 func (o ClickHouseRestoreOutput) Rows() pulumi.Float64MapOutput {
 	return o.ApplyT(func(v *ClickHouseRestore) pulumi.Float64MapOutput { return v.Rows }).(pulumi.Float64MapOutput)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/sdk/go/kubernetesclickhouse/internal"
 )
 
-// A folder of migrations, or a list of statements. Each runs once, in order, on a cluster's first host, from any stack. Deleting it undoes nothing.
+// A folder of migrations, or a list of statements. Each runs once, in order, on a cluster's first host. It can be in any stack. Deleting it leaves the tables in place.
 //
 // ## Example Usage
 type ClickHouseSchema struct {

@@ -12,7 +12,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/sdk/go/kubernetesclickhouse/internal"
 )
 
-// A user of a cluster and the Secret with its login, from any stack. `pulumi up` succeeds only once every host has it.
+// A user of a cluster, and the Secret with its credentials. It can be in any stack. `pulumi up` succeeds only once every host has it.
 //
 // ## Example Usage
 type ClickHouseUser struct {
@@ -20,7 +20,7 @@ type ClickHouseUser struct {
 
 	// How to reach the cluster as this user.
 	Connection ConnectionOutput `pulumi:"connection"`
-	// The Secret that holds the login.
+	// The Secret that holds the credentials.
 	ConnectionSecret SecretLocationOutput `pulumi:"connectionSecret"`
 	// The password. It is empty with `passwordSha256Hex`.
 	Password pulumi.StringOutput `pulumi:"password"`
@@ -218,7 +218,7 @@ func (o ClickHouseUserOutput) Connection() ConnectionOutput {
 	return o.ApplyT(func(v *ClickHouseUser) ConnectionOutput { return v.Connection }).(ConnectionOutput)
 }
 
-// The Secret that holds the login.
+// The Secret that holds the credentials.
 func (o ClickHouseUserOutput) ConnectionSecret() SecretLocationOutput {
 	return o.ApplyT(func(v *ClickHouseUser) SecretLocationOutput { return v.ConnectionSecret }).(SecretLocationOutput)
 }

@@ -6659,7 +6659,7 @@ type Probes struct {
 	Liveness *Probe `pulumi:"liveness"`
 	// The readiness probe. By default it takes a server out of the Service after 3 failures in a row.
 	Readiness *Probe `pulumi:"readiness"`
-	// The startup probe. By default a server has 15 minutes to load before it is restarted. The liveness and readiness probes begin once it has passed.
+	// The startup probe. By default a server has 15 minutes to load before it is restarted. With that default timing it tries every second, so that a server is not kept waiting. The liveness and readiness probes begin once it has passed.
 	Startup *Probe `pulumi:"startup"`
 }
 
@@ -6680,7 +6680,7 @@ type ProbesArgs struct {
 	Liveness ProbePtrInput `pulumi:"liveness"`
 	// The readiness probe. By default it takes a server out of the Service after 3 failures in a row.
 	Readiness ProbePtrInput `pulumi:"readiness"`
-	// The startup probe. By default a server has 15 minutes to load before it is restarted. The liveness and readiness probes begin once it has passed.
+	// The startup probe. By default a server has 15 minutes to load before it is restarted. With that default timing it tries every second, so that a server is not kept waiting. The liveness and readiness probes begin once it has passed.
 	Startup ProbePtrInput `pulumi:"startup"`
 }
 
@@ -6772,7 +6772,7 @@ func (o ProbesOutput) Readiness() ProbePtrOutput {
 	return o.ApplyT(func(v Probes) *Probe { return v.Readiness }).(ProbePtrOutput)
 }
 
-// The startup probe. By default a server has 15 minutes to load before it is restarted. The liveness and readiness probes begin once it has passed.
+// The startup probe. By default a server has 15 minutes to load before it is restarted. With that default timing it tries every second, so that a server is not kept waiting. The liveness and readiness probes begin once it has passed.
 func (o ProbesOutput) Startup() ProbePtrOutput {
 	return o.ApplyT(func(v Probes) *Probe { return v.Startup }).(ProbePtrOutput)
 }
@@ -6821,7 +6821,7 @@ func (o ProbesPtrOutput) Readiness() ProbePtrOutput {
 	}).(ProbePtrOutput)
 }
 
-// The startup probe. By default a server has 15 minutes to load before it is restarted. The liveness and readiness probes begin once it has passed.
+// The startup probe. By default a server has 15 minutes to load before it is restarted. With that default timing it tries every second, so that a server is not kept waiting. The liveness and readiness probes begin once it has passed.
 func (o ProbesPtrOutput) Startup() ProbePtrOutput {
 	return o.ApplyT(func(v *Probes) *Probe {
 		if v == nil {

@@ -727,7 +727,7 @@ export interface ProbesArgs {
      */
     readiness?: pulumi.Input<inputs.ProbeArgs | undefined>;
     /**
-     * The startup probe. By default a server has 15 minutes to load before it is restarted. The liveness and readiness probes begin once it has passed.
+     * The startup probe. By default a server has 15 minutes to load before it is restarted. With that default timing it tries every second, so that a server is not kept waiting. The liveness and readiness probes begin once it has passed.
      */
     startup?: pulumi.Input<inputs.ProbeArgs | undefined>;
 }

@@ -3143,7 +3143,7 @@ class ProbesArgsDict(TypedDict):
     """
     startup: NotRequired[pulumi.Input[Optional['ProbeArgsDict']]]
     """
-    The startup probe. By default a server has 15 minutes to load before it is restarted. The liveness and readiness probes begin once it has passed.
+    The startup probe. By default a server has 15 minutes to load before it is restarted. With that default timing it tries every second, so that a server is not kept waiting. The liveness and readiness probes begin once it has passed.
     """
 
 @pulumi.input_type
@@ -3157,7 +3157,7 @@ class ProbesArgs:
 
         :param pulumi.Input['ProbeArgs'] liveness: The liveness probe. By default it restarts a server after 6 failures in a row.
         :param pulumi.Input['ProbeArgs'] readiness: The readiness probe. By default it takes a server out of the Service after 3 failures in a row.
-        :param pulumi.Input['ProbeArgs'] startup: The startup probe. By default a server has 15 minutes to load before it is restarted. The liveness and readiness probes begin once it has passed.
+        :param pulumi.Input['ProbeArgs'] startup: The startup probe. By default a server has 15 minutes to load before it is restarted. With that default timing it tries every second, so that a server is not kept waiting. The liveness and readiness probes begin once it has passed.
         """
         if liveness is not None:
             pulumi.set(__self__, "liveness", liveness)
@@ -3194,7 +3194,7 @@ class ProbesArgs:
     @pulumi.getter
     def startup(self) -> pulumi.Input[Optional['ProbeArgs']]:
         """
-        The startup probe. By default a server has 15 minutes to load before it is restarted. The liveness and readiness probes begin once it has passed.
+        The startup probe. By default a server has 15 minutes to load before it is restarted. With that default timing it tries every second, so that a server is not kept waiting. The liveness and readiness probes begin once it has passed.
         """
         return pulumi.get(self, "startup")
 

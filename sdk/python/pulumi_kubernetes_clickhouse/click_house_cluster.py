@@ -1057,7 +1057,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
     @pulumi.getter
     def passwords(self) -> pulumi.Output[Mapping[str, _builtins.str]]:
         """
-        The password of each user whose password it knows.
+        Each user's password, by the user's name. Users with `passwordSha256Hex` or `passwordSecretRef` are left out, as the package never sees theirs.
         """
         return pulumi.get(self, "passwords")
 
@@ -1073,7 +1073,7 @@ class ClickHouseCluster(pulumi.ComponentResource):
     @pulumi.getter
     def status(self) -> pulumi.Output['outputs.ClusterStatus']:
         """
-        The state of the cluster and all that it offers. It is unknown in the preview of a change.
+        The state of the cluster: its hosts, Keeper, storage, backups and warnings. It is unknown in the preview of a change.
         """
         return pulumi.get(self, "status")
 

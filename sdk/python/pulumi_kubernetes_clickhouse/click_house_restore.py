@@ -133,7 +133,7 @@ class ClickHouseRestore(pulumi.ComponentResource):
                  url: pulumi.Input[Optional[_builtins.str]] = None,
                  __props__=None):
         """
-        Brings tables back from a backup, beside live data, once, from any stack. Deleting it undoes nothing.
+        Restores tables from a backup into a running cluster. It runs once, and can be in any stack. Deleting it leaves the tables in place.
 
         ## Example Usage
 
@@ -153,7 +153,7 @@ class ClickHouseRestore(pulumi.ComponentResource):
                  args: ClickHouseRestoreArgs,
                  opts: Optional[pulumi.ResourceOptions] = None):
         """
-        Brings tables back from a backup, beside live data, once, from any stack. Deleting it undoes nothing.
+        Restores tables from a backup into a running cluster. It runs once, and can be in any stack. Deleting it leaves the tables in place.
 
         ## Example Usage
 
@@ -220,7 +220,7 @@ class ClickHouseRestore(pulumi.ComponentResource):
     @pulumi.getter
     def rows(self) -> pulumi.Output[Mapping[str, _builtins.float]]:
         """
-        The rows of each table on all shards together, by the `database.table` that it has now. Rows that a lightweight `DELETE` hides are counted.
+        The number of rows in each restored table over all shards, by its new `database.table`. Rows that a lightweight `DELETE` hides are counted.
         """
         return pulumi.get(self, "rows")
 

@@ -117,7 +117,7 @@ class ClickHouseSchema(pulumi.ComponentResource):
                  timeout: pulumi.Input[Optional[_builtins.str]] = None,
                  __props__=None):
         """
-        A folder of migrations, or a list of statements. Each runs once, in order, on a cluster's first host, from any stack. Deleting it undoes nothing.
+        A folder of migrations, or a list of statements. Each runs once, in order, on a cluster's first host. It can be in any stack. Deleting it leaves the tables in place.
 
         ## Example Usage
 
@@ -136,7 +136,7 @@ class ClickHouseSchema(pulumi.ComponentResource):
                  args: ClickHouseSchemaArgs,
                  opts: Optional[pulumi.ResourceOptions] = None):
         """
-        A folder of migrations, or a list of statements. Each runs once, in order, on a cluster's first host, from any stack. Deleting it undoes nothing.
+        A folder of migrations, or a list of statements. Each runs once, in order, on a cluster's first host. It can be in any stack. Deleting it leaves the tables in place.
 
         ## Example Usage
 

@@ -307,7 +307,7 @@ class ClickHouseUser(pulumi.ComponentResource):
                  timeout: pulumi.Input[Optional[_builtins.str]] = None,
                  __props__=None):
         """
-        A user of a cluster and the Secret with its login, from any stack. `pulumi up` succeeds only once every host has it.
+        A user of a cluster, and the Secret with its credentials. It can be in any stack. `pulumi up` succeeds only once every host has it.
 
         ## Example Usage
 
@@ -337,7 +337,7 @@ class ClickHouseUser(pulumi.ComponentResource):
                  args: ClickHouseUserArgs,
                  opts: Optional[pulumi.ResourceOptions] = None):
         """
-        A user of a cluster and the Secret with its login, from any stack. `pulumi up` succeeds only once every host has it.
+        A user of a cluster, and the Secret with its credentials. It can be in any stack. `pulumi up` succeeds only once every host has it.
 
         ## Example Usage
 
@@ -423,7 +423,7 @@ class ClickHouseUser(pulumi.ComponentResource):
     @pulumi.getter(name="connectionSecret")
     def connection_secret(self) -> pulumi.Output['outputs.SecretLocation']:
         """
-        The Secret that holds the login.
+        The Secret that holds the credentials.
         """
         return pulumi.get(self, "connection_secret")
 
