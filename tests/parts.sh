@@ -73,24 +73,41 @@ parts() {
   done | sort -u | sed 's/^seeds$/seed-0 seed-1 seed-2/' | tr ' ' '\n'
 }
 
-# record prints the folder that has a file for each part that has passed on these very files. It is named after git's id of
-# them, with what is not committed yet. So any edit starts a new record, and a commit of what has passed does not.
+# own_tests PART prints the paths of its tests, for git. The part engine also checks the manual and the generated files, so it has all.
+own_tests() {
+  local file
+  case $1 in
+  engine) echo . ;;
+  loopback-*) loopback_packages "$1" ;;
+  *)
+    for file in tests/e2e/*_test.go; do
+      [[ $(e2e_part "${file##*/}") != "${1/seed-?/seeds}" ]] || echo "$file"
+    done
+    ;;
+  esac
+}
+
+# record PART prints the name of the file that exists once the part has passed. It is made of git's ids of the product code and of
+# the part's own tests, with what is not committed yet. So an edit of either starts a new record, and a commit of what has passed does not.
 record() {
-  local tree
+  local product tests
   # shellcheck disable=SC2154 # run.sh makes it
   local -x GIT_INDEX_FILE=$scratch/index
-  tree=$(git read-tree HEAD && git add --all && git write-tree) && echo "$LAB_CACHE/passed/$tree"
+  git read-tree HEAD && git add --all || return
+  product=$(git ls-files --stage main.go go.mod go.sum provider ':!*_test.go' ':!*/testdata/*' ':!provider/internal/testing' | git hash-object --stdin)
+  tests=$(own_tests "$1" | xargs git ls-files --stage | git hash-object --stdin)
+  echo "$LAB_CACHE/passed/$product/$1-$tests"
 }
 
 # report prints what the record says of each part, and fails unless all have passed.
 report() {
-  local folder names part missing=() here
-  folder=$(record)
+  local file names part missing=() here
   names=$(parts)
   here=$(git rev-parse --short HEAD)
   [[ -z $(git status --porcelain) ]] || here+=" with its edits"
   for part in $names; do
-    if [[ -f $folder/$part ]]; then printf '%-24s %s\n' "$part" "$(<"$folder/$part")"; else missing+=("$part"); fi
+    file=$(record "$part")
+    if [[ -f $file ]]; then printf '%-24s %s\n' "$part" "$(<"$file")"; else missing+=("$part"); fi
   done
   if ((${#missing[@]})); then
     echo "Not passed at $here: ${missing[*]}. Run one with make test-full PART=${missing[0]}, or all of them with make test-full."

@@ -29,7 +29,7 @@ type ClickHouseSchema struct {
 
 // Annotate declares descriptions.
 func (s *ClickHouseSchema) Annotate(a infer.Annotator) {
-	a.Describe(s, "A folder of migrations, or a list of statements. Each runs once, in order, on a cluster's first host, from any stack. Deleting it undoes nothing."+
+	a.Describe(s, "A folder of migrations, or a list of statements. Each runs once, in order, on a cluster's first host. It can be in any stack. Deleting it leaves the tables in place."+
 		usage("schema"))
 	a.Describe(&s.Applied, "The names of the files of `directory` that have run, in order. It is empty with `statements`.")
 }
@@ -39,7 +39,7 @@ func Schema() infer.InferredComponent {
 	return component.New[*ClickHouseSchema](component.Definition[spec.Schema]{
 		Check: func(s *spec.Schema, _ string, check *rule.Check) {
 			contract.CheckClusterRef(check, s.Cluster)
-			s.Check(check)
+			s.CheckAndFill(check)
 		},
 		Build: buildSchema,
 	})

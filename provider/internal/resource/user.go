@@ -35,10 +35,10 @@ type ClickHouseUser struct {
 
 // Annotate declares descriptions.
 func (u *ClickHouseUser) Annotate(a infer.Annotator) {
-	a.Describe(u, "A user of a cluster and the Secret with its login, from any stack. `pulumi up` succeeds only once every host has it."+
+	a.Describe(u, "A user of a cluster, and the Secret with its credentials. It can be in any stack. `pulumi up` succeeds only once every host has it."+
 		usage("user"))
 	a.Describe(&u.Connection, "How to reach the cluster as this user.")
-	a.Describe(&u.ConnectionSecret, "The Secret that holds the login.")
+	a.Describe(&u.ConnectionSecret, "The Secret that holds the credentials.")
 	a.Describe(&u.Password, "The password. It is empty with `passwordSha256Hex`.")
 }
 
@@ -47,7 +47,7 @@ func User() infer.InferredComponent {
 	return component.New[*ClickHouseUser](component.Definition[spec.AppUser]{
 		Check: func(u *spec.AppUser, resourceName string, check *rule.Check) {
 			contract.CheckClusterRef(check, u.Cluster)
-			u.Check(resourceName, check)
+			u.CheckAndFill(resourceName, check)
 			contract.CheckPasswordSource(check, u)
 			server.CheckUserSize(check, u)
 		},
@@ -80,7 +80,9 @@ func buildUser(u *spec.AppUser, children *child.Set) (pulumi.Map, error) {
 	pinImage(&u.Attached, children, digest)
 	files, check := userpreflight.Job(u, children.Marks)
 	children.Provide(kube.MountedFiles, children.Disposable("preflight", files, child.After(reach)).Name())
-	revision, err := children.Revision("revision", digest, guard.Inputs{}, child.After(runJob(children, "preflight", check, u.Wait()).Step))
+	precheck := step.UserPrecheck{User: who, Owner: kube.UserOwner, RerunOn: []string{target.ID, kube.MountedFiles}}
+	prechecked := children.Step("precheck", rule.Derive[step.Task](precheck, reads...), child.After(reach), limit)
+	revision, err := children.Revision("revision", digest, guard.Inputs{}, child.After(runJob(children, "preflight", check, u.Wait(), prechecked).Step))
 	if err != nil {
 		return nil, err
 	}

@@ -39,30 +39,31 @@ func (o *Operator) Annotate(a infer.Annotator) {
 	a.SetDefault(&o.Name, "clickhouse-operator")
 	a.Describe(&o.Namespace, "The operator's own namespace. It is created if missing, and never deleted.")
 	a.SetDefault(&o.Namespace, "clickhouse-system")
-	a.Describe(&o.Version, "The chart's version, 0.27.2 or later. A change may restart every server, so the default never moves.")
+	a.Describe(&o.Version, "The Helm chart's version, 0.27.2 or later. A change may restart every server, so upgrading this package never changes the default.")
 	a.SetDefault(&o.Version, "0.27.4")
 	a.Describe(&o.Chart, "Where the chart comes from.")
 	a.SetDefault(&o.Chart, Chart{})
-	a.Describe(&o.WatchNamespaces, "The exact names of the namespaces to serve. Default: all.")
+	a.Describe(&o.WatchNamespaces, "The namespaces that the operator watches, as exact names, not patterns. Default: all.")
 	a.Describe(&o.Metrics, "The sidecar that exports the servers' metrics.")
 	a.SetDefault(&o.Metrics, OperatorMetrics{})
-	a.Describe(&o.CRDHook, "The Job that brings the CRDs up to date before an install or upgrade.")
+	a.Describe(&o.CRDHook, "The chart's hook Job, which updates the CRDs before an install or upgrade.")
 	a.SetDefault(&o.CRDHook, CrdHook{})
 	a.Describe(&o.Resources, "CPU and memory of the operator's container.")
 	a.SetDefault(&o.Resources, Resources{})
 	a.Describe(&o.OpenShift, openShiftDescription)
 	a.SetDefault(&o.OpenShift, false)
-	a.Describe(&o.CustomValues, "Helm values, deep-merged last. `_remove_` removes a value, whether it is this package's or the chart's.")
+	a.Describe(&o.CustomValues, "Extra Helm values, deep-merged over those that this package sets. "+
+		"The value `_remove_` removes a key, whether this package or the chart sets it.")
 	a.Describe(&o.Monitoring, "Who may scrape the operator.")
 	a.SetDefault(&o.Monitoring, OperatorMonitoring{})
 	a.Describe(&o.ServiceMonitor, "A ServiceMonitor for the operator and its exporter.")
 	a.SetDefault(&o.ServiceMonitor, PrometheusKind{})
 	a.Describe(&o.Alerts, "A PrometheusRule with alerts on the operator.")
 	a.SetDefault(&o.Alerts, PrometheusKind{})
-	a.Describe(&o.AdoptExisting, "Takes over the Helm release of this name and namespace, which was installed some other way. Remove it after that update.")
+	a.Describe(&o.AdoptExisting, "Takes over an existing Helm release of this name and namespace. Remove this input after that update.")
 	a.SetDefault(&o.AdoptExisting, false)
-	a.Describe(&o.Shared, "Keeps the operator running after `pulumi destroy`, for other stacks' clusters; the next `up` takes it back. "+
-		"To remove it, set `false` and run `up` first.")
+	a.Describe(&o.Shared, "Leaves the operator running after `pulumi destroy`, because clusters in other stacks may need it. The next `pulumi up` manages it again. "+
+		"To uninstall it, set this to `false` and run `pulumi up` before you destroy.")
 	a.SetDefault(&o.Shared, true)
 	a.Describe(&o.AllowChanges, allowChangesDescription)
 	a.Describe(&o.Timeout, "How long an install, upgrade or removal may take.")
@@ -75,8 +76,8 @@ var oldestOperator = version.MustParseSemantic("0.27.2")
 // The chart's Job <name>-crd-install must fit in 63 characters.
 const maxOperatorName = 51
 
-// Check applies the rules and brings the inputs into canonical form.
-func (o *Operator) Check(_ string, check *rule.Check) {
+// CheckAndFill applies the rules. It also changes the inputs: it brings them into canonical form, and fills in what is derived from them.
+func (o *Operator) CheckAndFill(_ string, check *rule.Check) {
 	checkDNSLabel(check, "name", o.Name)
 	// The name also names a Service, so it cannot start with a digit.
 	if len(o.Name) > maxOperatorName || strings.IndexAny(o.Name, "0123456789") == 0 {
@@ -129,7 +130,7 @@ func (c *Chart) Annotate(a infer.Annotator) {
 	a.Describe(c, "Where the operator's Helm chart comes from: a repository or a path.")
 	a.Describe(&c.Repository, "A Helm repository (`https://` or `oci://`) that holds `altinity-clickhouse-operator`.")
 	a.SetDefault(&c.Repository, "https://helm.altinity.com")
-	a.Describe(&c.Path, "A local chart, as a folder or an archive. `version` must name its version.")
+	a.Describe(&c.Path, "The path of a local chart, as a folder or an archive, instead of `repository`. `version` must match the chart's version.")
 }
 
 func (c *Chart) check(check *rule.Check) {

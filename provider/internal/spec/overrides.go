@@ -21,9 +21,11 @@ type Overrides struct {
 
 // Annotate declares descriptions.
 func (o *Overrides) Annotate(a infer.Annotator) {
-	a.Describe(o, "Fields in Altinity's own terms, merged in last; lists merge by `name`, and `_remove_` removes a field. Whatever could lose data is refused.")
-	a.Describe(&o.Installation, "Merged into the ClickHouseInstallation: `{spec: {…}}`. Its pod template is `server`.")
-	a.Describe(&o.Keeper, "Merged into the ClickHouseKeeperInstallation. Its pod template is `keeper`.")
+	a.Describe(o, "Fields of the operator's custom resources, merged in last. Lists merge by `name`, and the value `_remove_` removes a field. "+
+		"Fields that could lose data are refused.")
+	a.Describe(&o.Installation, "Merged into the ClickHouseInstallation, in the form `{spec: {…}}`. "+
+		"The pod template is named `server`, and its main container `clickhouse`.")
+	a.Describe(&o.Keeper, "Merged into the managed Keeper's ClickHouseKeeperInstallation. The pod template is named `keeper`, and its main container `clickhouse-keeper`.")
 }
 
 // The names that overrides know an installation's parts by. A pod template that is pinned adds a dash and its zone.
@@ -110,6 +112,7 @@ func (c *Cluster) checkOverrides(check *rule.Check, reserved reservations) {
 		names:      entryNames(c.ClusterName, ServerTemplate, c.Storage.ClaimName, c.Zones[:min(len(c.Zones), max(c.Replicas, 0))]),
 		nameInputs: []rule.Path{"clusterName", "storage.claimName", "zones", "overrides.installation.spec.defaults"},
 	}.block("overrides.installation", "", c.Overrides.Installation)
+	checkFinite(check, "overrides.installation", c.Overrides.Installation)
 	c.checkWritable(check)
 
 	k := c.managedKeeper
@@ -124,6 +127,7 @@ func (c *Cluster) checkOverrides(check *rule.Check, reserved reservations) {
 		names:      entryNames(k.ClusterName, KeeperTemplate, KeeperClaimName, k.Zones[:min(len(k.Zones), max(k.Replicas, 0))]),
 		nameInputs: k.Reads("clusterName", "zones"),
 	}.block("overrides.keeper", "", c.Overrides.Keeper)
+	checkFinite(check, "overrides.keeper", c.Overrides.Keeper)
 }
 
 // block checks the keys of a block whose place in overridable is pattern.
@@ -177,6 +181,10 @@ func (o overridden) leaf(path rule.Path, key, pattern string, value any) {
 	switch {
 	case key == "labels" || key == "annotations":
 		o.metadata(path, key, conformed[map[string]string](o.Check, path, value))
+	case key == "logVolumeClaimTemplate":
+		if _, isText := value.(string); !isText && value != nil {
+			o.On(path).Refuse("is not a name. Write the name of an entry of volumeClaimTemplates, as text.")
+		}
 	case key != "spec" && pattern != "spec.configuration.":
 	case !isBlock:
 		o.On(path).Refuse("would replace or remove all of it. Write out what is to change inside it.")

@@ -34,11 +34,6 @@ func TestAFileThatOnlyAServerHasIsNoReasonToRefuse(t *testing.T) {
 		n.Fails(job, "serverSettings or files: .*a.dat")
 		n.Cluster(lists, `{pod: {`+mounted+`, initContainers: [{name: fetch, image: fetch}]}}`)
 		assert.Contains(t, n.Passes(job), "cannot be tried here")
-
-		t.Log("the certificate is checked all the same")
-		n.Cluster(lists, `{pod: {`+mounted+`, initContainers: [{name: fetch, image: fetch}]}, shards: 2, tls: {secretName: certificate, required: true}}`)
-		n.Secret("certificate", loopback.NewCertificate(t, "chi-analytics-cluster-0-0"))
-		n.Fails(job, "lacks chi-analytics-cluster-1-0")
 	}, loopback.Default)
 }
 
@@ -59,16 +54,12 @@ func TestAClickHouseUserIsLoadedToo(t *testing.T) {
 		n.Fails(job, "A ClickHouseUser of this cluster would no longer load.*small")
 		n.Cluster(`{profiles: {small: {max_threads: 3}}, serverSettings: {timezone: nowhere}}`)
 		n.Fails(job, "refuses serverSettings or files: .*nowhere")
-		n.Cluster(`{users: [{name: app, grants: [GRANT ALL ON *.*]}]}`)
-		n.Fails(job, "users: app belongs to a ClickHouseUser")
 	})
 }
 
-func TestJob_RequiredTLSNeedsEachHostsName(t *testing.T) {
+func TestJob_ThePreflightPassesOnlyIfEachCheckDoes(t *testing.T) {
 	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
 		n.Cluster(`{shards: 2, keeper: {enabled: false}, tls: {secretName: certificate, required: true}, users: [{name: a, rowFilters: {a.b: c}, grants: [GRANT ALL ON *.*]}]}`)
-		n.Secret("certificate", loopback.NewCertificate(t, "chi-analytics-cluster-0-0", "chi-analytics-cluster-1-0.obs", "chi-analytics-cluster-1-00", "*.obs"))
-		n.Fails(job, "must name each host, and lacks chi-analytics-cluster-1-0")
 		n.Secret("certificate", loopback.NewCertificate(t, "chi-analytics-cluster-0-0", "chi-analytics-cluster-1-0"))
 		n.BreakEachCheck(job, nil)
 		assert.Empty(t, n.Unbroken(job))

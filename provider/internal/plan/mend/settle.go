@@ -12,12 +12,12 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// settle ends once a host that has every table has every row too.
+// settle is the last step of filling a host that already has its tables. It is done when the host has all of their rows too.
 func (c *Cluster) settle(h *Host, m *Memory) Plan {
 	for _, database := range h.Databases {
 		if name := first(database.Recorded, func(name string) bool { return h.get(catalog.Table{Database: database.Database, Name: name}) == nil }); name != "" {
 			return wait("%s has not made %s.%s, which Keeper has for it", h.Name, database.Database, name).
-				or(longPatience, "Its log says why. Mend or drop that table on another host, and run pulumi up.")
+				or(longPatience, "Its log says why. Fix or drop that table on another host, and run pulumi up.")
 		}
 	}
 	if p := h.repay(m); !p.IsDone() {
@@ -69,16 +69,16 @@ func (h *Host) refreshViews(m *Memory) Plan {
 			return act(refresh)
 		case t.IsRefreshing:
 			return wait("%s is refreshing %s", h.Name, t.Table)
-		// Any other host still has the rows of an earlier run.
+		// Only a new host would serve the view empty. Any other still has the rows of an earlier refresh.
 		case t.RefreshError != "" && h.State == catalog.New:
 			return wait("%s cannot refresh %s (%s), and would serve it empty", h.Name, t.Table, t.RefreshError).or(shortPatience/2,
-				"system.view_refreshes says why. If its definer lacks a table engine, set allowUnreplicatedTables: true. Otherwise mend or drop that view, and run pulumi up.")
+				"system.view_refreshes says why. If its definer lacks a table engine, set allowUnreplicatedTables: true. Otherwise fix or drop that view, and run pulumi up.")
 		}
 	}
 	return Plan{}
 }
 
-// catchUp goes by the parts that the other replicas really have. One that only Keeper knows of may never come.
+// catchUp waits until a host has fetched the parts that the other replicas have. It ignores parts that only Keeper lists, as those may never arrive.
 func (c *Cluster) catchUp(h *Host, m *Memory) Plan {
 	theirs := map[string][]*held{}
 	for _, peer := range where(c.peersOf(h), (*Host).answers) {
@@ -89,7 +89,7 @@ func (c *Cluster) catchUp(h *Host, m *Memory) Plan {
 	var behind []string
 	for _, t := range where(h.usersTables(), func(t *held) bool { return t.Path != "" }) {
 		if t.IsReadOnly {
-			return wait("%s has a read-only table, %s", h.Name, t.Table).or(longPatience, "Its log says why. Mend that, and run pulumi up.")
+			return wait("%s has a read-only table, %s", h.Name, t.Table).or(longPatience, "Its log says why. Fix that, and run pulumi up.")
 		}
 		key, own, others := [2]string{h.Name, t.Path}, activeOf(t), activeOf(theirs[t.Path]...)
 		if m.awaited[key] == nil {

@@ -20,12 +20,12 @@ func TestACertificateWithExactlyTheRequestedNamesServesEveryone(t *testing.T) {
 		names := spec.As[struct{ Spec struct{ DNSNames []string } }](n.Object("Certificate analytics-certificate")).Spec.DNSNames
 		issuer := loopback.NewIssuer(t)
 
-		t.Log("the preflight waits for a certificate that names a new host")
+		t.Log("an update waits for a certificate that names a new host")
 		n.Secret("certificate", issuer.Issue("chi-analytics-cluster-0-0"))
-		preflight := n.Start("analytics-preflight")
-		preflight.AwaitLog("Waiting for a certificate that names chi-analytics-cluster-0-1", 1)
+		n.Fails("analytics-precheck", "Not ready after .*no certificate that names chi-analytics-cluster-0-1", loopback.Within(1))
 		n.Secret("certificate", issuer.Issue(names...))
-		require.True(t, preflight.Wait().Passed, preflight.Log())
+		n.Passes("analytics-precheck")
+		n.Passes("analytics-preflight")
 
 		n.Up(loopback.TwoReplicas, tls)
 		n.Passes("analytics-verify")
@@ -99,12 +99,12 @@ func TestACertificateThatNothingVouchesForIsRefusedWithARemedy(t *testing.T) {
 		secret["ca.crt"] = ""
 		n.Secret("certificate", secret)
 		n.Cluster(`{tls: {secretName: certificate}}`)
-		n.Fails("analytics-preflight", "tls.crt does not go on with its issuer's certificate")
+		n.Fails("analytics-preflight", "tls.crt does not include its issuer's certificate")
 		secret["tls.crt"] += ca
 		n.Secret("certificate", secret)
 		n.Passes("analytics-preflight")
 		n.Cluster(`{shards: 2, tls: {secretName: certificate, required: true}}`)
-		n.Fails("analytics-preflight", "no ca.crt, by which the hosts would know each other")
+		n.Fails("analytics-precheck", "no ca.crt, by which the hosts would know each other")
 
 		own := loopback.NewCertificate(t, "a")
 		delete(own, "ca.crt")
