@@ -67,7 +67,7 @@ const (
 	strandedObjects = "leaves the objects that hold the data behind, so tables come up empty or fail to load. " +
 		"Restore a backup into a new cluster instead."
 	emptyKeeper = "moves the cluster to an empty Keeper. Every server stops, so inserts pause and queries fail until the update has made each replicated table again. " +
-		"Every row, user and row policy stays."
+		"Users and row policies stay, and so do rows, unless the update names some that need a token of their own."
 	keeperLimit     = "Only with a token, which moves a cluster to a new managed Keeper. Do not change it on a `ClickHouseKeeper`"
 	downWhileCopied = "copies each host's data to a new volume. A shard with one replica answers nothing meanwhile."
 )

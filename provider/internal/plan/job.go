@@ -18,6 +18,8 @@ type JobTrace struct {
 	LastWords string
 	// Outcome is that of a container that has ended well.
 	Outcome string
+	// HasEndedWell is set once every container of a pod has. Kubernetes takes about two seconds more to say so of the Job.
+	HasEndedWell bool
 	// Hindrance is what Kubernetes said about the newest pod before it began to stop.
 	Hindrance catalog.Hindrance
 	// Refusal is Kubernetes' warning about a Job that has no pod.
@@ -30,6 +32,7 @@ func (t *JobTrace) Add(pods []*catalog.Pod) {
 		if hindrance := pod.Hindrance(); hindrance.State != catalog.IsStopping {
 			t.Hindrance = hindrance
 		}
+		t.HasEndedWell = t.HasEndedWell || hasEndedWell(pod)
 		for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 			if ended := container.State.Terminated; ended != nil && ended.ExitCode != 0 && ended.Reason != "ContainerStatusUnknown" {
 				t.LastWords = cmp.Or(strings.TrimSpace(ended.Message), "The container "+container.Name+" has ended with "+ended.Reason)
@@ -44,6 +47,15 @@ func (t *JobTrace) Add(pods []*catalog.Pod) {
 	}
 }
 
+// hasEndedWell does not count a pod that is being deleted, as a container that is told to stop may exit with 0 before its work is done.
+func hasEndedWell(pod *catalog.Pod) bool {
+	containers := pod.Status.ContainerStatuses
+	return pod.DeletionTimestamp == nil && pod.Status.Phase != corev1.PodFailed && len(containers) > 0 &&
+		!slices.ContainsFunc(containers, func(c corev1.ContainerStatus) bool {
+			return c.State.Terminated == nil || c.State.Terminated.ExitCode != 0
+		})
+}
+
 // A quota may soon have room again, as the pods of other Jobs end.
 const refusedPodPatience = time.Minute
 
@@ -55,7 +67,7 @@ func Job(role string, job *batchv1.Job, seen JobTrace) Plan {
 	_, isComplete := condition(job, batchv1.JobComplete)
 	_, hasSucceeded := condition(job, batchv1.JobSuccessCriteriaMet)
 	switch {
-	case isComplete, hasSucceeded:
+	case isComplete, hasSucceeded, seen.HasEndedWell && !hasFailed:
 		return Plan{}
 	case hasFailed && seen.LastWords != "":
 		return refuse("%s", seen.LastWords)

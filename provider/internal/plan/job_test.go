@@ -38,3 +38,19 @@ func TestAJobIsExplainedByWhatItsPodHasShown(t *testing.T) {
 		assert.Regexp(t, c.want, outcome(plan.Job("preflight", decode[*batchv1.Job](t, `{status: {conditions: [`+c.condition+`]}}`), seen)))
 	}
 }
+
+func TestAJobIsDoneAsSoonAsEachOfItsContainersHasEndedWell(t *testing.T) {
+	const well = `{state: {terminated: {exitCode: 0}}}`
+	for pod, isDone := range map[string]bool{
+		`{status: {containerStatuses: [` + well + `]}}`:                                                        true,
+		`{status: {containerStatuses: [` + well + `, {state: {running: {}}}]}}`:                                false,
+		`{status: {containerStatuses: [{state: {terminated: {exitCode: 1}}}]}}`:                                false,
+		`{status: {initContainerStatuses: [` + well + `]}}`:                                                    false,
+		`{status: {phase: Failed, containerStatuses: [` + well + `]}}`:                                         false,
+		`{metadata: {deletionTimestamp: "2020-01-01T00:00:00Z"}, status: {containerStatuses: [` + well + `]}}`: false,
+	} {
+		var seen plan.JobTrace
+		seen.Add([]*catalog.Pod{decode[*catalog.Pod](t, pod)})
+		assert.Equal(t, isDone, plan.Job("preflight", &batchv1.Job{}, seen).IsDone(), pod)
+	}
+}

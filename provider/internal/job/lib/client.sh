@@ -5,8 +5,8 @@
 
 # ca.crt is what a server's certificate must come from. With a CA, it need not name each host.
 case ${CA:-} in
-*-----BEGIN*) printf '%s\n' "$CA" ;;
-*) [ -z "${CHAIN:-}" ] || anchor "$CHAIN" ;;
+*-----BEGIN*) printf '%s\n' "${CA:-}" ;;
+*) [ -z "${CHAIN:-}" ] || anchor "${CHAIN:-}" ;;
 esac >ca.crt
 echo "<config><openSSL><client>
   <caConfig>$PWD/ca.crt</caConfig><loadDefaultCAFile>false</loadDefaultCAFile><extendedVerification>false</extendedVerification>
