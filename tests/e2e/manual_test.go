@@ -2,7 +2,9 @@ package e2e
 
 import (
 	"os"
+	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -100,4 +102,22 @@ func TestEachCommandOfTheReplicationPageAndTheRunbooksWorks(t *testing.T) {
 	assert.Equal(t, "1 1", s.kubectl("get", "jobs", "by-hand", "drill-by-hand", "-o", "jsonpath={.items[*].status.succeeded}"))
 	assert.Empty(t, before)
 	assert.Empty(t, after)
+	s.runsTroubleshootingCommands()
+}
+
+// These change something, never end, or name an object that a plain cluster does not have.
+var notForAHealthyCluster = regexp.MustCompile(`delete|scale|port-forward|--watch| -it |prometheus|certificate|analytics-tls|storage-keys|clickhouse-system`)
+
+// runsTroubleshootingCommands shows that the page has the names and labels of the objects right. A selector that matches nothing prints nothing.
+func (s site) runsTroubleshootingCommands() {
+	text, err := os.ReadFile("../../docs/troubleshooting.md")
+	require.NoError(s.t, err)
+	commands := slices.DeleteFunc(regexp.MustCompile(`(?m)^kubectl .*`).FindAllString(string(text), -1), notForAHealthyCluster.MatchString)
+	require.Greater(s.t, len(commands), 30)
+	for _, command := range slices.Compact(slices.Sorted(slices.Values(commands))) {
+		output, err := exec.Command("bash", "-o", "pipefail", "-c", strings.ReplaceAll(command, "observability", s.namespace)).Output()
+		if assert.NoError(s.t, err, command) && strings.Contains(command, " -l ") {
+			assert.NotEmpty(s.t, output, command)
+		}
+	}
 }

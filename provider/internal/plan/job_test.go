@@ -20,7 +20,7 @@ func TestAJobIsExplainedByWhatItsPodHasShown(t *testing.T) {
 	}
 	for _, c := range []struct{ condition, pod, refusal, want string }{
 		{condition: `{type: Complete, status: "True"}`, pod: ended(`{exitCode: 0, reason: Completed}`), want: `^done`},
-		{pod: ended(`{exitCode: 0, reason: Completed}`), want: `^waits: The Job preflight is running`},
+		{pod: `{containerStatuses: [{name: c, state: {running: {}}}]}`, want: `^waits: The Job preflight is running`},
 		{pod: ended(`{exitCode: 1, message: bad}`), want: `^waits`},
 		{condition: failed, pod: ended(`{exitCode: 1, message: "serverSettings: 100% wrong\n"}`), want: `^fails: serverSettings: 100% wrong`},
 		{condition: failed, pod: ended(`{exitCode: 137, reason: OOMKilled}`), want: `^fails: jobs.resources: .* out of memory`},
