@@ -12,7 +12,7 @@ type Definer struct {
 	IsMissing  bool
 }
 
-// ReadDefiners finds them in the definitions, as only new servers have a column for this.
+// ReadDefiners lists the views that have a DEFINER. It parses their definitions, because only new servers have a column for this.
 func ReadDefiners(ctx context.Context, server live.SQL) ([]Definer, error) {
 	return live.Rows[Definer](ctx, server, live.Query{
 		Text: `SELECT concat(database, '.', name) AS view, extract(create_table_query, {pattern:String}) AS user,
@@ -31,10 +31,11 @@ func HasSQLUser(ctx context.Context, server live.SQL, user string) (bool, error)
 	return row.IsThere, err
 }
 
-// Exposure is what bears on whether backups are whole and private.
+// Exposure is what a server has that backups leave out, and who can reach the backups.
 type Exposure struct {
 	Collections []string
-	// Grantees may reach the bucket. Whoever may create a table can restore into it, or give it a disk in the bucket.
+	// Grantees are the users and roles that may be able to reach the bucket. That includes anyone who may create a table, as they can
+	// restore into it or give it a disk in the bucket.
 	Grantees []string
 }
 

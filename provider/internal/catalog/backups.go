@@ -17,10 +17,10 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// Shelf is a place in the bucket that has backups, and the host that reads it.
+// Shelf is a URL in the bucket that holds backups, together with the host that reads them.
 type Shelf struct {
 	URL string
-	// Keys are an id and a secret key. They are nil for a place that the servers have a login for.
+	// Keys are the access key id and the secret key. They are nil if the servers have configured credentials for the URL.
 	Keys      []string
 	KnowsHive bool
 	Host      live.SQL
@@ -28,13 +28,13 @@ type Shelf struct {
 
 // Stored is a complete backup, as a listing shows it.
 type Stored struct {
-	// Base is the full backup that it builds on. For a full one, that is itself.
+	// Base is the full backup that this one is incremental to. For a full backup, it equals Name.
 	Name, Base             string
 	EndedAt                int64
 	IsPartial, HasManifest bool
 }
 
-// ClusterID is that of the cluster which has taken it.
+// ClusterID identifies the cluster that took the backup.
 func (s Stored) ClusterID() string { return s.Name[strings.Index(s.Name, "-")+1:] }
 
 // Address is the arguments of s3() or S3() for a path on the shelf.
@@ -93,16 +93,16 @@ type Backup struct {
 	Lacks []string
 	// Hosts are those that it was taken from, in order.
 	Hosts []*BackedUpHost
-	// Outside has the engine of each database whose tables are on another server.
+	// Outside has the engine of each database whose tables are on another server, such as a MySQL database.
 	Outside map[string]string
 }
 
 // BackedUpHost is one host's share of a backup. Its numbers count from 1.
 type BackedUpHost struct {
 	Shard, Replica int
-	// Tables also has the databases, with no Name, and the system tables that stand for functions, users and the like.
+	// Tables also has the databases, with no Name, and the system tables under which a backup stores functions and access entities.
 	Tables map[Table]*BackedUpTable
-	// Access has the text of each file about users and the like.
+	// Access has the text of each file that defines users, roles and other access entities.
 	Access []string
 }
 
@@ -110,13 +110,14 @@ type BackedUpHost struct {
 type BackedUpTable struct {
 	// Definition may hold a password.
 	Definition string
-	// Rows is -1 if it has some, and nobody has counted them.
+	// Rows is -1 if the table has rows that were not counted.
 	Rows int64
-	// Saved is the file that has its rows, unless ClickHouse's own backup does.
+	// Saved is the file to which the backup Job saved the table's rows. It is empty if ClickHouse's own BACKUP holds them.
 	Saved string
 	// Digest is the same on hosts that have the same rows in the same files.
 	Digest uint64
-	// ExpiresAt is the first second in which a TTL deletes something from it, or 0. Version is the highest metadata version among its parts.
+	// ExpiresAt is the first second in which a TTL deletes data from the table, or 0 for never. Version is the highest
+	// metadata version among its parts.
 	ExpiresAt, Version int64
 }
 
@@ -128,7 +129,7 @@ func (b *Backup) at(file string) (*BackedUpHost, Table, string) {
 	if match == nil {
 		return &BackedUpHost{Tables: map[Table]*BackedUpTable{}}, Table{}, ""
 	}
-	// The server has escaped these, and they are digits or empty.
+	// The errors can be ignored: the server escaped these names itself, and the numbers matched as digits.
 	database, _ := url.PathUnescape(match[4])
 	name, _ := url.PathUnescape(match[5])
 	shard, _ := strconv.Atoi(cmp.Or(match[1], "1"))
@@ -166,7 +167,7 @@ func (s Shelf) Read(ctx context.Context, stored Stored) (*Backup, error) {
 }
 
 func (s Shelf) readMarks(ctx context.Context, b *Backup) error {
-	// A name that ends in a wildcard may match no file.
+	// Each name ends in a wildcard, because a pattern that matches no file is not an error, while a missing plain name is.
 	var selects []string
 	for _, file := range []string{".shard?", ".partia?", ".database?"} {
 		selects = append(selects, "SELECT _file AS file, line FROM s3(concat({url:String}, '/', {name:String}, '/"+file+"'), 'LineAsString')")
@@ -209,10 +210,10 @@ func (s Shelf) readTexts(ctx context.Context, b *Backup) error {
 	return err
 }
 
-// earliest takes 0 for never.
+// earliest returns the earlier of two times, where 0 means never.
 func earliest(a, b int64) int64 { return min(cmp.Or(a, b), cmp.Or(b, a)) }
 
-// expiryOf reads a part's ttl.txt. A TTL that moves or recompresses rows deletes none.
+// expiryOf returns the earliest time in a part's ttl.txt at which data is deleted. It ignores TTLs that only move or recompress rows.
 func expiryOf(text string) (at int64) {
 	type span struct{ Min int64 }
 	var ttl struct {
@@ -230,7 +231,8 @@ func expiryOf(text string) (at int64) {
 	return at
 }
 
-// readCounts counts a backup with no manifest as the Job would have.
+// readCounts reads each table's row count from the manifest. If the backup has no manifest, it counts the
+// rows as the backup Job would have.
 func (s Shelf) readCounts(ctx context.Context, b *Backup) error {
 	query := "count.sql"
 	if b.HasManifest {
@@ -248,7 +250,8 @@ func (s Shelf) readCounts(ctx context.Context, b *Backup) error {
 	return err
 }
 
-// readDigests relies on a backup storing files that are alike as one object.
+// readDigests sets each table's Digest, if the backup has several replicas of a shard. A backup stores identical files as one object, so
+// equal object keys mean equal data.
 func (s Shelf) readDigests(ctx context.Context, b *Backup) error {
 	if len(b.Hosts) <= b.Shards {
 		return nil

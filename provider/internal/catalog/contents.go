@@ -25,7 +25,7 @@ const contentsQuery = `
 
 const unknownTable, noDefinition = 60, 390
 
-// ReadContents lists what would go with a host.
+// ReadContents lists the data that would be lost if a host were removed.
 func ReadContents(ctx context.Context, server live.SQL) ([]Content, error) {
 	contents, err := live.Rows[Content](ctx, server, live.Query{Text: contentsQuery, Params: map[string]string{"own": spec.OwnDatabase}})
 	if err != nil {

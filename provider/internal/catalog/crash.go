@@ -19,8 +19,8 @@ type Crash struct {
 	Reason   *live.ServerError
 }
 
-// ReadCrash explains the container of a pod that ended last. It returns nil unless that had the files of the revision taskID:
-// kubelet delivers them late, so a container that starts during an update may still get the old ones.
+// ReadCrash explains the last crash of a pod's server container. It returns nil unless that container had the files of the revision taskID.
+// Kubelet delivers files late, so a container that starts during an update may still get the old ones.
 func ReadCrash(ctx context.Context, k *live.Kube, pod *Pod, taskID string) *Crash {
 	read := func(option, value string) string {
 		// Kubelet may have removed the log already. The next crash brings another.

@@ -8,7 +8,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
 )
 
-// The storages in which SQL makes users and the like.
+// The names of the storages that hold the users, roles and other access entities made by SQL.
 const (
 	OnDisk   = "local_directory"
 	InKeeper = "replicated"
@@ -38,24 +38,24 @@ func (t Table) Quoted() string {
 	return live.Identifier(t.Database) + "." + live.Identifier(t.Name)
 }
 
-// Entity is one of those, in one storage of a host.
+// Entity is a user, role, quota, settings profile or row policy, in one storage of a host.
 type Entity struct {
 	EntityName
 	Storage string
-	// These are of a row policy.
+	// These fields are set only for a row policy.
 	IsPermissive, IsForAll bool
 	Grantees               []string
 }
 
-// Entities is all that a host has of those.
+// Entities is all the access entities of a host.
 type Entities struct {
 	All []Entity
-	// Shown has the statements that would make them, and ShownOfKeeper those for what Keeper has. Neither has a password.
-	// Both are empty unless they were asked for.
+	// Shown has the statements that would recreate all of them. ShownOfKeeper has only the statements for those in Keeper. Neither includes
+	// passwords, and both are empty unless withStatements was set.
 	Shown, ShownOfKeeper []string
 }
 
-// ReadEntities has the server take up what Keeper has first.
+// ReadEntities lists a host's access entities. It reloads them first, so that the host has seen the latest changes in Keeper.
 func ReadEntities(ctx context.Context, server live.SQL, withStatements bool) (found Entities, err error) {
 	if err := ReloadUsers(ctx, server); err != nil {
 		return found, err
@@ -78,7 +78,7 @@ func ReadEntities(ctx context.Context, server live.SQL, withStatements bool) (fo
 			}
 		}
 	}
-	// A name means Keeper's copy. Only SHOW ACCESS also has a copy on the disk that this one hides.
+	// If a name exists both in Keeper and on the disk, SHOW CREATE prints Keeper's copy. Only SHOW ACCESS also prints the copy on the disk.
 	for _, entity := range found.All {
 		if entity.Storage == InKeeper {
 			if show(&found.ShownOfKeeper, "SHOW CREATE "+entity.String()); entity.Kind == "USER" || entity.Kind == "ROLE" {

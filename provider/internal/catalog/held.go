@@ -14,18 +14,20 @@ import (
 type Held struct {
 	Table
 	UUID, Engine string
-	// Path is its place in Keeper, Replica this host's name there, and Members the names that Keeper lists. All are empty unless it is replicated.
+	// Path is its path in Keeper, Replica is this host's replica name, and Members are the replica names that Keeper lists. All are
+	// empty unless it is replicated.
 	Path, Replica string
 	Members       []string
 	IsReadOnly    bool
 	// Recorded has the tables that Keeper has for a Replicated database.
 	Recorded []string
-	// HasRows is for an engine that has no parts.
+	// HasRows says whether the table holds data. It is set only for engines that have no parts.
 	HasRows bool
-	// Fence is the end of its fence, as its definition spells it.
+	// Fence is the expiry time of the constraint that stops inserts during a conversion, as the definition spells it. It is empty
+	// if there is no such constraint.
 	Fence string
 
-	// Only a close look fills in the rest.
+	// The remaining fields are read only with Sight.IsClose.
 
 	// EngineFull and Definition may hold a password.
 	EngineFull, Definition string
@@ -38,7 +40,7 @@ type Held struct {
 	Views    []Table
 	Parts    []Part
 	Detached []DetachedPart
-	// Queue has what it has yet to take over from other replicas, but for merges.
+	// Queue has the entries of its replication queue, except merges.
 	Queue                          []string
 	IsMutating, HasFailingMutation bool
 	IsRefreshing                   bool
@@ -79,7 +81,7 @@ func (h *Held) Rows() (rows int64) {
 	return rows
 }
 
-// Partitions lists those that have rows, in order.
+// Partitions lists the ids of the partitions that have rows, in order.
 func (h *Held) Partitions() (ids []string) {
 	for _, p := range h.Active() {
 		ids = append(ids, p.Partition)
@@ -87,7 +89,8 @@ func (h *Held) Partitions() (ids []string) {
 	return slices.Compact(slices.Sorted(slices.Values(ids)))
 }
 
-// fencePattern finds the constraint that stops inserts during a conversion. Its group is the second until which it does, or 0 for one with no end.
+// fencePattern finds the fence: the constraint that stops inserts during a conversion. Its group is the Unix time at which the fence
+// expires, or 0 if it never does.
 const fencePattern = `, CONSTRAINT pulumi_fence CHECK (?:toUnixTimestamp\(now\(\)\) > )?(\d+)`
 
 // FencedUntil is the last second in which its fence refuses inserts, or 0 if it has none.
@@ -119,7 +122,7 @@ var (
 // Body is its definition after its name and its UUIDs.
 func (h *Held) Body() string { return h.Definition[len(head.FindString(h.Definition)):] }
 
-// Columns is the part of a table's definition in brackets, without its fence. Ending is what follows its engine.
+// Columns returns the bracketed column list of a table's definition, without the fence, and the text that follows the engine clause.
 func (h *Held) Columns() (columns, ending string) {
 	columns, ending, _ = strings.Cut(h.Body(), ") ENGINE = "+h.EngineFull)
 	return fence.ReplaceAllString(columns, "") + ")", ending
@@ -141,7 +144,8 @@ func (h *Held) Target() Table {
 	return h.Inner()
 }
 
-// Refreshes says whether it is a view that runs on a schedule, and whether each run adds to its target or replaces that.
+// Refreshes says whether it is a refreshable view that appends to its target, or one that replaces its target.
+// Both are false for anything else.
 func (h *Held) Refreshes() (adds, replaces bool) {
 	isScheduled := h.IsView() && strings.HasPrefix(h.Body(), " REFRESH ")
 	adds = isScheduled && appends.MatchString(h.Body())
@@ -153,7 +157,8 @@ func (h *Held) PlainEngine() string { return arguments.ReplaceAllString(h.Engine
 
 var macro = regexp.MustCompile(`\{[^{}]+\}`)
 
-// PlaceOn is the path in Keeper, and the name there, that it has on a host with those macros. Both are empty unless it is replicated in the default Keeper.
+// PlaceOn returns the path in Keeper and the replica name that it would have on a host with the given macros. Both are empty unless it is
+// replicated in the default Keeper.
 func (h *Held) PlaceOn(macros map[string]string) (path, replica string) {
 	match := arguments.FindStringSubmatch(h.EngineFull)
 	if match == nil || !strings.HasPrefix(match[2], "'/") {
@@ -161,7 +166,7 @@ func (h *Held) PlaceOn(macros map[string]string) (path, replica string) {
 	}
 	path, replica = sqltext.Unquote(match[2]), sqltext.Unquote(match[3])
 	if h.Name == "" {
-		// A database has a shard and a replica.
+		// A Replicated database names its replicas shard|replica.
 		replica += "|" + sqltext.Unquote(lastOfAll.FindString(h.EngineFull[len(match[0]):]))
 	}
 	known := map[string]string{"uuid": h.UUID, "database": h.Database, "table": h.Name}
@@ -170,7 +175,7 @@ func (h *Held) PlaceOn(macros map[string]string) (path, replica string) {
 
 // Expand fills in the macros of a path in Keeper, each from the first map that has it.
 func Expand(text string, macros ...map[string]string) string {
-	// A macro may stand for text that has another.
+	// Expand twice, because the value of a macro may contain another macro.
 	for range 2 {
 		text = macro.ReplaceAllStringFunc(text, func(name string) string {
 			for _, known := range macros {

@@ -26,10 +26,11 @@ const (
 // Tag starts the id of each statement that changes tables, so that an update finds those of one that was killed.
 const Tag = "pulumi-change-"
 
-// NotesTable keeps the definitions of what a host has dropped, and is to make again.
+// NotesTable stores the definitions of the tables that a host has dropped and must create again, so that a
+// killed update does not lose them.
 var NotesTable = Table{spec.WorkDatabase, "definitions"}
 
-// Holdings is what one host has, and how it stands with Keeper.
+// Holdings is one host's databases and tables, and the state of their replicas in Keeper.
 type Holdings struct {
 	State VolumeState
 	// Volume is an id that the server makes up when it first starts on a volume.
@@ -41,41 +42,44 @@ type Holdings struct {
 	Peers []string
 	// IsBusy is set while a statement with Tag runs.
 	IsBusy bool
-	// Directory is where it keeps row policies of ours.
+	// Directory is the user directory in which the host stores the row policies that this package creates.
 	Directory string
 	HasAdmin  bool
 	IsFull    bool
-	// TreeMadeAt tells one Keeper from the next. It is read only if the host has an orphan.
+	// TreeMadeAt is when the node /clickhouse was created, which distinguishes a new Keeper from a lost one. It is read
+	// only if the host has an orphan.
 	TreeMadeAt int64
-	// IsStale is set if the server must restart. If it has got further in the queue for ON CLUSTER than Keeper has, it ignores new statements.
-	// If it has dropped a table that it is to make again, its caches would take the new parts for the old ones of the same names.
+	// IsStale is set if the server must restart, for one of two reasons. If its position in the ON CLUSTER queue is ahead of
+	// Keeper's, it ignores new statements. If it has dropped a table that it will create again, its caches would mistake the new
+	// parts for the old ones of the same names.
 	IsStale bool
 
 	Databases, Tables []*Held
 
-	// Only a close look fills in the rest.
+	// The remaining fields are read only with Sight.IsClose.
 
 	IsClose bool
 	// Noted is the content of NotesTable.
 	Functions, Noted []*Held
-	// Writes are running now. Unheard are recent inserts whose client did not wait for the outcome.
+	// Writes are the clients' writes that are running now. Unheard are recent asynchronous inserts whose
+	// client did not wait for the outcome.
 	Writes, Unheard []Write
-	// Permits are the settings under which it takes any definition that it has taken before.
+	// Permits are the settings under which the server accepts any existing definition again, even a deprecated or experimental one.
 	Permits map[string]string
 }
 
-// Sight says how closely to look at a host.
+// Sight says how much ReadHoldings reads from a host.
 type Sight struct {
 	HasKeeper bool
 	// IsClose adds definitions and parts.
 	IsClose bool
 	// FindsUnheard adds Holdings.Unheard.
 	FindsUnheard bool
-	// Only limits the look to some tables, their inner ones, and what has been set aside.
+	// Only limits the reading to these tables, their inner tables, and the tables in spec.AsideDatabase.
 	Only []Table
 }
 
-// A file that was cut off as it was written counts as new, which is always safe.
+// In hostQuery, a state file with any other content counts as new. It may have been cut off as it was written, and new is always safe.
 const hostQuery = `
 	SELECT if((trimBoth(replaceAll(file('.pulumi/state.txt', 'whole'), '\n', '')) AS written) IN ('whole', 'removed', 'returned'), written, 'new') AS state,
 		left(toString(serverUUID()), 8) AS volume, toUnixTimestamp(now()) AS now,
@@ -88,7 +92,7 @@ const hostQuery = `
 		(SELECT sum(value) FROM system.metrics WHERE metric = 'MaxDDLEntryID') AS lastDDL,
 		toBool((SELECT count() FROM system.asynchronous_loader WHERE status = 'PENDING') > 0) AS isLoading`
 
-// InFull are the settings under which a definition is one that another host can run.
+// InFull are the settings that make a server print a definition with its secrets and its UUID, so that another host can run it.
 var InFull = map[string]string{"format_display_secrets_in_show_and_select": "1", "show_table_uuid_in_table_create_query_if_not_nil": "1"}
 
 // ReadHoldings takes a fixed number of queries, however many tables there are.
@@ -189,7 +193,8 @@ func (h *Holdings) where(sight Sight) string {
 	return among(slices.Concat(sight.Only, slices.Collect(maps.Keys(h.byName()))), "table")
 }
 
-// askKeeper fails if Keeper is away. So a replica counts as an orphan only once Keeper itself has said that it has no such record.
+// askKeeper reads the replica records of the host's tables and databases. It fails if Keeper is unreachable, so a replica counts as an
+// orphan only if Keeper itself has no record of it.
 func (h *Holdings) askKeeper(ctx context.Context, host live.SQL, sight Sight) error {
 	var doubtful []*Held
 	if slices.ContainsFunc(h.Tables, func(t *Held) bool { return t.HasParts() && !t.IsPlain() }) {
@@ -209,7 +214,8 @@ func (h *Holdings) askKeeper(ctx context.Context, host live.SQL, sight Sight) er
 			}
 			table.Path, table.Replica, table.Members, table.IsReadOnly = replica.Path, replica.Replica, replica.Members, replica.IsReadOnly
 			if table.IsOrphan() && (replica.IsElsewhere || !sight.HasKeeper) {
-				// That Keeper cannot be asked, so the table is left as it is.
+				// The table is in an auxiliary Keeper, or the cluster has none. Its record cannot be checked,
+				// so do not treat it as an orphan.
 				table.Members = []string{table.Replica}
 			} else if table.IsOrphan() {
 				doubtful = append(doubtful, table)
@@ -244,7 +250,7 @@ func (h *Holdings) askKeeper(ctx context.Context, host live.SQL, sight Sight) er
 	return err
 }
 
-// Keeper spells a table's name as a file's.
+// tableOfNode returns the table name for a node in Keeper, where names are escaped as file names are.
 func tableOfNode(node string) string {
 	name, _ := url.PathUnescape(node)
 	return name
@@ -252,7 +258,7 @@ func tableOfNode(node string) string {
 
 func (h *Holdings) lookClosely(ctx context.Context, host live.SQL, sight Sight) (err error) {
 	h.IsClose = true
-	// These come before the parts, so that an insert which ends meanwhile shows in one of the two.
+	// Read the running writes before the parts. An insert that ends in between then shows in at least one of the two.
 	if h.Writes, err = readWrites(ctx, host); err != nil {
 		return err
 	}
@@ -297,8 +303,9 @@ func (h *Holdings) lookClosely(ctx context.Context, host live.SQL, sight Sight) 
 	return err
 }
 
-// readPermits lists those that this version has, as it would refuse any other. Most only keep people from making a table,
-// and one that exists was meant. The others keep a definition as it is, or lift a limit on what we drop or move.
+// readPermits returns Holdings.Permits. It lists only settings that this version has, because the server refuses unknown ones. Most allow a
+// kind of table that is off by default, which is safe for a table that already exists. The rest keep a definition from being rewritten, or
+// lift a limit on what we drop or move.
 func readPermits(ctx context.Context, host live.SQL) (map[string]string, error) {
 	row, err := live.Row[struct{ Permits map[string]string }](ctx, host, live.Query{Text: `
 		WITH map('data_type_default_nullable', '0', 'flatten_nested', '0', 'max_query_size', '16777216', 'alter_sync', '1', 'max_parts_to_move', '0',

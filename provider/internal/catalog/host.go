@@ -16,7 +16,8 @@ type Loaded struct {
 	Users, Config, StartedWith string
 }
 
-// ReadLoaded has the server reload first. It shows the new macros even if the rest of a reload has failed, and asking for one brings that error out.
+// ReadLoaded reloads the configuration, and then reads the digests. A server shows the new macros even if the rest of a background reload
+// has failed, so an explicit reload is needed to get that error.
 func ReadLoaded(ctx context.Context, server live.SQL) (Loaded, error) {
 	if err := server.Exec(ctx, live.Query{Text: "SYSTEM RELOAD CONFIG"}); err != nil {
 		return Loaded{}, err
@@ -28,7 +29,7 @@ func ReadLoaded(ctx context.Context, server live.SQL) (Loaded, error) {
 	})
 }
 
-// ReloadUsers spares the two seconds that a server may take to notice a new file.
+// ReloadUsers makes a server reload its users now. It would otherwise take up to two seconds to notice a new file.
 func ReloadUsers(ctx context.Context, server live.SQL) error {
 	return server.Exec(ctx, live.Query{Text: "SYSTEM RELOAD USERS"})
 }
@@ -42,8 +43,9 @@ func ReadUsersDigest(ctx context.Context, server live.SQL) (string, error) {
 	return row.Digest, err
 }
 
-// ReadUserMark returns the text that ends in the revision of a ClickHouseUser. It is empty if the server does not have that user.
-// The plugin cannot log in as the user instead, as its networks may shut the plugin out.
+// ReadUserMark returns the marker that a ClickHouseUser's file stores in an unused settings profile. It ends with the user's
+// revision, and is empty if the server does not have the user. The plugin cannot test by logging in as the user, whose
+// networksIp may shut the plugin out.
 func ReadUserMark(ctx context.Context, server live.SQL, user string) (string, error) {
 	if err := ReloadUsers(ctx, server); err != nil {
 		return "", err
@@ -55,7 +57,7 @@ func ReadUserMark(ctx context.Context, server live.SQL, user string) (string, er
 	return row.Mark, err
 }
 
-// A server that cannot reach Keeper or a peer may try for minutes.
+// contactLimit is the timeout of a query that contacts Keeper or a peer. A server that cannot reach them may otherwise try for minutes.
 const contactLimit = 15 * time.Second
 
 // ReachKeeper fails unless the server can read from Keeper.
@@ -79,8 +81,8 @@ func CountPeers(ctx context.Context, server live.SQL, cluster string) (int, erro
 	return row.Hosts, err
 }
 
-// ReadLogTables has a server write its system logs first, as only then does it rename a table whose definition has changed.
-// It lists those that can be altered.
+// ReadLogTables lists the system log tables that can be altered. It flushes the logs first, because only then does a server rename a log
+// table whose definition has changed.
 func ReadLogTables(ctx context.Context, server live.SQL) ([]string, error) {
 	if err := server.Exec(ctx, live.Query{Text: "SYSTEM FLUSH LOGS"}); err != nil {
 		return nil, err
@@ -101,7 +103,8 @@ type Vitals struct {
 	ReadOnly string
 }
 
-// ReadVitals asks for no column that would send the server to Keeper. A read-only table reports its delay since 1970, so it is left out of that.
+// ReadVitals reads no column that would make the server contact Keeper. Read-only tables are left out of Lag, because they report
+// their delay as the time since 1970.
 func ReadVitals(ctx context.Context, server live.SQL) (Vitals, error) {
 	return live.Row[Vitals](ctx, server, live.Query{Text: `
 		SELECT version() AS version, maxIf(absolute_delay, NOT is_readonly) AS lag, minIf(concat(database, '.', table), is_readonly) AS readOnly,

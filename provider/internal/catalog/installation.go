@@ -49,7 +49,7 @@ type InstallationSpec struct {
 		Zookeeper                        struct {
 			Nodes []spec.KeeperNode
 			Root  string
-			// Keeper is how a hand-written installation can name one.
+			// Keeper refers to a Keeper by name. Only a hand-written installation uses it.
 			Keeper struct{ Name, Namespace string }
 		}
 	}
@@ -90,8 +90,8 @@ const (
 	Unseen
 	AtWork
 	Aborted
-	// Skipped means that the operator calls the revision complete, and has never worked on it.
-	// It does that to a Keeper's revision which came while it was at work on an earlier one.
+	// Skipped means that the operator reports the revision as complete, but never worked on it. That happens to a revision of Keeper that
+	// arrives during an earlier reconcile.
 	Skipped
 	Completed
 )
@@ -157,8 +157,8 @@ func (i *Installation) UserFile(user string) string {
 	return text
 }
 
-// Managers names the field managers under which Kubernetes providers have set the taskID.
-// Each resource of a stack has a name of its own there. Their times are of no use, as one that has changed nothing has none.
+// Managers lists the field managers under which Pulumi's Kubernetes providers have set the taskID. Each Pulumi resource has its own manager
+// name. The entries' times cannot show which is newest, because a manager that has changed nothing has no time.
 func Managers(fields []metav1.ManagedFieldsEntry) (managers []string) {
 	for _, entry := range fields {
 		isOurs := strings.HasPrefix(entry.Manager, "pulumi-kubernetes") && entry.Subresource == ""
@@ -187,12 +187,12 @@ func (s *InstallationSpec) GrantsEngines() bool {
 	return s.Configuration.Settings[spec.RequireEngineGrants] != nil
 }
 
-// KeepsUsersInKeeper says whether Keeper has what SQL makes.
+// KeepsUsersInKeeper says whether the users made by SQL are stored in Keeper.
 func (s *InstallationSpec) KeepsUsersInKeeper() bool {
 	return s.Configuration.Files[server.UserDirectoriesFile] != nil
 }
 
-// FetchesOverTLS says whether the replicas fetch parts from each other that way.
+// FetchesOverTLS says whether the replicas fetch parts from each other over TLS.
 func (s *InstallationSpec) FetchesOverTLS() bool {
 	text, _ := s.Configuration.Files[server.TLSFile].(string)
 	return strings.Contains(text, "<interserver_https_port>")
@@ -219,7 +219,7 @@ func (s *InstallationSpec) Counts() (shards, replicas int) {
 	return layout.ShardsCount, layout.ReplicasCount
 }
 
-// Template is the pod template of the hosts that are this replica of their shard.
+// Template returns the pod template of the hosts that have this replica index.
 func (s *InstallationSpec) Template(replica int) corev1.PodTemplateSpec {
 	name := s.Defaults.Templates.PodTemplate
 	if clusters := s.Configuration.Clusters; len(clusters) > 0 && replica < len(clusters[0].Layout.Replicas) {
@@ -233,7 +233,7 @@ func (s *InstallationSpec) Template(replica int) corev1.PodTemplateSpec {
 	return corev1.PodTemplateSpec{}
 }
 
-// Claim is the template of the data volumes, which comes first.
+// Claim returns the PVC template of the data volumes, which is the first template.
 func (s *InstallationSpec) Claim() corev1.PersistentVolumeClaimSpec {
 	if len(s.Templates.VolumeClaimTemplates) == 0 {
 		return corev1.PersistentVolumeClaimSpec{}

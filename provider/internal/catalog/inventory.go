@@ -90,7 +90,7 @@ func ReadInventory(ctx context.Context, server live.SQL) (inventory Inventory, e
 	if err != nil {
 		return inventory, err
 	}
-	// Keeper is asked before the host is, so a table that is being made is not taken for one that the host has lost.
+	// Read Keeper before the host. Otherwise a table that is created in between would look like one that the host has lost.
 	recorded, err := readRecordedTables(ctx, server, databases)
 	if err != nil {
 		return inventory, err

@@ -14,13 +14,15 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// A cluster's DDL queue is at <root>/clickhouse/<name>/task_queue, and the default root has two parts.
+// deepestQueue limits the search for other clusters. A cluster's DDL queue is at <root>/clickhouse/<name>/task_queue, and
+// the default root has two levels.
 const deepestQueue = 5
 
-// FindOtherTenant returns a node that shows another cluster in a tree, or nothing. Every server makes a queue for ON CLUSTER statements.
+// FindOtherTenant returns a node which shows that another cluster uses the tree, or "". It looks for nodes that it may not read, and for
+// other DDL queues, as every server creates one for ON CLUSTER statements.
 //
-// A single host that takes up its first Keeper by a reload makes one in ClickHouse's default place. isPrivate is set for a tree that
-// this package has made for the cluster, where that queue is therefore no stranger's.
+// A single host that gets its first Keeper by a reload creates its queue at ClickHouse's default path. isPrivate is set for a tree that
+// this package made for the cluster. There, a queue at the default path is taken to be the cluster's own.
 func FindOtherTenant(tree *live.Tree, cluster string, isPrivate bool) (string, error) {
 	var mutex sync.Mutex
 	var found []string
@@ -45,7 +47,7 @@ func FindOtherTenant(tree *live.Tree, cluster string, isPrivate bool) (string, e
 	return slices.Min(found), err
 }
 
-// ReadKeptIdentity returns the login to Keeper that one of some hosts has on its volume, or nothing.
+// ReadKeptIdentity returns the credentials for Keeper from the first host that has a copy on its volume, or "".
 func ReadKeptIdentity(ctx context.Context, k *live.Kube, hosts []string) (_ string, failed error) {
 	for _, host := range hosts {
 		text, err := k.Exec(ctx, PodOf(host), spec.ServerContainer, "", "cat", server.KeeperLoginCopy)

@@ -55,10 +55,10 @@ func (l Layout) Hosts() (hosts []string) {
 // PodOf is the name of a host's pod.
 func PodOf(host string) string { return host + "-0" }
 
-// ClaimOf is the name of a host's data claim.
+// ClaimOf is the name of a host's data PVC.
 func (l Layout) ClaimOf(host string) string { return l.ClaimName + "-" + PodOf(host) }
 
-// dataClaims matches the data claims of all hosts, also those that the layout no longer has.
+// dataClaims matches the names of the data PVCs of all hosts, including hosts that the layout no longer has.
 func (l Layout) dataClaims() *regexp.Regexp {
 	return regexp.MustCompile("^" + regexp.QuoteMeta(l.ClaimName+"-"+l.Prefix) + `\d+-\d+-0$`)
 }

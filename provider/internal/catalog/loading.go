@@ -21,7 +21,7 @@ func (l Loading) IsDone() bool { return l.Pending == 0 && l.Failed == nil }
 
 var (
 	loaderVerb = regexp.MustCompile(`^(load|startup) `)
-	// The error of a table goes on with its whole definition, which may hold a password.
+	// quotedDefinition matches the table's definition at the end of its load error. It is removed, as it may hold a password.
 	quotedDefinition = regexp.MustCompile(`(?s):? (Cannot attach table|from query) .*`)
 	loaderOpening    = regexp.MustCompile(`(?s)^.*?Load job '.*?' failed: `)
 	quotedLiteral    = regexp.MustCompile(`(?s)'(?:[^'\\]|\\.)*('|$)`)

@@ -27,8 +27,8 @@ func ReadNodes(ctx context.Context, host live.SQL, paths []string) (map[string][
 	return below, err
 }
 
-// isPastTheQueue says whether Keeper has yet to give out the number of a statement that was sent ON CLUSTER.
-// A node's cversion counts the children that were made and those that were deleted.
+// isPastTheQueue says whether a server's last ON CLUSTER entry has a number that Keeper has not given out yet, as happens after Keeper is
+// replaced. A node's cversion counts both creations and deletions of children, so the number created is half of cversion plus numChildren.
 func isPastTheQueue(ctx context.Context, host live.SQL, installation string, number int64) (bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, contactLimit)
 	defer cancel()
@@ -53,7 +53,8 @@ func ReadRecorded(ctx context.Context, host live.SQL, database, path string) (ta
 	return tables, err
 }
 
-// inList always has several paths. Given only one, a server fails if that does not exist.
+// inList returns the paths as an SQL list, with a dummy path added. A query of system.zookeeper for a single path
+// fails if that path does not exist.
 func inList(paths []string) string {
 	return "(" + strings.Trim(live.Literals(append(slices.Compact(slices.Sorted(slices.Values(paths))), "/pulumi-none")), "[]") + ")"
 }

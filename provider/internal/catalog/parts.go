@@ -8,7 +8,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
 )
 
-// Range is the inserts that a part's rows came from. Replicas of one table number them alike.
+// Range is the block numbers of the inserts that a part's rows came from. All replicas of a table use the same numbers.
 type Range struct {
 	Partition string
 	Min, Max  int64
@@ -40,7 +40,7 @@ func RangeOf(name string) (r Range) {
 type Part struct {
 	Range
 	Name string
-	// Checksum is of its rows, however they are compressed. It stays the same when the part is linked into another table.
+	// Checksum covers the part's uncompressed data. It stays the same when the part is linked into another table.
 	Checksum              string
 	Level, Mutation, Rows int64
 	// IsActive is false for one that a merge, a mutation or a drop has replaced. A server keeps those for some minutes.
@@ -55,7 +55,8 @@ type DetachedPart struct {
 	Level                int64
 }
 
-// readContents fills in the parts, and what is still to be done to them. Queues come first, so that a fetch which ends meanwhile shows in one of the two.
+// readContents fills in each table's parts, replication queue and mutations. It reads the queues first, so that a fetch which ends in
+// between shows either in the queue or as a part.
 func readContents(ctx context.Context, server live.SQL, tables map[Table]*Held, where string) error {
 	const owner = "SELECT database AS ownerDatabase, table AS owner, "
 	type owned struct{ OwnerDatabase, Owner string }

@@ -77,7 +77,7 @@ func (p *Pod) condition(kind corev1.PodConditionType) corev1.PodCondition {
 	return corev1.PodCondition{}
 }
 
-// Digest tells a server's pod of one template from that of another.
+// Digest returns the digest of the template that a server's pod was created from.
 func (p *Pod) Digest() string {
 	for _, container := range p.Spec.Containers {
 		for _, variable := range container.Env {
@@ -110,7 +110,8 @@ func (p *Pod) Server() corev1.ContainerStatus {
 // RunsServer says whether there is a server that could answer.
 func (p *Pod) RunsServer() bool { return p != nil && p.Server().State.Running != nil }
 
-// LastEnd returns the number of the server's container that ended last, and its exit code. The first has the number 0, and none is -1.
+// LastEnd returns the number and the exit code of the server's container that ended last. Containers are numbered from 0 by restart, and
+// the number is -1 if none has ended.
 func (p *Pod) LastEnd() (number, exitCode int32) {
 	status := p.Server()
 	ended := status.LastTerminationState.Terminated

@@ -25,7 +25,7 @@ type Restoring struct {
 	IsBusy bool
 	// Failures has the error of each RESTORE with RestoreTag that has failed, by its id.
 	Failures map[string]string
-	// Directory is where it keeps row policies of ours, and Policies names all that it has.
+	// Directory is the user directory for the row policies that this package creates. Policies names all row policies of the host.
 	Directory string
 	Policies  []Policy
 	// Entities are its users, roles and settings profiles, each as in "USER name".
@@ -41,7 +41,7 @@ type Standing struct {
 	UUID, Engine, EngineFull, Comment string
 	// Path is its place in Keeper, and Replica this host's name there.
 	Path, Replica string
-	// Rows is nil if the server does not count them. MayHaveRows is then its guess.
+	// Rows is nil if the server does not count the table's rows. MayHaveRows is then a guess from its size and its files.
 	Rows        *int64
 	MayHaveRows bool
 	Version     int64
@@ -97,7 +97,7 @@ func ReadRestoring(ctx context.Context, host live.SQL, earlier *Restoring) (*Res
 	return h, nil
 }
 
-// For these, system.tables has no count, or only an estimate.
+// countedByReading are the engines for which system.tables has no row count, or only an estimate.
 var countedByReading = []string{"Log", "TinyLog", "StripeLog", "File", "EmbeddedRocksDB", "KeeperMap"}
 
 // Record returns the comment of a view in spec.OwnDatabase, and whether the host has that view.

@@ -17,7 +17,7 @@ func (t Table) String() string { return t.Database + "." + t.Name }
 // Policy is a row policy.
 type Policy struct {
 	Table
-	// ShortName is that of its user if it is from rowFilters.
+	// ShortName is the user's name, for a policy that comes from rowFilters.
 	ShortName, Storage, Filter string
 	IsRestrictive, IsForAll    bool
 	// Grantees are those that it applies to, or with IsForAll those that it does not.
@@ -40,14 +40,14 @@ type Grant struct {
 // Filtering is all that decides which rows the users with rowFilters see on one host.
 type Filtering struct {
 	Policies []Policy
-	// Objects are those of the databases that such a filter is in.
+	// Objects are the tables, views and dictionaries of each database that has a declared filter.
 	Objects []Object
 	Grants  []Grant
 	// Roles has the roles of each user and role.
 	Roles map[string][]string
 }
 
-// DeclaredStorage is where a server has what its files declare.
+// DeclaredStorage is the name of the storage that holds the users and policies declared in configuration files.
 const DeclaredStorage = "users_xml"
 
 // ReadFiltering takes one query on a host with no declared filter.
@@ -90,7 +90,8 @@ type Grantee struct {
 	Grants            []string
 }
 
-// ReadGrantees asks for the statements of those with a right to a source or an engine, as system.grants does not name an engine on every version.
+// ReadGrantees lists the Grantees. For those with a right to a source or an engine it also runs SHOW GRANTS, because system.grants does not
+// name the engine on every version.
 func ReadGrantees(ctx context.Context, server live.SQL) ([]Grantee, error) {
 	found, err := live.Rows[struct {
 		Grantee

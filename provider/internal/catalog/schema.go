@@ -9,7 +9,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
 )
 
-// Schema is all that a host loads when it starts, but for its own databases.
+// Schema is every definition that a host loads when it starts, except those in ClickHouse's system databases.
 type Schema struct {
 	Databases []struct{ Name, Engine string }
 	Functions []struct{ Name, Text string }
@@ -31,7 +31,8 @@ func (d Defined) HidesKey() bool {
 	return strings.Contains(d.Text, "'[HIDDEN]'") && strings.Contains(strings.ToLower(d.Text), "crypt")
 }
 
-// The databases of any other engine have their tables on another server, and listing those would ask it.
+// localDatabases are the database engines whose tables are on the server. Listing the tables of any other
+// engine would contact another server.
 var localDatabases = []string{"Atomic", "Ordinary", "Replicated", "Memory", "Lazy"}
 
 // ReadSchema asks for secrets only where a definition needs them to load.
@@ -80,12 +81,12 @@ func readDefined(ctx context.Context, server live.SQL, databases []string, more 
 		FROM system.tables WHERE database IN ` + live.Literals(databases) + " AND create_table_query != '' " + more})
 }
 
-// Abilities are what a server has for definitions to name.
+// Abilities are the engines, table functions, storage policies and disks that a server has, and that a definition can therefore use.
 type Abilities struct {
 	DatabaseEngines, TableEngines, TableFunctions, Policies, Disks []string
 }
 
-// ReadAbilities lists them.
+// ReadAbilities reads a server's Abilities.
 func ReadAbilities(ctx context.Context, server live.SQL) (Abilities, error) {
 	return live.Row[Abilities](ctx, server, live.Query{Text: `SELECT
 		(SELECT groupArray(name) FROM system.database_engines) AS databaseEngines, (SELECT groupArray(name) FROM system.table_engines) AS tableEngines,

@@ -52,7 +52,8 @@ type MutationState struct {
 	IsDone, IsRecent   bool
 }
 
-// ReadAlters takes a mutation for recent if it was made in the last seconds. Those of a materialized view are its inner table's.
+// ReadAlters reads a table's queued ALTERs and its mutations. A mutation counts as recent if it is at most seconds old. For a materialized
+// view, it reads those of the inner table.
 func ReadAlters(ctx context.Context, host live.SQL, t Table, seconds int64) (Alters, error) {
 	const ofTable = `database = {db:String} AND table IN (SELECT arrayJoin([name, concat('.inner_id.', toString(uuid))]) FROM system.tables WHERE database = {db:String} AND name = {name:String})`
 	return live.Row[Alters](ctx, host, live.Query{Params: map[string]string{"db": t.Database, "name": t.Name, "seconds": strconv.FormatInt(seconds, 10)}, Text: `

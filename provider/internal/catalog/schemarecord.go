@@ -9,7 +9,8 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// SchemaTag starts the id of each statement of a ClickHouseSchema. It is not Tag, as such a statement may be waiting for a host that the cluster's update has to mend.
+// SchemaTag starts the query id of each statement of a ClickHouseSchema. It differs from Tag, so that the cluster's update does not wait
+// for such a statement: the statement may itself be waiting for a host that the update has to repair.
 const SchemaTag = "pulumi-schema-"
 
 // View is one view of spec.SchemaDatabase.
@@ -19,7 +20,7 @@ type View struct{ Name, Comment string }
 type SchemaHost struct {
 	Version string
 	Now     int64
-	// LogsQueries is set if the query log should get a row for each statement. Whether it did is for Trace to say.
+	// LogsQueries is set if the settings say that the query log gets a row for each statement. Trace.IsComplete says whether it really did.
 	LogsQueries bool
 	Views       []View
 }
@@ -50,8 +51,9 @@ type End struct {
 	Err        *live.ServerError
 }
 
-// ReadTrace looks for the statements whose ids have a prefix. witness is the id of an earlier query, sent at about the time since.
-// If the log has that one, and the server has not restarted, then the log has all that followed.
+// ReadTrace finds out what became of the statements whose query ids start with prefix. witness is the id of a query that was sent
+// before them, at about the time since. If the query log has the witness, and the server has not restarted since, then the log also has
+// every statement that followed.
 func ReadTrace(ctx context.Context, host live.SQL, prefix, witness string, since int64) (Trace, error) {
 	params := map[string]string{"prefix": prefix, "witness": witness, "since": strconv.FormatInt(since, 10)}
 	running, err := live.Row[struct{ Count int }](ctx, host, live.Query{Params: params, Text: "SELECT count() AS count FROM system.processes WHERE startsWith(query_id, {prefix:String})"})
@@ -88,7 +90,7 @@ func Parse(ctx context.Context, host live.SQL, statements []string) (map[int]err
 	unlogged := map[string]string{"log_queries": "0"}
 	row, err := live.Row[struct{ Wrong []int }](ctx, host, live.Query{Settings: unlogged,
 		Text: "SELECT arrayFilter((i, s) -> isNull(formatQueryOrNull(s)), range(length(texts)), texts) AS wrong FROM (SELECT CAST(" + live.Literals(statements) + ", 'Array(String)') AS texts)"})
-	// Each message takes a query, and the first few are enough to go on with.
+	// Each error message takes a query of its own, so only the first few are fetched.
 	const mostExplained = 5
 	problems := map[int]error{}
 	for _, at := range row.Wrong[:min(len(row.Wrong), mostExplained)] {

@@ -67,7 +67,7 @@ type Answer[T any] struct {
 	Err   error
 }
 
-// Each host takes a stream through the API server, so not all of a large cluster are asked at once.
+// mostAtOnce limits how many hosts are queried in parallel, as each takes a stream through the API server.
 const mostAtOnce = 64
 
 // Ask has hosts answer at the same time. The answers are in the order of the hosts.

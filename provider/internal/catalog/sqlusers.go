@@ -13,7 +13,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// MissesUsers says whether a host's readiness probe has found that Keeper has lost what SQL made.
+// MissesUsers says whether a host's readiness probe has found that Keeper has lost the users made by SQL.
 func MissesUsers(ctx context.Context, host live.SQL) (bool, error) {
 	// A pattern may match no file, where a plain name would be an error.
 	row, err := live.Row[struct{ Marks int }](ctx, host, live.Query{Text: "SELECT count() AS marks FROM file('.pulumi/users-lost.tx*', 'One')"})
@@ -22,13 +22,14 @@ func MissesUsers(ctx context.Context, host live.SQL) (bool, error) {
 
 // UsersCopy is a host's copy of the users, roles, row policies, quotas and settings profiles that Keeper had.
 type UsersCopy struct {
-	// TreeMadeAt is when that Keeper first had a place for them, and LastChange the number of the last change there.
+	// TreeMadeAt is when their root node was created in that Keeper. LastChange is the number of the last change below that node.
 	TreeMadeAt, LastChange int64
 	// Nodes has the value of each path.
 	Nodes map[string]string
 }
 
-// ReadUsersCopy reads the file, which no SQL can, as it holds password hashes. A host that has none gives an empty copy.
+// ReadUsersCopy reads a host's copy by exec. The file holds password hashes, so it is kept where SQL cannot read it. A host
+// with no file gives an empty copy.
 func ReadUsersCopy(ctx context.Context, k *live.Kube, host string) (kept UsersCopy, _ error) {
 	text, err := k.Exec(ctx, PodOf(host), spec.ServerContainer, "", "sh", "-c", `if [ -e "$0" ]; then cat "$0"; else echo none; fi`, server.SQLUsersCopy)
 	if err != nil || text == "none\n" {

@@ -55,7 +55,7 @@ func ReadUsedBytes(ctx context.Context, host live.SQL) (int64, error) {
 	return row.Used, err
 }
 
-// ReadMadeOnDisk names the users and the like that SQL has made on a host's own volume.
+// ReadMadeOnDisk names the users, roles and other access entities that SQL has made and that are stored on a host's own volume.
 func ReadMadeOnDisk(ctx context.Context, host live.SQL) ([]string, error) {
 	row, err := live.Row[struct{ Names []string }](ctx, host, live.Query{Params: map[string]string{"disk": OnDisk}, Text: `
 		SELECT groupArray(concat('the ', kind, ' ', name)) AS names FROM (
@@ -65,7 +65,7 @@ func ReadMadeOnDisk(ctx context.Context, host live.SQL) ([]string, error) {
 	return row.Names, err
 }
 
-// ReadTreeID tells one tree from another, as a server sees it. It is the same as live.Tree.ID.
+// ReadTreeID returns the id of the tree in Keeper that a server uses. It is the same value as live.Tree.ID.
 func ReadTreeID(ctx context.Context, host live.SQL) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, contactLimit)
 	defer cancel()

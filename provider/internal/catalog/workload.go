@@ -19,7 +19,7 @@ type Workload struct {
 	Installation *Installation
 	// Pods has every pod of the installation, by its name.
 	Pods map[string]*Pod
-	// Claims are the data claims, in the order of their names. Those of hosts that have been removed are among them.
+	// Claims are the data PVCs, sorted by name. They include those of hosts that have been removed.
 	Claims []corev1.PersistentVolumeClaim
 	// Stopped lists the hosts whose StatefulSet is scaled to 0.
 	Stopped []string
@@ -36,7 +36,7 @@ func ReadWorkload(ctx context.Context, k *live.Kube, l Layout) (w Workload, err 
 		return err
 	})
 	group.Go(func() error {
-		// A claim that was made by hand, or that a destroy has kept, may lack the operator's labels.
+		// List without a selector, because a PVC that was made by hand, or that a destroy has kept, may lack the operator's labels.
 		claims, err := live.List[corev1.PersistentVolumeClaim](ctx, k, live.Claims, live.Selector{})
 		isData := l.dataClaims()
 		w.Claims = slices.DeleteFunc(claims, func(claim corev1.PersistentVolumeClaim) bool { return !isData.MatchString(claim.Name) })

@@ -15,7 +15,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// given is Text for an input that may be left out.
+// given is like Text, but returns nil for an optional input that is left out.
 func (s *Set) given(value string, path rule.Path) pulumi.StringPtrInput {
 	if !s.Marks.Given.Touches(path) || value == "" && !s.Marks.Unknown.Touches(path) {
 		return nil
@@ -82,7 +82,8 @@ func (s *Set) Bucket(store *spec.ObjectStore) []pulumi.Resource {
 	}
 }
 
-// checkRegion fails before there is a bucket in the wrong place, which nothing would delete. The provider makes one in its own region.
+// checkRegion fails if the AWS provider's region is not objectStore.region. The provider would create the bucket in its own region,
+// and the bucket is never deleted.
 func (s *Set) checkRegion(store *spec.ObjectStore) error {
 	region, err := aws.GetRegion(s.ctx, nil, pulumi.Parent(s.parent))
 	if err != nil {

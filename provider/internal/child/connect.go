@@ -21,7 +21,7 @@ import (
 type link struct {
 	// connection and witness are inputs of each Step.
 	connection, witness pulumi.Input
-	// kube is nil if the component cannot look: the provider renders files, or a preview cannot reach the cluster.
+	// kube is nil if the component cannot read the cluster: the provider renders files, or the cluster is unreachable.
 	kube *live.Kube
 	// isProven is false in a preview that has yet to create the witness. That preview only reads.
 	isProven bool
@@ -61,7 +61,8 @@ func (s *Set) Connect(owner kube.Owner, access step.Access, after pulumi.Resourc
 	return reach
 }
 
-// open sets link.kube, unless there is nothing to look at.
+// open connects to the cluster and sets link.kube. It leaves that nil if the provider renders files, or if the
+// name or the namespace is unknown.
 func (s *Set) open(connection live.Connection, witness live.Witness, owner kube.Owner, access step.Access) (err error) {
 	var k *live.Kube
 	ctx := s.ctx.Context()
@@ -83,7 +84,7 @@ func (s *Set) open(connection live.Connection, witness live.Witness, owner kube.
 
 // connectionOf returns the configuration of the provider that has made a child.
 func (s *Set) connectionOf(made *Object) (_ live.Connection, isKnown bool) {
-	// An update that does not target a new child does not make it, and has nothing to look at.
+	// An update with --target does not create a new child that it leaves out. The child then has no ID, and there is no connection.
 	id, _ := s.Await(made.ID())
 	urn, isKnown := s.Await(made.URN())
 	if !isKnown || !s.Preview() && (id == nil || id == pulumi.ID("")) {
@@ -102,7 +103,8 @@ func (s *Set) connectionOf(made *Object) (_ live.Connection, isKnown bool) {
 	provider, err := s.getResource(reference[:end])
 	s.err = errors.Join(s.err, err)
 	config, _ := provider["state"].(map[string]any)
-	// An unknown value arrives as nil. Taken for absent, it would mean the cluster of the ambient kubeconfig.
+	// An unknown value arrives as nil. It must not be treated as absent, or the plugin would connect to the
+	// cluster of the default kubeconfig.
 	return live.ConnectionOf(reference, config), err == nil && !slices.Contains(slices.Collect(maps.Values(config)), nil)
 }
 
@@ -112,7 +114,7 @@ func (s *Set) getResource(urn string) (found map[string]any, err error) {
 	return found, err
 }
 
-// From that version on, Pulumi says which provider has made a resource.
+// errOldEngine names the first version of Pulumi that reports which provider made a resource.
 var errOldEngine = errors.New("this package needs Pulumi 3.158.0 or later")
 
 // RequireEngine fails on a Pulumi CLI that is too old, before any child is made.
@@ -125,7 +127,7 @@ func (s *Set) RequireEngine() error {
 	return s.err
 }
 
-// CanLook says whether Look would, and whether it is sure to be at the provider's cluster.
+// CanLook says whether Look can read the cluster, and whether the witness has proven that it is the provider's cluster.
 func (s *Set) CanLook() (can, isProven bool) { return s.link.kube != nil, s.link.isProven }
 
 // Renders says whether the provider writes files, so that there is no cluster.
@@ -134,8 +136,8 @@ func (s *Set) Renders() bool { return s.link.renders }
 // A preview gives each look this long.
 const previewLimit = 20 * time.Second
 
-// Look runs work that only reads, and returns its error. It does nothing if the component cannot look, or if one of the inputs is unknown.
-// If one is secret, the work hides what could quote it.
+// Look runs work that only reads the cluster, and returns its error. It does nothing if there is no connection, or if one of the inputs in
+// reads is unknown. If one is secret, the work hides any message that could quote it.
 func (s *Set) Look(limit time.Duration, reads []rule.Path, work func(context.Context, *step.Run) error) (hasLooked bool, _ error) {
 	if s.link.kube == nil || s.err != nil || s.Marks.Unknown.Touches(reads...) {
 		return false, nil

@@ -51,7 +51,7 @@ func (o *Object) Applied(field ...string) pulumi.StringOutput {
 	}).(pulumi.StringOutput)
 }
 
-// Holder tells this resource's hold on an installation from that of another: see step.Held.
+// Holder returns the installation's UID and field managers, which identify the resource that manages it. See step.Held.
 func (s *Set) Holder(o *Object) pulumi.StringOutput {
 	// A preview that would create the object has no ID. One that would update it may have no UID.
 	return pulumi.All(o.ID(), o.Metadata).ApplyT(func(values []any) pulumi.StringOutput {
@@ -127,7 +127,8 @@ func (s *Set) CreateIfMissing(role string, o kube.Object) *Object {
 	return s.kubernetes(token(o)+"Patch", names.Child(s.name, role), o, pulumi.RetainOnDelete(true), pulumi.Protect(false))
 }
 
-// Patch owns some fields of an object that exists. Its outputs hold the whole object, so they are secret.
+// Patch registers a server-side-apply patch, which owns some fields of an existing object. Its outputs hold the
+// whole object, so they are secret.
 func (s *Set) Patch(role string, o kube.Object, options ...pulumi.ResourceOption) *Object {
 	return s.kubernetes(token(o)+"Patch", names.Child(s.name, role), o,
 		append(options, pulumi.AdditionalSecretOutputs([]string{"metadata", "spec", "status"}))...)
@@ -177,7 +178,7 @@ func (s *Set) Adopting(isAsked bool, o kube.Object) pulumi.ResourceOption {
 	}
 	location := s.Text(path.Join(o.Namespace.Value, o.Name.Value), slices.Concat(o.Namespace.Reads, o.Name.Reads)...)
 	id := location.ApplyT(func(text string) pulumi.ID { return pulumi.ID(text) }).(pulumi.IDOutput)
-	// kubectl keeps what it applied, passwords included, in an annotation.
+	// These outputs are secret, because kubectl stores what it applied, passwords included, in an annotation.
 	return pulumi.Composite(pulumi.Import(id), pulumi.AdditionalSecretOutputs([]string{"__inputs", "metadata"}))
 }
 

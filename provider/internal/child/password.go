@@ -19,7 +19,7 @@ func (s *Set) Password(role string, revision rule.Derived[string], options ...pu
 	return pulumi.ToSecret(password.Value).(pulumi.StringOutput)
 }
 
-// Hash is what ClickHouse keeps of a password.
+// Hash returns a password's SHA-256 in hex, which is the form that ClickHouse stores.
 func Hash(password pulumi.StringOutput) pulumi.StringOutput {
 	return password.ApplyT(kube.Hash).(pulumi.StringOutput)
 }

@@ -9,7 +9,8 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/state"
 )
 
-// Pin returns value as it was when key last changed.
+// Pin returns value as it was in the update in which key last changed. Use it to hold a value steady, so that its changes alone do
+// not update what depends on it.
 func (s *Set) Pin(role string, key, value pulumi.Input) pulumi.StringOutput {
 	return s.pin(role, pulumi.Map{"key": key, "value": value})
 }
@@ -19,7 +20,8 @@ func (s *Set) First(role string, value pulumi.Input, options ...pulumi.ResourceO
 	return s.pin(role, pulumi.Map{"key": pulumi.String("first"), "value": value}, options...)
 }
 
-// Latest returns a value that changes in each update in which something is due, and in no other.
+// Latest returns a value that changes in each update in which isDue is set, and otherwise stays as it was. Use it to make
+// something run again on demand.
 func (s *Set) Latest(role string, isDue bool, options ...pulumi.ResourceOption) pulumi.StringOutput {
 	now := pulumi.String("")
 	if isDue {
@@ -28,7 +30,8 @@ func (s *Set) Latest(role string, isDue bool, options ...pulumi.ResourceOption) 
 	return s.pin(role, pulumi.Map{"key": now, "value": now, "latches": pulumi.Bool(true)}, options...)
 }
 
-// Succeeding has a child take the place of one that stored stacks have. Pulumi would refuse to delete that one if the component is protected.
+// Succeeding returns an alias, so that a child replaces the child of another role that stored stacks have. Without it Pulumi would delete
+// that child, which it refuses to do if the component is protected.
 func (s *Set) Succeeding(role string) pulumi.ResourceOption {
 	return pulumi.Aliases([]pulumi.Alias{{Name: pulumi.String(names.Child(s.name, role))}})
 }

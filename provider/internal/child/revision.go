@@ -23,7 +23,8 @@ type Revision struct {
 	Past   pulumi.MapOutput    `pulumi:"history"`
 }
 
-// History returns what a revision remembers. A preview that cannot know it gets that of one with no past.
+// History returns what a revision remembers of earlier updates. In a preview where that is unknown, it returns the
+// history of a cluster with no past.
 func (s *Set) History(r *Revision) guard.History {
 	stored, _ := s.Await(r.Past)
 	return state.History(resource.FromResourcePropertyValue(resource.NewPropertyValue(stored)))
@@ -64,6 +65,7 @@ func (s *Set) Revision(role string, digest pulumi.StringOutput, guarded guard.In
 	s.register(state.RevisionToken, names.Child(s.name, role), inputs, &revision, options...)
 
 	// A revision that the guard has refused keeps its old state. So does one that --target leaves out, which Pulumi does not check at all.
+	// The stored state is compared with the inputs here to detect both.
 	result, isKnown := s.Await(pulumi.All(revision.Digest, revision.Facts))
 	if !isKnown || result.([]any)[0] == "" {
 		return &revision, s.err

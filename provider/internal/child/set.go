@@ -72,8 +72,8 @@ func (s *Set) All() []pulumi.Resource { return slices.Clone(s.all) }
 // Preview reports whether nothing is being changed.
 func (s *Set) Preview() bool { return s.ctx.DryRun() }
 
-// Await waits for output, and returns its value if it is known. Its error becomes that of the set.
-// A component that stops there registers no more children, whichever of them the update targets.
+// Await waits for output, and returns its value if it is known. If the output has failed, its error becomes the set's error. A component
+// that stops on that error registers no more children, even if the update targets them.
 func (s *Set) Await(output pulumi.Output) (value any, isKnown bool) {
 	if s.err != nil {
 		return nil, false
@@ -97,7 +97,7 @@ func (s *Set) register(token, name string, inputs pulumi.Map, resource pulumi.Re
 	s.err = errors.Join(s.err, s.ctx.RegisterResource(token, name, inputs, resource, append(options, pulumi.Parent(s.parent))...))
 }
 
-// After orders a child behind others. A nil one is a child that this component does not have.
+// After makes a child depend on others. It skips a nil resource, which stands for a child that this component does not have.
 func After(resources ...pulumi.Resource) pulumi.ResourceOption {
 	return pulumi.DependsOn(present(resources))
 }

@@ -27,7 +27,7 @@ func (s *Set) Step(role string, task rule.Derived[step.Task], options ...pulumi.
 	return s.step(role, task, pulumi.Map{}, options)
 }
 
-// StepWithProblem is Step for one that fails with the problem, unless that is empty.
+// StepWithProblem is like Step, but the Step fails with problem unless that is empty.
 func (s *Set) StepWithProblem(role string, task rule.Derived[step.Task], problem string, options ...pulumi.ResourceOption) *Step {
 	inputs := pulumi.Map{}
 	if problem != "" {
@@ -36,7 +36,8 @@ func (s *Set) StepWithProblem(role string, task rule.Derived[step.Task], problem
 	return s.step(role, task, inputs, options)
 }
 
-// StepFor is Step for one that stands for something else. When that changes, Pulumi makes a new Step and deletes the old one.
+// StepFor is like Step, but ties the Step to an identity. When the identity changes, Pulumi creates a new Step and deletes the
+// old one, which runs its Delete.
 func (s *Set) StepFor(role string, identity pulumi.Input, task rule.Derived[step.Task], options ...pulumi.ResourceOption) *Step {
 	// As an Output, the URN would make the Step depend on every child, and so on itself.
 	owner, _ := s.Await(s.parent.URN())
@@ -54,7 +55,7 @@ func (s *Set) step(role string, task rule.Derived[step.Task], inputs pulumi.Map,
 	return &made
 }
 
-// HasRun waits for some Steps, and returns their warnings. It is false in a preview if one has yet to run. A nil one is a Step that the component does not have.
+// HasRun waits for the Steps, and returns their warnings. hasRun is false in a preview if one of them has yet to run. It skips a nil Step.
 func (s *Set) HasRun(steps ...*Step) (warnings []string, hasRun bool) {
 	hasRun = true
 	for _, made := range steps {
@@ -67,7 +68,7 @@ func (s *Set) HasRun(steps ...*Step) (warnings []string, hasRun bool) {
 	return warnings, hasRun
 }
 
-// Job is a Job, as the Step that waits for it.
+// Job is a Kubernetes Job, together with the Step that waits for it.
 type Job struct {
 	*Step
 	// Name is new for each change of the Job.

@@ -46,12 +46,13 @@ func (s *Set) Text(value string, reads ...rule.Path) pulumi.StringOutput {
 	return pulumi.All(marked).ApplyT(func(values []any) string { return values[0].(string) }).(pulumi.StringOutput)
 }
 
-// UnknownText stands for what only an update can tell.
+// UnknownText returns an unknown output, for a value that a preview cannot know.
 func (*Set) UnknownText() pulumi.StringOutput {
 	return pulumi.UnsafeUnknownOutput(nil).ApplyT(func(any) string { return "" }).(pulumi.StringOutput)
 }
 
-// filled keeps each Output at its leaf, so that a preview shows everything around it.
+// filled converts a value to Pulumi inputs and fills in its placeholders. Each Output stays at its leaf, so that a preview still
+// shows the known values around it.
 func (s *Set) filled(object string, value any) pulumi.Input {
 	if text, isFile := value.(kube.File); isFile {
 		return pulumi.NewStringAsset(string(text))
@@ -106,7 +107,8 @@ func (s *Set) refuse(object, text string) pulumi.Input {
 
 var placeholderName = regexp.MustCompile(`\x00([A-Za-z]*)`)
 
-// leftOver is the error for a placeholder that was provided too late, or that is inside longer text. That text may be secret.
+// leftOver returns an error if text still has a placeholder: one that was provided too late, or that is inside longer text. The error names
+// only the placeholder, as the text may be secret.
 func leftOver(object, text string) error {
 	if match := placeholderName.FindStringSubmatch(text); match != nil {
 		return fmt.Errorf("%s still holds the placeholder %s. This is a fault of the package, so please report it", object, match[1])

@@ -32,7 +32,7 @@ func fieldsOf(block reflect.Type) []field {
 	return fields
 }
 
-// holdsKnown reports whether a value of this type can contain a field that a preview needs.
+// holdsKnown reports whether a value of this type can contain a field that must be known at preview.
 func holdsKnown(typ reflect.Type) bool {
 	switch typ.Kind() {
 	case reflect.Pointer, reflect.Slice, reflect.Map:

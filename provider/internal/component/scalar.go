@@ -46,7 +46,8 @@ func (d *decoder) scalar(path rule.Path, v property.Value, target reflect.Value)
 }
 
 func (d *decoder) text(path rule.Path, v property.Value, text string, target reflect.Value) {
-	// A fraction is refused as text, because 25.10 has become 25.1 by now. A quantity is the exception: 0.50 and 0.5 cores are the same.
+	// A fractional number is refused where text is expected, because YAML has already turned a version such as 25.10 into 25.1. A quantity
+	// is the exception: 0.50 and 0.5 cores are the same.
 	anyNumber := target.Type() == reflect.TypeFor[spec.Quantity]()
 	choices := enumValues(target)
 	switch {

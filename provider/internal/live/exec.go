@@ -14,8 +14,8 @@ import (
 	"k8s.io/client-go/tools/remotecommand"
 )
 
-// relayScript joins its input and output to a port. The official images have bash, and no nc.
-// It ends when either side closes, and a job in the background needs its input named.
+// relayScript connects its stdin and stdout to a TCP port, and ends when either side closes. It uses bash, because the official images have
+// no nc. The first cat has <&0 because a background job would otherwise read from /dev/null.
 const relayScript = `exec 3<>"/dev/tcp/$1/$0" || exit
 cat <&0 >&3 &
 cat <&3 &
@@ -23,8 +23,8 @@ wait -n
 kill $(jobs -p) 2>/dev/null
 exit 0`
 
-// relay is the Route for a runtime that refuses a port-forward, as gVisor and Kata do.
-// Exec can cut output short and still report success. Carrying HTTP over it is what makes that show.
+// relay is the Route for a runtime that refuses a port-forward, as gVisor and Kata do. Exec can cut output short and still report success.
+// So relay carries HTTP, whose framing reveals a truncated answer.
 func (k *Kube) relay(_ context.Context, to Port) (net.Conn, error) {
 	executor, err := k.executor(to.Pod, to.Container, "bash", "-c", relayScript, strconv.Itoa(to.Number), cmp.Or(to.Beyond, "127.0.0.1"))
 	if err != nil {
@@ -53,7 +53,8 @@ func (c closer) Close() error {
 	return c.Conn.Close()
 }
 
-// Exec runs a command in a container, and returns its output. Kubernetes' audit log has the command, and not the input.
+// Exec runs a command in a container, and returns its output. Kubernetes' audit log records the command but not
+// stdin, so pass any secret in input.
 func (k *Kube) Exec(ctx context.Context, pod, container, input string, command ...string) (string, error) {
 	executor, err := k.executor(pod, container, command...)
 	if err != nil {

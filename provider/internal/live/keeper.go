@@ -46,7 +46,7 @@ func (k *Kube) OpenTree(ctx context.Context, members []Port, root string, identi
 }
 
 func openSession(ctx context.Context, route Route, member Port, identities []string) (*zk.Conn, error) {
-	// The library would dial again for ever. The caller starts anew instead, so the first failure is kept as the cause.
+	// The zk library would redial forever. Instead the first failure is kept as the cause and returned, and the caller starts again.
 	cause := make(chan error, 1)
 	fail := func(err error) {
 		select {
@@ -104,7 +104,8 @@ func (w watched) Read(b []byte) (int, error) {
 	return n, err
 }
 
-// oneMember keeps the library from looking a name up. After a failed dial, it has the requests that wait fail too.
+// oneMember is a zk.HostProvider that does no DNS lookup. After a failed dial it reports a retry, which makes the
+// library fail the waiting requests.
 type oneMember struct{ hasFailed bool }
 
 func (*oneMember) Init([]string) error { return nil }
@@ -132,7 +133,8 @@ func (t *Tree) Children(node string) ([]string, error) {
 	return names, err
 }
 
-// ID tells this tree from any other, by when its first server came. It is empty if none has.
+// ID identifies the tree by the transaction and the time at which its node /clickhouse was created. It is empty if no
+// server has created that node yet.
 func (t *Tree) ID() (string, error) {
 	isThere, stat, err := t.conn.Exists(t.full("/clickhouse"))
 	if !isThere {
@@ -171,7 +173,7 @@ func (t *Tree) Empty() error {
 // Access says who may do what with a node.
 type Access []zk.ACL
 
-// AccessFor gives every right to some identities. If all are empty, it gives them to everyone.
+// AccessFor returns an ACL that gives every right to the identities. If all of them are empty, it gives every right to everyone.
 func AccessFor(identities ...string) (access Access) {
 	for _, identity := range identities {
 		if user, password, isLogin := strings.Cut(identity, ":"); isLogin {
@@ -207,11 +209,11 @@ func (t *Tree) SetAccess(node string, access Access) error {
 	return err
 }
 
-// Requests share one connection, so this many hide its round trips.
+// mostInFlight is how many requests run at once. They share one connection, and sending many hides its latency.
 const mostInFlight = 128
 
-// Walk visits the root and every node below it, a level at a time, but for Keeper's own. visit says whether to go below a node.
-// It is called from many goroutines. A node that goes meanwhile is no error.
+// Walk visits the root and every node below it, a level at a time, except Keeper's own system nodes. visit says whether to descend below a
+// node, and is called from many goroutines. A node that is deleted during the walk is skipped.
 func (t *Tree) Walk(visit func(node string) (goesBelow bool, err error)) error {
 	for level := []string{"/"}; len(level) > 0; {
 		below := make([][]string, len(level))

@@ -11,7 +11,7 @@ type Kind struct {
 	IsClusterWide            bool
 }
 
-// The kinds that the plugin reads.
+// The kinds that the plugin reads or writes.
 var (
 	Namespaces      = Kind{Version: "v1", Resource: "namespaces", IsClusterWide: true}
 	Pods            = Kind{Version: "v1", Resource: "pods"}

@@ -17,7 +17,7 @@ import (
 	"k8s.io/client-go/rest"
 )
 
-// A link that has gone silent never fails by itself, so each request has a deadline.
+// requestLimit is the timeout of each request, because a connection that has gone silent never fails by itself.
 const requestLimit = 20 * time.Second
 
 // Kube is one namespace of one cluster. It uses client-go's REST client alone, as the typed one would add 26 MB to the plugin.

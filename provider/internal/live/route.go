@@ -18,7 +18,7 @@ import (
 // Port is a port on the loopback address of a pod.
 type Port struct {
 	Pod, Container string
-	// Beyond is a host that the pod reaches, and that has the port in its place. Only exec leads there.
+	// Beyond, if set, is another host that has the port, and that is reached from the pod. Only the exec route supports it.
 	Beyond string
 	Number int
 }
@@ -35,7 +35,8 @@ type UnreachableError struct {
 
 func (e *UnreachableError) Error() string { return strings.Join(e.causes, "; ") }
 
-// These are the words of the container runtime and of bash. The API server's own refusal reads "dial tcp", with no "inside namespace".
+// nobodyListens matches how the container runtime and bash report a refused connection inside the pod. A failure to reach the API server
+// does not match: it reads "dial tcp", with no "inside namespace".
 var nobodyListens = regexp.MustCompile(`(?i)(inside namespace|/dev/tcp/).*connection refused`)
 
 // firstRoute tries the routes in turn, until one works.
@@ -76,7 +77,7 @@ func (k *Kube) Ask(ctx context.Context, to Port, word string) (answer string, er
 }
 
 func (k *Kube) podURL(pod, part string) (*url.URL, error) {
-	// This keeps a prefix of the path, which a proxy such as Rancher's has.
+	// DefaultServerUrlFor keeps any path prefix of the server's URL, which a proxy such as Rancher's needs.
 	base, _, err := rest.DefaultServerUrlFor(k.config)
 	if err != nil {
 		return nil, err

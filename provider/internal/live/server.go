@@ -26,7 +26,7 @@ import (
 const (
 	// greetingLimit is how long a route may take to show that it works.
 	greetingLimit = 10 * time.Second
-	// queryLimit is for a caller that has set no earlier deadline. A query that asks Keeper hangs while Keeper is away.
+	// queryLimit is the timeout of a query that is not marked IsLong. A query that uses Keeper hangs while Keeper is unreachable.
 	queryLimit = 2 * time.Minute
 )
 
@@ -102,12 +102,14 @@ func (s *Server) connect(ctx context.Context) (*http.Client, error) {
 				defer cancel()
 				return route(ctx, s.port)
 			},
-			// The route ends at the pod's own loopback address, and the Kubernetes API has vouched for that pod. A certificate could add nothing.
+			// The route ends at the pod's own loopback address, and the Kubernetes API has already authenticated that pod. Verifying the
+			// certificate would add nothing, so it is only recorded for Certificates.
 			TLSClientConfig: &tls.Config{InsecureSkipVerify: true, VerifyConnection: func(state tls.ConnectionState) error {
 				s.served.Store(&state.PeerCertificates)
 				return nil
 			}},
-			// A server closes an idle connection after 3 seconds on some versions, and a statement that meets that would be lost.
+			// Some versions close an idle connection after 3 seconds. Close it sooner here, because a statement
+			// sent at that moment would be lost.
 			IdleConnTimeout: 2 * time.Second,
 		}}
 		ctx, cancel := context.WithTimeout(ctx, greetingLimit)
@@ -149,7 +151,7 @@ func (s *Server) send(ctx context.Context, query Query, options map[string]strin
 	}
 	// Without this, an error can follow the status 200.
 	settings["wait_end_of_query"] = "1"
-	// The server holds an answer back in a file unless it has a buffer in memory, and on a full volume it would then send none.
+	// Buffer the answer in memory. The server would otherwise buffer it in a file, and could not answer while its volume is full.
 	settings["buffer_size"] = "67108864"
 	maps.Copy(settings, options)
 	maps.Copy(settings, query.Settings)
@@ -192,7 +194,7 @@ func (s *Server) Select(ctx context.Context, into any, query Query) error {
 	if err != nil {
 		return err
 	}
-	// Unlike rows on lines, this format cannot be cut short unnoticed.
+	// The format is JSON and not JSONEachRow, because a truncated JSON document fails to parse, while missing lines would go unnoticed.
 	var answer struct{ Data json.RawMessage }
 	if err := json.Unmarshal(body, &answer); err != nil {
 		return fmt.Errorf("its answer cannot be read: %w", err)

@@ -21,13 +21,13 @@ type Query struct {
 	Text string
 	// Params are the values of the parameters in Text, which looks like {name:String}.
 	Params map[string]string
-	// Settings are laid over those that all our queries have.
+	// Settings override spec.OwnQuerySettings, which each of our queries is sent with.
 	Settings map[string]string
-	// IsUsers leaves those out. It is for a definition that a user wrote, which must mean what it does for other users.
+	// IsUsers leaves spec.OwnQuerySettings out. Set it for SQL that a user wrote, which must behave as it does for any other user.
 	IsUsers bool
 	// IsLong lets it take until the caller's deadline. It is for a statement whose time grows with the data.
 	IsLong bool
-	// User runs it in place of the login's user, whose password it has.
+	// User, if set, runs the query as another user. That user must have the same password as the login's.
 	User string
 }
 
@@ -86,7 +86,7 @@ func (e *ServerError) Error() string {
 var (
 	errorCode = regexp.MustCompile(`Code: (\d+)[.,] ?`)
 	fromWork  = regexp.MustCompile(`(?i)while pushing to view|while executing|There was an error on|Received from|execution of mutation`)
-	// These add nothing for whoever reads the message.
+	// errorClass and errorTail match the parts of an error that do not help its reader.
 	errorClass = regexp.MustCompile(`DB::[A-Za-z]*Exception: |Received from \S+ `)
 	errorTail  = regexp.MustCompile(`(?s)(,? Stack trace| \(version \d| Expected one of:).*`)
 )

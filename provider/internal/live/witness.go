@@ -35,7 +35,8 @@ func (c Connection) find(ctx context.Context, w Witness) (*Kube, *metav1.Partial
 	return k, found, nil
 }
 
-// Probe opens the connection, and fails unless some cluster answers. It is for a preview that has no witness yet, and that may therefore only read.
+// Probe opens the connection, and fails unless some cluster answers. It cannot prove which cluster that is, so use it only to read: in a
+// preview that has no witness yet, or if the witness is gone.
 func (c Connection) Probe(ctx context.Context, namespace string) (*Kube, error) {
 	k, _, err := c.find(ctx, Witness{Namespace: namespace, Name: "kube-root-ca.crt"})
 	return k, err

@@ -7,9 +7,9 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
 )
 
-// Backups is what the inputs say that bears on whether backups are whole and private.
+// Backups holds the inputs that decide whether backups are complete and private.
 type Backups struct {
-	// Collections are the named collections of the configuration. A server has any other from SQL.
+	// Collections are the named collections in the configuration. Any other that a server has was made by SQL.
 	Collections []string
 	IsPrivate   bool
 }

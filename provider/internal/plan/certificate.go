@@ -19,7 +19,8 @@ type WantedCertificate struct {
 	IsIssued bool `json:"isIssued,omitempty"`
 }
 
-// IsIn waits for a Secret that is missing, as the same program may be about to make it. It refuses one that the servers could not use.
+// IsIn checks the Secret, and refuses one that the servers could not use. It waits for a missing Secret, as the same
+// program may be about to create it.
 func (w WantedCertificate) IsIn(secret *corev1.Secret) Plan {
 	if secret == nil {
 		return wait(Obstacle{What: "tls.secretName: there is no Secret " + w.Secret, Remedy: "Create it in the cluster's namespace, and run pulumi up."})

@@ -14,8 +14,8 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/rule"
 )
 
-// GiveClasses returns the actions that name the wanted class in each claim that has none and has never bound.
-// The operator finishes an earlier update first, so it can still make such claims after the inputs have named a class.
+// GiveClasses returns the actions that set the wanted storage class on each PVC that has none and has never bound. The operator finishes an
+// earlier reconcile first, so it can still create such PVCs after the inputs have named a class.
 func GiveClasses(w Wanted, found catalog.Workload) (actions []Action) {
 	for _, claim := range found.Claims {
 		if w.Class != nil && claim.Spec.StorageClassName == nil && claim.Spec.VolumeName == "" {
@@ -52,7 +52,7 @@ func Unbound(w Wanted, found catalog.Workload) *Obstacle {
 	return nil
 }
 
-// BoundOtherwise describes a claim that has a volume of another class than the wanted one. It is empty if there is none.
+// BoundOtherwise describes a PVC that is bound with another storage class than the wanted one. It returns "" if there is none.
 func BoundOtherwise(w Wanted, found catalog.Workload) string {
 	for _, claim := range found.Claims {
 		switch class := *cmp.Or(claim.Spec.StorageClassName, new("")); {

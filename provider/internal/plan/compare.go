@@ -15,7 +15,7 @@ import (
 type Comparison struct {
 	// Faults mean that a host lacks rows of a replicated table, or will.
 	Faults []string
-	// Warnings are about what was never replicated.
+	// Warnings are about differences in objects that are not replicated.
 	Warnings []string
 }
 
@@ -74,7 +74,7 @@ type comparer struct {
 	views map[[2]string]string
 }
 
-// remake names no remedy that removes a table, as this one may be the only copy of some rows.
+// remake is the remedy for a missing or wrong table. It does not tell the user to drop a table, which may hold the only copy of some rows.
 const remake = "create it there as SHOW CREATE prints it on another replica, with show_table_uuid_in_table_create_query_if_not_nil = 1."
 
 func (c comparer) subject(object *copies) string {
@@ -104,7 +104,8 @@ func (object *copies) where(meets func(catalog.Entry) bool) (hosts []string) {
 	return hosts
 }
 
-// A replica's name in Keeper is up to the user, but has the host's name in it wherever the macro replica is used.
+// hostInName finds the host's name in a replica name. The user chooses replica names, but any that uses the macro
+// replica contains the host's name.
 var hostInName = regexp.MustCompile(`(?:^|[^a-z0-9-])(chi-[a-z0-9-]*\d)`)
 
 func (object *copies) isListed(host string) bool {

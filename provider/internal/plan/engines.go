@@ -17,13 +17,13 @@ func IsUnreplicated(engine string) bool {
 	return slices.Contains(spec.UnreplicatedEngines, engine) || strings.HasSuffix(engine, "MergeTree") && !strings.HasPrefix(engine, "Replicated")
 }
 
-// GrantEngines returns the statements that give users and roles made by SQL the engines that declared ones have.
-// engines are those of the server, and are nil unless the cluster withholds the unreplicated ones.
+// GrantEngines returns the statements that give users and roles made by SQL the same table engines as declared ones have. engines lists the
+// server's engines, and is nil unless the cluster withholds the unreplicated ones.
 func GrantEngines(grantees []catalog.Grantee, engines []string) (statements []string) {
 	withheld := slices.DeleteFunc(slices.Clone(engines), func(engine string) bool { return !IsUnreplicated(engine) })
 	for _, g := range grantees {
 		name, rights := live.Identifier(g.Name), spec.EngineRightsOf(g.Grants)
-		// The role comes last, as it marks a grantee that has been served.
+		// Grant the role after the engines. Having the role marks a grantee as done, so a killed update repeats both.
 		if !g.HasEngines && !rights.HasAll && len(rights.Engines) > 0 {
 			statements = append(statements, "GRANT "+spec.OnEngines(slices.Sorted(maps.Keys(rights.Engines)))+" TO "+name)
 		}
@@ -37,7 +37,8 @@ func GrantEngines(grantees []catalog.Grantee, engines []string) (statements []st
 			}
 			statements = append(statements, "ALTER USER "+name+" DEFAULT ROLE "+strings.Join(roles, ", "))
 		}
-		// One statement takes them away, so a kill leaves no user without the others. If they are allowed again, the role has them.
+		// Revoke the unreplicated engines in one statement, so that a killed update never leaves a user without the other engines. If they
+		// are allowed again later, the role grants them.
 		if len(withheld) > 0 && rights.HasAll {
 			statements = append(statements, "REVOKE "+spec.OnEngines(withheld)+" FROM "+name)
 		}
@@ -66,7 +67,8 @@ func UnreplicatedInUse(answers []catalog.Answer[catalog.Inventory], converts boo
 		". If an application makes such tables, add\n    allowUnreplicatedTables: true\n  If none does, add allowUnreplicatedTables: false. Those that exist go on working."
 }
 
-// EnginesInUse refuses to ask for rights to engines while a table has one of some engines, which no declared user would have.
+// EnginesInUse refuses to start requiring grants for table engines while a table uses one of the engines in lacking. No
+// declared user would be granted those.
 func EnginesInUse(answers []catalog.Answer[catalog.Inventory], lacking []string) string {
 	for _, answer := range answers {
 		for _, entry := range answer.Value.Entries {
@@ -81,7 +83,8 @@ func EnginesInUse(answers []catalog.Answer[catalog.Inventory], lacking []string)
 
 var grantQuery = regexp.MustCompile(`(?s)<query>(.*?)</query>`)
 
-// UsersWithoutEngines refuses to ask for rights to engines while a ClickHouseUser may create tables and has none. ownStack is project/stack/.
+// UsersWithoutEngines refuses to start requiring grants for table engines while a ClickHouseUser of another stack may create tables, but
+// has no such grant. ownStack is project/stack/.
 func UsersWithoutEngines(running *catalog.Installation, ownStack string) string {
 	var owners []string
 	for user, owner := range running.UserOwners() {

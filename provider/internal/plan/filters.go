@@ -17,8 +17,8 @@ const (
 	noRow    = "0"
 )
 
-// filters is what one host enforces. A declared filter is permissive, so any permissive policy made by SQL would add rows to it.
-// Each therefore has a restrictive twin, which only SQL can make.
+// filters is the row filters that one host enforces. A filter declared in a file is a permissive policy, so any permissive policy made by
+// SQL would add rows to it. Each filter therefore has a twin: a restrictive policy with the same condition, which only SQL can create.
 type filters struct {
 	catalog.Filtering
 	// declared has each user's filters. A table with no name is the filter of its whole database.
@@ -104,7 +104,7 @@ func RestrictFilters(found catalog.Filtering, only string) (statements []string)
 	if statements == nil {
 		return nil
 	}
-	// A server enforces a policy that was sent to a directory by name only after this.
+	// A policy that was created in a named user directory is enforced only after this reload.
 	return append(statements, "SYSTEM RELOAD USERS")
 }
 
@@ -152,7 +152,8 @@ func FilterFaults(found catalog.Filtering, users []string) (faults, warnings []s
 	for _, user := range users {
 		limits, identities := f.limits(user), f.identities(user)
 		opened := f.openedBySQL(identities)
-		// Only a table that exists can be closed against a policy, so one on a whole database would open the next that is made.
+		// A restrictive twin is made only for a table that exists or is listed. So a permissive policy on a whole database would expose the
+		// next table that is created there.
 		for _, database := range sortedTables(opened) {
 			if database.Name == "" && f.declared[user][database] == noRow {
 				faults = append(faults, fmt.Sprintf("the row policy %s would show %s every row of the next table or view that is made in %s. "+
@@ -196,7 +197,8 @@ func (f filters) openedBySQL(identities []string) map[catalog.Table]string {
 	return opened
 }
 
-// NewlyHidden says what a user reads today and would see no row of, because its filters now close their whole database. listed are those filters' tables.
+// NewlyHidden returns a refusal that lists the tables which a user reads now, and which its filters would hide because they close the whole
+// database. listed are the tables that those filters name.
 func NewlyHidden(found catalog.Filtering, user string, listed []catalog.Table) string {
 	f := filtersOf(found)
 	closes := map[string]bool{}

@@ -136,13 +136,13 @@ func mainContainer(pod *corev1.PodTemplateSpec) corev1.Container {
 // Forecast is what an update will do, for a preview to say.
 type Forecast struct {
 	Servers, Keeper Effect
-	// Replicas and Members are how many hosts of a shard, and how many members of Keeper, there are to take turns.
+	// Replicas is the number of hosts in a shard, and Members the size of Keeper. With only one, a restart pauses inserts.
 	Replicas, Members int
-	// IsNew is set if nothing runs yet, so that there are no inserts to speak of.
+	// IsNew is set if nothing runs yet. The forecast then says nothing about inserts.
 	IsNew bool
 	// Converts lists the tables that become replicated.
 	Converts []string
-	// Repairs each continue "This update". Stops is why it will be red.
+	// Repairs each continue a sentence that starts with "This update". Stops is the error that the update is expected to fail with.
 	Repairs []string
 	Stops   string
 	// SwitchesFetches is set if parts are fetched over TLS from now on, or no longer.
@@ -154,7 +154,7 @@ type Forecast struct {
 // IsDue says whether there is work on the tables or the volumes, even with no edit.
 func (f Forecast) IsDue() bool { return len(f.Repairs)+len(f.Converts) > 0 }
 
-// Lines says it in sentences. Unless there is a repair, the last is about inserts.
+// Lines returns the forecast as sentences. For a running cluster with no repair, the last says whether inserts pause.
 func (f Forecast) Lines() (lines []string) {
 	var pauses []string
 	describe := func(e Effect, unit string) {

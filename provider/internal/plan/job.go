@@ -16,9 +16,10 @@ import (
 type JobTrace struct {
 	// LastWords is the termination message of the container that failed last. The Job's program has hidden any secret in it.
 	LastWords string
-	// Outcome is that of a container that has ended well.
+	// Outcome is the termination message of a container that has exited with 0.
 	Outcome string
-	// HasEndedWell is set once every container of a pod has. Kubernetes takes about two seconds more to say so of the Job.
+	// HasEndedWell is set once every container of a pod has exited with 0. Kubernetes takes about two seconds
+	// more to mark the Job complete.
 	HasEndedWell bool
 	// Hindrance is what Kubernetes said about the newest pod before it began to stop.
 	Hindrance catalog.Hindrance
@@ -63,7 +64,7 @@ const refusedPodPatience = time.Minute
 func Job(role string, job *batchv1.Job, seen JobTrace) Plan {
 	subject := "The Job " + role
 	failed, hasFailed := condition(job, batchv1.JobFailed)
-	// The second condition comes a second or so before the first.
+	// SuccessCriteriaMet is set about a second before Complete, so accept either.
 	_, isComplete := condition(job, batchv1.JobComplete)
 	_, hasSucceeded := condition(job, batchv1.JobSuccessCriteriaMet)
 	switch {

@@ -76,7 +76,8 @@ func Members(answers []catalog.Answer[string]) Plan {
 	return Plan{}
 }
 
-// BesideKeeper adds to a wait for Keeper what keeps a server from starting. The hosts of a new cluster start while Keeper does.
+// BesideKeeper extends a wait for Keeper with whatever keeps a server from starting. The hosts of a new cluster
+// start at the same time as Keeper.
 func BesideKeeper(keeper Plan, w Wanted, servers catalog.Workload) Plan {
 	keeper.Actions = append(keeper.Actions, GiveClasses(w, servers)...)
 	// Keeper's own trouble comes first.

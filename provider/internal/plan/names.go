@@ -15,7 +15,7 @@ type Names struct {
 	Adopts bool `json:"adopts,omitempty"`
 }
 
-// AreFree refuses a name that something else has. running is the installation of the cluster's name, or nil.
+// AreFree refuses a cluster name or a user name that is already taken. running is the installation that has the cluster's name, or nil.
 func (n Names) AreFree(running *catalog.Installation) Plan {
 	if running == nil {
 		return Plan{}

@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 )
 
-// OverruledPolicy refuses to open the client ports to everyone beside a policy of the user's own that limits who reaches the servers.
-// Policies add up, so ours would undo it. own is the name of ours, and pods has the labels of the servers' pods.
+// OverruledPolicy refuses to open the client ports to everyone if the user has a NetworkPolicy that limits who reaches the servers.
+// NetworkPolicies are additive, so ours would undo that limit. own is the name of our policy, and pods has the labels of the servers' pods.
 func OverruledPolicy(policies []networkingv1.NetworkPolicy, own string, pods []map[string]string) string {
 	for _, policy := range policies {
 		selector, err := metav1.LabelSelectorAsSelector(&policy.Spec.PodSelector)

@@ -21,7 +21,7 @@ func (p Plan) IsDone() bool { return p.WaitsFor == nil }
 
 // Obstacle is what stands between the cluster and what is wanted. It is shown during the wait, and is the error if the wait ends on it.
 type Obstacle struct {
-	// What is in our own words, with no full stop.
+	// What describes the obstacle in the plugin's own words, with no full stop.
 	What string
 	// Detail and Err are in the words of Kubernetes or of a server. They may quote an input, so they are hidden if one is secret.
 	Detail string
@@ -32,15 +32,15 @@ type Obstacle struct {
 	IsFinal bool
 	// Patience is how long the same What may last before it counts as final. With 0, it may last until the timeout.
 	Patience time.Duration
-	// Verdict is the whole error if the patience runs out, where that says more than the wait did.
+	// Verdict, if set, replaces the whole error message when the patience runs out.
 	Verdict string
 	// MayHaveEvent is set if Kubernetes' latest warning about the hosts may explain a wait that has timed out.
 	MayHaveEvent bool
-	// IsUnderWay is set if the last actions have got somewhere, so that the next look should follow at once.
+	// IsUnderWay is set if the last actions made progress, so that the next round should start at once.
 	IsUnderWay bool
 }
 
-// FullVolume is the remedy for that.
+// FullVolume is the remedy for a host whose volume is full.
 const FullVolume = "Its volume is full. Raise storage.size, or free some space, and run pulumi up."
 
 func wait(o Obstacle) Plan { return Plan{WaitsFor: &o} }
@@ -49,11 +49,11 @@ func refuse(format string, args ...any) Plan {
 	return wait(Obstacle{What: fmt.Sprintf(format, args...), IsFinal: true})
 }
 
-// Action is one change to make. A step may die after any of them, so each can be made twice.
+// Action is one change to make. A Step may be killed after any action, so each must be safe to repeat.
 type Action interface{ isAction() }
 
-// GiveClass names the storage class of a claim that has none and has never bound.
-// The resource version makes Kubernetes turn that down if the claim has bound since it was read.
+// GiveClass sets the storage class of a PVC that has none and has never bound. ResourceVersion makes Kubernetes reject the patch if the
+// PVC has bound since it was read.
 type GiveClass struct{ Claim, ResourceVersion, Class string }
 
 // DeliverFiles has kubelet update a host's mounted files now. It would otherwise take a minute or more.

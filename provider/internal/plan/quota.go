@@ -15,8 +15,8 @@ import (
 // Growth is how much more of each resource of a quota an update takes. It is negative for what the update frees.
 type Growth corev1.ResourceList
 
-// Add counts the pods and the claims that an installation will have, in place of those that it has.
-// Trying a pod cannot tell this, as the pod that it will replace still counts then.
+// Add adds the pods and PVCs that an installation will have, and subtracts those that it has now. A dry run of a pod cannot test a quota,
+// because the pod that it will replace still counts.
 func (g Growth) Add(w Wanted, pod corev1.PodSpec, found catalog.Workload) {
 	for _, old := range found.Pods {
 		g.addPod(old.Spec, -1)

@@ -12,7 +12,7 @@ import (
 
 // Circumstances are what a step knows beside the objects in Kubernetes.
 type Circumstances struct {
-	// Crash is one of a server that had this revision's files, and that has happened during the wait.
+	// Crash is set if a server that had this revision's files has crashed during the wait.
 	Crash *catalog.Crash
 	// IsMending is set while a Step fills a host. The operator gives up on a host that is not ready in time, and goes on by itself once it is.
 	IsMending bool
@@ -89,7 +89,7 @@ func aborted(found catalog.Workload, known Circumstances) Plan {
 	if pod := mostHindered(found); pod != nil {
 		cause := notReady(pod)
 		o.What, o.Detail, o.MayHaveEvent = o.What+": "+cause.What, cause.Detail, cause.MayHaveEvent
-		// The Step can mend only a host that runs.
+		// Filling helps only a host that is running. If Kubernetes names a cause, do not wait for it.
 		known.IsMending = known.IsMending && cause.Detail == ""
 	}
 	if known.IsMending {
@@ -134,7 +134,7 @@ func notReady(pod *catalog.Pod) Obstacle {
 	hindrance := pod.Hindrance()
 	o := Obstacle{What: pod.Name + " " + hindrance.State, Detail: hindrance.Detail, MayHaveEvent: hindrance.Detail == ""}
 	if hindrance.Detail != "" {
-		// The operator does not wait for hosts that all start at once, so this takes the place of its own limit.
+		// When all hosts start at once, the operator does not wait for them and so never gives up. Apply the same time limit here.
 		o.Patience = spec.HostWaitSeconds * time.Second
 	}
 	return o
@@ -158,7 +158,8 @@ func noPods(found catalog.Workload) Plan {
 	return Plan{}
 }
 
-// OperatorsRepairs says what the operator would mend, which it does only for a new revision. Each line continues "This update".
+// OperatorsRepairs lists what the operator would repair in a reconcile, which it starts only for a new revision. Each line continues a
+// sentence that starts with "This update".
 func OperatorsRepairs(w Wanted, found catalog.Workload) (lines []string) {
 	if found.Installation == nil || w.IsPaused {
 		return nil

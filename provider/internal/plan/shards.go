@@ -29,7 +29,7 @@ func ReturningShard(wanted catalog.Layout, found catalog.Workload, allowChanges 
 	return ""
 }
 
-// Loss is what goes with some shards.
+// Loss is the data that would be lost with the shards that are removed.
 type Loss struct {
 	// IsNone is set if every host of those shards has answered, and none holds data.
 	IsNone bool
@@ -37,7 +37,8 @@ type Loss struct {
 	Text string
 }
 
-// LossOf takes what each host of each leaving shard holds. Replicas hold the same rows, so a shard counts those of its fullest.
+// LossOf sums up the contents of the hosts of each shard that is removed. Replicas hold the same rows, so for each table a shard
+// counts only its largest replica.
 func LossOf(shards [][]catalog.Answer[[]catalog.Content]) Loss {
 	rows := map[string]int64{}
 	for _, shard := range shards {

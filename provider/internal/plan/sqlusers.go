@@ -10,7 +10,8 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// NewestCopy picks the copy of what SQL made to put back into Keeper. Every host must have answered, as one that was down for long has a stale copy.
+// NewestCopy picks the host's copy of the users made by SQL that should be restored to Keeper. Every host must have answered, because a
+// host that was down for long has a stale copy, and the silent one may have the newest.
 func NewestCopy(copies []catalog.Answer[catalog.UsersCopy]) (catalog.UsersCopy, *Obstacle) {
 	for _, answer := range copies {
 		if answer.Err != nil {
@@ -20,7 +21,7 @@ func NewestCopy(copies []catalog.Answer[catalog.UsersCopy]) (catalog.UsersCopy, 
 			}
 		}
 	}
-	// A host on a new volume has a copy of the empty Keeper, which is newer than any other.
+	// Ignore empty copies. A host on a new volume has a copy of the empty Keeper, which would count as the newest.
 	copies = slices.DeleteFunc(slices.Clone(copies), func(answer catalog.Answer[catalog.UsersCopy]) bool { return len(answer.Value.Nodes) == 0 })
 	if len(copies) == 0 {
 		return catalog.UsersCopy{}, nil
@@ -30,7 +31,8 @@ func NewestCopy(copies []catalog.Answer[catalog.UsersCopy]) (catalog.UsersCopy, 
 	}).Value, nil
 }
 
-// DropFences returns the statements that undo what a host did when Keeper lost its row policies. They are for a cluster that has given those up.
+// DropFences returns the statements that drop the row policies with which a host closed its tables when Keeper lost the real ones. They are
+// for a cluster that no longer stores users in Keeper.
 func DropFences(found catalog.Filtering) (statements []string) {
 	for _, p := range found.Policies {
 		if p.Storage == server.OwnDirectory && p.ShortName == spec.OwnPrefix+"lost" {

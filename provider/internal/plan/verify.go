@@ -73,7 +73,7 @@ func VerifyHost(w Wanted, effect InEffect, found catalog.Workload, answer catalo
 	case isUnreachable:
 		return wait(Unanswered(host, answer.Err, found.Pod(host).IsReady()))
 	case answer.Err != nil:
-		// Files that were mended, or a list of hosts that has grown, may not have reached it yet.
+		// Corrected files, or a longer list of hosts, may not have reached the host yet.
 		return Plan{deliver, &Obstacle{What: host + " " + shown.Failed, Err: answer.Err}}
 	case !strings.HasPrefix(shown.Version, effect.Series+"."):
 		return wait(Obstacle{What: host + " runs ClickHouse " + shown.Version, Remedy: "Make version and image agree."})
@@ -82,7 +82,8 @@ func VerifyHost(w Wanted, effect InEffect, found catalog.Workload, answer catalo
 	case shown.Config != effect.ConfigDigest:
 		return Plan{deliver, &Obstacle{What: host + " has not loaded the new configuration"}}
 	case shown.StartedWith != "" && shown.StartedWith != w.PodDigest:
-		// That happens when an edit is undone while it is applied. The server has the right files now, but reads some only when it starts.
+		// This happens if an edit is undone while it is being applied. The server has the right files now, but reads
+		// some of them only when it starts.
 		return Plan{[]Action{ReplacePod{host, found.Pod(host).UID}}, &Obstacle{What: host + " started with the files of another revision, and must restart"}}
 	case shown.Loading.Failed != nil:
 		return wait(NotLoaded(host, shown.Loading))
@@ -111,8 +112,8 @@ func readOnly(host, table string) Obstacle {
 	}
 }
 
-// Logins waits until some host has answered, and each that answers has what is wanted. It is for a file of users.d.
-// A host that does not answer takes no login either, and starts with the new file. lacks continues a sentence that starts with a host's name.
+// Logins waits for a change in users.d: at least one host must answer, and each that answers must report true. A host that is down is
+// skipped, as it accepts no logins and will start with the new file. lacks continues a sentence that starts with a host's name.
 func Logins(found catalog.Workload, answers []catalog.Answer[bool], lacks string) (p Plan) {
 	var silent *Obstacle
 	hasAnswer := false

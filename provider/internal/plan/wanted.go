@@ -16,19 +16,19 @@ type Wanted struct {
 	Size string `json:"size"`
 	// Class is nil for Kubernetes' default.
 	Class *string `json:"class,omitempty"`
-	// SizeInput and ClassInput are the paths of the inputs that decide those two.
+	// SizeInput and ClassInput are the paths of the inputs that set Size and Class, for messages.
 	SizeInput  string `json:"sizeInput"`
 	ClassInput string `json:"classInput"`
 
-	// PodDigest tells a server's pod of this revision from another.
+	// PodDigest is the digest that a server's pod has in this revision.
 	PodDigest string `json:"podDigest,omitempty"`
 }
 
-// These are how long a state may last that usually passes by itself.
+// These say how long to wait for a state that usually passes by itself.
 const (
 	// A volume may have been made by hand, and the same update may be installing a default class.
 	unboundPatience = 20 * time.Second
-	// The operator soon goes over a skipped revision of Keeper by itself, but only if that changes the members' pods.
+	// The operator soon reconciles a skipped revision of Keeper by itself, but only if that revision changes the members' pods.
 	skippedPatience = time.Minute
 	// The operator tries again by itself after it has given up.
 	abortedPatience = 15 * time.Second

@@ -35,7 +35,8 @@ func backUpFirst(c *spec.Cluster, children *child.Set, preflights []pulumi.Resou
 	return runNow(c, children, step.BackupFirst, c.Backup.RunID, "backup.runId", preflights...)
 }
 
-// saveRunID saves backup.runId once its backup is complete, so that the backup is not taken twice. The revision waits for that backup.
+// saveRunID stores backup.runId in a ConfigMap, so that its backup is not taken twice. It comes after the
+// revision, which waits for that backup.
 func saveRunID(c *spec.Cluster, children *child.Set, revision pulumi.Resource) {
 	if c.Backup != nil && c.Backup.RunID != nil {
 		_, update := children.InPlace("backup-run", backup.LastRunConfigMap(c), child.After(revision))
@@ -43,8 +44,8 @@ func saveRunID(c *spec.Cluster, children *child.Set, revision pulumi.Resource) {
 	}
 }
 
-// runBackups registers the backups and the drills, adds the last backup to h, and returns the last children.
-// They come last, so that none is taken of a half-filled cluster.
+// runBackups registers the backups and the drills, adds the latest backup to h, and returns the children that it registered last. They come
+// after the health check, so that no backup is taken of a half-filled cluster.
 func runBackups(c *spec.Cluster, children *child.Set, h *health) []pulumi.Resource {
 	if c.Backup == nil {
 		return []pulumi.Resource{h.step}

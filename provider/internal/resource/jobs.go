@@ -48,7 +48,8 @@ func preflightCluster(c *spec.Cluster, children *child.Set, installation kube.Ob
 	return jobs
 }
 
-// precheckTask runs again whenever the configuration changes, as a Secret or another stack may have changed too. reads are the inputs of the preflight.
+// precheckTask returns a task that runs again whenever the configuration changes, as a Secret or another stack may have changed too. reads
+// are the inputs of the preflight.
 func precheckTask(c *spec.Cluster, reads []rule.Path) rule.Derived[step.Task] {
 	task := step.Precheck{Names: plan.Names{Cluster: c.Name, Adopts: c.AdoptExisting}, RerunOn: []string{kube.MountedFiles, server.ConfigDigest(c)}}
 	for _, a := range c.Accounts() {
@@ -63,8 +64,8 @@ func precheckTask(c *spec.Cluster, reads []rule.Path) rule.Derived[step.Task] {
 	return rule.Derive[step.Task](task, slices.Concat(reads, layoutInputs, []rule.Path{"adoptExisting"})...)
 }
 
-// fillCluster registers what gives the servers their contents: SQL users, a restore, the databases, and what follows from those.
-// Each comes after the Steps in last. It returns those and its own, and the restore or nil.
+// fillCluster registers the Steps that give the servers their contents: SQL users, a restore, the databases, rights and log retention. They
+// come after the Steps in last. It returns last with the new Steps added, and the restore's Step or nil.
 func fillCluster(c *spec.Cluster, children *child.Set, last ...*child.Step) (_ []*child.Step, restored *child.Step) {
 	if c.Paused {
 		return last, nil
@@ -84,7 +85,7 @@ func fillCluster(c *spec.Cluster, children *child.Set, last ...*child.Step) (_ [
 	return append(last, children.Step("rights", rightsTask(c), after, limit), children.Step("logs", logsTask(c), after, limit)), restored
 }
 
-// outcomeOf changes when a restore has run, or has taken over.
+// outcomeOf returns a digest of the restore's notes. It changes when a restore has run or has taken over, so that later Steps run again.
 func outcomeOf(restored *child.Step) pulumi.StringOutput {
 	if restored == nil {
 		return child.Sum()
@@ -92,8 +93,8 @@ func outcomeOf(restored *child.Step) pulumi.StringOutput {
 	return child.Sum(restored.Notes)
 }
 
-// grantEngines returns a Step or nil. The servers ask for rights to engines as soon as they have restarted,
-// so the users that SQL has made get theirs before anything that may take long or fail.
+// grantEngines returns the Step that grants table engines to the users made by SQL, or nil. The servers require those grants as soon as
+// they have restarted, so this Step comes before any that may be slow or fail.
 func grantEngines(c *spec.Cluster, children *child.Set, verified *child.Step) *child.Step {
 	if !c.GrantsEngines() || c.Paused {
 		return nil

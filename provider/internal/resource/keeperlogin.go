@@ -36,7 +36,7 @@ func keeperUse(c *spec.Cluster) step.KeeperUse {
 	return step.ExternalTree
 }
 
-// sqlUsers is nil unless Keeper holds the users that SQL makes. The inputs that it reads are among those of the installation.
+// sqlUsers returns nil unless the users made by SQL are stored in Keeper. It reads only inputs that the installation reads too.
 func sqlUsers(c *spec.Cluster) *step.SQLUsers {
 	if !c.ReplicateSQLUsers || !c.HasKeeper() {
 		return nil
@@ -44,7 +44,8 @@ func sqlUsers(c *spec.Cluster) *step.SQLUsers {
 	return &step.SQLUsers{KeeperRoute: keeperRoute(c).Value, IsSecure: c.RequiresTLS()}
 }
 
-// logInToKeeper returns the Step that must come before Keeper and the servers, or nil. Pulumi then deletes it after both.
+// logInToKeeper returns the Step that writes the credentials for Keeper, or nil. Keeper and the servers must depend on it, so that
+// Pulumi also deletes it after both.
 func logInToKeeper(c *spec.Cluster, children *child.Set, after pulumi.Resource) *child.Step {
 	if !c.HasKeeper() {
 		return nil
@@ -61,7 +62,7 @@ func keeperLoginTask(c *spec.Cluster) step.KeeperLogin {
 	return task
 }
 
-// closeKeeper returns the Step after which no stranger can use the cluster's tree, or nil.
+// closeKeeper returns the Step that restricts the cluster's tree in Keeper to the cluster's credentials, or nil.
 func closeKeeper(c *spec.Cluster, children *child.Set, after ...pulumi.Resource) *child.Step {
 	if !c.HasKeeper() || c.Paused {
 		return nil

@@ -14,7 +14,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/step"
 )
 
-// gateLimit is for a Step that only looks before something is deleted.
+// gateLimit is the timeout of a Step that makes only a few requests, such as a check before a delete.
 var gateLimit = child.Timeout(2 * time.Minute)
 
 // hold registers the Step that keeps Pulumi from deleting an installation which another resource has taken over.
@@ -25,8 +25,9 @@ func hold(children *child.Set, role string, installation *child.Object, held ste
 	return children.StepFor(role, holder, rule.Derive[step.Task](held, "name"), child.After(installation), gateLimit)
 }
 
-// emptyBucketOnDestroy returns the Step that the installation must come after, or nil. It is there under either policy, with the policy among its
-// arguments, because Pulumi also deletes a Step that is merely no longer registered.
+// emptyBucketOnDestroy returns the purge Step, which the installation must depend on, or nil. The Step is registered
+// under either deletionPolicy, and has a Job only under Delete. If it were left out instead, changing the policy would
+// delete the Step and so run its Delete.
 func emptyBucketOnDestroy(c *spec.Cluster, children *child.Set, after ...pulumi.Resource) *child.Step {
 	if !c.Storage.InBucket() {
 		return nil

@@ -12,7 +12,8 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// ownPassword returns a user's password and its hash. Only a generated or given password is returned, and a mounted one has no hash either.
+// ownPassword returns a user's password and its hash. The password is set only if it is generated or given in plain text. For a password
+// that is mounted from a Secret, the hash is empty too.
 func ownPassword(a *spec.Account, children *child.Set, role string) (password, hash pulumi.StringOutput) {
 	secret := func(text string) pulumi.StringOutput {
 		return pulumi.ToSecret(children.Text(text, a.Path.Key(string(a.Kind)))).(pulumi.StringOutput)

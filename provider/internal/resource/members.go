@@ -13,10 +13,11 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/step"
 )
 
-// startOwnKeeper returns what the servers' installation must wait for, and the Step that ends once Keeper serves. Both are nil without a running Keeper.
+// startOwnKeeper returns what the servers' installation must wait for, and the Step that ends once Keeper serves. Both are nil if the
+// cluster has no managed Keeper, or is paused.
 //
-// Servers normally change only once Keeper serves. But the operator takes a minute over a new Keeper, so the hosts of a new cluster start meanwhile.
-// Their start script waits for it if they keep users there.
+// Servers normally change only once Keeper serves. But the operator needs about a minute for a new Keeper, so the hosts of a new cluster
+// start in parallel with it. If they store users in Keeper, their start script waits for it.
 func startOwnKeeper(c *spec.Cluster, children *child.Set, digest pulumi.StringOutput, history guard.History, adopts bool, after ...pulumi.Resource,
 ) (before pulumi.Resource, serving *child.Step, _ error) {
 	if c.ManagedKeeper() == nil || c.Paused {
@@ -25,7 +26,7 @@ func startOwnKeeper(c *spec.Cluster, children *child.Set, digest pulumi.StringOu
 	var beside *rule.Derived[plan.Wanted]
 	if history.IsFirst && c.Hosts() > 1 {
 		beside = new(wantedServers(c))
-		// Keeper's Step would otherwise run again at each edit of the servers.
+		// Clear what changes with the servers. Otherwise Keeper's Step would run again at each edit of the servers.
 		beside.Value.TaskID, beside.Value.PodDigest = "", ""
 	}
 	applied, serving, err := applyOwnKeeper(c, children, digest, beside, adopts, after...)

@@ -25,7 +25,7 @@ func nextSpec(c *spec.Cluster) *catalog.Installation {
 	return spec.As[*catalog.Installation](server.Installation(c, guard.History{}).Content.Value)
 }
 
-// volumesTask reads the inputs of the installation, and databases.
+// volumesTask returns the task that moves volumes. It reads the inputs of the installation, and the input databases.
 func volumesTask(c *spec.Cluster, next *catalog.Installation) step.MoveVolumes {
 	wanted := relocate.Volumes{Layout: serversLayout(c), Size: string(c.Storage.Size), Class: c.Storage.StorageClassName, Retains: *c.DeletionPolicy != spec.Delete}
 	for replica := range c.Replicas {
@@ -35,7 +35,8 @@ func volumesTask(c *spec.Cluster, next *catalog.Installation) step.MoveVolumes {
 	return step.MoveVolumes{Volumes: wanted, Tables: tablesOf(c), RerunOn: []string{kube.TaskID}}
 }
 
-// keeperMoveTask is nil for a cluster with no Keeper. It reads the same inputs.
+// keeperMoveTask returns the task that moves to another Keeper, or nil for a cluster with no Keeper. It reads
+// the same inputs as volumesTask.
 func keeperMoveTask(c *spec.Cluster, next *catalog.Installation) *step.MoveKeeper {
 	if !c.HasKeeper() {
 		return nil
@@ -49,11 +50,11 @@ func keeperMoveTask(c *spec.Cluster, next *catalog.Installation) *step.MoveKeepe
 	}
 }
 
-// move returns the Step after which each host is on the right volume, and the servers are ready for the right Keeper.
-// A new cluster has the Steps too, so that its first edit changes no child but those that it must.
+// move registers the Steps that move volumes and Keeper, and returns the last. A new cluster gets these Steps too, although it has nothing
+// to move, so that its first edit does not add children.
 func move(c *spec.Cluster, children *child.Set, after ...pulumi.Resource) *child.Step {
 	next, reads := nextSpec(c), slices.Concat(server.InstallationInputs(c), spec.ConfiguredInputs, []rule.Path{"databases", "adoptExisting"})
-	// Each host gets the time of one wait.
+	// The hosts move one at a time, so each gets a full timeout.
 	limit := child.Timeout(c.Wait() * time.Duration(c.Hosts()))
 	last := children.Step("volumes", rule.Derive[step.Task](volumesTask(c, next), reads...), child.After(after...), limit)
 	if task := keeperMoveTask(c, next); task != nil {

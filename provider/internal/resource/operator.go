@@ -54,7 +54,7 @@ func buildOperator(o *spec.Operator, children *child.Set) (pulumi.Map, error) {
 	children.Provide(kube.OperatorPassword, password)
 	children.Provide(kube.OperatorHash, child.Hash(password))
 	inputs := operator.Release(o)
-	// The old release's cluster-wide objects would be in the way of a new one.
+	// Delete before replacing, because the old release's cluster-wide objects would conflict with those of the new one.
 	release := children.Release("release", inputs,
 		child.After(revision), child.Timeout(o.Wait()+lib.Margin), pulumi.DeleteBeforeReplace(true),
 		children.Adopting(o.AdoptExisting, operator.ReleaseName(o)))

@@ -29,13 +29,14 @@ func rehearseUpgrade(c *spec.Cluster, children *child.Set, checked child.Job, re
 			task.Tokens = append(task.Tokens, token)
 		}
 	}
-	// An update can stop after a rehearsal that passed, and the tables may change before the next. So each update rehearses until the image is applied.
+	// An update can stop after a rehearsal has passed, and the tables may change before the next update. So every update rehearses until
+	// the new image has been applied.
 	isDue := false
 	if _, err := children.Look(lookLimit, []rule.Path{"name", "version", "image", "rollbackTo", "profiles", "overrides.installation.spec.configuration.profiles"}, func(ctx context.Context, r *step.Run) (err error) {
 		isDue, err = task.IsDue(ctx, r.Kube)
 		return err
 	}); err != nil {
-		// The Step waits for Kubernetes, and says why if it cannot read the installation either.
+		// The installation could not be read, so run the Step to be safe. It retries, and reports the error if that persists.
 		isDue = !children.Preview()
 	}
 	children.Provide(kube.RehearsalDue, children.Latest("rehearsal-due", isDue))

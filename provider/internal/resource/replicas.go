@@ -14,7 +14,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/step"
 )
 
-// tablesOf reads the inputs of the installation, and databases.
+// tablesOf returns what the tasks that change tables need. It reads the inputs of the installation, and the input databases.
 func tablesOf(c *spec.Cluster) step.Tables {
 	tables := step.Tables{IsSecure: c.RequiresTLS(), HasKeeper: c.HasKeeper(), Converts: c.ReplicateTables, AllowChanges: c.AllowChanges, Databases: map[string]string{}}
 	for _, d := range c.Databases {
@@ -34,7 +34,7 @@ func retireReplicas(c *spec.Cluster, children *child.Set, history guard.History,
 	return children.Step("retire", rule.Derive[step.Task](task, append([]rule.Path{"allowChanges"}, layoutInputs...)...), child.After(after), child.Timeout(c.Wait()))
 }
 
-// mendTables returns the Step after which every host is whole, or nil.
+// mendTables returns the Step after which every host has all its tables and rows, or nil for a paused cluster.
 func mendTables(c *spec.Cluster, children *child.Set, isFirst bool, after ...pulumi.Resource) *child.Step {
 	if c.Paused {
 		return nil
@@ -45,7 +45,7 @@ func mendTables(c *spec.Cluster, children *child.Set, isFirst bool, after ...pul
 	return children.Step("mend", rule.Derive[step.Task](task, slices.Concat(wanted.Reads, []rule.Path{"databases"})...), child.After(after...), child.Timeout(c.Wait()))
 }
 
-// moveUsers returns the Step after which Keeper has all that SQL has made.
+// moveUsers returns the Step that moves the users, roles and policies made by SQL to Keeper.
 func moveUsers(c *spec.Cluster, children *child.Set, after ...pulumi.Resource) *child.Step {
 	task := step.MoveUsers{Layout: serversLayout(c), IsSecure: c.RequiresTLS(), IsOn: c.ReplicateSQLUsers, RerunOn: []string{kube.TaskID}}
 	return children.Step("access", rule.Derive[step.Task](task, append([]rule.Path{"tls", "replicateSqlUsers"}, layoutInputs...)...), child.After(after...), child.Timeout(c.Wait()))

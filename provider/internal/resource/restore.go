@@ -45,7 +45,7 @@ func Restore() infer.InferredComponent {
 
 func buildRestore(r *spec.TableRestore, children *child.Set) (pulumi.Map, error) {
 	target, layout, reach := reachTables(r.Cluster, children)
-	// With an id of its own, a second resource with the same inputs restores again.
+	// Each resource gets a random id, so that a second resource with the same inputs runs its own restore.
 	children.Provide(kube.ResourceID, pulumi.Unsecret(children.Password("id", rule.Derived[string]{})).ApplyT(func(id any) string { return kube.Sum(id)[:8] }).(pulumi.StringOutput))
 	task := step.RestoreTables{URL: r.URL, Backup: r.Backup, Wanted: restore.Wanted{
 		Layout: layout, Owner: kube.ResourceID,
@@ -72,9 +72,9 @@ func buildRestore(r *spec.TableRestore, children *child.Set) (pulumi.Map, error)
 	}, nil
 }
 
-// restoreTask fills a new cluster.
+// restoreTask returns the task for the input restore, which fills a new cluster from a backup.
 func restoreTask(c *spec.Cluster) rule.Derived[step.Task] {
-	// Clusters keep Source in the name of a record, so this digest never changes.
+	// Clusters store Source in the name of the view that records the restore, so the way that this digest is computed must never change.
 	source := kube.Sum(c.PlaceURL("restore"), c.Restore.Backup, c.Restore.Databases)
 	task := step.Restore{URL: c.PlaceURL("restore"), Backup: c.Restore.Backup, IsSecure: c.RequiresTLS(), Wanted: restore.Wanted{
 		Layout: serversLayout(c), Owner: "0", Source: source, Cluster: c.ClusterName, DatabasesPath: names.Of(c).DatabasesPath(), HasKeeper: c.HasKeeper(),
@@ -84,7 +84,7 @@ func restoreTask(c *spec.Cluster) rule.Derived[step.Task] {
 	return rule.Derive[step.Task](task, slices.Concat(reads, layoutInputs, c.StoreInputs(), spec.KeeperInputs)...)
 }
 
-// reachTables connects a resource that changes the tables of the cluster which a ref names.
+// reachTables calls Connect for a resource that changes the tables of another resource's cluster. ref names that cluster.
 func reachTables(ref string, children *child.Set) (contract.Target, catalog.Layout, pulumi.Resource) {
 	target := contract.TargetOfRef(ref)
 	layout := catalog.Layout{Name: target.Name, Prefix: target.Names().HostPrefix()}

@@ -19,7 +19,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/step"
 )
 
-// lookLimit is how long an update gives a look that waits for nothing but answers.
+// lookLimit is the timeout of a read-only check that a component runs during an update.
 const lookLimit = 5 * time.Minute
 
 // editOf describes an installation as it will be applied.
@@ -61,8 +61,8 @@ func filteredTables(a *spec.Account) (tables []catalog.Table) {
 	return tables
 }
 
-// review looks at what runs once the preflights have passed, and tells the guard what it has found. It returns what a preview should say of an edit.
-// edits is called only if there is a cluster to look at, and reads are the inputs that it is made from.
+// review compares the edits with the running cluster once the preflights have passed, and passes the findings to the guard. It returns the
+// lines that a preview should print. edits is called only if the cluster can be read, and reads are the inputs that it uses.
 func review(children *child.Set, guarded guard.Inputs, preflights []pulumi.Resource, reads []rule.Path, edits func() step.Review) (forecast []string, verdict step.Verdict, _ error) {
 	children.AwaitAll(preflights...)
 	hasLooked, err := children.Look(lookLimit, reads, func(ctx context.Context, r *step.Run) (err error) {
@@ -94,12 +94,13 @@ func review(children *child.Set, guarded guard.Inputs, preflights []pulumi.Resou
 		guarded.Tell(verdict.Findings)
 		return forecast, verdict, children.Err()
 	}
-	// Only the claims can say whether a first class is harmful. A preview leaves that to the update, and rendered files have no claims.
+	// The review has not run, and only the PVCs can show whether naming a storage class for the first time is harmful. So treat it as
+	// harmless: a preview leaves the check to the update, and rendered files have no PVCs.
 	guarded.Tell(map[string]guard.Finding{guard.ServersClassFact: {IsHarmless: true}, guard.KeeperClassFact: {IsHarmless: true}})
 	return forecast, verdict, children.Err()
 }
 
-// foretell has a preview say what the update will do, if it changes a revision at all.
+// foretell prints the forecast in a preview, if the update would change the revision.
 func foretell(children *child.Set, revision *child.Revision, forecast []string) {
 	if _, isUnchanged := children.Await(revision.TaskID); children.Preview() && !isUnchanged {
 		for _, line := range forecast {

@@ -49,7 +49,7 @@ var schemaInputs = []rule.Path{"cluster", "database", "directory", "statements"}
 
 func buildSchema(s *spec.Schema, children *child.Set) (pulumi.Map, error) {
 	target, layout, reach := reachTables(s.Cluster, children)
-	// The owner stays what it was at first, so that a renamed resource still knows its files.
+	// The owner keeps its first value, so that a renamed resource still recognises the files that it has run.
 	owner := children.First("owner", pulumi.String(kube.Sum(children.Address())[:16]), children.Succeeding("image"))
 	source, err := json.Marshal(schema.Source{Files: s.Files(), Statements: s.Statements})
 	if err != nil {

@@ -17,7 +17,8 @@ import (
 // unprotected is for a child that holds no data, and that an everyday edit replaces or deletes. Inheriting protect would forbid that edit.
 var unprotected = pulumi.Protect(false)
 
-// pinImage keeps the Jobs on their image until digest next changes, so that an upgrade of the cluster does not run them again.
+// pinImage keeps the resource's Jobs on their current image until digest changes. Otherwise each upgrade of
+// the cluster would run them again.
 func pinImage(r *spec.Attached, children *child.Set, digest pulumi.Input) {
 	children.Provide(kube.PinnedImage, children.Pin("image", digest, children.Text(contract.TargetOfRef(r.Cluster).Image, "cluster")))
 }

@@ -18,14 +18,14 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/step"
 )
 
-// health is the outcome of the look that ends every update.
+// health is the result of the survey that ends every update.
 type health struct {
-	// step fails if the look has found a fault.
+	// step fails if the survey has found a fault.
 	step *child.Step
 	// first is the Step that takes a backup before the update, or nil.
 	first *child.Step
 	step.Findings
-	// isKnown is false in a preview of a change, and in one that cannot look.
+	// isKnown is false in a preview of a change, and in a preview that cannot read the cluster.
 	isKnown bool
 }
 
@@ -41,7 +41,7 @@ func survey(children *child.Set, look step.Survey, reads []rule.Path, revision *
 			h.Findings, err = look.Take(ctx, r)
 			return err
 		})
-		// An update must give some status, also if its provider renders files or skips a cluster that is out of reach.
+		// An update must return a known status, even if its provider only renders files or skips an unreachable cluster.
 		h.isKnown = hasLooked && err == nil || children.Renders() || !children.Preview()
 		if err != nil && children.Preview() {
 			children.Warn("An update would fail now. " + err.Error())
@@ -53,7 +53,8 @@ func survey(children *child.Set, look step.Survey, reads []rule.Path, revision *
 	return h
 }
 
-// surveyCluster shows the warnings of the look, and of the Steps in noting, and of those that change tables. update changes whenever one of the earlier Steps runs.
+// surveyCluster runs the survey and shows the warnings: the survey's own, those of the Steps in noting, and those that the Steps which
+// change tables stored in the Lease. update changes whenever one of the earlier Steps runs.
 func surveyCluster(c *spec.Cluster, children *child.Set, revision *child.Revision, noting []*child.Step, update pulumi.StringOutput, earlier ...*child.Step) health {
 	wanted := wantedServers(c)
 	look := step.Survey{Wanted: wanted.Value, IsSecure: c.RequiresTLS(), HasKeeper: c.HasKeeper(), Converts: c.ReplicateTables, IsRestored: c.Restore != nil}
@@ -77,7 +78,8 @@ func quotedInWarnings(c *spec.Cluster) []rule.Path {
 	return append(filters, "databases")
 }
 
-// showWarnings hides them if they may repeat a secret input.
+// showWarnings prints the warnings. If one of the inputs in quoted is secret, it prints a notice instead, as a
+// warning could repeat that input.
 func showWarnings(children *child.Set, warnings []string, quoted ...rule.Path) {
 	const mostShown = 100
 	if len(warnings) > 0 && children.Marks.Secret.Touches(quoted...) {
@@ -91,7 +93,7 @@ func showWarnings(children *child.Set, warnings []string, quoted ...rule.Path) {
 	}
 }
 
-// knownIf is an output for a value to depend on.
+// knownIf returns an output that is unknown unless isKnown is set. A value that depends on it is then unknown in a preview too.
 func knownIf(children *child.Set, isKnown bool) pulumi.StringOutput {
 	if !isKnown {
 		return children.UnknownText()
@@ -99,7 +101,7 @@ func knownIf(children *child.Set, isKnown bool) pulumi.StringOutput {
 	return children.Text("")
 }
 
-// clusterStatus is secret only if an input that it repeats is secret.
+// clusterStatus returns the output status. It is secret only if an input that it repeats is secret.
 func clusterStatus(c *spec.Cluster, children *child.Set, h health, roleARN pulumi.StringOutput) pulumi.Output {
 	planned := outputs.PlannedStatus(c)
 	repeated := children.Text("", append(quotedInWarnings(c), "version")...)

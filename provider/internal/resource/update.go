@@ -19,7 +19,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/step"
 )
 
-// update is the children of a cluster that one phase hands to the next.
+// update holds the children of a cluster that one phase of its construction hands to the next.
 type update struct {
 	c            *spec.Cluster
 	children     *child.Set
@@ -39,10 +39,12 @@ type update struct {
 	applied pulumi.StringOutput
 }
 
-// pass registers all that can stop an update with no server touched: the preflights, the review, the backup for a new runId, and the guard.
+// pass registers everything that can stop an update before a server is touched: the preflights, the review, the backup
+// for a new runId, and the guard.
 func (u *update) pass(usersDigest pulumi.StringOutput, reach pulumi.Resource) (err error) {
 	c, children := u.c, u.children
-	// The revision is of the inputs alone. What is applied also depends on the cluster's past, which the revision tells.
+	// The revision's digest depends on the inputs alone, so render with an empty history. apply renders again with the
+	// history that the revision returns.
 	installation, guarded := server.Installation(c, guard.History{}), guard.ForCluster(c)
 	guarded.Pod = rule.Derive(server.PodDigest(c), installation.Reads()...)
 	reconcileID := child.Input(children, rule.Derived[string]{Value: c.ReconcileID, Reads: []rule.Path{"reconcileId"}})
@@ -68,7 +70,7 @@ func (u *update) pass(usersDigest pulumi.StringOutput, reach pulumi.Resource) (e
 	if u.keeperDigest = child.Sum(); managed != nil {
 		u.keeperDigest = child.Sum(child.Input(children, members), reconcileID, children.Latest("keeper-repair", verdict.RepairsKeeper))
 	}
-	// A repair is a revision too, so the operator makes what is missing and every Step runs.
+	// A repair makes a new revision too, so that the operator recreates what is missing and every Step runs.
 	repair := children.Latest("repair", verdict.Forecast.IsDue(), children.Succeeding("former-certificate"))
 	digest := child.Sum(child.Input(children, kube.Digest(installation)), u.keeperDigest, usersDigest, u.roleARN, reconcileID, repair)
 	guarded.StartsAll = verdict.StartsAll
@@ -86,7 +88,8 @@ func (u *update) pass(usersDigest pulumi.StringOutput, reach pulumi.Resource) (e
 func (u *update) apply() error {
 	c, children, revision := u.c, u.children, u.revision
 	history := children.History(revision)
-	// A second resource of the same name fails on this Secret, as it has other passwords. So it comes first, before anything is taken over.
+	// Register this Secret first. A second resource with the same name has other passwords and fails on it, before it
+	// can take over any other object.
 	internal := children.Object("internal", server.InternalSecret(c), child.After(revision))
 	policies := restrictNetwork(c, children, internal)
 	moved := move(c, children, append(slices.Clone(policies), internal)...)
@@ -108,7 +111,7 @@ func (u *update) apply() error {
 		children.Adopting(c.AdoptExisting, installation), pulumi.AdditionalSecretOutputs([]string{"spec"}))
 	needs := []pulumi.Resource{applied, hold(children, "held", applied, step.Held{Name: c.Name}), u.nudge(applied), serving}
 
-	// The old passwords stop working here, so the new ones are published even if a later Step fails.
+	// The old passwords stop working at this Step. So the connection Secrets are updated straight after it, even if a later Step fails.
 	logins := children.Step("logins", rule.Derive[step.Task](
 		step.Logins{Wanted: wanted.Value, UsersDigest: kube.UsersDigest, IsSecure: c.RequiresTLS(), IsFirst: history.IsFirst}, wanted.Reads...), child.After(needs...), limit)
 	for _, publish := range publishers {
@@ -124,7 +127,7 @@ func (u *update) apply() error {
 	return err
 }
 
-// refuseLateRows looks once more at shards that are removed, when nothing else is left to do before that.
+// refuseLateRows checks that the shards to be removed are still empty, as late as possible before the installation changes.
 func (u *update) refuseLateRows(history guard.History, earlier ...pulumi.Resource) error {
 	if u.children.Preview() || history.IsFirst {
 		return nil
@@ -136,7 +139,7 @@ func (u *update) refuseLateRows(history guard.History, earlier ...pulumi.Resourc
 	return err
 }
 
-// createSecrets returns the Secrets that must exist before the servers change, and the functions that bring the users' up to date.
+// createSecrets returns the Secrets that must exist before the servers change, and the functions that update the users' connection Secrets.
 func (u *update) createSecrets(internal pulumi.Resource) (made []pulumi.Resource, publishers []child.Update) {
 	made = []pulumi.Resource{internal}
 	locations, userNames := pulumi.Map{}, []rule.Path{"admin.enabled"}
@@ -148,8 +151,8 @@ func (u *update) createSecrets(internal pulumi.Resource) (made []pulumi.Resource
 	return made, publishers
 }
 
-// nudge returns the patch that has the operator go over the installation, or nil.
-// It is needed if the installation has been applied again under the same taskID, which means that this update is undoing a hand edit.
+// nudge returns a patch that forces the operator to reconcile, or nil. It is needed if the installation has been applied again under the
+// same taskID, which means that this update is undoing a hand edit.
 func (u *update) nudge(applied *child.Object) *child.Object {
 	stamp := applied.Applied("taskID")
 	u.applied = stamp
@@ -161,7 +164,8 @@ func (u *update) nudge(applied *child.Object) *child.Object {
 	return u.children.Patch("nudge", server.ForceReconcile(u.c), pulumi.DeletedWith(applied), unprotected)
 }
 
-// verifyTask runs after each change to the installation, and after each preflight: that may have passed with keys that the servers do not have yet.
+// verifyTask returns a task that runs after each change to the installation, and after each preflight. A preflight may have passed with
+// bucket keys that the running servers do not have yet.
 func verifyTask(c *spec.Cluster, wanted plan.Wanted) step.Verify {
 	task := step.Verify{
 		Wanted: wanted, InEffect: plan.InEffect{Series: c.Version.Series().String(), ConfigDigest: server.ConfigDigest(c), UsersDigest: kube.UsersDigest},

@@ -107,7 +107,8 @@ func buildUser(u *spec.AppUser, children *child.Set) (pulumi.Map, error) {
 	}, nil
 }
 
-// reviewFilters also looks in a preview, which goes on if it cannot.
+// reviewFilters refuses row filters that would hide tables which the user reads now. It runs in a preview too, where a failure
+// to read the cluster is ignored.
 func reviewFilters(u *spec.AppUser, children *child.Set, who step.User) error {
 	if len(u.RowFilters) == 0 {
 		return nil
@@ -126,7 +127,8 @@ func reviewFilters(u *spec.AppUser, children *child.Set, who step.User) error {
 	return err
 }
 
-// checkFilters hands a fault to a Step, so that only an update fails with it.
+// checkFilters checks that the user's row filters hold. It passes a fault to a Step, so that it fails an update
+// but not a refresh or a destroy.
 func checkFilters(u *spec.AppUser, children *child.Set, who step.User, settled *child.Step) {
 	if !u.Account().HasRowFilters {
 		return

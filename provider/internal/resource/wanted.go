@@ -14,7 +14,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// serversLayout reads layoutInputs.
+// serversLayout returns the layout of a cluster's servers. It reads only layoutInputs.
 func serversLayout(c *spec.Cluster) catalog.Layout {
 	return catalog.Layout{Name: c.Name, Prefix: names.Of(c).HostPrefix(), ClaimName: c.Storage.ClaimName, Shards: c.Shards, Replicas: c.Replicas}
 }

@@ -10,11 +10,12 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan/move"
 )
 
-// MoveUsers moves what SQL has made on each host to Keeper.
+// MoveUsers moves the users, roles, row policies, quotas and settings profiles that were made by SQL from each host's disk to Keeper.
 type MoveUsers struct {
 	catalog.Layout
 	IsSecure bool `json:"isSecure,omitempty"`
-	// IsOn is the input replicateSqlUsers. A preview may not know it, so it cannot decide whether there is a Step.
+	// IsOn is the input replicateSqlUsers. A preview may not know its value, so the Step is also registered when it
+	// is false, and then does nothing.
 	IsOn bool `json:"isOn,omitempty"`
 	// RerunOn changes whenever a host may be on another volume.
 	RerunOn []string `json:"rerunOn"`
@@ -47,7 +48,7 @@ func (t MoveUsers) Apply(ctx context.Context, r *Run) error {
 	})
 }
 
-// mover does nothing more once it has an error.
+// mover runs the phases of the move. After its first error, it skips the phases that remain.
 type mover struct {
 	*changer
 	hosts []string
@@ -55,7 +56,7 @@ type mover struct {
 	err   error
 }
 
-// move works out each phase from what the hosts have then, so it goes on where a killed update has stopped.
+// move plans each phase from a fresh survey of the hosts, so it resumes where a killed update stopped.
 func (m *mover) move(ctx context.Context) {
 	if m.survey(ctx, true); m.err == nil && m.found.IsOnDisks() && !m.found.IsGathered() {
 		m.refuse((*move.Survey).Conflict)
@@ -79,7 +80,7 @@ func (m *mover) fail(o plan.Obstacle) {
 	m.err = &obstacleError{o}
 }
 
-// survey also has each host take up what Keeper has now.
+// survey lists the users, roles and other access entities of every host. Each host reloads them from Keeper first.
 func (m *mover) survey(ctx context.Context, withStatements bool) {
 	answers := catalog.Ask(ctx, m.servers, m.hosts, func(ctx context.Context, server live.SQL) (catalog.Entities, error) {
 		return catalog.ReadEntities(ctx, server, withStatements)

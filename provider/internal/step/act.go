@@ -37,7 +37,8 @@ func (r *Run) act(ctx context.Context, actions []plan.Action) error {
 	return nil
 }
 
-// deliverFiles changes an annotation of each pod, at which kubelet updates its mounted files. That only saves time, so a failure is ignored.
+// deliverFiles changes an annotation on each host's pod, which makes kubelet refresh the pod's mounted files at once. Kubelet would get
+// there by itself, so a failure is ignored.
 func (r *Run) deliverFiles(ctx context.Context, hosts []string) {
 	if r.delivered == nil {
 		r.delivered = map[string]time.Time{}
@@ -54,14 +55,15 @@ func (r *Run) deliverFiles(ctx context.Context, hosts []string) {
 
 func (r *Run) giveClass(ctx context.Context, a plan.GiveClass) error {
 	err := r.Kube.Patch(ctx, live.Claims, a.Claim, tree{"metadata": tree{"resourceVersion": a.ResourceVersion}, "spec": tree{"storageClassName": a.Class}})
-	// If the claim has changed, the next look sees how. If Kubernetes does not take the class, the plan ends the wait and names the claim.
+	// If the PVC has changed or is gone, the next round sees that. If Kubernetes rejects the class, the plan
+	// ends the wait and names the PVC.
 	if apierrors.IsConflict(err) || apierrors.IsNotFound(err) || apierrors.IsInvalid(err) {
 		return nil
 	}
 	return err
 }
 
-// replacePod restarts a host once. A second restart would mend no more than the first.
+// replacePod restarts a host by deleting its pod, at most once in a run. A second restart would fix nothing that the first did not.
 func (r *Run) replacePod(ctx context.Context, a plan.ReplacePod) error {
 	if r.replaced[a.Host] {
 		return &obstacleError{plan.Obstacle{
@@ -78,7 +80,7 @@ func (r *Run) replacePod(ctx context.Context, a plan.ReplacePod) error {
 	return nil
 }
 
-// replicatedAt is the engine of a Replicated database of the inputs.
+// replicatedAt returns the engine clause of a Replicated database that the inputs declare, at a path in Keeper.
 func replicatedAt(path string) string {
 	return fmt.Sprintf("Replicated(%s, '{shard}', '{replica}') SETTINGS collection_name = %s", live.Literal(path), live.Literal(spec.ClusterCollection))
 }

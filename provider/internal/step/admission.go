@@ -14,11 +14,12 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
 )
 
-// A quota counts the preflight's pod for a moment after it has ended, and the same update may be making a class or raising a quota.
+// admissionPatience is how long a refusal by Kubernetes is retried. A quota still counts the preflight's pod for a moment after it has
+// ended, and the same update may be creating a storage class or raising a quota.
 const admissionPatience = 10 * time.Second
 
-// admit fails if Kubernetes would not give the hosts their pods or their volumes. Its rules for those do not apply to a template,
-// so the operator would stop a server and then wait in vain for the next.
+// admit fails if Kubernetes would refuse the hosts' pods or PVCs. Admission rules and quotas are not checked against a pod template, so
+// without this the operator would stop a server and then wait for a pod that is never created.
 func (v Review) admit(ctx context.Context, r *Run, edits []*Edit) error {
 	return r.until(ctx, "", func() (plan.Plan, error) {
 		growth, class := plan.Growth{}, ""
@@ -50,13 +51,14 @@ func (v Review) admit(ctx context.Context, r *Run, edits []*Edit) error {
 	})
 }
 
-// missingClass looks before a claim is made. A claim keeps a missing class for good, so correcting the input would not be enough.
+// missingClass checks that the storage class exists, if a PVC is about to get it. A PVC keeps its class for good, so correcting a mistyped
+// name afterwards would not be enough.
 func (e *Edit) missingClass(ctx context.Context, k *live.Kube) (*plan.Obstacle, error) {
 	if e.Class == nil || *e.Class == "" || len(e.found.Claims) >= e.Shards*e.Replicas && len(plan.GiveClasses(e.Wanted, e.found)) == 0 {
 		return nil, nil
 	}
 	class, err := live.Find[metav1.PartialObjectMetadata](ctx, k, live.StorageClasses, *e.Class)
-	// A login that is confined to a namespace cannot look.
+	// Credentials that are limited to a namespace cannot read storage classes, so the check is skipped.
 	if class != nil || apierrors.IsForbidden(err) {
 		return nil, nil
 	}
@@ -65,7 +67,8 @@ func (e *Edit) missingClass(ctx context.Context, k *live.Kube) (*plan.Obstacle, 
 	}, err
 }
 
-// trialPod has an owner and the volumes of a real pod, as a policy may turn away a pod without the first, or with an emptyDir.
+// trialPod returns the pod for a dry run. It has an owner and PVCs like a real pod, because an admission policy may refuse a pod that has
+// no owner or that has an emptyDir.
 func (e *Edit) trialPod() *corev1.Pod {
 	host := e.Hosts()[0]
 	pod := &corev1.Pod{ObjectMeta: *e.Pod.ObjectMeta.DeepCopy(), Spec: *e.Pod.Spec.DeepCopy()}
@@ -79,11 +82,11 @@ func (e *Edit) trialPod() *corev1.Pod {
 	return pod
 }
 
-// tryPod leaves in pod what admission has made of it, such as the defaults of a LimitRange.
+// tryPod creates the pod in a dry run. It updates pod with what admission has changed, such as the defaults of a LimitRange.
 func (e *Edit) tryPod(ctx context.Context, k *live.Kube, pod *corev1.Pod) (*plan.Obstacle, error) {
 	err := k.TryCreate(ctx, live.Pods, pod)
 	switch {
-	// The pod that this one replaces still counts, so quotas are worked out apart.
+	// A quota still counts the pod that this one will replace, so admit calculates quotas separately.
 	case err == nil, strings.Contains(err.Error(), "exceeded quota"):
 		return nil, nil
 	case !apierrors.IsForbidden(err) && !apierrors.IsInvalid(err) && !apierrors.IsBadRequest(err):

@@ -33,15 +33,16 @@ const (
 	Drill       Occasion = "drill"
 )
 
-// RunNow starts a Job from one of the cluster's CronJobs, and waits for it. Before an update, that CronJob still describes the servers that run.
+// RunNow starts a Job from one of the cluster's CronJobs, and waits for it. Before an update, the CronJob is as the last update left it, so
+// it matches the servers that are running.
 type RunNow struct {
 	Cluster  string   `json:"cluster"`
 	Occasion Occasion `json:"occasion"`
-	// Run stands for the runId.
+	// Run is a digest of the runId.
 	Run string `json:"run"`
 }
 
-// runLabel marks the Jobs for one new runId, so that an update finds that of one which was killed.
+// runLabel marks the Jobs that were started for one new runId, so that an update finds the Job that a killed update started.
 const runLabel = spec.LabelPrefix + "run"
 
 // Apply implements the task.
@@ -65,7 +66,8 @@ func (t RunNow) Apply(ctx context.Context, r *Run) error {
 	return err
 }
 
-// start returns nil if nothing is due. It goes by the ConfigMaps that earlier updates have left, so a new cluster has none.
+// start returns the Job to wait for, or nil if none is due. It decides from the ConfigMaps that earlier updates wrote, which a
+// new cluster does not have yet.
 func (t RunNow) start(ctx context.Context, k *live.Kube) (*batchv1.Job, error) {
 	n := names.Cluster{Name: t.Cluster}
 	cronJob, record := n.Backup(), n.BackupRun()
@@ -82,7 +84,7 @@ func (t RunNow) start(ctx context.Context, k *live.Kube) (*batchv1.Job, error) {
 	if isDue := map[Occasion]bool{BackupFirst: couldBackUp && !hasRun, BackupLast: !couldBackUp, Drill: !hasRun}; !isDue[t.Occasion] {
 		return nil, nil
 	}
-	// A runId can be used again later, and the record has changed by then.
+	// A runId can be used again later. The ConfigMap's resourceVersion has changed by then, so the old Job is not mistaken for the new one.
 	label := kube.Sum(t.Occasion, t.Run, last.ResourceVersion)
 	earlier, err := live.List[*batchv1.Job](ctx, k, live.Jobs, live.Selector{Labels: runLabel + "=" + label})
 	if at := slices.IndexFunc(earlier, func(job *batchv1.Job) bool { return !plan.HasFailed(job) && strings.HasPrefix(job.Name, cronJob) }); at >= 0 {
@@ -95,10 +97,11 @@ func (t RunNow) start(ctx context.Context, k *live.Kube) (*batchv1.Job, error) {
 	if schedule == nil {
 		return nil, &obstacleError{plan.Obstacle{What: "There is no CronJob " + cronJob + " to start a Job from", IsFinal: true, Remedy: "Set runId back, and run pulumi up --refresh."}}
 	}
-	// The pauses outlast kubelet's delivery of a new certificate. A runId stays in the program, and must not fail every new stack for being empty.
+	// PAUSES is long enough for kubelet to deliver a new certificate. MAY_BE_EMPTY is set if no backup was possible before this update,
+	// as in a new cluster: a runId stays in the program, and must not fail each new stack because it has no data yet.
 	job := jobFrom(schedule, label, map[string]string{"PAUSES": "20 90", "PATIENCE": "60", "MAY_BE_EMPTY": fmt.Sprint(!couldBackUp)})
 	if deadline, hasOne := ctx.Deadline(); hasOne {
-		// The Job ends first, and so can say what it was doing.
+		// The Job's deadline comes before this Step's, so that the Job can report what it was doing.
 		job.Spec.ActiveDeadlineSeconds = new(int64(max(time.Until(deadline)-2*time.Minute, time.Until(deadline)/4).Seconds()) + 1)
 	}
 	if err := k.Create(ctx, live.Jobs, job); err != nil {
@@ -107,7 +110,8 @@ func (t RunNow) start(ctx context.Context, k *live.Kube) (*batchv1.Job, error) {
 	return job, nil
 }
 
-// jobFrom does what kubectl create job --from does, with other values for some variables. The CronJob counts its success, and removes it in time.
+// jobFrom does what kubectl create job --from does, and overrides some environment variables. The CronJob owns the Job, so it records the
+// Job's success and deletes it later.
 func jobFrom(schedule *batchv1.CronJob, label string, variables map[string]string) *batchv1.Job {
 	job := &batchv1.Job{Spec: *schedule.Spec.JobTemplate.Spec.DeepCopy(), ObjectMeta: metav1.ObjectMeta{
 		GenerateName: schedule.Name + "-", Labels: map[string]string{runLabel: label}, Annotations: map[string]string{"cronjob.kubernetes.io/instantiate": "manual"},
@@ -123,7 +127,7 @@ func jobFrom(schedule *batchv1.CronJob, label string, variables map[string]strin
 	return job
 }
 
-// LastBackup looks for status.backup.
+// LastBackup reads the value of the output status.backup.
 type LastBackup struct {
 	catalog.Layout
 	IsSecure, KnowsHive, HasDrill bool
@@ -161,7 +165,8 @@ func (l LastBackup) Look(ctx context.Context, r *Run) (*contract.BackupStatus, e
 	return status, err
 }
 
-// lastSuccess also reads the Jobs, as Kubernetes takes a moment to tell the CronJob of one that has just ended.
+// lastSuccess returns the time at which a CronJob last succeeded, or nil. It also reads the Jobs, because the CronJob's status lags
+// behind a Job that has just ended.
 func lastSuccess(ctx context.Context, k *live.Kube, cronJob string) (*string, error) {
 	schedule, err := live.Find[batchv1.CronJob](ctx, k, live.CronJobs, cronJob)
 	if err != nil || schedule == nil {

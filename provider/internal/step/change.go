@@ -28,9 +28,9 @@ type changer struct {
 	*Run
 	lease  *lease
 	memory *mend.Memory
-	// lookedAt is when the look began that the next plan is made from.
+	// lookedAt is when the hosts began to be read for the next plan. The plan is valid only if the Lease has been held since then.
 	lookedAt time.Time
-	// last tells the previous round's actions from others.
+	// last is the previous round's actions as JSON, to detect a round that repeats them.
 	last string
 }
 
@@ -39,7 +39,7 @@ func (r *Run) startChanges(ctx context.Context, cluster string) (_ *changer, end
 	return &changer{Run: r, lease: held, memory: mend.NewMemory(rand.Text())}, release
 }
 
-// begin comes before each look. It returns what keeps this update from changing anything, or nil.
+// begin takes the Lease, and must be called before each reading of the hosts. It returns an obstacle while another update holds the Lease.
 func (c *changer) begin(ctx context.Context, installation *catalog.Installation) (*plan.Obstacle, error) {
 	o, err := c.lease.take(ctx, installation)
 	c.lookedAt = time.Now()
@@ -48,7 +48,8 @@ func (c *changer) begin(ctx context.Context, installation *catalog.Installation)
 
 var errNoLease = errors.New("this update could not renew its Lease in time")
 
-// send runs one statement, with an id by which a later update finds it.
+// send runs one statement, unless the Lease may have been lost. The query id starts with catalog.Tag, so that a later update can find the
+// statement if this one is killed.
 func (c *changer) send(ctx context.Context, host string, statement live.Query) error {
 	if !c.lease.isHeld(c.lookedAt) {
 		return errNoLease
@@ -59,7 +60,7 @@ func (c *changer) send(ctx context.Context, host string, statement live.Query) e
 	return c.servers.Host(host).Exec(ctx, statement)
 }
 
-// carryOut returns what the loop should wait for, if anything.
+// carryOut runs a plan's actions, in order on each host and on all hosts at once. It returns what the loop should wait for, if anything.
 func (c *changer) carryOut(ctx context.Context, p mend.Plan) (plan.Plan, error) {
 	if !p.Changes() {
 		c.last = ""
@@ -94,7 +95,7 @@ func (c *changer) carryOut(ctx context.Context, p mend.Plan) (plan.Plan, error) 
 		}
 		return nil, nil
 	})
-	// Actions that leave all as it was must not be repeated in a tight loop, or for ever.
+	// Actions that have no effect must not be repeated in a tight loop, or forever. So each round is compared with the last.
 	round, next := asJSON(p.Actions), &plan.Obstacle{What: "Recording the volumes"}
 	if len(p.Actions) > 0 {
 		next.What = fmt.Sprintf("The next step is to %s on %s", p.Actions[0].What, p.Actions[0].Host)
@@ -113,10 +114,10 @@ func (c *changer) carryOut(ctx context.Context, p mend.Plan) (plan.Plan, error) 
 	return plan.Plan{WaitsFor: next}, nil
 }
 
-// shiftScript renames each pair of folders that it reads. mv would put one inside a folder that exists.
+// shiftScript reads pairs of paths, and renames each folder. It fails if the target exists, as mv would move the folder inside it.
 const shiftScript = `while read -r from && read -r to; do [ ! -e "$to" ] && mkdir -p "${to%/*}" && mv "$from" "$to" || exit; done`
 
-// A server may quote a definition in its error, and with it a password.
+// mayHoldSecret matches a statement that may contain a password. A server may quote the statement in its error.
 var mayHoldSecret = regexp.MustCompile(`(?i)password|secret|crypt|identified|\bkey\b|ENGINE = (S3|Azure|MySQL|Postgre|Mongo|Redis|URL|.DBC|Iceberg|Delta)`)
 
 var quotedText = regexp.MustCompile(`'(?:[^'\\]|\\.)*'`)
@@ -124,7 +125,7 @@ var quotedText = regexp.MustCompile(`'(?:[^'\\]|\\.)*'`)
 func (c *changer) perform(ctx context.Context, a mend.Action) (err error) {
 	switch a.Verb {
 	case mend.Shift:
-		// No statement renames a detached part.
+		// ClickHouse has no SQL to rename a detached part, so this uses a shell in the pod.
 		input := ""
 		for _, folder := range a.Parts {
 			input += path.Clean(folder) + "\n"
@@ -149,7 +150,7 @@ func (c *changer) perform(ctx context.Context, a mend.Action) (err error) {
 	return err
 }
 
-// hideLiterals takes each string of a statement that may hold a password out of the server's error.
+// hideLiterals removes a statement's string literals from the server's error, if the statement may contain a password.
 func hideLiterals(err error, statement string) error {
 	if reported, isServers := errors.AsType[*live.ServerError](err); isServers && mayHoldSecret.MatchString(statement) {
 		for _, text := range quotedText.FindAllString(statement, -1) {

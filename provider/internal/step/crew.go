@@ -10,8 +10,8 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/live"
 )
 
-// crew is the Steps of one component, in one run of Pulumi. Some wait side by side, and Pulumi does not end an update until all have returned.
-// So the first that fails stops the others.
+// crew is the Steps of one component, in one run of Pulumi. Some of them wait in parallel, and Pulumi does not end an update until all have
+// returned. So the first Step that fails cancels the others.
 type crew struct {
 	failed context.Context
 	fail   context.CancelCauseFunc
@@ -28,7 +28,7 @@ func crewOf(witness live.Witness) *crew {
 	return shared.(*crew)
 }
 
-// stoppedBy is why a Step has stopped waiting. It is the name of the one that failed.
+// stoppedBy is the cause with which a Step is cancelled. It holds the name of the Step that failed.
 type stoppedBy string
 
 func (s stoppedBy) Error() string { return string(s) + " has failed" }
@@ -53,7 +53,8 @@ func (r *Run) markMending() {
 	r.crew.mendedAt.Store(new(time.Now()))
 }
 
-// isMending stays set for as long as the operator may take to go on with a host that has been filled.
+// isMending says whether a Step has worked on a host's tables in the last two minutes. The operator can take that long to
+// notice that a filled host is ready.
 func (r *Run) isMending() bool {
 	return r.crew != nil && r.crew.mendedAt.Load() != nil && time.Since(*r.crew.mendedAt.Load()) < 2*time.Minute
 }

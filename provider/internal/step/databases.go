@@ -7,12 +7,12 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
 )
 
-// Databases creates the input databases on every host.
+// Databases creates the databases of the input databases on every host.
 type Databases struct {
 	catalog.Layout
 	IsSecure  bool            `json:"isSecure,omitempty"`
 	Databases []plan.Database `json:"databases,omitempty"`
-	// Root is where Keeper holds the Replicated ones.
+	// Root is the path in Keeper under which the Replicated databases go.
 	Root string `json:"root"`
 	// RerunOn changes whenever a host may be on a new volume, or the installation has been made again.
 	RerunOn []string `json:"rerunOn"`

@@ -16,22 +16,23 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/altinity"
 )
 
-// Defaults are the inputs that decide whether a default would stop what a cluster does now, or open what is closed.
+// Defaults holds what the review needs to check whether a default would break something that the cluster does now, or
+// open something that is closed now.
 type Defaults struct {
-	// OpensClientPorts and WithholdsEngines are set if that is so only because the input is left out.
+	// OpensClientPorts and WithholdsEngines are set only if that behaviour comes from a default, and the user has not chosen it.
 	OpensClientPorts, WithholdsEngines bool
 	GrantsEngines                      bool
 	// LackingEngines are as in spec.Cluster.
 	LackingEngines []string
-	// ScrapeNamespace is set if the servers have metrics, and only the default says who may read them.
+	// ScrapeNamespace is the default of monitoring.scrapeNamespace. It is empty if the user has set that input, or if monitoring is off.
 	ScrapeNamespace string
-	// Stack is project/stack/, with which the owner of a ClickHouseUser of the same program starts.
+	// Stack is project/stack/. The owner of each ClickHouseUser in this stack starts with it.
 	Stack string
 	// Filtered has the tables in the rowFilters of each user that has any.
 	Filtered map[string][]catalog.Table
 }
 
-// review returns a refusal with the line to add, or nothing. converts is set if the update converts the plain tables.
+// review returns a refusal that tells the user which line to add, or "". converts is set if the update converts the unreplicated tables.
 func (d Defaults) review(ctx context.Context, r *Run, e *Edit, converts bool) (refusal string, err error) {
 	if d.OpensClientPorts {
 		if refusal, err = overruledPolicy(ctx, r.Kube, e); refusal != "" || err != nil {
@@ -39,7 +40,8 @@ func (d Defaults) review(ctx context.Context, r *Run, e *Edit, converts bool) (r
 		}
 	}
 	running := e.found.Installation
-	// An installation that defines the role has these defaults already, and one that is being adopted has no login of ours.
+	// An installation that defines the engines role already runs with these defaults. One that is being adopted does not have the plugin's
+	// user, so its servers cannot be asked.
 	if running == nil || running.Spec.DefinesEngines() || !running.Spec.HasOwnLogin() {
 		return d.usersWithoutEngines(running), nil
 	}
@@ -66,7 +68,7 @@ func (d Defaults) usersWithoutEngines(running *catalog.Installation) string {
 	return plan.UsersWithoutEngines(running, d.Stack)
 }
 
-// scrapersShutOut says nothing if the plugin may not look.
+// scrapersShutOut returns a refusal if the default scrape namespace does not exist. It returns "" if the plugin cannot read namespaces.
 func (d Defaults) scrapersShutOut(ctx context.Context, k *live.Kube) string {
 	if d.ScrapeNamespace == "" {
 		return ""
@@ -89,7 +91,8 @@ func overruledPolicy(ctx context.Context, k *live.Kube, e *Edit) (string, error)
 	return plan.OverruledPolicy(policies, names.Cluster{Name: e.Name}.ServerPolicy(), pods), err
 }
 
-// newlyHidden goes by the hosts that answer. A table that it misses shows no rows, which leaks none.
+// newlyHidden returns a refusal if row filters would hide a table that their user reads now. It ignores hosts that do not answer. That is
+// safe: a table that it misses shows the user no rows, so nothing leaks.
 func newlyHidden(ctx context.Context, r *Run, found catalog.Workload, filtered map[string][]catalog.Table) (string, error) {
 	if len(filtered) == 0 {
 		return "", nil
@@ -107,7 +110,8 @@ func newlyHidden(ctx context.Context, r *Run, found catalog.Workload, filtered m
 	return "", err
 }
 
-// ReviewFilters refuses filters of a ClickHouseUser that would hide tables which it reads now. listed are their tables.
+// ReviewFilters refuses a ClickHouseUser's row filters if they would hide tables that the user reads now. listed are
+// the tables that the filters name.
 func (u User) ReviewFilters(ctx context.Context, r *Run, listed []catalog.Table) (refusal string, _ error) {
 	defer r.logOut()
 	found, err := u.find(ctx, r.Kube)

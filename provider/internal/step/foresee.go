@@ -13,7 +13,8 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan/mend"
 )
 
-// foresee finds out what Mend would do to the hosts that run. An update with no edit then makes the repair.
+// foresee works out what Mend would do to the running hosts, and adds it to the forecast. A repair in the forecast makes a new revision, so
+// it is carried out even by an update with no edit.
 func (v Review) foresee(ctx context.Context, r *Run, verdict *Verdict) error {
 	e := v.Servers
 	running, layout := &e.found.Installation.Spec, e.Layout
@@ -34,13 +35,13 @@ func (v Review) foresee(ctx context.Context, r *Run, verdict *Verdict) error {
 	}
 	servers, err := r.logIn(ctx, e.Name, running.RequiresTLS())
 	if errors.Is(err, catalog.ErrNoLogin) {
-		// This update may be the one that makes the Secret again.
+		// The Secret with the plugin's credentials is missing. This update may recreate it, so do not fail.
 		return nil
 	} else if err != nil {
 		return err
 	}
 	if verdict.RepairsKeeper {
-		// A host would try to reach Keeper for a long time.
+		// Keeper needs repair, and a query that uses it would hang for a long time. So read the hosts without it.
 		tables.HasKeeper, tables.Databases = false, nil
 		c.HasKeeper = false
 	}
@@ -54,7 +55,7 @@ func (v Review) foresee(ctx context.Context, r *Run, verdict *Verdict) error {
 	}
 	switch o := c.Next(memory).WaitsFor; {
 	case problem != "" && (layout.Replicas < e.Replicas || !tables.HasKeeper):
-		// Nothing has changed yet, so going back needs no token.
+		// Stop now. Nothing has changed yet, so the user can undo the edit without an allowChanges token.
 		verdict.Obstacle = errors.New(sentence(problem))
 	case o != nil && o.IsFinal:
 		verdict.Forecast.Stops = r.describe(*o)

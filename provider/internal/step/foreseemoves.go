@@ -63,7 +63,8 @@ func (v Review) foreseeVolumes(ctx context.Context, r *Run, verdict *Verdict) er
 	return err
 }
 
-// foreseeKeeper has a move to another Keeper make new revisions of Keeper and of the servers, also when it goes on with one that was killed.
+// foreseeKeeper adds a move to another Keeper to the verdict, including one that a killed update began. That gives both Keeper
+// and the servers a new revision.
 func (v Review) foreseeKeeper(ctx context.Context, r *Run, verdict *Verdict) error {
 	t := v.KeeperMove
 	if t == nil {

@@ -39,10 +39,10 @@ func (u InUse) Delete(ctx context.Context, r *Run) error {
 		u.Cluster, strings.Join(users, ", "), live.Installations, r.Kube.Namespace, shellWord(asJSON(tree{"spec": tree{"configuration": tree{"files": files}}}))))
 }
 
-// Held stands for the hold that one resource of the stack has on an installation. It is deleted just before that resource.
+// Held records which resource of the stack manages an installation. Pulumi deletes this Step just before that resource.
 //
-// A provider that takes over existing objects lets a second resource hold the same installation: after --replace, or after a rename without an alias.
-// Pulumi then deletes the first resource, and with it the installation that the second has just taken over.
+// A provider that takes over existing objects lets a second resource manage the same installation: after --replace, or after a rename
+// without an alias. Pulumi would then delete the first resource, and with it the installation that the second has just taken over.
 type Held struct {
 	Name     string `json:"name"`
 	IsKeeper bool   `json:"isKeeper,omitempty"`

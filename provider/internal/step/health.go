@@ -11,13 +11,14 @@ import (
 
 // Health is the Step that fails with what the Survey has found. It also collects the warnings of the Steps that change tables.
 type Health struct {
-	// Lease is where those keep them. It is empty for a Keeper.
+	// Lease names the Lease in which those Steps store their warnings. It is empty for a Keeper or a user.
 	Lease string `json:"lease,omitempty"`
-	// Update tells one update from the next.
+	// Update changes whenever an earlier Step has run, which identifies the update.
 	Update string `json:"update"`
 }
 
-// Apply moves the warnings from those that wait for an update to succeed to those of this update. They stay there, so a Step that is killed loses none.
+// Apply moves the pending warnings to the Lease's annotation for this update, and returns them as its notes. They stay in the Lease, so
+// none is lost if this Step is killed.
 func (h Health) Apply(ctx context.Context, r *Run) error {
 	if h.Lease == "" {
 		return nil

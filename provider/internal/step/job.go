@@ -28,7 +28,7 @@ type Job struct {
 // retryLabel marks a copy of a Job. Its value is the UID of the original.
 const retryLabel = spec.LabelPrefix + "retry-of"
 
-// Apply runs a copy of the Job if that has failed in an earlier update.
+// Apply waits for the Job. If the Job failed in an earlier update, it runs a copy and waits for that.
 func (j Job) Apply(ctx context.Context, r *Run) error {
 	var attempt *batchv1.Job
 	watch := jobWatch{role: j.Role}
@@ -42,7 +42,8 @@ func (j Job) Apply(ctx context.Context, r *Run) error {
 	})
 }
 
-// attempt returns the latest run of the Job, and starts another if that has failed. A copy belongs to the original, and so goes with it.
+// attempt returns the Job to wait for: the original, or a copy that has not failed. It creates a copy if all have failed. The original owns
+// each copy, so Kubernetes deletes them together.
 func (j Job) attempt(ctx context.Context, k *live.Kube) (*batchv1.Job, error) {
 	original, err := live.Find[batchv1.Job](ctx, k, live.Jobs, j.Name)
 	if err != nil || original == nil {
@@ -76,7 +77,7 @@ func copyOf(original *batchv1.Job, label, value string) *batchv1.Job {
 		GenerateName: original.Name + "-", Labels: map[string]string{label: value}, OwnerReferences: ownedBy(original),
 	}}
 	maps.Copy(again.Labels, original.Labels)
-	// Kubernetes has added these to tie the pods to the original.
+	// Kubernetes added this selector and these labels to tie pods to the original Job, so the copy must not have them.
 	again.Spec.Selector = nil
 	maps.DeleteFunc(again.Spec.Template.Labels, func(key, _ string) bool {
 		return strings.HasSuffix(key, "controller-uid") || strings.HasSuffix(key, "job-name")
@@ -84,13 +85,13 @@ func copyOf(original *batchv1.Job, label, value string) *batchv1.Job {
 	return again
 }
 
-// jobWatch follows one Job. It remembers what the pod has shown, as Kubernetes deletes that at the Job's deadline.
+// jobWatch follows one Job. It remembers the state of the Job's pods, because Kubernetes deletes them at the Job's deadline.
 type jobWatch struct {
 	role string
-	// patience is how long the pod may be unable to start. With 0, it may until the Job's deadline.
+	// patience is how long the pod may be unable to start. With 0, the only limit is the Job's deadline.
 	patience time.Duration
 	seen     plan.JobTrace
-	// pods are those of the last look, the oldest first.
+	// pods are the Job's pods as last read, the oldest first.
 	pods []*catalog.Pod
 }
 

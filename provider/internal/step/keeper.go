@@ -10,13 +10,15 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// KeeperIdle comes before a revision of Keeper is applied. The operator would call one that comes while it is at work complete, and never apply it.
+// KeeperIdle waits for the operator to finish earlier work on Keeper, before a new revision is applied. If a revision arrives during a
+// reconcile, the operator reports it as complete and never applies it.
 type KeeperIdle struct{ plan.Wanted }
 
-// The operator may be stuck on the very fault that this revision mends. If it then skips the revision, the wait for Keeper says so.
+// idleLimit ends that wait, because the operator may be stuck on the very fault that the new revision fixes. If the operator then skips the
+// revision, the Step Keeper reports it.
 const idleLimit = 3 * time.Minute
 
-// Apply also gives claims their class, as the operator may be waiting for their volumes.
+// Apply also sets the storage class on PVCs that have none, as the operator may be waiting for them to bind.
 func (k KeeperIdle) Apply(ctx context.Context, r *Run) error {
 	began := time.Now()
 	return r.until(ctx, k.Prefix, func() (plan.Plan, error) {
@@ -36,7 +38,7 @@ type Keeper struct {
 	plan.Wanted
 	// Applied changes when an update undoes a hand edit.
 	Applied string `json:"applied"`
-	// Beside are the servers of a new cluster, which start meanwhile. It is nil for any other.
+	// Beside describes the servers of a new cluster, which start at the same time as Keeper. It is nil for an existing cluster.
 	Beside *plan.Wanted `json:"beside,omitempty"`
 }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// KeeperRoute says where a cluster's tree is.
+// KeeperRoute says how to reach a cluster's tree, which is all the nodes that it has in Keeper.
 type KeeperRoute struct {
 	// Layout is that of the servers.
 	catalog.Layout
@@ -22,11 +22,12 @@ type KeeperRoute struct {
 	Members *catalog.Layout   `json:"members,omitempty"`
 	Nodes   []spec.KeeperNode `json:"nodes,omitempty"`
 	Root    string            `json:"root,omitempty"`
-	// IsPrivate is set if no other cluster has a reason to be in the tree.
+	// IsPrivate is set if the tree was made for this cluster alone: it is in the cluster's own Keeper, or at the default root.
 	IsPrivate bool `json:"isPrivate,omitempty"`
 }
 
-// withTree works in a session. The plugin has no route of its own to an external Keeper, so it reaches that from a server's pod.
+// withTree opens a session with Keeper and calls work. The plugin has no direct route to an external Keeper, so it
+// connects through a server's pod.
 func (t KeeperRoute) withTree(ctx context.Context, k *live.Kube, identities []string, work func(*live.Tree) error) error {
 	var ports []live.Port
 	if t.Members != nil {
@@ -56,7 +57,8 @@ func (t KeeperRoute) withTree(ctx context.Context, k *live.Kube, identities []st
 	return &obstacleError{plan.Obstacle{What: "The plugin cannot use Keeper", Err: err, Patience: time.Minute, Remedy: "Once it can, run pulumi up."}}
 }
 
-// closeTree leaves the root of an external Keeper readable, as the operator looks for it with no login. That shows only the names at the top.
+// closeTree sets the ACL of every node. The root in an external Keeper stays readable by everyone, because the operator checks for it
+// without credentials. That reveals only the top-level names.
 func (t KeeperRoute) closeTree(tree *live.Tree, access live.Access) error {
 	return tree.Walk(func(node string) (bool, error) {
 		if node == "/" && t.Members == nil {
@@ -66,11 +68,12 @@ func (t KeeperRoute) closeTree(tree *live.Tree, access live.Access) error {
 	})
 }
 
-// CloseKeeper gives all servers a login at once, if they have none, and then closes every node of the tree to anyone else.
+// CloseKeeper gives all servers credentials for Keeper at the same time, if they have none. It then sets an ACL on every node of the tree,
+// so that only those credentials have access.
 type CloseKeeper struct {
 	KeeperRoute
 	IsSecure bool `json:"isSecure,omitempty"`
-	// HasOwnLogin is set if the user's settings or files give the servers one. The tree is then theirs to close.
+	// HasOwnLogin is set if the user's settings or files give the servers credentials for Keeper. The ACLs are then left to the user.
 	HasOwnLogin bool     `json:"hasOwnLogin,omitempty"`
 	RerunOn     []string `json:"rerunOn"`
 }
@@ -81,7 +84,7 @@ const isClosed = "closed"
 // Apply implements the task.
 func (t CloseKeeper) Apply(ctx context.Context, r *Run) error { return t.closeFor(ctx, r, t.Hosts()) }
 
-// closeFor waits for some hosts to take up the login. Any other must be down, and reads it when it starts.
+// closeFor closes the tree once the given hosts use the credentials. Any other host must be down, and reads the credentials when it starts.
 func (t CloseKeeper) closeFor(ctx context.Context, r *Run, hosts []string) error {
 	mark := names.Cluster{Name: t.Name}.KeeperLoginPath()
 	var stored login
@@ -99,7 +102,7 @@ func (t CloseKeeper) closeFor(ctx context.Context, r *Run, hosts []string) error
 	}); err != nil {
 		return err
 	}
-	// From now on the servers close each node that they make, so one pass leaves none open.
+	// From now on the servers set the ACL on each node that they create, so one pass over the tree leaves no node open.
 	if err := r.until(ctx, t.Prefix, func() (plan.Plan, error) {
 		access := live.AccessFor(stored.identity)
 		err := t.withTree(ctx, r.Kube, []string{stored.identity, stored.former}, func(tree *live.Tree) error {
@@ -115,17 +118,18 @@ func (t CloseKeeper) closeFor(ctx context.Context, r *Run, hosts []string) error
 	}); err != nil {
 		return err
 	}
-	// Taking up a login ends a server's session, so its tables are read-only for a moment.
+	// A server starts a new Keeper session to use the credentials, so its tables are read-only for a moment.
 	return t.await(ctx, r, hosts, "has a read-only table since it logged in to Keeper", func(ctx context.Context, server live.SQL) (bool, error) {
 		vitals, err := catalog.ReadVitals(ctx, server)
 		return err == nil && vitals.ReadOnly == "", err
 	})
 }
 
-// prepare decides whether the tree is to be closed. If so, it stores a login and makes the mark, which only that login can read.
+// prepare decides whether the tree must be closed. If so, it makes sure that the Secret has credentials, and creates the node mark, which
+// only those credentials can read.
 func (t CloseKeeper) prepare(ctx context.Context, r *Run, stored *login, mark string) (isDue bool, _ error) {
 	leaveOpen := func(cause, remedy string) {
-		// With a login, the servers close what they make themselves.
+		// Servers that have credentials set the ACL on the nodes that they create, so warn only if there are none.
 		if stored.identity == "" {
 			r.Notes = []string{"Any client that reaches Keeper can read and change this cluster's tree, as " + cause + ". " + remedy}
 		}
@@ -162,7 +166,7 @@ func (t CloseKeeper) prepare(ctx context.Context, r *Run, stored *login, mark st
 		if stored.identity != "" {
 			return putMark(tree, mark, stored.identity)
 		}
-		// The Secret comes first, so that no node is ever closed with a login that nobody has.
+		// Store the Secret first, so that no node ever gets an ACL for credentials that have been lost.
 		stored.identity = newIdentity()
 		if err := stored.store(ctx, r.Kube, t.Name); err != nil {
 			return err
@@ -173,7 +177,8 @@ func (t CloseKeeper) prepare(ctx context.Context, r *Run, stored *login, mark st
 	return isDue, err
 }
 
-// putMark makes a child below the mark, by listing which a server shows that it has the login. The session may not have that, so rights come last.
+// putMark creates the mark and a child below it. A server proves that it has the credentials by listing that child. The ACL is set last,
+// because this session may not have those credentials.
 func putMark(tree *live.Tree, mark, identity string) error {
 	if err := tree.Put(mark+"/proof", "", live.AccessFor()); err != nil {
 		return err
@@ -181,7 +186,8 @@ func putMark(tree *live.Tree, mark, identity string) error {
 	return tree.SetAccess(mark, live.AccessFor(identity))
 }
 
-// recoverLogin is for a tree that is closed with a login that the Secret does not have. It stores the servers' own copy, and has the caller look again.
+// recoverLogin handles a tree whose ACL needs credentials that the Secret does not have. It restores the Secret from the copy on a server's
+// volume, and returns an obstacle so that the caller tries again.
 func (t CloseKeeper) recoverLogin(ctx context.Context, k *live.Kube, stored login) error {
 	kept, err := catalog.ReadKeptIdentity(ctx, k, t.Hosts())
 	if kept == "" || kept == stored.identity {
@@ -196,7 +202,7 @@ func (t CloseKeeper) recoverLogin(ctx context.Context, k *live.Kube, stored logi
 	return &obstacleError{plan.Obstacle{What: "The login to Keeper has been put back from a server's volume"}}
 }
 
-// await ends once each of some hosts passes a check. flaw says what is wrong with one that does not.
+// await waits until each of the hosts passes a check. flaw follows the name of a host that does not, in the message.
 func (t CloseKeeper) await(ctx context.Context, r *Run, hosts []string, flaw string, check func(context.Context, live.SQL) (bool, error)) error {
 	return r.until(ctx, t.Prefix, func() (p plan.Plan, _ error) {
 		servers, err := r.logIn(ctx, t.Name, t.IsSecure)

@@ -17,10 +17,10 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// login is what the Secret with a cluster's login to Keeper holds. The plugin writes that Secret itself, and no stack has it:
-// it must outlive a destroy, as the tree that it opens does.
+// login is the content of the Secret with a cluster's credentials for Keeper. The plugin writes that Secret itself, outside any stack,
+// because the tree in Keeper can outlive a destroy and is useless without it.
 type login struct {
-	// identity is in force on the servers. former is the one before it, until no node needs that any more.
+	// identity is the user:password that the servers use. former is the previous one, which is kept until no node's ACL needs it.
 	identity, former string
 	// isAdopted records that the tree was made some other way, and that others may use it.
 	isAdopted bool
@@ -52,27 +52,29 @@ func (l login) store(ctx context.Context, k *live.Kube, cluster string) error {
 	if l.isAdopted {
 		secret.Data["adopted"] = []byte("true")
 	}
-	// A new object would keep a nil as an empty value, so it is made bare and then patched.
+	// A create would store a nil as an empty value. So the Secret is created with no data, and then patched.
 	return k.Put(ctx, live.Secrets, secret.Name, &corev1.Secret{TypeMeta: secret.TypeMeta, ObjectMeta: secret.ObjectMeta}, tree{"data": secret.Data})
 }
 
 func newIdentity() string { return "clickhouse:" + rand.Text() }
 
-// KeeperLogin comes before the servers change. It puts a login in force where that cuts no running server off.
+// KeeperLogin writes the Secret with the credentials for Keeper, before the servers change. It does so only where that
+// cannot lock a running server out.
 type KeeperLogin struct {
 	KeeperRoute
 	// Given is keeper.external.identitySecretRef, or nil.
 	Given *spec.SecretKey `json:"given,omitempty"`
 	// Adopts is set while a tree in an external Keeper is being adopted.
 	Adopts bool `json:"adopts,omitempty"`
-	// HasOwnLogin is set if the user's settings or files give the servers one.
+	// HasOwnLogin is set if the user's settings or files give the servers credentials for Keeper.
 	HasOwnLogin bool `json:"hasOwnLogin,omitempty"`
-	// Discards is set if the tree goes with the cluster.
+	// Discards is set under deletionPolicy Delete, where a destroy deletes the tree with the cluster.
 	Discards bool     `json:"discards,omitempty"`
 	RerunOn  []string `json:"rerunOn"`
 }
 
-// Apply leaves a cluster that has volumes and no login to CloseKeeper. Its servers take turns to restart, and need the login all at once.
+// Apply generates credentials only for a new cluster. A cluster that already has volumes gets them from CloseKeeper, because its servers
+// restart one at a time but must all get the credentials at once.
 func (t KeeperLogin) Apply(ctx context.Context, r *Run) error {
 	var next login
 	var found catalog.Workload
@@ -98,7 +100,8 @@ func (t KeeperLogin) Apply(ctx context.Context, r *Run) error {
 	if next.former == "" || len(running) == 0 {
 		return nil
 	}
-	// Until they have reloaded, the servers make nodes that the new login cannot read. So this cannot wait for the rest of the update.
+	// The credentials have changed. Until the servers reload, they create nodes that the new credentials cannot read, so close the tree now
+	// and not at the end of the update.
 	return CloseKeeper{KeeperRoute: t.KeeperRoute, IsSecure: found.Installation.Spec.RequiresTLS()}.closeFor(ctx, r, running)
 }
 
@@ -106,8 +109,8 @@ func (t KeeperLogin) Apply(ctx context.Context, r *Run) error {
 func (t KeeperLogin) choose(ctx context.Context, k *live.Kube, found catalog.Workload, stored login) (next login, err error) {
 	running := found.Running(found.Hosts())
 	if stored.identity == "" && len(running) > 0 {
-		// The Secret may have been lost. A host on a new volume needs it before the update can get any further.
-		// If no copy can be read, CloseKeeper says what is wrong.
+		// The Secret may have been lost, so try the copy on a server's volume. A host on a new volume needs the credentials before the
+		// update can go on. If no copy can be read, CloseKeeper reports that.
 		stored.identity, _ = catalog.ReadKeptIdentity(ctx, k, running)
 	}
 	if t.HasOwnLogin && stored.identity != "" {
@@ -119,7 +122,8 @@ func (t KeeperLogin) choose(ctx context.Context, k *live.Kube, found catalog.Wor
 	next = stored
 	next.isAdopted = stored.isAdopted || t.Adopts
 	if !stored.isStored && stored.identity == "" && !t.Adopts && t.Members == nil && found.Installation != nil {
-		// The input that adopts is removed afterwards. But only an installation that was made some other way is older than the cluster's own Secret.
+		// Users remove adoptExisting after an adoption, so it may be unset here. An adopted installation is recognised by being older than
+		// the cluster's internal Secret.
 		own, err := live.Find[corev1.Secret](ctx, k, live.Secrets, names.Cluster{Name: t.Name}.InternalSecret())
 		if err != nil {
 			return next, err
@@ -145,7 +149,7 @@ func (t KeeperLogin) givenIdentity(ctx context.Context, k *live.Kube) (string, e
 	flaw := "there is no such Secret beside the cluster. Create it"
 	if secret != nil {
 		identity := strings.TrimSpace(strings.TrimPrefix(string(secret.Data[t.Given.Key]), "\uFEFF"))
-		// ClickHouse Keeper takes no second colon.
+		// ClickHouse Keeper does not accept a colon in the password.
 		if user, password, _ := strings.Cut(identity, ":"); user != "" && password != "" && !strings.Contains(password, ":") && spec.IsPlainLine(identity) {
 			return identity, nil
 		}
@@ -154,7 +158,7 @@ func (t KeeperLogin) givenIdentity(ctx context.Context, k *live.Kube) (string, e
 	return "", &obstacleError{plan.Obstacle{What: "keeper.external.identitySecretRef: " + flaw + ", and run pulumi up", IsFinal: true}}
 }
 
-// admit gives a new login the nodes that the old one has closed, before the servers change over.
+// admit adds the new credentials to the ACL of every node, before the servers switch to them.
 func (t KeeperLogin) admit(ctx context.Context, k *live.Kube, found catalog.Workload, stored login, next string) error {
 	if t.Root == "" || stored.isAdopted {
 		return nil
@@ -174,7 +178,7 @@ func (t KeeperLogin) admit(ctx context.Context, k *live.Kube, found catalog.Work
 	})
 }
 
-// Delete keeps the login for as long as anything is left of the tree.
+// Delete deletes the Secret only under deletionPolicy Delete, and only once the managed Keeper and its PVCs are gone.
 func (t KeeperLogin) Delete(ctx context.Context, r *Run) error {
 	if !t.Discards || t.Members == nil {
 		return nil

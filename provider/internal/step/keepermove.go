@@ -21,8 +21,9 @@ import (
 // keeperMoveKey annotates the Lease with a relocate.KeeperMove.
 const keeperMoveKey = spec.LabelPrefix + "keeper-move"
 
-// MoveKeeper comes before Keeper and the servers change. If they are to use another tree, it gathers each shard's rows on its first replica,
-// stops the servers, and sees to it that the new tree is empty. They then start as after a lost Keeper, and Mend makes their tables again.
+// MoveKeeper runs before Keeper and the servers change, and does nothing unless the servers are to use another tree. It gathers each
+// shard's rows on its first replica, stops the servers, and makes sure that the new tree is empty. The servers then start as they do after
+// Keeper has been lost, and Mend recreates their tables.
 type MoveKeeper struct {
 	Wanted relocate.Keeper `json:"wanted"`
 	// Login has the route to the new tree.
@@ -115,7 +116,8 @@ func (m *keeperMoving) round(ctx context.Context) (plan.Plan, error) {
 	return plan.Plan{WaitsFor: orNext(nil, "Moving to another Keeper")}, err
 }
 
-// switchLogin puts a given login in force. No server runs, and the new tree has no node that the old login has closed.
+// switchLogin stores the credentials of identitySecretRef, if it is set. No ACL has to change: no server is
+// running, and the new tree is empty.
 func (m *keeperMoving) switchLogin(ctx context.Context) error {
 	stored, err := readLogin(ctx, m.Kube, m.Wanted.Cluster)
 	if err == nil && m.Login.Given != nil {
@@ -127,7 +129,8 @@ func (m *keeperMoving) switchLogin(ctx context.Context) error {
 	return login{identity: stored.identity}.store(ctx, m.Kube, m.Wanted.Cluster)
 }
 
-// checkTree refuses a tree that has been used, as its records would have the servers drop rows. It empties one that only this cluster has used.
+// checkTree refuses a new tree that already has this cluster's path, because stale replica records would make the servers drop rows. If it
+// is a private tree that this cluster left in an earlier move, checkTree empties it instead.
 func (m *keeperMoving) checkTree(ctx context.Context, s relocate.KeeperScene) (p plan.Plan, _ error) {
 	running := s.Servers.Running(m.Login.Hosts())
 	if len(running) == 0 {
@@ -145,7 +148,7 @@ func (m *keeperMoving) checkTree(ctx context.Context, s relocate.KeeperScene) (p
 	if err := errors.Join(err, errLogin); err != nil {
 		return p, err
 	}
-	// A Keeper that is lost has no id.
+	// The error is ignored, because the current Keeper may be lost. Its id is then empty.
 	own, _ := catalog.ReadTreeID(ctx, servers.Host(running[0]))
 	isSame := false
 	err = m.Login.withTree(ctx, m.Kube, identities, func(tree *live.Tree) error {
@@ -163,7 +166,7 @@ func (m *keeperMoving) checkTree(ctx context.Context, s relocate.KeeperScene) (p
 		}
 		return &obstacleError{*refused("keeper.external.root: a cluster of this name has used that tree, and its records would make this cluster lose rows. Give root a new value")}
 	})
-	// Other names of the same Keeper need no move.
+	// If both ids match, the inputs only give the same Keeper another name, and nothing has to move.
 	if err != nil || isSame {
 		return p, err
 	}
@@ -171,7 +174,8 @@ func (m *keeperMoving) checkTree(ctx context.Context, s relocate.KeeperScene) (p
 	return plan.Plan{WaitsFor: orNext(nil, "Moving to another Keeper")}, m.lease.note(ctx, keeperMoveKey, s.Move)
 }
 
-// drain retires all but the first replica of each shard. That one then has every row, and is the only one that clients can still write to.
+// drain retires all but the first replica of each shard. That replica then has every row, and is the only one
+// that clients can still write to.
 func (m *keeperMoving) drain(ctx context.Context, s relocate.KeeperScene) (plan.Plan, error) {
 	if refusal, err := m.refuseTenants(ctx); refusal != nil || err != nil {
 		return plan.Plan{WaitsFor: refusal}, err
@@ -183,7 +187,7 @@ func (m *keeperMoving) drain(ctx context.Context, s relocate.KeeperScene) (plan.
 	layout.Shards, layout.Replicas = s.Servers.Installation.Spec.Counts()
 	c := tables.clusterOf(layout, s.Servers, layout.Hosts())
 	c.Replicas = 1
-	// With its Keeper gone for good, a cluster has nothing left to drain.
+	// Draining needs the old Keeper. It is skipped below if that is unreachable, and allowChanges says that it is gone for good.
 	servers, err := m.logIn(ctx, layout.Name, s.Servers.Installation.Spec.RequiresTLS())
 	if err != nil {
 		return plan.Plan{}, err
@@ -206,7 +210,8 @@ func (m *keeperMoving) drain(ctx context.Context, s relocate.KeeperScene) (plan.
 
 const lostKeeperToken = "keeper:lost->empty"
 
-// refuseTenants keeps a managed Keeper that another cluster uses too. It sees only the namespaces that the caller may list.
+// refuseTenants refuses to replace a managed Keeper that another cluster uses too. It checks only this namespace if the credentials may
+// not list installations in all.
 func (m *keeperMoving) refuseTenants(ctx context.Context) (*plan.Obstacle, error) {
 	if !m.isManaged() {
 		return nil, nil
@@ -224,7 +229,7 @@ func (m *keeperMoving) refuseTenants(ctx context.Context) (*plan.Obstacle, error
 	return nil, err
 }
 
-// endKeeperMove records that the servers run again. The next move then drains them anew.
+// endKeeperMove records that a move to another Keeper has ended, so that the next move drains the replicas again.
 func endKeeperMove(ctx context.Context, k *live.Kube, found *coordinationv1.Lease) error {
 	var move relocate.KeeperMove
 	if decodeNote(found.Annotations, keeperMoveKey, &move); !move.IsUnderWay && move.Checked == "" {

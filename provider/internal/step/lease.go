@@ -24,20 +24,22 @@ import (
 const (
 	// volumesKey has mend.Cluster.Volumes, as JSON.
 	volumesKey = spec.LabelPrefix + "volumes"
-	// pendingKey has a line for each warning that no update has shown yet. shownKey has those of the update in updateKey.
+	// pendingKey has a line for each warning that no update has shown yet. shownKey has the warnings of the
+	// update that updateKey identifies.
 	pendingKey = spec.LabelPrefix + "pending-warnings"
 	shownKey   = spec.LabelPrefix + "warnings"
 	updateKey  = spec.LabelPrefix + "update"
 )
 
 const (
-	// Another update takes over once the Lease has not changed for leaseTime by its own clock. So two clocks need not agree.
+	// leaseTime is how long another update must see the Lease unchanged before it takes over. It measures that on its own clock, so the
+	// clocks of two machines need not agree.
 	leaseTime = 15 * time.Second
-	// The holder renews it this often, and stops acting once it has missed a renewal.
+	// renewal is how often the holder renews the Lease. The holder stops sending statements once it has missed a renewal.
 	renewal = leaseTime / 3
 )
 
-// lease keeps two updates from changing a cluster's tables at once. It belongs to the installation, and goes with it.
+// lease keeps two updates from changing a cluster's tables at once. The installation owns the Lease, so Kubernetes deletes them together.
 type lease struct {
 	kube            *live.Kube
 	cluster, holder string
@@ -45,7 +47,7 @@ type lease struct {
 	mutex        sync.Mutex
 	installation *catalog.Installation
 	seen         *coordinationv1.Lease
-	// seenAt is when another holder last renewed it. heldSince is when we took it, and heldAt when we last renewed it.
+	// seenAt is when we last saw the Lease change. heldSince is when we took it, and heldAt is when we last renewed it.
 	seenAt, heldSince, heldAt time.Time
 }
 
@@ -77,7 +79,7 @@ func keepLease(ctx context.Context, k *live.Kube, cluster string) (_ *lease, rel
 
 func (l *lease) name() string { return names.Cluster{Name: l.cluster}.Lease() }
 
-// isHeld says whether nobody else can have held it since some moment.
+// isHeld says whether this update holds the Lease now, and has held it without a break since the given time.
 func (l *lease) isHeld(since time.Time) bool {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
@@ -187,7 +189,7 @@ func (l *lease) note(ctx context.Context, key string, value any) error {
 	return l.patch(ctx, tree{"annotations": tree{key: asJSON(value)}}, tree{})
 }
 
-// readNote reads such a value, also without holding the Lease. It leaves into as it is if there is none.
+// readNote reads a value that note has stored. It does not need to hold the Lease. If there is no value, into is left unchanged.
 func readNote(ctx context.Context, k *live.Kube, installation *catalog.Installation, key string, into any) error {
 	found, err := live.Find[coordinationv1.Lease](ctx, k, live.Leases, names.Cluster{Name: installation.Name}.Lease())
 	if found != nil && isOwnedBy(found, installation) {

@@ -10,20 +10,22 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
 )
 
-// loadingWatch explains a host that its probe keeps out because a table has failed to load. The operator would wait for it in vain.
+// loadingWatch finds a host whose readiness probe fails because a table has failed to load. The operator would wait
+// for that host without saying why.
 type loadingWatch struct {
 	askedAt time.Time
 	found   *plan.Obstacle
 }
 
 const (
-	// Most hosts are ready before they would be asked.
+	// loadingInterval is the time before the first query, and between queries. Most hosts are ready before the first.
 	loadingInterval = 5 * time.Second
-	// After an ordinary restart the probe lets such a host in, and the update should then go on to the other hosts. Verify fails it in the end.
+	// loadingPatience is how long such a host may stay unready. After an ordinary restart the probe does pass, and the update should go on
+	// to the other hosts. Verify reports the failed table in the end.
 	loadingPatience = 45 * time.Second
 )
 
-// look returns nil if it knows of no such host. What keeps it from asking is for the rest of the Step to report.
+// look returns the obstacle of such a host, or nil. It ignores errors, because the rest of the Step reports a host that cannot be reached.
 func (w *loadingWatch) look(ctx context.Context, k *live.Kube, wanted plan.Wanted, found catalog.Workload) *plan.Obstacle {
 	hosts := slices.DeleteFunc(found.Running(wanted.Hosts()), func(host string) bool {
 		return found.Pod(host).IsReady() || found.Pod(host).Digest() != wanted.PodDigest

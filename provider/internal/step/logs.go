@@ -8,7 +8,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
 )
 
-// Logs has the retention of system logs hold for their old tables too.
+// Logs sets the TTL on system log tables that the servers no longer write to, so that retention applies to those too.
 type Logs struct {
 	catalog.Layout
 	IsSecure bool `json:"isSecure,omitempty"`

@@ -11,15 +11,17 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan/mend"
 )
 
-// Mend converts tables, makes every host whole, and takes the hosts that have gone out of Keeper.
+// Mend converts unreplicated tables, gives every host the tables and rows that it lacks, and removes the replica
+// records of departed hosts from Keeper.
 //
-// It runs while the operator is at work, because the operator waits for a host to be ready, and only this Step makes a new one so.
+// It runs during the operator's reconcile. The operator waits for each host to be ready, and a new host is not ready
+// until this Step has filled it.
 type Mend struct {
 	plan.Wanted
 	Tables
 	// BackupURL is empty for a cluster with no backups.
 	BackupURL string `json:"backupUrl,omitempty"`
-	// SQLUsers is nil unless Keeper holds them.
+	// SQLUsers is nil unless the users made by SQL are stored in Keeper.
 	SQLUsers *SQLUsers `json:"sqlUsers,omitempty"`
 	RerunOn  []string  `json:"rerunOn"`
 }
@@ -36,14 +38,15 @@ type mending struct {
 	Mend
 	*changer
 	watch rolloutWatch
-	// turns are those of a conversion that are still to be taken.
+	// turns are the groups of tables that remain to be converted.
 	turns    []mend.Turn
 	hasBegun bool
 	// changedAt is when this Step last changed a host.
 	changedAt time.Time
 }
 
-// probeAgainFor is how long after a change a host that is not ready has its readiness probe run at once, and not in its next period.
+// probeAgainFor is how long after a change this Step makes kubelet probe unready hosts at once. Otherwise each would
+// wait for its next probe period.
 const probeAgainFor = 5 * time.Second
 
 func (m *mending) round(ctx context.Context) (plan.Plan, error) {
@@ -77,14 +80,14 @@ func (m *mending) round(ctx context.Context) (plan.Plan, error) {
 	c.NameFullVolume(p.WaitsFor)
 	switch o := p.WaitsFor; {
 	case rollout.IsDone(), o != nil && (next.Changes() || o.IsFinal || o.IsUnderWay):
-	// Kubernetes may know why a host does not answer.
+	// Report the rollout's obstacle instead, as Kubernetes may know why a host does not answer.
 	case o == nil, o.Remedy == "", rollout.WaitsFor.Detail != "", rollout.WaitsFor.Verdict != "":
 		p.WaitsFor, m.hasBegun = rollout.WaitsFor, o != nil && o.Err == nil
 	}
 	for _, h := range c.Hosts {
-		// Its new password or ports may not have reached it yet.
+		// A host may fail to answer because the files with its new password or ports have not reached it yet.
 		lacksFiles := h.Err != nil && rollout.IsDone()
-		// The change that makes kubelet deliver files also makes it probe a pod that is not ready.
+		// DeliverFiles changes the pod, and that also makes kubelet probe a pod that is not ready.
 		mayBeReady := h.Err == nil && !h.NeedsFilling() && time.Since(m.changedAt) < probeAgainFor
 		if pod := found.Pod(h.Name); pod.RunsServer() && (lacksFiles || mayBeReady && !pod.IsReady()) {
 			p.Actions = append(p.Actions, plan.DeliverFiles{Host: h.Name})
@@ -94,7 +97,7 @@ func (m *mending) round(ctx context.Context) (plan.Plan, error) {
 	return p, err
 }
 
-// reopen restarts a host whose client ports were closed for a removal, and that stays after all.
+// reopen restarts a host whose client ports were closed for a removal that has since been undone. The restart opens the ports again.
 func (m *mending) reopen(found catalog.Workload) plan.Plan {
 	for _, host := range m.Hosts() {
 		if pod := found.Pod(host); pod != nil && pod.Annotations[retiredKey] != "" {
@@ -108,7 +111,8 @@ func (m *mending) reopen(found catalog.Workload) plan.Plan {
 	return plan.Plan{}
 }
 
-// isAwaited says whether the operator may be waiting for a host to be filled. Asking only those that are not ready keeps a rolling restart cheap.
+// isAwaited says whether the operator may be waiting for a host to be filled. It asks only the hosts that are not ready, which
+// keeps a rolling restart cheap.
 func (m *mending) isAwaited(ctx context.Context, servers *catalog.Servers, found catalog.Workload) bool {
 	unready := slices.DeleteFunc(found.Running(m.Hosts()), func(host string) bool { return found.Pod(host).IsReady() })
 	c := m.clusterOf(m.Layout, found, unready)

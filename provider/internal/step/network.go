@@ -16,11 +16,12 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// AdmitClients comes before a Keeper's NetworkPolicy. It lets in the clusters that use the Keeper already, which that would cut off.
+// AdmitClients runs before a Keeper's NetworkPolicy is created. It adds a policy for each cluster that already uses the Keeper, and
+// that would otherwise be cut off.
 type AdmitClients struct {
 	catalog.Layout
 	MembersPrefix string `json:"membersPrefix"`
-	// IsShared is set for a Keeper on its own, whose clients may be anywhere.
+	// IsShared is set for a standalone ClickHouseKeeper, whose clients may be in any namespace.
 	IsShared bool `json:"isShared,omitempty"`
 }
 
@@ -44,7 +45,8 @@ func (t AdmitClients) Apply(ctx context.Context, r *Run) error {
 			// The Keeper's own policy lets these in.
 			isAdmitted := c.Namespace == own.Namespace && (t.IsShared || c.Name == t.Name)
 			if !isAdmitted && slices.ContainsFunc(c.Spec.KeeperHosts(), func(host string) bool { return own.Serves(host, c.Namespace) }) {
-				// Its own update names its operator. Until then the policy has the Keeper's namespace for that.
+				// The client's operator namespace is not known here, so use the Keeper's namespace. The client's own
+				// next update corrects the policy.
 				if err := r.Kube.Create(ctx, live.NetworkPolicies, network.ClientPolicy(own, client, own.Namespace)); err != nil && !apierrors.IsAlreadyExists(err) {
 					return plan.Plan{}, err
 				}
@@ -54,7 +56,8 @@ func (t AdmitClients) Apply(ctx context.Context, r *Run) error {
 	})
 }
 
-// mayNotLook stops the update of a Keeper that is open now, and may have clients in namespaces that the plugin cannot see.
+// mayNotLook is called if the plugin may not list installations in all namespaces. It refuses to give a running, shared Keeper its first
+// NetworkPolicy, which could cut off clients that the plugin cannot see.
 func (t AdmitClients) mayNotLook(ctx context.Context, k *live.Kube) (*plan.Obstacle, error) {
 	running, err := catalog.FindInstallation(ctx, k, live.Keepers, t.Name)
 	if running == nil || !t.IsShared {
@@ -87,8 +90,8 @@ func deletePolicies(ctx context.Context, k *live.Kube, labels string) error {
 	return err
 }
 
-// JoinKeeper lets a cluster's servers in to an external Keeper, if that is one of this package's in the same Kubernetes.
-// Any other is left alone, as a first policy on its pods would shut out everyone else.
+// JoinKeeper adds a NetworkPolicy that lets a cluster's servers reach an external Keeper, if this package runs that Keeper in the same
+// Kubernetes cluster. Any other Keeper is left alone, because the first policy on its pods would shut out all its other clients.
 type JoinKeeper struct {
 	network.Client
 	Nodes             []spec.KeeperNode `json:"nodes"`
@@ -96,7 +99,8 @@ type JoinKeeper struct {
 	RerunOn           []string          `json:"rerunOn"`
 }
 
-// keeperSide is the namespace that the first node's name would be in, if it is a Service.
+// keeperSide returns a client for the Keeper's namespace. It takes the namespace from the first node's host name,
+// assuming that this names a Service.
 func (t JoinKeeper) keeperSide(k *live.Kube) *live.Kube {
 	_, namespace := network.ServiceOf(t.Nodes[0].Host, t.Namespace)
 	return k.In(namespace)
@@ -111,7 +115,7 @@ func (t JoinKeeper) Apply(ctx context.Context, r *Run) error {
 			r.Log.Warn("keeper.external: the plugin may not list NetworkPolicies in " + k.Namespace + ", so it cannot let the servers in if that is a ClickHouseKeeper. " +
 				"Grant the rights to list, create, patch and delete them there, and give reconcileId a new value.")
 		}
-		// Most likely the name is no Service's.
+		// The host name most likely does not belong to a Service, so there is no such namespace to use.
 		if apierrors.IsForbidden(err) || apierrors.IsNotFound(err) || apierrors.IsBadRequest(err) {
 			return plan.Plan{}, nil
 		}

@@ -34,7 +34,7 @@ func (t Precheck) Apply(ctx context.Context, r *Run) error {
 // UserPrecheck is the part of a ClickHouseUser's preflight that needs no pod: nobody else may have a user of that name.
 type UserPrecheck struct {
 	User
-	// Owner tells this resource from a ClickHouseUser of the same name in another stack.
+	// Owner identifies this resource, to distinguish it from a ClickHouseUser of the same name in another stack.
 	Owner   string   `json:"owner"`
 	RerunOn []string `json:"rerunOn"`
 }

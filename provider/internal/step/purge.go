@@ -12,18 +12,20 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
 )
 
-// Purge empties the data's prefix once the servers have gone. The operator only drops tables, which leaves those that are too large,
-// and all of a paused cluster. The installation depends on this Step, so a destroy deletes it afterwards.
+// Purge deletes the cluster's data from the bucket once the servers are gone. The operator only drops tables, which misses
+// tables that are too large to drop, and every table of a paused cluster. The installation depends on this Step, so a destroy
+// deletes the installation first.
 type Purge struct {
 	Cluster string `json:"cluster"`
-	// Job is nil unless deletionPolicy is Delete. It must run in a pod, as only a pod has the login to the bucket.
+	// Job is nil unless deletionPolicy is Delete. The work needs a Job, because only a pod has the credentials for the bucket.
 	Job *batchv1.Job `json:"job,omitempty"`
 }
 
-// Delete also runs when a cluster merely stops using a bucket, so it looks whether the installation is really gone.
+// Delete runs the Job. Pulumi also deletes this Step when a cluster merely stops using a bucket, so Delete first checks
+// that the installation is gone.
 func (p Purge) Delete(ctx context.Context, r *Run) error {
 	var started *batchv1.Job
-	// The same destroy may have deleted a Secret that the pod needs.
+	// The same destroy may have deleted a Secret that the pod needs, so limit how long the pod may be unable to start.
 	watch := jobWatch{role: "that empties the bucket", patience: 3 * time.Minute}
 	err := r.until(ctx, p.Job.GenerateName, func() (plan.Plan, error) {
 		if started != nil {

@@ -17,7 +17,8 @@ import (
 // Reach is a component's first Step, and all other children come after it.
 // It fails with what Access has found, and refuses an update in which the Kubernetes provider is replaced.
 type Reach struct {
-	// Witness is the UID of the witness. Pulumi replaces that together with every other child.
+	// Witness is the UID of the witness ConfigMap. A new provider replaces the witness along with every other
+	// child, so this Step then runs.
 	Witness string `json:"witness"`
 }
 
@@ -27,10 +28,12 @@ const (
 	secondResource = "add a second resource with a provider of its own and another storage.prefix, and restore a backup into it"
 )
 
-// refuseReplacedProvider lets the update go on if the old cluster is out of reach, as the provider can then delete nothing there either.
+// refuseReplacedProvider fails an update in which Pulumi would replace every child because the Kubernetes provider is replaced. It allows
+// the update if the old cluster is unreachable, as the provider can then delete nothing there.
 //
-// Pulumi replaces children only in the update that replaces their provider. If that stops here, the next one just moves them to the new provider,
-// and undoing the edit is a second replacement. So refusedAt is the witness of the last refusal, which tells those two apart.
+// Pulumi replaces children only in the update that replaces their provider. If that update stops here, the next one just moves them to the
+// new provider, which is safe. But undoing the edit is a second replacement. refusedAt is the witness's UID at the last refusal, and
+// distinguishes those two cases.
 func refuseReplacedProvider(ctx context.Context, before, after link, refusedAt string, isPreview bool) error {
 	isUnknown := after.Provider == ""
 	if isUnknown || before.Renders || after.Provider == before.Provider || after.Witness == before.Witness ||
@@ -59,17 +62,18 @@ func refuseReplacedProvider(ctx context.Context, before, after link, refusedAt s
 	return errors.New(providerIsReplaced + "It is another cluster, so undo that edit, and run pulumi up --skip-preview twice: the first run stops here too. Then " + secondResource)
 }
 
-// Access is what a component needs of Kubernetes, beside what its provider does.
+// Access is the RBAC rights and the routes to pods that the plugin itself needs for a component, apart from what
+// the Kubernetes provider needs.
 type Access struct {
 	Rights []live.Right
-	// Pods are those that it will connect to, or nil.
+	// Pods are the pods that the plugin will connect to, or nil.
 	Pods *catalog.Layout
 }
 
 // JobRights are for waiting for Jobs, and running one again.
 var JobRights = []live.Right{{Verb: "get", Kind: live.Jobs}, {Verb: "list", Kind: live.Jobs}, {Verb: "create", Kind: live.Jobs}, {Verb: "list", Kind: live.Pods}}
 
-// UserAccess is that of a ClickHouseUser.
+// UserAccess returns the Access that a ClickHouseUser needs.
 func UserAccess(cluster string) Access {
 	return Access{
 		Rights: append([]live.Right{{Verb: "get", Kind: live.Installations}, {Verb: "get", Kind: live.Secrets}}, JobRights...),
@@ -79,7 +83,7 @@ func UserAccess(cluster string) Access {
 
 var leaseRights = []live.Right{{Verb: "get", Kind: live.Leases}, {Verb: "create", Kind: live.Leases}, {Verb: "patch", Kind: live.Leases}}
 
-// TablesAccess is that of a resource that changes the tables of a cluster.
+// TablesAccess returns the Access for a resource that changes the tables of a cluster.
 func TablesAccess(cluster string) Access {
 	return Access{
 		Rights: append([]live.Right{{Verb: "get", Kind: live.Installations}, {Verb: "get", Kind: live.Secrets}, {Verb: "list", Kind: live.Pods}}, leaseRights...),
@@ -90,7 +94,8 @@ func TablesAccess(cluster string) Access {
 // KeeperUse says which Keeper a cluster has.
 type KeeperUse int
 
-// The uses. The plugin writes the login of any Keeper, and goes into the tree only of one that it may close.
+// With any Keeper, the plugin writes the Secret with its credentials. ExternalTree is an external Keeper in which the plugin also sets
+// ACLs, so it must connect to it.
 const (
 	NoKeeper KeeperUse = iota
 	ManagedKeeper
@@ -98,7 +103,7 @@ const (
 	ExternalTree
 )
 
-// InstallationAccess is that of a cluster or a Keeper.
+// InstallationAccess returns the Access that a cluster or a Keeper needs.
 func InstallationAccess(l catalog.Layout, use KeeperUse) Access {
 	rights := append([]live.Right{
 		{Verb: "get", Kind: l.Kind()}, {Verb: "list", Kind: live.Claims}, {Verb: "patch", Kind: live.Claims},
@@ -155,7 +160,7 @@ func (a Access) Check(ctx context.Context, k *live.Kube) error {
 	return checkRoute(ctx, k, *a.Pods)
 }
 
-// A pod can be ready and hang, so the route counts as closed only if this many do not answer.
+// mostTried is how many pods are tried before the route counts as blocked. One is not enough, because a pod can be ready and still hang.
 const mostTried = 3
 
 func checkRoute(ctx context.Context, k *live.Kube, l catalog.Layout) error {
@@ -169,7 +174,7 @@ func checkRoute(ctx context.Context, k *live.Kube, l catalog.Layout) error {
 		if err = greet(ctx, k, pod, l.IsKeeper); err == nil {
 			return nil
 		}
-		// A server that is down is for the update to mend. Only a route that is refused is in its way.
+		// A server that is down does not stop the update, which may fix it. Only a blocked route does.
 		if unreachable, _ := errors.AsType[*live.UnreachableError](err); unreachable == nil || !unreachable.IsClosed {
 			return nil
 		}
@@ -183,7 +188,7 @@ func greet(ctx context.Context, k *live.Kube, pod string, isKeeper bool) error {
 		_, err := k.Ask(ctx, live.Port{Pod: pod, Container: spec.KeeperContainer, Number: spec.KeeperPort}, "srvr")
 		return err
 	}
-	// Under tls.required nobody listens on this port. That shows an open route too.
+	// Under tls.required nobody listens on this plain port. A refused connection still proves that the route reaches the pod.
 	server := k.Server(pod, live.Login{})
 	defer server.Close()
 	return server.Greet(ctx)

@@ -20,11 +20,12 @@ type Rehearse struct {
 	Cluster string `json:"cluster"`
 	Image   string `json:"image"`
 	Series  string `json:"series"`
-	// Compatibility is that setting of the profile default. Some tables load only under an older release's, so a change is rehearsed too.
+	// Compatibility is the setting compatibility of the profile default. Some tables load only under the value for an older ClickHouse
+	// version, so a change to it is rehearsed too.
 	Compatibility string `json:"compatibility,omitempty"`
-	// Job is the preflight. A copy of it runs that server.
+	// Job is the name of the preflight Job. The rehearsal's server runs in a copy of it.
 	Job string `json:"job"`
-	// Tokens are those of allowChanges that skip a rehearsal.
+	// Tokens are the entries of allowChanges that skip a rehearsal.
 	Tokens  []string `json:"tokens,omitempty"`
 	RerunOn string   `json:"rerunOn"`
 }
@@ -94,7 +95,7 @@ func (t Rehearse) Apply(ctx context.Context, r *Run) error {
 	return nil
 }
 
-// read returns the schema of each host that answers. With none and no obstacle, the update goes on with no rehearsal.
+// read returns the schema of each host that answers. If it returns neither schemas nor an obstacle, the update goes on with no rehearsal.
 func (t Rehearse) read(ctx context.Context, r *Run, running *catalog.Installation, upgrade rehearse.Upgrade) (schemas []catalog.Schema, _ *plan.Obstacle, _ error) {
 	skip := func(reason string) ([]catalog.Schema, *plan.Obstacle, error) {
 		r.Log.Warn("This update is not rehearsed against the tables, as " + reason + ".")
@@ -133,7 +134,7 @@ func (t Rehearse) read(ctx context.Context, r *Run, running *catalog.Installatio
 			}, nil
 		}
 	}
-	// Another version may be what brings a host back, so one that is down does not stop the update.
+	// The new version may be the fix for a host that is down, so such a host does not stop the update.
 	if schemas == nil {
 		return skip("no server can list them")
 	}
@@ -143,7 +144,8 @@ func (t Rehearse) read(ctx context.Context, r *Run, running *catalog.Installatio
 	return schemas, nil, nil
 }
 
-// hasFailedTable is true for a host that may be ready and yet unable to list its tables, as after an upgrade that is now being undone.
+// hasFailedTable says whether a table has failed to load on a host. That host may be ready and still unable to list its tables, for example
+// after a bad upgrade that this update is undoing.
 func hasFailedTable(ctx context.Context, r *Run, host string) bool {
 	loading, err := catalog.ReadLoading(ctx, r.servers.Host(host))
 	return err == nil && loading.Failed != nil

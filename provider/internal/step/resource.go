@@ -23,13 +23,14 @@ const Token = "kubernetes-clickhouse:state:Step"
 const (
 	TaskInput      = "task"
 	ArgumentsInput = "arguments"
-	// ConnectionInput is a live.Connection as JSON text. It is secret, is in no output, and a new one is no change.
+	// ConnectionInput is a live.Connection as JSON text. It is secret and is in no output. Diff ignores it, so new
+	// credentials do not run the Step again.
 	ConnectionInput = "connection"
 	// WitnessInput is a live.Witness as JSON text.
 	WitnessInput = "witness"
 	// OwnerInput is the URN of the component.
 	OwnerInput = "owner"
-	// ProblemInput is what the component has found wrong. A Step that has one fails with it, so only a real update fails:
+	// ProblemInput is an error that the component has found. A Step that has one fails with it. Reporting it here fails only a real update:
 	// a refresh or a destroy that runs the program goes on.
 	ProblemInput = "problem"
 	// IdentityInput makes Pulumi replace the Step when it changes, and so run the old one's Delete.
@@ -50,7 +51,7 @@ func (Resource) Diff(_ context.Context, req p.DiffRequest) (p.DiffResponse, erro
 	differs := func(key string) bool {
 		return req.Inputs.Get(key).HasComputed() || !reflect.DeepEqual(plain(req.OldInputs.Get(key)), plain(req.Inputs.Get(key)))
 	}
-	// An identity that a preview does not know yet seldom changes, and the arguments only repeat it.
+	// The identity is unknown in this preview. It seldom changes, and the arguments only repeat it, so report no change.
 	if req.Inputs.Get(IdentityInput).IsComputed() {
 		return p.DiffResponse{}, nil
 	}
@@ -80,7 +81,7 @@ func (Resource) Update(ctx context.Context, req p.UpdateRequest) (p.UpdateRespon
 		if err := refuseReplacedProvider(ctx, linkOf(req.OldInputs), after, refusedAt, req.DryRun); err != nil && req.DryRun {
 			return p.UpdateResponse{}, err
 		} else if err != nil {
-			// Of a failed update, Pulumi stores only the outputs, and only if it is told that the failure was partial.
+			// After a failed update Pulumi keeps the old inputs. It stores new outputs only if the failure is reported as partial.
 			state := req.State.Set("refusedAt", property.New(after.Witness.UID))
 			return p.UpdateResponse{Properties: state, PartialState: &p.InitializationFailed{Reasons: []string{err.Error()}}}, err
 		}
@@ -125,7 +126,7 @@ func apply(ctx context.Context, urn resource.URN, inputs property.Map, isPreview
 	return outputs.Set("notes", property.New(strings.Join(r.Notes, "\n")).WithSecret(r.IsDiscreet)), nil
 }
 
-// Delete never leaves a stack stuck: if it fails, it names the command that ends that.
+// Delete runs the task's Delete. Each error names a command that gets past it, so that a stack is never stuck.
 func (Resource) Delete(ctx context.Context, req p.DeleteRequest) error {
 	task, err := taskOf(req.OldInputs)
 	link, log := linkOf(req.OldInputs), pulumiLog{p.GetLogger(ctx)}
@@ -142,8 +143,8 @@ const waysOut = "\nIf this is an update that removes the resource, put it back, 
 	"\nIf this is a destroy and the credentials have expired, run pulumi destroy --run-program" +
 	"\nIf this is a destroy and the cluster is gone, run PULUMI_K8S_DELETE_UNREACHABLE=true pulumi destroy"
 
-// remove runs a task's Delete. If the cluster is out of our reach, it may not be out of the provider's, which can have newer credentials.
-// So a task that guards or deletes data then fails, and only the others are skipped.
+// remove runs a task's Delete. If the plugin cannot reach the cluster, the Kubernetes provider still may, with newer credentials. So a task
+// that guards or deletes data fails in that case, and any other is skipped with a warning.
 func remove(ctx context.Context, task Task, link link, r *Run) (err error) {
 	d, deletes := task.(deleter)
 	if purge, isPurge := task.(Purge); !deletes || isPurge && purge.Job == nil {
@@ -187,7 +188,7 @@ func taskOf(inputs property.Map) (Task, error) {
 	return Decode(name, plain(inputs.Get(ArgumentsInput)))
 }
 
-// plain is a value as JSON has it, secret or not. What is unknown is nil.
+// plain converts a value to the types of encoding/json, and drops secret marks. An unknown value becomes nil.
 func plain(value property.Value) any {
 	switch {
 	case value.IsMap():
@@ -218,8 +219,8 @@ type link struct {
 	Witness live.Witness
 }
 
-// fresh has the connections that components have seen in this process, by the reference of their provider.
-// Under pulumi destroy --run-program, the provider has new credentials and a Step's stored inputs do not.
+// fresh has the connections that components have seen in this process, keyed by provider reference. Under pulumi destroy --run-program,
+// these have the new credentials, while a Step's stored inputs have the old ones.
 var fresh sync.Map
 
 // Remember has the Steps of this process use a connection in place of an older one to the same provider.

@@ -18,14 +18,15 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// Restore fills an empty cluster from a backup, once. With TakesOver it also starts what it has held back.
+// Restore fills an empty cluster from a backup, once. With TakesOver it also starts the consumers and other
+// objects that the restore held back.
 type Restore struct {
 	restore.Wanted
 	URL      string `json:"url"`
 	Backup   string `json:"backup"`
 	IsSecure bool   `json:"isSecure,omitempty"`
 
-	// keys are for a place that the servers have no login for.
+	// keys are the access key id and secret key, for a URL that the servers have no configured credentials for.
 	keys []string
 }
 
@@ -69,7 +70,8 @@ func refused(text string) *plan.Obstacle {
 	return &plan.Obstacle{What: strings.TrimSuffix(text, "."), IsFinal: true}
 }
 
-// discreet keeps the keys out of a server's words, and the names of tables out of ours if an input is secret.
+// discreet removes the bucket's keys from a server's error. If an input is secret, it also moves a message that may name tables
+// into Detail, where it is hidden.
 func (s *restoring) discreet(o plan.Obstacle) *plan.Obstacle {
 	if reported, isServers := errors.AsType[*live.ServerError](o.Err); isServers {
 		for _, key := range s.keys {
@@ -91,7 +93,7 @@ func (s *restoring) round(ctx context.Context) (*plan.Obstacle, error) {
 	switch {
 	case progress.Refusal != "":
 		return refused(progress.Refusal), nil
-	// This run may have left a record on only some hosts.
+	// An earlier run finished the restore. If this run has a blueprint it goes on instead, as its final record may be on only some hosts.
 	case progress.IsOver && s.blueprint == nil:
 		s.Notes = progress.Notes
 		return nil, nil
@@ -148,7 +150,7 @@ func (s *restoring) look(ctx context.Context) (hosts []restore.Host, _ *plan.Obs
 	return hosts, restore.Unready(hosts, s.memory), nil
 }
 
-// awaitWhole waits for each host to be behind the Service, which one on a new volume is not until the cluster's update has filled it.
+// awaitWhole waits for every host to be ready. A host on a new volume is not ready until the cluster's update has filled it.
 func awaitWhole(found catalog.Workload, hosts []string) *plan.Obstacle {
 	for _, host := range hosts {
 		if !found.Pod(host).IsReady() {
@@ -158,7 +160,7 @@ func awaitWhole(found catalog.Workload, hosts []string) *plan.Obstacle {
 	return nil
 }
 
-// draw chooses the backup unless an earlier run has, and reads it.
+// draw chooses the backup, unless an earlier run has chosen it. It then reads the backup and makes the blueprint of the restore.
 func (s *restoring) draw(ctx context.Context, first restore.Host, progress restore.Progress) *plan.Obstacle {
 	shelf := catalog.Shelf{URL: s.URL, Keys: s.keys, KnowsHive: spec.Version(first.Value.Version).AtLeast(24, 8, 0), Host: s.servers.Host(first.Host)}
 	unreadable := func(err error) *plan.Obstacle {

@@ -15,7 +15,8 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/render/server"
 )
 
-// RestoreTables is a ClickHouseRestore. Its cluster may belong to another stack, so it learns the layout and the place of the backups from the installation.
+// RestoreTables is the task of a ClickHouseRestore. The cluster may belong to another stack, so the task reads the layout and the
+// backups' URL from the installation.
 type RestoreTables struct {
 	restore.Wanted
 	// URL is empty for the cluster's own backups.

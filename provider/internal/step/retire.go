@@ -13,11 +13,12 @@ import (
 // retiredKey annotates a pod before its client ports are closed. A later update can then tell it from one that is down.
 const retiredKey = spec.LabelPrefix + "retired"
 
-// Retire comes before the installation changes. It does nothing unless that has more replicas than the inputs.
+// Retire prepares replicas for removal, before the installation changes. It does nothing unless more replicas are
+// running than the inputs ask for.
 type Retire struct {
 	catalog.Layout
 	AllowChanges []string `json:"allowChanges,omitempty"`
-	// RerunOn is needed as an update that failed may have added a replica since this Step last ran.
+	// RerunOn makes the Step run for each revision, because a failed update may have added a replica since it last ran.
 	RerunOn []string `json:"rerunOn"`
 }
 
@@ -33,7 +34,7 @@ func (t Retire) Apply(ctx context.Context, r *Run) error {
 		running, layout := &found.Installation.Spec, t.Layout
 		_, layout.Replicas = running.Counts()
 		tables := Tables{HasKeeper: running.KeeperHosts() != nil, AllowChanges: t.AllowChanges}
-		// The operator may not have stopped those of an earlier edit yet.
+		// Include every host that has a pod, as the operator may not yet have stopped the replicas that an earlier edit removed.
 		c := tables.clusterOf(t.Layout, found, slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.Hosts(), layout.Hosts(), found.Hosts())))))
 		if c.Leavers() == nil {
 			return plan.Plan{}, nil
@@ -45,14 +46,16 @@ func (t Retire) Apply(ctx context.Context, r *Run) error {
 	})
 }
 
-// retireLeavers is one round of that. If objects is not nil, it can refuse once the hosts have been looked at.
+// retireLeavers runs one round of retiring the hosts that are leaving. If objects is not nil, it is called once the hosts have been
+// read, and can return a refusal.
 func (c *changer) retireLeavers(ctx context.Context, cluster *mend.Cluster, isSecure bool, objects func(*catalog.Servers) string) (plan.Plan, error) {
 	servers, err := c.logIn(ctx, cluster.Name, isSecure)
 	if err != nil {
 		return plan.Plan{}, err
 	}
 	leavers := cluster.Leavers()
-	// A part that a leaver gets after its look is one that nobody has to prove yet.
+	// Read the leaving hosts before those that stay. A part that a leaving host gets after it has been read
+	// then does not have to be proven in this round.
 	for _, hosts := range [][]*mend.Host{leavers, slices.DeleteFunc(slices.Clone(cluster.Hosts), func(h *mend.Host) bool { return slices.Contains(leavers, h) })} {
 		lookAtHoldings(ctx, servers, hosts, catalog.Sight{HasKeeper: cluster.HasKeeper, IsClose: true})
 	}

@@ -18,7 +18,7 @@ type Edit struct {
 	Next *catalog.Installation
 	// Pod is a host's pod, with what the operator adds filled in as far as Kubernetes needs to admit it.
 	Pod corev1.PodTemplateSpec
-	// ClassFact is the guard's key for the storage class, and ResourcesInput the path of podResources.
+	// ClassFact is the guard's key for the storage class. ResourcesInput is the path of the input podResources.
 	ClassFact, ResourcesInput string
 
 	found  catalog.Workload
@@ -27,14 +27,15 @@ type Edit struct {
 
 // Review compares what an update will apply with what runs, before anything changes. It changes nothing itself.
 type Review struct {
-	// Either may be nil.
+	// Servers is nil for a standalone Keeper, and Keeper is nil for a cluster with no managed Keeper.
 	Servers, Keeper *Edit
 	Tables          Tables
 	Defaults        Defaults
 	// Volumes and KeeperMove are the tasks that move a cluster. The second is nil if it has no Keeper.
 	Volumes    MoveVolumes
 	KeeperMove *MoveKeeper
-	// MayTry allows requests that are no plain reads, such as a dry run. A preview that has not proven its cluster sends none.
+	// MayTry allows requests other than plain reads, such as a dry run. It is false in a preview that has no witness, and so cannot be sure
+	// that it has reached the right cluster.
 	MayTry bool
 }
 
@@ -43,19 +44,19 @@ type Verdict struct {
 	// Findings are for the guard, by the key of its fact.
 	Findings map[string]guard.Finding
 	Forecast plan.Forecast
-	// RepairsKeeper is set if the operator has to go over Keeper again.
+	// RepairsKeeper is set if the operator has to reconcile Keeper again.
 	RepairsKeeper bool
 	// StartsAll is set if no server will be running when the installation changes.
 	StartsAll bool
-	// Loss says what goes with the shards that are removed. It is empty if none is.
+	// Loss describes the data on the shards that are removed. It is empty if no shard is removed.
 	Loss string
 	// Refusal stops a preview and an update.
 	Refusal error
-	// Obstacle stops an update. It does not stop a preview, as the same program may be about to clear it.
+	// Obstacle stops an update. It does not stop a preview, because the same program may be about to fix the cause.
 	Obstacle error
 }
 
-// Take returns an error only if it could not look.
+// Take runs the review. It returns an error only if it could not read the cluster. Refusals are in the verdict.
 func (v Review) Take(ctx context.Context, r *Run) (verdict Verdict, err error) {
 	verdict.Findings = map[string]guard.Finding{}
 	edits := slices.DeleteFunc([]*Edit{v.Servers, v.Keeper}, func(e *Edit) bool { return e == nil })

@@ -9,7 +9,8 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
 )
 
-// Rights does by SQL what no file can declare: it makes row filters hold against other policies, and gives engines to the users that SQL has made.
+// Rights uses SQL for what no configuration file can declare. It makes row filters restrictive, so that other policies cannot widen them,
+// and grants table engines to the users made by SQL.
 type Rights struct {
 	catalog.Layout
 	IsSecure bool `json:"isSecure,omitempty"`
@@ -40,7 +41,7 @@ func (t Rights) Apply(ctx context.Context, r *Run) error {
 		if p := restrictFilters(ctx, servers, t.Hosts(), ""); !p.IsDone() || !t.GrantsEngines {
 			return p, nil
 		}
-		// The hosts take turns, so that what Keeper shares is changed by the first alone.
+		// Go host by host, so that a user stored in Keeper is changed only once, by the first host.
 		for _, host := range t.Hosts() {
 			if p := runOnEach(ctx, servers, []string{host}, "give table engines to the users that SQL has made", t.planEngines); !p.IsDone() {
 				return p, nil
@@ -66,7 +67,7 @@ func restrictFilters(ctx context.Context, servers *catalog.Servers, hosts []stri
 	})
 }
 
-// runOnEach runs on each host the statements that are planned for it. what follows "Could not".
+// runOnEach runs on each host the statements that planFor returns for it. In an error, what follows the words "Could not".
 func runOnEach(ctx context.Context, servers *catalog.Servers, hosts []string, what string, planFor func(context.Context, live.SQL) ([]string, error)) (p plan.Plan) {
 	for _, answer := range catalog.Ask(ctx, servers, hosts, func(ctx context.Context, server live.SQL) (any, error) {
 		statements, err := planFor(ctx, server)

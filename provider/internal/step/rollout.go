@@ -14,7 +14,8 @@ import (
 // rolloutWatch follows the operator's work on a revision of the servers.
 type rolloutWatch struct {
 	wanted plan.Wanted
-	// explained has, for each pod, the number of the last container that needs no explaining. It is nil before the first look.
+	// explained has, for each pod, its restart count when the wait began. Crashes of containers up to that number are ignored. It
+	// is nil before the first round.
 	explained map[types.UID]int32
 	users     usersWatch
 	loading   loadingWatch
@@ -36,8 +37,8 @@ func (w *rolloutWatch) look(ctx context.Context, r *Run) (catalog.Workload, plan
 	return found, p, nil
 }
 
-// crash finds a server that has crashed on this revision. A container that was there when the wait began proves nothing: its cause may have been
-// mended, or the operator may have stopped it. In a new pod, the first container gets one more try.
+// crash finds a server that has crashed on this revision. A container that existed when the wait began proves nothing: the cause may have
+// been fixed since, or the operator may have stopped it. In a new pod, the first container's crash is ignored too, so it gets one more try.
 func (w *rolloutWatch) crash(ctx context.Context, k *live.Kube, found catalog.Workload) *catalog.Crash {
 	if w.explained == nil {
 		w.explained = map[types.UID]int32{}
@@ -55,7 +56,8 @@ func (w *rolloutWatch) crash(ctx context.Context, k *live.Kube, found catalog.Wo
 	return nil
 }
 
-// Logins waits until the servers take a revision's passwords. The connection Secrets change as soon as it has ended, and not before.
+// Logins waits until the servers accept a revision's passwords. The connection Secrets are updated straight
+// after this Step, and not before.
 type Logins struct {
 	plan.Wanted
 	UsersDigest string `json:"usersDigest"`
@@ -75,7 +77,7 @@ func (l Logins) Apply(ctx context.Context, r *Run) error {
 		if err != nil || found.Installation == nil {
 			return rollout, err
 		}
-		// Until its restart, a server has the ports that it had.
+		// A server keeps its old ports until it restarts, so it may not answer yet.
 		servers, err := r.logIn(ctx, l.Name, l.IsSecure)
 		if err != nil {
 			return rollout, err
@@ -84,7 +86,7 @@ func (l Logins) Apply(ctx context.Context, r *Run) error {
 			digest, err := catalog.ReadUsersDigest(ctx, server)
 			return digest == l.UsersDigest, err
 		}), "has not loaded the new users")
-		// While the operator is at work, that is what the hosts wait for.
+		// During a reconcile, report the operator's progress, as that is what the hosts are waiting for.
 		if !p.IsDone() && !rollout.IsDone() {
 			p.WaitsFor = rollout.WaitsFor
 		}

@@ -31,7 +31,7 @@ type Run struct {
 	Log  Log
 	// IsDiscreet is set if an input is secret. What Kubernetes or a server says could quote it, and is then hidden.
 	IsDiscreet bool
-	// IsHasty makes the first obstacle final. A preview does not wait.
+	// IsHasty makes the first obstacle final. It is set in a preview, which must not wait.
 	IsHasty bool
 	// Notes become the Step's output.
 	Notes []string
@@ -41,12 +41,13 @@ type Run struct {
 	crew  *crew
 	// servers is nil until a task logs in.
 	servers *catalog.Servers
-	// delivered has the time at which kubelet was last asked for each host's files, and replaced each host whose pod has been deleted.
+	// delivered has the time at which kubelet was last asked to refresh each host's files. replaced has the hosts
+	// whose pod this run has deleted.
 	delivered map[string]time.Time
 	replaced  map[string]bool
 }
 
-// logIn returns the cluster's servers. The connections end with the wait.
+// logIn returns the cluster's servers, and reads the credentials on first use. until closes the connections when it returns.
 func (r *Run) logIn(ctx context.Context, cluster string, isSecure bool) (_ *catalog.Servers, err error) {
 	if r.servers != nil && r.servers.Login.IsSecure != isSecure {
 		r.logOut()
@@ -65,13 +66,14 @@ func (r *Run) logOut() {
 }
 
 const (
-	// A link that is cut for less than this costs an update nothing but time.
+	// linkPatience is how long a lost connection is retried before the update fails.
 	linkPatience = time.Minute
-	// Most waits end before anyone could read what they are for.
+	// quietTime is how long a wait lasts before a status line is shown. Most waits end before anyone could read it.
 	quietTime = time.Second
 )
 
-// until looks and acts until there is nothing to wait for, or until waiting is of no use. about is part of the names of the objects that it waits for.
+// until calls look and runs the actions that it plans, until there is nothing to wait for, an obstacle is final, or time runs out. about is
+// a part of the names of the objects involved, and is used to find their warning events.
 func (r *Run) until(ctx context.Context, about string, look func() (plan.Plan, error)) error {
 	defer r.logOut()
 	var last plan.Obstacle
@@ -90,7 +92,7 @@ func (r *Run) until(ctx context.Context, about string, look func() (plan.Plan, e
 			}
 			return nil
 		case ctx.Err() != nil && last.What != "":
-			// This look was cut off, so the one before it says more.
+			// The context ended during this round, so the previous round's obstacle explains more.
 			return r.stopped(ctx, last, about, began)
 		case err != nil:
 			p.WaitsFor = failure(err)
@@ -109,7 +111,8 @@ func (r *Run) until(ctx context.Context, about string, look func() (plan.Plan, e
 		if last.IsUnderWay && ctx.Err() == nil {
 			continue
 		}
-		// Most changes take the operator a few seconds, so the first looks come quickly. A large cluster gets as much rest as a look takes.
+		// Most changes take the operator a few seconds, so poll quickly at first. On a large cluster, pause for as long as the
+		// round took, up to two seconds.
 		select {
 		case <-time.After(max(min(100*time.Millisecond+time.Since(began)/40, time.Second), min(time.Since(round), 2*time.Second))):
 		case <-ctx.Done():
@@ -132,7 +135,7 @@ func failure(err error) *plan.Obstacle {
 	}
 }
 
-// obstacleError is an action's own account of why it has failed.
+// obstacleError is an error that carries its own Obstacle, which until uses as it is.
 type obstacleError struct{ plan.Obstacle }
 
 func (e *obstacleError) Error() string { return e.What }
@@ -170,10 +173,10 @@ func (r *Run) fail(ctx context.Context, opening string, o plan.Obstacle, about s
 	return errors.New(strings.TrimSpace(strings.Join(append(sentences, o.Remedy), " ")))
 }
 
-// These are how the system and ClickHouse say that a disk is full.
+// noSpace matches the errors with which the operating system and ClickHouse report a full disk.
 var noSpace = regexp.MustCompile(`No space left on device|NOT_ENOUGH_SPACE|Cannot reserve .*not enough space`)
 
-// This is how ClickHouse passes on Keeper's refusal.
+// noLogin matches the error that ClickHouse reports when an ACL in Keeper denies it access.
 var noLogin = regexp.MustCompile(`Coordination(::Exception| error).*Not authenticated`)
 
 const hidden = "(the rest is hidden, as an input is secret)"

@@ -95,7 +95,7 @@ func (m *migrating) round(ctx context.Context) (*plan.Obstacle, error) {
 	return m.runAll(ctx, work.Pending), nil
 }
 
-// again has the next round follow at once, unless something is in the way.
+// again returns o. If o is nil, it returns an obstacle that starts the next round at once.
 func again(o *plan.Obstacle) *plan.Obstacle {
 	if o == nil {
 		return &plan.Obstacle{What: "Reading which statements have run", IsUnderWay: true}
@@ -103,7 +103,7 @@ func again(o *plan.Obstacle) *plan.Obstacle {
 	return o
 }
 
-// find fills in the layout, and logs in once every host is whole.
+// find fills in the layout from the installation, and logs in once every host is ready.
 func (t *Schema) find(ctx context.Context, r *Run) (*catalog.Installation, *plan.Obstacle, error) {
 	found, err := User{Cluster: t.Name}.find(ctx, r.Kube)
 	if err != nil {
@@ -120,7 +120,7 @@ func (t *Schema) find(ctx context.Context, r *Run) (*catalog.Installation, *plan
 	return found.Installation, nil, err
 }
 
-// read needs an answer of every host, as any of them may be the only one that has a part of the record.
+// read gathers the record of statements. Every host must answer, because any of them may be the only one that has some entry.
 func (t *Schema) read(ctx context.Context, servers *catalog.Servers) ([]catalog.Answer[catalog.SchemaHost], *schema.Record, *plan.Obstacle) {
 	hosts := catalog.Ask(ctx, servers, t.Hosts(), catalog.ReadSchemaHost)
 	if o := firstFailure("Could not read which statements have run from", hosts); o != nil {
@@ -133,7 +133,8 @@ func (t *Schema) read(ctx context.Context, servers *catalog.Servers) ([]catalog.
 	return hosts, record, nil
 }
 
-// A host that restarts is waited for as one that is not ready. So this is for a host that is ready and fails all the same.
+// hostPatience is how long errors from a ready host are retried. A host that is restarting is not ready, and
+// awaitWhole waits for it instead.
 const hostPatience = 2 * time.Minute
 
 func hostFailure(what, host string, err error) *plan.Obstacle {

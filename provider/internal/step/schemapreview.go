@@ -18,7 +18,7 @@ type SchemaForecast struct {
 	Pending []schema.Item
 	// Refusal is what the update would stop at before it runs anything.
 	Refusal error
-	// SyntaxErrors are the words of a server of that Version.
+	// SyntaxErrors are the errors from parsing the pending statements on a server. Version is that server's version.
 	SyntaxErrors []string
 	Version      string
 }

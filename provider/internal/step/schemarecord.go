@@ -16,7 +16,7 @@ import (
 
 const unrecorded = "Could not record which statements have run on"
 
-// newEntryName starts with the time only for whoever reads the record by hand.
+// newEntryName returns a unique name for an entry. The time in it only helps people who read the record: no code depends on the order.
 func newEntryName() string {
 	return schema.EntryPrefix + time.Now().UTC().Format("20060102150405") + "_" + strings.ToLower(rand.Text()[:12])
 }
@@ -29,10 +29,11 @@ func (m *migrating) spread(ctx context.Context, record *schema.Record) *plan.Obs
 	return m.save(ctx)
 }
 
-// A server reads a stored definition with its default max_query_size of 256 KiB, so an entry must stay well below that.
+// mostMarks limits the size of one entry. A server parses a stored view with its default max_query_size of 256 KiB, so an
+// entry must stay well below that.
 const mostMarks = 200
 
-// save adds entries to the record of every host. What fails is tried again with the next.
+// save adds entries to the record on every host. If that fails, the next call tries them again.
 func (m *migrating) save(ctx context.Context, entries ...schema.Entry) *plan.Obstacle {
 	for _, entry := range entries {
 		for len(entry.Done) > mostMarks {
@@ -48,7 +49,8 @@ func (m *migrating) save(ctx context.Context, entries ...schema.Entry) *plan.Obs
 	return o
 }
 
-// saveClaim writes to the first host first, and under the witness's id. So whichever host has the claim, that host's query log has its witness.
+// saveClaim writes a claim to the first host before the others, with the claim's Witness as the query id. So if any host has the claim, the
+// first host's query log should have that query, which catalog.ReadTrace relies on.
 func (m *migrating) saveClaim(ctx context.Context, entry schema.Entry) *plan.Obstacle {
 	if o := m.save(ctx); o != nil {
 		return o
@@ -122,7 +124,7 @@ func (m *migrating) closeClaim(ctx context.Context, open schema.Entry, record *s
 	closing := schema.Account(open, trace)
 	closing.Name = newEntryName()
 	var broken *schema.BrokenMutation
-	// Each statement but the last had its effect before the next was sent.
+	// Each statement was sent only after the one before had taken effect, so only the last needs waiting for.
 	if last := len(closing.Done) - 1; last >= 0 {
 		var o *plan.Obstacle
 		sent := time.Now().Add(time.Duration(claim.At-first.Value.Now) * time.Second)

@@ -18,14 +18,15 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/sqltext"
 )
 
-// runner sends statements to the first host, one by one, and keeps the record ahead of them.
+// runner sends statements to the first host, one by one. It records a claim for each statement before it sends it.
 type runner struct {
 	*migrating
 	host, session string
 	settings      map[string]string
-	// began is about when the hosts told their time.
+	// began is roughly when the hosts' clocks were read.
 	began time.Time
-	// claim is in the entry named open. claimed are those of its statements that have not ended, and done those that have, and are not recorded yet.
+	// open names the entry that holds claim. claimed are the claim's statements that have not ended. done are statements that have
+	// ended and are not yet recorded.
 	open          string
 	claim         schema.Claim
 	claimed, done []schema.Mark
@@ -80,7 +81,7 @@ func (r *runner) openSession(ctx context.Context) *plan.Obstacle {
 	return nil
 }
 
-// entry accounts for the open claim.
+// entry returns a new entry that records the finished statements and closes the open claim.
 func (r *runner) entry() schema.Entry {
 	return schema.Entry{Name: newEntryName(), Database: r.Database, Owner: r.Owner, Done: r.done, Closes: r.open}
 }
@@ -103,13 +104,13 @@ func (r *runner) makeClaim(ctx context.Context, pending []schema.Item) *plan.Obs
 	entry.Claim, r.isNarrow = &r.claim, false
 	o := r.saveClaim(ctx, entry)
 	if r.open, r.done, r.claimed = entry.Name, nil, marks; o != nil {
-		// Some host may have it, so it is closed like any other claim.
+		// The claim may have reached some hosts, so write it to all of them later, and close it like any other.
 		r.unsaved, r.claimed = append(r.unsaved, entry.View()), nil
 	}
 	return o
 }
 
-// checkpoint records what has ended. If a statement is under way, a claim of that one alone stays open.
+// checkpoint records the statements that have ended. If one is still under way, it leaves open a claim for that statement alone.
 func (r *runner) checkpoint(ctx context.Context, unknown []schema.Mark) *plan.Obstacle {
 	if r.open == "" && r.done == nil || r.isNarrow && len(r.claimed) > 0 {
 		return r.save(ctx)
@@ -123,7 +124,8 @@ func (r *runner) checkpoint(ctx context.Context, unknown []schema.Mark) *plan.Ob
 	return r.save(ctx, entry)
 }
 
-// run returns the statement as unknown if it has failed midway. It leaves it claimed if the next round can find out how it ended.
+// run runs one statement, and returns it as unknown if it failed midway. If no answer came, the statement stays claimed, so that the next
+// round can find out how it ended.
 func (r *runner) run(ctx context.Context, item schema.Item) (unknown []schema.Mark, _ *plan.Obstacle) {
 	sent := time.Now()
 	err := r.await(ctx, item)
@@ -185,7 +187,8 @@ func remedyFor(err *live.ServerError, isUnknown bool) (remedy string) {
 	return strings.TrimSpace(remedy)
 }
 
-// await sends a statement. While a slow one runs, the claim is narrowed to it, so that no other is in doubt if the server and this update both end.
+// await sends a statement and waits for the answer. If the statement is slow, the claim is narrowed to it. Then no other statement is in
+// doubt if both the server and this update die.
 func (r *runner) await(ctx context.Context, item schema.Item) error {
 	query := live.Query{Text: sqltext.WithSettings(item.SQL, spec.StatementValues) + item.Rows, IsUsers: true, IsLong: true, User: r.User, Settings: map[string]string{
 		// Without session_check, a server that has lost the session would start a new one, in the database default.

@@ -10,27 +10,28 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan/schema"
 )
 
-// settling is the wait for the effect of a statement that the first host has taken.
+// settling is the wait for the effect of a statement that the first host has accepted.
 //
-// The server could do this wait itself, with mutations_sync. But ON CLUSTER, it sends a statement again whenever that wait fails.
-// So with one replica down, an ALTER … UPDATE is applied four times.
+// The server could do this wait itself, with mutations_sync. But under ON CLUSTER, a server runs the statement again whenever that wait
+// fails. With one replica down, an ALTER … UPDATE would be applied four times.
 type settling struct {
 	schema.Follow
 	// place names the statement, and sent is no later than when it was sent.
 	place string
 	sent  time.Time
-	// seen are its mutations that have been found unfinished. onSeen is called when they get more.
+	// seen are the statement's mutations that have been seen unfinished. onSeen is called when that list grows.
 	seen   []catalog.Mutation
 	onSeen func([]catalog.Mutation)
 }
 
 const (
 	unsettled = "Could not wait for the effect of a statement on"
-	// A server tries a mutation again, and the next try may work.
+	// mutationPatience is how long a mutation may keep failing. The server retries it, and the next try may work.
 	mutationPatience = 3 * time.Second
 )
 
-// settle returns nil twice once every host has the effect. A broken mutation is one that keeps failing, or that has been killed.
+// settle waits until every host has the statement's effect, and then returns nil, nil. It returns a broken mutation if one
+// keeps failing or has been killed.
 func (m *migrating) settle(ctx context.Context, s settling) (broken *schema.BrokenMutation, o *plan.Obstacle) {
 	if m.Replicas > 1 && (s.AddsRows || s.Table != nil) {
 		o = m.syncReplicas(ctx, s)
@@ -44,10 +45,11 @@ func (m *migrating) settle(ctx context.Context, s settling) (broken *schema.Brok
 	return broken, o
 }
 
-// age leaves room for times that are in whole seconds.
+// age is the number of seconds since the statement was sent, plus a margin because the server's timestamps are in whole seconds.
 func (s settling) age() int64 { return max(0, int64(time.Since(s.sent).Seconds())) + 3 }
 
-// syncReplicas has each replica learn of the statement, and fetch its rows. Through a view or a Distributed table, those can be in any table.
+// syncReplicas makes each replica catch up with the statement, and fetch its rows. An insert through a view or a Distributed table can
+// write to any table, so every table with a recent part is synced.
 func (m *migrating) syncReplicas(ctx context.Context, s settling) *plan.Obstacle {
 	answers := catalog.Each(m.Hosts(), func(host string) ([]catalog.Replica, error) {
 		return catalog.ReadReplicas(ctx, m.servers.Host(host), s.age())

@@ -12,7 +12,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
 )
 
-// lossOf asks the shards that run, and that are not among the first few.
+// lossOf reports the data on the running shards that would be removed. staying is the number of shards that remain.
 func (r *Run) lossOf(ctx context.Context, servers *catalog.Servers, running catalog.Layout, staying int) plan.Loss {
 	var leaving [][]catalog.Answer[[]catalog.Content]
 	for shard := staying; shard < running.Shards; shard++ {
@@ -25,8 +25,8 @@ func (r *Run) lossOf(ctx context.Context, servers *catalog.Servers, running cata
 	return loss
 }
 
-// RefuseLateRows is the last look at shards that are about to go. The guard has let them go because they were empty,
-// but that may have been before a long backup, or in an earlier update that then failed.
+// RefuseLateRows checks once more that the shards about to be removed are empty. The guard allowed the removal because they were, but that
+// may have been before a long backup, or in an earlier update that then failed.
 func RefuseLateRows(ctx context.Context, r *Run, wanted catalog.Layout, allowChanges []string) error {
 	found, err := catalog.FindInstallation(ctx, r.Kube, live.Installations, wanted.Name)
 	if err != nil || found == nil || !found.Spec.HasOwnLogin() {

@@ -21,11 +21,12 @@ type SQLUsers struct {
 	IsSecure bool `json:"isSecure,omitempty"`
 }
 
-// usersWatch puts them back if Keeper has lost them. The hosts are not ready until then, and the operator waits for that, so this is part of each wait for it.
+// usersWatch restores the users made by SQL if Keeper has lost them. The hosts are not ready until then, and the operator waits for the
+// hosts, so this runs as part of each wait for the operator.
 type usersWatch struct {
 	*SQLUsers
 	askedAt time.Time
-	// obstacle is that of the last try.
+	// obstacle is the result of the last try.
 	obstacle *plan.Obstacle
 }
 
@@ -48,7 +49,8 @@ func (w *usersWatch) look(ctx context.Context, r *Run, found catalog.Workload) *
 	return w.obstacle
 }
 
-// putBack writes the mark last, at which the hosts open again. So it can be killed anywhere.
+// putBack writes the newest copy on the hosts back to Keeper. It creates the node restored last, and only then do the hosts become ready.
+// So it is safe to kill at any point.
 func (u SQLUsers) putBack(ctx context.Context, k *live.Kube, found catalog.Workload) error {
 	withVolume := slices.DeleteFunc(u.Hosts(), func(host string) bool { return found.Pod(host) == nil && !found.HasClaim(u.ClaimOf(host)) })
 	kept, obstacle := plan.NewestCopy(catalog.Each(withVolume, func(host string) (catalog.UsersCopy, error) { return catalog.ReadUsersCopy(ctx, k, host) }))
@@ -61,11 +63,12 @@ func (u SQLUsers) putBack(ctx context.Context, k *live.Kube, found catalog.Workl
 	}
 	mark, access := path.Join(names.Cluster{Name: u.Name}.AccessPath(), "restored"), live.AccessFor(stored.identity)
 	return u.withTree(ctx, k, []string{stored.identity}, func(tree *live.Tree) error {
-		// Once the mark is there, what has been dropped since must stay so.
+		// If the mark exists, the restore is complete. Writing again would bring back users that have been dropped since.
 		if _, err := tree.Get(mark); !errors.Is(err, live.ErrNoNode) {
 			return err
 		}
-		// A node for each name leads to one for its id. The names sort first, so all are checked before a server sees any entity.
+		// Keeper has a node for each name, which points to a node under uuid. The names sort first, so every name is checked for a conflict
+		// before a server sees any entity.
 		for _, node := range slices.Sorted(maps.Keys(kept.Nodes)) {
 			switch now, err := tree.Get(node); {
 			case errors.Is(err, live.ErrNoNode):

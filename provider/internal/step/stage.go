@@ -42,9 +42,11 @@ type stage struct {
 const (
 	// rehearsalLabel marks the Job and its pod. Its value is the name of the cluster.
 	rehearsalLabel = spec.LabelPrefix + "rehearsal-of"
-	// A pod can be evicted, or a link cut. A server that is lost this often is lost to the definitions themselves.
+	// mostLosses is how often the server may be lost before the rehearsal fails. One loss can be an eviction or a cut connection. This many
+	// suggest that the definitions crash it.
 	mostLosses = 3
-	// The preflight has shown that this server starts, so one that takes longer to let the plugin in never will.
+	// stagePatience is how long the server may take to accept the plugin's login. The preflight has shown that it starts, so
+	// waiting longer would not help.
 	stagePatience = 5 * time.Minute
 )
 
@@ -61,7 +63,7 @@ func (s *stage) perform(ctx context.Context, schemas []catalog.Schema) (found ou
 	running := &plan.Obstacle{What: "ClickHouse " + s.upgrade.To + " is loading the definitions, in a rehearsal", Remedy: "Raise timeout.", IsUnderWay: true}
 	err := s.until(ctx, s.preflight, func() (p plan.Plan, err error) {
 		if s.connect == nil {
-			// The loading has a round of its own, so that a timeout names it.
+			// Load in the next round, so that a timeout is reported as one of loading and not of starting.
 			if s.connect, p.WaitsFor, err = s.await(ctx); s.connect != nil {
 				p.WaitsFor = running
 			}
@@ -75,7 +77,8 @@ func (s *stage) perform(ctx context.Context, schemas []catalog.Schema) (found ou
 	return found, err
 }
 
-// lose begins again with an empty server, as there is no telling which statements the last one has had.
+// lose handles a server that has stopped answering. The rehearsal starts again with a new one, because it is not known which
+// statements the old one received.
 func (s *stage) lose(err error) *plan.Obstacle {
 	o := &plan.Obstacle{
 		What: "The server of the rehearsal has stopped answering", Err: err,
@@ -129,7 +132,7 @@ func (s *stage) await(ctx context.Context) (connect func() *live.Server, _ *plan
 	return nil, o, nil
 }
 
-// start removes any earlier Job, as one that a killed update has left has another password.
+// start creates the rehearsal's Job. It first deletes any that a killed update left, because this run does not know that Job's password.
 func (s *stage) start(ctx context.Context) (*plan.Obstacle, error) {
 	original, err := live.Find[batchv1.Job](ctx, s.Kube, live.Jobs, s.preflight)
 	if err != nil {
@@ -153,7 +156,7 @@ func (s *stage) start(ctx context.Context) (*plan.Obstacle, error) {
 	job := copyOf(original, rehearsalLabel, s.cluster)
 	pod := &job.Spec.Template
 	pod.Labels[rehearsalLabel] = s.cluster
-	// The servers' NetworkPolicy lets in the pods that have this label.
+	// Remove the Job label, because the servers' NetworkPolicy lets in pods that have it.
 	delete(pod.Labels, kube.JobLabel)
 	login, container := corev1.EnvVar{Name: "REHEARSAL_LOGIN", Value: fmt.Sprintf("%x", sha256.Sum256([]byte(s.password)))}, &pod.Spec.Containers[0]
 	container.Env = append(slices.DeleteFunc(container.Env, func(variable corev1.EnvVar) bool { return variable.Name == login.Name }), login)
@@ -169,8 +172,8 @@ func (s *stage) start(ctx context.Context) (*plan.Obstacle, error) {
 	return nil, nil
 }
 
-// isolation allows the pod no traffic at all. The plugin's own route ends inside the pod, and so is not affected.
-// It stays for as long as the preflight's Job, because the pod outlives the request that deletes it.
+// isolation returns a NetworkPolicy that allows the rehearsal's pod no traffic. The plugin's route ends inside the pod, so it is not
+// affected. The preflight Job owns the policy, because the pod runs on for a while after the rehearsal's own Job is deleted.
 func (s *stage) isolation(preflight *batchv1.Job) *networkingv1.NetworkPolicy {
 	return &networkingv1.NetworkPolicy{
 		ObjectMeta: metav1.ObjectMeta{Name: preflight.Name + "-rehearsal", Labels: preflight.Labels, OwnerReferences: ownedBy(preflight)},

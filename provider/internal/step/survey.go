@@ -13,7 +13,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
 )
 
-// Survey is the look that every update takes once its Steps have ended, also one with no edit. It changes nothing.
+// Survey checks the cluster's health at the end of every update, including one with no edit. It changes nothing.
 type Survey struct {
 	plan.Wanted
 	IsSecure, HasKeeper bool
@@ -34,9 +34,10 @@ type Findings struct {
 }
 
 const (
-	// A pod that Kubernetes has just moved is back within seconds.
+	// downPatience is how long a host may be down. A pod that Kubernetes has just moved is back within seconds.
 	downPatience = 15 * time.Second
-	// DDL reaches the hosts one after the other, so a difference counts only if it lasts.
+	// differencePatience is how long replicas may differ. DDL reaches the hosts one after the other, so a
+	// difference counts only if it lasts.
 	differencePatience = 30 * time.Second
 	mendHosts          = "Its events and its log say why. Once that is fixed, run pulumi up."
 )
@@ -81,7 +82,8 @@ func (s Survey) observe(found catalog.Workload) (seen contract.Observed) {
 		return seen
 	}
 	switch seen.Endpoint = found.Installation.Status.Endpoint; found.Installation.Progress(s.TaskID, s.IsKeeper) {
-	// The revision has been verified. The operator goes over it again when it restarts, and for each ClickHouseUser.
+	// AtWork counts as ready, because this revision has been verified. The operator reconciles it again when the operator
+	// restarts, and for each ClickHouseUser.
 	case catalog.Completed, catalog.AtWork:
 		seen.Phase = contract.Ready
 	case catalog.Aborted:
@@ -156,7 +158,7 @@ func (s Survey) judge(answers []catalog.Answer[examination], seen *Findings) (p 
 		if s.Backups != nil {
 			warnings = append(warnings, s.Backups.Gaps(e.exposure)...)
 		}
-		// After a restore, such a view is the update's own doing.
+		// After a restore, a view whose definer is missing was created by this package, so it is a fault and not just a warning.
 		if missing := plan.MissingDefiners(e.definers); s.IsRestored {
 			faults = append(faults, missing...)
 		} else {
@@ -177,12 +179,13 @@ func (s Survey) judge(answers []catalog.Answer[examination], seen *Findings) (p 
 	return p
 }
 
-// leaking has the whole fault as its detail, as that names a user and a table from rowFilters, which may be secret.
+// leaking returns the obstacle for a row filter that does not hold. The fault goes in Detail, where it can be hidden, because it names a
+// user and a table from rowFilters, which may be secret.
 func leaking(fault string) *plan.Obstacle {
 	return &plan.Obstacle{What: "A row filter does not hold", Detail: fault, IsFinal: true}
 }
 
-// warnOfMembers is for a Keeper that serves with a member down. One more would stop it.
+// warnOfMembers warns of each Keeper member that is not ready. Keeper still serves, but another failure could cost it its quorum.
 func (s Survey) warnOfMembers(ctx context.Context, k *live.Kube, seen *Findings) error {
 	if s.Members == nil {
 		return nil

@@ -17,11 +17,12 @@ type Tables struct {
 	Converts     bool     `json:"converts,omitempty"`
 	IsFirst      bool     `json:"isFirst,omitempty"`
 	AllowChanges []string `json:"allowChanges,omitempty"`
-	// Databases has the path in Keeper of each Replicated one of the inputs. Keeper may have records of it even if no host is left that knows.
+	// Databases has the path in Keeper of each Replicated database that the inputs declare. Keeper may have records there even if no
+	// host has the database any more.
 	Databases map[string]string `json:"databases,omitempty"`
 }
 
-// clusterOf describes some hosts by what Kubernetes has. None has answered yet.
+// clusterOf describes the hosts from their pods and PVCs alone. It sends no query to them.
 func (t Tables) clusterOf(l catalog.Layout, found catalog.Workload, hosts []string) *mend.Cluster {
 	claims := map[string]bool{}
 	for _, claim := range found.Claims {
@@ -47,7 +48,7 @@ func (t Tables) clusterOf(l catalog.Layout, found catalog.Workload, hosts []stri
 
 var errNoServer = errors.New("it has no running server")
 
-// look has some hosts answer at once. One that fails counts as silent from then on.
+// look calls read on the hosts in parallel. A host that fails gets Err, and later calls skip it.
 func look(servers *catalog.Servers, hosts []*mend.Host, read func(*mend.Host, live.SQL) error) {
 	byName, names := map[string]*mend.Host{}, []string{}
 	for _, h := range hosts {
@@ -80,7 +81,7 @@ func lookAtNodes(ctx context.Context, servers *catalog.Servers, c *mend.Cluster,
 	})
 }
 
-// see takes the looks that mend.Cluster.Next needs. A cluster in which nothing is amiss gets only the first, which reads no definition and no part.
+// see reads what mend.Cluster.Next needs. A healthy cluster gets only the first, cheap reading, which includes no definitions and no parts.
 func (t Tables) see(ctx context.Context, servers *catalog.Servers, c *mend.Cluster, m *mend.Memory) {
 	lookAtHoldings(ctx, servers, c.Hosts, catalog.Sight{HasKeeper: t.HasKeeper})
 	closer := c.Closer(m)

@@ -24,8 +24,8 @@ type deleter interface {
 	Delete(ctx context.Context, r *Run) error
 }
 
-// tasks has each task under the name that stacks keep. A destroy reads the arguments of the release that last updated the stack,
-// so the name and the JSON of a deleter never change.
+// tasks maps the name that a stack stores to its task. A destroy reads the arguments that the last update stored, so the name and the JSON
+// of a deleter must never change.
 var tasks = map[string]Task{
 	"schema": Schema{}, "reach": Reach{}, "job": Job{}, "keeper-idle": KeeperIdle{}, "keeper": Keeper{}, "logins": Logins{}, "verify": Verify{}, "databases": Databases{},
 	"health": Health{}, "held": Held{}, "in-use": InUse{}, "purge": Purge{}, "user-loaded": UserLoaded{}, "user-settled": UserSettled{}, "logout": Logout{},

@@ -23,7 +23,7 @@ type outcome struct {
 	untried             []string
 }
 
-// trialLanes is how many statements are under way at once. Each goes through the Kubernetes API, so most of its time can be the link's.
+// trialLanes is how many statements run at once. Each goes through the Kubernetes API, so network latency can be most of its time.
 const trialLanes = 8
 
 // loadSchemas runs a whole rehearsal on an empty server. It fails only if the server is lost.
@@ -47,7 +47,7 @@ func loadSchemas(ctx context.Context, connect func() *live.Server, schemas []cat
 	if found.functions, err = runTrials(ctx, lanes, script.Functions); err != nil {
 		return found, err
 	}
-	// A definition can need another, as a column needs its dictionary. So those that fail are tried again for as long as any loads.
+	// One definition can depend on another, such as a column on a dictionary. So retry the failed ones until a round loads nothing new.
 	for pending := slices.Concat(script.Dictionaries, script.Tables); ; {
 		failures, err := runTrials(ctx, lanes, pending)
 		if err != nil || len(failures) == len(pending) {
@@ -91,7 +91,7 @@ const memoryLimitExceeded = 241
 
 func runTrial(ctx context.Context, server live.SQL, trial rehearse.Trial) (refusal *live.ServerError, _ error) {
 	send := func(statement string) error {
-		// A server that starts reads its definitions under the profile default, and with no limit on their length.
+		// Match a starting server, which loads its definitions under the profile default and with no limit on their length.
 		return server.Exec(ctx, live.Query{Text: statement, IsUsers: true, Settings: map[string]string{
 			"query_id": catalog.Tag + rand.Text(), "max_query_size": "268435456", "log_queries": "0", "fsync_metadata": "0",
 		}})
@@ -106,7 +106,7 @@ func runTrial(ctx context.Context, server live.SQL, trial rehearse.Trial) (refus
 	case err != nil || trial.Release == "":
 		return nil, err
 	}
-	// A table that the server will not let go of only takes memory.
+	// If the server refuses to detach the table, that only costs memory, so it is not a failure.
 	err = send(trial.Release)
 	if _, isRefused := errors.AsType[*live.ServerError](err); isRefused {
 		return nil, nil

@@ -26,7 +26,7 @@ func (u User) find(ctx context.Context, k *live.Kube) (found catalog.Workload, e
 	return found, err
 }
 
-// ask has every server that runs answer.
+// ask calls read on every running server.
 func ask[T any](ctx context.Context, r *Run, found catalog.Workload, read func(context.Context, live.SQL) (T, error)) ([]catalog.Answer[T], error) {
 	if len(found.Pods) == 0 {
 		return nil, nil
@@ -42,8 +42,9 @@ func (u User) noCluster(namespace string) error {
 	return fmt.Errorf("cluster: there is no cluster %s in namespace %s. Bring it up first. If it is gone for good, run pulumi destroy --refresh", u.Cluster, namespace)
 }
 
-// Review comes before the user's file is written. Without an installation, the patch would create one.
-// owner is this resource. If it has had another name so far, that user is about to go.
+// Review runs before the user's file is written. It fails if the installation is missing, because the patch would create one. owner
+// identifies this resource. If the resource has been given a new user name, the old user is about to be removed, so Review also fails if a
+// view has that user as its DEFINER.
 func (u User) Review(ctx context.Context, r *Run, owner string) error {
 	defer r.logOut()
 	found, err := u.find(ctx, r.Kube)
@@ -89,7 +90,8 @@ func (u User) CheckFilters(ctx context.Context, r *Run) (warnings []string, _ er
 	return warnings, err
 }
 
-// UserLoaded waits until the servers take a revision of the user. Its connection Secret changes as soon as that has ended, and not before.
+// UserLoaded waits until the servers have loaded a revision of the user. The user's connection Secret is updated straight
+// after this Step, and not before.
 type UserLoaded struct {
 	User
 	TaskID string `json:"taskID"`
@@ -137,13 +139,14 @@ func (u UserSettled) Apply(ctx context.Context, r *Run) error {
 				return plan.Plan{WaitsFor: &plan.Obstacle{What: host + " does not answer"}}, nil
 			}
 		}
-		// If the user were removed before the operator is done, it would see the spec that it last completed, and leave the user in.
-		// The status is read again, as the first one is older than the hosts' answers.
+		// Wait for the reconcile to end. If the user were removed before then, the operator would see the spec that it last completed, and
+		// keep the user. The status is read again here, because the first reading is older than the hosts' answers.
 		now, err := catalog.FindInstallation(ctx, r.Kube, live.Installations, u.Cluster)
 		if now != nil && now.Status.Status == "InProgress" {
 			p.WaitsFor = &plan.Obstacle{What: "The operator is still at work on the cluster", Remedy: "Run pulumi up again, or raise timeout."}
 		}
-		// A server whose installation lacks the role has no place for the policies either. The update that gives it one makes them.
+		// An installation without the engines role also lacks the user directory for the restrictive policies. The cluster's update that
+		// adds both then creates the policies.
 		if err == nil && p.IsDone() && found.Installation.Spec.DefinesEngines() {
 			p = restrictFilters(ctx, r.servers, found.Installation.Hosts(), u.Name)
 		}

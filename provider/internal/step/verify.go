@@ -18,7 +18,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// Verify makes a green update mean that every host answers, with this revision in effect, and can write.
+// Verify waits until every host answers, has this revision in effect, and can write. An update succeeds only after that.
 type Verify struct {
 	plan.Wanted
 	plan.InEffect
@@ -30,7 +30,7 @@ type Verify struct {
 	// TLSSecret has the plugin use the secure port, which shows that it is open and has a certificate that clients accept.
 	TLSSecret   string `json:"tlsSecret,omitempty"`
 	RequiresTLS bool   `json:"requiresTls,omitempty"`
-	// SQLUsers is nil unless Keeper holds them.
+	// SQLUsers is nil unless the users made by SQL are stored in Keeper.
 	SQLUsers *SQLUsers `json:"sqlUsers,omitempty"`
 	// RerunOn holds whatever else should make it run again.
 	RerunOn []string `json:"rerunOn"`
@@ -83,7 +83,7 @@ func (v Verify) checkCertificates(ctx context.Context, k *live.Kube, servers *ca
 	if err != nil {
 		return p, err
 	}
-	// A connection that is still open would show the certificate of its time.
+	// Reconnect, because an open connection would show the certificate from when it was opened.
 	servers.Close()
 	for _, greeted := range catalog.Each(v.Hosts(), func(host string) (*plan.Obstacle, error) {
 		err := servers.Host(host).Greet(ctx)
@@ -145,7 +145,8 @@ const (
 	unacceptableURL = 491
 )
 
-// askService has a server log in through the Service. The plugin's own route ends at a pod, so it says nothing of DNS or of the Service.
+// askService has a server log in through the Service. The plugin's own route goes straight to a pod, so it
+// tests neither DNS nor the Service.
 func (v Verify) askService(ctx context.Context, k *live.Kube, servers *catalog.Servers) *plan.Obstacle {
 	host, login := v.Hosts()[0], servers.Login
 	function, port, flags := "remote", names.NativePort, ""
@@ -153,7 +154,8 @@ func (v Verify) askService(ctx context.Context, k *live.Kube, servers *catalog.S
 		function, port, flags = "remoteSecure", names.SecureNativePort, "--secure --accept-invalid-certificate"
 	}
 	selecting := "SELECT substitution FROM %s WHERE macro = " + live.Literal(spec.ConfigurationMacro)
-	// ClickHouse hides the password of this function in its logs, which it would not do for a parameter.
+	// The password is a literal, because ClickHouse masks it in its logs as an argument of this function. It
+	// would not mask a query parameter.
 	source := fmt.Sprintf("%s(%s, system.macros, %s, %s)", function, live.Literal(v.Service+":"+strconv.Itoa(port)), live.Literal(login.User), live.Literal(login.Password))
 	row, err := live.Row[struct{ Substitution string }](ctx, servers.Host(host), live.Query{
 		Text: fmt.Sprintf(selecting, source), Settings: map[string]string{"prefer_localhost_replica": "0", "skip_unavailable_shards": "0"},
@@ -163,7 +165,8 @@ func (v Verify) askService(ctx context.Context, k *live.Kube, servers *catalog.S
 			`read -r CLICKHOUSE_PASSWORD && export CLICKHOUSE_PASSWORD && exec clickhouse-client `+flags+` --host "$0" --user "$1" --query "$2" </dev/null`,
 			v.Service, login.User, fmt.Sprintf(selecting, "system.macros"))
 	}
-	// A server does not trust a certificate from a public issuer, which has no ca.crt and other names. To be shown one, it has reached the Service.
+	// A server rejects a certificate from a public issuer, which comes with no ca.crt and is for other names. But that error proves that
+	// the server has reached the Service.
 	if err != nil && v.RequiresTLS && badTrust.MatchString(err.Error()) {
 		return nil
 	}

@@ -22,7 +22,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// moveKey annotates the Lease with a relocate.Move, and the Job that copies with its StoppedAt.
+// moveKey is the annotation in which the Lease stores a relocate.Move. On the copy Job, it holds that move's StoppedAt.
 const moveKey = spec.LabelPrefix + "move"
 
 // MoveVolumes comes before the installation changes. It moves each host in turn to the class, the size and the zone of the inputs.
@@ -40,7 +40,7 @@ var moveRights = []live.Right{
 
 func copyJobOf(host string) string { return host + "-copy" }
 
-// see reads the volumes only if a move may be due.
+// see reads the state that the next action is planned from. It reads PersistentVolumes only if a move may be due.
 func (t MoveVolumes) see(ctx context.Context, k *live.Kube, found catalog.Workload, watch *jobWatch) (s relocate.Scene, err error) {
 	s = relocate.Scene{Workload: found, Volumes: map[string]*corev1.PersistentVolume{}}
 	if err := readNote(ctx, k, found.Installation, moveKey, &s.Move); err != nil {
@@ -77,7 +77,8 @@ func (t MoveVolumes) see(ctx context.Context, k *live.Kube, found catalog.Worklo
 	return s, err
 }
 
-// obstruct says what stands in the way of some moves, before any host is stopped. A host that is down cannot tell, and its copy fails if it does not fit.
+// obstruct returns why the moves cannot work, or "". It runs before any host is stopped. A host that is down cannot report its size, so it
+// passes, and its copy fails later if the data does not fit.
 func (t MoveVolumes) obstruct(ctx context.Context, r *Run, s relocate.Scene, needs []relocate.Need) (string, error) {
 	if !slices.ContainsFunc(needs, func(n relocate.Need) bool { return n.IsSmaller || n.IsPin }) {
 		return "", nil
@@ -139,7 +140,7 @@ func (m *moving) round(ctx context.Context) (plan.Plan, error) {
 	if a.Verb == relocate.Wait && s.Move == nil {
 		return plan.Plan{WaitsFor: a.Obstacle}, nil
 	}
-	// What was seen before the Lease was ours may be another update's doing.
+	// If the Lease was not held while the state was read, another update may have changed that state. So read it again.
 	wasHeld := m.lease.isHeld(m.lookedAt)
 	if o, err := m.begin(ctx, found.Installation); o != nil || err != nil || !wasHeld {
 		return plan.Plan{WaitsFor: orNext(o, "Moving the data")}, err
@@ -216,8 +217,8 @@ func ignoreExisting(err error) error {
 	return err
 }
 
-// copyScript copies entry by entry, as the root of a volume is not the pod's to change. One cp keeps the hard links between entries.
-// It then reads both sides again, and compares every name and every file's content.
+// copyScript copies the top-level entries and not the root, because the pod may not change the attributes of a volume's root. A single cp
+// keeps the hard links between entries. The script then reads both volumes again, and compares every name and every file's content.
 const copyScript = `set -eu
 each() { find . -mindepth 1 -maxdepth 1 ! -name lost+found -exec "$@"; }
 list() { cd "$1" && find . -path ./lost+found -prune -o ! -type f -print -o -exec md5sum {} + >"$2" && LC_ALL=C sort -o "$2" "$2"; }
@@ -230,7 +231,7 @@ list /old /tmp/old
 list /new /tmp/new
 [ -s /tmp/old ] && [ "$(md5sum </tmp/old)" = "$(md5sum </tmp/new)" ] || { echo "The copy differs from the original." && exit 1; }`
 
-// copyJob runs where the host may, as its user and in its image.
+// copyJob returns the Job that copies a host's volume. It has the host's placement, security context and image.
 func copyJob(s relocate.Scene, l catalog.Layout, next string) *batchv1.Job {
 	own := s.Set.Spec.Template.Spec
 	server := own.Containers[max(slices.IndexFunc(own.Containers, func(c corev1.Container) bool { return c.Name == spec.ServerContainer }), 0)]
@@ -239,7 +240,7 @@ func copyJob(s relocate.Scene, l catalog.Layout, next string) *batchv1.Job {
 		NodeSelector: own.NodeSelector, Tolerations: own.Tolerations, Affinity: &corev1.Affinity{NodeAffinity: s.Set.NodeAffinity()}, PriorityClassName: own.PriorityClassName,
 		Containers: []corev1.Container{{
 			Name: "copy", Image: server.Image, ImagePullPolicy: server.ImagePullPolicy, Command: []string{"sh", "-c", copyScript}, SecurityContext: server.SecurityContext,
-			// The stopped server has made room for this much, also in a quota.
+			// The stopped server has freed this much, on its node and in any quota.
 			Resources: server.Resources, TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
 		}},
 	}
@@ -260,7 +261,7 @@ func copyJob(s relocate.Scene, l catalog.Layout, next string) *batchv1.Job {
 	}
 }
 
-// running is the task's Tables for the servers as they run.
+// running returns the layout and the Tables of the servers as they run now, before this update's edits.
 func (m *moving) running(s relocate.Scene) (catalog.Layout, Tables) {
 	layout, tables, running := m.Layout, m.Tables, &s.Installation.Spec
 	layout.Shards, layout.Replicas = running.Counts()
@@ -286,7 +287,8 @@ func (m *moving) retire(ctx context.Context, s relocate.Scene) (plan.Plan, error
 	return plan.Plan{WaitsFor: orNext(nil, "Moving the data")}, m.lease.note(ctx, moveKey, s.Move)
 }
 
-// fill runs the rounds of Mend, for the revision that the installation still has.
+// fill runs one round of Mend to fill the moved host. It uses the revision that the installation has now, as
+// the new one is not applied yet.
 func (m *moving) fill(ctx context.Context, s relocate.Scene) (plan.Plan, error) {
 	if m.filling == nil {
 		layout, tables := m.running(s)

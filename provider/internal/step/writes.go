@@ -18,7 +18,7 @@ type Writes struct {
 	KnowsHive bool `json:"knowsHive,omitempty"`
 }
 
-// A server that answers and cannot write does not mend itself, so this is only for a passing fault.
+// writePatience is short, and covers only a transient error. A server that answers but cannot write seldom recovers by itself.
 const writePatience = 4 * time.Second
 
 // try returns what keeps a host from writing, or nil.
@@ -34,8 +34,8 @@ func (w Writes) try(ctx context.Context, host string, server live.SQL) *plan.Obs
 	if w.BackupURL == "" {
 		return nil
 	}
-	// With a fixed key, the next run removes what a killed one has left.
-	// A setting that is sent beside the query would be dropped if a profile's compatibility has already given it that value.
+	// The object's key is fixed, so the next run removes what a killed one left. The settings go in the statement, because the server drops
+	// a setting of the request if the profile's compatibility has already given it that value.
 	object, settings := live.Literal(w.BackupURL+"/.verify/"+host), " SETTINGS s3_truncate_on_insert = 1"
 	if w.KnowsHive {
 		settings += ", use_hive_partitioning = 0"
@@ -44,7 +44,8 @@ func (w Writes) try(ctx context.Context, host string, server live.SQL) *plan.Obs
 	if err := server.Exec(ctx, live.Query{Text: "INSERT INTO FUNCTION s3(" + object + ", 'TSV', 'n UInt8')" + settings + " SELECT 1"}); err != nil {
 		return storeObstacle(host, "backup", "write to", err)
 	}
-	// Truncating is the only way that SQL has to delete an object. Without the comment, 24.8 would take the settings for those of the engine.
+	// TRUNCATE is the only way to delete an object with SQL. Without the COMMENT clause, 24.8 would read the
+	// settings as those of the engine.
 	if err := server.Exec(ctx,
 		live.Query{Text: "CREATE TEMPORARY TABLE pulumi_object (n UInt8) ENGINE = S3(" + object + ", 'TSV') COMMENT ''" + settings},
 		live.Query{Text: "TRUNCATE TABLE pulumi_object"},
@@ -72,7 +73,8 @@ var (
 	badPolicies = regexp.MustCompile(`AccessDenied|Access Denied|code: 403`)
 )
 
-// storeObstacle names the input to mend. It does not pass on the store's own message where that could quote a key.
+// storeObstacle explains an error of the object store, and names the input to fix. It leaves out the store's own
+// message where that could quote a key.
 func storeObstacle(host, purpose, action string, err error) *plan.Obstacle {
 	o := &plan.Obstacle{What: host + " cannot use the bucket. ", Patience: writePatience}
 	switch text := err.Error(); {

@@ -22,7 +22,7 @@ func (s *Survey) Conflict() string {
 	return ""
 }
 
-// A declared name hides the copy that SQL made, which then cannot be moved.
+// hidden finds an entity that is both declared in a file and made by SQL. The declared one hides the other, which then cannot be moved.
 func (s *Survey) hidden(c *copies) string {
 	if !s.declared[c.EntityName] || c.disks == nil {
 		return ""
@@ -77,7 +77,8 @@ func meet(a, b []string) bool {
 	return slices.ContainsFunc(a, func(each string) bool { return slices.Contains(b, each) })
 }
 
-// Permissive policies add up. Two that no host has together would show a user more rows than any host does. A role may be anyone's.
+// widened finds two permissive policies on one table that no host has together. Permissive policies add up, so in Keeper they could show a
+// user more rows than any host does now. A policy for a role is assumed to apply to any user.
 func (s *Survey) widened(a *copies) string {
 	if a.Kind != policy || a.isFence() || !a.isPermissive {
 		return ""
@@ -93,7 +94,8 @@ func (s *Survey) widened(a *copies) string {
 	return ""
 }
 
-// A connection keeps the ids of the roles that its user had at login. If one is dropped and the user stays, the role's policies end for that connection.
+// strayRole finds a user who has a copy of a role that is about to be dropped. A connection keeps the role ids that its user had at login,
+// so it would lose that role's row policies.
 func (s *Survey) strayRole(c *copies) string {
 	if c.Kind != user {
 		return ""
@@ -123,7 +125,8 @@ func (s *Survey) strayRole(c *copies) string {
 	return ""
 }
 
-// Uneven names what the hosts show differently of Keeper's copies. That still refers to a spare copy, and dropping that would end the reference.
+// Uneven finds an entity in Keeper that the hosts print differently. Such an entity still refers to a spare copy on one host's disk, and
+// dropping that copy would remove the reference.
 func (s *Survey) Uneven() string {
 	for _, c := range s.where(func(c *copies) bool { return c.inKeeper }) {
 		if slices.ContainsFunc(s.hosts, func(host string) bool { return textOf(c.ofKeeper[host]) != textOf(c.ofKeeper[s.hosts[0]]) }) {

@@ -19,8 +19,8 @@ func (s *Survey) hasSpare(kinds ...string) (names []string) {
 	return names
 }
 
-// Fences close a table if one of its policies moves, or if a user or role is about to change its id.
-// Declared users that none of its policies can apply to are let through.
+// Fences returns the statements that make queries of a table fail during the move. A table is fenced if one of its policies moves, or if it
+// has policies and some user or role is about to change its id. Declared users that none of its policies can apply to are let through.
 func (s *Survey) Fences() (statements []Statement) {
 	var tables []catalog.Table
 	byTable := map[catalog.Table]*copies{}
@@ -53,7 +53,7 @@ func (s *Survey) Fences() (statements []Statement) {
 	return statements
 }
 
-// Moves keep the id and the password of each copy that is kept.
+// Moves returns the statements that move one copy of each entity to Keeper. MOVE keeps that copy's id and password.
 func (s *Survey) Moves() (statements []Statement) {
 	for _, c := range s.where(func(c *copies) bool { return !c.inKeeper }) {
 		statements = append(statements, Statement{c.keptOn(), "MOVE " + c.String() + " TO " + catalog.InKeeper})
@@ -63,12 +63,13 @@ func (s *Survey) Moves() (statements []Statement) {
 
 var (
 	appliesTo = regexp.MustCompile(` (TO (?:ALL EXCEPT )?` + words + `)$`)
-	// No clause from these words on has a password.
+	// clauses captures the end of a definition, from the first of these keywords on. That part never has a password.
 	clauses = regexp.MustCompile("^CREATE (?:USER|ROLE|SETTINGS PROFILE) " + catalog.Word +
 		"(?:`(?:[^`\\\\]|\\\\.)*`|'(?:[^'\\\\]|\\\\.)*'|[^`'])*? ((?:DEFAULT ROLE|SETTINGS|GRANTEES|TO) .*)$")
 )
 
-// References repeat each clause that may name a spare copy. A name now means Keeper's copy, so the clause then refers to that one.
+// References returns the statements that repeat each grant or clause which may refer to a spare copy. Names now resolve to Keeper's copies,
+// so repeating a clause points it at those.
 func (s *Survey) References() []Statement {
 	spare := s.hasSpare(user, role, "SETTINGS PROFILE")
 	namesSpare := func(text string) bool {
@@ -96,10 +97,10 @@ func (s *Survey) References() []Statement {
 	return append(grants, alters...)
 }
 
-// Record says that the copies have been gathered.
+// Record returns the statement that creates the marker role which IsGathered looks for.
 func (s *Survey) Record() []Statement { return []Statement{{s.hosts[0], "CREATE ROLE " + own}} }
 
-// Drops remove the spare copies, and then the record.
+// Drops returns the statements that drop the spare copies, and then the marker role.
 func (s *Survey) Drops() (statements []Statement) {
 	dropRenamed := "DROP USER " + own + " FROM " + catalog.OnDisk
 	// 25.8 drops no user whose name is a view's DEFINER, so a spare user is renamed first. A killed update may have left one under that name.
@@ -120,7 +121,7 @@ func (s *Survey) Drops() (statements []Statement) {
 	return append(statements, Statement{s.hosts[0], "DROP ROLE " + own})
 }
 
-// Unfences open the tables again.
+// Unfences returns the statements that drop the fences, so that the tables can be queried again.
 func (s *Survey) Unfences() (statements []Statement) {
 	for _, c := range s.where((*copies).isFence) {
 		statements = append(statements, Statement{s.hosts[0], "DROP " + c.String()})

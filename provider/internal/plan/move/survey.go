@@ -17,7 +17,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/sqltext"
 )
 
-// own names the fence, and whatever else is made for the time of the move.
+// own is the name of the fences, and of the role and the user that exist only during the move.
 const own = spec.OwnPrefix + "moving"
 
 const (
@@ -26,7 +26,8 @@ const (
 	policy = "ROW POLICY"
 )
 
-// Limits move before those whom they limit, and are dropped after them.
+// kinds is the order in which entities move. Policies, quotas and profiles move before the roles and users that they
+// restrict, and are dropped after them.
 var kinds = []string{policy, "QUOTA", "SETTINGS PROFILE", role, user}
 
 // Survey is what all hosts have.
@@ -38,7 +39,7 @@ type Survey struct {
 	declared map[catalog.EntityName]bool
 }
 
-// copies is one name, wherever SQL has made it.
+// copies is all the copies of one entity made by SQL: on the hosts' disks, and in Keeper.
 type copies struct {
 	catalog.EntityName
 	disks    []string
@@ -46,7 +47,8 @@ type copies struct {
 	// seenOn and the rest are for a row policy.
 	seenOn, grantees       []string
 	isPermissive, isForAll bool
-	// onDisk and ofKeeper have what each host shows of its own copy, and of Keeper's. It leaves out a reference to an id that it does not have.
+	// onDisk has what each host prints for its own copy, and ofKeeper what it prints for Keeper's. A host leaves out any reference
+	// to an id that it does not have.
 	onDisk, ofKeeper map[string][]line
 }
 
@@ -200,6 +202,6 @@ func (s *Survey) IsOnDisks() bool {
 	return slices.ContainsFunc(s.made, func(c *copies) bool { return c.disks != nil })
 }
 
-// IsGathered says whether Keeper has a copy of each name, and no reference to any other copy.
-// Dropping one spare copy changes those that refer to it, so they cannot be compared again. A role in Keeper records that they were.
+// IsGathered says whether Keeper has a copy of each entity, and none of those refers to a spare copy. A marker role in Keeper records this.
+// It cannot be worked out again later, because dropping a spare copy changes the copies that refer to it.
 func (s *Survey) IsGathered() bool { return s.isRole(own) }

@@ -17,22 +17,25 @@ func (p Proof) IsGiven() bool { return p.isGiven }
 // Elsewhere is a table that may have the same parts.
 type Elsewhere struct {
 	parts []catalog.Part
-	// byName is set for another replica, where a part has the same name too. That tells two parts apart that are byte for byte alike.
+	// byName is set for another replica, where a part must also have the same name. That distinguishes two
+	// parts whose contents are identical.
 	byName bool
 }
 
 // Replica is the same table on another host.
 func Replica(table *catalog.Held) Elsewhere { return Elsewhere{table.Parts, true} }
 
-// Copy is a table that the parts were linked into or from. They have other names there, so those that are alike are counted.
+// Copy is a table that the parts were linked into or from. Parts have other names there, so they are matched by checksum, and identical
+// parts must be there as many times.
 func Copy(table *catalog.Held) Elsewhere { return Elsewhere{table.Parts, false} }
 
 // All holds if each of some proofs does.
 func All(proofs ...Proof) Proof { return Proof{!slices.Contains(proofs, Proof{})} }
 
-// Of compares a table's parts with those of others, by checksum. It returns the active parts that it finds nowhere, and the proof holds if there is none.
+// Of compares a table's parts with those of other tables, by checksum. It returns the active parts that it finds nowhere, and the
+// proof holds if there are none.
 //
-// A merge on either side is no obstacle, for as long as the server keeps the parts that it has merged.
+// A merge on either side does not prevent a match, as long as the server still has the parts that it merged.
 func Of(parts []catalog.Part, others ...Elsewhere) (_ Proof, missing []catalog.Part) {
 	own := forestOf(parts)
 	lacking := slices.DeleteFunc(own, func(root *node) bool { return !root.IsActive })
@@ -89,7 +92,8 @@ type stock struct {
 	parts  map[[2]string][]*offer
 }
 
-// offer is a part of a stock. Its rows are also those of the parts above and below it, and must not be counted twice.
+// offer is a part in a stock. A merged part has the same rows as its sources, and they must not be matched twice. So isTaken marks a part
+// that has been matched, and isTapped marks one with a matched source below it.
 type offer struct {
 	above             *offer
 	isTaken, isTapped bool
@@ -106,7 +110,7 @@ func stockOf(other Elsewhere) stock {
 		}
 	}
 	for _, root := range forestOf(other.parts) {
-		// Any other has been dropped.
+		// An inactive part that no active part contains has been dropped, so it proves nothing.
 		if root.IsActive {
 			add(root, nil)
 		}

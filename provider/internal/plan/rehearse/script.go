@@ -16,14 +16,14 @@ type Trial struct {
 	// Subject is what a message calls it.
 	Subject   string
 	Statement string
-	// Release frees its memory once it has loaded. It is empty for what must stay.
+	// Release is the statement that frees the table's memory once it has loaded. It is empty for a definition that must stay loaded.
 	Release string
 }
 
 // Script is a whole rehearsal. The trials of one field can run side by side, and the fields run in their order.
 type Script struct {
 	Databases, Functions, Dictionaries, Tables []Trial
-	// Lacking has what needs an engine that the server does not have. Those fail with no trial.
+	// Lacking has the definitions that need an engine or a table function which the server does not have. They fail without being tried.
 	Lacking []Failure
 	// Untried names what cannot be rehearsed.
 	Untried []string
@@ -46,7 +46,7 @@ func Write(hosts []catalog.Schema, has catalog.Abilities) Script {
 		for _, database := range host.Databases {
 			subject := "the database " + database.Name
 			if w.isNew("database", database.Name, "") {
-				// Other engines need Keeper or another server.
+				// Every database is created as Atomic, because other engines may need Keeper or another server.
 				w.Databases = append(w.Databases, Trial{Subject: subject, Statement: "CREATE DATABASE IF NOT EXISTS " + live.Identifier(database.Name) + " ENGINE = Atomic"})
 			}
 			if w.isNew("database", database.Name, database.Engine) {
@@ -110,7 +110,7 @@ func (w *writer) add(subject string, table catalog.Defined) {
 		w.require(subject, "table engine", table.Engine, w.has.TableEngines)
 		return
 	}
-	// Replicas can differ in what is left out here, such as their path in Keeper.
+	// Check for a duplicate again, because replicas may differ only in what standIn removes, such as their path in Keeper.
 	if d = standIn(d, w.has); !w.isNew(d.Kind, subject, d.Body()) {
 		return
 	}
@@ -126,7 +126,8 @@ func (w *writer) add(subject string, table catalog.Defined) {
 		w.Dictionaries = append(w.Dictionaries, trial)
 		return
 	}
-	// CREATE would refuse much that a server still loads, such as an experimental type or a deprecated syntax.
+	// Use ATTACH, as a starting server does. CREATE would refuse much that still loads, such as an
+	// experimental type or a deprecated syntax.
 	trial.Statement = fmt.Sprintf("ATTACH %s %s UUID '%08x-0000-4000-8000-000000000000' ", d.Kind, name.Quoted(), w.trials)
 	if d.Kind == materializedView {
 		trial.Statement += "TO " + catalog.Table{Database: name.Database, Name: "pulumi_no_target"}.Quoted() + " "

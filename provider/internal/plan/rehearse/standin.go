@@ -32,7 +32,8 @@ func standIn(d sqltext.Definition, has catalog.Abilities) sqltext.Definition {
 		return sqltext.Definition{Kind: d.Kind, Columns: onlyColumns(d), Engine: "Null"}
 	}
 	if plain, isReplicated := strings.CutPrefix(d.Engine, "Replicated"); isReplicated {
-		// The path can name an auxiliary Keeper, in which the table would register. The rest is checked as for the plain engine.
+		// Use the unreplicated engine, and drop the path and the replica name. The path could name an auxiliary Keeper, in which the table
+		// would register. The other arguments are checked in the same way by both engines.
 		if d.Engine = plain; len(d.Arguments) >= 2 && strings.HasPrefix(d.Arguments[0], "'") {
 			d.Arguments = d.Arguments[2:]
 		}
@@ -61,7 +62,7 @@ func asView(d sqltext.Definition) sqltext.Definition {
 // onlyColumns leaves out indexes, projections and constraints. A server prints the name of each column in backquotes.
 func onlyColumns(d sqltext.Definition) []string {
 	if len(d.Columns) == 0 {
-		// A view with parameters has none, and ATTACH would then look for a stored definition.
+		// A parameterized view has no columns. Give it one, because ATTACH with none would look for a stored definition.
 		return []string{"`unused` UInt8"}
 	}
 	return slices.DeleteFunc(slices.Clone(d.Columns), func(column string) bool { return !strings.HasPrefix(column, "`") })

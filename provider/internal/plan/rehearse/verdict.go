@@ -14,7 +14,7 @@ import (
 // TokenPrefix starts the entry of allowChanges that skips a rehearsal.
 const TokenPrefix = "rehearsal:"
 
-// Upgrade is a change of what loads the tables.
+// Upgrade is a change of the servers' image, or of the setting compatibility.
 type Upgrade struct {
 	// From and To are releases, such as 24.8.
 	From, To string
@@ -90,7 +90,7 @@ func (f Failure) Reason(isDiscreet bool) string {
 	return (&live.ServerError{Code: f.Err.Code, Message: withoutStrings(f.Err.Message, f.Statement)}).Error()
 }
 
-// shortestSecret spares strings such as '1' or 'UTC', which are part of many words.
+// shortestSecret is the length from which a string is hidden. Shorter ones, such as '1' or 'UTC', would match inside many ordinary words.
 const shortestSecret = 4
 
 // withoutStrings hides every string of a statement, as any may be a credential. It hides the start of one too, as a server cuts long quotes short.

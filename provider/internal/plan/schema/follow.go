@@ -6,7 +6,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/catalog"
 )
 
-// Follow is what an update needs to see a statement through, even if an earlier update has sent it.
+// Follow is what an update needs in order to wait for a statement's effect, even if an earlier update sent the statement.
 type Follow struct {
 	// Query is its id on the server.
 	Query string `json:"query,omitempty"`
@@ -26,7 +26,7 @@ func Syncs(f Follow, hosts []catalog.Answer[[]catalog.Replica]) map[string][]str
 			isTouched[table.Path] = isTouched[table.Path] || f.AddsRows && table.IsWritten || f.Table != nil && table.Stores(*f.Table)
 		}
 	}
-	// Without this word a host also waits for merges, and for mutations, of which one may never end.
+	// Without LIGHTWEIGHT, a host also waits for merges and mutations, and a failing mutation never ends.
 	mode := " LIGHTWEIGHT"
 	if f.Merges {
 		mode = ""
@@ -46,7 +46,7 @@ func Syncs(f Follow, hosts []catalog.Answer[[]catalog.Replica]) map[string][]str
 type Progress struct {
 	// Behind names a host that does not have all of its effect yet.
 	Behind string
-	// Seen has each mutation that was unfinished at some look.
+	// Seen has each mutation that has been seen unfinished so far.
 	Seen   []catalog.Mutation
 	Broken *BrokenMutation
 }
@@ -57,7 +57,8 @@ type BrokenMutation struct {
 	IsKilled     bool
 }
 
-// Follows compares what the hosts have with the mutations that were seen before. One that is killed leaves no trace, so only that shows it.
+// Follows reports a statement's progress. seen are its mutations from earlier rounds. A killed mutation vanishes from system.mutations, so
+// it is detected by being in seen and on no host.
 func Follows(f Follow, seen []catalog.Mutation, hosts []catalog.Answer[catalog.Alters]) Progress {
 	p := Progress{Seen: slices.Clone(seen)}
 	isThere, isSeen := map[catalog.Mutation]bool{}, map[catalog.Mutation]bool{}

@@ -8,7 +8,8 @@ import (
 type history struct {
 	// isDone has the ID of every statement that has run.
 	isDone map[string]bool
-	// listed has the Code of each that ran as an entry of a list, by its ID. A stored record may not know the Code. byCode is the reverse.
+	// listed maps the ID of each statement that ran from the input statements to its Code, which a stored record
+	// may lack. byCode is the reverse.
 	listed map[string]string
 	byCode map[string][]string
 	// doubts has each statement whose outcome is unknown, under its ID and under its Code.
@@ -49,10 +50,12 @@ func (s *Script) historyOf(r *Record) *history {
 	return h
 }
 
-// match returns the marks of each of the script's files, by its name, and the last of its own that has run and is no longer in the folder.
+// match finds the marks of each of the script's files in the record, and returns them by file name. lastGone is the last file that this
+// resource has run and that is no longer in the folder.
 //
-// A file is known by its number, if the name, the owner or the statements are the same too. So a file or a resource can be renamed,
-// a cluster can be restored into another stack, and two folders can share a database. A file that has only got a new number is known too.
+// A file matches a recorded file that has the same number, and also the same name, owner or statements. So a file or a resource can
+// be renamed, a cluster can be restored into another stack, and two folders can share a database. A file of the same owner also
+// matches if only its number has changed.
 func (s *Script) match(h *history) (marks map[string][]Mark, lastGone string) {
 	byNumber, byContent := map[string]unit{}, map[[2]string]unit{}
 	endOf := func(u unit) Mark { return u.items[len(u.items)-1].Mark }
@@ -96,7 +99,8 @@ func (h *history) doubtOf(item Item, done int) (isInDoubt, isUnchanged bool) {
 	return isInDoubt, isUnchanged
 }
 
-// take finds an entry of a list as which a file's statement has run, and that no other statement has taken. It returns that entry's ID, or nothing.
+// take checks whether a file's statement has already run as an entry of the input statements. It returns that entry's ID, or "".
+// Each entry can be taken only once.
 func (h *history) take(item Item) string {
 	for _, id := range []string{item.ID, item.bareID} {
 		if _, isListed := h.listed[id]; isListed {

@@ -8,16 +8,19 @@ import (
 )
 
 var (
-	// With these codes the server has not looked at any table: a syntax error, a wrong setting, no login, too many queries, or no session.
+	// neverBegun are the error codes with which the server has not touched any table: a syntax error, a wrong setting, a failed login,
+	// too many queries, or no session.
 	neverBegun = []int{62, 115, 164, 202, 372, 373, 452, 516}
-	// With these it has turned a statement down, if that has one step.
+	// turnedDown are the codes with which the server has rejected a statement before changing anything, provided that
+	// the statement has only one step.
 	turnedDown = []int{
 		10, 16, 46, 47, 50, 56, 60, 81, 192, 478, 479, 511, 669, 701, // something that it names is unknown
 		15, 57, 82, 493, // it exists already
 		20, 344, 455, // the wrong number of columns, or a feature that is off
 		139, 225, 497, // no Keeper is configured, or a right is missing
 	}
-	// With these it has found fault with a definition: an argument, a type, a key or a TTL. They can also come from a row, after others have been written.
+	// wrongDefinition are the codes for a bad argument, type, key or TTL. An insert can also get them for one row,
+	// after other rows have been written.
 	wrongDefinition = []int{36, 42, 43, 44, 48, 53, 70, 80, 119, 450, 524}
 )
 
@@ -32,7 +35,8 @@ func HadNoEffect(statement Mark, err *live.ServerError) bool {
 	return slices.Contains(neverBegun, err.Code) || slices.Contains(turnedDown, err.Code) || !statement.AddsRows && slices.Contains(wrongDefinition, err.Code)
 }
 
-// Account says what has become of a claim's statements, none of which is still running. The result has no name yet.
+// Account returns the entry that closes a claim, with the outcome of each statement according to the trace. None of them may still be
+// running. The caller must give the entry its name.
 func Account(open Entry, trace catalog.Trace) Entry {
 	closing := Entry{Database: open.Database, Owner: open.Owner, Closes: open.Name}
 	for i, mark := range open.Claim.Marks {

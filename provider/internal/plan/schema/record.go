@@ -14,15 +14,15 @@ import (
 
 // Mark stands for one statement in the record. It holds no SQL.
 type Mark struct {
-	// File is empty for an entry of the list. Index counts a file's statements, but not USE and SET.
+	// File is empty for an entry of the input statements. Index is the statement's position in its file, not counting USE and SET.
 	File  string `json:"file,omitempty"`
 	Index int    `json:"index,omitempty"`
 	// ID is a digest of the text, and Code one that comments and white space do not change.
 	ID   string `json:"id,omitempty"`
 	Code string `json:"code,omitempty"`
-	// IsEnd follows a file's last statement. Its Code is a digest of them all.
+	// IsEnd is set on the extra mark that follows a file's last statement. That mark's Code is a digest of all the file's statements.
 	IsEnd bool `json:"isEnd,omitempty"`
-	// From is the ID of the entry of a list, as which a file's statement has run.
+	// From is set if a file's statement has already run as an entry of the input statements. It is that entry's ID.
 	From string `json:"from,omitempty"`
 	// Follow is kept only in a claim.
 	Follow `json:"follow,omitzero"`
@@ -30,8 +30,9 @@ type Mark struct {
 
 // Entry is one addition to the record, kept as JSON in the comment of a view.
 //
-// A view needs no disk, is in every backup, and is copied to a new host with the other definitions. No entry is ever changed or removed,
-// so the record is simply all that any host has, in any order. A host that is empty, or has been away, can take nothing from it.
+// A view needs no disk, is in every backup, and is copied to a new host with the other definitions. No entry is ever changed or
+// removed, so the record is the union of all hosts' entries, in any order. A host that is empty or out of date therefore cannot make
+// the record forget a statement.
 type Entry struct {
 	Name     string `json:"-"`
 	Database string `json:"database"`
@@ -52,7 +53,7 @@ type Claim struct {
 	// Witness is the id of the query that made the claim. It is empty if the query log may leave a statement out.
 	Witness string `json:"witness,omitempty"`
 	At      int64  `json:"at"`
-	// Mutations are those that its one statement has been seen to start.
+	// Mutations are the mutations that the claim's statement has been seen to start. They are recorded only in a claim of one statement.
 	Mutations []catalog.Mutation `json:"mutations,omitempty"`
 }
 

@@ -43,7 +43,8 @@ type Item struct {
 	Place string
 	// Entry is its index in the list.
 	Entry int
-	// Session numbers the sessions of one run. Files share one for as long as none of them changes it.
+	// Session numbers the sessions of one run. Consecutive files share a session until one of them changes its
+	// state, for example with USE or SET.
 	Session int
 	// MayBeUnlogged is set if it, or a SET before it, may keep it out of the query log.
 	MayBeUnlogged bool
@@ -86,7 +87,7 @@ func Read(source Source, database, owner string) *Script {
 	return s
 }
 
-// item keeps track of the current database.
+// item makes the Item for a statement. current is the session's database, which item updates at a USE.
 func (s *Script) item(statement sqltext.Statement, place string, current *string) Item {
 	var code strings.Builder
 	for _, token := range sqltext.Code(statement.SQL) {
@@ -118,7 +119,7 @@ func (i Item) IsForSession() bool { return i.Effect.IsForSession() }
 // Runs says whether it is a statement that the record keeps track of.
 func (i Item) Runs() bool { return !i.IsEnd && !i.IsForSession() }
 
-// With these comments the user settles what the record cannot.
+// The user puts one of these comments in front of a statement, to say whether it has run when the record cannot tell.
 const (
 	doneComment  = "pulumi:done"
 	againComment = "pulumi:again"

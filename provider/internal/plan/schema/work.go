@@ -10,7 +10,7 @@ import (
 
 // Work is what an update has to do.
 type Work struct {
-	// Known are marks for the record, for which nothing has to run.
+	// Known are marks to add to the record without running anything.
 	Known []Mark
 	// Pending are in order. Among them are the USE and SET that each needs, even if an earlier update has run those.
 	Pending []Item
@@ -24,7 +24,7 @@ type planner struct {
 	*history
 	Work
 	session int
-	// isMoving is set while no statement of the folder has run from its file, so that the folder may be taking the place of a list.
+	// isMoving is set if no statement has yet been run from a file. The folder may then be replacing the input statements.
 	isMoving bool
 	doubted  []string
 }
@@ -93,14 +93,16 @@ func (p *planner) unlisted(items []Item) (left []Item) {
 		if code, isListed := p.listed[item.ID]; item.IsForSession() || !p.isDone[item.ID] {
 			left = append(left, item)
 		} else if isListed && code == "" {
-			// With its Code on record, it is known in a file even if it is indented otherwise there.
+			// The record has this entry's ID but not its Code. Add the Code, so that the statement is still recognised if it moves
+			// to a file with other indentation.
 			p.Known = append(p.Known, item.Mark)
 		}
 	}
 	return left
 }
 
-// adopt sets From on each statement that has run as an entry of a list. Those must be the folder's first.
+// adopt sets From on each statement in the files that has already run as an entry of the input statements. It fails unless those come
+// before all other statements in the folder.
 func (p *planner) adopt(files [][]Item) error {
 	var gaps []*Item
 	for _, items := range files {
@@ -129,7 +131,7 @@ func (p *planner) adopt(files [][]Item) error {
 	return nil
 }
 
-// add takes what is left of a file or of the list.
+// add sorts the remaining items of a file, or of the input statements, into pending, known and in doubt.
 func (p *planner) add(items []Item) {
 	var setup []Item
 	start, done, isUnlogged, changesSession := len(p.Pending), -1, false, false
@@ -165,7 +167,7 @@ func (p *planner) add(items []Item) {
 	}
 }
 
-// withLastUse leaves out every other USE, as its database may have been dropped since.
+// withLastUse drops every USE but the last, because the database of an earlier one may have been dropped since.
 func withLastUse(setup []Item) (kept []Item) {
 	hasUse := false
 	for _, item := range slices.Backward(setup) {
@@ -177,7 +179,8 @@ func withLastUse(setup []Item) (kept []Item) {
 	return kept
 }
 
-// A claim costs as much as a small statement, so one covers many. That is also the most that can be in doubt at once.
+// mostClaimed is how many statements one claim covers. Writing a claim costs as much as a small statement, so they are batched. It is also
+// the most statements that can be in doubt at once.
 const mostClaimed = 25
 
 // Batch returns the statements that one claim covers, starting with the first of pending.

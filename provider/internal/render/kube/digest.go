@@ -28,7 +28,7 @@ func Sum(values ...any) string {
 	return Hash(string(data))[:32]
 }
 
-// Hash is what ClickHouse keeps of a password.
+// Hash returns the SHA-256 of text in hex, which is the form in which ClickHouse stores a password.
 func Hash(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:])

@@ -6,7 +6,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// The official images start as root unless they are given their own user by number.
+// clickhouseUID is the user of the official images. They start as root unless the pod names this user by number.
 const clickhouseUID int64 = 101
 
 // JobLabel marks the pod of a Job. Its value is the name of the cluster or Keeper.

@@ -13,7 +13,8 @@ import (
 // UserInputs decide a ClickHouseUser's file, apart from its password.
 func UserInputs(u *spec.AppUser) []rule.Path { return append(AccountInputs(u.Account()), "cluster") }
 
-// UserFile is the whole of a ClickHouseUser, as one key of the installation, which only one field manager can own.
+// UserFile is the users.d file that defines a ClickHouseUser. The whole user is in this one key of the installation, so that
+// only one field manager can own it.
 func UserFile(u *spec.AppUser, hash, owner, taskID string) rule.Derived[string] {
 	own := access{kube.Tree{}, kube.Tree{}, kube.Tree{}}
 	target := contract.TargetOfRef(u.Cluster)

@@ -15,7 +15,8 @@ import (
 
 const collectionsFile = spec.ConfigFolder + "pulumi-collections" + noRestartSuffix
 
-// addCollections adds a file that servers reload. No key can be overridden, or a query could have a password sent to an address of its choice.
+// addCollections adds the named collections, in a file that servers reload without a restart. No key is overridable, because a query could
+// otherwise send a collection's password to an address of its choice.
 func addCollections(config Config, c *spec.Cluster) {
 	if len(c.NamedCollections) == 0 {
 		return
@@ -44,7 +45,8 @@ func addCollections(config Config, c *spec.Cluster) {
 	})
 }
 
-// closeOtherAddresses fixes the keys that a query could otherwise add, and that win over the collection's own address on 24.8 and 25.8.
+// closeOtherAddresses also defines the alternative keys for a collection's address, as not overridable. On 24.8 and 25.8 a query could
+// otherwise add such a key, and it would win over the collection's own address.
 func closeOtherAddresses(section *etree.Element) {
 	has := func(key string) bool { return section.FindElement(key) != nil }
 	repeat := func(from, to string) {
@@ -55,11 +57,12 @@ func closeOtherAddresses(section *etree.Element) {
 			element.SetText(original.Text())
 		}
 	}
-	// A table's SETTINGS replace kafka_broker_list. The library's own setting is applied after them.
+	// A table's SETTINGS can replace kafka_broker_list. librdkafka's own setting is applied after them, so repeat the brokers there.
 	if !has("kafka/bootstrap_servers") {
 		repeat("kafka_broker_list", "kafka/metadata_broker_list")
 	}
-	// Redis and MongoDB refuse a key that they do not know. PostgreSQL and MySQL in turn refuse theirs, so such a collection needs nothing.
+	// These keys mark a collection for Redis or MongoDB, which would refuse addresses_expr as unknown. Such a collection does not need it,
+	// because PostgreSQL and MySQL in turn refuse these keys.
 	if slices.ContainsFunc([]string{"db_index", "pool_size", "collection", "options"}, has) {
 		return
 	}
@@ -74,7 +77,8 @@ func valueID(collection, key string) string {
 	return strings.ToUpper(kube.Sum(collection, spec.CollectionPath(key))[:12])
 }
 
-// MountCollections gives a container what escape_collections reads. A Secret that has gone leaves its value empty, and stops no server.
+// MountCollections gives a container the environment variables that escape_collections reads. The Secrets are optional: a missing one
+// leaves its value empty, and the server still starts.
 func MountCollections(container *corev1.Container, c *spec.Cluster) {
 	var entries []string
 	for _, name := range slices.Sorted(maps.Keys(c.NamedCollections)) {

@@ -22,7 +22,7 @@ const ConfigRoot = spec.ConfigRoot
 // LoggerFileName is the name of LoggerFile in config.d.
 const LoggerFileName = "02-pulumi-logger.xml"
 
-// UserDirectoriesFile has Keeper hold what SQL makes.
+// UserDirectoriesFile is the file that makes the servers store the users made by SQL in Keeper.
 const UserDirectoriesFile = spec.ConfigFolder + "02-pulumi-user-directories.xml"
 
 const (
@@ -125,7 +125,8 @@ func LoggerFile() string {
 	})
 }
 
-// interserverFile holds the servers' login to each other. As a setting from a Secret, it would look changed at every reconcile and restart them.
+// interserverFile holds the credentials that the servers use with each other. As an operator setting from a Secret, the password would look
+// changed at every reconcile, and restart the servers.
 func interserverFile() string {
 	return XMLFile(func(root *etree.Element) {
 		credentials := root.CreateElement("interserver_http_credentials")
@@ -142,16 +143,19 @@ func addSharedAccess(config Config, c *spec.Cluster) {
 	config.Files[spec.ConfigFolder+"pulumi-cluster.xml"] = XMLFile(func(root *etree.Element) {
 		secret := ElementAt(root, "named_collections/"+spec.ClusterCollection+"/cluster_secret")
 		secret.CreateAttr("from_env", clusterSecretVariable)
-		// local is another spelling of local_directory. Merged this late, it comes last, so nothing goes there unless it is sent there.
+		// local is another spelling of local_directory. This file is merged late, so the directory comes last, and holds only what a
+		// statement stores there by name.
 		AddPaths(root, "user_directories/local/", map[string]string{"name": OwnDirectory, "path": spec.DataFolder + "/pulumi-access/", "allow_backup": "false"})
 	})
 	if !c.ReplicateSQLUsers {
 		return
 	}
-	// Directories are asked in order, and an LDAP server that is away should hold up nobody else. So this file sorts before the user's.
+	// A server searches its user directories in order, and an unreachable LDAP server should not delay other logins. So this file
+	// sorts before the user's own files.
 	config.Files[UserDirectoriesFile] = XMLFile(func(root *etree.Element) {
 		directories := root.CreateElement("user_directories")
-		// This one moves behind Keeper. Replacing the whole section would drop the directories of a file that sorts earlier.
+		// Remove the stock local_directory, and add it again below, after Keeper. Replacing the whole section would drop the
+		// directories of a file that sorts earlier.
 		directories.CreateElement("local_directory").CreateAttr("remove", "1")
 		// A user made by SQL goes to the first writable directory, which is Keeper. local_directory keeps the users that each host had before.
 		ElementAt(directories, "users_xml/path").SetText("users.xml")
@@ -180,7 +184,7 @@ func addDDLHosts(config Config, c *spec.Cluster) {
 			ElementAt(stock, "shard/replica/host").CreateAttr("from_env", "HOSTNAME")
 			ElementAt(stock, "shard/replica/port").SetText(strconv.Itoa(names.NativePort))
 		}
-		// If localhost is registered already, it stays, and SQL cannot delete it. So use another Keeper path.
+		// If localhost is already registered in Keeper, SQL cannot delete that node. So register the hosts under another path.
 		if c.Version.Series() == (spec.Series{Major: 25, Minor: 8}) {
 			ElementAt(root, "distributed_ddl/replicas_path").SetText(names.Of(c).DDLHostsPath())
 		}

@@ -41,7 +41,8 @@ func Installation(c *spec.Cluster, history guard.History) kube.Object {
 
 	defaults := servers.Defaults(&c.Installation, c.Storage.ClaimName)
 	if c.Storage.SelfDescribing() {
-		// A StatefulSet replaces a lost volume by itself, while the operator waits for the next change. The price is a restart when the volume grows.
+		// A StatefulSet recreates a lost PVC by itself, whereas the operator does so only at the next reconcile. The price is a
+		// restart when the volume grows.
 		defaults["storageManagement"].(kube.Tree)["provisioner"] = "StatefulSet"
 	}
 	access := installedAccess(c)
@@ -88,7 +89,8 @@ func reconcile(c *spec.Cluster, history guard.History) kube.Tree {
 	if !c.HasKeeper() {
 		return section
 	}
-	// The plugin takes a host out of Keeper, once it has looked for parts that only that host had.
+	// The operator must not drop replicas from Keeper. The plugin does that, after it has checked for parts
+	// that only the departing host had.
 	host := kube.Tree{"drop": kube.Tree{"replicas": kube.Tree{"onDelete": "no", "onLostVolume": "no"}}}
 	if history.StartsAll && c.Hosts() > 1 {
 		// If the first host has lost its volume, it gets ready only once a peer runs. So the operator must not wait for it before it starts that peer.
@@ -126,8 +128,9 @@ func zookeeper(c *spec.Cluster) kube.Tree {
 	return section
 }
 
-// addFirstKeeper tells a single host of Keeper through a file that it reloads. The operator restarts it only once another replica is
-// ready, and that one is filled from the converted tables. follow.sh knows this file's name.
+// addFirstKeeper gives a running single host its first Keeper through a file that it reloads. A restart would come too late: the
+// operator restarts the host only once another replica is ready, and that replica is filled from this host's converted tables.
+// follow.sh knows this file's name.
 func addFirstKeeper(config Config, c *spec.Cluster) {
 	section := spec.As[struct {
 		Nodes []spec.KeeperNode

@@ -11,8 +11,8 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
 )
 
-// addJobsUser declares the users that Jobs log in as. The profile default applies to everyone, and the quota default to all who have
-// no other, so they get a profile that lifts their limits and a quota that has none.
+// addJobsUser declares the users that the Jobs and the plugin log in as. The profile default applies to everyone, and the quota default to
+// every user with no other quota. So these users get a profile that lifts the limits, and a quota with no limits.
 func (all access) addJobsUser(c *spec.Cluster, hash, digest string) {
 	for _, user := range []string{spec.JobsUser, spec.SchemaUser} {
 		addSection(all.users, user, spec.Settings{"password_sha256_hex": hash, "profile": spec.JobsUser, "quota": spec.JobsUser})
@@ -27,7 +27,8 @@ func (all access) addJobsUser(c *spec.Cluster, hash, digest string) {
 	for name, value := range spec.JobsProfileSettings() {
 		profile[name] = value
 	}
-	// A constraint in the profile default could refuse a setting that we send with a query. A later constraint takes its place.
+	// A constraint in the profile default could refuse a setting that we send with a query. So this profile has a permissive constraint
+	// on each, which takes its place.
 	sent := perQuerySettings()
 	maps.Copy(sent, spec.StatementSettings(c.Version))
 	for name, value := range sent {
@@ -52,7 +53,8 @@ func perQuerySettings() map[string]string {
 	return settings
 }
 
-// setByJobs are the settings that a Job gives the client itself wherever they matter. The client refuses a setting that it gets twice.
+// setByJobs are the settings that a Job passes to clickhouse-client itself where it needs them. with_own_settings leaves them out, because
+// the client refuses a setting that is given twice.
 var setByJobs = []string{"format_display_secrets_in_show_and_select", "show_table_uuid_in_table_create_query_if_not_nil", "skip_unavailable_shards"}
 
 // OwnSettingsScript defines the shell function with_own_settings. It runs its arguments, which are a command line of clickhouse-client,

@@ -16,8 +16,8 @@ const (
 	KeeperLoginCopy = spec.DataFolder + "/pulumi-keeper-login.xml"
 )
 
-// mountKeeperLogin mounts a Secret that the plugin writes. All hosts need the login within seconds of each other,
-// so it is a file that they reload, and may be absent at first.
+// mountKeeperLogin mounts the Secret with the credentials for Keeper, which the plugin writes. All hosts need them within seconds of each
+// other, so they are in a file that servers reload. The mount is optional, as the Secret may not exist at first.
 func mountKeeperLogin(pod *corev1.PodSpec, c *spec.Cluster) {
 	kube.Mount(pod, spec.OwnVolumePrefix+"keeper-login", "/etc/pulumi-keeper-login", corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{
 		SecretName: names.Of(c).KeeperLogin(), Items: []corev1.KeyToPath{{Key: KeeperLoginKey, Path: KeeperLoginKey}}, Optional: new(true),
@@ -27,7 +27,8 @@ func mountKeeperLogin(pod *corev1.PodSpec, c *spec.Cluster) {
 // KeeperLoginFile gives a server an identity, which is user:password.
 func KeeperLoginFile(identity string) string {
 	return XMLFile(func(root *etree.Element) {
-		// An adopted installation can keep one of its own. ClickHouse would take both, as their attributes differ, and then refuse to start.
+		// An adopted installation may have an identity of its own, so remove that first. ClickHouse would otherwise keep both elements, as
+		// their attributes differ, and then refuse to start.
 		former := ElementAt(root, "zookeeper/identity")
 		former.CreateAttr("remove", "1")
 		element := former.Parent().CreateElement("identity")

@@ -11,10 +11,9 @@ import (
 // PodDigestVariable holds PodDigest in a server's pod.
 const PodDigestVariable = "PULUMI_POD_TEMPLATE_DIGEST"
 
-// serverPod returns a server's pod, and a digest of the pod and of the configuration that is read only at start.
-// The digest is in the pod's environment, so a change to either replaces the pod, once.
-// Otherwise the operator restarts the server in place first: maybe before kubelet has delivered the new files, and not at all
-// when going back from a revision that never completed.
+// serverPod returns a server's pod, and a digest of the pod and of the configuration that is read only at start. The digest is in the pod's
+// environment, so a change to either replaces the pod exactly once. Without it, the operator would restart the server in place, possibly
+// before kubelet has delivered the new files. It would not restart it at all when going back from a revision that never completed.
 func serverPod(c *spec.Cluster) (pod corev1.PodSpec, digest string) {
 	pod = kube.Pod(corev1.Container{
 		Name:    spec.ServerContainer,

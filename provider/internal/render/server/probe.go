@@ -27,8 +27,9 @@ func probe(c *spec.Cluster, p *spec.Probe) *corev1.Probe {
 	}
 }
 
-// startupProbe spreads the default time allowed for a start over one try a second. A server usually starts within a few seconds,
-// and would otherwise stay out of the Service until the next try. If the inputs or overrides change the timing, it is used as given.
+// startupProbe returns the startup probe. With the default timing it probes every second, and allows the same total time. A server
+// usually starts within a few seconds, and would otherwise stay out of the Service until the next probe. If the inputs or overrides
+// change the timing, it is used as given.
 func startupProbe(c *spec.Cluster) *corev1.Probe {
 	p := probe(c, c.Probes.Startup)
 	if p != nil && p.PeriodSeconds == spec.ProbePeriod && p.FailureThreshold == spec.StartupTries && !overridesField(c, "startupProbe", "periodSeconds", "failureThreshold") {

@@ -15,10 +15,10 @@ import (
 
 const (
 	readyScript = spec.ConfigFolder + "pulumi-ready.sh"
-	// ReadyScript is where a pod has that.
+	// ReadyScript is the path of the readiness script inside a pod.
 	ReadyScript = ConfigRoot + readyScript
 	lingerFile  = spec.ConfigFolder + "pulumi-linger.txt"
-	// SQLUsersCopy is where each host keeps its copy of what SQL has made in Keeper. sqlusers.sql says what it holds.
+	// SQLUsersCopy is where each host keeps its copy of the users made by SQL that are stored in Keeper. sqlusers.sql says what it holds.
 	SQLUsersCopy = spec.DataFolder + "/pulumi-sql-users.txt"
 	// lingerSeconds is how long a replica goes on answering after its pod has left the Service, so that clients' DNS caches can forget it.
 	lingerSeconds = 10
@@ -62,7 +62,8 @@ func hasOwnReadiness(c *spec.Cluster) bool {
 	return c.Probes.Readiness.Enabled && !overridesField(c, "readinessProbe", probeActions...)
 }
 
-// CheckReadiness refuses to keep row policies in Keeper with nothing that would notice their loss.
+// CheckReadiness refuses replicateSqlUsers without the package's own readiness probe. Only that probe notices if
+// Keeper loses the row policies.
 func CheckReadiness(check *rule.Check, c *spec.Cluster) {
 	if check.Err() == nil && c.ReplicateSQLUsers && !hasOwnReadiness(c) {
 		check.On("replicateSqlUsers", "shards", "replicas", "probes", "overrides").Refuse("needs the package's own readiness probe, which closes a host if Keeper loses " +
@@ -74,7 +75,7 @@ func CheckReadiness(check *rule.Check, c *spec.Cluster) {
 func guardService(pod *corev1.PodSpec, c *spec.Cluster) {
 	container := &pod.Containers[0]
 	container.Env = append(container.Env, kube.EnvFromSecret("PULUMI_PROBE_PASSWORD", names.Of(c).InternalSecret(), JobsPasswordKey))
-	// A probe or a hook may have only one action, so one that overrides may have set is left alone.
+	// A probe or a hook can have only one action. So if overrides set one, ours is left out.
 	if hasOwnReadiness(c) {
 		patience := strconv.FormatFloat(float64(container.ReadinessProbe.TimeoutSeconds)*0.6, 'f', 1, 64)
 		container.ReadinessProbe.ProbeHandler = corev1.ProbeHandler{Exec: &corev1.ExecAction{Command: []string{"sh", ReadyScript, pingURL(c), patience}}}

@@ -25,7 +25,7 @@ var (
 	ownFile            = regexp.MustCompile(`/(02-)?pulumi-`)
 )
 
-// reloaded matches the top-level elements that every accepted server takes up as it runs, and what it reloads of its logger.
+// reloaded matches the top-level elements, and the logger's settings, that every supported version reloads without a restart.
 var reloaded = regexp.MustCompile(`^(` + strings.Join(strings.Fields(`
 	dictionary dictionaries comment function functions named_collections s3 query_masking_rules http_handlers ldap_servers kerberos
 	encryption_codecs query_cache auxiliary_zookeepers remote_url_allow_hosts http_forbid_headers resources workload_classifiers
@@ -48,8 +48,8 @@ func startupDigest(c *spec.Cluster) string {
 	return kube.Sum(config.Settings, config.Files)
 }
 
-// AtStartup returns the part of the configuration whose change needs a restart.
-// Where the operator would restart a server too, it takes the whole setting or file, so that the pod is replaced instead.
+// AtStartup returns the part of the configuration whose change needs a restart. It also includes each whole setting or file that the
+// operator would restart a server for, so that the pod is replaced and not restarted in place.
 func (c Config) AtStartup() Config {
 	config := Config{Settings: maps.Clone(c.Settings), Files: maps.Clone(c.Files)}
 	maps.DeleteFunc(config.Settings, func(name, value string) bool {

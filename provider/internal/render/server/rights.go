@@ -52,7 +52,8 @@ func addEngines(config Config, c *spec.Cluster) {
 	}
 }
 
-// addRolesAndFilters adds the file for what the installation has no section for. It reaches a server in one ConfigMap with the users.
+// addRolesAndFilters adds a file with the roles and the row filters, for which the installation has no section. The file is in the same
+// ConfigMap as the users, so both reach a server together.
 func addRolesAndFilters(config Config, c *spec.Cluster) {
 	isNeeded := false
 	text := XMLFile(func(root *etree.Element) {
@@ -72,8 +73,9 @@ func addRolesAndFilters(config Config, c *spec.Cluster) {
 	}
 }
 
-// addRowFilters also gives each database that has a filter one that hides every row. A table's own filter is joined to that with OR,
-// so a view or a copy of the table, also one that is made later, shows nothing until it is listed.
+// addRowFilters adds a user's row filters. Each database that has a filter also gets a database-wide filter that hides every row,
+// and ClickHouse joins a table's own filter to that with OR. So a view or a copy of the table shows nothing until rowFilters lists
+// it, even if it is created later.
 func addRowFilters(root *etree.Element, a *spec.Account) {
 	// Names go in attributes, as an element's own name cannot hold every character.
 	add := func(databaseName, tableName, filter string) {

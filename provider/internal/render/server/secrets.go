@@ -14,7 +14,7 @@ const (
 	interserverPasswordKey = "interserverPassword"
 )
 
-// InternalSecret holds the passwords that no user needs. They never change.
+// InternalSecret is the Secret with the passwords that only the servers, the Jobs and the plugin use. They never change.
 func InternalSecret(c *spec.Cluster) kube.Object {
 	o := kube.Of(&c.Installation).Object("v1", "Secret", names.Of(c).InternalSecret())
 	o.Content = rule.Derive(kube.SecretData(map[string]string{

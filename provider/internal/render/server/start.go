@@ -28,12 +28,14 @@ var (
 	followProgram string
 )
 
-// startFiles belong to the server's own command, because a restart in place runs no init container. A change to them restarts nothing.
+// startFiles returns the start script and the files that it reads. The script is the server container's own command, because a restart in
+// place runs no init container. A change to these files restarts nothing.
 func startFiles(c *spec.Cluster) map[string]string {
 	record, allowed := guard.VolumeRecord(c)
 	files := map[string]string{
 		startScript: PasswordsScript + CollectionsScript + followProgram + startProgram, spec.StorageRecordFile: record,
-		// Each folder is a ConfigMap of its own, which kubelet delivers in its own time.
+		// Each folder is a separate ConfigMap, and kubelet may deliver one before the other. So each records
+		// the revision that it belongs to.
 		spec.ConfigFolder + "pulumi-task.txt": kube.TaskID, spec.UsersFolder + "pulumi-task.txt": kube.TaskID,
 		spec.ConfigFolder + "pulumi-pod.txt": PodDigest(c), spec.UsersFolder + "pulumi-pod.txt": PodDigest(c),
 		spec.ConfigFolder + "pulumi-started-with" + noRestartSuffix: startedWithFile(),
@@ -67,7 +69,8 @@ func startedWithFile() string {
 	return XMLFile(func(root *etree.Element) {
 		macro := ElementAt(root, "macros/"+spec.StartedWithMacro)
 		macro.CreateAttr("from_env", "PULUMI_STARTED_WITH")
-		// A running server that another script started has no such variable, and then no such macro.
+		// A running server that was started by another script has no such variable. With optional, it then has no such
+		// macro, and its reload does not fail.
 		macro.CreateAttr("optional", "true")
 	})
 }

@@ -126,7 +126,7 @@ func addLogin(element *etree.Element, c *spec.Cluster, place spec.Place, suffix 
 	}
 }
 
-// AddStoreLogin gives a pod the servers' login to the store.
+// AddStoreLogin gives a pod the servers' credentials for the object store.
 func AddStoreLogin(pod *corev1.PodSpec, c *spec.Cluster) {
 	aws.AddLogin(pod, c, keyIDVariable, secretKeyVariable)
 }

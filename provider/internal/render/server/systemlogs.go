@@ -121,7 +121,8 @@ func LogRetention(c *spec.Cluster) (ttls map[string]string, off map[string]bool)
 	return ttls, off
 }
 
-// replaceLog would drop what users have set for the log in a file that sorts earlier, so it repeats that.
+// replaceLog replaces a log's whole section. That would drop what the user has set for the log in a file that sorts
+// earlier, so it copies those elements.
 func replaceLog(root *etree.Element, table logTable, keys string, configured spec.Configured) {
 	section := root.CreateElement(table.name)
 	section.CreateAttr("replace", "1")

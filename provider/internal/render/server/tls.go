@@ -46,10 +46,10 @@ func addTLS(config Config, c *spec.Cluster) {
 	})
 }
 
-// addTrust has other servers verified with the Secret's CA. The bucket is still verified with the image's CAs.
+// addTrust makes a server verify other servers with the Secret's CA. The bucket is still verified with the image's CAs.
 //
-// If the Secret has no ca.crt, the start script puts another caConfig in a variable. Of two such elements the first counts,
-// so one that an earlier file has set is removed, and the variable comes next.
+// If the Secret has no ca.crt, the start script puts another caConfig element in the variable PULUMI_TLS_TRUST. Of two such elements the
+// first counts. So any from an earlier file is removed, the variable comes next, and ca.crt comes last.
 func addTrust(client *etree.Element) {
 	client.CreateElement("caConfig").CreateAttr("remove", "1")
 	include := client.CreateElement("include")

@@ -76,13 +76,13 @@ func Compatibility(c *spec.Cluster) string {
 	return value
 }
 
-// CompatibilityPath is its key among the profiles of an installation.
+// CompatibilityPath is the key of the setting compatibility among the profiles of an installation.
 const CompatibilityPath = "default/" + spec.Compatibility
 
 // The disk's cache_on_write_operations does nothing unless this profile setting is on too.
 const cacheOnWrite = "enable_filesystem_cache_on_write_operations"
 
-// add declares a user, but for its rights. The user's own settings are laid over the settings argument.
+// add declares a user, apart from its grants. The user's own settings override those in the argument settings.
 func (all access) add(t contract.Target, a *spec.Account, hash string, settings spec.Settings) {
 	user := spec.Settings{"password_sha256_hex": hash}
 	if maps.Copy(settings, a.Settings); a.Profile != "" {
@@ -95,7 +95,8 @@ func (all access) add(t contract.Target, a *spec.Account, hash string, settings 
 	if a.Quota != "" {
 		user["quota"] = a.Quota
 	}
-	// Nobody can log in to a default database that is missing, not even to create it.
+	// Set default_database only if the cluster creates that database. A user whose default database is missing cannot
+	// log in, not even to create it.
 	if slices.Contains(t.Databases, a.Database) {
 		user["default_database"] = a.Database
 	}
@@ -125,7 +126,8 @@ func addRights(users kube.Tree, name string) {
 	}
 }
 
-// useServerCredentials is the setting that lets a statement use the server's IAM role. It is needed from 26.7, and stops earlier servers.
+// useServerCredentials returns the setting that lets a statement use the server's IAM role, or nil. ClickHouse needs it from 26.7 on, and
+// earlier versions do not start with it.
 func useServerCredentials(c *spec.Cluster) spec.Settings {
 	if !c.UsesRole() || c.Backup == nil && c.Restore == nil || c.Version.Series().Before(spec.Series{Major: 26, Minor: 7}) {
 		return nil

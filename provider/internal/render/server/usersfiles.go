@@ -67,7 +67,8 @@ func mountedAccounts(c *spec.Cluster) []*spec.Account {
 	return mounted
 }
 
-// MountPasswords gives a container what passwords.sh reads. A Secret that has gone locks its user, and stops no server.
+// MountPasswords gives a container the environment variables that passwords.sh reads. The Secrets are optional: a missing one locks its
+// user out, and the server still starts.
 func MountPasswords(container *corev1.Container, c *spec.Cluster) {
 	var entries []string
 	for _, a := range mountedAccounts(c) {

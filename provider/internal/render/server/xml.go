@@ -27,8 +27,8 @@ func XMLFile(fill func(root *etree.Element)) string {
 	return text
 }
 
-// literal keeps ClickHouse from reading ${a.b} in a text as the value at that path, for which it has no escape.
-// It parts the two characters with a reference to an empty element, which it adds to one of root's sections.
+// literal escapes text for a configuration file. ClickHouse replaces ${a.b} with the value at that path, and has no escape for it. So
+// literal separates $ from { with a reference to an empty element, which it adds to the given section of root.
 func literal(root *etree.Element, section, text string) string {
 	if strings.Contains(text, "${") {
 		ElementAt(root, section+"/"+emptyElement)
