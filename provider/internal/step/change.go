@@ -9,7 +9,6 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -120,8 +119,6 @@ const shiftScript = `while read -r from && read -r to; do [ ! -e "$to" ] && mkdi
 // mayHoldSecret matches a statement that may contain a password. A server may quote the statement in its error.
 var mayHoldSecret = regexp.MustCompile(`(?i)password|secret|crypt|identified|\bkey\b|ENGINE = (S3|Azure|MySQL|Postgre|Mongo|Redis|URL|.DBC|Iceberg|Delta)`)
 
-var quotedText = regexp.MustCompile(`'(?:[^'\\]|\\.)*'`)
-
 func (c *changer) perform(ctx context.Context, a mend.Action) (err error) {
 	switch a.Verb {
 	case mend.Shift:
@@ -153,11 +150,7 @@ func (c *changer) perform(ctx context.Context, a mend.Action) (err error) {
 // hideLiterals removes a statement's string literals from the server's error, if the statement may contain a password.
 func hideLiterals(err error, statement string) error {
 	if reported, isServers := errors.AsType[*live.ServerError](err); isServers && mayHoldSecret.MatchString(statement) {
-		for _, text := range quotedText.FindAllString(statement, -1) {
-			if len(text) > len("'abc'") {
-				reported.Message = strings.NewReplacer(text[1:len(text)-1], "[hidden]", sqltext.Unquote(text), "[hidden]").Replace(reported.Message)
-			}
-		}
+		reported.Message = sqltext.WithoutStrings(reported.Message, statement)
 	}
 	return err
 }

@@ -97,7 +97,7 @@ func (t KeeperLogin) Apply(ctx context.Context, r *Run) error {
 		return err
 	}
 	running := found.Running(found.Hosts())
-	if next.former == "" || len(running) == 0 {
+	if next.former == "" || len(running) == 0 || found.Installation == nil {
 		return nil
 	}
 	// The credentials have changed. Until the servers reload, they create nodes that the new credentials cannot read, so close the tree now

@@ -31,6 +31,8 @@ type MoveKeeper struct {
 	Tables Tables      `json:"tables"`
 }
 
+var lostKeeperRemedy = fmt.Sprintf("Fix that first. If that Keeper is gone for good, add allowChanges: [%q].", lostKeeperToken)
+
 // keeperMoveRights are needed only by an update that moves the tree.
 var keeperMoveRights = []live.Right{
 	{Verb: "delete", Kind: live.StatefulSets}, {Verb: "delete", Kind: live.Claims}, {Verb: "delete", Kind: live.Keepers}, {Verb: "create", Kind: live.Keepers},
@@ -148,8 +150,8 @@ func (m *keeperMoving) checkTree(ctx context.Context, s relocate.KeeperScene) (p
 	if err := errors.Join(err, errLogin); err != nil {
 		return p, err
 	}
-	// The error is ignored, because the current Keeper may be lost. Its id is then empty.
-	own, _ := catalog.ReadTreeID(ctx, servers.Host(running[0]))
+	// The current Keeper may be lost. Its id is then empty.
+	own, errOwn := catalog.ReadTreeID(ctx, servers.Host(running[0]))
 	isSame := false
 	err = m.Login.withTree(ctx, m.Kube, identities, func(tree *live.Tree) error {
 		id, err := tree.ID()
@@ -157,6 +159,10 @@ func (m *keeperMoving) checkTree(ctx context.Context, s relocate.KeeperScene) (p
 			return err
 		}
 		if m.Login.IsPrivate && slices.ContainsFunc(s.Move.Left, m.Wanted.Meets) {
+			// Without the id, this could be the tree that the servers use now, under another name.
+			if errOwn != nil && !slices.Contains(m.Tables.AllowChanges, lostKeeperToken) {
+				return &obstacleError{plan.Obstacle{What: running[0] + " cannot reach Keeper", Err: errOwn, Patience: downPatience, Remedy: lostKeeperRemedy}}
+			}
 			return tree.Empty()
 		}
 		if _, err := tree.Get("/clickhouse/" + m.Wanted.Cluster); errors.Is(err, live.ErrNoNode) {
@@ -203,7 +209,7 @@ func (m *keeperMoving) drain(ctx context.Context, s relocate.KeeperScene) (plan.
 	}
 	if o := p.WaitsFor; o != nil && c.Hosts[0].Err != nil {
 		o.What, o.Err = "keeper: "+c.Hosts[0].Name+" does not answer, or cannot reach the Keeper that it has", c.Hosts[0].Err
-		o.Patience, o.Remedy = downPatience, fmt.Sprintf("Fix that first. If that Keeper is gone for good, add allowChanges: [%q].", lostKeeperToken)
+		o.Patience, o.Remedy = downPatience, lostKeeperRemedy
 	}
 	return p, err
 }

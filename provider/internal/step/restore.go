@@ -16,6 +16,7 @@ import (
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/plan/restore"
 	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/spec"
+	"github.com/pulumikubernetesclickhouse/pulumi-kubernetes-clickhouse/provider/internal/sqltext"
 )
 
 // Restore fills an empty cluster from a backup, once. With TakesOver it also starts the consumers and other
@@ -74,9 +75,7 @@ func refused(text string) *plan.Obstacle {
 // into Detail, where it is hidden.
 func (s *restoring) discreet(o plan.Obstacle) *plan.Obstacle {
 	if reported, isServers := errors.AsType[*live.ServerError](o.Err); isServers {
-		for _, key := range s.keys {
-			reported.Message = strings.ReplaceAll(reported.Message, key, "[secret]")
-		}
+		reported.Message = sqltext.Without(reported.Message, s.keys...)
 	}
 	if s.IsDiscreet && !s.IsWhole() {
 		o.What, o.Detail = "The restore is not complete", o.What

@@ -80,6 +80,9 @@ func (u User) CheckFilters(ctx context.Context, r *Run) (warnings []string, _ er
 		}
 		answers, err := ask(ctx, r, found, catalog.ReadFiltering)
 		for _, answer := range answers {
+			if answer.Err != nil && p.IsDone() {
+				p.WaitsFor = &plan.Obstacle{What: answer.Host + " cannot list its row filters", Err: answer.Err, Patience: downPatience, Remedy: mendHosts}
+			}
 			leaks, idle := plan.FilterFaults(answer.Value, []string{u.Name})
 			if warnings = append(warnings, idle...); leaks != nil {
 				p.WaitsFor = leaking(leaks[0])

@@ -234,5 +234,10 @@ func TestAUserIsWaitedForUnlessTheClusterIsPausedAndSoIsTheEndOfItsLogin(t *test
 		require.NoError(t, logout.Delete(t.Context(), run()))
 		_, err = n.AskAs("app", "password-of-app-password", 0, "SELECT 1")
 		require.ErrorContains(t, err, "Authentication failed")
+
+		t.Log("a host that does not answer is not taken for one whose filters hold")
+		n.Kill("chi-analytics-cluster-0-0")
+		_, err = user.CheckFilters(t.Context(), run())
+		require.ErrorContains(t, err, "cannot list its row filters")
 	})
 }

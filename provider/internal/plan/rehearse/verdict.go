@@ -87,44 +87,5 @@ func (f Failure) Reason(isDiscreet bool) string {
 	if isDiscreet && f.Err.Code != 0 {
 		return fmt.Sprintf("Code: %d (the rest is hidden, as an input is secret)", f.Err.Code)
 	}
-	return (&live.ServerError{Code: f.Err.Code, Message: withoutStrings(f.Err.Message, f.Statement)}).Error()
-}
-
-// shortestSecret is the length from which a string is hidden. Shorter ones, such as '1' or 'UTC', would match inside many ordinary words.
-const shortestSecret = 4
-
-// withoutStrings hides every string of a statement, as any may be a credential. It hides the start of one too, as a server cuts long quotes short.
-func withoutStrings(message, statement string) string {
-	byStart := map[string][]string{}
-	for _, token := range sqltext.Code(statement) {
-		if token.Kind != sqltext.String {
-			continue
-		}
-		for _, text := range []string{strings.Trim(token.Text, "'"), sqltext.Unquote(token.Text)} {
-			// The message has had its white space folded.
-			if text = strings.Join(strings.Fields(text), " "); len(text) >= shortestSecret {
-				byStart[text[:shortestSecret]] = append(byStart[text[:shortestSecret]], text)
-			}
-		}
-	}
-	var shown strings.Builder
-	for at := 0; at < len(message); {
-		rest, length := message[at:], 0
-		for _, text := range byStart[rest[:min(shortestSecret, len(rest))]] {
-			common := 0
-			for common < min(len(text), len(rest)) && text[common] == rest[common] {
-				common++
-			}
-			if common == len(text) || common == len(rest) || at > 0 && message[at-1] == '\'' {
-				length = max(length, common)
-			}
-		}
-		if length > 0 {
-			shown.WriteString("[hidden]")
-		} else {
-			shown.WriteByte(rest[0])
-		}
-		at += max(length, 1)
-	}
-	return shown.String()
+	return (&live.ServerError{Code: f.Err.Code, Message: sqltext.WithoutStrings(f.Err.Message, f.Statement)}).Error()
 }
