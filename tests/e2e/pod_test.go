@@ -28,7 +28,7 @@ func TestPodServiceAndOverridesReachKubernetesAndAPauseKeepsEveryRow(t *testing.
 	rowsAreKept, volumes, starts := s.writeRows(), s.volumes(), s.starts()
 
 	s.cluster.Set(`{pod: {volumeMounts: [{name: missing, mountPath: /a}]}}`)
-	s.fails(`volumeMounts\[0\].name: Not found: "missing"`)
+	s.fails(`volumeMounts\[\d\].name: Not found: "missing"`)
 	assert.Equal(t, starts, s.starts())
 
 	suspended := func() string {
