@@ -31,9 +31,11 @@ type Installation struct {
 
 // InstallationSpec is as much of an installation's spec as the plugin reads.
 type InstallationSpec struct {
-	TaskID   string
-	Stop     Switch
-	Defaults struct {
+	TaskID string
+	Stop   Switch
+	// Templating has the mark of server.ForceReconcile.
+	Templating struct{ ChiSelector map[string]string }
+	Defaults   struct {
 		Templates         templateChoice
 		StorageManagement struct{ Provisioner string }
 	}
@@ -78,6 +80,21 @@ func (s *Switch) UnmarshalJSON(text []byte) error {
 // FindInstallation returns nil if there is none.
 func FindInstallation(ctx context.Context, k *live.Kube, kind live.Kind, name string) (*Installation, error) {
 	return live.Find[Installation](ctx, k, kind, name)
+}
+
+// AwaitsUndoing says whether the operator has yet to complete the reconcile that undoes a hand edit. That reconcile has the taskID of the one
+// before it, so the installation's status cannot tell. The operator's own copy of the spec that it last completed can.
+func (i *Installation) AwaitsUndoing(ctx context.Context, k *live.Kube) (bool, error) {
+	mark := i.Spec.Templating.ChiSelector[server.RepairKey]
+	if mark == "" {
+		return false, nil
+	}
+	stored, err := live.Find[corev1.ConfigMap](ctx, k, live.ConfigMaps, names.Cluster{Name: i.Name}.OperatorsRecord())
+	if stored == nil {
+		return false, err
+	}
+	completed := stored.Data["status-normalizedCompleted"]
+	return completed != "" && !strings.Contains(completed, mark), nil
 }
 
 // Progress is how far the operator is with one revision.

@@ -141,6 +141,9 @@ func (c Cluster) Drill() string { return c.Name + "-backup-drill" }
 // Lease is what an update holds while it changes tables.
 func (c Cluster) Lease() string { return c.Name + "-clickhouse" }
 
+// OperatorsRecord is the ConfigMap in which the operator keeps the spec that it last completed.
+func (c Cluster) OperatorsRecord() string { return "chi-storage-" + c.Name }
+
 // LiveUsers is the operator's ConfigMap with the servers' users.d.
 func (c Cluster) LiveUsers() string { return "chi-" + c.Name + "-common-usersd" }
 

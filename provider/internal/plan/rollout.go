@@ -16,6 +16,8 @@ type Circumstances struct {
 	Crash *catalog.Crash
 	// IsMending is set while a Step fills a host. The operator gives up on a host that is not ready in time, and goes on by itself once it is.
 	IsMending bool
+	// AwaitsUndoing is set while the status is still that of a hand edit which this update undoes. The operator may yet restart a server for it.
+	AwaitsUndoing bool
 }
 
 // Rollout waits until the operator has completed a revision of the servers, and each host has its pod and its volume.
@@ -44,6 +46,9 @@ func rollout(w Wanted, found catalog.Workload, known Circumstances) Plan {
 		return aborted(found, known)
 	case catalog.AtWork:
 		return wait(atWork(w, found))
+	}
+	if known.AwaitsUndoing {
+		return wait(notTakenUp(w))
 	}
 	if w.IsPaused {
 		return noPods(found)

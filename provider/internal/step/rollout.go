@@ -27,6 +27,11 @@ func (w *rolloutWatch) look(ctx context.Context, r *Run) (catalog.Workload, plan
 		return found, plan.Plan{}, err
 	}
 	known := plan.Circumstances{Crash: w.crash(ctx, r.Kube, found), IsMending: r.isMending()}
+	if found.Installation != nil {
+		if known.AwaitsUndoing, err = found.Installation.AwaitsUndoing(ctx, r.Kube); err != nil {
+			return found, plan.Plan{}, err
+		}
+	}
 	p := plan.Rollout(w.wanted, found, known)
 	if o := w.users.look(ctx, r, found); o != nil && (p.IsDone() || !p.WaitsFor.IsFinal) {
 		p.WaitsFor = o

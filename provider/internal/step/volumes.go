@@ -138,7 +138,8 @@ func (m *moving) round(ctx context.Context) (plan.Plan, error) {
 	}
 	a := m.Next(s)
 	if a.Verb == relocate.Wait && s.Move == nil {
-		return plan.Plan{WaitsFor: a.Obstacle}, nil
+		// The operator may be stuck on another host's claim, which has no class and never bound. The move would wait for it in vain.
+		return plan.Plan{WaitsFor: a.Obstacle, Actions: plan.GiveClasses(plan.Wanted{Class: m.Class}, found)}, nil
 	}
 	// If the Lease was not held while the state was read, another update may have changed that state. So read it again.
 	wasHeld := m.lease.isHeld(m.lookedAt)
