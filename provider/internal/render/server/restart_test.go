@@ -76,9 +76,9 @@ func TestPodDigestMovesWithWhatNeedsARestart(t *testing.T) {
 func TestOnlyItsOwnTokenLetsAVolumeStartUnderOtherStorage(t *testing.T) {
 	loopback.On(t, func(t *testing.T, n *loopback.Network) {
 		n.StartStore()
-		n.Up(loopback.Store, `{storage: {mode: s3, size: 10Gi, prefix: first}}`)
+		n.Up(loopback.Store, `{storage: {mode: s3, size: 1Gi, cache: {size: 100Mi}, prefix: first}}`)
 		startsWith := func(token string) error {
-			n.Cluster(loopback.Store, `{storage: {mode: s3, size: 10Gi, prefix: second}, allowChanges: ["storage.prefix:`+token+`"]}`)
+			n.Cluster(loopback.Store, `{storage: {mode: s3, size: 1Gi, cache: {size: 100Mi}, prefix: second}, allowChanges: ["storage.prefix:`+token+`"]}`)
 			return n.TryRestart()
 		}
 		for _, token := range []string{"first->third", "third->second"} {
