@@ -196,7 +196,18 @@ func TestAWaitThatTimesOutSaysWhatForAndHidesWhatCouldBeSecret(t *testing.T) {
 		require.Error(t, err)
 		assert.Regexp(t, `^Not ready after \d+ s: The Job preflight `+want, err.Error())
 	}
+
+	err := step.Apply(lateToEnd{t.Context(), time.Now().Add(2 * time.Second)}, waitForJob, &step.Run{Kube: s.Kube("obs"), Log: &lines{}})
+	assert.ErrorContains(t, err, "waits for an image")
 }
+
+// lateToEnd is a context on a busy machine: its deadline passes before it ends.
+type lateToEnd struct {
+	context.Context
+	deadline time.Time
+}
+
+func (c lateToEnd) Deadline() (time.Time, bool) { return c.deadline, true }
 
 func TestAReplacedProviderIsRefusedWhileTheOldClusterIsThere(t *testing.T) {
 	s := newSite(t)

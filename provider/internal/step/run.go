@@ -91,7 +91,7 @@ func (r *Run) until(ctx context.Context, about string, look func() (plan.Plan, e
 				r.Log.Status("")
 			}
 			return nil
-		case ctx.Err() != nil && last.What != "":
+		case (ctx.Err() != nil || err != nil && isAboutToEnd(ctx)) && last.What != "":
 			// The context ended during this round, so the previous round's obstacle explains more.
 			return r.stopped(ctx, last, about, began)
 		case err != nil:
@@ -119,6 +119,12 @@ func (r *Run) until(ctx context.Context, about string, look func() (plan.Plan, e
 			return r.stopped(ctx, last, about, began)
 		}
 	}
+}
+
+// isAboutToEnd says whether the deadline is so near that client-go may refuse a request for it, before the context itself has ended.
+func isAboutToEnd(ctx context.Context) bool {
+	deadline, hasOne := ctx.Deadline()
+	return hasOne && time.Until(deadline) < 100*time.Millisecond
 }
 
 // failure is the obstacle of a look or an action that has failed.

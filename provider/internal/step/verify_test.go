@@ -236,6 +236,7 @@ func TestAUserIsWaitedForUnlessTheClusterIsPausedAndSoIsTheEndOfItsLogin(t *test
 		require.ErrorContains(t, err, "Authentication failed")
 
 		t.Log("a host that does not answer is not taken for one whose filters hold")
+		n.API.Answer("pods", func(*http.Request) any { return n.API.Pods(loopback.Ready) })
 		n.Kill("chi-analytics-cluster-0-0")
 		_, err = user.CheckFilters(t.Context(), run())
 		require.ErrorContains(t, err, "cannot list its row filters")
