@@ -9,8 +9,12 @@ import (
 // HostWaitSeconds is how long the operator waits for one host. The default startup probe allows 900.
 const HostWaitSeconds = 1080
 
-// The default seconds between a probe's tries, and the default number of tries of the startup probe.
-const ProbePeriod, StartupTries = 10, 90
+const (
+	// ProbePeriod is the default number of seconds between a probe's tries.
+	ProbePeriod = 10
+	// StartupTries is the default number of tries of the startup probe.
+	StartupTries = 90
+)
 
 // Probes is the server container's probes.
 type Probes struct {

@@ -31,7 +31,7 @@ func TestJob_AUserIsTriedBesideTheServersOwn(t *testing.T) {
 }
 
 func TestAPausedClusterHasItsUsersTriedToo(t *testing.T) {
-	loopback.Servers(t, func(t *testing.T, n *loopback.Network) {
+	loopback.Servers(t, func(_ *testing.T, n *loopback.Network) {
 		n.Cluster()
 		n.Deliver()
 		n.Attached("ClickHouseUser", "app", `{grants: ["GRANT SELEKT ON *.*"]}`)

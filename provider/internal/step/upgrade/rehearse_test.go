@@ -180,7 +180,7 @@ func TestARehearsalThatIsCutOffBeginsAgain(t *testing.T) {
 				container.Kill()
 			}
 		}))
-		assert.NotContains(t, log[strings.Index(log, "would not load these"):], "sound")
+		assert.NotRegexp(t, "(?s)would not load these.*sound", log)
 		assert.Len(t, n.Created(), 3, "the server that was lost has been replaced")
 		assert.Len(t, n.Stored(live.Jobs), 1)
 	})
