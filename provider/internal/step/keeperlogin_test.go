@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"path"
 	"sync"
 	"testing"
@@ -179,5 +180,18 @@ func TestATreeThatOthersMayUseIsLeftOpenWithAWarning(t *testing.T) {
 
 		require.NoError(t, n.Stranger().Put("/team/clickhouse/theirs/task_queue", "", live.AccessFor()))
 		leavesOpen("its node /clickhouse/theirs/task_queue shows that another cluster shares it")
+	}, loopback.Default)
+}
+
+func TestTheLoginCanChangeWhilePodsOutliveTheirInstallation(t *testing.T) {
+	loopback.Slow(t)
+	loopback.On(t, func(t *testing.T, n *loopback.Network) {
+		n.Up(external(""))
+		n.Passes(closeKeeper)
+		n.API.Answer("analytics", func(*http.Request) any { return http.StatusNotFound })
+		n.Secret("zk", map[string]string{"login": "team:password"})
+		n.Cluster(external(`, identitySecretRef: {name: zk, key: login}`))
+		n.Passes(keeperLogin)
+		assert.Contains(t, n.Object(loginSecret)["data"], "former", "the old login is kept until a later update has closed the tree")
 	}, loopback.Default)
 }

@@ -164,7 +164,12 @@ func (i installation) ownFile(h host) string {
 		if keeper.Root != "" {
 			root = "<root>" + keeper.Root + "</root>"
 		}
-		text += `<zookeeper><node><host>keeper</host><port>2181</port></node>` + root + `</zookeeper>
+		// Every name leads to the one Keeper here, except a name under .invalid, which does not resolve.
+		member := "keeper"
+		if strings.HasSuffix(keeper.Nodes[0].Host, ".invalid") {
+			member = keeper.Nodes[0].Host
+		}
+		text += `<zookeeper><node><host>` + member + `</host><port>2181</port></node>` + root + `</zookeeper>
 			<distributed_ddl><path>/clickhouse/analytics/task_queue/ddl</path><replicas_path>/clickhouse/analytics/task_queue/replicas</replicas_path></distributed_ddl>`
 	}
 	return "<yandex>" + text + "</yandex>"
