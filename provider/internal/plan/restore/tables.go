@@ -94,7 +94,8 @@ func (r *round) define(p *piece, innerUUID string) {
 		return
 	}
 	verb, stage := "CREATE", attaching
-	if p.Kind == view && (p.Target != nil || innerUUID != "") || p.Kind == "VIEW" {
+	// A view with parameters has no columns. ATTACH would then look for a stored definition, and CREATE does not read its source.
+	if p.Kind == view && (p.Target != nil || innerUUID != "") || p.Kind == "VIEW" && len(p.Columns) > 0 {
 		verb = "ATTACH"
 	}
 	if p.isActive {
