@@ -48,7 +48,8 @@ const runLabel = spec.LabelPrefix + "run"
 // Apply implements the task.
 func (t RunNow) Apply(ctx context.Context, r *Run) error {
 	var started *batchv1.Job
-	watch := jobWatch{role: string(t.Occasion)}
+	// The same update reads status.backup.lastDrillTime from the mark on the drill's Job.
+	watch := jobWatch{role: string(t.Occasion), awaitsMark: t.Occasion == Drill}
 	err := r.until(ctx, names.Cluster{Name: t.Cluster}.Backup(), func() (_ plan.Plan, err error) {
 		if started == nil {
 			if started, err = t.start(ctx, r.Kube); err != nil || started == nil {

@@ -67,3 +67,20 @@ func TestARunIDStartsOneJobFromTheCronJobWhenItIsDue(t *testing.T) {
 		})
 	}
 }
+
+func TestADrillEndsOnlyOnceItsJobShowsTheTimeForTheStatus(t *testing.T) {
+	s := newSite(t)
+	s.put(live.CronJobs, `{metadata: {name: a-backup-drill, uid: u}}`)
+	apply := func() error {
+		return step.Apply(t.Context(), step.RunNow{Cluster: "a", Occasion: step.Drill, Run: "new"}, &step.Run{Kube: s.Kube("obs"), Log: &lines{}, IsHasty: true})
+	}
+	require.ErrorContains(t, apply(), "is running")
+	job := spec.As[[]batchv1.Job](s.Objects(live.Jobs, "obs"))[0]
+	s.put(live.Pods, `{metadata: {name: p, labels: {batch.kubernetes.io/controller-uid: `+string(job.UID)+`}},
+		status: {phase: Succeeded, containerStatuses: [{state: {terminated: {exitCode: 0}}}]}}`)
+	require.Error(t, apply())
+
+	job.Status.Conditions = []batchv1.JobCondition{{Type: batchv1.JobSuccessCriteriaMet, Status: "True"}}
+	s.Put(live.Jobs, "obs", job)
+	require.NoError(t, apply())
+}

@@ -90,7 +90,9 @@ type jobWatch struct {
 	role string
 	// patience is how long the pod may be unable to start. With 0, the only limit is the Job's deadline.
 	patience time.Duration
-	seen     plan.JobTrace
+	// awaitsMark makes the wait last until Kubernetes has marked the Job, and not only until its containers have ended.
+	awaitsMark bool
+	seen       plan.JobTrace
 	// pods are the Job's pods as last read, the oldest first.
 	pods []*catalog.Pod
 }
@@ -112,6 +114,7 @@ func (w *jobWatch) look(ctx context.Context, k *live.Kube, name string) (plan.Pl
 	})
 	w.pods = pods
 	w.seen.Add(pods)
+	w.seen.HasEndedWell = w.seen.HasEndedWell && !w.awaitsMark
 	if w.seen.Refusal = ""; len(pods) == 0 {
 		w.seen.Refusal = catalog.LatestWarning(ctx, k, name)
 	}
