@@ -86,7 +86,8 @@ func (m *mending) round(ctx context.Context) (plan.Plan, error) {
 	}
 	for _, h := range c.Hosts {
 		// A host may fail to answer because the files with its new password or ports have not reached it yet.
-		lacksFiles := h.Err != nil && rollout.IsDone()
+		// One that is being filled may be stuck for lack of a right or a setting that those files have.
+		lacksFiles := h.Err != nil && rollout.IsDone() || h.Err == nil && h.NeedsFilling() && p.WaitsFor != nil && p.WaitsFor.Patience > 0
 		// DeliverFiles changes the pod, and that also makes kubelet probe a pod that is not ready.
 		mayBeReady := h.Err == nil && !h.NeedsFilling() && time.Since(m.changedAt) < probeAgainFor
 		if pod := found.Pod(h.Name); pod.RunsServer() && (lacksFiles || mayBeReady && !pod.IsReady()) {

@@ -61,6 +61,9 @@ func (c *Cluster) settle(h *Host, m *Memory) Plan {
 	return p
 }
 
+// A refresh that fails on a new host is tried again this many times, and this many seconds apart.
+const mostRefreshes, secondsPerRefresh = 5, 5
+
 // refreshViews runs each view that replaces its rows on a schedule. Its last run may have read tables that were still being filled.
 func (h *Host) refreshViews(m *Memory) Plan {
 	for _, t := range where(h.Tables, func(t *held) bool { _, replaces := t.Refreshes(); return replaces }) {
@@ -71,6 +74,12 @@ func (h *Host) refreshViews(m *Memory) Plan {
 			return wait("%s is refreshing %s", h.Name, t.Table)
 		// Only a new host would serve the view empty. Any other still has the rows of an earlier refresh.
 		case t.RefreshError != "" && h.State == catalog.New:
+			// This update may have the remedy, in files that have yet to reach the host.
+			if try := m.since(h, refresh.key) / secondsPerRefresh; try > 0 && try <= mostRefreshes {
+				if refresh.key += fmt.Sprint(" ", try); !m.done[refresh.key] {
+					return act(refresh)
+				}
+			}
 			return wait("%s cannot refresh %s (%s), and would serve it empty", h.Name, t.Table, t.RefreshError).or(shortPatience/2,
 				"system.view_refreshes says why. If its definer lacks a table engine, set allowUnreplicatedTables: true. Otherwise fix or drop that view, and run pulumi up.")
 		}

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -113,6 +114,18 @@ func TestANewReplicaHasEveryViewAndRunsNoScheduleTwice(t *testing.T) {
 			// Each refresh makes a plain table, which this version checks its definer's rights for.
 			n.Cluster(hasKeeper, converts, refreshes, `{replicas: 2}`)
 			assert.Regexp(t, `0-1 cannot refresh default.size \(Code: 497\).* set allowUnreplicatedTables: true`, n.TryUpdate().Message)
+
+			t.Log("the files with that remedy arrive only after the next refresh has failed too")
+			n.Cluster(hasKeeper, converts, refreshes, two)
+			var kubelet sync.WaitGroup
+			defer kubelet.Wait()
+			n.Passes(mend, loopback.Before("SYSTEM REFRESH VIEW", func() {
+				kubelet.Go(func() {
+					time.Sleep(2 * time.Second)
+					n.Deliver()
+				})
+			}))
+			kubelet.Wait()
 		}
 		warnings := strings.Join(n.Update(hasKeeper, converts, refreshes, two), "\n")
 		assert.Equal(t, appends, strings.Contains(warnings, "default.to_history adds rows on a schedule, and runs on chi-analytics-cluster-0-0 alone"), warnings)
