@@ -28,6 +28,10 @@ var structural = regexp.MustCompile(`^(createNamespace|shards|replicas|keeper(\.
 	`users(\[\d\](\.name)?)?|.*passwordSecretRef|passwordSource|paused|replicateTables|adoptExisting|networkPolicy|(monitoring\.)?(monitoring|serviceMonitor|alerts|dashboard)|objectStore(\.createBucket|\.auth(\.\w+)?)?)$`)
 
 func mustBeKnown(f harness.Full, path resource.PropertyPath) bool {
+	// The operator's block of that name only says where Prometheus runs.
+	if f.Kind == harness.Operator && path.String() == "monitoring" {
+		return false
+	}
 	return f.Kind != harness.Restore && structural.MatchString(path.String()) || f.Kind == harness.Cluster && path.String() == "storage"
 }
 
@@ -93,8 +97,10 @@ func TestAnUnknownOrSecretAtEachPath(t *testing.T) {
 		t.Run(f.Name, func(t *testing.T) {
 			t.Parallel()
 			for _, path := range f.Sample() {
-				checkUnknown(t, f, path)
-				checkSecret(t, f, path)
+				t.Run(path.String(), func(t *testing.T) {
+					checkUnknown(t, f, path)
+					checkSecret(t, f, path)
+				})
 			}
 		})
 	}

@@ -96,10 +96,11 @@ func outcomeOf(restored *child.Step) pulumi.StringOutput {
 // grantEngines returns the Step that grants table engines to the users made by SQL, or nil. The servers require those grants as soon as
 // they have restarted, so this Step comes before any that may be slow or fail.
 func grantEngines(c *spec.Cluster, children *child.Set, verified *child.Step) *child.Step {
-	if !c.GrantsEngines() || c.Paused {
+	// A version with no such grants has the Step too, as a preview may not know the version.
+	if c.Hosts() == 1 || c.Paused {
 		return nil
 	}
-	task := step.Rights{Layout: serversLayout(c), IsSecure: c.RequiresTLS(), GrantsEngines: true, KeepsUsers: c.ReplicateSQLUsers}
+	task := step.Rights{Layout: serversLayout(c), IsSecure: c.RequiresTLS(), GrantsEngines: c.GrantsEngines(), KeepsUsers: c.ReplicateSQLUsers}
 	return children.Step("engines", rule.Derive[step.Task](task, rightsInputs...), child.After(verified), child.Timeout(c.Wait()))
 }
 
