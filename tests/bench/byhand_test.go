@@ -35,7 +35,8 @@ type contender struct {
 var contenders = []contender{{"ours", writeOurs}, {"by hand", writeByHand}}
 
 func writeOurs(_ *testing.B, s *stack.Stack, w wanted) {
-	s.Add("operator", "ClickHouseOperator", fmt.Sprintf(`{name: %[1]s, namespace: %[1]s, watchNamespaces: [%[1]s], chart: {path: %q}}`, w.namespace, os.Getenv("LAB_CHART")))
+	// A shared operator would outlast the destroy, which the hand-written one does not.
+	s.Add("operator", "ClickHouseOperator", fmt.Sprintf(`{name: %[1]s, namespace: %[1]s, shared: false, watchNamespaces: [%[1]s], chart: {path: %q}}`, w.namespace, os.Getenv("LAB_CHART")))
 	cluster := s.Add("analytics", "ClickHouseCluster",
 		`{operator: "${operator.ref}", namespace: `+w.namespace+`, version: "25.8.2", storage: {size: 1Gi}, admin: {password: first password}}`)
 	if w.appPassword != "" {
@@ -78,29 +79,26 @@ func (c contender) round(b *testing.B, f figures, replicated bool) {
 		}
 	}
 
-	// What is left running would slow the next round.
-	defer func() {
-		// The operator would take its whole grace period to stop.
-		kubectl("delete", "deployments,replicasets", "--all", "--cascade=orphan")
-		kubectl("delete", "pods", "--selector=app.kubernetes.io/name=altinity-clickhouse-operator", "--grace-period=1")
-		kubectl("delete", "statefulsets", "--all")
-		kubectl("delete", "pods", "--all", "--grace-period=1")
-	}()
+	// Pods that outlast the destroy would slow the next round.
+	defer kubectl("delete", "pods", "--all", "--grace-period=1")
 
 	c.write(b, s, wanted{namespace: namespace, replicated: replicated})
 	if replicated {
 		f.time("create 2x2, "+c.name, func() { upUntilLogin("admin", "first password") })
+		f.time("destroy 2x2, "+c.name, func() { s.Run("destroy", "--yes") })
 		return
 	}
 	f.time("create, "+c.name, func() { upUntilLogin("admin", "first password") })
 	for range 3 {
 		f.time("preview, "+c.name, func() { s.Run("preview", "--expect-no-changes") })
 		f.time("no change, "+c.name, func() { s.Run("up", "--yes", "--expect-no-changes") })
+		f.time("refresh, "+c.name, func() { s.Run("refresh", "--yes") })
 	}
 	for _, work := range []string{"add a user", "rotate a password"} {
 		c.write(b, s, wanted{namespace: namespace, appPassword: work})
 		f.time(work+", "+c.name, func() { upUntilLogin("app", work) })
 	}
+	f.time("destroy, "+c.name, func() { s.Run("destroy", "--yes") })
 }
 
 func beside(b *testing.B, replicated bool, works ...string) {
@@ -117,7 +115,9 @@ func beside(b *testing.B, replicated bool, works ...string) {
 }
 
 func BenchmarkOneHostBesideAHandWrittenProgram(b *testing.B) {
-	beside(b, false, "preview", "no change", "create", "add a user", "rotate a password")
+	beside(b, false, "preview", "no change", "refresh", "create", "add a user", "rotate a password", "destroy")
 }
 
-func BenchmarkFourHostsBesideAHandWrittenProgram(b *testing.B) { beside(b, true, "create 2x2") }
+func BenchmarkFourHostsBesideAHandWrittenProgram(b *testing.B) {
+	beside(b, true, "create 2x2", "destroy 2x2")
+}
